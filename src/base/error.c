@@ -1,0 +1,41 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 2048 };
+
+// Plain arrays need no destructor, so the library can be unloaded while threads live.
+static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local cl_int last_code;
+
+void cg_error_set(cl_int opencl_code, const char *format, ...) {
+    char next[MESSAGE_BYTES]; // an argument may be the current message
+    va_list args;
+    va_start(args, format);
+    vsnprintf(next, sizeof next, format, args);
+    va_end(args);
+    memcpy(message, next, strlen(next) + 1);
+    last_code = opencl_code;
+}
+
+void cg_error_prefix(const char *format, ...) {
+    char place[MESSAGE_BYTES / 2];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(place, sizeof place, format, args);
+    va_end(args);
+    cg_error_set(last_code, "%s: %s", place, message);
+}
+
+const char *clgemm_last_error(void) { return message; }
+
+cl_int clgemm_last_opencl_error(void) { return last_code; }
+
+#define SPELL(number) #number
+#define VERSION(major, minor, patch) SPELL(major) "." SPELL(minor) "." SPELL(patch)
+
+const char *clgemm_version(void) {
+    return VERSION(CLGEMM_VERSION_MAJOR, CLGEMM_VERSION_MINOR, CLGEMM_VERSION_PATCH);
+}

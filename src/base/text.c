@@ -1,0 +1,97 @@
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool reserve(cg_text *text, size_t more) {
+    if (text->failed) return false;
+    if (text->data && text->length + more < text->capacity) return true;
+    size_t capacity = 2 * (text->length + more) + 64;
+    char *data = realloc(text->data, capacity);
+    if (!data) {
+        text->failed = true;
+        return false;
+    }
+    text->data = data;
+    text->capacity = capacity;
+    return true;
+}
+
+void cg_text_append(cg_text *text, const char *bytes, size_t length) {
+    if (!reserve(text, length)) return;
+    if (length) memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
+}
+
+void cg_text_add(cg_text *text, const char *string) {
+    cg_text_append(text, string, strlen(string));
+}
+
+void cg_text_format(cg_text *text, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+    if (length < 0 || !reserve(text, (size_t)length)) return;
+    va_start(args, format);
+    vsnprintf(text->data + text->length, (size_t)length + 1, format, args);
+    va_end(args);
+    text->length += (size_t)length;
+}
+
+void cg_text_real(cg_text *text, double value) {
+    if (!isfinite(value)) {
+        cg_text_add(text, isnan(value) ? "nan" : (value < 0 ? "-inf" : "inf"));
+        return;
+    }
+    char digits[48];
+    for (int precision = 6; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (strtod(digits, NULL) == value) break;
+    }
+    // Whatever stands between the digits is the locale's decimal mark.
+    size_t whole = strspn(digits, "+-0123456789e");
+    cg_text_append(text, digits, whole);
+    if (digits[whole] == '\0') return;
+    cg_text_add(text, ".");
+    cg_text_add(text, digits + whole + strcspn(digits + whole, "0123456789"));
+}
+
+void cg_text_sizes(cg_text *text, const int64_t *values, int count) {
+    for (int i = 0; i < count; i++) cg_text_format(text, "%s%" PRId64, i ? "x" : "", values[i]);
+}
+
+void cg_text_replace(cg_text *text, const char *source, const char *from, const char *to) {
+    for (const char *at = strstr(source, from); at; at = strstr(source, from)) {
+        cg_text_append(text, source, (size_t)(at - source));
+        cg_text_add(text, to);
+        source = at + strlen(from);
+    }
+    cg_text_add(text, source);
+}
+
+const char *cg_text_string(const cg_text *text) { return text->data ? text->data : ""; }
+
+clgemm_status cg_text_status(const cg_text *text) {
+    return text->failed ? CG_NO_MEMORY() : CLGEMM_SUCCESS;
+}
+
+void cg_text_free(cg_text *text) {
+    free(text->data);
+    *text = (cg_text){0};
+}
+
+clgemm_status cg_text_deliver(cg_text *text, char *out, size_t capacity, size_t *length) {
+    clgemm_status status = cg_text_status(text);
+    if (status == CLGEMM_SUCCESS) {
+        if (out && capacity) snprintf(out, capacity, "%s", cg_text_string(text));
+        if (length) *length = text->length;
+    }
+    cg_text_free(text);
+    return status;
+}

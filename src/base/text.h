@@ -1,0 +1,30 @@
+// A growing string. A failed allocation is remembered, so writers check once, at the end.
+#ifndef CLGEMM_BASE_TEXT_H
+#define CLGEMM_BASE_TEXT_H
+
+#include "base/error.h"
+
+typedef struct {
+    char *data; // NULL until something is added
+    size_t length, capacity;
+    bool failed;
+} cg_text;
+
+void cg_text_append(cg_text *text, const char *bytes, size_t length);
+void cg_text_add(cg_text *text, const char *string);
+// Not for real numbers, which printf writes by the locale.
+void cg_text_format(cg_text *text, const char *format, ...) CG_PRINTF(2);
+// The shortest digits that read back as `value`, the same under every locale.
+void cg_text_real(cg_text *text, double value);
+// Values joined by "x".
+void cg_text_sizes(cg_text *text, const int64_t *values, int count);
+// `source` with each `from` replaced by `to`.
+void cg_text_replace(cg_text *text, const char *source, const char *from, const char *to);
+
+const char *cg_text_string(const cg_text *text);
+clgemm_status cg_text_status(const cg_text *text);
+void cg_text_free(cg_text *text);
+// Gives the text to a caller of the public API, and frees it.
+clgemm_status cg_text_deliver(cg_text *text, char *out, size_t capacity, size_t *length);
+
+#endif

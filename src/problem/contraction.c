@@ -1,0 +1,164 @@
+#include "problem/contraction.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int cg_largest_contraction(const cg_lowering *lowering) {
+    int largest = 0;
+    double most = -1;
+    for (int i = 0; i < lowering->count; i++) {
+        double work = lowering->items[i].is_sums ? 0 : 1;
+        for (int axis = 0; axis < CG_AXES; axis++)
+            work *= (double)lowering->items[i].axes[axis].length + 0.5;
+        if (work > most) {
+            most = work;
+            largest = i;
+        }
+    }
+    return largest;
+}
+
+static void exchange(void *a, void *b, size_t bytes) {
+    unsigned char held[sizeof(cg_operand)];
+    memcpy(held, a, bytes);
+    memcpy(a, b, bytes);
+    memcpy(b, held, bytes);
+}
+
+void cg_contraction_swap(cg_contraction *contraction) {
+    cg_operand *operands = contraction->operands;
+    exchange(&contraction->axes[CG_M], &contraction->axes[CG_N], sizeof(cg_axis));
+    exchange(&operands[CLGEMM_A], &operands[CLGEMM_B], sizeof *operands);
+    exchange(&operands[CLGEMM_A_SCALE], &operands[CLGEMM_B_SCALE], sizeof *operands);
+    exchange(&operands[CLGEMM_A_ZERO], &operands[CLGEMM_B_ZERO], sizeof *operands);
+    for (cg_operand *operand = operands; operand < operands + CG_SLOTS; operand++) {
+        exchange(operand->stride[CG_M], operand->stride[CG_N], sizeof operand->stride[CG_M]);
+        exchange(&operand->block[CG_M], &operand->block[CG_N], sizeof operand->block[CG_M]);
+    }
+}
+
+static void nest_strides(const cg_axis *axis, int64_t first, int64_t *strides) {
+    for (int d = 0; d < axis->dims; d++)
+        strides[d] = d ? strides[d - 1] * axis->size[d - 1] : first;
+}
+
+cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major) {
+    const cg_operand *source = &contraction->operands[input];
+    int fast = k_major ? CG_K : cg_outer_axis(input);
+    int slow = k_major ? cg_outer_axis(input) : CG_K;
+    cg_operand packed = {.type = source->type,
+                         .role = source->role,
+                         .alignment = CG_DEFAULT_ALIGNMENT,
+                         .block = {1, 1, 1, 1},
+                         .padded = true};
+    int64_t line = CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(source->type);
+    int64_t pitch = cg_round_up(contraction->axes[fast].length, line);
+    nest_strides(&contraction->axes[fast], 1, packed.stride[fast]);
+    nest_strides(&contraction->axes[slow], pitch, packed.stride[slow]);
+    packed.extent = cg_product(pitch, contraction->axes[slow].length);
+    const cg_axis *batch = &contraction->axes[CG_BATCH];
+    for (int d = 0; d < batch->dims; d++) {
+        if (source->stride[CG_BATCH][d] == 0) continue;
+        packed.stride[CG_BATCH][d] = packed.extent;
+        packed.extent = cg_product(packed.extent, batch->size[d]);
+    }
+    return packed;
+}
+
+int cg_strides_needed(const cg_contraction *contraction, int slot, int axis) {
+    const cg_axis *along = &contraction->axes[axis];
+    const int64_t *stride = contraction->operands[slot].stride[axis];
+    for (int d = 1; d < along->dims; d++)
+        if (stride[d] != stride[d - 1] * along->size[d - 1]) return along->dims;
+    return stride[0] != 0;
+}
+
+static bool window_moves_with(const cg_operand *operand, int axis, int dim) {
+    int side = axis == CG_K;
+    for (int w = 0; w < operand->window_count; w++)
+        if (operand->windows[w].step[side] != 0 && operand->windows[w].dim[side] == dim)
+            return true;
+    return false;
+}
+
+int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
+    const cg_operand *operand = &contraction->operands[slot];
+    const cg_axis *along = &contraction->axes[axis];
+    if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
+        window_moves_with(operand, axis, 0))
+        return 1;
+    int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
+    bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
+    // A zero point would turn the padding into something other than zero.
+    bool padded = operand->padded && !cg_is_dequantised(contraction, slot);
+    if (!padded) width = cg_power_of_two_in(linear ? along->length : along->size[0], width);
+    width = cg_power_of_two_in(operand->origin, width);
+    for (int other = 0; other < CG_AXES; other++) {
+        if (other == axis && linear) continue;
+        for (int d = other == axis; d < contraction->axes[other].dims; d++)
+            width = cg_power_of_two_in(operand->stride[other][d], width);
+    }
+    return width;
+}
+
+bool cg_overlaps_itself(const cg_contraction *contraction, int input) {
+    const cg_operand *operand = &contraction->operands[input];
+    return operand->window_count > 0 ||
+           cg_product(contraction->axes[cg_outer_axis(input)].length,
+                      contraction->axes[CG_K].length) > operand->extent;
+}
+
+bool cg_is_k_major(const cg_contraction *contraction, int input) {
+    const cg_operand *operand = &contraction->operands[input];
+    int64_t along_k = llabs(operand->stride[CG_K][0]);
+    int64_t across = llabs(operand->stride[cg_outer_axis(input)][0]);
+    if (along_k == 0 || across == 0) return across != 1;
+    // Taps and pixels may walk the same line; the longer of the two makes better use of it.
+    if (window_moves_with(operand, CG_K, 0) && window_moves_with(operand, cg_outer_axis(input), 0))
+        return contraction->axes[CG_K].size[0] > contraction->axes[cg_outer_axis(input)].size[0];
+    return along_k <= across;
+}
+
+bool cg_scales_elements(const cg_contraction *contraction, int input) {
+    int scale = cg_scale_of(input);
+    return cg_has(contraction, scale) && cg_strides_needed(contraction, scale, CG_K) > 0;
+}
+
+static bool is_integer_or_absent(const cg_contraction *contraction, int slot) {
+    return !cg_has(contraction, slot) || cg_type(contraction->operands[slot].type)->is_integer;
+}
+
+bool cg_sums_integers(const cg_contraction *contraction) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (!is_integer_or_absent(contraction, input) || cg_scales_elements(contraction, input) ||
+            !is_integer_or_absent(contraction, cg_zero_of(input)))
+            return false;
+    return true;
+}
+
+static bool is_whole(double value) { return fabs(value) <= 1 << 30 && value == floor(value); }
+
+bool cg_is_all_integer(const cg_contraction *contraction) {
+    const cg_epilogue *epilogue = &contraction->epilogue;
+    if (contraction->operands[CLGEMM_D].type != CLGEMM_S32 || !cg_sums_integers(contraction) ||
+        !is_whole(epilogue->alpha) || !is_whole(epilogue->beta) ||
+        cg_has(contraction, CLGEMM_A_SCALE) || cg_has(contraction, CLGEMM_B_SCALE) ||
+        cg_has(contraction, CLGEMM_D_SCALE))
+        return false;
+    for (int i = 0; i < epilogue->post_count; i++) {
+        clgemm_post_op op = epilogue->post[i].op;
+        if (op != CLGEMM_RELU && op != CLGEMM_ADD && op != CLGEMM_SUB && op != CLGEMM_MIN &&
+            op != CLGEMM_MAX)
+            return false;
+    }
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (!is_integer_or_absent(contraction, slot)) return false;
+    return true;
+}
+
+bool cg_uses_f64(const cg_contraction *contraction) {
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (contraction->operands[slot].type == CLGEMM_F64) return true;
+    return false;
+}

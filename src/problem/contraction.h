@@ -1,0 +1,95 @@
+// The one form of work that kernels know: D[batch, m, n] from the sum over k of A[batch, m, k] *
+// B[batch, n, k]. Each axis counts through several dimensions, and each operand has a stride for
+// each of them, so a convolution is a contraction too.
+#ifndef CLGEMM_PROBLEM_CONTRACTION_H
+#define CLGEMM_PROBLEM_CONTRACTION_H
+
+#include "problem/problem.h"
+
+enum { CG_BATCH, CG_M, CG_N, CG_K, CG_AXES };
+enum { CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2, CG_PACKED_ALIGNMENT = 128 };
+// Stands for the role of an input that is all ones, and has no memory.
+enum { CG_ROLE_ONES = -1 };
+
+typedef struct {
+    int dims;                   // at least 1
+    int64_t size[CG_AXIS_DIMS]; // the fastest first
+    int64_t length;             // their product
+} cg_axis;
+
+// A coordinate that may leave its tensor, whose elements are then zero:
+// origin + step[0] * (digit dim[0] of the operand's own axis) + step[1] * (digit dim[1] of k).
+typedef struct {
+    int dim[2];
+    int64_t step[2], origin, limit;
+} cg_window;
+
+typedef struct {
+    clgemm_type type; // CLGEMM_NO_TYPE where the slot is empty
+    int role;         // the argument that holds it
+    int alignment;    // of that argument, in bytes
+    int64_t origin;   // the element at which all digits are 0
+    int64_t extent;   // elements in the whole tensor
+    int64_t stride[CG_AXES][CG_AXIS_DIMS];
+    int64_t block[CG_AXES]; // indices that share an element; more than 1 only on a 1-dim axis
+    bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
+    int window_count;
+    cg_window windows[CG_MAX_SPATIAL];
+} cg_operand;
+
+typedef struct {
+    cg_axis axes[CG_AXES];
+    unsigned math;
+    bool is_sums; // of one input, so the caller's alpha and beta do not apply
+    cg_epilogue epilogue;
+    cg_operand operands[CG_SLOTS];
+} cg_contraction;
+
+typedef struct {
+    int count;
+    cg_contraction *items; // free() it
+} cg_lowering;
+
+// The contractions that compute a problem in normal form, in order; none if its outputs are empty.
+clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering);
+// A copy from A to D, along batch, m and k, that packs an input of a GEMM.
+void cg_lower_pack(const clgemm_problem *normal, int input, cg_contraction *copy);
+// The elements in the packed form of an input.
+int64_t cg_packed_elements(const cg_tensor *tensor, int input);
+// The index of the contraction with the most arithmetic.
+int cg_largest_contraction(const cg_lowering *lowering);
+
+// Exchanges A with B and m with n, which leaves the result as it is.
+void cg_contraction_swap(cg_contraction *contraction);
+// Describes input A or B as a dense, padded copy, with k or its own ax
+cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major);
+
+// m for A and n for B.
+static inline int cg_outer_axis(int input) { return input == CLGEMM_A ? CG_M : CG_N; }
+static inline int cg_scale_of(int input) { return CLGEMM_A_SCALE + 2 * input; }
+static inline int cg_zero_of(int input) { return CLGEMM_A_ZERO + 2 * input; }
+static inline bool cg_has(const cg_contraction *contraction, int slot) {
+    return contraction->operands[slot].type != CLGEMM_NO_TYPE;
+}
+
+// How many strides an operand needs on an axis: 0 if it is constant along it, 1 if its dimensions
+// nest, and otherwise all of them.
+int cg_strides_needed(const cg_contraction *contraction, int slot, int axis);
+// The most elements, up to 16 bytes of them, that can be moved as one aligned vector along `axis`.
+int cg_vector_width(const cg_contraction *contraction, int slot, int axis);
+// Whether an input's rows share elements, as an image's windows do; a copy would be larger.
+bool cg_overlaps_itself(const cg_contraction *contraction, int input);
+// Whether k, rather than its own axis, is the one along which an input is closer together.
+bool cg_is_k_major(const cg_contraction *contraction, int input);
+// A scale that is the same for all k multiplies the finished sum; any other, each element.
+bool cg_scales_elements(const cg_contraction *contraction, int input);
+static inline bool cg_is_dequantised(const cg_contraction *contraction, int input) {
+    return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
+}
+// Whether the sum is one of whole numbers, which must be exact.
+bool cg_sums_integers(const cg_contraction *contraction);
+// Whether D is that sum, with whole numbers alone applied to it.
+bool cg_is_all_integer(const cg_contraction *contraction);
+bool cg_uses_f64(const cg_contraction *contraction);
+
+#endif

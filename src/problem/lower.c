@@ -1,0 +1,274 @@
+// Writes each operation as loop nests, and those as contractions.
+#include "problem/nest.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MAX_PHASES = 4096, CHANNEL = 1, SPATIAL = 2 };
+
+static const cg_reach nowhere = {0, 0};
+
+static cg_reach along(int dim, int64_t step) { return (cg_reach){dim, step}; }
+
+static void add_loop(cg_nest *nest, int axis, int64_t size, cg_reach a, cg_reach b, cg_reach d) {
+    nest->loops[nest->count++] =
+        (cg_nest_loop){axis, size, {[CLGEMM_A] = a, [CLGEMM_B] = b, [CLGEMM_D] = d}};
+}
+
+static void nest_gemm(const clgemm_problem *problem, cg_nest *nest) {
+    const cg_tensor *d = &problem->tensors[CLGEMM_D];
+    cg_reach row = along(d->rank - 2, 1);
+    cg_reach col = along(d->rank - 1, 1);
+    for (int i = 0; i < d->rank - 2; i++)
+        add_loop(nest, CG_BATCH, d->sizes[i], along(i, 1), along(i, 1), along(i, 1));
+    add_loop(nest, CG_M, d->sizes[row.dim], row, nowhere, row);
+    add_loop(nest, CG_N, d->sizes[col.dim], nowhere, col, col);
+    add_loop(nest, CG_K, problem->tensors[CLGEMM_A].sizes[col.dim], col, row, nowhere);
+}
+
+static void nest_forward(const clgemm_problem *problem, cg_nest *nest) {
+    const cg_geometry *geometry = &problem->geometry;
+    const int64_t *w = problem->tensors[CLGEMM_B].sizes;
+    const int64_t *y = problem->tensors[CLGEMM_D].sizes;
+    int64_t outputs = w[0] / geometry->groups;
+    add_loop(nest, CG_BATCH, geometry->groups, along(CHANNEL, w[1]), along(0, outputs),
+             along(CHANNEL, outputs));
+    add_loop(nest, CG_M, y[0], along(0, 1), nowhere, along(0, 1));
+    add_loop(nest, CG_N, outputs, nowhere, along(0, 1), along(CHANNEL, 1));
+    add_loop(nest, CG_K, w[1], along(CHANNEL, 1), along(CHANNEL, 1), nowhere);
+    for (int i = geometry->dims - 1; i >= 0; i--) {
+        int dim = SPATIAL + i;
+        add_loop(nest, CG_M, y[dim], along(dim, geometry->stride[i]), nowhere, along(dim, 1));
+        add_loop(nest, CG_K, w[dim], along(dim, geometry->dilation[i]), along(dim, 1), nowhere);
+        nest->origin[CLGEMM_A][dim] = -geometry->pad_begin[i];
+    }
+}
+
+static void nest_weights(const clgemm_problem *problem, cg_nest *nest) {
+    const cg_geometry *geometry = &problem->geometry;
+    const int64_t *y = problem->tensors[CLGEMM_B].sizes;
+    const int64_t *w = problem->tensors[CLGEMM_D].sizes;
+    int64_t outputs = w[0] / geometry->groups;
+    add_loop(nest, CG_BATCH, geometry->groups, along(CHANNEL, w[1]), along(CHANNEL, outputs),
+             along(0, outputs));
+    add_loop(nest, CG_M, w[1], along(CHANNEL, 1), nowhere, along(CHANNEL, 1));
+    add_loop(nest, CG_N, outputs, nowhere, along(CHANNEL, 1), along(0, 1));
+    add_loop(nest, CG_K, y[0], along(0, 1), along(0, 1), nowhere);
+    for (int i = geometry->dims - 1; i >= 0; i--) {
+        int dim = SPATIAL + i;
+        add_loop(nest, CG_M, w[dim], along(dim, geometry->dilation[i]), nowhere, along(dim, 1));
+        add_loop(nest, CG_K, y[dim], along(dim, geometry->stride[i]), along(dim, 1), nowhere);
+        nest->origin[CLGEMM_A][dim] = -geometry->pad_begin[i];
+    }
+}
+
+static int64_t phases_along(const clgemm_problem *problem, int i) {
+    return cg_min(problem->geometry.stride[i], problem->tensors[CLGEMM_D].sizes[SPATIAL + i]);
+}
+
+// The input positions phase, phase + stride, ... all meet the same evenly spaced taps.
+static void nest_phase(const clgemm_problem *problem, int i, int64_t phase, cg_nest *nest) {
+    int dim = SPATIAL + i;
+    int64_t stride = problem->geometry.stride[i];
+    int64_t dilation = problem->geometry.dilation[i];
+    int64_t filter = problem->tensors[CLGEMM_B].sizes[dim];
+    int64_t position = phase + problem->geometry.pad_begin[i];
+    int64_t common = cg_gcd(stride, dilation);
+    int64_t spacing = stride / common;
+    int64_t tap = 0;
+    while (tap < cg_min(filter, spacing) && (position - tap * dilation) % stride != 0) tap++;
+    int64_t taps = tap < cg_min(filter, spacing) ? cg_ceil_div(filter - tap, spacing) : 0;
+    add_loop(nest, CG_M, cg_ceil_div(problem->tensors[CLGEMM_D].sizes[dim] - phase, stride),
+             along(dim, 1), nowhere, along(dim, stride));
+    add_loop(nest, CG_K, taps, along(dim, -dilation / common), along(dim, spacing), nowhere);
+    nest->origin[CLGEMM_A][dim] = taps ? (position - tap * dilation) / stride : 0;
+    nest->origin[CLGEMM_B][dim] = taps ? tap : 0;
+    nest->origin[CLGEMM_D][dim] = phase;
+}
+
+static void nest_data(const clgemm_problem *problem, int64_t phase, cg_nest *nest) {
+    const int64_t *w = problem->tensors[CLGEMM_B].sizes;
+    int64_t outputs = w[0] / problem->geometry.groups;
+    add_loop(nest, CG_BATCH, problem->geometry.groups, along(CHANNEL, outputs), along(0, outputs),
+             along(CHANNEL, w[1]));
+    add_loop(nest, CG_M, problem->tensors[CLGEMM_D].sizes[0], along(0, 1), nowhere, along(0, 1));
+    add_loop(nest, CG_N, w[1], nowhere, along(CHANNEL, 1), along(CHANNEL, 1));
+    add_loop(nest, CG_K, outputs, along(CHANNEL, 1), along(0, 1), nowhere);
+    for (int i = problem->geometry.dims - 1; i >= 0; i--) {
+        nest_phase(problem, i, phase % phases_along(problem, i), nest);
+        phase /= phases_along(problem, i);
+    }
+}
+
+static void nest_of(const clgemm_problem *problem, int64_t phase, cg_nest *nest) {
+    *nest = (cg_nest){0};
+    switch (problem->operation) {
+    case CLGEMM_CONV_FORWARD: nest_forward(problem, nest); break;
+    case CLGEMM_CONV_DATA: nest_data(problem, phase, nest); break;
+    case CLGEMM_CONV_WEIGHTS: nest_weights(problem, nest); break;
+    default: nest_gemm(problem, nest);
+    }
+}
+
+// A batch of products that share B, and whose rows follow on, is one taller product.
+static void fold_batch(cg_contraction *contraction) {
+    cg_axis *batch = &contraction->axes[CG_BATCH];
+    cg_axis *m = &contraction->axes[CG_M];
+    if (batch->dims != 1 || m->dims != 1 || batch->length * m->length > CG_MAX_SIZE) return;
+    if (contraction->operands[CLGEMM_B].stride[CG_BATCH][0] != 0) return;
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        const cg_operand *operand = &contraction->operands[slot];
+        bool follows =
+            m->length == 1 || operand->stride[CG_BATCH][0] == operand->stride[CG_M][0] * m->length;
+        if (operand->type && (!follows || operand->block[CG_M] > 1)) return;
+    }
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        cg_operand *operand = &contraction->operands[slot];
+        if (m->length == 1) operand->stride[CG_M][0] = operand->stride[CG_BATCH][0];
+        operand->stride[CG_BATCH][0] = 0;
+    }
+    m->length = m->size[0] = m->length * batch->length;
+    batch->length = batch->size[0] = 1;
+}
+
+static void add_contraction(const clgemm_problem *problem, const cg_nest *nest,
+                            cg_lowering *lowering) {
+    cg_contraction *contraction = &lowering->items[lowering->count];
+    cg_nest_to_contraction(problem, nest, contraction);
+    for (int axis = CG_BATCH; axis <= CG_N; axis++)
+        if (contraction->axes[axis].length == 0) return;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        contraction->operands[input].padded = problem->tensors[input].packed;
+    if (problem->operation == CLGEMM_GEMM) fold_batch(contraction);
+    lowering->count++;
+}
+
+// The sums of one input are its product with ones.
+static void add_sums(const clgemm_problem *problem, int slot, cg_lowering *lowering) {
+    int input = cg_owner_of(slot);
+    int other = CLGEMM_A + CLGEMM_B - input;
+    const int kept[] = {input, cg_scale_of(input), cg_zero_of(input)};
+    clgemm_problem sums;
+    cg_problem_init(&sums, problem->operation);
+    for (int i = 0; i < CG_COUNT(kept); i++) sums.tensors[kept[i]] = problem->tensors[kept[i]];
+    sums.tensors[other].type = CLGEMM_S8;
+    sums.tensors[CLGEMM_D] = problem->tensors[slot];
+
+    cg_nest nest;
+    nest_of(problem, 0, &nest);
+    for (cg_nest_loop *loop = nest.loops; loop < nest.loops + nest.count; loop++) {
+        cg_reach reach = loop->reach[input];
+        if (reach.step == 0 || problem->tensors[input].sizes[reach.dim] == 1) loop->size = 1;
+        loop->reach[other] = nowhere;
+        loop->reach[CLGEMM_D] = reach;
+    }
+    cg_contraction *contraction = &lowering->items[lowering->count];
+    add_contraction(&sums, &nest, lowering);
+    contraction->is_sums = true;
+    contraction->operands[other].role = CG_ROLE_ONES;
+    contraction->operands[CLGEMM_D].role = slot;
+}
+
+// Where some phases meet no tap, one pass over the whole of D serves them all, before the rest. It
+// cannot if a tensor that the epilogue reads may be D itself.
+static bool add_fill(const clgemm_problem *problem, int64_t phases, cg_lowering *lowering) {
+    bool some_empty = false;
+    for (int64_t phase = 0; phase < phases; phase++) {
+        cg_nest nest;
+        nest_of(problem, phase, &nest);
+        for (int i = 0; i < nest.count; i++) some_empty |= nest.loops[i].size == 0;
+    }
+    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
+        if (problem->tensors[slot].type &&
+            (slot < CLGEMM_D || slot == CLGEMM_BIAS || slot >= CG_POST_SLOT) &&
+            cg_tensor_extent(&problem->tensors[slot]) ==
+                cg_tensor_extent(&problem->tensors[CLGEMM_D]))
+            return false;
+    if (phases == 1 || !some_empty) return false;
+    const cg_tensor *d = &problem->tensors[CLGEMM_D];
+    cg_nest nest = {0};
+    for (int dim = 0; dim < d->rank; dim++)
+        add_loop(&nest, dim == CHANNEL ? CG_N : CG_M, d->sizes[dim],
+                 dim == CHANNEL ? nowhere : along(dim, 1), nowhere, along(dim, 1));
+    add_loop(&nest, CG_K, 0, nowhere, nowhere, nowhere);
+    clgemm_problem fill = *problem;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        fill.tensors[input] = *d; // never read, but it orders the loops as D lies
+        fill.tensors[input].type = problem->tensors[input].type;
+        fill.tensors[cg_scale_of(input)].type = fill.tensors[cg_zero_of(input)].type =
+            CLGEMM_NO_TYPE;
+    }
+    add_contraction(&fill, &nest, lowering);
+    return true;
+}
+
+// Describes a packed input as it is bound: dense, with k adjacent and each line padded.
+static void substitute_packed(cg_tensor *tensor, int input) {
+    int k = tensor->rank - 1 - input;
+    int outer = tensor->rank - 2 + input;
+    int64_t pitch =
+        cg_round_up(tensor->sizes[k], CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(tensor->type));
+    int64_t stride = cg_product(pitch, tensor->sizes[outer]);
+    tensor->strides[k] = tensor->sizes[k] > 1;
+    tensor->strides[outer] = tensor->sizes[outer] > 1 ? pitch : 0;
+    for (int d = tensor->rank - 3; d >= 0; d--) {
+        tensor->strides[d] = tensor->sizes[d] > 1 ? stride : 0;
+        stride = cg_product(stride, tensor->sizes[d]);
+    }
+}
+
+int64_t cg_packed_elements(const cg_tensor *tensor, int input) {
+    int k = tensor->rank - 1 - input;
+    int64_t elements =
+        cg_round_up(tensor->sizes[k], CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(tensor->type));
+    for (int d = 0; d < tensor->rank; d++)
+        if (d != k) elements = cg_product(elements, tensor->sizes[d]);
+    return elements;
+}
+
+void cg_lower_pack(const clgemm_problem *normal, int input, cg_contraction *copy) {
+    clgemm_problem pack;
+    cg_problem_init(&pack, CLGEMM_GEMM);
+    cg_tensor *to = &pack.tensors[CLGEMM_D];
+    pack.tensors[CLGEMM_A] = *to = normal->tensors[input];
+    to->alignment = CG_DEFAULT_ALIGNMENT;
+    substitute_packed(to, input);
+    cg_nest nest = {0};
+    for (int d = 0; d < to->rank; d++) {
+        int matrix_axis = d == to->rank - 1 - input ? CG_K : CG_M;
+        add_loop(&nest, d < to->rank - 2 ? CG_BATCH : matrix_axis, to->sizes[d], along(d, 1),
+                 nowhere, along(d, 1));
+    }
+    cg_nest_to_contraction(&pack, &nest, copy);
+    copy->operands[CLGEMM_A].role = input;
+    copy->operands[CLGEMM_D].stride[CG_K][0] = 1;
+    copy->operands[CLGEMM_D].extent = cg_packed_elements(to, input);
+}
+
+clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
+    clgemm_problem problem = *normal;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (problem.tensors[input].packed) substitute_packed(&problem.tensors[input], input);
+    int64_t phases = 1;
+    for (int i = 0; problem.operation == CLGEMM_CONV_DATA && i < problem.geometry.dims; i++)
+        phases = cg_product(phases, phases_along(&problem, i));
+    if (phases > MAX_PHASES)
+        return CG_INVALID("the strides of a data pass multiply to %" PRId64
+                          ", more than the limit of %d",
+                          phases, MAX_PHASES);
+
+    // Beside the phases: a fill, or the sums of both inputs.
+    *lowering = (cg_lowering){0, malloc((size_t)(phases + 2) * sizeof *lowering->items)};
+    if (!lowering->items) return CG_NO_MEMORY();
+    bool filled = problem.operation == CLGEMM_CONV_DATA && add_fill(&problem, phases, lowering);
+    for (int64_t phase = 0; phase < phases; phase++) {
+        cg_nest nest;
+        nest_of(&problem, phase, &nest);
+        int before = lowering->count;
+        add_contraction(&problem, &nest, lowering);
+        if (filled && lowering->items[before].axes[CG_K].length == 0) lowering->count = before;
+    }
+    for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
+        if (problem.tensors[slot].type) add_sums(&problem, slot, lowering);
+    return CLGEMM_SUCCESS;
+}

@@ -1,0 +1,125 @@
+#include "problem/nest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t stride_of(const clgemm_problem *problem, int slot, const cg_nest_loop *loop) {
+    cg_reach reach = loop->reach[cg_owner_of(slot)];
+    return reach.step * problem->tensors[slot].strides[reach.dim];
+}
+
+// Inputs are read many times and outputs written once, so an input leads wherever there is one.
+static int64_t memory_order(const clgemm_problem *problem, const cg_nest_loop *loop) {
+    static const int leader[CG_AXES] = {CLGEMM_D, CLGEMM_A, CLGEMM_B, CLGEMM_A};
+    int64_t stride = llabs(stride_of(problem, leader[loop->axis], loop));
+    if (stride == 0) stride = llabs(stride_of(problem, CLGEMM_B, loop));
+    return stride ? stride : CG_HUGE;
+}
+
+// Keeps the loops that take more than one turn, fastest first.
+static void sort_loops(const clgemm_problem *problem, const cg_nest *nest, cg_nest *sorted) {
+    *sorted = *nest;
+    sorted->count = 0;
+    for (const cg_nest_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
+        if (loop->size == 1) continue;
+        int at = sorted->count++;
+        for (; at && memory_order(problem, &sorted->loops[at - 1]) > memory_order(problem, loop);
+             at--)
+            sorted->loops[at] = sorted->loops[at - 1];
+        sorted->loops[at] = *loop;
+    }
+}
+
+// Whether some index takes a coordinate of A outside the tensor, into the padding.
+static bool leaves_input(const clgemm_problem *problem, const cg_nest *nest, int dim) {
+    int64_t low = nest->origin[CLGEMM_A][dim];
+    int64_t high = low;
+    for (const cg_nest_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
+        if (loop->size == 0) return false;
+        if (loop->reach[CLGEMM_A].dim != dim) continue;
+        int64_t travel = (loop->size - 1) * loop->reach[CLGEMM_A].step;
+        *(travel < 0 ? &low : &high) += travel;
+    }
+    return dim >= 2 && (low < 0 || high >= problem->tensors[CLGEMM_A].sizes[dim]);
+}
+
+static bool continues(const clgemm_problem *problem, const cg_contraction *contraction,
+                      const cg_nest_loop *loop) {
+    const cg_axis *axis = &contraction->axes[loop->axis];
+    int last = axis->dims - 1;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (cg_has(contraction, slot) &&
+            stride_of(problem, slot, loop) !=
+                contraction->operands[slot].stride[loop->axis][last] * axis->size[last])
+            return false;
+    return true;
+}
+
+static void start_operand(const clgemm_problem *problem, const cg_nest *nest, int slot,
+                          cg_operand *operand) {
+    const cg_tensor *tensor = &problem->tensors[slot];
+    *operand = (cg_operand){.type = tensor->type,
+                            .role = cg_role_of(slot),
+                            .alignment = tensor->alignment,
+                            .extent = cg_tensor_extent(tensor),
+                            .block = {1, 1, 1, 1}};
+    for (int d = 0; d < tensor->rank; d++)
+        operand->origin += nest->origin[cg_owner_of(slot)][d] * tensor->strides[d];
+}
+
+static void add_dim(const clgemm_problem *problem, const cg_nest_loop *loop,
+                    cg_contraction *contraction) {
+    cg_axis *axis = &contraction->axes[loop->axis];
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        cg_operand *operand = &contraction->operands[slot];
+        if (!operand->type) continue;
+        int64_t stride = stride_of(problem, slot, loop);
+        operand->stride[loop->axis][axis->dims] = stride;
+        if (cg_is_quantiser(slot) && stride != 0)
+            operand->block[loop->axis] =
+                problem->tensors[slot].block[loop->reach[cg_owner_of(slot)].dim];
+    }
+    axis->size[axis->dims++] = loop->size;
+}
+
+void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
+                            cg_contraction *contraction) {
+    memset(contraction, 0, sizeof *contraction);
+    contraction->math = normal->math;
+    contraction->epilogue = normal->epilogue;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (normal->tensors[slot].type && (slot == CLGEMM_D || !cg_is_output(slot)))
+            start_operand(normal, nest, slot, &contraction->operands[slot]);
+
+    cg_operand *a = &contraction->operands[CLGEMM_A];
+    cg_window *window_of[CLGEMM_MAX_RANK] = {NULL};
+    for (int d = 0; normal->operation != CLGEMM_GEMM && d < normal->tensors[CLGEMM_A].rank; d++) {
+        if (!leaves_input(normal, nest, d)) continue;
+        window_of[d] = &a->windows[a->window_count++];
+        window_of[d]->origin = nest->origin[CLGEMM_A][d];
+        window_of[d]->limit = normal->tensors[CLGEMM_A].sizes[d];
+    }
+
+    cg_nest sorted;
+    bool open[CG_AXES] = {false}; // whether the axis's last dimension can take in another loop
+    sort_loops(normal, nest, &sorted);
+    for (const cg_nest_loop *loop = sorted.loops; loop < sorted.loops + sorted.count; loop++) {
+        cg_axis *axis = &contraction->axes[loop->axis];
+        cg_window *window =
+            loop->reach[CLGEMM_A].step ? window_of[loop->reach[CLGEMM_A].dim] : NULL;
+        if (window) {
+            window->dim[loop->axis == CG_K] = axis->dims;
+            window->step[loop->axis == CG_K] = loop->reach[CLGEMM_A].step;
+        }
+        if (!window && open[loop->axis] && continues(normal, contraction, loop))
+            axis->size[axis->dims - 1] *= loop->size;
+        else
+            add_dim(normal, loop, contraction);
+        open[loop->axis] = !window;
+    }
+    for (cg_axis *axis = contraction->axes; axis < contraction->axes + CG_AXES; axis++) {
+        if (axis->dims == 0) axis->size[axis->dims++] = 1;
+        axis->length = 1;
+        for (int d = 0; d < axis->dims; d++) axis->length *= axis->size[d];
+    }
+}

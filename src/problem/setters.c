@@ -1,0 +1,175 @@
+// The public functions that build a problem. Each checks its own arguments only.
+#include "problem/problem.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+clgemm_status clgemm_problem_create(clgemm_operation operation, clgemm_problem **problem) {
+    CG_REQUIRE(problem);
+    if (operation < CLGEMM_GEMM || operation > CLGEMM_CONV_WEIGHTS)
+        return CG_INVALID("%d is no clgemm_operation", (int)operation);
+    clgemm_problem blank;
+    cg_problem_init(&blank, operation);
+    return clgemm_problem_copy(&blank, problem);
+}
+
+clgemm_status clgemm_problem_copy(const clgemm_problem *problem, clgemm_problem **copy) {
+    CG_REQUIRE(problem);
+    CG_REQUIRE(copy);
+    clgemm_problem *made = malloc(sizeof *made);
+    if (!made) return CG_NO_MEMORY();
+    *made = *problem;
+    *copy = made;
+    return CLGEMM_SUCCESS;
+}
+
+void clgemm_problem_destroy(clgemm_problem *problem) { free(problem); }
+
+static clgemm_status find_tensor(clgemm_problem *problem, clgemm_role role, cg_tensor **tensor) {
+    if (!problem) return CG_INVALID("the problem is NULL");
+    int slot = cg_slot_of((int)role);
+    if (slot < 0) return CG_INVALID("role %d is no tensor", (int)role);
+    *tensor = &problem->tensors[slot];
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status check_values(const char *owner, const char *what, const int64_t *values,
+                                  int count, int64_t min, int64_t max) {
+    for (int i = 0; values && i < count; i++)
+        if (values[i] < min || values[i] > max)
+            return CG_INVALID("%s: the %s of dimension %d is %" PRId64 ", but must be from %" PRId64
+                              " to %" PRId64,
+                              owner, what, i, values[i], min, max);
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status check_shape(const char *name, const char *what, int rank,
+                                 const int64_t *values, int64_t min) {
+    if (rank < 0 || rank > CLGEMM_MAX_RANK)
+        return CG_INVALID("%s: the rank is %d, but must be from 0 to %d", name, rank,
+                          CLGEMM_MAX_RANK);
+    if (rank && !values) return CG_INVALID("%s: the %s array is NULL", name, what);
+    return check_values(name, what, values, rank, min, CG_MAX_SIZE);
+}
+
+clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role role, clgemm_type type,
+                                        int rank, const int64_t *sizes, const int64_t *strides) {
+    cg_tensor *tensor = NULL;
+    CG_TRY(find_tensor(problem, role, &tensor));
+    const char *name = clgemm_role_name(role);
+    if (type == CLGEMM_NO_TYPE) {
+        *tensor = (cg_tensor){.alignment = CG_DEFAULT_ALIGNMENT};
+        return CLGEMM_SUCCESS;
+    }
+    if (!cg_type(type)) return CG_INVALID("%s: %d is no clgemm_type", name, (int)type);
+    CG_TRY(check_shape(name, "size", rank, sizes, 0));
+    CG_TRY(check_values(name, "stride", strides, rank, 0, CG_HUGE));
+    tensor->type = type;
+    tensor->rank = rank;
+    for (int d = 0; d < rank; d++) {
+        tensor->sizes[d] = sizes[d];
+        tensor->strides[d] = strides ? strides[d] : 0;
+    }
+    if (!strides) cg_tensor_make_dense(tensor, NULL);
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_block(clgemm_problem *problem, clgemm_role role, int rank,
+                                       const int64_t *block) {
+    cg_tensor *tensor = NULL;
+    CG_TRY(find_tensor(problem, role, &tensor));
+    if (!cg_is_quantiser((int)role))
+        return CG_INVALID("%s: only scales and zero points have blocks", clgemm_role_name(role));
+    CG_TRY(check_shape(clgemm_role_name(role), "block", rank, block, 1));
+    tensor->block_rank = rank;
+    for (int d = 0; d < rank; d++) tensor->block[d] = block[d];
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_alignment(clgemm_problem *problem, clgemm_role role,
+                                           size_t bytes) {
+    cg_tensor *tensor = NULL;
+    CG_TRY(find_tensor(problem, role, &tensor));
+    if (bytes > INT32_MAX || !cg_is_power_of_two((int64_t)bytes))
+        return CG_INVALID("%s: an alignment of %zu bytes is no power of two below 2^31",
+                          clgemm_role_name(role), bytes);
+    tensor->alignment = (int)bytes;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_packed(clgemm_problem *problem, clgemm_role role, bool packed) {
+    cg_tensor *tensor = NULL;
+    CG_TRY(find_tensor(problem, role, &tensor));
+    if (packed && (problem->operation != CLGEMM_GEMM || role > CLGEMM_B))
+        return CG_INVALID("%s: only a and b of a gemm can be packed", clgemm_role_name(role));
+    tensor->packed = packed;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_scalars(clgemm_problem *problem, double alpha, double beta) {
+    CG_REQUIRE(problem);
+    problem->epilogue.alpha = alpha;
+    problem->epilogue.beta = beta;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_math(clgemm_problem *problem, unsigned math) {
+    CG_REQUIRE(problem);
+    if (math > CG_ALL_MATH) return CG_INVALID("%#x is no set of clgemm_math flags", math);
+    problem->math = math;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_rounding(clgemm_problem *problem, clgemm_rounding rounding,
+                                          uint64_t seed) {
+    CG_REQUIRE(problem);
+    if (!cg_name_of(cg_rounding_names, (int)rounding))
+        return CG_INVALID("%d is no clgemm_rounding", (int)rounding);
+    problem->epilogue.rounding = rounding;
+    problem->epilogue.seed = seed;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_add_post_op(clgemm_problem *problem, clgemm_post_op op, double p,
+                                         double q) {
+    CG_REQUIRE(problem);
+    const char *name = cg_name_of(cg_post_op_names, (int)op);
+    if (!name) return CG_INVALID("%d is no clgemm_post_op", (int)op);
+    cg_epilogue *epilogue = &problem->epilogue;
+    if (epilogue->post_count == CLGEMM_MAX_POST_OPS)
+        return CG_INVALID("%s: a chain holds at most %d post-ops", name, CLGEMM_MAX_POST_OPS);
+    int used = cg_post_op_parameters(op);
+    cg_post_op added = {op, used > 0 ? p : 0, used > 1 ? q : 0};
+    if (isnan(added.p) || isnan(added.q)) return CG_INVALID("%s: a parameter is NaN", name);
+    if (op == CLGEMM_CLIP && p > q) return CG_INVALID("clip: the lower limit is above the upper");
+    epilogue->post[epilogue->post_count++] = added;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_problem_set_convolution(clgemm_problem *problem, int dims,
+                                             const int64_t *strides, const int64_t *dilations,
+                                             const int64_t *pad_begin, const int64_t *pad_end,
+                                             int64_t groups) {
+    CG_REQUIRE(problem);
+    if (problem->operation == CLGEMM_GEMM) return CG_INVALID("a gemm has no convolution geometry");
+    if (dims < 1 || dims > CG_MAX_SPATIAL)
+        return CG_INVALID("conv: %d spatial dimensions, but there must be 1, 2 or 3", dims);
+    if (groups < 1 || groups > CG_MAX_SIZE)
+        return CG_INVALID("conv: groups is %" PRId64 ", but must be from 1 to %" PRId64, groups,
+                          CG_MAX_SIZE);
+    CG_TRY(check_values("conv", "stride", strides, dims, 1, CG_MAX_SIZE));
+    CG_TRY(check_values("conv", "dilation", dilations, dims, 1, CG_MAX_SIZE));
+    CG_TRY(check_values("conv", "padding", pad_begin, dims, 0, CG_MAX_SIZE));
+    CG_TRY(check_values("conv", "end padding", pad_end, dims, 0, CG_MAX_SIZE));
+    cg_geometry *geometry = &problem->geometry;
+    *geometry = (cg_geometry){.dims = dims, .groups = groups};
+    for (int d = 0; d < dims; d++) {
+        geometry->stride[d] = strides ? strides[d] : 1;
+        geometry->dilation[d] = dilations ? dilations[d] : 1;
+        geometry->pad_begin[d] = pad_begin ? pad_begin[d] : 0;
+        geometry->pad_end[d] = pad_end ? pad_end[d] : geometry->pad_begin[d];
+    }
+    return CLGEMM_SUCCESS;
+}

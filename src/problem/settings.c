@@ -1,0 +1,81 @@
+#include "problem/settings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const shared_words[] = {"type", "alpha", "beta", "math",
+                                           "post", "round", "seed", NULL};
+static const char *const tensor_suffixes[] = {"_type",   "_shape", "_strides", "_align",
+                                              "_packed", "",       NULL};
+
+// Offers every known word to the suggestion, and stops at one that is the word itself.
+static bool is_known(cg_suggestion *suggestion, const char *const *known, bool suggest) {
+    const char *const *lists[] = {known, shared_words};
+    for (int i = 0; i < CG_COUNT(lists); i++) {
+        for (const char *const *word = lists[i]; *word; word++) {
+            if (cg_span_is(suggestion->word, *word)) return true;
+            if (suggest) cg_suggest(suggestion, *word);
+        }
+    }
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        bool has_own_word = slot > CLGEMM_D && slot < CG_POST_SLOT;
+        for (const char *const *suffix = tensor_suffixes; *suffix; suffix++) {
+            if (!**suffix && !has_own_word) continue;
+            char word[32];
+            snprintf(word, sizeof word, "%s%s", cg_slot_name(slot), *suffix);
+            if (cg_span_is(suggestion->word, word)) return true;
+            if (suggest) cg_suggest(suggestion, word);
+        }
+    }
+    return false;
+}
+
+clgemm_status cg_settings_read(cg_span text, const char *const *known, cg_settings *settings) {
+    settings->count = 0;
+    for (cg_span word; cg_next_word(&text, &word); settings->count++) {
+        if (settings->count == CG_MAX_SETTINGS)
+            return CG_INVALID("a problem has at most %d words", CG_MAX_SETTINGS);
+        cg_span *key = &settings->keys[settings->count];
+        CG_TRY(cg_split_setting(word, key, &settings->values[settings->count]));
+        cg_suggestion suggestion = {.word = *key};
+        if (is_known(&suggestion, known, false)) continue;
+        is_known(&suggestion, known, true);
+        cg_report_unknown(&suggestion, "word");
+        return CLGEMM_INVALID;
+    }
+    return CLGEMM_SUCCESS;
+}
+
+cg_span cg_setting(const cg_settings *settings, const char *key) {
+    for (int i = settings->count - 1; i >= 0; i--)
+        if (cg_span_is(settings->keys[i], key)) return settings->values[i];
+    return (cg_span){NULL, 0};
+}
+
+clgemm_status cg_setting_required(const cg_settings *settings, const char *key) {
+    return cg_setting(settings, key).start ? CLGEMM_SUCCESS : CG_INVALID("%s= is missing", key);
+}
+
+clgemm_status cg_setting_size(const cg_settings *settings, const char *key, int64_t *value) {
+    cg_span text = cg_setting(settings, key);
+    return text.start ? cg_parse_integer(text, key, 0, CG_MAX_SIZE, value) : CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_setting_sizes(const cg_settings *settings, const char *key, int capacity,
+                               int64_t *values, int *count) {
+    cg_span text = cg_setting(settings, key);
+    if (!text.start) return CLGEMM_SUCCESS;
+    int64_t max = strstr(key, "_strides") || strncmp(key, "ld", 2) == 0 ? CG_HUGE : CG_MAX_SIZE;
+    return cg_parse_sizes(text, key, 0, max, capacity, values, count);
+}
+
+clgemm_status cg_setting_real(const cg_settings *settings, const char *key, double *value) {
+    cg_span text = cg_setting(settings, key);
+    return text.start ? cg_parse_real(text, key, value) : CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_setting_name(const cg_settings *settings, const char *key, const cg_name *names,
+                              int *value) {
+    cg_span text = cg_setting(settings, key);
+    return text.start ? cg_parse_name(text, key, names, value) : CLGEMM_SUCCESS;
+}

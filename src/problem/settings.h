@@ -1,0 +1,31 @@
+// The name=value words of a problem's text. Each reader leaves its output alone where the word is
+// absent, so the caller sets the default first.
+#ifndef CLGEMM_PROBLEM_SETTINGS_H
+#define CLGEMM_PROBLEM_SETTINGS_H
+
+#include "problem/problem.h"
+
+enum { CG_MAX_SETTINGS = 256 };
+
+typedef struct {
+    int count;
+    cg_span keys[CG_MAX_SETTINGS], values[CG_MAX_SETTINGS];
+} cg_settings;
+
+// Refuses any word that is neither in `known`, which ends with NULL, nor about a tensor.
+clgemm_status cg_settings_read(cg_span text, const char *const *known, cg_settings *settings);
+// The value's start is NULL where the word is absent.
+cg_span cg_setting(const cg_settings *settings, const char *key);
+clgemm_status cg_setting_required(const cg_settings *settings, const char *key);
+clgemm_status cg_setting_size(const cg_settings *settings, const char *key, int64_t *value);
+clgemm_status cg_setting_sizes(const cg_settings *settings, const char *key, int capacity,
+                               int64_t *values, int *count);
+clgemm_status cg_setting_real(const cg_settings *settings, const char *key, double *value);
+clgemm_status cg_setting_name(const cg_settings *settings, const char *key, const cg_name *names,
+                              int *value);
+
+// Each sets the sizes and strides of A, B and D from the words of its own operation.
+clgemm_status cg_parse_gemm(cg_span words, cg_settings *settings, clgemm_problem *problem);
+clgemm_status cg_parse_conv(cg_span words, cg_settings *settings, clgemm_problem *problem);
+
+#endif
