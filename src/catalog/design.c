@@ -1,0 +1,109 @@
+// The one legality function, and the rules that hold for every loop.
+#include "catalog/loops.h"
+
+static const char *design_plain(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    (void)traits;
+    cg_recipe *recipe = &design->recipe;
+    if (recipe->mma != CG_MMA_FMA) return "this loop cannot use that instruction";
+    if (recipe->tile[0] != 1 || recipe->tile[1] != 1) return "this loop has a tile of 1x1";
+    design->items = (int)cg_min(facts->max_group, 64);
+    design->acc_rows = design->acc_runs = design->acc_run = 1;
+    design->routes[CLGEMM_A].vector = design->routes[CLGEMM_B].vector = 1;
+    return NULL;
+}
+
+static cg_loop_rules *const rules_of[CG_LOOP_END] = {
+    [CG_LOOP_PLAIN] = design_plain,
+    [CG_LOOP_STAGED] = cg_design_staged,
+    [CG_LOOP_SPECIALISED] = cg_design_specialised,
+    [CG_LOOP_DIRECT] = cg_design_direct,
+    [CG_LOOP_PACKED] = cg_design_packed,
+};
+
+static bool device_multiplies(const cg_facts *facts, int multiply, cg_design *design) {
+    static const int scalar_types = 1 << CG_MUL_F32 | 1 << CG_MUL_INT32 | 1 << CG_MUL_F64;
+    cg_recipe *recipe = &design->recipe;
+    if (multiply == CG_MUL_F64 && !cg_can(facts, CG_HAS_F64)) return false;
+    if (recipe->mma == CG_MMA_FMA || recipe->mma == CG_MMA_DOT) {
+        design->shape[0] = design->shape[1] = 1;
+        design->shape[2] = recipe->mma == CG_MMA_DOT ? 16 : 1;
+        return recipe->mma == CG_MMA_DOT ? multiply == CG_MUL_INT8 : scalar_types >> multiply & 1;
+    }
+    const cg_instruction *instruction =
+        cg_find_instruction(facts, recipe->mma, multiply, recipe->lanes);
+    if (!instruction) return false;
+    for (int i = 0; i < 3; i++) design->shape[i] = instruction->shape[i];
+    recipe->lanes = instruction->sub_group;
+    return true;
+}
+
+// Takes the fastest multiply type that the entry lists, the problem allows and the device has.
+static const char *choose_multiply(const cg_facts *facts, const cg_traits *traits,
+                                   cg_design *design) {
+    int allowed = design->recipe.multiply & traits->multiplies;
+    if (!allowed) return "its multiply types do not suit the problem's types and math mode";
+    for (int multiply = 1; multiply < CG_MUL_END; multiply++) {
+        if (!(allowed >> multiply & 1) || !device_multiplies(facts, multiply, design)) continue;
+        design->multiply = multiply;
+        design->recipe.multiply = 1 << multiply;
+        design->planes = multiply == CG_MUL_TF32X3 ? 2 : 1;
+        return NULL;
+    }
+    return "the device lacks its instruction for these types";
+}
+
+// The matrix units keep fewer bits of a long sum than fp8 and tf32x3 promise.
+static const char *choose_promotion(const cg_traits *traits, cg_design *design) {
+    bool needed = (design->multiply == CG_MUL_FP8 || design->multiply == CG_MUL_TF32X3) &&
+                  !(traits->contraction->math & CLGEMM_MATH_RELAXED);
+    if (!design->recipe.promote) design->recipe.promote = needed ? CG_YES : CG_NO;
+    return needed && design->recipe.promote == CG_NO ? "its narrow sums need math=relaxed" : NULL;
+}
+
+static void set_default(int *field, int value) {
+    if (*field == 0) *field = value;
+}
+
+static void set_defaults(const cg_facts *facts, cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    bool specialised = recipe->loop == CG_LOOP_SPECIALISED;
+    int step_bytes = specialised ? CG_SWIZZLE_BYTES : 64;
+    set_default(&recipe->tile[0], 1);
+    set_default(&recipe->tile[1], 1);
+    set_default(&recipe->slices, 1);
+    set_default(&recipe->tile[2],
+                recipe->slices * step_bytes * 8 / cg_multiply_bits(design->multiply));
+    set_default(&recipe->warps[0], 1);
+    set_default(&recipe->warps[1], 1);
+    set_default(&recipe->lanes, CG_WARP);
+    set_default(&recipe->resident, 1);
+    set_default(&recipe->feed, CG_FEED_TMA);
+    set_default(&recipe->store, CG_STORE_TMA);
+    if (!specialised) recipe->store = CG_STORE_DIRECT;
+    set_default(&recipe->order, facts->kind == CG_KIND_CPU ? CG_ORDER_LINEAR : CG_ORDER_BANDED);
+    set_default(&recipe->band, (int)cg_max(2048 / recipe->tile[0], 1));
+}
+
+const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
+                             const cg_recipe *recipe, cg_design *design) {
+    *design = (cg_design){.recipe = *recipe};
+    set_default(&design->recipe.mma, CG_MMA_FMA);
+    if (!rules_of[recipe->loop]) return "the recipe names no loop that this library has";
+    const char *reason = choose_multiply(facts, traits, design);
+    if (!reason) reason = choose_promotion(traits, design);
+    if (reason) return reason;
+    set_defaults(facts, design);
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_input_traits *from = &traits->inputs[input];
+        bool packs = cg_packs(recipe, input);
+        if (packs && (!from->can_pack || from->dequantised)) return "that input cannot be packed";
+        design->routes[input].k_major = from->k_major;
+        design->routes[input].vector = packs ? CG_DEFAULT_ALIGNMENT * 8 / from->bits : from->vector;
+    }
+    reason = rules_of[recipe->loop](facts, traits, design);
+    if (reason) return reason;
+    if (design->items > facts->max_group) return "its work-group is larger than the device allows";
+    if (design->local_bytes > facts->local_bytes)
+        return "it needs more local memory than the device has";
+    return NULL;
+}

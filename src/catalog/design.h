@@ -1,0 +1,75 @@
+// A recipe worked out for one contraction on one device: whether it is legal there, and every
+// resource that follows from it. Functions here give NULL, or the reason for a rejection.
+#ifndef CLGEMM_CATALOG_DESIGN_H
+#define CLGEMM_CATALOG_DESIGN_H
+
+#include "catalog/traits.h"
+
+enum {
+    CG_WARP = 32,
+    CG_WARPGROUP = 128,
+    CG_SWIZZLE_BYTES = 128, // a line of a swizzled tile
+    CG_TENSOR_MAP_BYTES = 128,
+    CG_WORKSPACE_ALIGNMENT = 128,
+};
+
+// How one input gets from memory to the multiplier.
+typedef struct {
+    int feed;           // 0 where it does not pass through local memory
+    bool k_major;       // in memory, after any packing
+    int vector;         // elements in one load
+    bool local_k_major; // in local memory
+    int pitch;          // bytes from one line of the local tile to the next
+    int tile_bytes;     // of one plane of the local tile
+    int fast_items;     // work-items side by side along the major axis
+    int loads;          // by one work-item for one step
+} cg_route;
+
+// Tiles before `whole` are done in one piece. The rest lie end to end, `span` steps each, and each
+// of `workers` takes `share` steps of that line.
+typedef struct {
+    int64_t tiles_m, tiles_n, tiles, steps;
+    int64_t whole, span, share, workers;
+    int64_t parts;  // the most pieces of one tile
+    int64_t groups; // that are launched
+} cg_schedule;
+
+// Byte offsets into the workspace.
+typedef struct {
+    int64_t packed[2], maps, counters, partials, size;
+} cg_workspace;
+
+typedef struct {
+    cg_recipe recipe; // with nothing left open
+    int multiply;
+    int shape[3];                    // of one instruction
+    int items;                       // in a work-group
+    int feed_items;                  // of them, those that load tiles
+    int acc_rows, acc_runs, acc_run; // a work-item sums rows of runs of adjacent columns
+    int planes;                      // 2 where each factor is split into a high and a low part
+    int local_bytes;
+    int store_buffers; // for each sub-group, where results leave through local memory
+    int producer_registers, consumer_registers; // 0 where all work-items have the same number
+    cg_route routes[2];
+    cg_schedule schedule;
+    cg_workspace workspace;
+} cg_design;
+
+// Everything but the schedule and the workspace. `recipe` has `swap` and `pack` settled.
+const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
+                             const cg_recipe *recipe, cg_design *design);
+// The rest, from the design's schedule, split and finish. It may be called again with others.
+const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+
+static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
+static inline int cg_accumulators(const cg_design *design) {
+    return design->acc_rows * design->acc_runs * design->acc_run;
+}
+static inline bool cg_uses_feed(const cg_design *design, int feed) {
+    return design->routes[CLGEMM_A].feed == feed || design->routes[CLGEMM_B].feed == feed;
+}
+static inline bool cg_uses_tensor_maps(const cg_design *design) {
+    return cg_uses_feed(design, CG_FEED_TMA) || design->recipe.store == CG_STORE_TMA;
+}
+
+#endif

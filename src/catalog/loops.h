@@ -1,0 +1,22 @@
+// The rules of each loop and of the instructions that they share, for design.c.
+#ifndef CLGEMM_CATALOG_LOOPS_H
+#define CLGEMM_CATALOG_LOOPS_H
+
+#include "catalog/design.h"
+
+// Each finds `recipe`, `multiply`, `shape` and each route's `k_major` and `vector` in the design,
+// and fills in the rest.
+typedef const char *cg_loop_rules(const cg_facts *facts, const cg_traits *traits,
+                                  cg_design *design);
+cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_direct, cg_design_packed;
+
+// Divides the tile among sub-groups, and each sub-group's part among its accumulators.
+const char *cg_design_accumulators(cg_design *design);
+// The same for a sub-group's `rows` and `cols`, with the instructions of Intel and AMD.
+const char *cg_vendor_accumulators(cg_design *design, int rows, int cols);
+// Whether the instruction can read a local tile that lies this way.
+bool cg_mma_reads(const cg_design *design, int input, bool k_major);
+// The bytes after each line of a local tile that keep the instruction's reads in separate banks.
+int cg_mma_padding(const cg_design *design, bool k_major);
+
+#endif

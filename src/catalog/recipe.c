@@ -1,0 +1,67 @@
+#include "catalog/recipe.h"
+
+const cg_name cg_loop_names[] = {{"plain", CG_LOOP_PLAIN},
+                                 {"staged", CG_LOOP_STAGED},
+                                 {"specialised", CG_LOOP_SPECIALISED},
+                                 {"direct", CG_LOOP_DIRECT},
+                                 {"skinny", CG_LOOP_SKINNY},
+                                 {"channelwise", CG_LOOP_CHANNELWISE},
+                                 {"packed", CG_LOOP_PACKED},
+                                 {"specialized", CG_LOOP_SPECIALISED},
+                                 {NULL, 0}};
+const cg_name cg_feed_names[] = {
+    {"registers", CG_FEED_REGISTERS}, {"async", CG_FEED_ASYNC}, {"tma", CG_FEED_TMA}, {NULL, 0}};
+const cg_name cg_store_names[] = {{"direct", CG_STORE_DIRECT}, {"tma", CG_STORE_TMA}, {NULL, 0}};
+const cg_name cg_order_names[] = {{"linear", CG_ORDER_LINEAR},       {"banded", CG_ORDER_BANDED},
+                                  {"snake", CG_ORDER_SNAKE},         {"hilbert", CG_ORDER_HILBERT},
+                                  {"boustrophedon", CG_ORDER_SNAKE}, {NULL, 0}};
+
+static const cg_name schedules[] = {{"grid", CG_SCHEDULE_GRID},
+                                    {"persistent", CG_SCHEDULE_PERSISTENT},
+                                    {"stream", CG_SCHEDULE_STREAM},
+                                    {NULL, 0}};
+static const cg_name finishes[] = {
+    {"step", CG_FINISH_STEP}, {"last", CG_FINISH_LAST}, {"atomic", CG_FINISH_ATOMIC}, {NULL, 0}};
+static const cg_name packs[] = {
+    {"none", CG_PACK_NONE}, {"a", CG_PACK_A}, {"b", CG_PACK_B}, {"both", CG_PACK_BOTH}, {NULL, 0}};
+static const cg_name swaps[] = {
+    {"no", CG_NO}, {"yes", CG_YES}, {"either", CG_SWAP_EITHER}, {NULL, 0}};
+
+#define FIELD(field) #field, offsetof(cg_recipe, field)
+const cg_field cg_recipe_fields[] = {{FIELD(entry), CG_FIELD_STRING, .count = CG_NAME_BYTES},
+                                     {FIELD(loop), CG_FIELD_NAME, .names = cg_loop_names},
+                                     {FIELD(mma), CG_FIELD_NAME, .names = cg_mma_names},
+                                     {FIELD(multiply), CG_FIELD_SET, .names = cg_multiply_names},
+                                     {FIELD(tile), CG_FIELD_INTS, .count = 3, .max = 4096},
+                                     {FIELD(warps), CG_FIELD_INTS, .count = 2, .max = 64},
+                                     {FIELD(lanes), CG_FIELD_INTS, .count = 1, .max = 256},
+                                     {FIELD(slices), CG_FIELD_INTS, .count = 1, .max = 64},
+                                     {FIELD(stages), CG_FIELD_INTS, .count = 1, .max = 16},
+                                     {FIELD(resident), CG_FIELD_INTS, .count = 1, .max = 32},
+                                     {FIELD(promote), CG_FIELD_NAME, .names = cg_yes_no},
+                                     {FIELD(feed), CG_FIELD_NAME, .names = cg_feed_names},
+                                     {FIELD(store), CG_FIELD_NAME, .names = cg_store_names},
+                                     {FIELD(swap), CG_FIELD_NAME, .names = swaps},
+                                     {FIELD(pack), CG_FIELD_NAME, .names = packs},
+                                     {FIELD(schedule), CG_FIELD_NAME, .names = schedules},
+                                     {FIELD(order), CG_FIELD_NAME, .names = cg_order_names},
+                                     {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 1024},
+                                     {FIELD(split), CG_FIELD_INTS, .count = 1, .max = 4096},
+                                     {FIELD(finish), CG_FIELD_NAME, .names = finishes},
+                                     {0}};
+
+clgemm_status cg_recipe_parse(const char *text, cg_recipe *recipe) {
+    *recipe = (cg_recipe){0};
+    cg_span rest = cg_span_of(text);
+    for (cg_span word; cg_next_word(&rest, &word);) {
+        clgemm_status status = cg_fields_parse(cg_recipe_fields, word, recipe);
+        if (status == CLGEMM_SUCCESS) continue;
+        cg_error_prefix("recipe");
+        return status;
+    }
+    return CLGEMM_SUCCESS;
+}
+
+void cg_recipe_print(const cg_recipe *recipe, cg_text *text) {
+    cg_fields_print(cg_recipe_fields, recipe, " ", text);
+}

@@ -1,0 +1,99 @@
+// Divides the tiles among work-groups, and lays out the workspace.
+#include "catalog/design.h"
+
+// Kernels count tiles, steps and work-items in 32 bits.
+static const int64_t most = INT32_MAX / 2;
+
+static void split_evenly(int64_t parts, cg_schedule *schedule) {
+    schedule->share = cg_ceil_div(schedule->steps, parts);
+    schedule->parts = cg_ceil_div(schedule->steps, schedule->share);
+    schedule->span = schedule->parts * schedule->share;
+    schedule->whole = 0;
+    schedule->workers = schedule->tiles * schedule->parts;
+}
+
+// Full waves take whole tiles, and all groups share the steps of the ragged last one.
+static void split_last_wave(int64_t parts, int64_t slots, cg_schedule *schedule) {
+    int64_t left = schedule->tiles % slots;
+    if (left == 0) return;
+    schedule->whole = schedule->tiles - left;
+    schedule->share = cg_ceil_div(left * schedule->steps, cg_min(slots, left * parts));
+    schedule->workers = cg_ceil_div(left * schedule->steps, schedule->share);
+    schedule->parts =
+        cg_ceil_div(schedule->steps, schedule->share) + (schedule->steps % schedule->share != 0);
+}
+
+static int64_t reserve(cg_workspace *workspace, int64_t bytes) {
+    int64_t at = workspace->size;
+    workspace->size = cg_sum(at, cg_round_up(bytes, CG_WORKSPACE_ALIGNMENT));
+    return at;
+}
+
+static void lay_out_workspace(const cg_traits *traits, cg_design *design) {
+    const cg_recipe *recipe = &design->recipe;
+    const cg_schedule *schedule = &design->schedule;
+    cg_workspace *workspace = &design->workspace;
+    *workspace = (cg_workspace){0};
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        if (!cg_packs(recipe, input)) continue;
+        cg_operand packed =
+            cg_packed_operand(traits->contraction, input, design->routes[input].k_major);
+        workspace->packed[input] = reserve(workspace, cg_bytes_of(packed.type, packed.extent));
+    }
+    workspace->maps = reserve(
+        workspace, cg_uses_tensor_maps(design) ? schedule->groups * 3 * CG_TENSOR_MAP_BYTES : 0);
+    if (!cg_is_split(design) || recipe->finish == CG_FINISH_ATOMIC) return;
+    int64_t split_tiles = schedule->tiles - schedule->whole;
+    int64_t slots = schedule->workers + (recipe->schedule == CG_SCHEDULE_STREAM ? split_tiles : 0);
+    int64_t counters = recipe->finish == CG_FINISH_LAST ? split_tiles * design->items / CG_WARP : 0;
+    int64_t tile_bytes =
+        (int64_t)recipe->tile[0] * recipe->tile[1] * cg_accumulator_bytes(design->multiply);
+    workspace->counters = reserve(workspace, counters * (int64_t)sizeof(uint64_t));
+    workspace->partials = reserve(workspace, cg_product(slots, tile_bytes));
+}
+
+static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
+                                const cg_design *design) {
+    const cg_recipe *recipe = &design->recipe;
+    if (recipe->finish == CG_FINISH_LAST &&
+        (!cg_can(facts, CG_HAS_PTX) || facts->generation < 70 || recipe->lanes % CG_WARP))
+        return "finish=last needs NVIDIA's warps and memory model";
+    if (recipe->finish == CG_FINISH_ATOMIC &&
+        (!traits->can_add_atomically || recipe->store == CG_STORE_TMA))
+        return "finish=atomic needs math=atomic, store=direct, an f32 output and no post-ops";
+    if (cg_product(design->schedule.tiles - design->schedule.whole, design->schedule.span) > most)
+        return "there are too many steps to split";
+    return NULL;
+}
+
+const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    cg_schedule *schedule = &design->schedule;
+    int64_t slots = (int64_t)facts->units * recipe->resident;
+    *schedule = (cg_schedule){.tiles_m = cg_ceil_div(traits->length[CG_M], recipe->tile[0]),
+                              .tiles_n = cg_ceil_div(traits->length[CG_N], recipe->tile[1]),
+                              .steps = cg_ceil_div(traits->length[CG_K], recipe->tile[2]),
+                              .parts = 1};
+    schedule->tiles = cg_product(schedule->tiles_m * schedule->tiles_n, traits->length[CG_BATCH]);
+    schedule->whole = schedule->tiles;
+    schedule->span = schedule->share = schedule->steps;
+    if (recipe->loop == CG_LOOP_PLAIN) {
+        if (recipe->split > 1) return "this loop cannot split k";
+        schedule->groups =
+            cg_min(cg_ceil_div(schedule->tiles, design->items), most / design->items);
+        lay_out_workspace(traits, design);
+        return NULL;
+    }
+    if (schedule->tiles > most) return "there are too many tiles";
+
+    int64_t parts = cg_min(recipe->split, schedule->steps);
+    if (parts > 1 && recipe->schedule == CG_SCHEDULE_STREAM)
+        split_last_wave(parts, slots, schedule);
+    if (parts > 1 && recipe->schedule != CG_SCHEDULE_STREAM) split_evenly(parts, schedule);
+    schedule->groups = cg_max(schedule->whole, schedule->workers);
+    if (recipe->schedule != CG_SCHEDULE_GRID) schedule->groups = cg_min(schedule->groups, slots);
+    if (schedule->groups > most / design->items) return "the grid would be too large";
+    const char *reason = cg_is_split(design) ? check_finish(facts, traits, design) : NULL;
+    if (!reason) lay_out_workspace(traits, design);
+    return reason;
+}

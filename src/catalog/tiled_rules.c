@@ -1,0 +1,192 @@
+// The rules of the two loops that pass tiles through local memory.
+#include "catalog/loops.h"
+
+enum {
+    MAX_CONVERTED_BITS = 256, // of one load, once it is in the multiply type
+    MAX_LOADS = 64,
+    BARRIER_BYTES = 1024, // with the tensor maps, in front of the swizzled tiles
+    STORE_BUFFER_BYTES = 16 * CG_SWIZZLE_BYTES,
+    MAX_STAGES = 12,
+};
+
+static int fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
+                        int input) {
+    const cg_input_traits *from = &traits->inputs[input];
+    const cg_route *route = &design->routes[input];
+    if (!cg_is_stored_as(from, design->multiply) || route->k_major != route->local_k_major ||
+        traits->contraction->operands[input].role == CG_ROLE_ONES)
+        return CG_FEED_REGISTERS;
+    bool is_matrix = from->is_matrix || (cg_packs(&design->recipe, input) &&
+                                         traits->contraction->axes[CG_BATCH].dims == 1);
+    if (design->recipe.feed >= CG_FEED_TMA && is_matrix) return CG_FEED_TMA;
+    if (design->recipe.feed >= CG_FEED_ASYNC && cg_can(facts, CG_HAS_ASYNC_COPY) &&
+        route->vector * from->bits >= 32)
+        return CG_FEED_ASYNC;
+    return CG_FEED_REGISTERS;
+}
+
+static const char *design_route(const cg_facts *facts, const cg_traits *traits, int input,
+                                cg_design *design) {
+    cg_route *route = &design->routes[input];
+    const cg_recipe *recipe = &design->recipe;
+    int bits = cg_multiply_bits(design->multiply);
+    int outer = recipe->tile[input];
+    route->local_k_major =
+        cg_mma_reads(design, input, route->k_major) ? route->k_major : !route->k_major;
+    if (cg_packs(recipe, input)) route->k_major = route->local_k_major;
+    route->feed = fastest_feed(facts, traits, design, input);
+
+    int line_bytes = (route->local_k_major ? recipe->tile[2] : outer) * bits / 8;
+    if (line_bytes % 16) return "a line of the local tile must be a multiple of 16 bytes";
+    route->pitch = line_bytes +
+                   (recipe->mma == CG_MMA_WGMMA ? 0 : cg_mma_padding(design, route->local_k_major));
+    route->tile_bytes = route->pitch * (route->local_k_major ? outer : recipe->tile[2]);
+    if (route->feed == CG_FEED_TMA) return NULL;
+
+    int fast = route->k_major ? recipe->tile[2] : outer;
+    int slow = route->k_major ? outer : recipe->tile[2];
+    int widest = (int)cg_min(route->vector, traits->inputs[input].dequantised && !route->k_major
+                                                ? 8
+                                                : MAX_CONVERTED_BITS / bits);
+    route->vector = cg_power_of_two_in(fast, widest);
+    route->fast_items =
+        cg_power_of_two_in(cg_gcd(fast / route->vector, design->feed_items), CG_WARP);
+    // More items along the line, where there are too few lines to keep them all busy.
+    while (design->feed_items / route->fast_items > slow &&
+           fast / route->vector % (2 * route->fast_items) == 0 &&
+           design->feed_items % (2 * route->fast_items) == 0)
+        route->fast_items *= 2;
+    route->loads = fast / route->vector / route->fast_items *
+                   (int)cg_ceil_div(slow, design->feed_items / route->fast_items);
+    return route->loads > MAX_LOADS ? "an input is too finely strided for this tile" : NULL;
+}
+
+static const char *design_tile(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    const char *reason = cg_design_accumulators(design);
+    for (int input = CLGEMM_A; !reason && input <= CLGEMM_B; input++)
+        reason = design_route(facts, traits, input, design);
+    return reason;
+}
+
+static int stage_bytes(const cg_design *design) {
+    return design->planes *
+           (design->routes[CLGEMM_A].tile_bytes + design->routes[CLGEMM_B].tile_bytes);
+}
+
+// Registers that hold loaded elements until they go to local memory, and those of their addresses.
+static int feed_registers(const cg_traits *traits, const cg_design *design) {
+    int registers = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_route *route = &design->routes[input];
+        const cg_input_traits *from = &traits->inputs[input];
+        if (route->feed == CG_FEED_REGISTERS)
+            registers +=
+                route->loads * ((route->vector * from->bits + 31) / 32 + 2 * from->dequantised);
+        if (route->feed != CG_FEED_TMA)
+            registers += (int)cg_min(route->loads, 16) *
+                         (1 + traits->contraction->operands[input].window_count);
+    }
+    return registers;
+}
+
+static int accumulator_registers(const cg_design *design) {
+    int words = cg_accumulators(design) * cg_accumulator_bytes(design->multiply) / 4;
+    if (design->recipe.promote != CG_YES) return words;
+    return words + (design->recipe.mma == CG_MMA_WGMMA ? design->acc_runs * 4 : 0);
+}
+
+static int local_budget(const cg_facts *facts, int resident) {
+    return (int)cg_min(facts->local_bytes,
+                       facts->unit_local_bytes / resident -
+                           (facts->unit_local_bytes > facts->local_bytes ? 2048 : 0));
+}
+
+const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    enum { OTHER_REGISTERS = 32, MOST_REGISTERS = 255 + OTHER_REGISTERS };
+    cg_recipe *recipe = &design->recipe;
+    if (recipe->mma == CG_MMA_WGMMA) return "wgmma needs the specialised loop";
+    recipe->feed = (int)cg_min(recipe->feed, CG_FEED_ASYNC);
+    design->items = design->feed_items =
+        recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
+    const char *reason = design_tile(facts, traits, design);
+    if (reason) return reason;
+    // Registers hold one tile at a time, so more stages help only a copy that needs none.
+    if (!cg_uses_feed(design, CG_FEED_ASYNC) || recipe->stages < 2) recipe->stages = 2;
+    while (recipe->stages > 2 &&
+           recipe->stages * stage_bytes(design) > local_budget(facts, recipe->resident))
+        recipe->stages--;
+    int slice_sums = (recipe->slices - 1) * recipe->tile[0] * recipe->tile[1] *
+                     cg_accumulator_bytes(design->multiply);
+    design->local_bytes = (int)cg_max((int64_t)recipe->stages * stage_bytes(design), slice_sums);
+
+    int registers =
+        accumulator_registers(design) + feed_registers(traits, design) + OTHER_REGISTERS;
+    if (registers > MOST_REGISTERS)
+        return "the inputs are too finely strided for this tile's registers";
+    while (recipe->resident > 1 &&
+           (registers * design->items * recipe->resident > facts->unit_registers ||
+            design->local_bytes > local_budget(facts, recipe->resident)))
+        recipe->resident--;
+    return NULL;
+}
+
+// The producer hands the registers that it does not need to the consumers.
+static const char *share_registers(const cg_facts *facts, const cg_traits *traits,
+                                   cg_design *design) {
+    enum { GRANULE = 8, PRODUCER_OTHERS = 40, CONSUMER_OTHERS = 40, MOST = 240 };
+    int consumers = design->recipe.warps[0];
+    int even = (int)cg_min(facts->unit_registers / design->recipe.resident / design->items, MOST) /
+               GRANULE * GRANULE;
+    int producer = (int)cg_round_up(PRODUCER_OTHERS + feed_registers(traits, design), GRANULE);
+    int wanted = accumulator_registers(design) + CONSUMER_OTHERS;
+    if (producer <= even && wanted + CONSUMER_OTHERS <= even) return NULL;
+    int consumer =
+        (int)cg_min((even * (consumers + 1) - producer) / consumers, MOST) / GRANULE * GRANULE;
+    if (consumer < wanted || producer > MOST)
+        return "there are too few registers for this tile and these inputs";
+    if (consumer == even || (producer > even) == (consumer > even))
+        return producer > even ? "there are too few registers for the producer" : NULL;
+    design->producer_registers = producer;
+    design->consumer_registers = consumer;
+    return NULL;
+}
+
+static const char *divide_local_memory(const cg_facts *facts, const cg_traits *traits,
+                                       cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    int warps = recipe->warps[0] * CG_WARPGROUP / CG_WARP;
+    int line_bytes = recipe->tile[1] * traits->d_bits / 8;
+    if (!traits->d_is_matrix || traits->d_bits < 8 || traits->d_bits > 32 ||
+        line_bytes % CG_SWIZZLE_BYTES)
+        recipe->store = CG_STORE_DIRECT;
+    int most_buffers =
+        recipe->store == CG_STORE_TMA ? line_bytes / CG_SWIZZLE_BYTES * design->acc_rows / 2 : 0;
+    int buffer_bytes = warps * STORE_BUFFER_BYTES;
+    int room = local_budget(facts, recipe->resident) - BARRIER_BYTES;
+    int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / stage_bytes(design);
+    recipe->stages = (int)cg_min(recipe->stages ? recipe->stages : MAX_STAGES, fitting);
+    if (recipe->stages < 2) return "two stages do not fit in local memory";
+    room -= recipe->stages * stage_bytes(design);
+    design->store_buffers = (int)cg_min(most_buffers, room / buffer_bytes);
+    while (design->store_buffers && most_buffers % design->store_buffers) design->store_buffers--;
+    design->local_bytes =
+        BARRIER_BYTES + recipe->stages * stage_bytes(design) + design->store_buffers * buffer_bytes;
+    return NULL;
+}
+
+const char *cg_design_specialised(const cg_facts *facts, const cg_traits *traits,
+                                  cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    if (recipe->mma != CG_MMA_WGMMA || !cg_can(facts, CG_HAS_TMA))
+        return "this loop needs Hopper's wgmma";
+    if (traits->length[CG_K] == 0) return "this loop needs k above 0";
+    if (recipe->tile[2] * cg_multiply_bits(design->multiply) != CG_SWIZZLE_BYTES * 8 ||
+        recipe->slices != 1)
+        return "this loop takes k in whole steps of 128 bytes";
+    if (recipe->tile[0] > 256) return "the copy engine moves at most 256 rows";
+    design->feed_items = CG_WARPGROUP;
+    design->items = (recipe->warps[0] + 1) * CG_WARPGROUP;
+    const char *reason = design_tile(facts, traits, design);
+    if (!reason) reason = divide_local_memory(facts, traits, design);
+    return reason ? reason : share_registers(facts, traits, design);
+}

@@ -1,0 +1,142 @@
+#include "catalog/traits.h"
+
+#include <stdlib.h>
+
+int cg_multiply_bits(int multiply) {
+    switch (multiply) {
+    case CG_MUL_INT8:
+    case CG_MUL_FP8: return 8;
+    case CG_MUL_F16:
+    case CG_MUL_BF16: return 16;
+    case CG_MUL_F64: return 64;
+    default: return 32;
+    }
+}
+
+int cg_accumulator_bytes(int multiply) { return multiply == CG_MUL_F64 ? 8 : 4; }
+
+static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
+
+bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
+    if (input->dequantised) return false;
+    switch (multiply) {
+    case CG_MUL_INT8: return input->bits == 8;
+    case CG_MUL_FP8: return true;
+    case CG_MUL_F16: return input->type == CLGEMM_F16;
+    case CG_MUL_BF16: return input->type == CLGEMM_BF16;
+    case CG_MUL_TF32:
+    case CG_MUL_F32: return input->type == CLGEMM_F32;
+    case CG_MUL_F64: return input->type == CLGEMM_F64;
+    default: return false;
+    }
+}
+
+// The floating-point multiplies that hold one input exactly, or that the caller permits for it.
+static int float_multiplies(const cg_contraction *contraction, int input) {
+    clgemm_type type = contraction->operands[input].type;
+    int other = CLGEMM_A + CLGEMM_B - input;
+    int set = 1 << CG_MUL_F32 | 1 << CG_MUL_F64;
+    if (contraction->math & CLGEMM_MATH_TF32X3) set |= 1 << CG_MUL_TF32X3;
+    if (contraction->math & CLGEMM_MATH_TF32) set |= 1 << CG_MUL_TF32;
+    if (contraction->math & CLGEMM_MATH_BF16) set |= 1 << CG_MUL_TF32 | 1 << CG_MUL_BF16;
+    if (contraction->math & CLGEMM_MATH_F16) set |= 1 << CG_MUL_TF32 | 1 << CG_MUL_F16;
+    bool is_narrow = clgemm_type_bits(type) <= 8;
+    if (cg_is_dequantised(contraction, input)) {
+        // Compressed weights are expanded to the type of the 16-bit activations that they meet.
+        if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
+        type = contraction->operands[other].type;
+    } else if (is_narrow) {
+        return set | 1 << CG_MUL_TF32 | 1 << CG_MUL_F16 | 1 << CG_MUL_BF16 |
+               is_fp8(type) << CG_MUL_FP8;
+    } else if (type != CLGEMM_F32) {
+        // The permissions are about f32 data: they do not turn f16 into bf16.
+        set &= ~(1 << CG_MUL_F16 | 1 << CG_MUL_BF16);
+        set |= 1 << CG_MUL_TF32;
+    }
+    return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
+}
+
+static int multiplies_of(const cg_contraction *contraction) {
+    const cg_operand *operands = contraction->operands;
+    if (cg_sums_integers(contraction)) {
+        bool shifted = cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO);
+        return 1 << CG_MUL_INT32 | !shifted << CG_MUL_INT8;
+    }
+    if (operands[CLGEMM_A].type == CLGEMM_F64 || operands[CLGEMM_B].type == CLGEMM_F64 ||
+        operands[CLGEMM_D].type == CLGEMM_F64)
+        return 1 << CG_MUL_F64;
+    return float_multiplies(contraction, CLGEMM_A) & float_multiplies(contraction, CLGEMM_B);
+}
+
+// Whether lines along `fast` start at aligned addresses, a fixed distance apart.
+static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int fast, int slow) {
+    const cg_operand *operand = &contraction->operands[slot];
+    int bits = clgemm_type_bits(operand->type);
+    int64_t unit = CG_DEFAULT_ALIGNMENT * 8 / bits;
+    if (operand->window_count || operand->alignment < CG_DEFAULT_ALIGNMENT ||
+        operand->origin % unit || cg_bytes_of(operand->type, operand->extent) >= (int64_t)1 << 40)
+        return false;
+    const int axes[] = {fast, slow, CG_BATCH};
+    for (int i = 0; i < CG_COUNT(axes); i++) {
+        int64_t stride = operand->stride[axes[i]][0];
+        if (cg_strides_needed(contraction, slot, axes[i]) > 1) return false;
+        if (contraction->axes[axes[i]].length == 1 || (axes[i] == CG_BATCH && stride == 0))
+            continue;
+        if (i == 0 ? stride != 1 : stride <= 0 || stride % unit != 0) return false;
+    }
+    return operand->role != CG_ROLE_ONES;
+}
+
+static double bytes_touched(const cg_contraction *contraction, int slot) {
+    const cg_operand *operand = &contraction->operands[slot];
+    double elements = 1;
+    for (int axis = 0; axis < CG_AXES; axis++)
+        for (int d = 0; d < contraction->axes[axis].dims; d++)
+            if (operand->stride[axis][d])
+                elements *= (double)contraction->axes[axis].size[d] / (double)operand->block[axis];
+    if (elements > (double)operand->extent) elements = (double)operand->extent;
+    return contraction->axes[CG_K].length || cg_owner_of(slot) == CLGEMM_D
+               ? elements * clgemm_type_bits(operand->type) / 8
+               : 0;
+}
+
+static void input_traits_of(const cg_contraction *contraction, int input, cg_input_traits *traits) {
+    const cg_operand *operand = &contraction->operands[input];
+    int outer = cg_outer_axis(input);
+    traits->type = operand->type;
+    traits->bits = clgemm_type_bits(operand->type);
+    traits->k_major = cg_is_k_major(contraction, input);
+    int fast = traits->k_major ? CG_K : outer;
+    traits->vector = cg_vector_width(contraction, input, fast);
+    traits->dequantised = cg_is_dequantised(contraction, input);
+    traits->is_matrix = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
+    traits->can_pack = contraction->axes[CG_K].length > 0 && operand->role != CG_ROLE_ONES &&
+                       !cg_overlaps_itself(contraction, input);
+    traits->bytes = bytes_touched(contraction, input);
+}
+
+// The parts can be added straight into D only if nothing follows the sum.
+static bool can_add_atomically(const cg_contraction *contraction) {
+    return (contraction->math & CLGEMM_MATH_ATOMIC) &&
+           contraction->operands[CLGEMM_D].type == CLGEMM_F32 &&
+           contraction->epilogue.post_count == 0 && !cg_has(contraction, CLGEMM_D_SCALE) &&
+           !cg_has(contraction, CLGEMM_D_ZERO);
+}
+
+void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
+    const cg_operand *d = &contraction->operands[CLGEMM_D];
+    *traits = (cg_traits){.contraction = contraction, .multiplies = multiplies_of(contraction)};
+    for (int axis = 0; axis < CG_AXES; axis++)
+        traits->length[axis] = contraction->axes[axis].length;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        input_traits_of(contraction, input, &traits->inputs[input]);
+    traits->d_bits = clgemm_type_bits(d->type);
+    traits->d_vector = cg_vector_width(contraction, CLGEMM_D, CG_N);
+    traits->d_is_matrix = is_aligned_matrix(contraction, CLGEMM_D, CG_N, CG_M) &&
+                          traits->d_vector * traits->d_bits == CG_DEFAULT_ALIGNMENT * 8;
+    traits->d_along_m =
+        d->stride[CG_M][0] && (!d->stride[CG_N][0] || d->stride[CG_M][0] < d->stride[CG_N][0]);
+    traits->can_add_atomically = can_add_atomically(contraction);
+    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
+        if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
+}

@@ -1,0 +1,38 @@
+// What decides which kernels can run a contraction. It is worked out once, for all entries.
+#ifndef CLGEMM_CATALOG_TRAITS_H
+#define CLGEMM_CATALOG_TRAITS_H
+
+#include "catalog/recipe.h"
+#include "problem/contraction.h"
+
+typedef struct {
+    clgemm_type type;
+    int bits;
+    bool k_major;
+    int vector;       // elements that can be loaded at once, along the major axis
+    bool dequantised; // each element has a scale or a zero point applied
+    bool is_matrix;   // one stride for each axis and no padding, as a copy engine needs
+    bool can_pack;
+    double bytes; // that must be read
+} cg_input_traits;
+
+typedef struct {
+    const cg_contraction *contraction;
+    int64_t length[CG_AXES];
+    int multiplies; // a bit for each cg_multiply that is precise enough
+    cg_input_traits inputs[2];
+    int d_bits, d_vector; // the vector runs along n
+    bool d_is_matrix;
+    bool d_along_m; // D is closer together along m than along n
+    bool can_add_atomically;
+    double output_bytes; // of D, and of what is read to finish it
+} cg_traits;
+
+void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
+
+int cg_multiply_bits(int multiply);
+int cg_accumulator_bytes(int multiply);
+// Whether the stored bits are the factors, so that they need no conversion.
+bool cg_is_stored_as(const cg_input_traits *input, int multiply);
+
+#endif

@@ -1,0 +1,92 @@
+// What a device is and what it can do, as plain values. Their text form is a profile.
+#ifndef CLGEMM_DEVICE_FACTS_H
+#define CLGEMM_DEVICE_FACTS_H
+
+#include "base/fields.h"
+
+enum cg_vendor { CG_VENDOR_OTHER = 1, CG_VENDOR_NVIDIA, CG_VENDOR_INTEL, CG_VENDOR_AMD };
+enum cg_kind { CG_KIND_GPU = 1, CG_KIND_CPU, CG_KIND_OTHER };
+
+enum cg_feature {
+    CG_HAS_F16 = 1,
+    CG_HAS_BF16,
+    CG_HAS_TF32,
+    CG_HAS_F64,
+    CG_HAS_DOT,        // four 8-bit products in one instruction
+    CG_HAS_PTX,        // inline NVIDIA assembly
+    CG_HAS_ASYNC_COPY, // from global to local memory, without registers
+    CG_HAS_TMA,        // Hopper's copy engine, and the rest of sm_90a
+    CG_HAS_BLOCK_IO,   // Intel's sub-group block reads
+    CG_HAS_BLOCK_2D,   // Intel's 2D block loads
+};
+
+// The instruction that multiplies.
+enum cg_mma {
+    CG_MMA_FMA = 1,
+    CG_MMA_DOT,
+    CG_MMA_SYNC,
+    CG_MMA_WGMMA,
+    CG_MMA_DPAS,
+    CG_MMA_MFMA,
+    CG_MMA_WMMA
+};
+
+// The type in which it takes its factors, fastest first.
+enum cg_multiply {
+    CG_MUL_INT8 = 1,
+    CG_MUL_FP8,
+    CG_MUL_F16,
+    CG_MUL_BF16,
+    CG_MUL_TF32,
+    CG_MUL_TF32X3,
+    CG_MUL_F32,
+    CG_MUL_INT32,
+    CG_MUL_F64,
+    CG_MUL_END
+};
+
+typedef struct {
+    int mma, multiply;
+    int shape[3]; // m, n, k
+    int sub_group;
+} cg_instruction;
+
+enum { CG_MAX_INSTRUCTIONS = 32 };
+
+typedef struct {
+    char name[128], driver[256], architecture[32];
+    int vendor, kind;
+    int generation; // NVIDIA: 90 for sm_90. Intel: 1255 for IP 12.55. AMD: 942, and 910 for gfx90a
+    int integrated; // CG_YES or CG_NO
+    int units;      // each runs whole work-groups: an SM, a CU, an Xe core or a CPU thread
+    int eus;        // of an Intel GPU
+    int clock_mhz;
+    int sub_groups; // a bit for the log2 of each size
+    int max_group;
+    int local_bytes; // that one work-group can really use
+    int unit_local_bytes, unit_registers, unit_items;
+    int vector_bytes;
+    int64_t cache_bytes, max_buffer_bytes;
+    int features;
+    int instruction_count;
+    cg_instruction instructions[CG_MAX_INSTRUCTIONS];
+} cg_facts;
+
+extern const cg_name cg_vendor_names[], cg_kind_names[], cg_mma_names[], cg_multiply_names[];
+
+static inline bool cg_can(const cg_facts *facts, enum cg_feature feature) {
+    return facts->features >> feature & 1;
+}
+
+// Adds what the architecture implies but no query tells, and fills gaps with cautious values.
+void cg_facts_complete(cg_facts *facts);
+// The first such instruction, or NULL. A `sub_group` of 0 matches any.
+const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int multiply,
+                                          int sub_group);
+
+// `profile` is the name of a shipped profile, or a path.
+clgemm_status cg_profile_load(const char *profile, cg_facts *facts);
+clgemm_status cg_profile_parse(const char *text, const char *file, cg_facts *facts);
+void cg_profile_print(const cg_facts *facts, cg_text *text);
+
+#endif

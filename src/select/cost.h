@@ -1,0 +1,25 @@
+// The time that a design should take.
+#ifndef CLGEMM_SELECT_COST_H
+#define CLGEMM_SELECT_COST_H
+
+#include "catalog/catalog.h"
+#include "catalog/design.h"
+
+// The parts of the estimate that do not depend on the schedule, in nanoseconds.
+typedef struct {
+    double step;      // that one step of one work-group keeps a unit busy
+    double lone_step; // the least that a step takes
+    double store;     // that storing one tile keeps a unit busy
+    double tile;      // the latency of starting and finishing one
+    double memory;    // to move the compulsory bytes
+    double packing;
+    int launches;
+} cg_costs;
+
+cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
+                         const cg_measured *measured, const cg_traits *traits,
+                         const cg_design *design);
+double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, const cg_costs *costs,
+                      const cg_design *design);
+
+#endif

@@ -1,0 +1,238 @@
+#include "select/select.h"
+
+#include "select/cost.h"
+
+#include <stdlib.h>
+
+enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_STEPS_TO_SPLIT = 2 };
+
+static const char other_family[] = "it is meant for another family of devices";
+static const char not_forced[] = "the recipe asks for another kernel";
+static const char other_types[] =
+    "its multiply types do not suit the problem's types and math mode";
+
+// The search for one entry's best design.
+typedef struct {
+    const cg_request *request;
+    const cg_traits *traits;
+    cg_choice *best;
+    cg_costs costs;
+    cg_design design;
+} search;
+
+static void reject(cg_choice *choice, const char *reason) {
+    if (choice->nanoseconds == 0) choice->rejection = reason;
+}
+
+static void try_schedule(search *s, int schedule, int64_t split, int finish) {
+    cg_design *design = &s->design;
+    design->recipe.schedule = schedule;
+    design->recipe.split = (int)cg_min(split, 4096);
+    design->recipe.finish = finish;
+    const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
+    if (!reason && (design->workspace.size > s->request->workspace_limit ||
+                    design->workspace.size - design->workspace.maps > MAX_PARTIAL_BYTES))
+        reason = "it needs more workspace than the limit";
+    if (reason) {
+        reject(s->best, reason);
+        return;
+    }
+    double time =
+        cg_nanoseconds(s->request->facts, &s->request->catalog->constants, &s->costs, design);
+    if (s->best->nanoseconds > 0 && time >= s->best->nanoseconds) return;
+    s->best->nanoseconds = time;
+    s->best->rejection = NULL;
+    s->best->design = *design;
+    if (!cg_is_split(design)) s->best->design.recipe.finish = 0;
+}
+
+static void try_split(search *s, const cg_recipe *given, int schedule, int64_t split) {
+    if (given->finish) {
+        try_schedule(s, schedule, split, given->finish);
+        return;
+    }
+    try_schedule(s, schedule, split, CG_FINISH_STEP);
+    if (cg_can(s->request->facts, CG_HAS_PTX)) try_schedule(s, schedule, split, CG_FINISH_LAST);
+}
+
+static void try_schedules(search *s, const cg_recipe *given) {
+    int usual = given->loop == CG_LOOP_SPECIALISED ? CG_SCHEDULE_PERSISTENT : CG_SCHEDULE_GRID;
+    int schedule = given->schedule ? given->schedule : usual;
+    if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM)) {
+        try_split(s, given, schedule, given->split ? given->split : 8);
+        return;
+    }
+    try_schedule(s, schedule, 1, 0);
+    if (s->best->rejection && !given->schedule) try_schedule(s, CG_SCHEDULE_PERSISTENT, 1, 0);
+    if (given->split || given->loop == CG_LOOP_PLAIN) return;
+
+    // Splitting pays only where the last wave leaves units idle.
+    int64_t units = s->request->facts->units;
+    int64_t slots = units * s->design.recipe.resident;
+    int64_t tiles = s->design.schedule.tiles;
+    int64_t most = s->design.schedule.steps / MIN_STEPS_TO_SPLIT;
+    if (most < 2 || tiles > 8 * slots) return;
+    int64_t tried = 1;
+    for (int64_t split = cg_min(slots / tiles, most); split > 1; split /= 2) {
+        try_split(s, given, schedule, split);
+        if (++tried > 3) break;
+    }
+    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots)
+        try_split(s, given, CG_SCHEDULE_STREAM, cg_min(most, 4));
+}
+
+static bool try_kernel(search *s, const cg_recipe *recipe) {
+    const cg_request *request = s->request;
+    const char *reason = cg_design_kernel(request->facts, s->traits, recipe, &s->design);
+    if (reason) {
+        reject(s->best, reason);
+        return false;
+    }
+    s->costs = cg_kernel_costs(request->facts, &request->catalog->constants,
+                               &s->best->entry->measured, s->traits, &s->design);
+    try_schedules(s, recipe);
+    return true;
+}
+
+// A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
+static bool might_pack(const search *s, bool designed, int input) {
+    const cg_input_traits *from = &s->traits->inputs[input];
+    const cg_route *route = &s->design.routes[input];
+    int64_t reuse = s->traits->length[cg_outer_axis(CLGEMM_B - input)];
+    if (!from->can_pack || from->dequantised || route->feed == CG_FEED_TMA || reuse < 256)
+        return false;
+    return !designed || from->vector * from->bits < 128 ||
+           (route->feed && route->k_major != route->local_k_major);
+}
+
+static void try_packings(search *s, cg_recipe recipe) {
+    bool open = recipe.pack == 0;
+    if (open) recipe.pack = CG_PACK_NONE;
+    bool designed = try_kernel(s, &recipe);
+    if (!open || s->design.multiply == 0 ||
+        (recipe.loop != CG_LOOP_STAGED && recipe.loop != CG_LOOP_SPECIALISED))
+        return;
+    int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
+    for (int set = 1; set <= wanted; set++) {
+        recipe.pack = CG_PACK_NONE + set;
+        if ((set & wanted) == set) try_kernel(s, &recipe);
+    }
+    // Tensor maps live in workspace, which the caller may have denied.
+    if (s->best->rejection && designed && recipe.loop == CG_LOOP_SPECIALISED &&
+        s->request->workspace_limit < INT32_MAX) {
+        recipe.pack = CG_PACK_NONE;
+        recipe.feed = CG_FEED_ASYNC;
+        recipe.store = CG_STORE_DIRECT;
+        try_kernel(s, &recipe);
+    }
+}
+
+// A forced recipe picks entries by name, loop and instruction; its other fields replace theirs.
+static const char *filter(const cg_request *request, const cg_entry *named, const cg_entry *entry) {
+    const cg_recipe *forced = request->forced;
+    if (named) return entry == named ? NULL : not_forced;
+    if (forced &&
+        ((forced->loop && forced->loop != entry->recipe.loop) ||
+         (forced->mma && forced->mma != (entry->recipe.mma ? entry->recipe.mma : CG_MMA_FMA))))
+        return not_forced;
+    return entry->suits_device || (forced && (forced->loop || forced->mma)) ? NULL : other_family;
+}
+
+static void score(const cg_request *request, const cg_traits traits[2], cg_choice *choice) {
+    cg_recipe recipe = choice->entry->recipe;
+    if (request->forced) cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
+    for (int i = 0; i < CG_NAME_BYTES; i++) recipe.entry[i] = choice->entry->recipe.entry[i];
+    if (!(recipe.multiply & traits[0].multiplies)) {
+        choice->rejection = other_types;
+        return;
+    }
+    int wanted = recipe.swap ? recipe.swap : (traits[0].d_along_m ? CG_YES : CG_NO);
+    for (int swap = CG_NO; swap <= CG_YES; swap++) {
+        if (wanted != swap && wanted != CG_SWAP_EITHER) continue;
+        search s = {.request = request, .traits = &traits[swap == CG_YES], .best = choice};
+        recipe.swap = swap;
+        try_packings(&s, recipe);
+    }
+}
+
+static void score_preferred(const cg_request *request, const cg_traits traits[2],
+                            cg_choice *choice) {
+    if (!cg_span_is(cg_span_of(request->preferred->entry), choice->entry->recipe.entry)) return;
+    cg_request forcing = *request;
+    forcing.forced = request->preferred;
+    cg_choice tried = {.entry = choice->entry, .is_preferred = true};
+    score(&forcing, traits, &tried);
+    if (!tried.rejection) *choice = tried;
+}
+
+static int specificity(const cg_choice *choice) {
+    if (choice->rejection == not_forced) return 3;
+    if (choice->rejection == other_family) return 2;
+    return choice->rejection == other_types ? 1 : 0;
+}
+
+static int compare_choices(const void *left, const void *right) {
+    const cg_choice *a = *(cg_choice *const *)left;
+    const cg_choice *b = *(cg_choice *const *)right;
+    if (!a->rejection != !b->rejection) return a->rejection ? 1 : -1;
+    if (a->is_preferred != b->is_preferred) return a->is_preferred ? -1 : 1;
+    if (a->nanoseconds != b->nanoseconds) return a->nanoseconds < b->nanoseconds ? -1 : 1;
+    if (specificity(a) != specificity(b)) return specificity(a) - specificity(b);
+    return a < b ? -1 : a > b;
+}
+
+clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,
+                        cg_selection *selection) {
+    const cg_catalog *catalog = request->catalog;
+    const cg_entry *named = NULL;
+    *selection = (cg_selection){0};
+    if (cg_uses_f64(contraction) && !cg_can(request->facts, CG_HAS_F64))
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem has f64 data, but %s has no f64",
+                       request->facts->name);
+    if (request->forced && request->forced->entry[0]) {
+        named = cg_catalog_entry(catalog, request->forced->entry);
+        if (!named) return CLGEMM_INVALID;
+    }
+    selection->storage = malloc((size_t)catalog->entry_count * sizeof *selection->storage);
+    selection->choices = malloc((size_t)catalog->entry_count * sizeof(cg_choice *));
+    if (!selection->storage || !selection->choices) {
+        cg_selection_free(selection);
+        return CG_NO_MEMORY();
+    }
+    cg_contraction swapped = *contraction;
+    cg_contraction_swap(&swapped);
+    cg_traits traits[2];
+    cg_traits_of(contraction, &traits[0]);
+    cg_traits_of(&swapped, &traits[1]);
+
+    for (; selection->count < catalog->entry_count; selection->count++) {
+        cg_choice *choice = &selection->storage[selection->count];
+        selection->choices[selection->count] = choice;
+        choice->entry = &catalog->entries[selection->count];
+        choice->nanoseconds = 0;
+        choice->is_preferred = false;
+        choice->design.recipe = choice->entry->recipe;
+        choice->rejection = filter(request, named, choice->entry);
+        if (!choice->rejection) score(request, traits, choice);
+        if (request->preferred) score_preferred(request, traits, choice);
+        selection->accepted += !choice->rejection;
+    }
+    qsort(selection->choices, (size_t)selection->count, sizeof(cg_choice *), compare_choices);
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_selection_require(const cg_selection *selection) {
+    if (selection->accepted) return CLGEMM_SUCCESS;
+    const cg_choice *nearest = selection->choices[0];
+    if (nearest->rejection == not_forced)
+        return CG_FAIL(CLGEMM_UNSUPPORTED,
+                       "no catalog entry has the recipe's loop and instruction");
+    return CG_FAIL(CLGEMM_UNSUPPORTED, "the recipe cannot run this problem: entry %s: %s",
+                   nearest->entry->recipe.entry, nearest->rejection);
+}
+
+void cg_selection_free(cg_selection *selection) {
+    free(selection->storage);
+    free(selection->choices);
+    *selection = (cg_selection){0};
+}
