@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.21)
+project(clgemm VERSION 1.0.0 DESCRIPTION "Matrix products and convolutions for OpenCL" LANGUAGES C)
+
+option(CLGEMM_BUILD_TOOLS "Build the clgemm program" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_library(CLGEMM_MATH_LIBRARY m)
+set(CLGEMM_LIBM $<$<BOOL:${CLGEMM_MATH_LIBRARY}>:m>)
+
+# The settings for every target of this project.
+function(clgemm_strict target)
+  target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L)
+  if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla -Wundef -Wdouble-promotion
+      $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+      $<$<BOOL:${CLGEMM_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+add_subdirectory(src)
+if(CLGEMM_BUILD_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
+  add_subdirectory(tools)
+endif()
+if(CLGEMM_BUILD_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,14 @@
+// The codec for elements of another type than the factors. The contract is in same.cl.
+
+typedef Bits this_Loaded;
+
+INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, offset_t offset,
+                              bool inside) {
+    return this_load_if(call, inside, offset, THIS_VECTOR);
+}
+
+INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+    wide_t values[THIS_VECTOR];
+    UNROLL for (int i = 0; i < THIS_VECTOR; i++) values[i] = JOIN(decode_, THIS_TYPE)(loaded, i);
+    return put_factors(values, THIS_VECTOR, plane);
+}

@@ -1,0 +1,47 @@
+// Factors: values in the type that the multiplier takes. `wide_t` holds one while it is worked on.
+// put_factors() rounds `count` of them into bits; `plane` 1 is the part that plane 0 leaves out.
+
+enum { FACTOR_BYTES = FACTOR_BITS / 8 };
+
+INLINE float round_to_tf32(float value) {
+    uint rounded = (as_uint(value) + 0x1000) & 0xFFFFE000;
+    return fabs(value) < 0x1.ffep127f ? as_float(rounded) : value;
+}
+
+INLINE Bits put_factors(const wide_t *values, int count, int plane) {
+    Bits bits = no_bits();
+    UNROLL for (int i = 0; i < count; i++) {
+#if MULTIPLY_F64
+        set_double(&bits, i, values[i]);
+#elif MULTIPLY_F16
+        if (i % 2 == 0) bits.word[i / 2] = pack_f16(values[i], i + 1 < count ? values[i + 1] : 0);
+#elif MULTIPLY_BF16
+        if (i % 2 == 0) bits.word[i / 2] = pack_bf16(values[i], i + 1 < count ? values[i + 1] : 0);
+#elif MULTIPLY_INT8
+        set_field(&bits, i, 8, values[i] & 0xFF);
+#elif MULTIPLY_TF32 || MULTIPLY_TF32X3
+        float high = round_to_tf32(values[i]);
+        bits.word[i] = as_uint(plane == 0 ? high : values[i] - high);
+#else
+        bits.word[i] = as_uint(values[i]);
+#endif
+    }
+    return bits;
+}
+
+// For the loops that multiply one pair at a time, where a factor is a wide_t.
+INLINE wide_t get_factor(const Bits *bits, int i) {
+#if MULTIPLY_F64
+    return decode_f64(bits, i);
+#else
+    return JOIN(as_, wide_t)(bits->word[i]);
+#endif
+}
+
+INLINE acc_t multiply_add(wide_t a, wide_t b, acc_t sum) {
+#if MULTIPLY_INT32 || MULTIPLY_INT8
+    return as_int((uint)a * (uint)b + (uint)sum);
+#else
+    return fma(a, b, sum);
+#endif
+}

@@ -1,0 +1,99 @@
+// Each type has decode_TYPE(bits, i), which gives element i as an int, a float or a double, and
+// encode_TYPE(bits, i, values, count), which rounds values[i] into the zeroed field i.
+
+INLINE int decode_u8(const Bits *bits, int i) { return get_field(bits, i, 8); }
+INLINE int decode_s8(const Bits *bits, int i) { return (char)get_field(bits, i, 8); }
+INLINE int decode_u4(const Bits *bits, int i) { return get_field(bits, i, 4); }
+INLINE int decode_s4(const Bits *bits, int i) { return (int)(get_field(bits, i, 4) ^ 8) - 8; }
+INLINE int decode_s32(const Bits *bits, int i) { return as_int(bits->word[i]); }
+INLINE float decode_f32(const Bits *bits, int i) { return as_float(bits->word[i]); }
+INLINE float decode_f16(const Bits *bits, int i) { return half_to_float(get_field(bits, i, 16)); }
+INLINE float decode_bf16(const Bits *bits, int i) { return as_float(get_field(bits, i, 16) << 16); }
+
+// The smaller floats are placed in an f16, whose subnormals line up with theirs, and rescaled.
+INLINE float decode_e5m2(const Bits *bits, int i) {
+    return half_to_float(get_field(bits, i, 8) << 8);
+}
+
+INLINE float decode_e4m3(const Bits *bits, int i) {
+    uint code = get_field(bits, i, 8);
+    return (code & 0x7F) == 0x7F ? NAN
+                                 : 0x1p8f * half_to_float((code & 0x80) << 8 | (code & 0x7F) << 7);
+}
+
+INLINE float decode_e2m1(const Bits *bits, int i) {
+    uint code = get_field(bits, i, 4);
+    return 0x1p14f * half_to_float((code & 8) << 12 | (code & 7) << 9);
+}
+
+INLINE float decode_e3m0(const Bits *bits, int i) {
+    uint code = get_field(bits, i, 4);
+    return 0x1p12f * half_to_float((code & 8) << 12 | (code & 7) << 10);
+}
+
+#if REAL_IS_DOUBLE
+// Rounds to odd, so that rounding again to a narrower type gives what rounding once would.
+INLINE float narrowed(real value) {
+    float cut = convert_float_rtz(value);
+    return as_float(as_uint(cut) | (cut != value && !isnan(value)));
+}
+#else
+INLINE float narrowed(real value) { return value; }
+#endif
+
+INLINE uint integer_code(real value, int lowest, int highest, int width) {
+    return clamp(convert_int_sat_rte(value), lowest, highest) & ((1 << width) - 1);
+}
+
+// Saturates. Codes of one sign are in order of magnitude, so this counts the values below.
+INLINE uint small_float_code(real value, int width, int fraction_bits, int min_exponent,
+                             float highest) {
+    float x = narrowed(value);
+    uint sign = 1u << (width - 1);
+    float magnitude = fmin(fabs(x), highest);
+    int exponent = max((int)(as_uint(magnitude) >> 23) - 127, min_exponent);
+    float steps = magnitude * as_float((127 + fraction_bits - exponent) << 23);
+    uint below = ((exponent - min_exponent) << fraction_bits) + (uint)steps;
+    float rest = steps - (uint)steps;
+    uint code = below + (rest > 0.5f || (rest == 0.5f && (below & 1)));
+    return isnan(x) ? sign - 1 : code | (as_uint(x) >> 31) * sign;
+}
+
+#define ENCODER(type) INLINE void encode_##type(Bits *bits, int i, const real *values, int count)
+
+ENCODER(u8) { set_field(bits, i, 8, integer_code(values[i], 0, 255, 8)); }
+ENCODER(s8) { set_field(bits, i, 8, integer_code(values[i], -128, 127, 8)); }
+ENCODER(u4) { set_field(bits, i, 4, integer_code(values[i], 0, 15, 4)); }
+ENCODER(s4) { set_field(bits, i, 4, integer_code(values[i], -8, 7, 4)); }
+ENCODER(s32) { bits->word[i] = convert_int_sat_rte(values[i]); }
+ENCODER(f32) { bits->word[i] = as_uint((float)values[i]); }
+ENCODER(e4m3) { set_field(bits, i, 8, small_float_code(values[i], 8, 3, -6, 448)); }
+ENCODER(e5m2) { set_field(bits, i, 8, small_float_code(values[i], 8, 2, -14, 57344)); }
+ENCODER(e2m1) { set_field(bits, i, 4, small_float_code(values[i], 4, 1, 0, 6)); }
+ENCODER(e3m0) { set_field(bits, i, 4, small_float_code(values[i], 4, 0, -2, 16)); }
+
+// The 16-bit types convert two at a time.
+ENCODER(f16) {
+    if (i % 2 == 0)
+        bits->word[i / 2] =
+            pack_f16(narrowed(values[i]), i + 1 < count ? narrowed(values[i + 1]) : 0);
+}
+
+ENCODER(bf16) {
+    if (i % 2 == 0)
+        bits->word[i / 2] =
+            pack_bf16(narrowed(values[i]), i + 1 < count ? narrowed(values[i + 1]) : 0);
+}
+
+#if USES_F64
+INLINE double decode_f64(const Bits *bits, int i) {
+    return as_double((uint2)(bits->word[2 * i], bits->word[2 * i + 1]));
+}
+
+INLINE void set_double(Bits *bits, int i, double value) {
+    bits->word[2 * i] = as_uint2(value).x;
+    bits->word[2 * i + 1] = as_uint2(value).y;
+}
+
+ENCODER(f64) { set_double(bits, i, values[i]); }
+#endif

@@ -1,0 +1,38 @@
+// The codec that gives scale * (element - zero). The contract is in same.cl.
+
+// THIS_QUANTISERS is 1 where a vector's elements share them, and otherwise THIS_VECTOR.
+typedef struct {
+    Bits elements, scale[THIS_QUANTISERS], zero[THIS_QUANTISERS];
+} this_Loaded;
+
+// Outside the tensor all three are zero, and so is the factor: that is what padding means.
+INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, offset_t offset,
+                              bool inside) {
+    this_Loaded loaded;
+    loaded.elements = this_load_if(call, inside, offset, THIS_VECTOR);
+    UNROLL for (int i = 0; i < THIS_QUANTISERS; i++) {
+        int r = row + (THIS_K_MAJOR ? 0 : i);
+        int c = col + (THIS_K_MAJOR ? i : 0);
+#if THIS_SCALES_ELEMENTS
+        loaded.scale[i] = this_scale_load_if(call, inside, this_scale_offset(call, batch, r, c), 1);
+#endif
+#if HAS_THIS_ZERO
+        loaded.zero[i] = this_zero_load_if(call, inside, this_zero_offset(call, batch, r, c), 1);
+#endif
+    }
+    return loaded;
+}
+
+INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+    wide_t values[THIS_VECTOR];
+    UNROLL for (int i = 0; i < THIS_VECTOR; i++) {
+        values[i] = JOIN(decode_, THIS_TYPE)(&loaded->elements, i);
+#if HAS_THIS_ZERO
+        values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
+#endif
+#if THIS_SCALES_ELEMENTS
+        values[i] *= JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[i % THIS_QUANTISERS], 0);
+#endif
+    }
+    return put_factors(values, THIS_VECTOR, plane);
+}

@@ -1,0 +1,14 @@
+// A codec turns THIS_VECTOR stored elements into factors, in two halves, so that a loop can do
+// other work while the loads are under way:
+//   this_Loaded this_fetch(call, batch, row, col, offset, inside)   zero where not inside
+//   Bits this_factors(&loaded, plane)
+// This one is for elements that are stored as factors.
+
+typedef Bits this_Loaded;
+
+INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, offset_t offset,
+                              bool inside) {
+    return this_load_if(call, inside, offset, THIS_VECTOR);
+}
+
+INLINE Bits this_factors(const this_Loaded *loaded, int plane) { return *loaded; }

@@ -1,0 +1,52 @@
+// The post-ops, as post_NAME(x, p, q); for a binary one, p is the operand. NaN passes through all.
+
+// Where a run of ACC_RUN results starts. It may lie outside D.
+typedef struct {
+    int batch, row, col;
+} Place;
+
+#define POST_OP(name) INLINE real post_##name(real x, real p, real q)
+
+POST_OP(relu) { return x < 0 ? 0 : x; }
+POST_OP(add) { return x + p; }
+POST_OP(sub) { return x - p; }
+POST_OP(min) { return x < p || x != x ? x : p; }
+POST_OP(max) { return x > p || x != x ? x : p; }
+
+#if !REAL_IS_INTEGER
+#if REAL_IS_DOUBLE
+INLINE real logistic(real x) { return 1 / (1 + exp(-x)); }
+POST_OP(gelu) { return x < -40 ? 0 : x * erfc(-x * M_SQRT1_2) / 2; }
+#define LITERAL(digits) digits
+#else
+INLINE real logistic(real x) { return quick_reciprocal(1 + quick_exp2(-M_LOG2E_F * x)); }
+
+// The polynomial is log2 of the normal distribution's tail beyond t, fitted on [0, 6] so that the
+// result is within 2e-7. It needs one special-function instruction, where erf needs two.
+POST_OP(gelu) {
+    const float coefficients[] = {2.903954684e-05f,  -7.322970676e-04f, 7.953698034e-03f,
+                                  -5.320497117e-02f, -4.589349290e-01f, -1.151144913e+00f,
+                                  -9.999990994e-01f};
+    float t = fmin(fabs(x), 6.0f);
+    float exponent = coefficients[0];
+    UNROLL for (int i = 1; i < sizeof coefficients / sizeof(float); i++) exponent =
+        fma(exponent, t, coefficients[i]);
+    return fma(-t, quick_exp2(exponent), x < 0 ? 0 : x);
+}
+#define LITERAL(digits) digits##f
+#endif
+
+POST_OP(gelu_tanh) {
+    return x * logistic(x * fma(x * x, LITERAL(0.07135481627260025), LITERAL(1.5957691216057308)));
+}
+POST_OP(silu) { return x * logistic(x); }
+POST_OP(sigmoid) { return logistic(x); }
+POST_OP(tanh) { return tanh(x); }
+POST_OP(leaky_relu) { return x < 0 ? p * x : x; }
+POST_OP(prelu) { return x < 0 ? p * x : x; }
+POST_OP(clip) { return x < p ? p : (x > q ? q : x); }
+POST_OP(hard_swish) { return x * post_clip(fma(x, 1 / LITERAL(6.0), LITERAL(0.5)), 0, 1); }
+POST_OP(linear) { return fma(p, x, q); }
+POST_OP(mul) { return x * p; }
+POST_OP(div) { return x / p; }
+#endif

@@ -1,0 +1,69 @@
+// From finished sums to the values of D, before they are rounded.
+
+#if STOCHASTIC
+// Moves a value to one of its two neighbours in D's type, the nearer one more often. The chance
+// depends on the seed and the element's place in memory alone, so every kernel rounds alike.
+INLINE real round_stochastically(real value, ulong seed, ulong offset) {
+    ulong mixed = seed + (offset + 1) * 0x9E3779B97F4A7C15UL;
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9UL;
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EBUL;
+    real chance = (uint)(mixed >> 40) * 0x1p-24f;
+    if (!isfinite(value)) return value;
+    int exponent = D_IS_INTEGER ? 0 : max(ilogb(value), D_MIN_EXPONENT) - D_FRACTION_BITS;
+    real steps = ldexp(value, -exponent);
+    return ldexp(floor(steps) + (chance < steps - floor(steps)), exponent);
+}
+#endif
+
+// What multiplies the sums: alpha, and the scales that are the same for all k.
+INLINE real sum_scale(const Call *call, Place place, int i) {
+    real scale = call->alpha;
+#if HAS_A_SCALE && !A_SCALES_ELEMENTS
+    Bits a = a_scale_load_if(
+        call, true, a_scale_offset(call, place.batch, min(place.row, call->m.length - 1), 0), 1);
+    scale *= JOIN(decode_, A_SCALE_TYPE)(&a, 0);
+#endif
+#if HAS_B_SCALE && !B_SCALES_ELEMENTS
+    Bits b = b_scale_load_if(
+        call, true, b_scale_offset(call, place.batch, min(place.col + i, call->n.length - 1), 0),
+        1);
+    scale *= JOIN(decode_, B_SCALE_TYPE)(&b, 0);
+#endif
+    return scale;
+}
+
+INLINE void finish_run(const Call *call, Place place, const acc_t *sums, real *x) {
+    real operand[ACC_RUN];
+    // With alpha 0, not even a NaN in A or B reaches D.
+    UNROLL for (int i = 0; i < ACC_RUN; i++) {
+        real scaled = sum_scale(call, place, i) * (real)sums[i];
+        x[i] = call->alpha == 0 ? 0 : scaled;
+    }
+#if HAS_C
+    c_read_run(call, place, call->beta != 0, operand);
+    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] += call->beta * operand[i];
+#endif
+#if HAS_BIAS
+    bias_read_run(call, place, true, operand);
+    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] += operand[i];
+#endif
+    apply_post_ops(call, place, x);
+#if HAS_D_SCALE
+    d_scale_read_run(call, place, true, operand);
+    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] /= operand[i];
+#endif
+#if HAS_D_ZERO
+    d_zero_read_run(call, place, true, operand);
+    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] += operand[i];
+#endif
+#if STOCHASTIC
+    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] = round_stochastically(
+        x[i], call->seed, d_offset(call, place.batch, place.row, place.col + i));
+#endif
+}
+
+INLINE Bits encode_values(const real *values, int count) {
+    Bits bits = no_bits();
+    UNROLL for (int i = 0; i < count; i++) JOIN(encode_, D_TYPE)(&bits, i, values, count);
+    return bits;
+}

@@ -1,0 +1,43 @@
+// The feed by NVIDIA's cp.async, which gathers vectors from any view without using registers. The
+// contract is in registers.cl.
+
+typedef struct {
+    this_Part rows[THIS_ROW_LOADS];
+} this_Feed;
+
+INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) {}
+
+INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
+    UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) feed->rows[r] =
+        this_row_part(call, batch, row + this_row_of(item, r));
+}
+
+INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {}
+
+// With a source size of 0, the instruction reads nothing and writes zeros.
+INLINE void this_copy_vector(uint to, const global uchar *from, bool inside) {
+    enum { BYTES = THIS_VECTOR * FACTOR_BYTES };
+#if THIS_VECTOR * FACTOR_BITS == 128
+    PTX("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+        "r"(inside ? BYTES : 0));
+#else
+    PTX("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(to), "l"(from),
+        "r"(inside ? BYTES : 0), "n"(BYTES));
+#endif
+}
+
+INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar *tile,
+                           uint barrier, int item) {
+    UNROLL for (int j = 0; j < THIS_K_LOADS; j++) {
+        this_Part along = this_k_part(call, k + this_k_of(item, j));
+        UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) {
+            if (!this_in_tile(item, r, j)) continue;
+            this_copy_vector(shared_address(tile) +
+                                 this_local_offset(this_row_of(item, r), this_k_of(item, j)),
+                             this_address(call, feed->rows[r].offset + along.offset),
+                             this_inside(call, feed->rows[r], along));
+        }
+    }
+}
+
+INLINE void this_feed_store(this_Feed *feed, local uchar *tile, int item) {}

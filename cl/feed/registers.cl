@@ -1,0 +1,57 @@
+// A feed brings one input's tile for one step into local memory:
+//   this_feed_prepare(call, scratch, item)           once for the kernel
+//   this_feed_start(&feed, call, batch, row, item)   once for each tile of D
+//   this_feed_load(&feed, call, k, item)             may come before the local tile is free
+//   this_feed_copy(&feed, call, k, tile, barrier, item)   starts asynchronous copies
+//   this_feed_store(&feed, tile, item)               writes what was loaded
+// This one goes through registers, so it can convert and transpose.
+
+typedef struct {
+    int batch;
+    this_Part rows[THIS_ROW_LOADS];
+    this_Loaded loaded[THIS_K_LOADS][THIS_ROW_LOADS];
+} this_Feed;
+
+INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) {}
+
+INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
+    feed->batch = batch;
+    UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) feed->rows[r] =
+        this_row_part(call, batch, row + this_row_of(item, r));
+}
+
+INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {
+    UNROLL for (int j = 0; j < THIS_K_LOADS; j++) {
+        this_Part along = this_k_part(call, k + this_k_of(item, j));
+        UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) feed->loaded[j][r] =
+            this_fetch_at(call, feed->batch, feed->rows[r], along, this_in_tile(item, r, j));
+    }
+}
+
+INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar *tile,
+                           uint barrier, int item) {}
+
+// Writes a vector in the largest pieces that stay together in local memory.
+INLINE void this_store_vector(const Bits *factors, local uchar *tile, int row, int k) {
+    enum {
+        TOGETHER = THIS_K_MAJOR == THIS_LOCAL_K_MAJOR ? THIS_VECTOR : 1,
+        PIECE = TOGETHER * FACTOR_BYTES > 16 ? 16 / FACTOR_BYTES : TOGETHER,
+    };
+    UNROLL for (int i = 0; i < THIS_VECTOR; i += PIECE) {
+        int offset = THIS_K_MAJOR ? this_local_offset(row, k + i) : this_local_offset(row + i, k);
+        store_local(tile + offset, PIECE * FACTOR_BYTES, words_from(factors, i * FACTOR_BYTES));
+    }
+}
+
+INLINE void this_feed_store(this_Feed *feed, local uchar *tile, int item) {
+    UNROLL for (int j = 0; j < THIS_K_LOADS; j++) {
+        UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) {
+            if (!this_in_tile(item, r, j)) continue;
+            UNROLL for (int plane = 0; plane < PLANES; plane++) {
+                Bits factors = this_factors(&feed->loaded[j][r], plane);
+                this_store_vector(&factors, tile + plane * THIS_TILE_BYTES, this_row_of(item, r),
+                                  this_k_of(item, j));
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+// Which vectors of a tile each of FEED_ITEMS work-items loads. THIS_FAST_ITEMS of them lie side by
+// side along the input's major axis, so that their loads are adjacent.
+
+enum {
+    THIS_SLOW_ITEMS = FEED_ITEMS / THIS_FAST_ITEMS,
+    THIS_LINES = THIS_K_MAJOR ? THIS_TILE : TILE_K,
+    THIS_FAST_LOADS = (THIS_K_MAJOR ? TILE_K : THIS_TILE) / (THIS_FAST_ITEMS * THIS_VECTOR),
+    THIS_SLOW_LOADS = (THIS_LINES + THIS_SLOW_ITEMS - 1) / THIS_SLOW_ITEMS,
+    THIS_ROW_LOADS = THIS_K_MAJOR ? THIS_SLOW_LOADS : THIS_FAST_LOADS,
+    THIS_K_LOADS = THIS_K_MAJOR ? THIS_FAST_LOADS : THIS_SLOW_LOADS,
+};
+
+INLINE int this_along(uint item, int i) {
+    return (item % THIS_FAST_ITEMS + i * THIS_FAST_ITEMS) * THIS_VECTOR;
+}
+INLINE int this_line(uint item, int i) { return item / THIS_FAST_ITEMS + i * THIS_SLOW_ITEMS; }
+INLINE int this_row_of(int item, int r) {
+    return THIS_K_MAJOR ? this_line(item, r) : this_along(item, r);
+}
+INLINE int this_k_of(int item, int j) {
+    return THIS_K_MAJOR ? this_along(item, j) : this_line(item, j);
+}
+
+// False for the last load of some work-items, where they do not divide the tile evenly.
+INLINE bool this_in_tile(int item, int r, int j) {
+    return THIS_LINES % THIS_SLOW_ITEMS == 0 || this_line(item, THIS_K_MAJOR ? r : j) < THIS_LINES;
+}

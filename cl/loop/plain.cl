@@ -1,0 +1,22 @@
+// One work-item for each element of D. It takes every valid problem on any OpenCL 1.2 device.
+
+kernel void clgemm_main(KERNEL_PARAMETERS) {
+    Call call;
+    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    ulong elements = (ulong)call.batch.length * call.m.length * call.n.length;
+    for (ulong at = get_global_id(0); at < elements; at += get_global_size(0)) {
+        ulong line = at / call.n.length;
+        Place place = {line / call.m.length, line % call.m.length, at % call.n.length};
+        a_Part a_row = a_row_part(&call, place.batch, place.row);
+        b_Part b_row = b_row_part(&call, place.batch, place.col);
+        acc_t sum = 0;
+        for (int k = 0; k < call.k.length; k++) {
+            Bits a = a_factors_at(&call, place.batch, a_row, a_k_part(&call, k));
+            Bits b = b_factors_at(&call, place.batch, b_row, b_k_part(&call, k));
+            sum = multiply_add(get_factor(&a, 0), get_factor(&b, 0), sum);
+        }
+        real value;
+        finish_run(&call, place, &sum, &value);
+        write_run(&call, place, &value);
+    }
+}

@@ -1,0 +1,70 @@
+// Every work-item both loads and multiplies. While one stage of local memory is multiplied, the
+// tiles for STAGES - 1 steps ahead are on their way to another. One barrier a step keeps them
+// apart.
+
+enum { B_START = PLANES * A_TILE_BYTES, STAGE_BYTES = B_START + PLANES * B_TILE_BYTES };
+
+typedef struct {
+    a_Feed a;
+    b_Feed b;
+} Feeds;
+
+INLINE void begin_stage(Feeds *feeds, const Call *call, int step, local uchar *stage, int item) {
+    a_feed_load(&feeds->a, call, step * TILE_K, item);
+    b_feed_load(&feeds->b, call, step * TILE_K, item);
+    a_feed_copy(&feeds->a, call, step * TILE_K, stage, 0, item);
+    b_feed_copy(&feeds->b, call, step * TILE_K, stage + B_START, 0, item);
+}
+
+INLINE void end_stage(Feeds *feeds, local uchar *stage, int item) {
+    a_feed_store(&feeds->a, stage, item);
+    b_feed_store(&feeds->b, stage + B_START, item);
+}
+
+INLINE int next_stage(int offset) {
+    return offset == (STAGES - 1) * STAGE_BYTES ? 0 : offset + STAGE_BYTES;
+}
+
+INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *memory,
+                         uint item) {
+    Feeds feeds;
+    a_feed_start(&feeds.a, call, work->batch, work->row, item);
+    b_feed_start(&feeds.b, call, work->batch, work->col, item);
+    UNROLL for (int ahead = 0; ahead < STAGES - 1; ahead++) {
+        if (work->step + ahead < work->end) {
+            begin_stage(&feeds, call, work->step + ahead, memory + ahead * STAGE_BYTES, item);
+            end_stage(&feeds, memory + ahead * STAGE_BYTES, item);
+        }
+        commit_copies();
+    }
+    int reading = 0, writing = (STAGES - 1) * STAGE_BYTES;
+    for (int step = work->step; step < work->end; step++) {
+        AWAIT_COPIES(STAGES - 2);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        bool more = step + STAGES - 1 < work->end;
+        if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
+        commit_copies();
+        mma_step(sums, memory + reading, memory + reading + B_START, item % SLICE_ITEMS,
+                 SLICES > 1 ? item / SLICE_ITEMS : 0);
+        if (more) end_stage(&feeds, memory + writing, item);
+        writing = reading;
+        reading = next_stage(reading);
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
+    local uchar memory[LOCAL_BYTES] __attribute__((aligned(16)));
+    Call call;
+    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    uint item = (uint)get_local_id(0) % ITEMS;
+    Cursor cursor = first_cursor();
+    for (Work work; next_work(&call, &cursor, &work);) {
+        acc_t sums[ACCUMULATORS];
+        clear_sums(sums);
+        add_products(&call, &work, sums, memory, item);
+        join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
+        if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
+            store_tile(&call, &work, sums, memory, item);
+        if (MANY_TILES) barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}

@@ -1,0 +1,32 @@
+// Reads 16 rows by MMA_K of a local tile as four quarters: one block of A, or two of B. The order
+// of the quarters is the one in which the instruction wants its registers.
+
+INLINE int this_quarter_row(uint quarter) { return (THIS_IS_A ? quarter % 2 : quarter / 2) * 8; }
+INLINE int this_quarter_k(uint quarter) {
+    return (THIS_IS_A ? quarter / 2 : quarter % 2) * (MMA_K / 2);
+}
+
+INLINE void this_read_fragments(fragment_t *out, const local uchar *tile, int row, int k,
+                                uint lane) {
+#if FACTOR_BITS == 64 || (FACTOR_BITS == 32 && !THIS_LOCAL_K_MAJOR)
+    UNROLL for (int quarter = 0; quarter < 4; quarter++) {
+        int offset = this_local_offset(row + this_quarter_row(quarter) + lane / 4,
+                                       k + this_quarter_k(quarter) + lane % 4);
+        out[quarter] = *(const local fragment_t *)(tile + offset);
+    }
+#else
+    row += this_quarter_row(lane / 8) + (THIS_LOCAL_K_MAJOR ? lane % 8 : 0);
+    k += this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8);
+    uint address = shared_address(tile) + this_local_offset(row, k);
+    if (THIS_LOCAL_K_MAJOR)
+        PTX("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+            : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
+            : "r"(address)
+            : "memory");
+    else
+        PTX("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+            : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
+            : "r"(address)
+            : "memory");
+#endif
+}

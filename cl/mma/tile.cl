@@ -1,0 +1,19 @@
+// An mma part multiplies local tiles into a work-item's sums. The sums cover ACC_ROWS rows of the
+// tile, and in each ACC_RUNS runs of ACC_RUN adjacent columns:
+//   acc_row(item, r), acc_col(item, run)   where they lie in the tile
+//   acc_index(r, run)                      where a run starts in the array of sums
+//   mma_step(sums, a_tile, b_tile, item, slice)   adds that slice's share of TILE_K
+// `item` counts within a slice. This file has what all of them share.
+
+enum {
+    ACCUMULATORS = ACC_ROWS * ACC_RUNS * ACC_RUN,
+    SLICE_ITEMS = WARPS_M * WARPS_N * LANES,
+    SLICE_K = TILE_K / SLICES,
+    WARP_M = TILE_M / WARPS_M,
+    WARP_N = TILE_N / WARPS_N,
+};
+
+INLINE int warp_row(uint item) { return item / LANES % WARPS_M * WARP_M; }
+INLINE int warp_col(uint item) { return item / LANES / WARPS_M * WARP_N; }
+
+INLINE void clear_sums(acc_t *sums) { UNROLL for (int i = 0; i < ACCUMULATORS; i++) sums[i] = 0; }

@@ -1,0 +1,58 @@
+// Hopper's wgmma, which reads swizzled local tiles by itself while the work-items go on. When
+// mma_step() returns, MMA_STEPS_IN_FLIGHT steps may still be reading; mma_drain() waits for them.
+
+enum { BLOCKS_M = ACC_ROWS / 2, BLOCK_SUMS = 4 * ACC_RUNS, MMA_STEPS_IN_FLIGHT = !PROMOTE };
+
+INLINE void wgmma(acc_t *sums, ulong a, ulong b, int keep_sums) {
+    PTX(SM90A(MMA_INSTRUCTION) : BLOCK_OPERANDS(sums) : "l"(a), "l"(b), "r"(keep_sums));
+}
+
+INLINE void wgmma_begin(void) { PTX(SM90A("wgmma.fence.sync.aligned;")::: "memory"); }
+INLINE void wgmma_commit(void) { PTX(SM90A("wgmma.commit_group.sync.aligned;")::: "memory"); }
+
+// Naming the sums keeps the compiler from reading them before the wait.
+INLINE void wgmma_await(acc_t *sums) {
+    PTX(SM90A("wgmma.wait_group.sync.aligned 0;") : BLOCK_OPERANDS(sums)::"memory");
+}
+
+#if PROMOTE
+// The unit's own sums are short of bits, so they last one step and are then added in full f32. With
+// two planes, the small products go first; low times low is below f32's precision.
+INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
+                     int slice) {
+    enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
+    UNROLL for (int block = 0; block < BLOCKS_M; block++) {
+        acc_t fresh[BLOCK_SUMS];
+        wgmma_begin();
+        UNROLL for (int product = PRODUCTS - 1; product >= 0; product--) {
+            uint a = shared_address(a_tile) + (product == 1) * A_TILE_BYTES;
+            uint b = shared_address(b_tile) + (product == 2) * B_TILE_BYTES;
+            UNROLL for (int k = 0; k < TILE_K; k += MMA_K)
+                wgmma(fresh, a_descriptor(a, warp_row(item) + block * MMA_M, k),
+                      b_descriptor(b, 0, k), k > 0 || product < PRODUCTS - 1);
+        }
+        wgmma_commit();
+        wgmma_await(fresh);
+        UNROLL for (int i = 0; i < BLOCK_SUMS; i++) sums[block * BLOCK_SUMS + i] += fresh[i];
+    }
+}
+
+INLINE void mma_drain(acc_t *sums) {}
+#else
+INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
+                     int slice) {
+    wgmma_begin();
+    UNROLL for (int k = 0; k < TILE_K; k += MMA_K) {
+        UNROLL for (int block = 0; block < BLOCKS_M; block++)
+            wgmma(&sums[block * BLOCK_SUMS],
+                  a_descriptor(shared_address(a_tile), warp_row(item) + block * MMA_M, k),
+                  b_descriptor(shared_address(b_tile), 0, k), 1);
+    }
+    wgmma_commit();
+    PTX(SM90A("wgmma.wait_group.sync.aligned 1;")::: "memory");
+}
+
+INLINE void mma_drain(acc_t *sums) {
+    UNROLL for (int block = 0; block < BLOCKS_M; block++) wgmma_await(&sums[block * BLOCK_SUMS]);
+}
+#endif

@@ -1,0 +1,13 @@
+// One tile for each work-group. The contract is in work.cl.
+
+enum { MANY_TILES = 0 };
+typedef bool Cursor;
+
+INLINE Cursor first_cursor(void) { return false; }
+
+INLINE bool next_work(const Call *call, Cursor *done, Work *work) {
+    if (*done) return false;
+    *done = true;
+    *work = whole_tile(call, get_group_id(0));
+    return true;
+}

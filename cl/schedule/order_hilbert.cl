@@ -1,0 +1,21 @@
+// Halves the longer side again and again, and mirrors the second half so that it starts near where
+// the first ended. Any run of tiles is then nearly square, whatever the size of the cache. The
+// contract is in order_linear.cl.
+
+INLINE int2 tile_position(const Schedule *schedule, int index) {
+    int2 corner = 0, heading = 1, size = (int2)(schedule->tiles_m, schedule->tiles_n.value);
+    while (size.x * size.y > 1) {
+        int2 cut = size.x >= size.y ? (int2)(1, 0) : (int2)(0, 1);
+        int2 across = cut.yx;
+        int2 first = size - size / 2 * cut;
+        if (index < first.x * first.y) {
+            size = first;
+            continue;
+        }
+        index -= first.x * first.y;
+        corner += heading * (first * cut + (size - 1) * across);
+        heading *= cut - across;
+        size -= first * cut;
+    }
+    return corner;
+}

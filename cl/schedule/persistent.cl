@@ -1,0 +1,13 @@
+// As many work-groups as run at once, taking tiles in turn. The contract is in work.cl.
+
+enum { MANY_TILES = 1 };
+typedef int Cursor;
+
+INLINE Cursor first_cursor(void) { return get_group_id(0); }
+
+INLINE bool next_work(const Call *call, Cursor *tile, Work *work) {
+    if (*tile >= call->schedule.tiles) return false;
+    *work = whole_tile(call, *tile);
+    *tile += get_num_groups(0);
+    return true;
+}

@@ -1,0 +1,52 @@
+// Split k and stream-K. Tiles before `whole` are taken in turn. The rest lie end to end, `span`
+// steps each, and each worker takes `share` steps of that line. In a plain split, the span is a
+// multiple of the share; in a stream, a worker may straddle two tiles. The contract is in work.cl.
+
+enum { MANY_TILES = 1 };
+
+typedef struct {
+    int tile, worker, at, end;
+} Cursor;
+
+// The slots that hold a split tile's partial sums, in order of k.
+typedef struct {
+    int first, count;
+} Slots;
+
+INLINE Slots slots_of(const Schedule *schedule, int split) {
+    int start = split * schedule->span.value;
+    int first = quotient(start, schedule->share);
+    int last = quotient(start + schedule->span.value - 1, schedule->share);
+    return (Slots){first + split * schedule->slot_skew, last - first + 1};
+}
+
+INLINE Cursor first_cursor(void) {
+    return (Cursor){get_group_id(0), (int)get_group_id(0) - (int)get_num_groups(0), 0, 0};
+}
+
+INLINE bool next_work(const Call *call, Cursor *cursor, Work *work) {
+    const Schedule *schedule = &call->schedule;
+    int span = schedule->span.value;
+    if (cursor->tile < schedule->whole) {
+        *work = whole_tile(call, cursor->tile);
+        cursor->tile += get_num_groups(0);
+        return true;
+    }
+    if (cursor->at == cursor->end) {
+        cursor->worker += get_num_groups(0);
+        if (cursor->worker >= schedule->workers) return false;
+        cursor->at = cursor->worker * schedule->share.value;
+        cursor->end = min(cursor->at + (int)schedule->share.value,
+                          (schedule->tiles - schedule->whole) * span);
+    }
+    int split = quotient(cursor->at, schedule->span);
+    int first = cursor->at - split * span;
+    int taken = min(cursor->end - cursor->at, span - first);
+    cursor->at += taken;
+    *work = whole_tile(call, schedule->whole + split);
+    work->step = first;
+    work->end = min(first + taken, schedule->steps);
+    work->split = taken == span ? WHOLE : split;
+    work->slot = cursor->worker + split * schedule->slot_skew;
+    return true;
+}

@@ -1,0 +1,20 @@
+// A schedule hands a work-group its pieces of work:
+//   Cursor cursor = first_cursor();
+//   for (Work work; next_work(call, &cursor, &work);)
+// No work-group ever waits for another, since OpenCL may run them one by one.
+
+typedef struct {
+    int batch, row, col; // where the tile starts
+    int step, end;       // the steps of TILE_K to add up
+    int split;           // the tile's number among the split ones, or WHOLE
+    int slot;            // where its partial sums go, if it is split
+} Work;
+
+enum { WHOLE = -1 };
+
+INLINE Work whole_tile(const Call *call, int tile) {
+    const Schedule *schedule = &call->schedule;
+    int batch = HAS_BATCH ? quotient(tile, schedule->per_batch) : 0;
+    int2 position = tile_position(schedule, tile - batch * (int)schedule->per_batch.value);
+    return (Work){batch, position.x * TILE_M, position.y * TILE_N, 0, schedule->steps, WHOLE, 0};
+}

@@ -1,0 +1,76 @@
+// The target for NVIDIA's driver, which accepts inline PTX. The contract is in portable.cl.
+
+#define PTX __asm__ volatile
+// The driver targets plain sm_90. Such a line is a comment until the host retargets the binary.
+#define SM90A(line) "//@" line "\n"
+
+enum { WARP = 32 };
+
+INLINE uint shared_address(const local void *pointer) { return (uint)(ulong)pointer; }
+INLINE void sync_warp(void) { PTX("bar.warp.sync 0xffffffff;" ::: "memory"); }
+
+INLINE float half_to_float(uint code) {
+    float value;
+    __asm__("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((ushort)code));
+    return value;
+}
+
+#if GENERATION >= 80
+INLINE uint pack_f16(float low, float high) {
+    uint pair;
+    __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
+    return pair;
+}
+
+INLINE uint pack_bf16(float low, float high) {
+    uint pair;
+    __asm__("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
+    return pair;
+}
+#else
+INLINE uint pack_f16(float low, float high) {
+    uint pair;
+    __asm__("{.reg .b16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
+            : "=r"(pair)
+            : "f"(low), "f"(high));
+    return pair;
+}
+
+INLINE uint pack_bf16(float low, float high) {
+    uint2 bits = as_uint2((float2)(low, high));
+    uint2 codes =
+        select((bits + 0x7FFF + (bits >> 16 & 1)) >> 16, (uint2)0x7FFF, isnan(as_float2(bits)));
+    return codes.x | codes.y << 16;
+}
+#endif
+
+INLINE float quick_exp2(float x) {
+    __asm__("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+INLINE float quick_reciprocal(float x) {
+    __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+INLINE int dot4(uint a, uint b, int sum) {
+    if (A_SIGNED && B_SIGNED) __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    if (A_SIGNED && !B_SIGNED) __asm__("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    if (!A_SIGNED && B_SIGNED) __asm__("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    if (!A_SIGNED && !B_SIGNED)
+        __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+INLINE void add_atomically(global float *address, float value) {
+    PTX("red.global.add.f32 [%0], %1;" ::"l"(address), "f"(value) : "memory");
+}
+
+#if ASYNC_COPIES
+INLINE void commit_copies(void) { PTX("cp.async.commit_group;" ::: "memory"); }
+#define AWAIT_COPIES(n) PTX("cp.async.wait_group %0;" ::"n"(n) : "memory")
+#else
+INLINE void commit_copies(void) {}
+#define AWAIT_COPIES(n)
+#endif

@@ -1,0 +1,51 @@
+// A target gives the few operations that some devices have a faster way to do:
+//   half_to_float(code), pack_f16(low, high), pack_bf16(low, high)   conversions, to nearest even
+//   quick_exp2(x), quick_reciprocal(x)    within a few units of the last place
+//   dot4(a, b, sum)                       four 8-bit products, signed as A_SIGNED and B_SIGNED say
+//   add_atomically(address, value)
+//   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
+// This one is plain OpenCL C 1.2.
+
+INLINE float half_to_float(uint code) {
+    ushort stored = code;
+    return vload_half(0, (const half *)&stored);
+}
+
+INLINE uint float_to_half(float value) {
+    ushort stored;
+    vstore_half_rte(value, 0, (half *)&stored);
+    return stored;
+}
+
+INLINE uint float_to_bf16(float value) {
+    uint bits = as_uint(value);
+    return isnan(value) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+}
+
+INLINE uint pack_f16(float low, float high) {
+    return float_to_half(low) | float_to_half(high) << 16;
+}
+INLINE uint pack_bf16(float low, float high) {
+    return float_to_bf16(low) | float_to_bf16(high) << 16;
+}
+
+INLINE float quick_exp2(float x) { return exp2(x); }
+INLINE float quick_reciprocal(float x) { return 1 / x; }
+
+INLINE int dot4(uint a, uint b, int sum) {
+    int4 x = A_SIGNED ? convert_int4(as_char4(a)) : convert_int4(as_uchar4(a));
+    int4 y = B_SIGNED ? convert_int4(as_char4(b)) : convert_int4(as_uchar4(b));
+    return sum + x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w;
+}
+
+INLINE void add_atomically(global float *address, float value) {
+    volatile global uint *word = (volatile global uint *)address;
+    uint seen = 0;
+    for (uint expected = 1; seen != expected;) {
+        expected = seen;
+        seen = atomic_cmpxchg(word, expected, as_uint(as_float(expected) + value));
+    }
+}
+
+INLINE void commit_copies(void) {}
+#define AWAIT_COPIES(n)

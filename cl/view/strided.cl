@@ -1,0 +1,24 @@
+// A view finds the elements of an input, A or B. An element's offset is the sum of a part for its
+// row (of m or n) and a part for its k, so a loop works out each part once:
+//   this_Part this_row_part(call, batch, row)   a row past the end stands for some valid row
+//   this_Part this_k_part(call, k)
+//   bool this_inside(call, row_part, k_part)    false where the element is zero and has no memory
+// In this view, only k past its end is outside.
+
+typedef struct {
+    offset_t offset;
+    int index;
+} this_Part;
+
+INLINE this_Part this_row_part(const Call *call, int batch, int row) {
+    if (row >= call->THIS_ROW_AXIS.length) row = 0;
+    return (this_Part){this_batch_offset(call, batch) + this_row_offset(call, row), row};
+}
+
+INLINE this_Part this_k_part(const Call *call, int k) {
+    return (this_Part){this_col_offset(call, k), k};
+}
+
+INLINE bool this_inside(const Call *call, this_Part row, this_Part k) {
+    return k.index < call->k.length;
+}

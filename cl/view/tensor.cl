@@ -1,0 +1,34 @@
+// Addresses and elements of one tensor. The host writes the tensor's name for "this" in every part
+// that comes once for each tensor.
+
+INLINE offset_t this_batch_offset(const Call *call, int batch) {
+    const Tensor *tensor = &call->this_tensor;
+    return tensor->origin + axis_offset(&call->batch, tensor->batch, THIS_BATCH_DIMS, batch);
+}
+
+INLINE offset_t this_row_offset(const Call *call, int row) {
+    if (THIS_ROW_BLOCKS) row = quotient(row, call->this_tensor.row_block);
+    return axis_offset(&call->THIS_ROW_AXIS, call->this_tensor.row, THIS_ROW_DIMS, row);
+}
+
+INLINE offset_t this_col_offset(const Call *call, int col) {
+    if (THIS_COL_BLOCKS) col = quotient(col, call->this_tensor.col_block);
+    return axis_offset(&call->THIS_COL_AXIS, call->this_tensor.col, THIS_COL_DIMS, col);
+}
+
+INLINE offset_t this_offset(const Call *call, int batch, int row, int col) {
+    return this_batch_offset(call, batch) + this_row_offset(call, row) + this_col_offset(call, col);
+}
+
+INLINE global uchar *this_address(const Call *call, offset_t offset) {
+    return call->this_tensor.data +
+           (THIS_BITS == 4 ? (long)(offset >> 1) : (long)offset * (THIS_BITS / 8));
+}
+
+// `count` adjacent elements, aligned to their size; zeros unless `wanted`.
+INLINE Bits this_load_if(const Call *call, bool wanted, offset_t offset, int count) {
+    Bits bits = no_bits();
+    if (wanted) bits = load_global(this_address(call, offset), (count * THIS_BITS + 7) / 8);
+    if (THIS_BITS == 4 && count == 1) bits.word[0] >>= (offset & 1) * 4;
+    return bits;
+}

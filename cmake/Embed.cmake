@@ -1,0 +1,15 @@
+# Writes OUTPUT, a C file that holds each of FILES (paths under ROOT, joined by "|") as a string.
+string(REPLACE "|" ";" files "${FILES}")
+list(SORT files)
+set(arrays "")
+set(table "")
+set(index 0)
+foreach(path IN LISTS files)
+  file(READ "${ROOT}/${path}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND arrays "static const unsigned char file${index}[] = {${bytes}0};\n")
+  string(APPEND table "    {\"${path}\", (const char *)file${index}},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"base/embedded.h\"\n\n${arrays}\n"
+  "const cg_embedded_file cg_embedded_files[] = {\n${table}    {NULL, NULL}};\n")

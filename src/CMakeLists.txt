@@ -1,0 +1,34 @@
+find_path(CLGEMM_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/cl/*.cl ${PROJECT_SOURCE_DIR}/catalog/*)
+list(JOIN embedded "|" embedded_list)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
+add_custom_command(OUTPUT embedded.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}
+          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMENT "Embedding the kernels and the catalog" VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  base/*.c problem/*.c device/*.c catalog/*.c select/*.c emit/*.c runtime/*.c)
+add_library(clgemm_objects OBJECT ${sources} embedded.c)
+clgemm_strict(clgemm_objects)
+set_target_properties(clgemm_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_compile_definitions(clgemm_objects PRIVATE CLGEMM_EXPORTS)
+target_include_directories(clgemm_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(clgemm_objects SYSTEM PRIVATE ${CLGEMM_XXHASH_INCLUDE_DIR} ${OpenCL_INCLUDE_DIRS})
+
+add_library(clgemm SHARED $<TARGET_OBJECTS:clgemm_objects>)
+add_library(clgemm_static STATIC $<TARGET_OBJECTS:clgemm_objects>)
+add_library(clgemm::clgemm ALIAS clgemm)
+add_library(clgemm::static ALIAS clgemm_static)
+set_target_properties(clgemm PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(clgemm_static PROPERTIES OUTPUT_NAME clgemm EXPORT_NAME static)
+foreach(library clgemm clgemm_static)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CLGEMM_LIBM})
+endforeach()
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_options(clgemm PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/clgemm.map)
+endif()

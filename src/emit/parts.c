@@ -1,0 +1,202 @@
+// Picks one variant of each part of cl/, in the order in which they build on each other.
+#include "emit/parts.h"
+
+#include "base/embedded.h"
+#include "emit/ptx.h"
+
+#include <stdio.h>
+
+static const char *part_text(const cg_emitter *emitter, const char *part) {
+    char path[96];
+    snprintf(path, sizeof path, "cl/%s.cl", part);
+    cg_text_format(emitter->source, "\n#line 1 \"%s\"\n", path);
+    const char *text = cg_embedded_text(path);
+    return text ? text : "#error this part is not in the library\n";
+}
+
+void cg_add_part(const cg_emitter *emitter, const char *part) {
+    cg_text_add(emitter->source, part_text(emitter, part));
+}
+
+void cg_add_part_for(const cg_emitter *emitter, int slot, const char *part) {
+    char prefix[24];
+    cg_text named = {0};
+    snprintf(prefix, sizeof prefix, "%s_", cg_slot_name(slot));
+    cg_text_replace(&named, part_text(emitter, part), "this_", prefix);
+    cg_text_replace(emitter->source, cg_text_string(&named), "THIS_", cg_in_capitals(prefix).text);
+    emitter->source->failed |= named.failed;
+    cg_text_free(&named);
+}
+
+void cg_add_part_for_inputs(const cg_emitter *emitter, const char *part) {
+    cg_add_part_for(emitter, CLGEMM_A, part);
+    cg_add_part_for(emitter, CLGEMM_B, part);
+}
+
+static void add_foundations(const cg_emitter *emitter) {
+    cg_add_part(emitter, "base/core");
+    cg_write_signature(emitter);
+    bool portable =
+        emitter->design->recipe.loop == CG_LOOP_PLAIN || !cg_can(emitter->facts, CG_HAS_PTX);
+    cg_add_part(emitter, portable ? "target/portable" : "target/nvidia");
+    cg_add_part(emitter, "codec/formats");
+    cg_add_part(emitter, "codec/factors");
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "view/tensor");
+}
+
+static const char *codec_of(const cg_emitter *emitter, int input) {
+    const cg_operand *operand = &emitter->contraction->operands[input];
+    cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
+    if (operand->role == CG_ROLE_ONES) return "codec/ones";
+    if (cg_is_dequantised(emitter->contraction, input)) return "codec/quantised";
+    return cg_is_stored_as(&stored, emitter->design->multiply) ? "codec/same" : "codec/converted";
+}
+
+static void add_inputs(const cg_emitter *emitter) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        cg_add_part_for(emitter, input,
+                        emitter->contraction->operands[input].window_count ? "view/window"
+                                                                           : "view/strided");
+        cg_add_part_for(emitter, input, codec_of(emitter, input));
+        cg_add_part_for(emitter, input, "view/fetch");
+    }
+}
+
+static void write_post_ops(const cg_emitter *emitter) {
+    const cg_epilogue *epilogue = &emitter->contraction->epilogue;
+    cg_text *source = emitter->source;
+    cg_text_add(source, "\nINLINE void apply_post_ops(const Call *call, Place place, real *x) {\n"
+                        "    real operand[ACC_RUN];\n");
+    for (int i = 0; i < epilogue->post_count; i++) {
+        clgemm_post_op op = epilogue->post[i].op;
+        if (cg_is_binary(op))
+            cg_text_format(source, "    post%d_read_run(call, place, true, operand);\n", i);
+        cg_text_format(source, "    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] = post_%s(x[i], ",
+                       cg_name_of(cg_post_op_names, (int)op));
+        if (cg_post_op_parameters(op) == 2)
+            cg_text_format(source, "call->post_p[%d], call->post_q[%d]);\n", i, i);
+        else if (cg_post_op_parameters(op) == 1)
+            cg_text_format(source, "call->post_p[%d], 0);\n", i);
+        else
+            cg_text_add(source, cg_is_binary(op) ? "operand[i], 0);\n" : "0, 0);\n");
+    }
+    cg_text_add(source, "}\n");
+}
+
+void cg_add_epilogue(const cg_emitter *emitter) {
+    cg_add_part(emitter, "epilogue/functions");
+    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
+        if (cg_has(emitter->contraction, slot) && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D)
+            cg_add_part_for(emitter, slot, "epilogue/read");
+    write_post_ops(emitter);
+    cg_add_part(emitter, "epilogue/value");
+    cg_add_part(emitter, emitter->design->recipe.finish == CG_FINISH_ATOMIC
+                             ? "epilogue/write_atomic"
+                             : "epilogue/write");
+}
+
+void cg_add_schedule(const cg_emitter *emitter) {
+    static const char *const orders[] = {[CG_ORDER_LINEAR] = "schedule/order_linear",
+                                         [CG_ORDER_BANDED] = "schedule/order_banded",
+                                         [CG_ORDER_SNAKE] = "schedule/order_banded",
+                                         [CG_ORDER_HILBERT] = "schedule/order_hilbert"};
+    const cg_design *design = emitter->design;
+    cg_add_part(emitter, orders[design->recipe.order]);
+    cg_add_part(emitter, "schedule/work");
+    if (cg_is_split(design))
+        cg_add_part(emitter, "schedule/split");
+    else
+        cg_add_part(emitter, design->recipe.schedule == CG_SCHEDULE_GRID ? "schedule/grid"
+                                                                         : "schedule/persistent");
+}
+
+void cg_add_tile_output(const cg_emitter *emitter) {
+    const cg_recipe *recipe = &emitter->design->recipe;
+    cg_add_schedule(emitter);
+    cg_add_epilogue(emitter);
+    cg_add_part(emitter,
+                recipe->store == CG_STORE_TMA ? "epilogue/store_tma" : "epilogue/store_direct");
+    if (recipe->finish == CG_FINISH_STEP || recipe->finish == CG_FINISH_LAST)
+        cg_add_part(emitter,
+                    recipe->finish == CG_FINISH_STEP ? "epilogue/join_step" : "epilogue/join_last");
+    else
+        cg_add_part(emitter, "epilogue/join_none");
+}
+
+static void add_feeds(const cg_emitter *emitter) {
+    static const char *const feeds[] = {[CG_FEED_REGISTERS] = "feed/registers",
+                                        [CG_FEED_ASYNC] = "feed/async",
+                                        [CG_FEED_TMA] = "feed/tma"};
+    cg_add_part_for_inputs(emitter, emitter->design->recipe.mma == CG_MMA_WGMMA ? "layout/swizzled"
+                                                                                : "layout/padded");
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        int feed = emitter->design->routes[input].feed;
+        if (feed != CG_FEED_TMA) cg_add_part_for(emitter, input, "feed/share");
+        cg_add_part_for(emitter, input, feeds[feed]);
+    }
+}
+
+static void add_mma(const cg_emitter *emitter) {
+    cg_add_part(emitter, "mma/tile");
+    switch (emitter->design->recipe.mma) {
+    case CG_MMA_SYNC:
+        cg_define_mma_sync(emitter);
+        cg_add_part(emitter, "mma/blocks");
+        cg_add_part(emitter, "mma/sync_instruction");
+        cg_add_part_for_inputs(emitter, "mma/sync_fragments");
+        cg_add_part(emitter, "mma/sync");
+        break;
+    case CG_MMA_WGMMA:
+        cg_define_wgmma(emitter);
+        cg_add_part(emitter, "mma/blocks");
+        cg_add_part(emitter, "mma/wgmma");
+        break;
+    case CG_MMA_FMA:
+    case CG_MMA_DOT:
+        cg_add_part(emitter, "mma/lanes");
+        cg_add_part(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "mma/dot" : "mma/fma");
+        break;
+    default: cg_add_vendor_mma(emitter);
+    }
+}
+
+static void add_plain(const cg_emitter *emitter) {
+    cg_add_epilogue(emitter);
+    cg_add_part(emitter, "loop/plain");
+}
+
+static void add_staged(const cg_emitter *emitter) {
+    add_feeds(emitter);
+    add_mma(emitter);
+    cg_add_tile_output(emitter);
+    cg_add_part(emitter, "loop/slices");
+    cg_add_part(emitter, "loop/staged");
+}
+
+static void add_specialised(const cg_emitter *emitter) {
+    cg_add_part(emitter, "target/hopper");
+    add_feeds(emitter);
+    add_mma(emitter);
+    cg_add_tile_output(emitter);
+    cg_add_part(emitter, "loop/specialised");
+}
+
+static void (*const add_loop[CG_LOOP_END])(const cg_emitter *) = {
+    [CG_LOOP_PLAIN] = add_plain,
+    [CG_LOOP_STAGED] = add_staged,
+    [CG_LOOP_SPECIALISED] = add_specialised,
+    [CG_LOOP_DIRECT] = cg_add_direct,
+    [CG_LOOP_PACKED] = cg_add_packed,
+};
+
+void cg_write_parts(const cg_emitter *emitter) {
+    add_foundations(emitter);
+    if (emitter->is_pack) {
+        cg_add_part(emitter, "schedule/order_linear");
+        cg_add_part(emitter, "loop/pack");
+        return;
+    }
+    add_inputs(emitter);
+    add_loop[emitter->design->recipe.loop](emitter);
+}

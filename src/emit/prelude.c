@@ -1,0 +1,195 @@
+// The numbers and type names that turn the parts into one kernel.
+#include "emit/emitter.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const axis_names[CG_AXES] = {"batch", "m", "n", "k"};
+
+cg_capitals cg_in_capitals(const char *name) {
+    cg_capitals capitals = {{0}};
+    for (size_t i = 0; name[i] && i + 1 < sizeof capitals.text; i++)
+        capitals.text[i] = (char)(name[i] >= 'a' && name[i] <= 'z' ? name[i] - 'a' + 'A' : name[i]);
+    return capitals;
+}
+
+int cg_row_axis(int slot) { return cg_owner_of(slot) == CLGEMM_B ? CG_N : CG_M; }
+
+int cg_col_axis(const cg_emitter *emitter, int slot) {
+    return cg_owner_of(slot) == CLGEMM_D && !emitter->is_pack ? CG_N : CG_K;
+}
+
+void cg_define(const cg_emitter *emitter, const char *name, int64_t value) {
+    cg_text_format(emitter->source, "#define %s %" PRId64 "\n", name, value);
+}
+
+static void define_word(const cg_emitter *emitter, int slot, const char *name, const char *word) {
+    cg_text_format(emitter->source, "#define %s_%s %s\n", cg_in_capitals(cg_slot_name(slot)).text,
+                   name, word);
+}
+
+static void define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value) {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, value);
+    define_word(emitter, slot, name, digits);
+}
+
+// PTX's number for the elements of a tensor map. All but tf32, which is rounded, are plain bits.
+static int map_element(int bits, bool is_tf32) {
+    enum { U8 = 0, U16 = 1, U32 = 2, TF32 = 11 };
+    if (is_tf32) return TF32;
+    return bits == 8 ? U8 : (bits == 16 ? U16 : U32);
+}
+
+// How many different scales or zero points one vector of an input can meet.
+static int quantisers_in_vector(const cg_emitter *emitter, int input) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_route *route = &emitter->design->routes[input];
+    int axis = route->k_major ? CG_K : cg_outer_axis(input);
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
+        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis) &&
+            contraction->operands[slot].block[axis] % route->vector != 0)
+            return route->vector;
+    return 1;
+}
+
+static void define_input(const cg_emitter *emitter, int input) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_operand *operand = &contraction->operands[input];
+    const cg_route *route = &emitter->design->routes[input];
+    define_for(emitter, input, "IS_A", input == CLGEMM_A);
+    define_for(emitter, input, "K_MAJOR", route->k_major);
+    define_for(emitter, input, "VECTOR", route->vector);
+    define_for(emitter, input, "TILE", emitter->design->recipe.tile[input]);
+    define_for(emitter, input, "ROW_AXIS_DIMS", contraction->axes[cg_outer_axis(input)].dims);
+    define_for(emitter, input, "WINDOWS", operand->window_count);
+    define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
+    define_for(emitter, input, "QUANTISERS", quantisers_in_vector(emitter, input));
+    if (!route->feed) return;
+    define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
+    define_for(emitter, input, "PITCH", route->pitch);
+    define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
+    define_for(emitter, input, "FAST_ITEMS", route->fast_items);
+    if (route->feed != CG_FEED_TMA) return;
+    define_for(emitter, input, "MAP", input);
+    define_for(emitter, input, "MAP_ELEMENT",
+               map_element(clgemm_type_bits(operand->type), operand->type == CLGEMM_F32));
+}
+
+static void define_tensor(const cg_emitter *emitter, int slot) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_operand *operand = &contraction->operands[slot];
+    int row = cg_row_axis(slot);
+    int col = cg_col_axis(emitter, slot);
+    cg_text_format(emitter->source, "\n#define HAS_%s 1\n",
+                   cg_in_capitals(cg_slot_name(slot)).text);
+    define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
+    define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
+    define_word(emitter, slot, "ROW_AXIS", axis_names[row]);
+    define_word(emitter, slot, "COL_AXIS", axis_names[col]);
+    define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
+    define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
+    define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
+    define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
+    define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
+    if (slot <= CLGEMM_B) define_input(emitter, slot);
+    if (col != CG_N) return;
+    define_for(emitter, slot, "VECTOR",
+               cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
+    define_for(emitter, slot, "MAY_BE_D",
+               operand->extent == contraction->operands[CLGEMM_D].extent);
+}
+
+static void define_types(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    int multiply = emitter->design->multiply;
+    bool is_double = cg_uses_f64(contraction) && !emitter->is_pack;
+    bool is_integer = !emitter->is_pack && cg_is_all_integer(contraction);
+    bool sums_integers = multiply == CG_MUL_INT8 || multiply == CG_MUL_INT32;
+    const char *sum = multiply == CG_MUL_F64 ? "double" : (sums_integers ? "int" : "float");
+    if (is_double || multiply == CG_MUL_F64)
+        cg_text_add(emitter->source,
+                    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_F64 1\n");
+    cg_text_format(emitter->source,
+                   "#define offset_t %s\n#define acc_t %s\n#define wide_t %s\n#define real %s\n",
+                   emitter->wide_offsets ? "long" : "int", sum, sum,
+                   is_integer ? "long" : (is_double ? "double" : "float"));
+    cg_define(emitter, "REAL_IS_DOUBLE", is_double);
+    cg_define(emitter, "REAL_IS_INTEGER", is_integer);
+    cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
+                   cg_in_capitals(cg_name_of(cg_multiply_names, multiply)).text);
+    cg_define(emitter, "FACTOR_BITS", cg_multiply_bits(multiply));
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
+
+    const cg_type_info *d = cg_type(contraction->operands[CLGEMM_D].type);
+    if (contraction->epilogue.rounding != CLGEMM_ROUND_STOCHASTIC || is_integer) return;
+    cg_define(emitter, "STOCHASTIC", 1);
+    cg_define(emitter, "D_IS_INTEGER", d->is_integer);
+    cg_define(emitter, "D_MIN_EXPONENT", d->min_exponent);
+    cg_define(emitter, "D_FRACTION_BITS", d->fraction_bits);
+}
+
+static int count_feeds(const cg_design *design, int feed) {
+    return (design->routes[CLGEMM_A].feed == feed) + (design->routes[CLGEMM_B].feed == feed);
+}
+
+static void define_design(const cg_emitter *emitter) {
+    const cg_design *design = emitter->design;
+    const cg_recipe *recipe = &design->recipe;
+    const struct {
+        const char *name;
+        int value;
+    } numbers[] = {
+        {"GENERATION", emitter->facts->generation},
+        {"TILE_M", recipe->tile[0]},
+        {"TILE_N", recipe->tile[1]},
+        {"TILE_K", recipe->tile[2]},
+        {"WARPS_M", recipe->warps[0]},
+        {"WARPS_N", recipe->warps[1]},
+        {"LANES", recipe->lanes},
+        {"SLICES", recipe->slices},
+        {"STAGES", recipe->stages},
+        {"PROMOTE", recipe->promote == CG_YES},
+        {"SNAKE", recipe->order == CG_ORDER_SNAKE},
+        {"MMA_M", design->shape[0]},
+        {"MMA_N", design->shape[1]},
+        {"MMA_K", design->shape[2]},
+        {"ITEMS", design->items},
+        {"FEED_ITEMS", design->feed_items},
+        {"ACC_ROWS", design->acc_rows},
+        {"ACC_RUNS", design->acc_runs},
+        {"ACC_RUN", design->acc_run},
+        {"PLANES", design->planes},
+        {"LOCAL_BYTES", design->local_bytes},
+        {"STORE_BUFFERS", design->store_buffers},
+        {"TMA_FEEDS", count_feeds(design, CG_FEED_TMA)},
+        {"ASYNC_COPIES", cg_uses_feed(design, CG_FEED_ASYNC)},
+        {"REGISTER_FEEDS", cg_uses_feed(design, CG_FEED_REGISTERS)},
+    };
+    for (int i = 0; i < CG_COUNT(numbers); i++)
+        cg_define(emitter, numbers[i].name, numbers[i].value);
+    if (recipe->store == CG_STORE_TMA)
+        cg_define(
+            emitter, "D_MAP_ELEMENT",
+            map_element(clgemm_type_bits(emitter->contraction->operands[CLGEMM_D].type), false));
+}
+
+void cg_write_prelude(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    define_types(emitter);
+    define_design(emitter);
+    int64_t dims = 1;
+    for (int axis = 0; axis < CG_AXES; axis++) dims = cg_max(dims, contraction->axes[axis].dims);
+    cg_define(emitter, "AXIS_DIMS", dims);
+    cg_define(emitter, "K_DIMS", contraction->axes[CG_K].dims);
+    cg_define(emitter, "HAS_BATCH", contraction->axes[CG_BATCH].length > 1);
+    cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
+    cg_text_add(emitter->source, "#define TENSORS a_tensor");
+    for (int slot = CLGEMM_B; slot < CG_SLOTS; slot++)
+        if (cg_has(contraction, slot))
+            cg_text_format(emitter->source, ", %s_tensor", cg_slot_name(slot));
+    cg_text_add(emitter->source, "\n");
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (cg_has(contraction, slot)) define_tensor(emitter, slot);
+}

@@ -1,0 +1,219 @@
+// Sizes and strides are arguments, so that a new shape rarely needs a new program. Each value is
+// declared, assigned to its place in the kernel's Call, and stored for the host, all at once.
+#include "emit/emitter.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const cg_emitter *emitter;
+    cg_text fields, assignments, parameters, names;
+    int field_count;
+    char place[64]; // of the next value, as a member of Call
+} binder;
+
+static binder *at(binder *b, const char *format, ...) CG_PRINTF(2);
+static binder *at(binder *b, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    vsnprintf(b->place, sizeof b->place, format, args);
+    va_end(args);
+    return b;
+}
+
+// Declares a field and stores its value at its natural alignment, which is how OpenCL lays it out.
+static int add_field(binder *b, const char *type, const void *value, int bytes) {
+    cg_step *step = b->emitter->step;
+    int offset = (int)cg_round_up(step->arguments.value_bytes, bytes);
+    memcpy(step->values + offset, value, (size_t)bytes);
+    step->arguments.value_bytes = offset + bytes;
+    cg_text_format(&b->fields, "    %s v%d;\n", type, b->field_count++);
+    return offset;
+}
+
+static int bind_value(binder *b, const char *member, const char *type, const void *value,
+                      int bytes) {
+    cg_text_format(&b->assignments, "    call->%s%s = in.v%d;\n", b->place, member, b->field_count);
+    return add_field(b, type, value, bytes);
+}
+
+static void bind_literal(binder *b, int64_t value) {
+    cg_text_format(&b->assignments, "    call->%s = %" PRId64 ";\n", b->place, value);
+}
+
+static void bind_int(binder *b, int64_t value) {
+    int32_t narrow = (int32_t)value;
+    bind_value(b, "", "int", &narrow, sizeof narrow);
+}
+
+static int bind_long(binder *b, int64_t value) {
+    return bind_value(b, "", "long", &value, sizeof value);
+}
+
+static void bind_offset(binder *b, int64_t value) {
+    if (b->emitter->wide_offsets)
+        bind_long(b, value);
+    else
+        bind_int(b, value);
+}
+
+// Strides of 0 and 1 describe a layout, not a size, and the compiler gains from knowing them.
+static void bind_stride(binder *b, int64_t value) {
+    (value == 0 || value == 1 ? bind_literal : bind_offset)(b, value);
+}
+
+static int bind_real(binder *b, double value) {
+    float single = (float)value;
+    if (b->emitter->step->arguments.scalars_are_double)
+        return bind_value(b, "", "double", &value, sizeof value);
+    return bind_value(b, "", "float", &single, sizeof single);
+}
+
+// Granlund and Montgomery's round-up method, with the multiplier's 33rd bit left implicit.
+static void bind_divisor(binder *b, int64_t divisor) {
+    uint32_t value = (uint32_t)cg_min(cg_max(divisor, 1), INT32_MAX);
+    uint32_t shift = 0;
+    while ((uint64_t)1 << shift < value) shift++;
+    uint32_t magic = (uint32_t)(((((uint64_t)1 << shift) - value) << 32) / value + 1);
+    bind_value(b, ".value", "uint", &value, sizeof value);
+    bind_value(b, ".magic", "uint", &magic, sizeof magic);
+    bind_value(b, ".shift", "uint", &shift, sizeof shift);
+}
+
+static void bind_buffer(binder *b, const char *name, int role, int64_t base) {
+    cg_arguments *arguments = &b->emitter->step->arguments;
+    cg_text_format(&b->parameters, "global uchar *%s_buffer, ", name);
+    cg_text_format(&b->names, "%s_buffer, ", name);
+    cg_text_format(&b->assignments, "    call->%s = %s_buffer + in.v%d;\n", b->place, name,
+                   b->field_count);
+    arguments->buffers[arguments->buffer_count++] =
+        (cg_buffer_argument){role, add_field(b, "long", &base, sizeof base), base};
+}
+
+static void bind_strides(binder *b, int slot, int axis, const char *member) {
+    const cg_contraction *contraction = b->emitter->contraction;
+    for (int d = 0; d < cg_strides_needed(contraction, slot, axis); d++)
+        bind_stride(at(b, "%s_tensor.%s[%d]", cg_slot_name(slot), member, d),
+                    contraction->operands[slot].stride[axis][d]);
+    if (contraction->operands[slot].block[axis] > 1)
+        bind_divisor(at(b, "%s_tensor.%s_block", cg_slot_name(slot), member),
+                     contraction->operands[slot].block[axis]);
+}
+
+static void bind_tensor(binder *b, int slot) {
+    const cg_operand *operand = &b->emitter->contraction->operands[slot];
+    const char *name = cg_slot_name(slot);
+    bool in_workspace = operand->role == CLGEMM_WORKSPACE;
+    if (operand->role != CG_ROLE_ONES)
+        bind_buffer(at(b, "%s_tensor.data", name), name, operand->role,
+                    in_workspace ? cg_bytes_of(operand->type, operand->origin) : 0);
+    at(b, "%s_tensor.origin", name);
+    (in_workspace || operand->origin == 0 ? bind_literal
+                                          : bind_offset)(b, in_workspace ? 0 : operand->origin);
+    bind_strides(b, slot, CG_BATCH, "batch");
+    bind_strides(b, slot, cg_row_axis(slot), "row");
+    bind_strides(b, slot, cg_col_axis(b->emitter, slot), "col");
+    for (int w = 0; w < operand->window_count; w++) {
+        const cg_window *window = &operand->windows[w];
+        bind_literal(at(b, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0]);
+        bind_literal(at(b, "%s_tensor.windows[%d].col_dim", name, w), window->dim[1]);
+        bind_int(at(b, "%s_tensor.windows[%d].row_step", name, w), window->step[0]);
+        bind_int(at(b, "%s_tensor.windows[%d].col_step", name, w), window->step[1]);
+        bind_int(at(b, "%s_tensor.windows[%d].origin", name, w), window->origin);
+        bind_int(at(b, "%s_tensor.windows[%d].limit", name, w), window->limit);
+    }
+}
+
+static void bind_axes(binder *b) {
+    static const char *const names[CG_AXES] = {"batch", "m", "n", "k"};
+    for (int i = 0; i < CG_AXES; i++) {
+        const cg_axis *axis = &b->emitter->contraction->axes[i];
+        bind_int(at(b, "%s.length", names[i]), axis->length);
+        for (int d = 0; d + 1 < axis->dims; d++)
+            bind_divisor(at(b, "%s.size[%d]", names[i], d), axis->size[d]);
+    }
+}
+
+static void bind_schedule(binder *b) {
+    const cg_design *design = b->emitter->design;
+    const cg_schedule *schedule = &design->schedule;
+    int64_t band = cg_min(design->recipe.band, schedule->tiles_m);
+    bind_int(at(b, "schedule.tiles_m"), schedule->tiles_m);
+    bind_divisor(at(b, "schedule.tiles_n"), schedule->tiles_n);
+    bind_divisor(at(b, "schedule.per_batch"), schedule->tiles_m * schedule->tiles_n);
+    bind_int(at(b, "schedule.tiles"), schedule->tiles);
+    bind_int(at(b, "schedule.steps"), schedule->steps);
+    if (design->recipe.order == CG_ORDER_BANDED || design->recipe.order == CG_ORDER_SNAKE) {
+        bind_divisor(at(b, "schedule.band"), band);
+        bind_divisor(at(b, "schedule.last_band"), schedule->tiles_m % band);
+        bind_divisor(at(b, "schedule.per_band"), band * schedule->tiles_n);
+    }
+    if (!cg_is_split(design)) return;
+    bind_int(at(b, "schedule.whole"), schedule->whole);
+    bind_int(at(b, "schedule.workers"), schedule->workers);
+    bind_int(at(b, "schedule.slot_skew"), design->recipe.schedule == CG_SCHEDULE_STREAM);
+    bind_divisor(at(b, "schedule.span"), schedule->span);
+    bind_divisor(at(b, "schedule.share"), schedule->share);
+}
+
+static void bind_workspace(binder *b) {
+    const cg_design *design = b->emitter->design;
+    if (cg_uses_tensor_maps(design))
+        bind_buffer(at(b, "maps"), "maps", CLGEMM_WORKSPACE, design->workspace.maps);
+    if (!cg_is_split(design) || design->recipe.finish == CG_FINISH_ATOMIC) return;
+    bind_buffer(at(b, "partials"), "partials", CLGEMM_WORKSPACE, design->workspace.partials);
+    if (design->recipe.finish != CG_FINISH_LAST) return;
+    bind_buffer(at(b, "counters"), "counters", CLGEMM_WORKSPACE, design->workspace.counters);
+    b->emitter->step->arguments.scalar_at[CG_TOKEN] = bind_long(at(b, "token"), 0);
+}
+
+static void bind_epilogue(binder *b) {
+    const cg_contraction *contraction = b->emitter->contraction;
+    const cg_epilogue *epilogue = &contraction->epilogue;
+    int *scalar_at = b->emitter->step->arguments.scalar_at;
+    if (cg_is_all_integer(contraction) || contraction->is_sums) {
+        bind_literal(at(b, "alpha"), (int64_t)epilogue->alpha);
+        bind_literal(at(b, "beta"), (int64_t)epilogue->beta);
+    } else {
+        scalar_at[CG_ALPHA] = bind_real(at(b, "alpha"), epilogue->alpha);
+        scalar_at[CG_BETA] = bind_real(at(b, "beta"), epilogue->beta);
+    }
+    if (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC)
+        scalar_at[CG_SEED] = bind_long(at(b, "seed"), (int64_t)epilogue->seed);
+    for (int i = 0; i < epilogue->post_count; i++) {
+        int used = cg_post_op_parameters(epilogue->post[i].op);
+        if (used > 0) bind_real(at(b, "post_p[%d]", i), epilogue->post[i].p);
+        if (used > 1) bind_real(at(b, "post_q[%d]", i), epilogue->post[i].q);
+    }
+}
+
+void cg_write_signature(const cg_emitter *emitter) {
+    cg_arguments *arguments = &emitter->step->arguments;
+    *arguments = (cg_arguments){.scalars_are_double = cg_uses_f64(emitter->contraction)};
+    for (int i = 0; i < CG_SCALARS; i++) arguments->scalar_at[i] = CG_UNUSED;
+    binder b = {.emitter = emitter};
+    bind_axes(&b);
+    if (emitter->design->recipe.loop != CG_LOOP_PLAIN) bind_schedule(&b);
+    if (!emitter->is_pack) bind_epilogue(&b);
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (cg_has(emitter->contraction, slot)) bind_tensor(&b, slot);
+    bind_workspace(&b);
+    arguments->value_bytes = (int)cg_round_up(arguments->value_bytes, sizeof(int64_t));
+
+    cg_text_format(emitter->source,
+                   "\ntypedef struct {\n%s} Values;\n\n"
+                   "#define KERNEL_PARAMETERS %sconst Values in\n"
+                   "#define KERNEL_ARGUMENTS %sin\n\n"
+                   "// False in the trial launch that follows a build, whose values are all zero.\n"
+                   "INLINE bool bind_call(Call *call, KERNEL_PARAMETERS) {\n%s"
+                   "    return call->batch.length > 0;\n}\n",
+                   cg_text_string(&b.fields), cg_text_string(&b.parameters),
+                   cg_text_string(&b.names), cg_text_string(&b.assignments));
+    cg_text *pieces[] = {&b.fields, &b.assignments, &b.parameters, &b.names};
+    for (int i = 0; i < CG_COUNT(pieces); i++) {
+        emitter->source->failed |= pieces[i]->failed;
+        cg_text_free(pieces[i]);
+    }
+}

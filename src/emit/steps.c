@@ -1,0 +1,175 @@
+// The launches that carry out a design.
+#include "emit/emitter.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { HELPER_ITEMS = 128 }; // in a work-group of the kernels that pack and join
+
+// Offsets into the padding must fit too, though nothing is read there.
+static bool needs_wide_offsets(const cg_contraction *contraction) {
+    for (const cg_operand *operand = contraction->operands;
+         operand < contraction->operands + CG_SLOTS; operand++) {
+        if (!operand->type) continue;
+        double reach = operand->role == CLGEMM_WORKSPACE
+                           ? 0
+                           : (double)cg_max(operand->origin, -operand->origin);
+        for (int axis = 0; axis < CG_AXES; axis++)
+            for (int d = 0; d < contraction->axes[axis].dims; d++)
+                reach +=
+                    (double)cg_max(operand->stride[axis][d], -operand->stride[axis][d]) *
+                    (double)(contraction->axes[axis].size[d] +
+                             (axis == CG_K && d + 1 == contraction->axes[axis].dims ? 4096 : 0));
+        if (reach >= INT32_MAX) return true;
+    }
+    return false;
+}
+
+void cg_add_build_option(cg_step *step, const char *option) {
+    size_t used = strlen(step->options);
+    snprintf(step->options + used, sizeof step->options - used, "%s%s", used ? " " : "", option);
+}
+
+static cg_emitter begin_step(const cg_facts *facts, const cg_contraction *contraction,
+                             const cg_design *design, cg_steps *steps) {
+    cg_step *step = &steps->steps[steps->count++];
+    memset(step, 0, sizeof *step);
+    step->kernel = "clgemm_main";
+    cg_add_build_option(step, "-w"); // some compilers count their warnings on standard error
+    step->groups = (size_t)design->schedule.groups;
+    step->items = (size_t)design->items;
+    return (cg_emitter){.facts = facts,
+                        .contraction = contraction,
+                        .design = design,
+                        .wide_offsets = needs_wide_offsets(contraction),
+                        .step = step,
+                        .source = &step->source};
+}
+
+static clgemm_status add_kernel(const cg_facts *facts, const cg_contraction *contraction,
+                                const cg_design *design, cg_steps *steps) {
+    cg_emitter emitter = begin_step(facts, contraction, design, steps);
+    cg_step *step = emitter.step;
+    step->resident = design->recipe.resident;
+    step->needs_sm90a = design->recipe.loop == CG_LOOP_SPECIALISED;
+    if (cg_can(facts, CG_HAS_PTX) && !step->needs_sm90a && design->recipe.loop != CG_LOOP_PLAIN) {
+        int64_t warps_apiece = cg_ceil_div((int64_t)design->items * step->resident, CG_WARPGROUP);
+        int64_t registers = facts->unit_registers / (warps_apiece * CG_WARPGROUP) / 8 * 8;
+        char limit[40];
+        snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%d",
+                 (int)cg_min(cg_max(registers, 24), 255));
+        cg_add_build_option(step, limit);
+    }
+    cg_write_prelude(&emitter);
+    cg_write_parts(&emitter);
+    return cg_text_status(&step->source);
+}
+
+static clgemm_status add_copy(const cg_facts *facts, const cg_contraction *copy, bool to_k_major,
+                              cg_steps *steps) {
+    bool from_k_major = cg_is_k_major(copy, CLGEMM_A);
+    // A transposing work-item writes a whole sector of the cache, since its neighbours write far
+    // away.
+    int piece_bytes = from_k_major == to_k_major ? 16 : 32;
+    int64_t lines = copy->axes[to_k_major ? CG_M : CG_K].length;
+    int64_t line_bytes =
+        cg_bytes_of(copy->operands[CLGEMM_A].type, copy->axes[to_k_major ? CG_K : CG_M].length);
+    int64_t pieces = cg_round_up(line_bytes, CG_PACKED_ALIGNMENT) / piece_bytes;
+    if (cg_product(lines, pieces) > INT32_MAX)
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "the matrix is too large to pack");
+
+    cg_design design = {.recipe = {.order = CG_ORDER_LINEAR},
+                        .multiply = CG_MUL_F32,
+                        .items = (int)cg_min(HELPER_ITEMS, facts->max_group),
+                        .routes = {{.k_major = from_k_major, .vector = 1}}};
+    design.schedule.tiles_m = from_k_major == to_k_major ? lines : pieces;
+    design.schedule.tiles_n = from_k_major == to_k_major ? pieces : lines;
+    design.schedule.groups =
+        cg_min(cg_ceil_div(lines * pieces * copy->axes[CG_BATCH].length, design.items), 1 << 22);
+    cg_emitter emitter = begin_step(facts, copy, &design, steps);
+    emitter.is_pack = true;
+    cg_write_prelude(&emitter);
+    cg_define(&emitter, "PACK_K_MAJOR", to_k_major);
+    cg_define(&emitter, "PACK_BYTES", piece_bytes);
+    cg_write_parts(&emitter);
+    return cg_text_status(emitter.source);
+}
+
+clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps) {
+    steps->count = steps->product = 0;
+    return add_copy(facts, copy, true, steps);
+}
+
+// Adds the step that packs an input into the workspace, and makes the contraction read it there.
+static clgemm_status pack_input(const cg_facts *facts, cg_contraction *contraction,
+                                const cg_design *design, int input, cg_steps *steps) {
+    bool k_major = design->routes[input].k_major;
+    cg_operand packed = cg_packed_operand(contraction, input, k_major);
+    packed.role = CLGEMM_WORKSPACE;
+    packed.origin = design->workspace.packed[input] * 8 / clgemm_type_bits(packed.type);
+
+    cg_contraction copy = {0};
+    memcpy(copy.axes, contraction->axes, sizeof copy.axes);
+    copy.operands[input] = contraction->operands[input];
+    copy.operands[CLGEMM_D] = packed;
+    if (input == CLGEMM_B) cg_contraction_swap(&copy);
+    cg_axis *batch = &copy.axes[CG_BATCH];
+    for (int d = 0; d < batch->dims; d++) {
+        if (packed.stride[CG_BATCH][d] != 0) continue;
+        batch->length /= batch->size[d];
+        batch->size[d] = 1;
+    }
+    contraction->operands[input] = packed;
+    return add_copy(facts, &copy, k_major, steps);
+}
+
+// Parts that add themselves to D need it to hold beta * C + bias first: a product with no k.
+static clgemm_status start_atomic_sums(const cg_facts *facts, cg_contraction *contraction,
+                                       cg_steps *steps) {
+    cg_contraction empty = *contraction;
+    empty.axes[CG_K].length = 0;
+    cg_traits traits;
+    cg_traits_of(&empty, &traits);
+    cg_recipe plain = {.loop = CG_LOOP_PLAIN, .multiply = traits.multiplies};
+    cg_design design;
+    const char *reason = cg_design_kernel(facts, &traits, &plain, &design);
+    if (!reason) reason = cg_design_schedule(facts, &traits, &design);
+    if (reason) return CG_FAIL(CLGEMM_UNSUPPORTED, "cannot prepare D for atomic sums: %s", reason);
+    contraction->operands[CLGEMM_C].type = contraction->operands[CLGEMM_BIAS].type = CLGEMM_NO_TYPE;
+    return add_kernel(facts, &empty, &design, steps);
+}
+
+// The kernel that joins split sums is in the product's program, and takes the same arguments.
+static clgemm_status add_join(const cg_facts *facts, const cg_design *design, cg_steps *steps) {
+    const cg_step *product = &steps->steps[steps->product];
+    cg_step *join = &steps->steps[steps->count++];
+    *join = *product;
+    join->source = (cg_text){0};
+    cg_text_add(&join->source, product->source.data);
+    join->kernel = "clgemm_join";
+    join->items = (size_t)cg_min(HELPER_ITEMS, facts->max_group);
+    int64_t runs = (design->schedule.tiles - design->schedule.whole) * design->recipe.tile[0] *
+                   design->recipe.tile[1] / design->acc_run;
+    join->groups = (size_t)cg_ceil_div(runs, (int64_t)join->items);
+    return cg_text_status(&join->source);
+}
+
+clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
+                      const cg_design *design, cg_steps *steps) {
+    steps->count = 0;
+    cg_contraction seen = *contraction;
+    if (design->recipe.swap == CG_YES) cg_contraction_swap(&seen);
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_packs(&design->recipe, input))
+            CG_TRY(pack_input(facts, &seen, design, input, steps));
+    if (design->recipe.finish == CG_FINISH_ATOMIC) CG_TRY(start_atomic_sums(facts, &seen, steps));
+    steps->product = steps->count;
+    CG_TRY(add_kernel(facts, &seen, design, steps));
+    return design->recipe.finish == CG_FINISH_STEP ? add_join(facts, design, steps)
+                                                   : CLGEMM_SUCCESS;
+}
+
+void cg_steps_free(cg_steps *steps) {
+    for (int i = 0; i < steps->count; i++) cg_text_free(&steps->steps[i].source);
+    steps->count = 0;
+}

@@ -1,0 +1,169 @@
+#include "runtime/build.h"
+
+#include "runtime/disk_cache.h"
+#include "runtime/opencl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+cg_hash cg_program_key(const cg_device *device, const cg_step *step) {
+    const char *const parts[] = {device->facts.name, device->facts.driver,
+                                 device->facts.architecture, step->options, step->source.data};
+    cg_hash key = cg_hash_bytes((cg_hash){0, 0}, &step->resident, sizeof step->resident);
+    for (int i = 0; i < CG_COUNT(parts); i++) key = cg_hash_bytes(key, parts[i], strlen(parts[i]));
+    return key;
+}
+
+static clgemm_status report_build_log(const cg_device *device, cl_program program, cl_int code) {
+    size_t bytes = 0;
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log) clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    cg_error_set(code, "the kernel did not compile (%d): %s", (int)code, log ? log : "");
+    free(log);
+    return CLGEMM_BUILD_FAILED;
+}
+
+// Takes over `made`, the result of a call that set `code`.
+static clgemm_status compile(const cg_device *device, cl_program made, cl_int code,
+                             const char *options, cl_program *program) {
+    CG_TRY(cg_opencl(code, "to create a program"));
+    code = clBuildProgram(made, 1, &device->id, options, NULL, NULL);
+    if (code == CL_SUCCESS) {
+        *program = made;
+        return CLGEMM_SUCCESS;
+    }
+    clgemm_status status = report_build_log(device, made, code);
+    clReleaseProgram(made);
+    return status;
+}
+
+static clgemm_status from_source(const cg_device *device, const cg_step *step,
+                                 cl_program *program) {
+    const char *source = step->source.data;
+    cl_int code = CL_SUCCESS;
+    cl_program made = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    return compile(device, made, code, step->options, program);
+}
+
+static clgemm_status from_binary(const cg_device *device, const cg_step *step,
+                                 const cg_text *binary, cl_program *program) {
+    const unsigned char *bytes = (const unsigned char *)binary->data;
+    cl_int code = CL_SUCCESS;
+    cl_program made = clCreateProgramWithBinary(device->context, 1, &device->id, &binary->length,
+                                                &bytes, NULL, &code);
+    return compile(device, made, code, step->options, program);
+}
+
+// A program has a binary for each device of its context, though it was built for one.
+static clgemm_status get_binary(const cg_device *device, cl_program program, cg_text *binary) {
+    enum { MAX_DEVICES = 64 };
+    cl_device_id devices[MAX_DEVICES] = {NULL};
+    size_t sizes[MAX_DEVICES] = {0};
+    size_t listed = 0;
+    CG_TRY(
+        cg_opencl(clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed),
+                  "to list a program's devices"));
+    size_t count = listed / sizeof(cl_device_id);
+    CG_TRY(cg_opencl(
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL),
+        "to size a binary"));
+    // Some drivers write every binary, even where the specification lets a NULL skip it.
+    size_t total = 1;
+    for (size_t i = 0; i < count; i++) total += sizes[i];
+    unsigned char *all = malloc(total);
+    if (!all) return CG_NO_MEMORY();
+    unsigned char *places[MAX_DEVICES] = {all};
+    for (size_t i = 1; i < count; i++) places[i] = places[i - 1] + sizes[i - 1];
+    cl_int code =
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL);
+    for (size_t i = 0; code == CL_SUCCESS && i < count && binary->length == 0; i++)
+        if (devices[i] == device->id) cg_text_append(binary, (const char *)places[i], sizes[i]);
+    free(all);
+    CG_TRY(cg_opencl(code, "to give a binary"));
+    CG_TRY(cg_text_status(binary));
+    return binary->length ? CLGEMM_SUCCESS
+                          : CG_FAIL(CLGEMM_BUILD_FAILED, "the driver gives no binary");
+}
+
+// NVIDIA's binary is PTX text for sm_90, in which the instructions of sm_90a are still comments.
+static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
+    char bounds[48];
+    snprintf(bounds, sizeof bounds, ".minnctapersm %d\n.reqntid", step->resident);
+    const char *const edits[][2] = {
+        {".target sm_90", ".target sm_90a"}, {"//@", ""}, {".reqntid", bounds}};
+    for (int i = 0; i < CG_COUNT(edits); i++) {
+        if (!strstr(ptx->data, edits[i][0]))
+            return CG_FAIL(CLGEMM_BUILD_FAILED,
+                           "this driver's binary lacks '%s', so it cannot be retargeted to sm_90a",
+                           edits[i][0]);
+        cg_text edited = {0};
+        cg_text_replace(&edited, ptx->data, edits[i][0], edits[i][1]);
+        cg_text_free(ptx);
+        *ptx = edited;
+        CG_TRY(cg_text_status(ptx));
+    }
+    return CLGEMM_SUCCESS;
+}
+
+static cl_int launch_idle(cl_command_queue queue, cl_kernel kernel, const cg_step *step) {
+    static const unsigned char zeros[CG_MAX_VALUE_BYTES];
+    cl_uint buffers = (cl_uint)step->arguments.buffer_count;
+    cl_mem none = NULL;
+    cl_int code = clSetKernelArg(kernel, buffers, (size_t)step->arguments.value_bytes, zeros);
+    for (cl_uint i = 0; code == CL_SUCCESS && i < buffers; i++)
+        code = clSetKernelArg(kernel, i, sizeof(cl_mem), &none);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &step->items, &step->items, 0, NULL,
+                                      NULL);
+    return code == CL_SUCCESS ? clFinish(queue) : code;
+}
+
+// A launch that does nothing shows that the kernel fits the device. CPU runtimes also finish
+// compiling only then, and the binary that they give afterwards loads fifty times faster.
+static clgemm_status try_launch(const cg_device *device, const cg_step *step, cl_program program) {
+    cl_int code = CL_SUCCESS;
+    cl_command_queue queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+    CG_TRY(cg_opencl(code, "to create a queue"));
+    cl_kernel kernel = clCreateKernel(program, step->kernel, &code);
+    if (code == CL_SUCCESS) {
+        code = launch_idle(queue, kernel, step);
+        clReleaseKernel(kernel);
+    }
+    clReleaseCommandQueue(queue);
+    return cg_opencl(code, "to launch a new kernel");
+}
+
+// Leaves in `binary` what the disk cache should hold, if that is already known.
+static clgemm_status build_afresh(const cg_device *device, const cg_step *step, cg_text *binary,
+                                  cl_program *program) {
+    CG_TRY(from_source(device, step, program));
+    if (step->needs_sm90a) {
+        clgemm_status status = get_binary(device, *program, binary);
+        clReleaseProgram(*program);
+        CG_TRY(status);
+        CG_TRY(retarget(step, binary));
+        CG_TRY(from_binary(device, step, binary, program));
+    }
+    clgemm_status status = try_launch(device, step, *program);
+    if (status != CLGEMM_SUCCESS) clReleaseProgram(*program);
+    return status;
+}
+
+clgemm_status cg_build(const cg_device *device, const cg_step *step, cg_hash key,
+                       cl_program *program) {
+    const char *folder = cg_text_string(&device->cache_dir);
+    cg_text binary = {0};
+    bool loaded = cg_disk_load(folder, key, &binary) &&
+                  from_binary(device, step, &binary, program) == CLGEMM_SUCCESS;
+    cg_text_free(&binary);
+    if (loaded) return CLGEMM_SUCCESS;
+
+    clgemm_status status = build_afresh(device, step, &binary, program);
+    if (status == CLGEMM_SUCCESS && folder[0] &&
+        (binary.length || get_binary(device, *program, &binary) == CLGEMM_SUCCESS))
+        cg_disk_store(folder, key, &binary);
+    cg_text_free(&binary);
+    return status;
+}

@@ -1,0 +1,173 @@
+#include "runtime/context.h"
+
+#include "base/files.h"
+#include "runtime/opencl.h"
+#include "runtime/query.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static clgemm_status choose_cache_dir(const clgemm_options *options, cg_text *folder) {
+    const char *given =
+        options->cache_dir.data ? options->cache_dir.data : variable("CLGEMM_CACHE_DIR");
+    if (given)
+        cg_text_add(folder, given);
+    else if (cg_user_cache_folder(folder))
+        cg_text_add(folder, "/clgemm");
+    return cg_text_status(folder);
+}
+
+static clgemm_status load_catalog(const clgemm_options *options, clgemm_context *context) {
+    const cg_facts *facts = &context->device.facts;
+    if (options->catalog.data)
+        return cg_catalog_load(facts, options->catalog.length ? options->catalog.data : NULL,
+                               "overlay", &context->catalog);
+    cg_text path = {0};
+    cg_text overlay = {0};
+    const char *named = variable("CLGEMM_CATALOG");
+    if (named)
+        cg_text_add(&path, named);
+    else if (cg_user_config_folder(&path))
+        cg_text_add(&path, "/clgemm/catalog.txt");
+    clgemm_status status = cg_text_status(&path);
+    if (status == CLGEMM_SUCCESS && path.data) status = cg_file_read_text(path.data, &overlay);
+    if (status == CLGEMM_FILE_ERROR && !named) status = CLGEMM_SUCCESS; // most users have none
+    if (status == CLGEMM_SUCCESS)
+        status = cg_catalog_load(facts, overlay.length ? overlay.data : NULL, path.data,
+                                 &context->catalog);
+    cg_text_free(&path);
+    cg_text_free(&overlay);
+    return status;
+}
+
+static clgemm_status configure(const clgemm_options *options, clgemm_context *context) {
+    const char *verbose = variable("CLGEMM_VERBOSE");
+    const char *recipe = variable("CLGEMM_RECIPE");
+    context->verbose = verbose && strcmp(verbose, "0") != 0;
+    context->defaults = options->plan;
+    if (recipe && !options->plan.has_recipe) {
+        context->defaults.has_recipe = true;
+        if (cg_recipe_parse(recipe, &context->defaults.recipe) != CLGEMM_SUCCESS) {
+            cg_error_prefix("CLGEMM_RECIPE");
+            return CLGEMM_INVALID;
+        }
+    }
+    CG_TRY(choose_cache_dir(options, &context->device.cache_dir));
+    return load_catalog(options, context);
+}
+
+static clgemm_status create(const cg_facts *facts, const clgemm_options *options,
+                            clgemm_context **context) {
+    clgemm_context *made = calloc(1, sizeof *made);
+    if (!made) return CG_NO_MEMORY();
+    made->device.facts = *facts;
+    cg_programs_init(&made->programs);
+    cg_plan_cache_init(&made->plans);
+    cg_workspaces_init(&made->workspaces);
+    clgemm_status status = configure(options ? options : &cg_default_options, made);
+    if (status == CLGEMM_SUCCESS)
+        *context = made;
+    else
+        clgemm_context_destroy(made);
+    return status;
+}
+
+static clgemm_status check_membership(cl_context cl, cl_device_id device) {
+    size_t bytes = 0;
+    CG_TRY(cg_opencl(clGetContextInfo(cl, CL_CONTEXT_DEVICES, 0, NULL, &bytes),
+                     "to list the context's devices"));
+    cl_device_id *devices = malloc(bytes + 1);
+    if (!devices) return CG_NO_MEMORY();
+    cl_int code = clGetContextInfo(cl, CL_CONTEXT_DEVICES, bytes, devices, NULL);
+    bool found = false;
+    for (size_t i = 0; code == CL_SUCCESS && i < bytes / sizeof(cl_device_id); i++)
+        found |= devices[i] == device;
+    free(devices);
+    CG_TRY(cg_opencl(code, "to list the context's devices"));
+    if (found) return CLGEMM_SUCCESS;
+    // Some runtimes list only the device from which a sub-device was made.
+    cl_device_id parent = NULL;
+    clGetDeviceInfo(device, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL);
+    return parent ? CLGEMM_SUCCESS : CG_INVALID("the device is not one of the cl_context's");
+}
+
+static clgemm_status adopt(cl_context cl, cl_device_id id, cg_device *device) {
+    CG_TRY(cg_opencl(clRetainContext(cl), "to retain the context"));
+    device->context = cl;
+    CG_TRY(cg_opencl(clRetainDevice(id), "to retain the device"));
+    device->id = id;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_context_create(cl_context cl, cl_device_id device,
+                                    const clgemm_options *options, clgemm_context **context) {
+    CG_REQUIRE(cl);
+    CG_REQUIRE(device);
+    CG_REQUIRE(context);
+    cg_facts facts;
+    clgemm_context *made = NULL;
+    CG_TRY(check_membership(cl, device));
+    CG_TRY(cg_query_facts(device, &facts));
+    CG_TRY(create(&facts, options, &made));
+    clgemm_status status = adopt(cl, device, &made->device);
+    if (status == CLGEMM_SUCCESS)
+        *context = made;
+    else
+        clgemm_context_destroy(made);
+    return status;
+}
+
+clgemm_status clgemm_context_create_for_queue(cl_command_queue queue, const clgemm_options *options,
+                                              clgemm_context **context) {
+    CG_REQUIRE(queue);
+    cl_context cl = NULL;
+    cl_device_id device = NULL;
+    CG_TRY(cg_opencl(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &cl, NULL),
+                     "to describe the queue"));
+    CG_TRY(cg_opencl(
+        clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL),
+        "to describe the queue"));
+    return clgemm_context_create(cl, device, options, context);
+}
+
+clgemm_status clgemm_context_create_offline(const char *profile, const clgemm_options *options,
+                                            clgemm_context **context) {
+    CG_REQUIRE(profile);
+    CG_REQUIRE(context);
+    cg_facts facts;
+    CG_TRY(cg_profile_load(profile, &facts));
+    return create(&facts, options, context);
+}
+
+void clgemm_context_destroy(clgemm_context *context) {
+    if (!context) return;
+    cg_plan_cache_free(&context->plans);
+    cg_workspaces_free(&context->workspaces);
+    cg_programs_free(&context->programs);
+    cg_catalog_free(&context->catalog);
+    cg_text_free(&context->device.cache_dir);
+    if (context->device.id) clReleaseDevice(context->device.id);
+    if (context->device.context) clReleaseContext(context->device.context);
+    free(context);
+}
+
+clgemm_status clgemm_context_profile(const clgemm_context *context, char *text, size_t capacity,
+                                     size_t *length) {
+    CG_REQUIRE(context);
+    cg_text printed = {0};
+    cg_profile_print(&context->device.facts, &printed);
+    return cg_text_deliver(&printed, text, capacity, length);
+}
+
+clgemm_status clgemm_context_constants(const clgemm_context *context, char *text, size_t capacity,
+                                       size_t *length) {
+    CG_REQUIRE(context);
+    cg_text printed = {0};
+    cg_catalog_print_constants(&context->catalog, &printed);
+    return cg_text_deliver(&printed, text, capacity, length);
+}

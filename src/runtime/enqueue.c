@@ -1,0 +1,213 @@
+// Checks a call's arguments against its plan, and launches the plan's kernels.
+#include "runtime/opencl.h"
+#include "runtime/plan.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    cl_mem buffers[CG_BINDINGS];
+    uint64_t offsets[CG_BINDINGS];
+    double alpha, beta;
+    uint64_t seed;
+} call;
+
+clgemm_arg clgemm_arg_buffer(clgemm_role role, cl_mem buffer, size_t offset) {
+    return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_BUFFER, offset, {.buffer = buffer}};
+}
+
+clgemm_arg clgemm_arg_scalar(clgemm_role role, double value) {
+    return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_SCALAR, 0, {.scalar = value}};
+}
+
+clgemm_arg clgemm_arg_integer(clgemm_role role, uint64_t value) {
+    return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_INTEGER, 0, {.integer = value}};
+}
+
+static const char *name_of(int slot) {
+    return slot == CG_WORKSPACE_SLOT ? "workspace" : cg_slot_name(slot);
+}
+
+static clgemm_status gather(const clgemm_arg *arg, call *c) {
+    int slot = cg_binding_of(arg->role);
+    const char *wanted = "a buffer";
+    if (slot >= 0 && arg->memory == CLGEMM_MEMORY_BUFFER) {
+        c->buffers[slot] = arg->value.buffer;
+        c->offsets[slot] = arg->offset;
+        return CLGEMM_SUCCESS;
+    }
+    if (arg->role == CLGEMM_ALPHA || arg->role == CLGEMM_BETA) {
+        wanted = "a scalar";
+        *(arg->role == CLGEMM_ALPHA ? &c->alpha : &c->beta) = arg->value.scalar;
+        if (arg->memory == CLGEMM_MEMORY_SCALAR) return CLGEMM_SUCCESS;
+    } else if (arg->role == CLGEMM_SEED) {
+        wanted = "an integer";
+        c->seed = arg->value.integer;
+        if (arg->memory == CLGEMM_MEMORY_INTEGER) return CLGEMM_SUCCESS;
+    } else if (slot < 0) {
+        return CG_INVALID("an argument has role %d, which is no clgemm_role", (int)arg->role);
+    }
+    return CG_INVALID("%s must be bound to %s", clgemm_role_name((clgemm_role)arg->role), wanted);
+}
+
+size_t cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit) {
+    // A device may work in the caller's own array, which need not be aligned.
+    void *host = NULL;
+    if (shares_host_memory && buffer)
+        clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    return (size_t)cg_power_of_two_in((int64_t)((offset + (uintptr_t)host) & INT32_MAX), limit);
+}
+
+static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, const call *c) {
+    const char *name = name_of(need->slot);
+    cl_mem buffer = c->buffers[need->slot];
+    uint64_t offset = c->offsets[need->slot];
+    if (!buffer)
+        return CG_INVALID("no buffer is bound to %s, which needs %zu bytes", name, need->bytes);
+    size_t size = 0;
+    cl_context context = NULL;
+    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+    CG_TRY(cg_opencl(code, "to describe a buffer"));
+    if (context != plan->context)
+        return CG_INVALID("%s: the buffer belongs to another cl_context", name);
+    if (offset > size || need->bytes > size - offset)
+        return CG_INVALID("%s: the buffer has %zu bytes, but needs %zu after offset %" PRIu64, name,
+                          size, need->bytes, offset);
+    if (cg_address_alignment(plan->shares_host_memory, buffer, offset, (int)need->alignment) <
+        need->alignment)
+        return CG_INVALID("%s: offset %" PRIu64 " leaves it unaligned to the plan's %zu bytes%s",
+                          name, offset, need->alignment,
+                          need->slot == CG_WORKSPACE_SLOT ? ""
+                                                          : "; see clgemm_problem_set_alignment");
+    return CLGEMM_SUCCESS;
+}
+
+// Matrices of one buffer may interleave, so only what is certain to collide is refused.
+static clgemm_status check_apart(const clgemm_plan *plan, const cg_need *written,
+                                 const cg_need *other, const call *c) {
+    uint64_t a = c->offsets[written->slot];
+    uint64_t b = c->offsets[other->slot];
+    if (written == other || c->buffers[written->slot] != c->buffers[other->slot])
+        return CLGEMM_SUCCESS;
+    bool collide = written->slot == CG_WORKSPACE_SLOT
+                       ? a < b + other->bytes && b < a + written->bytes
+                       : a == b;
+    if (written->slot == CLGEMM_D && other->slot == CLGEMM_C) collide &= !plan->c_is_laid_out_as_d;
+    if (written->slot == CLGEMM_D && (other->slot == CLGEMM_BIAS || other->slot >= CG_POST_SLOT))
+        collide &= other->bytes != written->bytes;
+    return collide ? CG_INVALID("%s overlaps %s", name_of(written->slot), name_of(other->slot))
+                   : CLGEMM_SUCCESS;
+}
+
+static clgemm_status check_call(const clgemm_plan *plan, const call *c) {
+    if (c->beta != 0 && !plan->has_c)
+        return CG_INVALID("beta is not 0, but the problem has no tensor c");
+    if (plan->scalars_are_fixed && (c->alpha != plan->alpha || c->beta != plan->beta))
+        return CG_INVALID("an exact integer product takes alpha and beta from its problem");
+    const cg_need *end = plan->needs + plan->need_count;
+    for (const cg_need *need = plan->needs; need < end; need++) {
+        if (need->slot == CLGEMM_C && c->beta == 0 && !c->buffers[CLGEMM_C]) continue;
+        CG_TRY(check_buffer(plan, need, c));
+        for (const cg_need *other = plan->needs; need->is_written && other < end; other++)
+            CG_TRY(check_apart(plan, need, other, c));
+    }
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status check_queue(const clgemm_plan *plan, cl_command_queue queue, bool *in_order) {
+    cl_context context = NULL;
+    cl_device_id device = NULL;
+    cl_command_queue_properties properties = 0;
+    cl_int code =
+        clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    if (code == CL_SUCCESS && plan->launch_count > 1)
+        code =
+            clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    CG_TRY(cg_opencl(code, "to describe the queue"));
+    if (context != plan->context || device != plan->device)
+        return CG_INVALID("the queue belongs to another %s than the plan",
+                          context != plan->context ? "cl_context" : "device");
+    *in_order = !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    return CLGEMM_SUCCESS;
+}
+
+static void put_real(const cg_launch *launch, int scalar, double value) {
+    int at = launch->arguments.scalar_at[scalar];
+    float single = (float)value;
+    if (at != CG_UNUSED && launch->arguments.scalars_are_double)
+        memcpy(launch->values + at, &value, sizeof value);
+    if (at != CG_UNUSED && !launch->arguments.scalars_are_double)
+        memcpy(launch->values + at, &single, sizeof single);
+}
+
+static void put_integer(const cg_launch *launch, int at, uint64_t value) {
+    if (at != CG_UNUSED) memcpy(launch->values + at, &value, sizeof value);
+}
+
+static cl_int set_arguments(const clgemm_plan *plan, const cg_launch *launch, const call *c) {
+    const cg_arguments *arguments = &launch->arguments;
+    for (int i = 0; i < arguments->buffer_count; i++) {
+        const cg_buffer_argument *argument = &arguments->buffers[i];
+        int slot = cg_binding_of(argument->role);
+        put_integer(launch, argument->offset_at, c->offsets[slot] + (uint64_t)argument->base);
+        cl_int code = clSetKernelArg(launch->kernel, (cl_uint)i, sizeof(cl_mem), &c->buffers[slot]);
+        if (code != CL_SUCCESS) return code;
+    }
+    put_real(launch, CG_ALPHA, c->alpha);
+    put_real(launch, CG_BETA, c->beta);
+    put_integer(launch, arguments->scalar_at[CG_SEED], c->seed);
+    put_integer(launch, arguments->scalar_at[CG_TOKEN], ++*plan->token);
+    return clSetKernelArg(launch->kernel, (cl_uint)arguments->buffer_count,
+                          (size_t)arguments->value_bytes, launch->values);
+}
+
+// On an out-of-order queue each launch waits for the one before; in order, that needs no event.
+static cl_int launch_all(const clgemm_plan *plan, cl_command_queue queue, bool in_order,
+                         const call *c, cl_uint wait_count, const cl_event *wait_list,
+                         cl_event *event) {
+    cl_event previous = NULL;
+    cl_int code = CL_SUCCESS;
+    for (int i = 0; i < plan->launch_count && code == CL_SUCCESS; i++) {
+        const cg_launch *launch = &plan->launches[i];
+        cl_event next = NULL;
+        cl_event *signal = in_order ? NULL : &next;
+        code = set_arguments(plan, launch, c);
+        if (code == CL_SUCCESS)
+            code = clEnqueueNDRangeKernel(queue, launch->kernel, 1, NULL, &launch->global_size,
+                                          &launch->local_size, wait_count, wait_list,
+                                          i + 1 == plan->launch_count ? event : signal);
+        if (previous) clReleaseEvent(previous);
+        previous = next;
+        wait_count = previous != NULL;
+        wait_list = previous ? &previous : NULL;
+    }
+    return code;
+}
+
+clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queue,
+                                  const clgemm_arg *args, size_t arg_count, cl_uint wait_count,
+                                  const cl_event *wait_list, cl_event *event) {
+    CG_REQUIRE(plan);
+    CG_REQUIRE(queue);
+    if (arg_count) CG_REQUIRE(args);
+    if (wait_count) CG_REQUIRE(wait_list);
+    if (!wait_count) wait_list = NULL;
+    call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
+    bool in_order = true;
+    for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(&args[i], &c));
+    CG_TRY(check_queue(plan, queue, &in_order));
+    CG_TRY(check_call(plan, &c));
+    if (plan->launch_count == 0) {
+        if (!event && !wait_count) return CLGEMM_SUCCESS;
+        return cg_opencl(clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event),
+                         "to enqueue a marker");
+    }
+    cg_lock(plan->turn);
+    cl_int code = launch_all(plan, queue, in_order, &c, wait_count, wait_list, event);
+    cg_unlock(plan->turn);
+    return cg_opencl(code, "to launch a kernel");
+}

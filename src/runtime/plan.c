@@ -1,0 +1,223 @@
+// Makes plans: walks down each contraction's ranking until a kernel builds.
+#include "runtime/plan.h"
+
+#include "base/files.h"
+#include "runtime/context.h"
+#include "runtime/opencl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A plan's mutable parts lie beside it, so that a const plan can reach them.
+typedef struct {
+    clgemm_plan plan;
+    cg_mutex turn;
+    uint64_t token;
+} plan_storage;
+
+static clgemm_status begin_plan(const clgemm_context *context, int contractions,
+                                clgemm_plan **plan) {
+    const cg_device *device = &context->device;
+    if (!device->context)
+        return CG_FAIL(CLGEMM_UNSUPPORTED,
+                       "a context made from a profile has no device to plan for");
+    plan_storage *storage = calloc(1, sizeof *storage);
+    if (!storage) return CG_NO_MEMORY();
+    clgemm_plan *made = *plan = &storage->plan;
+    atomic_init(&made->references, 1);
+    cg_mutex_init(&storage->turn);
+    storage->token = cg_unique_number();
+    made->turn = &storage->turn;
+    made->token = &storage->token;
+    made->device = device->id;
+    made->shares_host_memory = device->facts.integrated == CG_YES;
+    made->launches = calloc((size_t)contractions * CG_MAX_STEPS + 1, sizeof *made->launches);
+    if (!made->launches) return CG_NO_MEMORY();
+    CG_TRY(cg_opencl(clRetainContext(device->context), "to retain the context"));
+    made->context = device->context;
+    return CLGEMM_SUCCESS;
+}
+
+static void drop_launches(clgemm_plan *plan, int kept) {
+    while (plan->launch_count > kept) {
+        cg_launch *launch = &plan->launches[--plan->launch_count];
+        if (launch->kernel) clReleaseKernel(launch->kernel);
+        free(launch->values);
+    }
+}
+
+void clgemm_plan_destroy(clgemm_plan *plan) {
+    if (!plan || atomic_fetch_sub(&plan->references, 1) > 1) return;
+    drop_launches(plan, 0);
+    if (plan->context) clReleaseContext(plan->context);
+    cg_mutex_destroy(plan->turn);
+    cg_text_free(&plan->recipe);
+    cg_text_free(&plan->fallback);
+    free(plan->launches);
+    free(plan);
+}
+
+static clgemm_status add_launch(clgemm_context *context, const cg_step *step, clgemm_plan *plan) {
+    cg_launch *launch = &plan->launches[plan->launch_count++];
+    *launch = (cg_launch){.global_size = step->groups * step->items,
+                          .local_size = step->items,
+                          .arguments = step->arguments,
+                          .values = malloc((size_t)step->arguments.value_bytes)};
+    if (!launch->values) return CG_NO_MEMORY();
+    memcpy(launch->values, step->values, (size_t)step->arguments.value_bytes);
+    return cg_programs_kernel(&context->programs, &context->device, step, &launch->kernel);
+}
+
+// Adds all of a design's launches, or none. Without a design, `contraction` is a copy that packs.
+static clgemm_status add_launches(clgemm_context *context, const cg_contraction *contraction,
+                                  const cg_design *design, clgemm_plan *plan) {
+    cg_steps *steps = malloc(sizeof *steps);
+    if (!steps) return CG_NO_MEMORY();
+    int before = plan->launch_count;
+    const cg_facts *facts = &context->device.facts;
+    clgemm_status status = design ? cg_emit(facts, contraction, design, steps)
+                                  : cg_emit_pack(facts, contraction, steps);
+    for (int i = 0; status == CLGEMM_SUCCESS && i < steps->count; i++)
+        status = add_launch(context, &steps->steps[i], plan);
+    if (status != CLGEMM_SUCCESS) drop_launches(plan, before);
+    cg_steps_free(steps);
+    free(steps);
+    return status;
+}
+
+static clgemm_status add_first_that_builds(clgemm_context *context, const cg_job *job, int index,
+                                           const cg_selection *selection, clgemm_plan *plan) {
+    clgemm_status status = cg_selection_require(selection);
+    for (int rank = 0; rank < selection->accepted; rank++) {
+        const cg_design *design = &selection->choices[rank]->design;
+        status = add_launches(context, &job->lowering.items[index], design, plan);
+        if (status == CLGEMM_SUCCESS) {
+            plan->workspace_bytes =
+                (size_t)cg_max((int64_t)plan->workspace_bytes, design->workspace.size);
+            if (index == cg_largest_contraction(&job->lowering))
+                cg_recipe_print(&design->recipe, &plan->recipe);
+            break;
+        }
+        cg_error_prefix("entry %s", design->recipe.entry);
+        if (!job->options.allows_fallback || status == CLGEMM_OUT_OF_MEMORY) break;
+        if (!plan->fallback.data) cg_text_add(&plan->fallback, clgemm_last_error());
+    }
+    return status;
+}
+
+static void add_need(clgemm_plan *plan, int slot, int64_t bytes, int alignment) {
+    bool is_written = slot == CG_WORKSPACE_SLOT || cg_is_output(slot);
+    if (bytes)
+        plan->needs[plan->need_count++] =
+            (cg_need){slot, (size_t)bytes, (size_t)alignment, is_written};
+}
+
+static void add_tensor_need(clgemm_plan *plan, int slot, const cg_tensor *tensor) {
+    int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
+    add_need(plan, slot, cg_bytes_of(tensor->type, elements), tensor->alignment);
+}
+
+static void describe_call(const cg_job *job, clgemm_plan *plan) {
+    const clgemm_problem *problem = &job->normal;
+    const cg_tensor *c = &problem->tensors[CLGEMM_C];
+    const cg_tensor *d = &problem->tensors[CLGEMM_D];
+    for (int slot = 0; job->lowering.count && slot < CG_SLOTS; slot++)
+        add_tensor_need(plan, slot, &problem->tensors[slot]);
+    add_need(plan, CG_WORKSPACE_SLOT, (int64_t)plan->workspace_bytes, CG_WORKSPACE_ALIGNMENT);
+    plan->alpha = problem->epilogue.alpha;
+    plan->beta = problem->epilogue.beta;
+    plan->seed = problem->epilogue.seed;
+    plan->has_c = c->type != CLGEMM_NO_TYPE;
+    plan->c_is_laid_out_as_d =
+        clgemm_type_bits(c->type) == clgemm_type_bits(d->type) &&
+        memcmp(c->strides, d->strides, (size_t)d->rank * sizeof *d->strides) == 0;
+    for (const cg_contraction *item = job->lowering.items;
+         item < job->lowering.items + job->lowering.count; item++)
+        plan->scalars_are_fixed |= !item->is_sums && cg_is_all_integer(item);
+}
+
+static void log_plan(const cg_job *job, const clgemm_plan *plan) {
+    cg_text line = {0};
+    cg_text_add(&line, "clgemm: problem=\"");
+    cg_problem_print(&job->normal, &line);
+    cg_text_format(&line, "\" recipe=\"%s\" workspace=%zu", clgemm_plan_recipe(plan),
+                   plan->workspace_bytes);
+    const char *fallback = clgemm_plan_fallback(plan);
+    if (fallback)
+        cg_text_format(&line, " fallback=\"%.*s\"", (int)strcspn(fallback, "\n\""), fallback);
+    if (!line.failed) fprintf(stderr, "%s\n", line.data);
+    cg_text_free(&line);
+}
+
+static clgemm_status fill_plan(clgemm_context *context, const cg_job *job, clgemm_plan *plan) {
+    for (int i = 0; i < job->lowering.count; i++) {
+        cg_selection selection;
+        CG_TRY(cg_job_select(job, i, &selection));
+        clgemm_status status = add_first_that_builds(context, job, i, &selection, plan);
+        cg_selection_free(&selection);
+        CG_TRY(status);
+    }
+    CG_TRY(cg_text_status(&plan->recipe));
+    CG_TRY(cg_text_status(&plan->fallback));
+    describe_call(job, plan);
+    if (context->verbose) log_plan(job, plan);
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status hand_over(clgemm_status status, clgemm_plan *made, clgemm_plan **plan) {
+    if (status == CLGEMM_SUCCESS)
+        *plan = made;
+    else
+        clgemm_plan_destroy(made);
+    return status;
+}
+
+clgemm_status clgemm_plan_create(clgemm_context *context, const clgemm_problem *problem,
+                                 const clgemm_options *options, clgemm_plan **plan) {
+    CG_REQUIRE(plan);
+    cg_job job;
+    CG_TRY(cg_job_begin(context, problem, options, &job));
+    clgemm_plan *made = NULL;
+    clgemm_status status = begin_plan(context, job.lowering.count, &made);
+    if (status == CLGEMM_SUCCESS) status = fill_plan(context, &job, made);
+    free(job.lowering.items);
+    return hand_over(status, made, plan);
+}
+
+clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_problem *problem,
+                                      clgemm_role role, clgemm_plan **plan, size_t *packed_bytes) {
+    CG_REQUIRE(context);
+    CG_REQUIRE(problem);
+    CG_REQUIRE(plan);
+    CG_REQUIRE(packed_bytes);
+    clgemm_problem normal;
+    CG_TRY(cg_problem_resolve(problem, &normal));
+    CG_TRY(clgemm_problem_set_packed(&normal, role, true));
+    cg_tensor source = normal.tensors[role];
+    source.packed = false;
+    cg_contraction copy;
+    cg_lower_pack(&normal, (int)role, &copy);
+    int64_t bytes = cg_bytes_of(source.type, copy.operands[CLGEMM_D].extent);
+
+    clgemm_plan *made = NULL;
+    clgemm_status status = begin_plan(context, 1, &made);
+    if (status == CLGEMM_SUCCESS && bytes) status = add_launches(context, &copy, NULL, made);
+    if (status == CLGEMM_SUCCESS) {
+        add_tensor_need(made, (int)role, &source);
+        add_need(made, CLGEMM_D, bytes, CG_DEFAULT_ALIGNMENT);
+        *packed_bytes = (size_t)bytes;
+    }
+    return hand_over(status, made, plan);
+}
+
+size_t clgemm_plan_workspace_size(const clgemm_plan *plan) {
+    return plan ? plan->workspace_bytes : 0;
+}
+const char *clgemm_plan_recipe(const clgemm_plan *plan) {
+    return plan ? cg_text_string(&plan->recipe) : NULL;
+}
+const char *clgemm_plan_fallback(const clgemm_plan *plan) {
+    return plan ? plan->fallback.data : NULL;
+}
+int clgemm_plan_launch_count(const clgemm_plan *plan) { return plan ? plan->launch_count : 0; }

@@ -1,0 +1,33 @@
+// The workspace of the one-call helpers: one buffer for each of the queues used most recently.
+#ifndef CLGEMM_RUNTIME_WORKSPACES_H
+#define CLGEMM_RUNTIME_WORKSPACES_H
+
+#include "base/sync.h"
+#include "clgemm.h"
+
+enum { CG_MAX_WORKSPACES = 16 };
+
+typedef struct {
+    cl_command_queue queue; // retained, so that no later queue can have its address
+    bool in_order;
+    cl_mem buffer;
+    size_t bytes;
+    cl_event last_call; // of an out-of-order queue, whose next call must wait for it
+    uint64_t last_use;
+} cg_workspace_buffer;
+
+typedef struct {
+    cg_mutex lock;
+    uint64_t clock;
+    cg_workspace_buffer buffers[CG_MAX_WORKSPACES];
+} cg_workspaces;
+
+void cg_workspaces_init(cg_workspaces *workspaces);
+void cg_workspaces_free(cg_workspaces *workspaces);
+// As clgemm_plan_enqueue(), with a workspace added at args[arg_count], where there must be room.
+clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_plan *plan,
+                                        cl_command_queue queue, clgemm_arg *args, size_t arg_count,
+                                        cl_uint wait_count, const cl_event *wait_list,
+                                        cl_event *event);
+
+#endif
