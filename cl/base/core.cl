@@ -2,6 +2,9 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+// Unrolled loops from 0 up to a constant `end`. They keep arrays in registers.
+#define FOR_EVERY(i, end, step) UNROLL for (int i = 0; i < (end); i += (step))
+#define FOR_EACH(i, end) FOR_EVERY (i, end, 1)
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 
@@ -26,7 +29,7 @@ typedef struct {
 
 INLINE Digits axis_digits(const Axis *axis, int dims, int index) {
     Digits digits;
-    UNROLL for (int d = 0; d < AXIS_DIMS; d++) {
+    FOR_EACH (d, AXIS_DIMS) {
         int rest = d + 1 < dims ? quotient(index, axis->size[d]) : 0;
         digits.of[d] = d + 1 < dims ? index - rest * (int)axis->size[d].value : index;
         index = rest;
@@ -38,7 +41,7 @@ INLINE Digits axis_digits(const Axis *axis, int dims, int index) {
 INLINE offset_t axis_offset(const Axis *axis, const offset_t *strides, int dims, int index) {
     Digits digits = axis_digits(axis, dims, index);
     offset_t offset = 0;
-    UNROLL for (int d = 0; d < AXIS_DIMS; d++) {
+    FOR_EACH (d, AXIS_DIMS) {
         if (d < dims) offset += digits.of[d] * strides[d];
     }
     return offset;
@@ -84,7 +87,7 @@ typedef struct {
 
 INLINE Bits no_bits(void) {
     Bits bits;
-    UNROLL for (int i = 0; i < BITS_WORDS; i++) bits.word[i] = 0;
+    FOR_EACH (i, BITS_WORDS) bits.word[i] = 0;
     return bits;
 }
 

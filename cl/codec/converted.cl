@@ -9,6 +9,6 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 
 INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
     wide_t values[THIS_VECTOR];
-    UNROLL for (int i = 0; i < THIS_VECTOR; i++) values[i] = JOIN(decode_, THIS_TYPE)(loaded, i);
+    FOR_EACH (i, THIS_VECTOR) values[i] = JOIN(decode_, THIS_TYPE)(loaded, i);
     return put_factors(values, THIS_VECTOR, plane);
 }

@@ -10,7 +10,7 @@ INLINE float round_to_tf32(float value) {
 
 INLINE Bits put_factors(const wide_t *values, int count, int plane) {
     Bits bits = no_bits();
-    UNROLL for (int i = 0; i < count; i++) {
+    FOR_EACH (i, count) {
 #if MULTIPLY_F64
         set_double(&bits, i, values[i]);
 #elif MULTIPLY_F16

@@ -10,7 +10,7 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
                               bool inside) {
     this_Loaded loaded;
     loaded.elements = this_load_if(call, inside, offset, THIS_VECTOR);
-    UNROLL for (int i = 0; i < THIS_QUANTISERS; i++) {
+    FOR_EACH (i, THIS_QUANTISERS) {
         int r = row + (THIS_K_MAJOR ? 0 : i);
         int c = col + (THIS_K_MAJOR ? i : 0);
 #if THIS_SCALES_ELEMENTS
@@ -25,7 +25,7 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 
 INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
     wide_t values[THIS_VECTOR];
-    UNROLL for (int i = 0; i < THIS_VECTOR; i++) {
+    FOR_EACH (i, THIS_VECTOR) {
         values[i] = JOIN(decode_, THIS_TYPE)(&loaded->elements, i);
 #if HAS_THIS_ZERO
         values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);

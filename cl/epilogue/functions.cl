@@ -29,8 +29,7 @@ POST_OP(gelu) {
                                   -9.999990994e-01f};
     float t = fmin(fabs(x), 6.0f);
     float exponent = coefficients[0];
-    UNROLL for (int i = 1; i < sizeof coefficients / sizeof(float); i++) exponent =
-        fma(exponent, t, coefficients[i]);
+    FOR_EACH (i, 6) exponent = fma(exponent, t, coefficients[i + 1]);
     return fma(-t, quick_exp2(exponent), x < 0 ? 0 : x);
 }
 #define LITERAL(digits) digits##f

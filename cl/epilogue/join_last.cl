@@ -39,9 +39,9 @@ INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item
         (global ulong *)call->counters + work->split * (SLICE_ITEMS / WARP) + item / WARP;
     ulong seen;
     PTX("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(seen) : "l"(counter) : "memory");
-    UNROLL for (int p = 0; p < ACCUMULATORS / PIECE_SUMS; p++) {
+    FOR_EACH (p, ACCUMULATORS / PIECE_SUMS) {
         Piece piece;
-        UNROLL for (int i = 0; i < PIECE_SUMS; i++) piece.of[i] = sums[p * PIECE_SUMS + i];
+        FOR_EACH (i, PIECE_SUMS) piece.of[i] = sums[p * PIECE_SUMS + i];
         *partial_piece(call, work->slot, p, item) = piece;
     }
     sync_warp();
@@ -54,12 +54,13 @@ INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item
     enum { TOGETHER = SUM_WORDS <= 8 ? 8 : (SUM_WORDS <= 16 ? 4 : (SUM_WORDS <= 32 ? 2 : 1)) };
     clear_sums(sums);
     for (int first = 0; first < slots.count; first += TOGETHER) {
-        UNROLL for (int part = 0; part < TOGETHER; part++) {
-            UNROLL for (int p = 0; p < ACCUMULATORS / PIECE_SUMS; p++) {
+        FOR_EACH (part, TOGETHER) {
+            FOR_EACH (p, ACCUMULATORS / PIECE_SUMS) {
                 Piece piece =
                     *partial_piece(call, slots.first + min(first + part, slots.count - 1), p, item);
-                UNROLL for (int i = 0; i < PIECE_SUMS; i++) sums[p * PIECE_SUMS + i] +=
-                    part == 0 || first + part < slots.count ? piece.of[i] : 0;
+                FOR_EACH (i, PIECE_SUMS)
+                    sums[p * PIECE_SUMS + i] +=
+                        part == 0 || first + part < slots.count ? piece.of[i] : 0;
             }
         }
     }

@@ -12,11 +12,11 @@ INLINE global Run *partial_run(const Call *call, int slot, uint row, uint col) {
 
 INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item) {
     if (work->split == WHOLE) return true;
-    UNROLL for (int r = 0; r < ACC_ROWS; r++) {
-        UNROLL for (int run = 0; run < ACC_RUNS; run++) {
+    FOR_EACH (r, ACC_ROWS) {
+        FOR_EACH (run, ACC_RUNS) {
             int row = acc_row(item, r), col = acc_col(item, run);
             Run part;
-            UNROLL for (int i = 0; i < ACC_RUN; i++) part.of[i] = sums[acc_index(r, run) + i];
+            FOR_EACH (i, ACC_RUN) part.of[i] = sums[acc_index(r, run) + i];
             if (work->row + row < call->m.length && work->col + col < call->n.length)
                 *partial_run(call, work->slot, row, col) = part;
         }
@@ -41,11 +41,10 @@ kernel void clgemm_join(KERNEL_PARAMETERS) {
     Run total = {{0}};
     for (int first = 0; first < slots.count; first += TOGETHER) {
         Run parts[TOGETHER];
-        UNROLL for (int p = 0; p < TOGETHER; p++) parts[p] =
-            *partial_run(&call, slots.first + min(first + p, slots.count - 1), row, col);
-        UNROLL for (int p = 0; p < TOGETHER; p++) {
-            UNROLL for (int i = 0; i < ACC_RUN; i++) total.of[i] +=
-                first + p < slots.count ? parts[p].of[i] : 0;
+        FOR_EACH (p, TOGETHER)
+            parts[p] = *partial_run(&call, slots.first + min(first + p, slots.count - 1), row, col);
+        FOR_EACH (p, TOGETHER) {
+            FOR_EACH (i, ACC_RUN) total.of[i] += first + p < slots.count ? parts[p].of[i] : 0;
         }
     }
     real values[ACC_RUN];

@@ -3,13 +3,12 @@
 INLINE void this_read_run(const Call *call, Place place, bool wanted, real *values) {
     // A tensor as large as D may be D itself, so no place is read that another work-item writes.
     int row = min(place.row, call->m.length - 1);
-    UNROLL for (int i = 0; i < ACC_RUN; i += THIS_VECTOR) {
+    FOR_EVERY (i, ACC_RUN, THIS_VECTOR) {
         int col = min(place.col + i, call->n.length - THIS_VECTOR);
         bool inside =
             !THIS_MAY_BE_D || (place.row < call->m.length && place.col + i < call->n.length);
         Bits bits = this_load_if(call, wanted && inside, this_offset(call, place.batch, row, col),
                                  THIS_VECTOR);
-        UNROLL for (int e = 0; e < THIS_VECTOR; e++) values[i + e] =
-            JOIN(decode_, THIS_TYPE)(&bits, e);
+        FOR_EACH (e, THIS_VECTOR) values[i + e] = JOIN(decode_, THIS_TYPE)(&bits, e);
     }
 }

@@ -15,15 +15,15 @@ INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, lo
         RUNS = ACC_ROWS * ACC_RUNS,
         TOGETHER = RUNS % 8 == 0 ? 8 : (RUNS % 4 == 0 ? 4 : (RUNS % 2 == 0 ? 2 : 1))
     };
-    UNROLL for (int first = 0; first < RUNS; first += TOGETHER) {
+    FOR_EVERY (first, RUNS, TOGETHER) {
         real values[TOGETHER][ACC_RUN];
         Place places[TOGETHER];
-        UNROLL for (int i = 0; i < TOGETHER; i++) {
+        FOR_EACH (i, TOGETHER) {
             int r = (first + i) / ACC_RUNS, run = (first + i) % ACC_RUNS;
             places[i] =
                 (Place){work->batch, work->row + acc_row(item, r), work->col + acc_col(item, run)};
             finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);
         }
-        UNROLL for (int i = 0; i < TOGETHER; i++) write_run(call, places[i], values[i]);
+        FOR_EACH (i, TOGETHER) write_run(call, places[i], values[i]);
     }
 }

@@ -35,7 +35,7 @@ INLINE int buffer_offset(uint row, uint byte) { return row * LINE_BYTES + (byte 
 // `runs` holds the upper and the lower row of each run in turn.
 INLINE void fill_buffer(local uchar *buffer, const Bits *runs, uint lane) {
 #if D_BITS == 16
-    UNROLL for (int run = 0; run < BOX_RUNS; run += 2) {
+    FOR_EVERY (run, BOX_RUNS, 2) {
         const Bits *four = runs + 2 * run;
         PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
                 shared_address(buffer) + buffer_offset(lane % 16, (run + lane / 16) * 16)),
@@ -43,9 +43,10 @@ INLINE void fill_buffer(local uchar *buffer, const Bits *runs, uint lane) {
             : "memory");
     }
 #else
-    UNROLL for (int i = 0; i < 2 * BOX_RUNS; i++) store_local(
-        buffer + buffer_offset(i % 2 * 8 + lane / 4, (i / 2 * 8 + lane % 4 * 2) * D_BYTES),
-        2 * D_BYTES, words_from(&runs[i], 0));
+    FOR_EACH (i, 2 * BOX_RUNS)
+        store_local(buffer +
+                        buffer_offset(i % 2 * 8 + lane / 4, (i / 2 * 8 + lane % 4 * 2) * D_BYTES),
+                    2 * D_BYTES, words_from(&runs[i], 0));
 #endif
 }
 
@@ -54,10 +55,10 @@ INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, lo
     enum { BOXES_N = TILE_N / BOX_COLS };
     uint lane = (uint)item % WARP;
     staging += (uint)item / WARP * STORE_BUFFERS * BUFFER_BYTES;
-    UNROLL for (int box = 0; box < BLOCKS_M * BOXES_N; box++) {
+    FOR_EACH (box, BLOCKS_M * BOXES_N) {
         int first_r = box / BOXES_N * 2, first_run = box % BOXES_N * BOX_RUNS;
         Bits runs[2 * BOX_RUNS];
-        UNROLL for (int i = 0; i < 2 * BOX_RUNS; i++) {
+        FOR_EACH (i, 2 * BOX_RUNS) {
             int r = first_r + i % 2, run = first_run + i / 2;
             Place place = {work->batch, work->row + acc_row(item, r),
                            work->col + acc_col(item, run)};

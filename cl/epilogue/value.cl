@@ -35,35 +35,36 @@ INLINE real sum_scale(const Call *call, Place place, int i) {
 INLINE void finish_run(const Call *call, Place place, const acc_t *sums, real *x) {
     real operand[ACC_RUN];
     // With alpha 0, not even a NaN in A or B reaches D.
-    UNROLL for (int i = 0; i < ACC_RUN; i++) {
+    FOR_EACH (i, ACC_RUN) {
         real scaled = sum_scale(call, place, i) * (real)sums[i];
         x[i] = call->alpha == 0 ? 0 : scaled;
     }
 #if HAS_C
     c_read_run(call, place, call->beta != 0, operand);
-    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] += call->beta * operand[i];
+    FOR_EACH (i, ACC_RUN) x[i] += call->beta * operand[i];
 #endif
 #if HAS_BIAS
     bias_read_run(call, place, true, operand);
-    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] += operand[i];
+    FOR_EACH (i, ACC_RUN) x[i] += operand[i];
 #endif
     apply_post_ops(call, place, x);
 #if HAS_D_SCALE
     d_scale_read_run(call, place, true, operand);
-    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] /= operand[i];
+    FOR_EACH (i, ACC_RUN) x[i] /= operand[i];
 #endif
 #if HAS_D_ZERO
     d_zero_read_run(call, place, true, operand);
-    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] += operand[i];
+    FOR_EACH (i, ACC_RUN) x[i] += operand[i];
 #endif
 #if STOCHASTIC
-    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] = round_stochastically(
-        x[i], call->seed, d_offset(call, place.batch, place.row, place.col + i));
+    FOR_EACH (i, ACC_RUN)
+        x[i] = round_stochastically(x[i], call->seed,
+                                    d_offset(call, place.batch, place.row, place.col + i));
 #endif
 }
 
 INLINE Bits encode_values(const real *values, int count) {
     Bits bits = no_bits();
-    UNROLL for (int i = 0; i < count; i++) JOIN(encode_, D_TYPE)(&bits, i, values, count);
+    FOR_EACH (i, count) JOIN(encode_, D_TYPE)(&bits, i, values, count);
     return bits;
 }

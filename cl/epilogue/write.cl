@@ -11,7 +11,7 @@ INLINE void write_nibble(const Call *call, offset_t offset, uint code) {
 }
 
 INLINE void write_run(const Call *call, Place place, const real *values) {
-    UNROLL for (int i = 0; i < ACC_RUN; i += D_VECTOR) {
+    FOR_EVERY (i, ACC_RUN, D_VECTOR) {
         if (place.row >= call->m.length || place.col + i >= call->n.length) continue;
         offset_t offset = d_offset(call, place.batch, place.row, place.col + i);
         Bits bits = encode_values(values + i, D_VECTOR);

@@ -8,8 +8,8 @@ typedef struct {
 INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) {}
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
-    UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) feed->rows[r] =
-        this_row_part(call, batch, row + this_row_of(item, r));
+    FOR_EACH (r, THIS_ROW_LOADS)
+        feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
 
 INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {}
@@ -28,9 +28,9 @@ INLINE void this_copy_vector(uint to, const global uchar *from, bool inside) {
 
 INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar *tile,
                            uint barrier, int item) {
-    UNROLL for (int j = 0; j < THIS_K_LOADS; j++) {
+    FOR_EACH (j, THIS_K_LOADS) {
         this_Part along = this_k_part(call, k + this_k_of(item, j));
-        UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) {
+        FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
             this_copy_vector(shared_address(tile) +
                                  this_local_offset(this_row_of(item, r), this_k_of(item, j)),

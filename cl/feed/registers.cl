@@ -16,15 +16,16 @@ INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) 
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
     feed->batch = batch;
-    UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) feed->rows[r] =
-        this_row_part(call, batch, row + this_row_of(item, r));
+    FOR_EACH (r, THIS_ROW_LOADS)
+        feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
 
 INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {
-    UNROLL for (int j = 0; j < THIS_K_LOADS; j++) {
+    FOR_EACH (j, THIS_K_LOADS) {
         this_Part along = this_k_part(call, k + this_k_of(item, j));
-        UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) feed->loaded[j][r] =
-            this_fetch_at(call, feed->batch, feed->rows[r], along, this_in_tile(item, r, j));
+        FOR_EACH (r, THIS_ROW_LOADS)
+            feed->loaded[j][r] =
+                this_fetch_at(call, feed->batch, feed->rows[r], along, this_in_tile(item, r, j));
     }
 }
 
@@ -37,17 +38,17 @@ INLINE void this_store_vector(const Bits *factors, local uchar *tile, int row, i
         TOGETHER = THIS_K_MAJOR == THIS_LOCAL_K_MAJOR ? THIS_VECTOR : 1,
         PIECE = TOGETHER * FACTOR_BYTES > 16 ? 16 / FACTOR_BYTES : TOGETHER,
     };
-    UNROLL for (int i = 0; i < THIS_VECTOR; i += PIECE) {
+    FOR_EVERY (i, THIS_VECTOR, PIECE) {
         int offset = THIS_K_MAJOR ? this_local_offset(row, k + i) : this_local_offset(row + i, k);
         store_local(tile + offset, PIECE * FACTOR_BYTES, words_from(factors, i * FACTOR_BYTES));
     }
 }
 
 INLINE void this_feed_store(this_Feed *feed, local uchar *tile, int item) {
-    UNROLL for (int j = 0; j < THIS_K_LOADS; j++) {
-        UNROLL for (int r = 0; r < THIS_ROW_LOADS; r++) {
+    FOR_EACH (j, THIS_K_LOADS) {
+        FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
-            UNROLL for (int plane = 0; plane < PLANES; plane++) {
+            FOR_EACH (plane, PLANES) {
                 Bits factors = this_factors(&feed->loaded[j][r], plane);
                 this_store_vector(&factors, tile + plane * THIS_TILE_BYTES, this_row_of(item, r),
                                   this_k_of(item, j));

@@ -42,7 +42,7 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
                            uint barrier, int item) {
     if (!this_is_issuer(item)) return;
     barrier_arrive_expecting(barrier, THIS_TILE_BYTES);
-    UNROLL for (int box = 0; box < THIS_BOXES; box++) {
+    FOR_EACH (box, THIS_BOXES) {
         int row = feed->row + box * THIS_BOX_LENGTH;
         PTX("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
             " [%0], [%1, {%3, %4, %5}], [%2];" ::"r"(shared_address(tile) +

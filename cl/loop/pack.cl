@@ -6,7 +6,7 @@ enum { PIECE = 128 / A_BITS, PIECES = PACK_BYTES / 16 };
 
 INLINE uint4 gather_piece(const Call *call, offset_t line, int first, int length) {
     Bits piece = no_bits();
-    UNROLL for (int i = 0; i < PIECE; i++) {
+    FOR_EACH (i, PIECE) {
         offset_t along =
             PACK_K_MAJOR ? a_col_offset(call, first + i) : a_row_offset(call, first + i);
         Bits element = a_load_if(call, first + i < length, line + along, 1);
@@ -37,9 +37,7 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
         offset_t to = first + (PACK_K_MAJOR ? d_offset(&call, batch, line, 0)
                                             : d_offset(&call, batch, 0, line));
         uint4 pieces[PIECES];
-        UNROLL for (int p = 0; p < PIECES; p++) pieces[p] =
-            gather_piece(&call, from, first + p * PIECE, length);
-        UNROLL for (int p = 0; p < PIECES; p++)
-            store_global(d_address(&call, to + p * PIECE), 16, pieces[p]);
+        FOR_EACH (p, PIECES) pieces[p] = gather_piece(&call, from, first + p * PIECE, length);
+        FOR_EACH (p, PIECES) store_global(d_address(&call, to + p * PIECE), 16, pieces[p]);
     }
 }

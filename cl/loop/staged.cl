@@ -30,7 +30,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     Feeds feeds;
     a_feed_start(&feeds.a, call, work->batch, work->row, item);
     b_feed_start(&feeds.b, call, work->batch, work->col, item);
-    UNROLL for (int ahead = 0; ahead < STAGES - 1; ahead++) {
+    FOR_EACH (ahead, STAGES - 1) {
         if (work->step + ahead < work->end) {
             begin_stage(&feeds, call, work->step + ahead, memory + ahead * STAGE_BYTES, item);
             end_stage(&feeds, memory + ahead * STAGE_BYTES, item);
@@ -52,7 +52,12 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     }
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
+#ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size
+#define KERNEL_ATTRIBUTES
+#endif
+
+kernel KERNEL_ATTRIBUTES __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+clgemm_main(KERNEL_PARAMETERS) {
     local uchar memory[LOCAL_BYTES] __attribute__((aligned(16)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;

@@ -4,14 +4,16 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
                      int slice) {
     a_tile += a_local_offset(acc_row(item, 0), slice * SLICE_K);
     b_tile += b_local_offset(acc_col(item, 0), slice * SLICE_K);
-    UNROLL for (int k = 0; k < SLICE_K; k++) {
+    FOR_EACH (k, SLICE_K) {
         Bits a[ACC_ROWS / ROW_RUN], b[ACC_RUNS];
-        UNROLL for (int r = 0; r < ACC_ROWS; r += ROW_RUN) a[r / ROW_RUN] =
-            load_local(a_tile + a_local_offset(acc_row(0, r), k), ROW_RUN * FACTOR_BYTES);
-        UNROLL for (int run = 0; run < ACC_RUNS; run++) b[run] =
-            load_local(b_tile + b_local_offset(acc_col(0, run), k), ACC_RUN * FACTOR_BYTES);
-        UNROLL for (int r = 0; r < ACC_ROWS; r++) {
-            UNROLL for (int c = 0; c < ACC_RUNS * ACC_RUN; c++) {
+        FOR_EVERY (r, ACC_ROWS, ROW_RUN)
+            a[r / ROW_RUN] =
+                load_local(a_tile + a_local_offset(acc_row(0, r), k), ROW_RUN * FACTOR_BYTES);
+        FOR_EACH (run, ACC_RUNS)
+            b[run] =
+                load_local(b_tile + b_local_offset(acc_col(0, run), k), ACC_RUN * FACTOR_BYTES);
+        FOR_EACH (r, ACC_ROWS) {
+            FOR_EACH (c, ACC_RUNS * ACC_RUN) {
                 acc_t *sum = &sums[acc_index(r, 0) + c];
                 *sum = multiply_add(get_factor(&a[r / ROW_RUN], r % ROW_RUN),
                                     get_factor(&b[c / ACC_RUN], c % ACC_RUN), *sum);

@@ -12,7 +12,7 @@ INLINE void multiply_block(acc_t *sums, fragment_t a[PLANES][4], fragment_t b[PL
         mma_sync(into, a[0], &b[PLANES - 1][2 * run]);
     }
     mma_sync(into, a[0], &b[0][2 * run]);
-    UNROLL for (int i = 0; i < 4; i++) {
+    FOR_EACH (i, 4) {
         if (PROMOTE) sums[i] += fresh[i];
     }
 }
@@ -20,19 +20,19 @@ INLINE void multiply_block(acc_t *sums, fragment_t a[PLANES][4], fragment_t b[PL
 INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
                      int slice) {
     uint lane = (uint)item % LANES;
-    UNROLL for (int step = 0; step < SLICE_K; step += MMA_K) {
+    FOR_EVERY (step, SLICE_K, MMA_K) {
         int k = slice * SLICE_K + step;
         fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
-        UNROLL for (int plane = 0; plane < PLANES; plane++) {
-            UNROLL for (int run = 0; run < ACC_RUNS; run += 2)
+        FOR_EACH (plane, PLANES) {
+            FOR_EVERY (run, ACC_RUNS, 2)
                 b_read_fragments(&b[plane][2 * run], b_tile + plane * B_TILE_BYTES,
                                  warp_col(item) + 8 * run, k, lane);
-            UNROLL for (int block = 0; block < BLOCKS_M; block++)
+            FOR_EACH (block, BLOCKS_M)
                 a_read_fragments(a[block][plane], a_tile + plane * A_TILE_BYTES,
                                  warp_row(item) + 16 * block, k, lane);
         }
-        UNROLL for (int block = 0; block < BLOCKS_M; block++) {
-            UNROLL for (int run = 0; run < ACC_RUNS; run++)
+        FOR_EACH (block, BLOCKS_M) {
+            FOR_EACH (run, ACC_RUNS)
                 multiply_block(&sums[acc_index(2 * block, run)], a[block], b, run);
         }
     }

@@ -9,7 +9,7 @@ INLINE int this_quarter_k(uint quarter) {
 INLINE void this_read_fragments(fragment_t *out, const local uchar *tile, int row, int k,
                                 uint lane) {
 #if FACTOR_BITS == 64 || (FACTOR_BITS == 32 && !THIS_LOCAL_K_MAJOR)
-    UNROLL for (int quarter = 0; quarter < 4; quarter++) {
+    FOR_EACH (quarter, 4) {
         int offset = this_local_offset(row + this_quarter_row(quarter) + lane / 4,
                                        k + this_quarter_k(quarter) + lane % 4);
         out[quarter] = *(const local fragment_t *)(tile + offset);

@@ -16,4 +16,6 @@ enum {
 INLINE int warp_row(uint item) { return item / LANES % WARPS_M * WARP_M; }
 INLINE int warp_col(uint item) { return item / LANES / WARPS_M * WARP_N; }
 
-INLINE void clear_sums(acc_t *sums) { UNROLL for (int i = 0; i < ACCUMULATORS; i++) sums[i] = 0; }
+INLINE void clear_sums(acc_t *sums) {
+    FOR_EACH (i, ACCUMULATORS) sums[i] = 0;
+}

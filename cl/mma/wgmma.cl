@@ -21,19 +21,20 @@ INLINE void wgmma_await(acc_t *sums) {
 INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
                      int slice) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
-    UNROLL for (int block = 0; block < BLOCKS_M; block++) {
+    FOR_EACH (block, BLOCKS_M) {
         acc_t fresh[BLOCK_SUMS];
         wgmma_begin();
-        UNROLL for (int product = PRODUCTS - 1; product >= 0; product--) {
+        FOR_EACH (turn, PRODUCTS) {
+            int product = PRODUCTS - 1 - turn;
             uint a = shared_address(a_tile) + (product == 1) * A_TILE_BYTES;
             uint b = shared_address(b_tile) + (product == 2) * B_TILE_BYTES;
-            UNROLL for (int k = 0; k < TILE_K; k += MMA_K)
+            FOR_EVERY (k, TILE_K, MMA_K)
                 wgmma(fresh, a_descriptor(a, warp_row(item) + block * MMA_M, k),
-                      b_descriptor(b, 0, k), k > 0 || product < PRODUCTS - 1);
+                      b_descriptor(b, 0, k), k > 0 || turn > 0);
         }
         wgmma_commit();
         wgmma_await(fresh);
-        UNROLL for (int i = 0; i < BLOCK_SUMS; i++) sums[block * BLOCK_SUMS + i] += fresh[i];
+        FOR_EACH (i, BLOCK_SUMS) sums[block * BLOCK_SUMS + i] += fresh[i];
     }
 }
 
@@ -42,8 +43,8 @@ INLINE void mma_drain(acc_t *sums) {}
 INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
                      int slice) {
     wgmma_begin();
-    UNROLL for (int k = 0; k < TILE_K; k += MMA_K) {
-        UNROLL for (int block = 0; block < BLOCKS_M; block++)
+    FOR_EVERY (k, TILE_K, MMA_K) {
+        FOR_EACH (block, BLOCKS_M)
             wgmma(&sums[block * BLOCK_SUMS],
                   a_descriptor(shared_address(a_tile), warp_row(item) + block * MMA_M, k),
                   b_descriptor(shared_address(b_tile), 0, k), 1);
@@ -53,6 +54,6 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
 }
 
 INLINE void mma_drain(acc_t *sums) {
-    UNROLL for (int block = 0; block < BLOCKS_M; block++) wgmma_await(&sums[block * BLOCK_SUMS]);
+    FOR_EACH (block, BLOCKS_M) wgmma_await(&sums[block * BLOCK_SUMS]);
 }
 #endif

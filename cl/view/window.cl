@@ -10,7 +10,7 @@ INLINE this_Part this_row_part(const Call *call, int batch, int row) {
     if (row >= call->THIS_ROW_AXIS.length) row = 0;
     this_Part part = {this_batch_offset(call, batch) + this_row_offset(call, row), row};
     Digits digits = axis_digits(&call->THIS_ROW_AXIS, THIS_ROW_AXIS_DIMS, row);
-    UNROLL for (int w = 0; w < THIS_WINDOWS; w++) {
+    FOR_EACH (w, THIS_WINDOWS) {
         const Window *window = &call->this_tensor.windows[w];
         part.coordinate[w] = window->origin + digits.of[window->row_dim] * window->row_step;
     }
@@ -20,7 +20,7 @@ INLINE this_Part this_row_part(const Call *call, int batch, int row) {
 INLINE this_Part this_k_part(const Call *call, int k) {
     this_Part part = {this_col_offset(call, k), k};
     Digits digits = axis_digits(&call->k, K_DIMS, k);
-    UNROLL for (int w = 0; w < THIS_WINDOWS; w++) {
+    FOR_EACH (w, THIS_WINDOWS) {
         const Window *window = &call->this_tensor.windows[w];
         part.coordinate[w] = digits.of[window->col_dim] * window->col_step;
     }
@@ -29,7 +29,7 @@ INLINE this_Part this_k_part(const Call *call, int k) {
 
 INLINE bool this_inside(const Call *call, this_Part row, this_Part k) {
     bool inside = k.index < call->k.length;
-    UNROLL for (int w = 0; w < THIS_WINDOWS; w++) {
+    FOR_EACH (w, THIS_WINDOWS) {
         inside &= (uint)row.coordinate[w] + (uint)k.coordinate[w] <
                   (uint)call->this_tensor.windows[w].limit;
     }
