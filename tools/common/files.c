@@ -1,0 +1,105 @@
+#include "common/files.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool reserve(tool_text *text, size_t more) {
+    if (more > SIZE_MAX / 4) text->failed = true;
+    if (text->failed) return false;
+    if (text->length + more < text->capacity) return true;
+    size_t capacity = text->length + more + text->length / 2 + 64;
+    char *data = realloc(text->data, capacity);
+    text->failed = !data;
+    if (!data) return false;
+    text->data = data;
+    text->capacity = capacity;
+    return true;
+}
+
+void tool_text_append(tool_text *text, const void *bytes, size_t count) {
+    if (!reserve(text, count)) return;
+    if (count) memcpy(text->data + text->length, bytes, count);
+    text->length += count;
+    text->data[text->length] = 0;
+}
+
+void tool_text_format(tool_text *text, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, values);
+    va_end(values);
+    if (!reserve(text, length)) return;
+    va_start(values, format);
+    vsnprintf(text->data + text->length, length + 1, format, values);
+    va_end(values);
+    text->length += length;
+}
+
+const char *tool_text_string(const tool_text *text) { return text->data ? text->data : ""; }
+
+void tool_text_free(tool_text *text) {
+    free(text->data);
+    *text = (tool_text){0};
+}
+
+tool_status tool_read_file(const char *path, tool_text *text) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return TOOL_FAIL("cannot read %s: %s", path, strerror(errno));
+    char chunk[65536];
+    do tool_text_append(text, chunk, fread(chunk, 1, sizeof chunk, file));
+    while (!text->failed && !feof(file) && !ferror(file));
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+    if (error) return TOOL_FAIL("cannot read %s: %s", path, strerror(error));
+    return text->failed ? TOOL_FAIL("%s does not fit in memory", path) : TOOL_OK;
+}
+
+// Gives 0 or an errno.
+static int write_bytes(const char *path, const void *bytes, size_t count) {
+    FILE *file = fopen(path, "wb");
+    if (!file) return errno;
+    int error = fwrite(bytes, 1, count, file) == count ? 0 : errno;
+    return fclose(file) != 0 && !error ? errno : error;
+}
+
+static int write_aside(const char *path, const void *bytes, size_t count) {
+    tool_text aside = {0};
+    tool_text_format(&aside, "%s.%ld.tmp", path, (long)getpid());
+    if (aside.failed) return ENOMEM;
+    int error = write_bytes(aside.data, bytes, count);
+#ifdef _WIN32
+    if (!error) remove(path); // there, rename() does not replace
+#endif
+    if (!error && rename(aside.data, path) != 0) error = errno;
+    if (error) remove(aside.data);
+    tool_text_free(&aside);
+    return error;
+}
+
+tool_status tool_write_file(const char *path, const void *bytes, size_t count) {
+    // A pipe or a device is to be written to, not replaced.
+    struct stat found;
+    bool is_special = stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+    int error = (is_special ? write_bytes : write_aside)(path, bytes, count);
+    return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
+}
+
+bool tool_find_value(const char *text, const char *key, char *value, size_t capacity) {
+    static const char blanks[] = " \t\r\n";
+    size_t skipped = strlen(key) + 1;
+    bool found = false;
+    for (text += strspn(text, blanks); *text; text += strspn(text, blanks)) {
+        size_t length = strcspn(text, blanks);
+        if (strncmp(text, key, skipped - 1) == 0 && text[skipped - 1] == '=') {
+            snprintf(value, capacity, "%.*s", (int)(length - skipped), text + skipped);
+            found = true;
+        }
+        text += length;
+    }
+    return found;
+}

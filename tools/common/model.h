@@ -1,0 +1,67 @@
+// A problem on the host: its description, read once through the getters, and its inputs' values.
+#ifndef CLGEMM_TOOL_MODEL_H
+#define CLGEMM_TOOL_MODEL_H
+
+#include "common/status.h"
+
+// A slot is a tensor's role, or TOOL_POST_SLOT plus the position of a post-op.
+enum { TOOL_POST_SLOT = CLGEMM_B_SUMS + 1, TOOL_SLOTS = TOOL_POST_SLOT + CLGEMM_MAX_POST_OPS };
+
+typedef struct {
+    clgemm_role role;
+    clgemm_type type; // CLGEMM_NO_TYPE where the problem has no such tensor
+    int64_t sizes[CLGEMM_MAX_RANK];
+    int64_t strides[CLGEMM_MAX_RANK]; // 0 wherever the size is 1
+    int64_t block[CLGEMM_MAX_RANK];   // 1 but for scales and zero points
+    size_t bytes, alignment;
+    bool packed;
+    // An input's memory repeats, so that a huge one costs the host nothing: the element at offset
+    // i is values[i % period], and byte i is pattern[i % pattern_bytes].
+    double *values;
+    unsigned char *pattern;
+    size_t period, pattern_bytes;
+} tool_tensor;
+
+typedef struct {
+    clgemm_post_op op;
+    double p, q;
+} tool_post_op;
+
+typedef struct {
+    const clgemm_problem *problem; // not owned
+    clgemm_operation operation;
+    int rank; // of every tensor
+    tool_tensor tensors[TOOL_SLOTS];
+    double alpha, beta;
+    unsigned math;
+    clgemm_rounding rounding;
+    int post_count;
+    tool_post_op post[CLGEMM_MAX_POST_OPS];
+    int64_t stride[3], dilation[3], pad_begin[3], pad_end[3], groups;
+} tool_model;
+
+// The description alone, which needs no freeing.
+tool_status tool_model_describe(const clgemm_problem *problem, tool_model *model);
+// The description, and random inputs of which none is zero. A failure leaves nothing to free.
+tool_status tool_model_create(const clgemm_problem *problem, uint64_t seed, tool_model *model);
+void tool_model_free(tool_model *model);
+
+// The most terms in the sum of one element of D.
+int64_t tool_model_depth(const tool_model *model);
+// Two for each multiply-add, counting those with padding as other libraries do.
+double tool_model_flops(const tool_model *model);
+
+bool tool_is_output(int slot);
+int64_t tool_tensor_elements(const tool_tensor *tensor, int rank);
+int64_t tool_tensor_offset(const tool_tensor *tensor, int rank, const int64_t *index);
+// Steps to the next index in row-major order; false after the last.
+bool tool_next_index(const int64_t *sizes, int rank, int64_t *index);
+// Rounds `count` values to the tensor's type, and makes them its contents. Owns `values`.
+tool_status tool_tensor_adopt(tool_tensor *tensor, double *values, size_t count);
+// Writes all `tensor->bytes` of an input.
+void tool_tensor_expand(const tool_tensor *tensor, void *memory);
+
+// The next of a sequence of random numbers.
+uint64_t tool_random(uint64_t *state);
+
+#endif

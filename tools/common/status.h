@@ -1,0 +1,48 @@
+// How the program's functions fail, and how long work shows that it is alive.
+#ifndef CLGEMM_TOOL_STATUS_H
+#define CLGEMM_TOOL_STATUS_H
+
+#include <clgemm.h>
+
+// A failure records its message, which main() prints if the status reaches it.
+typedef enum {
+    TOOL_OK = 0,
+    TOOL_FAILED = 1,
+    TOOL_USAGE = 2,
+    TOOL_UNSUPPORTED = 3 // the library's CLGEMM_UNSUPPORTED; the program exits with 1
+} tool_status;
+
+#ifdef __GNUC__
+#define TOOL_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define TOOL_PRINTF(string, first)
+#endif
+
+#define TOOL_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+#define TOOL_TRY(call)                                                                             \
+    do {                                                                                           \
+        tool_status tried = (call);                                                                \
+        if (tried != TOOL_OK) return tried;                                                        \
+    } while (0)
+
+// These record a message and give a status. The arguments may include tool_error().
+#define TOOL_FAIL(...) (tool_set_error(__VA_ARGS__), TOOL_FAILED)
+#define TOOL_MISUSE(...) (tool_set_error(__VA_ARGS__), TOOL_USAGE)
+#define TOOL_NO_MEMORY() TOOL_FAIL("out of memory on the host")
+
+void tool_set_error(const char *format, ...) TOOL_PRINTF(1, 2);
+const char *tool_error(void);
+
+// The outcome of a library call, and of the OpenCL function `call`.
+tool_status tool_library(clgemm_status status);
+tool_status tool_opencl(cl_int code, const char *call);
+
+// Replaces the progress line on standard error, if that is a terminal. Clear it before printing.
+void tool_progress(const char *format, ...) TOOL_PRINTF(1, 2);
+void tool_progress_clear(void);
+
+// A monotonic clock.
+double tool_seconds(void);
+
+#endif
