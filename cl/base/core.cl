@@ -74,13 +74,14 @@ typedef struct {
     Schedule schedule;
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
     ulong seed, token;
+    offset_t channel_stride; // of A along n, in the channelwise loop
     global uchar *maps, *counters, *partials;
     Tensor TENSORS;
 } Call;
 
 // ---- Raw bits. Sizes and positions are constants, so these live in registers.
 
-enum { BITS_WORDS = 8 };
+enum { BITS_WORDS = A_VECTOR * FACTOR_BITS > 256 ? 16 : 8 };
 typedef struct {
     uint word[BITS_WORDS];
 } Bits;

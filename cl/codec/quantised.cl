@@ -1,4 +1,4 @@
-// The codec that gives scale * (element - zero). The contract is in same.cl.
+// The first half of a codec for quantised elements: it loads them with their scale and zero point.
 
 // THIS_QUANTISERS is 1 where a vector's elements share them, and otherwise THIS_VECTOR.
 typedef struct {
@@ -21,18 +21,4 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 #endif
     }
     return loaded;
-}
-
-INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
-    wide_t values[THIS_VECTOR];
-    FOR_EACH (i, THIS_VECTOR) {
-        values[i] = JOIN(decode_, THIS_TYPE)(&loaded->elements, i);
-#if HAS_THIS_ZERO
-        values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
-#endif
-#if THIS_SCALES_ELEMENTS
-        values[i] *= JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[i % THIS_QUANTISERS], 0);
-#endif
-    }
-    return put_factors(values, THIS_VECTOR, plane);
 }

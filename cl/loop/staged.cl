@@ -27,6 +27,7 @@ INLINE int next_stage(int offset) {
 
 INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *memory,
                          uint item) {
+    clear_sums(sums);
     Feeds feeds;
     a_feed_start(&feeds.a, call, work->batch, work->row, item);
     b_feed_start(&feeds.b, call, work->batch, work->col, item);
@@ -50,26 +51,5 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
         writing = reading;
         reading = next_stage(reading);
     }
-}
-
-#ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size
-#define KERNEL_ATTRIBUTES
-#endif
-
-kernel KERNEL_ATTRIBUTES __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-clgemm_main(KERNEL_PARAMETERS) {
-    local uchar memory[LOCAL_BYTES] __attribute__((aligned(16)));
-    Call call;
-    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    uint item = (uint)get_local_id(0) % ITEMS;
-    Cursor cursor = first_cursor();
-    for (Work work; next_work(&call, &cursor, &work);) {
-        acc_t sums[ACCUMULATORS];
-        clear_sums(sums);
-        add_products(&call, &work, sums, memory, item);
-        join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
-        if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
-            store_tile(&call, &work, sums, memory, item);
-        if (MANY_TILES) barrier(CLK_LOCAL_MEM_FENCE);
-    }
+    join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

@@ -16,6 +16,8 @@ static cg_loop_rules *const rules_of[CG_LOOP_END] = {
     [CG_LOOP_PLAIN] = design_plain,
     [CG_LOOP_STAGED] = cg_design_staged,
     [CG_LOOP_SPECIALISED] = cg_design_specialised,
+    [CG_LOOP_SKINNY] = cg_design_skinny,
+    [CG_LOOP_CHANNELWISE] = cg_design_channelwise,
     [CG_LOOP_DIRECT] = cg_design_direct,
     [CG_LOOP_PACKED] = cg_design_packed,
 };
@@ -88,7 +90,8 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design) {
     *design = (cg_design){.recipe = *recipe};
     set_default(&design->recipe.mma, CG_MMA_FMA);
-    if (!rules_of[recipe->loop]) return "the recipe names no loop that this library has";
+    if ((recipe->loop == CG_LOOP_CHANNELWISE) != (recipe->swap == CG_SWAP_GROUPS))
+        return "swap=groups goes with the channelwise loop, and with no other";
     const char *reason = choose_multiply(facts, traits, design);
     if (!reason) reason = choose_promotion(traits, design);
     if (reason) return reason;

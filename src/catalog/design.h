@@ -30,8 +30,9 @@ typedef struct {
 typedef struct {
     int64_t tiles_m, tiles_n, tiles, steps;
     int64_t whole, span, share, workers;
-    int64_t parts;  // the most pieces of one tile
-    int64_t groups; // that are launched
+    int64_t parts;             // the most pieces of one tile
+    int64_t groups;            // that are launched
+    int join_items, join_ways; // of the joining step: in a work-group, and for each run of sums
 } cg_schedule;
 
 // Byte offsets into the workspace.

@@ -8,8 +8,11 @@
 // and fills in the rest.
 typedef const char *cg_loop_rules(const cg_facts *facts, const cg_traits *traits,
                                   cg_design *design);
-cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_direct, cg_design_packed;
+cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_skinny, cg_design_channelwise,
+    cg_design_direct, cg_design_packed;
 
+// Deals out the vectors of an input's tile to the design's feed_items, as cl/feed/share.cl does.
+const char *cg_share_tile(int input, cg_design *design);
 // Divides the tile among sub-groups, and each sub-group's part among its accumulators.
 const char *cg_design_accumulators(cg_design *design);
 // The same for a sub-group's `rows` and `cols`, with the instructions of Intel and AMD.

@@ -24,8 +24,11 @@ static const cg_name finishes[] = {
     {"step", CG_FINISH_STEP}, {"last", CG_FINISH_LAST}, {"atomic", CG_FINISH_ATOMIC}, {NULL, 0}};
 static const cg_name packs[] = {
     {"none", CG_PACK_NONE}, {"a", CG_PACK_A}, {"b", CG_PACK_B}, {"both", CG_PACK_BOTH}, {NULL, 0}};
-static const cg_name swaps[] = {
-    {"no", CG_NO}, {"yes", CG_YES}, {"either", CG_SWAP_EITHER}, {NULL, 0}};
+static const cg_name swaps[] = {{"no", CG_NO},
+                                {"yes", CG_YES},
+                                {"either", CG_SWAP_EITHER},
+                                {"groups", CG_SWAP_GROUPS},
+                                {NULL, 0}};
 
 #define FIELD(field) #field, offsetof(cg_recipe, field)
 const cg_field cg_recipe_fields[] = {{FIELD(entry), CG_FIELD_STRING, .count = CG_NAME_BYTES},

@@ -25,7 +25,8 @@ enum cg_finish { CG_FINISH_STEP = 1, CG_FINISH_LAST, CG_FINISH_ATOMIC };
 // Which inputs are first copied to workspace, aligned and in the layout that the kernel wants.
 enum cg_pack { CG_PACK_NONE = 1, CG_PACK_A, CG_PACK_B, CG_PACK_BOTH };
 // CG_NO and CG_YES come first. Left out, swap puts the adjacent elements of D along n.
-enum { CG_SWAP_EITHER = 3 };
+// CG_SWAP_GROUPS exchanges n with the batch instead.
+enum { CG_SWAP_EITHER = 3, CG_SWAP_GROUPS };
 
 enum { CG_NAME_BYTES = 48 };
 

@@ -55,8 +55,8 @@ static void lay_out_workspace(const cg_traits *traits, cg_design *design) {
 static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
                                 const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
-    if (recipe->finish == CG_FINISH_LAST &&
-        (!cg_can(facts, CG_HAS_PTX) || facts->generation < 70 || recipe->lanes % CG_WARP))
+    if (recipe->finish == CG_FINISH_LAST && (!cg_can(facts, CG_HAS_PTX) || facts->generation < 70 ||
+                                             design->items / recipe->slices % CG_WARP))
         return "finish=last needs NVIDIA's warps and memory model";
     if (recipe->finish == CG_FINISH_ATOMIC &&
         (!traits->can_add_atomically || recipe->store == CG_STORE_TMA))
@@ -92,6 +92,8 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     if (parts > 1 && recipe->schedule != CG_SCHEDULE_STREAM) split_evenly(parts, schedule);
     schedule->groups = cg_max(schedule->whole, schedule->workers);
     if (recipe->schedule != CG_SCHEDULE_GRID) schedule->groups = cg_min(schedule->groups, slots);
+    schedule->join_items = cg_power_of_two_in(facts->max_group, 256);
+    schedule->join_ways = schedule->parts > 16 ? (int)cg_min(16, schedule->join_items) : 1;
     if (schedule->groups > most / design->items) return "the grid would be too large";
     const char *reason = cg_is_split(design) ? check_finish(facts, traits, design) : NULL;
     if (!reason) lay_out_workspace(traits, design);

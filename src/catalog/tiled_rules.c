@@ -25,6 +25,25 @@ static int fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg
     return CG_FEED_REGISTERS;
 }
 
+const char *cg_share_tile(int input, cg_design *design) {
+    cg_route *route = &design->routes[input];
+    int outer = design->recipe.tile[input];
+    int fast = route->k_major ? design->recipe.tile[2] : outer;
+    int slow = route->k_major ? outer : design->recipe.tile[2];
+
+    route->vector = cg_power_of_two_in(fast, route->vector);
+    route->fast_items =
+        cg_power_of_two_in(cg_gcd(fast / route->vector, design->feed_items), CG_WARP);
+    // More items along the line, where there are too few lines to keep them all busy.
+    while (design->feed_items / route->fast_items > slow &&
+           fast / route->vector % (2 * route->fast_items) == 0 &&
+           design->feed_items % (2 * route->fast_items) == 0)
+        route->fast_items *= 2;
+    route->loads = fast / route->vector / route->fast_items *
+                   (int)cg_ceil_div(slow, design->feed_items / route->fast_items);
+    return route->loads > MAX_LOADS ? "an input is too finely strided for this tile" : NULL;
+}
+
 static const char *design_route(const cg_facts *facts, const cg_traits *traits, int input,
                                 cg_design *design) {
     cg_route *route = &design->routes[input];
@@ -43,22 +62,9 @@ static const char *design_route(const cg_facts *facts, const cg_traits *traits, 
     route->tile_bytes = route->pitch * (route->local_k_major ? outer : recipe->tile[2]);
     if (route->feed == CG_FEED_TMA) return NULL;
 
-    int fast = route->k_major ? recipe->tile[2] : outer;
-    int slow = route->k_major ? outer : recipe->tile[2];
-    int widest = (int)cg_min(route->vector, traits->inputs[input].dequantised && !route->k_major
-                                                ? 8
-                                                : MAX_CONVERTED_BITS / bits);
-    route->vector = cg_power_of_two_in(fast, widest);
-    route->fast_items =
-        cg_power_of_two_in(cg_gcd(fast / route->vector, design->feed_items), CG_WARP);
-    // More items along the line, where there are too few lines to keep them all busy.
-    while (design->feed_items / route->fast_items > slow &&
-           fast / route->vector % (2 * route->fast_items) == 0 &&
-           design->feed_items % (2 * route->fast_items) == 0)
-        route->fast_items *= 2;
-    route->loads = fast / route->vector / route->fast_items *
-                   (int)cg_ceil_div(slow, design->feed_items / route->fast_items);
-    return route->loads > MAX_LOADS ? "an input is too finely strided for this tile" : NULL;
+    bool scale_for_each = traits->inputs[input].dequantised && !route->k_major;
+    route->vector = (int)cg_min(route->vector, scale_for_each ? 8 : MAX_CONVERTED_BITS / bits);
+    return cg_share_tile(input, design);
 }
 
 static const char *design_tile(const cg_facts *facts, const cg_traits *traits, cg_design *design) {

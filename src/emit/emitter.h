@@ -29,6 +29,8 @@ typedef struct {
 } cg_capitals;
 cg_capitals cg_in_capitals(const char *name);
 
+// How many different scales or zero points one vector of an input can meet.
+int cg_quantisers_in_vector(const cg_emitter *emitter, int input);
 // The axes that a kernel calls a tensor's rows and columns.
 int cg_row_axis(int slot);
 int cg_col_axis(const cg_emitter *emitter, int slot);

@@ -45,12 +45,36 @@ static void add_foundations(const cg_emitter *emitter) {
         if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "view/tensor");
 }
 
-static const char *codec_of(const cg_emitter *emitter, int input) {
+static bool is_small_integer(clgemm_type type) {
+    return cg_type(type)->is_integer && clgemm_type_bits(type) <= 8;
+}
+
+static bool expands_in_pairs(const cg_emitter *emitter, int input) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_operand *operands = contraction->operands;
+    return cg_can(emitter->facts, CG_HAS_PTX) && emitter->design->multiply == CG_MUL_F16 &&
+           is_small_integer(operands[input].type) && emitter->design->routes[input].vector > 1 &&
+           cg_quantisers_in_vector(emitter, input) == 1 &&
+           (!cg_has(contraction, cg_zero_of(input)) ||
+            is_small_integer(operands[cg_zero_of(input)].type)) &&
+           (!cg_scales_elements(contraction, input) ||
+            operands[cg_scale_of(input)].type == CLGEMM_F16);
+}
+
+static void add_codec(const cg_emitter *emitter, int input) {
     const cg_operand *operand = &emitter->contraction->operands[input];
     cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
-    if (operand->role == CG_ROLE_ONES) return "codec/ones";
-    if (cg_is_dequantised(emitter->contraction, input)) return "codec/quantised";
-    return cg_is_stored_as(&stored, emitter->design->multiply) ? "codec/same" : "codec/converted";
+    if (operand->role == CG_ROLE_ONES) {
+        cg_add_part_for(emitter, input, "codec/ones");
+    } else if (expands_in_pairs(emitter, input) || cg_is_dequantised(emitter->contraction, input)) {
+        cg_add_part_for(emitter, input, "codec/quantised");
+        cg_add_part_for(emitter, input,
+                        expands_in_pairs(emitter, input) ? "codec/integers_f16" : "codec/scaled");
+    } else {
+        cg_add_part_for(emitter, input,
+                        cg_is_stored_as(&stored, emitter->design->multiply) ? "codec/same"
+                                                                            : "codec/converted");
+    }
 }
 
 static void add_inputs(const cg_emitter *emitter) {
@@ -58,7 +82,7 @@ static void add_inputs(const cg_emitter *emitter) {
         cg_add_part_for(emitter, input,
                         emitter->contraction->operands[input].window_count ? "view/window"
                                                                            : "view/strided");
-        cg_add_part_for(emitter, input, codec_of(emitter, input));
+        add_codec(emitter, input);
         cg_add_part_for(emitter, input, "view/fetch");
     }
 }
@@ -111,9 +135,8 @@ void cg_add_schedule(const cg_emitter *emitter) {
                                                                          : "schedule/persistent");
 }
 
-void cg_add_tile_output(const cg_emitter *emitter) {
+static void add_store(const cg_emitter *emitter) {
     const cg_recipe *recipe = &emitter->design->recipe;
-    cg_add_schedule(emitter);
     cg_add_epilogue(emitter);
     cg_add_part(emitter,
                 recipe->store == CG_STORE_TMA ? "epilogue/store_tma" : "epilogue/store_direct");
@@ -122,6 +145,11 @@ void cg_add_tile_output(const cg_emitter *emitter) {
                     recipe->finish == CG_FINISH_STEP ? "epilogue/join_step" : "epilogue/join_last");
     else
         cg_add_part(emitter, "epilogue/join_none");
+}
+
+void cg_add_tile_output(const cg_emitter *emitter) {
+    cg_add_schedule(emitter);
+    add_store(emitter);
 }
 
 static void add_feeds(const cg_emitter *emitter) {
@@ -172,6 +200,37 @@ static void add_staged(const cg_emitter *emitter) {
     cg_add_tile_output(emitter);
     cg_add_part(emitter, "loop/slices");
     cg_add_part(emitter, "loop/staged");
+    cg_add_part(emitter, "loop/uniform");
+}
+
+static void add_skinny(const cg_emitter *emitter) {
+    cg_add_part(emitter, "mma/tile");
+    cg_add_schedule(emitter);
+    if (emitter->design->recipe.mma == CG_MMA_SYNC) {
+        cg_define_mma_sync(emitter);
+        cg_add_part(emitter, "mma/blocks");
+        cg_add_part(emitter, "mma/sync_instruction");
+        cg_add_part(emitter, "loop/slices");
+        cg_add_part(emitter, "mma/skinny_sync");
+    } else {
+        cg_add_part_for(emitter, CLGEMM_A, "feed/share");
+        cg_add_part(emitter, "mma/skinny_fma");
+    }
+    add_store(emitter);
+    cg_add_part(emitter, "loop/skinny");
+    cg_add_part(emitter, "loop/uniform");
+}
+
+static void add_channelwise(const cg_emitter *emitter) {
+    cg_add_part_for(emitter, CLGEMM_B, "layout/padded");
+    cg_add_part_for(emitter, CLGEMM_B, "feed/share");
+    cg_add_part_for(emitter, CLGEMM_B, "feed/registers");
+    cg_add_part(emitter, "mma/tile");
+    cg_add_part(emitter, "mma/channels");
+    cg_add_tile_output(emitter);
+    cg_add_part(emitter, "loop/slices");
+    cg_add_part(emitter, "loop/channelwise");
+    cg_add_part(emitter, "loop/uniform");
 }
 
 static void add_specialised(const cg_emitter *emitter) {
@@ -186,6 +245,8 @@ static void (*const add_loop[CG_LOOP_END])(const cg_emitter *) = {
     [CG_LOOP_PLAIN] = add_plain,
     [CG_LOOP_STAGED] = add_staged,
     [CG_LOOP_SPECIALISED] = add_specialised,
+    [CG_LOOP_SKINNY] = add_skinny,
+    [CG_LOOP_CHANNELWISE] = add_channelwise,
     [CG_LOOP_DIRECT] = cg_add_direct,
     [CG_LOOP_PACKED] = cg_add_packed,
 };

@@ -41,8 +41,7 @@ static int map_element(int bits, bool is_tf32) {
     return bits == 8 ? U8 : (bits == 16 ? U16 : U32);
 }
 
-// How many different scales or zero points one vector of an input can meet.
-static int quantisers_in_vector(const cg_emitter *emitter, int input) {
+int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_route *route = &emitter->design->routes[input];
     int axis = route->k_major ? CG_K : cg_outer_axis(input);
@@ -64,12 +63,13 @@ static void define_input(const cg_emitter *emitter, int input) {
     define_for(emitter, input, "ROW_AXIS_DIMS", contraction->axes[cg_outer_axis(input)].dims);
     define_for(emitter, input, "WINDOWS", operand->window_count);
     define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
-    define_for(emitter, input, "QUANTISERS", quantisers_in_vector(emitter, input));
+    define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
+    define_for(emitter, input, "IS_SIGNED", cg_type(operand->type)->lowest < 0);
+    define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (!route->feed) return;
     define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
     define_for(emitter, input, "PITCH", route->pitch);
     define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
-    define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (route->feed != CG_FEED_TMA) return;
     define_for(emitter, input, "MAP", input);
     define_for(emitter, input, "MAP_ELEMENT",
@@ -169,6 +169,10 @@ static void define_design(const cg_emitter *emitter) {
     };
     for (int i = 0; i < CG_COUNT(numbers); i++)
         cg_define(emitter, numbers[i].name, numbers[i].value);
+    if (recipe->finish == CG_FINISH_STEP) {
+        cg_define(emitter, "JOIN_ITEMS", design->schedule.join_items);
+        cg_define(emitter, "JOIN_WAYS", design->schedule.join_ways);
+    }
     if (recipe->store == CG_STORE_TMA)
         cg_define(
             emitter, "D_MAP_ELEMENT",

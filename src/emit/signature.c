@@ -200,6 +200,9 @@ void cg_write_signature(const cg_emitter *emitter) {
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot)) bind_tensor(&b, slot);
     bind_workspace(&b);
+    if (emitter->design->recipe.swap == CG_SWAP_GROUPS)
+        bind_stride(at(&b, "channel_stride"),
+                    emitter->contraction->operands[CLGEMM_A].stride[CG_N][0]);
     arguments->value_bytes = (int)cg_round_up(arguments->value_bytes, sizeof(int64_t));
 
     cg_text_format(emitter->source,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { HELPER_ITEMS = 128 }; // in a work-group of the kernels that pack and join
+enum { PACK_ITEMS = 128 };
 
 // Offsets into the padding must fit too, though nothing is read there.
 static bool needs_wide_offsets(const cg_contraction *contraction) {
@@ -80,7 +80,7 @@ static clgemm_status add_copy(const cg_facts *facts, const cg_contraction *copy,
 
     cg_design design = {.recipe = {.order = CG_ORDER_LINEAR},
                         .multiply = CG_MUL_F32,
-                        .items = (int)cg_min(HELPER_ITEMS, facts->max_group),
+                        .items = (int)cg_min(PACK_ITEMS, facts->max_group),
                         .routes = {{.k_major = from_k_major, .vector = 1}}};
     design.schedule.tiles_m = from_k_major == to_k_major ? lines : pieces;
     design.schedule.tiles_n = from_k_major == to_k_major ? pieces : lines;
@@ -140,17 +140,18 @@ static clgemm_status start_atomic_sums(const cg_facts *facts, cg_contraction *co
 }
 
 // The kernel that joins split sums is in the product's program, and takes the same arguments.
-static clgemm_status add_join(const cg_facts *facts, const cg_design *design, cg_steps *steps) {
+static clgemm_status add_join(const cg_design *design, cg_steps *steps) {
     const cg_step *product = &steps->steps[steps->product];
     cg_step *join = &steps->steps[steps->count++];
     *join = *product;
     join->source = (cg_text){0};
     cg_text_add(&join->source, product->source.data);
     join->kernel = "clgemm_join";
-    join->items = (size_t)cg_min(HELPER_ITEMS, facts->max_group);
+    join->items = (size_t)design->schedule.join_items;
     int64_t runs = (design->schedule.tiles - design->schedule.whole) * design->recipe.tile[0] *
                    design->recipe.tile[1] / design->acc_run;
-    join->groups = (size_t)cg_ceil_div(runs, (int64_t)join->items);
+    join->groups =
+        (size_t)cg_ceil_div(runs * design->schedule.join_ways, design->schedule.join_items);
     return cg_text_status(&join->source);
 }
 
@@ -159,14 +160,14 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
     steps->count = 0;
     cg_contraction seen = *contraction;
     if (design->recipe.swap == CG_YES) cg_contraction_swap(&seen);
+    if (design->recipe.swap == CG_SWAP_GROUPS) cg_contraction_swap_groups(&seen);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_packs(&design->recipe, input))
             CG_TRY(pack_input(facts, &seen, design, input, steps));
     if (design->recipe.finish == CG_FINISH_ATOMIC) CG_TRY(start_atomic_sums(facts, &seen, steps));
     steps->product = steps->count;
     CG_TRY(add_kernel(facts, &seen, design, steps));
-    return design->recipe.finish == CG_FINISH_STEP ? add_join(facts, design, steps)
-                                                   : CLGEMM_SUCCESS;
+    return design->recipe.finish == CG_FINISH_STEP ? add_join(design, steps) : CLGEMM_SUCCESS;
 }
 
 void cg_steps_free(cg_steps *steps) {

@@ -26,16 +26,26 @@ static void exchange(void *a, void *b, size_t bytes) {
     memcpy(b, held, bytes);
 }
 
+static void exchange_axes(cg_contraction *contraction, int a, int b) {
+    exchange(&contraction->axes[a], &contraction->axes[b], sizeof(cg_axis));
+    for (cg_operand *operand = contraction->operands; operand < contraction->operands + CG_SLOTS;
+         operand++) {
+        if (!operand->type) continue;
+        exchange(operand->stride[a], operand->stride[b], sizeof operand->stride[a]);
+        exchange(&operand->block[a], &operand->block[b], sizeof operand->block[a]);
+    }
+}
+
 void cg_contraction_swap(cg_contraction *contraction) {
     cg_operand *operands = contraction->operands;
-    exchange(&contraction->axes[CG_M], &contraction->axes[CG_N], sizeof(cg_axis));
     exchange(&operands[CLGEMM_A], &operands[CLGEMM_B], sizeof *operands);
     exchange(&operands[CLGEMM_A_SCALE], &operands[CLGEMM_B_SCALE], sizeof *operands);
     exchange(&operands[CLGEMM_A_ZERO], &operands[CLGEMM_B_ZERO], sizeof *operands);
-    for (cg_operand *operand = operands; operand < operands + CG_SLOTS; operand++) {
-        exchange(operand->stride[CG_M], operand->stride[CG_N], sizeof operand->stride[CG_M]);
-        exchange(&operand->block[CG_M], &operand->block[CG_N], sizeof operand->block[CG_M]);
-    }
+    exchange_axes(contraction, CG_M, CG_N);
+}
+
+void cg_contraction_swap_groups(cg_contraction *contraction) {
+    exchange_axes(contraction, CG_BATCH, CG_N);
 }
 
 static void nest_strides(const cg_axis *axis, int64_t first, int64_t *strides) {

@@ -61,6 +61,8 @@ int cg_largest_contraction(const cg_lowering *lowering);
 
 // Exchanges A with B and m with n, which leaves the result as it is.
 void cg_contraction_swap(cg_contraction *contraction);
+// Exchanges n with the batch, so that A has a stride along n. Only the channelwise loop reads that.
+void cg_contraction_swap_groups(cg_contraction *contraction);
 // Describes input A or B as a dense, padded copy, with k or its own ax
 cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major);
 

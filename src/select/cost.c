@@ -25,6 +25,8 @@ static double load_work(const cg_traits *traits, const cg_design *design, int in
     const cg_route *route = &design->routes[input];
     const cg_input_traits *from = &traits->inputs[input];
     double each = 1 + 0.5 * traits->contraction->operands[input].window_count;
+    if (!route->feed && input == CLGEMM_A && from->k_major != route->k_major)
+        each *= 4; // scattered
     if (route->feed == CG_FEED_REGISTERS)
         each += route->k_major == route->local_k_major ? 1 : route->vector;
     if (!cg_is_stored_as(from, design->multiply))
@@ -106,7 +108,8 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
             finish = constants->handover_ns * (1 + (double)schedule->parts / 8) +
                      (double)schedule->parts * partial + costs->store;
         } else {
-            finish = 2 * constants->gap_ns + constants->handover_ns * (double)schedule->parts / 32 +
+            finish = 2 * constants->gap_ns +
+                     constants->handover_ns * (double)schedule->parts / 32 / schedule->join_ways +
                      2 * all / facts->units;
             launches++;
         }

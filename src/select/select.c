@@ -11,6 +11,15 @@ static const char not_forced[] = "the recipe asks for another kernel";
 static const char other_types[] =
     "its multiply types do not suit the problem's types and math mode";
 
+enum { AS_GIVEN, SWAPPED, GROUPS_ALONG_N, ORIENTATIONS };
+
+// The ways in which a kernel may see the contraction.
+typedef struct {
+    cg_contraction swapped, by_groups;
+    cg_traits traits[ORIENTATIONS];
+    bool has_narrow_groups;
+} orientations;
+
 // The search for one entry's best design.
 typedef struct {
     const cg_request *request;
@@ -19,6 +28,21 @@ typedef struct {
     cg_costs costs;
     cg_design design;
 } search;
+
+static void orient(const cg_contraction *contraction, orientations *seen) {
+    enum { NARROW = 8 };
+    seen->swapped = *contraction;
+    cg_contraction_swap(&seen->swapped);
+    cg_traits_of(contraction, &seen->traits[AS_GIVEN]);
+    cg_traits_of(&seen->swapped, &seen->traits[SWAPPED]);
+    const cg_axis *batch = &contraction->axes[CG_BATCH];
+    seen->has_narrow_groups =
+        batch->length > 1 && batch->dims == 1 && contraction->axes[CG_N].length <= NARROW;
+    if (!seen->has_narrow_groups) return;
+    seen->by_groups = *contraction;
+    cg_contraction_swap_groups(&seen->by_groups);
+    cg_traits_of(&seen->by_groups, &seen->traits[GROUPS_ALONG_N]);
+}
 
 static void reject(cg_choice *choice, const char *reason) {
     if (choice->nanoseconds == 0) choice->rejection = reason;
@@ -138,12 +162,19 @@ static const char *filter(const cg_request *request, const cg_entry *named, cons
     return entry->suits_device || (forced && (forced->loop || forced->mma)) ? NULL : other_family;
 }
 
-static void score(const cg_request *request, const cg_traits traits[2], cg_choice *choice) {
+static void score(const cg_request *request, const orientations *seen, cg_choice *choice) {
+    const cg_traits *traits = seen->traits;
     cg_recipe recipe = choice->entry->recipe;
     if (request->forced) cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
     for (int i = 0; i < CG_NAME_BYTES; i++) recipe.entry[i] = choice->entry->recipe.entry[i];
     if (!(recipe.multiply & traits[0].multiplies)) {
         choice->rejection = other_types;
+        return;
+    }
+    if (recipe.swap == CG_SWAP_GROUPS) {
+        search s = {.request = request, .traits = &traits[GROUPS_ALONG_N], .best = choice};
+        choice->rejection = "it needs several groups or a batch, each with few columns";
+        if (seen->has_narrow_groups) try_packings(&s, recipe);
         return;
     }
     int wanted = recipe.swap ? recipe.swap : (traits[0].d_along_m ? CG_YES : CG_NO);
@@ -155,13 +186,13 @@ static void score(const cg_request *request, const cg_traits traits[2], cg_choic
     }
 }
 
-static void score_preferred(const cg_request *request, const cg_traits traits[2],
+static void score_preferred(const cg_request *request, const orientations *seen,
                             cg_choice *choice) {
     if (!cg_span_is(cg_span_of(request->preferred->entry), choice->entry->recipe.entry)) return;
     cg_request forcing = *request;
     forcing.forced = request->preferred;
     cg_choice tried = {.entry = choice->entry, .is_preferred = true};
-    score(&forcing, traits, &tried);
+    score(&forcing, seen, &tried);
     if (!tried.rejection) *choice = tried;
 }
 
@@ -199,11 +230,8 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         cg_selection_free(selection);
         return CG_NO_MEMORY();
     }
-    cg_contraction swapped = *contraction;
-    cg_contraction_swap(&swapped);
-    cg_traits traits[2];
-    cg_traits_of(contraction, &traits[0]);
-    cg_traits_of(&swapped, &traits[1]);
+    orientations seen;
+    orient(contraction, &seen);
 
     for (; selection->count < catalog->entry_count; selection->count++) {
         cg_choice *choice = &selection->storage[selection->count];
@@ -213,8 +241,8 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         choice->is_preferred = false;
         choice->design.recipe = choice->entry->recipe;
         choice->rejection = filter(request, named, choice->entry);
-        if (!choice->rejection) score(request, traits, choice);
-        if (request->preferred) score_preferred(request, traits, choice);
+        if (!choice->rejection) score(request, &seen, choice);
+        if (request->preferred) score_preferred(request, &seen, choice);
         selection->accepted += !choice->rejection;
     }
     qsort(selection->choices, (size_t)selection->count, sizeof(cg_choice *), compare_choices);

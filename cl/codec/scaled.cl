@@ -1,0 +1,16 @@
+// The codec that gives scale * (element - zero), for any types. The contract is in same.cl, and the
+// loads are those of quantised.cl.
+
+INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+    wide_t values[THIS_VECTOR];
+    FOR_EACH (i, THIS_VECTOR) {
+        values[i] = JOIN(decode_, THIS_TYPE)(&loaded->elements, i);
+#if HAS_THIS_ZERO
+        values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
+#endif
+#if THIS_SCALES_ELEMENTS
+        values[i] *= JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[i % THIS_QUANTISERS], 0);
+#endif
+    }
+    return put_factors(values, THIS_VECTOR, plane);
+}

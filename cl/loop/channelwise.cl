@@ -1,0 +1,67 @@
+// For depthwise and narrow groups, where the sums are short and no element of A serves two of them
+// in a tile. The host puts the groups along n, so A has a stride along n too, and goes straight to
+// registers; B, which all rows share, passes through local memory.
+
+// The values of k whose loads are in flight together.
+enum { TOGETHER = SLICE_K % 3 == 0 ? 3 : (SLICE_K % 4 == 0 ? 4 : 1) };
+
+typedef struct {
+    a_Part rows[ACC_ROWS];
+    offset_t channels[ACC_RUNS];
+} Places;
+
+INLINE void multiply_together(const Call *call, const Places *places, acc_t *sums, int k,
+                              const local uchar *b_line) {
+    a_Loaded a[TOGETHER][ACC_ROWS][ACC_RUNS];
+    FOR_EACH (j, TOGETHER) {
+        a_Part along = a_k_part(call, k + j);
+        FOR_EACH (r, ACC_ROWS) {
+            FOR_EACH (run, ACC_RUNS) {
+                a_Part row = places->rows[r];
+                row.offset += places->channels[run];
+                a[j][r][run] = a_fetch_at(call, 0, row, along, true);
+            }
+        }
+    }
+    FOR_EACH (j, TOGETHER) {
+        enum { COLS = ACC_RUNS * ACC_RUN, PIECE = 16 / FACTOR_BYTES };
+        Bits b[COLS / PIECE];
+        FOR_EVERY (c, COLS, PIECE) b[c / PIECE] = load_local(b_line + b_local_offset(c, j), 16);
+        FOR_EACH (r, ACC_ROWS) {
+            FOR_EACH (run, ACC_RUNS) {
+                Bits factors = a_factors(&a[j][r][run], 0);
+                FOR_EACH (e, ACC_RUN) {
+                    int c = run * ACC_RUN + e;
+                    acc_t *sum = &sums[acc_index(r, run) + e];
+                    *sum = multiply_add(get_factor(&factors, e),
+                                        get_factor(&b[c / PIECE], c % PIECE), *sum);
+                }
+            }
+        }
+    }
+}
+
+INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *b_tile,
+                         uint id) {
+    uint item = id % SLICE_ITEMS, first = id / SLICE_ITEMS * SLICE_K;
+    clear_sums(sums);
+    b_Feed feed;
+    b_feed_start(&feed, call, work->batch, work->col, id);
+    b_feed_load(&feed, call, work->step * TILE_K, id);
+    Places places;
+    FOR_EACH (r, ACC_ROWS) places.rows[r] = a_row_part(call, 0, work->row + acc_row(item, r));
+    FOR_EACH (run, ACC_RUNS)
+        places.channels[run] =
+            min(work->col + acc_col(item, run), call->n.length - ACC_RUN) * call->channel_stride;
+    for (int step = work->step; step < work->end; step++) {
+        b_feed_store(&feed, b_tile, id);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (step + 1 < work->end) b_feed_load(&feed, call, (step + 1) * TILE_K, id);
+        for (int k = first; k < first + SLICE_K && step * TILE_K + k < call->k.length;
+             k += TOGETHER)
+            multiply_together(call, &places, sums, step * TILE_K + k,
+                              b_tile + b_local_offset(acc_col(item, 0), k));
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    join_slices(sums, b_tile, item, id / SLICE_ITEMS);
+}

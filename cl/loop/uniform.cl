@@ -1,0 +1,23 @@
+// The kernel of the loops in which all work-items do the same. Each of those defines
+// add_products(call, work, sums, memory, item), which leaves a piece of work's sums with the first
+// SLICE_ITEMS work-items.
+
+#ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size
+#define KERNEL_ATTRIBUTES
+#endif
+
+kernel KERNEL_ATTRIBUTES __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+clgemm_main(KERNEL_PARAMETERS) {
+    local uchar memory[LOCAL_BYTES] __attribute__((aligned(16)));
+    Call call;
+    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    uint item = (uint)get_local_id(0) % ITEMS;
+    Cursor cursor = first_cursor();
+    for (Work work; next_work(&call, &cursor, &work);) {
+        acc_t sums[ACCUMULATORS];
+        add_products(&call, &work, sums, memory, item);
+        if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
+            store_tile(&call, &work, sums, memory, item);
+        if (MANY_TILES) barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}

@@ -1,0 +1,120 @@
+// The rules of the two loops that take A straight from memory to registers.
+#include "catalog/loops.h"
+
+enum { MAX_FACTOR_BITS = 512, LOADS_IN_FLIGHT = 4 };
+
+// Work-items that are not in the first slice leave their sums in local memory.
+static int slice_sum_bytes(const cg_design *design) {
+    const cg_recipe *recipe = &design->recipe;
+    return (int)cg_max((int64_t)(recipe->slices - 1) * recipe->tile[0] * recipe->tile[1] *
+                           cg_accumulator_bytes(design->multiply),
+                       16);
+}
+
+static const char *design_skinny_sync(cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    cg_route *a = &design->routes[CLGEMM_A];
+    cg_route *b = &design->routes[CLGEMM_B];
+    int bits = cg_multiply_bits(design->multiply);
+    if (recipe->promote == CG_YES) return "this loop does not promote its sums";
+    if (!a->k_major || !b->k_major) return "it needs k adjacent in both inputs";
+    a->vector = (int)cg_min(a->vector, MAX_FACTOR_BITS / bits);
+    b->vector = (int)cg_min(b->vector, MAX_FACTOR_BITS / 2 / bits);
+    int lane_k = (int)cg_max(a->vector, b->vector);
+    if (cg_min(a->vector, b->vector) * 8 < design->shape[2] || lane_k * 4 < design->shape[2])
+        return "an input is too finely strided to fill a fragment";
+    // Fewer turns where conversion makes each of them take more registers.
+    int turns = (int)cg_max((int64_t)recipe->stages * 128 / cg_max((int64_t)lane_k * bits, 128), 1);
+    recipe->tile[2] = recipe->slices * turns * 4 * lane_k;
+    const char *reason = cg_design_accumulators(design);
+    if (reason) return reason;
+    a->loads = turns * design->acc_rows * lane_k / a->vector;
+    b->loads = turns * design->acc_runs * lane_k / b->vector;
+    design->local_bytes = slice_sum_bytes(design);
+    return a->loads + b->loads > 64 ? "an input is too finely strided for this tile" : NULL;
+}
+
+static const char *design_skinny_fma(cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    cg_route *a = &design->routes[CLGEMM_A];
+    cg_route *b = &design->routes[CLGEMM_B];
+    int rows = recipe->tile[0];
+    if (rows != recipe->lanes || recipe->warps[0] * recipe->warps[1] != 1 || recipe->tile[1] > 16 ||
+        !cg_is_power_of_two(design->items) || design->items < CG_WARP)
+        return "this loop has one lane for each row, at most 16 columns, and a power of two of "
+               "work-items";
+    a->vector = (int)cg_min(cg_min(a->vector, 8), a->k_major ? 8 : rows);
+    int along_k = a->k_major ? (int)cg_max(CG_WARP, recipe->slices)
+                             : design->items / (int)cg_min(rows / a->vector, CG_WARP);
+    int row_loads =
+        (int)cg_max(a->k_major ? rows * along_k / design->items : rows / a->vector / CG_WARP, 1);
+    int k_loads = (int)cg_max(recipe->stages * (a->vector < 4 ? 2 : 1) / row_loads, 1);
+    recipe->tile[2] = along_k * k_loads * (a->k_major ? a->vector : 1);
+    a->fast_items = a->k_major ? along_k : design->items / along_k;
+    a->loads = row_loads * k_loads;
+    b->vector = a->k_major && b->k_major ? (int)cg_min(a->vector, b->vector) : 1;
+    b->loads = k_loads * recipe->tile[1] * (a->k_major ? a->vector : 1) / b->vector;
+    design->acc_rows = design->acc_run = 1;
+    design->acc_runs = recipe->tile[1];
+    design->local_bytes =
+        along_k * (rows * recipe->tile[1] + 1) * cg_accumulator_bytes(design->multiply);
+    return a->loads + b->loads > 128 ? "an input is too finely strided for this tile" : NULL;
+}
+
+// The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
+const char *cg_design_skinny(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    (void)facts, (void)traits;
+    cg_recipe *recipe = &design->recipe;
+    if (!recipe->stages) recipe->stages = LOADS_IN_FLIGHT;
+    if (recipe->pack != CG_PACK_NONE)
+        return "this loop reads its inputs once, so it does not pack them";
+    design->items = design->feed_items =
+        recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
+    if (recipe->mma == CG_MMA_SYNC) return design_skinny_sync(design);
+    return recipe->mma == CG_MMA_FMA ? design_skinny_fma(design)
+                                     : "this loop cannot use that instruction";
+}
+
+static bool is_one_value(const cg_contraction *contraction, int slot) {
+    return !cg_has(contraction, slot) || contraction->operands[slot].extent == 1;
+}
+
+// `warps` counts work-items here: lanes times the first along m, and the second along n.
+const char *cg_design_channelwise(const cg_facts *facts, const cg_traits *traits,
+                                  cg_design *design) {
+    (void)facts;
+    const cg_contraction *contraction = traits->contraction;
+    cg_recipe *recipe = &design->recipe;
+    cg_route *a = &design->routes[CLGEMM_A];
+    cg_route *b = &design->routes[CLGEMM_B];
+    int factor_bytes = cg_multiply_bits(design->multiply) / 8;
+    int row_items = recipe->warps[0] * recipe->lanes;
+    int cols = recipe->tile[1] / recipe->warps[1];
+    if (recipe->mma != CG_MMA_FMA || recipe->pack != CG_PACK_NONE)
+        return "this loop uses fma, and packs nothing";
+    if (!is_one_value(contraction, CLGEMM_A_SCALE) || !is_one_value(contraction, CLGEMM_A_ZERO))
+        return "it needs one scale and one zero point for all of A";
+    if (recipe->tile[0] % row_items || recipe->tile[1] % recipe->warps[1] || cols % 4 ||
+        recipe->tile[2] % recipe->slices)
+        return "the work-items do not divide the tile";
+    design->items = design->feed_items = row_items * recipe->warps[1] * recipe->slices;
+    design->acc_rows = recipe->tile[0] / row_items;
+    design->acc_run = cg_power_of_two_in(
+        cols, (int)cg_min(cg_vector_width(contraction, CLGEMM_A, CG_N), 32 / factor_bytes));
+    design->acc_runs = cols / design->acc_run;
+    if (design->acc_rows * design->acc_runs > 32) return "A is too finely strided for this tile";
+    a->vector = design->acc_run;
+    a->loads = recipe->tile[2] / recipe->slices * design->acc_rows * design->acc_runs;
+    // The cost of A's loads depends on whether neighbours go the way that A lies.
+    if ((contraction->operands[CLGEMM_A].stride[CG_N][0] == 1) != (recipe->warps[1] > 1))
+        a->k_major = !a->k_major;
+
+    b->feed = CG_FEED_REGISTERS;
+    if (b->k_major && recipe->tile[2] < CG_WARP)
+        *b = (cg_route){.feed = CG_FEED_REGISTERS, .vector = 1};
+    b->vector = (int)cg_min(b->vector, 32 / factor_bytes);
+    b->pitch = recipe->tile[1] * factor_bytes + 16;
+    b->tile_bytes = b->pitch * recipe->tile[2];
+    design->local_bytes = (int)cg_max(b->tile_bytes, slice_sum_bytes(design));
+    return cg_share_tile(CLGEMM_B, design);
+}
