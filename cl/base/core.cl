@@ -57,7 +57,7 @@ typedef struct {
 // For A, B and their scales, a row is an index of m or n, and a column one of k.
 typedef struct {
     global uchar *data;
-    offset_t origin, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
+    offset_t origin, extent, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
     Divisor row_block, col_block;
     Window windows[3];
 } Tensor;

@@ -52,6 +52,11 @@ int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
     return 1;
 }
 
+// The packed loop sizes its tiles when it runs, so its schedule counts in whole tiles.
+static int tile_length(const cg_recipe *recipe, int input) {
+    return recipe->loop == CG_LOOP_PACKED ? 1 : recipe->tile[input];
+}
+
 static void define_input(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_operand *operand = &contraction->operands[input];
@@ -59,7 +64,7 @@ static void define_input(const cg_emitter *emitter, int input) {
     define_for(emitter, input, "IS_A", input == CLGEMM_A);
     define_for(emitter, input, "K_MAJOR", route->k_major);
     define_for(emitter, input, "VECTOR", route->vector);
-    define_for(emitter, input, "TILE", emitter->design->recipe.tile[input]);
+    define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
     define_for(emitter, input, "ROW_AXIS_DIMS", contraction->axes[cg_outer_axis(input)].dims);
     define_for(emitter, input, "WINDOWS", operand->window_count);
     define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
@@ -142,8 +147,8 @@ static void define_design(const cg_emitter *emitter) {
         int value;
     } numbers[] = {
         {"GENERATION", emitter->facts->generation},
-        {"TILE_M", recipe->tile[0]},
-        {"TILE_N", recipe->tile[1]},
+        {"TILE_M", tile_length(recipe, CLGEMM_A)},
+        {"TILE_N", tile_length(recipe, CLGEMM_B)},
         {"TILE_K", recipe->tile[2]},
         {"WARPS_M", recipe->warps[0]},
         {"WARPS_N", recipe->warps[1]},
