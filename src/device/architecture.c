@@ -21,9 +21,30 @@ static const struct {
     {CG_VENDOR_NVIDIA, 80, ANY_LATER, {CG_MMA_SYNC, CG_MUL_INT8, {16, 8, 32}, 32}},
     {CG_VENDOR_NVIDIA, 89, ANY_LATER, {CG_MMA_SYNC, CG_MUL_FP8, {16, 8, 32}, 32}},
     {CG_VENDOR_NVIDIA, 90, 100, {CG_MMA_SYNC, CG_MUL_F64, {16, 8, 8}, 32}},
+    // Turing's instructions are smaller; cl/mma/turing.cl puts these shapes together from them.
+    {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_F16, {16, 8, 16}, 32}},
+    {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_INT8, {16, 8, 32}, 32}},
+
+    // A built-in of another generation is fatal to AMD's compiler, so no range here is open.
+    {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_F16, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_BF16, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_INT8, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_F32, {16, 16, 4}, 64}},
+    {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_F64, {16, 16, 4}, 64}},
+    {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_F16, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_BF16, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_INT8, {16, 16, 32}, 64}},
+    {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_F32, {16, 16, 4}, 64}},
+    {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_F64, {16, 16, 4}, 64}},
+    {CG_VENDOR_AMD, 1100, 1159, {CG_MMA_WMMA, CG_MUL_F16, {16, 16, 16}, 32}},
+    {CG_VENDOR_AMD, 1100, 1159, {CG_MMA_WMMA, CG_MUL_BF16, {16, 16, 16}, 32}},
+    {CG_VENDOR_AMD, 1100, 1159, {CG_MMA_WMMA, CG_MUL_INT8, {16, 16, 16}, 32}},
+    {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_F16, {16, 16, 16}, 32}},
+    {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_BF16, {16, 16, 16}, 32}},
+    {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_INT8, {16, 16, 16}, 32}},
 };
 
-// The local memory of one SM. Since Ampere, a work-group may have all but the driver's 2 KiB.
+// The local memory of one SM.
 static int nvidia_unit_local_bytes(int generation) {
     switch (generation) {
     case 75: return 64 * KIB;
@@ -47,21 +68,49 @@ static void complete_nvidia(cg_facts *facts) {
     facts->unit_registers = 64 * KIB;
     facts->unit_items = generation == 80 || generation == 90 ? 2048 : 1024;
     facts->unit_local_bytes = nvidia_unit_local_bytes(generation);
-    // The driver reports 48 KiB, which holds for pointer arguments but not for static arrays.
-    if (generation >= 80) facts->local_bytes = facts->unit_local_bytes - 2 * KIB;
+    // The driver reports 48 KiB. Hopper's static arrays may have all but the driver's 2 KiB; for
+    // the other generations, NVIDIA's assembler holds them to what is reported.
+    if (generation == 90) facts->local_bytes = facts->unit_local_bytes - 2 * KIB;
+}
+
+// From gfx10 on, the unit that the driver counts is a pair of CUs.
+static void complete_amd(cg_facts *facts) {
+    bool is_pair = facts->generation >= 1000;
+    bool is_cdna = facts->generation == 908 || facts->generation == 910 ||
+                   (facts->generation >= 940 && !is_pair);
+    facts->unit_registers = (is_pair || is_cdna ? 128 : 64) * KIB;
+    facts->unit_items = 2048;
+    facts->unit_local_bytes = is_pair ? 2 * facts->local_bytes : facts->local_bytes;
+    if (!facts->sub_groups) facts->sub_groups = is_pair ? 1 << 5 : 1 << 6;
+}
+
+// Each thread of an EU has 128 registers, of one word for each lane of the narrowest sub-group.
+static void complete_intel(cg_facts *facts) {
+    int threads = facts->generation >= 1250 ? 8 : 7;
+    int lanes = facts->sub_groups & 1 << 3 ? 8 : 16;
+    int64_t eus = cg_min(cg_max(facts->eus / facts->units, 8), 32);
+    facts->unit_items = (int)eus * threads * lanes;
+    facts->unit_registers = facts->unit_items * 128;
 }
 
 static void add_instructions(cg_facts *facts) {
-    for (int i = 0; i < CG_COUNT(instructions); i++)
+    for (int i = 0; i < CG_COUNT(instructions); i++) {
+        const cg_instruction *instruction = &instructions[i].instruction;
+        // WMMA has other lane layouts in a wave of 64, which some drivers choose.
+        bool other_wave = facts->vendor == CG_VENDOR_AMD &&
+                          facts->sub_groups != (instruction->sub_group == 64 ? 1 << 6 : 1 << 5);
         if (instructions[i].vendor == facts->vendor && facts->generation >= instructions[i].first &&
-            facts->generation <= instructions[i].last)
-            facts->instructions[facts->instruction_count++] = instructions[i].instruction;
+            facts->generation <= instructions[i].last && !other_wave)
+            facts->instructions[facts->instruction_count++] = *instruction;
+    }
 }
 
 void cg_facts_complete(cg_facts *facts) {
     // A profile that was saved whole stands as it is.
     if (facts->unit_registers == 0 && facts->kind == CG_KIND_GPU) {
         if (facts->vendor == CG_VENDOR_NVIDIA && facts->generation) complete_nvidia(facts);
+        if (facts->vendor == CG_VENDOR_AMD && facts->generation) complete_amd(facts);
+        if (facts->vendor == CG_VENDOR_INTEL && facts->generation) complete_intel(facts);
         if (facts->instruction_count == 0) add_instructions(facts);
     }
     for (int i = 0; i < facts->instruction_count; i++) {
