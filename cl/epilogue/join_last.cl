@@ -47,8 +47,7 @@ INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item
     sync_warp();
     int is_last = item % WARP == 0 && arrives_last(counter, call->token, seen, slots.count);
     sync_warp();
-    PTX("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(is_last)::"memory");
-    if (!is_last) return false;
+    if (!from_first_lane(is_last)) return false;
 
     // Small tiles read several parts at once, to keep enough loads in flight.
     enum { TOGETHER = SUM_WORDS <= 8 ? 8 : (SUM_WORDS <= 16 ? 4 : (SUM_WORDS <= 32 ? 2 : 1)) };

@@ -10,11 +10,11 @@ INLINE int this_local_offset(int row, int k) {
 
 // How wgmma is told of the 64 or more rows from `row`, and one instruction's k from `k`.
 INLINE ulong this_descriptor(uint tile, int row, int k) {
-    const ulong box_apart = THIS_LOCAL_K_MAJOR ? 1 : TILE_K * LINE_BYTES / 16;
-    const ulong eight_lines_apart = 8 * LINE_BYTES / 16;
-    const ulong swizzle_128 = 1;
+    const uint box_apart = THIS_LOCAL_K_MAJOR ? 1 : TILE_K * LINE_BYTES / 16;
+    const uint eight_lines_apart = 8 * LINE_BYTES / 16;
+    const uint swizzle_128 = 1;
     uint offset = THIS_LOCAL_K_MAJOR ? row * LINE_BYTES + k * FACTOR_BYTES
                                      : row * FACTOR_BYTES * TILE_K + k * LINE_BYTES;
-    uint address = ((tile & 0x3FFFF) >> 4) + (offset >> 4);
-    return address | box_apart << 16 | eight_lines_apart << 32 | swizzle_128 << 62;
+    uint low = ((tile & 0x3FFFF) >> 4) + (offset >> 4) + (box_apart << 16);
+    return as_ulong((uint2)(low, eight_lines_apart | swizzle_128 << 30));
 }

@@ -70,11 +70,7 @@ INLINE void produce(const Call *call, local uchar *memory, int item) {
     if (ASYNC_COPIES) PTX("cp.async.wait_all;" ::: "memory");
 }
 
-INLINE void consume(const Call *call, local uchar *memory, uint item) {
-    // The same in every lane, which lets the compiler keep the tile descriptors in uniform
-    // registers.
-    uint first_of_warp = item;
-    PTX("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(first_of_warp));
+INLINE void consume(const Call *call, local uchar *memory, uint item, uint first_of_warp) {
     bool releases = item % WARP == 0;
     barrier_await(shared_address(memory) + STORE_READY, 0);
     store_acquire(call, item);
@@ -116,11 +112,14 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (item < FEED_ITEMS) {
+    // The compiler can see that this is the same in every lane, and so keeps much in uniform
+    // registers.
+    uint first_of_warp = from_first_lane(item);
+    if (first_of_warp < FEED_ITEMS) {
         PTX(SM90A(PRODUCER_REGISTERS));
         produce(&call, memory, item % FEED_ITEMS);
     } else {
         PTX(SM90A(CONSUMER_REGISTERS));
-        consume(&call, memory, (item - FEED_ITEMS) % SLICE_ITEMS);
+        consume(&call, memory, (item - FEED_ITEMS) % SLICE_ITEMS, first_of_warp - FEED_ITEMS);
     }
 }

@@ -6,8 +6,7 @@
 #define KERNEL_ATTRIBUTES
 #endif
 
-kernel KERNEL_ATTRIBUTES __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-clgemm_main(KERNEL_PARAMETERS) {
+kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     local uchar memory[LOCAL_BYTES] __attribute__((aligned(16)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;

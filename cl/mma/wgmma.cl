@@ -21,8 +21,10 @@ INLINE void wgmma_await(acc_t *sums) {
 INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
                      int slice) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
+    acc_t fresh[BLOCK_SUMS];
+    // Zero, but the assembler cannot tell, and so lets the blocks share the registers of `fresh`.
+    int keep_nothing = BLOCKS_M > 1 ? item / 1024 : 0;
     FOR_EACH (block, BLOCKS_M) {
-        acc_t fresh[BLOCK_SUMS];
         wgmma_begin();
         FOR_EACH (turn, PRODUCTS) {
             int product = PRODUCTS - 1 - turn;
@@ -30,7 +32,7 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
             uint b = shared_address(b_tile) + (product == 2) * B_TILE_BYTES;
             FOR_EVERY (k, TILE_K, MMA_K)
                 wgmma(fresh, a_descriptor(a, warp_row(item) + block * MMA_M, k),
-                      b_descriptor(b, 0, k), k > 0 || turn > 0);
+                      b_descriptor(b, 0, k), k > 0 || turn > 0 ? 1 : keep_nothing);
         }
         wgmma_commit();
         wgmma_await(fresh);

@@ -4,10 +4,18 @@
 // The driver targets plain sm_90. Such a line is a comment until the host retargets the binary.
 #define SM90A(line) "//@" line "\n"
 
+// With a required size, the assembler would ignore the limit on registers in the build options.
+#define FIXED_GROUP_SIZE
+
 enum { WARP = 32 };
 
 INLINE uint shared_address(const local void *pointer) { return (uint)(ulong)pointer; }
 INLINE void sync_warp(void) { PTX("bar.warp.sync 0xffffffff;" ::: "memory"); }
+
+INLINE uint from_first_lane(uint value) {
+    PTX("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(value)::"memory");
+    return value;
+}
 
 INLINE float half_to_float(uint code) {
     float value;

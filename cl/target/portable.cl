@@ -4,7 +4,10 @@
 //   dot4(a, b, sum)                       four 8-bit products, signed as A_SIGNED and B_SIGNED say
 //   add_atomically(address, value)
 //   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
+//   FIXED_GROUP_SIZE                      the attribute of a kernel that runs in groups of ITEMS
 // This one is plain OpenCL C 1.2.
+
+#define FIXED_GROUP_SIZE __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 
 INLINE float half_to_float(uint code) {
     ushort stored = code;
