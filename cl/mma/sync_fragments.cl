@@ -17,16 +17,6 @@ INLINE void this_read_fragments(fragment_t *out, const local uchar *tile, int ro
 #else
     row += this_quarter_row(lane / 8) + (THIS_LOCAL_K_MAJOR ? lane % 8 : 0);
     k += this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8);
-    uint address = shared_address(tile) + this_local_offset(row, k);
-    if (THIS_LOCAL_K_MAJOR)
-        PTX("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-            : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
-            : "r"(address)
-            : "memory");
-    else
-        PTX("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-            : "=r"(out[0]), "=r"(out[1]), "=r"(out[2]), "=r"(out[3])
-            : "r"(address)
-            : "memory");
+    load_matrices(out, tile, this_local_offset(row, k), !THIS_LOCAL_K_MAJOR);
 #endif
 }

@@ -16,6 +16,7 @@ enum {
 // How one input gets from memory to the multiplier.
 typedef struct {
     int feed;           // 0 where it does not pass through local memory
+    int reader;         // of the direct loop: a cg_reader
     bool k_major;       // in memory, after any packing
     int vector;         // elements in one load
     bool local_k_major; // in local memory

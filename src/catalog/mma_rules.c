@@ -68,6 +68,7 @@ bool cg_mma_reads(const cg_design *design, int input, bool k_major) {
 
 int cg_mma_padding(const cg_design *design, bool k_major) {
     int bits = cg_multiply_bits(design->multiply);
+    if (design->recipe.mma == CG_MMA_DPAS) return 0; // its tiles lie in slabs
     // These fragments are read element by element, four lines at a time.
     return design->recipe.mma == CG_MMA_SYNC && (bits == 64 || (bits == 32 && !k_major)) ? 32 : 16;
 }

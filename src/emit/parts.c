@@ -152,12 +152,16 @@ void cg_add_tile_output(const cg_emitter *emitter) {
     add_store(emitter);
 }
 
+static const char *layout_of(int mma) {
+    if (mma == CG_MMA_WGMMA) return "layout/swizzled";
+    return mma == CG_MMA_DPAS ? "layout/slabs" : "layout/padded";
+}
+
 static void add_feeds(const cg_emitter *emitter) {
     static const char *const feeds[] = {[CG_FEED_REGISTERS] = "feed/registers",
                                         [CG_FEED_ASYNC] = "feed/async",
                                         [CG_FEED_TMA] = "feed/tma"};
-    cg_add_part_for_inputs(emitter, emitter->design->recipe.mma == CG_MMA_WGMMA ? "layout/swizzled"
-                                                                                : "layout/padded");
+    cg_add_part_for_inputs(emitter, layout_of(emitter->design->recipe.mma));
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         int feed = emitter->design->routes[input].feed;
         if (feed != CG_FEED_TMA) cg_add_part_for(emitter, input, "feed/share");
@@ -171,7 +175,10 @@ static void add_mma(const cg_emitter *emitter) {
     case CG_MMA_SYNC:
         cg_define_mma_sync(emitter);
         cg_add_part(emitter, "mma/blocks");
-        cg_add_part(emitter, "mma/sync_instruction");
+        cg_add_part(emitter, "mma/ldmatrix");
+        if (emitter->facts->generation < 80) cg_add_part(emitter, "mma/turing_instruction");
+        cg_add_part(emitter,
+                    emitter->facts->generation < 80 ? "mma/turing" : "mma/sync_instruction");
         cg_add_part_for_inputs(emitter, "mma/sync_fragments");
         cg_add_part(emitter, "mma/sync");
         break;

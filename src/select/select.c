@@ -125,8 +125,7 @@ static bool might_pack(const search *s, bool designed, int input) {
     int64_t reuse = s->traits->length[cg_outer_axis(CLGEMM_B - input)];
     if (!from->can_pack || from->dequantised || route->feed == CG_FEED_TMA || reuse < 256)
         return false;
-    return !designed || from->vector * from->bits < 128 ||
-           (route->feed && route->k_major != route->local_k_major);
+    return !designed || from->vector * from->bits < 128 || route->k_major != route->local_k_major;
 }
 
 static void try_packings(search *s, cg_recipe recipe) {
@@ -134,7 +133,8 @@ static void try_packings(search *s, cg_recipe recipe) {
     if (open) recipe.pack = CG_PACK_NONE;
     bool designed = try_kernel(s, &recipe);
     if (!open || s->design.multiply == 0 ||
-        (recipe.loop != CG_LOOP_STAGED && recipe.loop != CG_LOOP_SPECIALISED))
+        (recipe.loop != CG_LOOP_STAGED && recipe.loop != CG_LOOP_SPECIALISED &&
+         recipe.loop != CG_LOOP_DIRECT))
         return;
     int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
     for (int set = 1; set <= wanted; set++) {
