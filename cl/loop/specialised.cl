@@ -70,7 +70,7 @@ INLINE void produce(const Call *call, local uchar *memory, int item) {
     if (ASYNC_COPIES) PTX("cp.async.wait_all;" ::: "memory");
 }
 
-INLINE void consume(const Call *call, local uchar *memory, uint item, uint first_of_warp) {
+INLINE void consume(const Call *call, local uchar *memory, uint item) {
     bool releases = item % WARP == 0;
     barrier_await(shared_address(memory) + STORE_READY, 0);
     store_acquire(call, item);
@@ -85,7 +85,7 @@ INLINE void consume(const Call *call, local uchar *memory, uint item, uint first
             local uchar *tiles = stage_tiles(memory, ring.stage);
             barrier_await(full_barrier(memory, ring.stage), ring.phase);
             if (ASYNC_COPIES) publish_local_writes();
-            mma_step(sums, tiles, tiles + B_START, first_of_warp, 0);
+            mma_step(sums, tiles, tiles + B_START, item, 0);
             if (releases && (!MMA_STEPS_IN_FLIGHT || step > work.step))
                 barrier_arrive(empty_barrier(memory, MMA_STEPS_IN_FLIGHT ? previous : ring.stage));
             previous = ring.stage;
@@ -104,22 +104,21 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     uint item = get_local_id(0);
-    if (item < STAGES) {
-        barrier_init(full_barrier(memory, item), FULL_ARRIVALS);
-        barrier_init(empty_barrier(memory, item), SLICE_ITEMS / WARP);
-        if (item == 0) barrier_init(shared_address(memory) + STORE_READY, 1);
+    if (item == 0) {
+        FOR_EACH (stage, STAGES) {
+            barrier_init(full_barrier(memory, stage), FULL_ARRIVALS);
+            barrier_init(empty_barrier(memory, stage), SLICE_ITEMS / WARP);
+        }
+        barrier_init(shared_address(memory) + STORE_READY, 1);
         publish_local_writes();
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // The compiler can see that this is the same in every lane, and so keeps much in uniform
-    // registers.
-    uint first_of_warp = from_first_lane(item);
-    if (first_of_warp < FEED_ITEMS) {
+    if (item < FEED_ITEMS) {
         PTX(SM90A(PRODUCER_REGISTERS));
         produce(&call, memory, item % FEED_ITEMS);
     } else {
         PTX(SM90A(CONSUMER_REGISTERS));
-        consume(&call, memory, (item - FEED_ITEMS) % SLICE_ITEMS, first_of_warp - FEED_ITEMS);
+        consume(&call, memory, (item - FEED_ITEMS) % SLICE_ITEMS);
     }
 }

@@ -16,14 +16,19 @@ INLINE void wgmma_await(acc_t *sums) {
 }
 
 #if PROMOTE
+// A branch that is never taken. It keeps the assembler from starting the next block before these
+// additions, which would need a second set of registers.
+INLINE void finish_adding(acc_t *sums, int item) {
+    PTX("" : BLOCK_OPERANDS(sums));
+    while (item < 0) PTX("nanosleep.u32 0;");
+}
+
 // The unit's own sums are short of bits, so they last one step and are then added in full f32. With
 // two planes, the small products go first; low times low is below f32's precision.
 INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
                      int slice) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
     acc_t fresh[BLOCK_SUMS];
-    // Zero, but the assembler cannot tell, and so lets the blocks share the registers of `fresh`.
-    int keep_nothing = BLOCKS_M > 1 ? item / 1024 : 0;
     FOR_EACH (block, BLOCKS_M) {
         wgmma_begin();
         FOR_EACH (turn, PRODUCTS) {
@@ -32,11 +37,12 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
             uint b = shared_address(b_tile) + (product == 2) * B_TILE_BYTES;
             FOR_EVERY (k, TILE_K, MMA_K)
                 wgmma(fresh, a_descriptor(a, warp_row(item) + block * MMA_M, k),
-                      b_descriptor(b, 0, k), k > 0 || turn > 0 ? 1 : keep_nothing);
+                      b_descriptor(b, 0, k), k > 0 || turn > 0);
         }
         wgmma_commit();
         wgmma_await(fresh);
         FOR_EACH (i, BLOCK_SUMS) sums[block * BLOCK_SUMS + i] += fresh[i];
+        if (block + 1 < BLOCKS_M) finish_adding(&sums[block * BLOCK_SUMS], item);
     }
 }
 

@@ -65,8 +65,7 @@ static void define_input(const cg_emitter *emitter, int input) {
     define_for(emitter, input, "K_MAJOR", route->k_major);
     define_for(emitter, input, "VECTOR", route->vector);
     define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
-    define_for(emitter, input, "ROW_AXIS_DIMS", contraction->axes[cg_outer_axis(input)].dims);
-    define_for(emitter, input, "WINDOWS", operand->window_count);
+
     define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
     define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
     define_for(emitter, input, "IS_SIGNED", cg_type(operand->type)->lowest < 0);
@@ -97,6 +96,10 @@ static void define_tensor(const cg_emitter *emitter, int slot) {
     define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
     define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
     define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
+    define_for(emitter, slot, "WINDOWS", operand->window_count);
+    define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
+    define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
+
     if (slot <= CLGEMM_B) define_input(emitter, slot);
     if (col != CG_N) return;
     define_for(emitter, slot, "VECTOR",

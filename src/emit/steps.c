@@ -164,7 +164,8 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_packs(&design->recipe, input))
             CG_TRY(pack_input(facts, &seen, design, input, steps));
-    if (design->recipe.finish == CG_FINISH_ATOMIC) CG_TRY(start_atomic_sums(facts, &seen, steps));
+    if (design->recipe.finish == CG_FINISH_ATOMIC && !seen.scatters)
+        CG_TRY(start_atomic_sums(facts, &seen, steps));
     steps->product = steps->count;
     CG_TRY(add_kernel(facts, &seen, design, steps));
     return design->recipe.finish == CG_FINISH_STEP ? add_join(design, steps) : CLGEMM_SUCCESS;

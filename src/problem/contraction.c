@@ -42,6 +42,11 @@ void cg_contraction_swap(cg_contraction *contraction) {
     exchange(&operands[CLGEMM_A_SCALE], &operands[CLGEMM_B_SCALE], sizeof *operands);
     exchange(&operands[CLGEMM_A_ZERO], &operands[CLGEMM_B_ZERO], sizeof *operands);
     exchange_axes(contraction, CG_M, CG_N);
+    for (int w = 0; w < operands[CLGEMM_D].window_count; w++) {
+        cg_window *window = &operands[CLGEMM_D].windows[w];
+        exchange(&window->dim[0], &window->dim[1], sizeof window->dim[0]);
+        exchange(&window->step[0], &window->step[1], sizeof window->step[0]);
+    }
 }
 
 void cg_contraction_swap_groups(cg_contraction *contraction) {
@@ -98,6 +103,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
         window_moves_with(operand, axis, 0))
         return 1;
+    if (slot == CLGEMM_D && contraction->scatters) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
     bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
     // A zero point would turn the padding into something other than zero.

@@ -19,6 +19,7 @@ typedef struct {
 
 // A coordinate that may leave its tensor, whose elements are then zero:
 // origin + step[0] * (digit dim[0] of the operand's own axis) + step[1] * (digit dim[1] of k).
+// For a D that is scattered into, the two axes are m and n.
 typedef struct {
     int dim[2];
     int64_t step[2], origin, limit;
@@ -40,7 +41,8 @@ typedef struct {
 typedef struct {
     cg_axis axes[CG_AXES];
     unsigned math;
-    bool is_sums; // of one input, so the caller's alpha and beta do not apply
+    bool is_sums;  // of one input, so the caller's alpha and beta do not apply
+    bool scatters; // its results overlap in D, so they must be added to it atomically
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
 } cg_contraction;
@@ -52,6 +54,9 @@ typedef struct {
 
 // The contractions that compute a problem in normal form, in order; none if its outputs are empty.
 clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering);
+// Whether a data pass may be one product whose results are added atomically into a prepared D.
+bool cg_can_scatter(const clgemm_problem *normal);
+clgemm_status cg_lower_as_scatter(const clgemm_problem *normal, cg_lowering *lowering);
 // A copy from A to D, along batch, m and k, that packs an input of a GEMM.
 void cg_lower_pack(const clgemm_problem *normal, int input, cg_contraction *copy);
 // The elements in the packed form of an input.

@@ -169,22 +169,8 @@ static void add_sums(const clgemm_problem *problem, int slot, cg_lowering *lower
     contraction->operands[CLGEMM_D].role = slot;
 }
 
-// Where some phases meet no tap, one pass over the whole of D serves them all, before the rest. It
-// cannot if a tensor that the epilogue reads may be D itself.
-static bool add_fill(const clgemm_problem *problem, int64_t phases, cg_lowering *lowering) {
-    bool some_empty = false;
-    for (int64_t phase = 0; phase < phases; phase++) {
-        cg_nest nest;
-        nest_of(problem, phase, &nest);
-        for (int i = 0; i < nest.count; i++) some_empty |= nest.loops[i].size == 0;
-    }
-    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
-        if (problem->tensors[slot].type &&
-            (slot < CLGEMM_D || slot == CLGEMM_BIAS || slot >= CG_POST_SLOT) &&
-            cg_tensor_extent(&problem->tensors[slot]) ==
-                cg_tensor_extent(&problem->tensors[CLGEMM_D]))
-            return false;
-    if (phases == 1 || !some_empty) return false;
+// A product with no k over the whole of D, which leaves beta * C + bias there.
+static void add_fill(const clgemm_problem *problem, cg_lowering *lowering) {
     const cg_tensor *d = &problem->tensors[CLGEMM_D];
     cg_nest nest = {0};
     for (int dim = 0; dim < d->rank; dim++)
@@ -199,7 +185,23 @@ static bool add_fill(const clgemm_problem *problem, int64_t phases, cg_lowering 
             CLGEMM_NO_TYPE;
     }
     add_contraction(&fill, &nest, lowering);
-    return true;
+}
+
+// Where some phases meet no tap, one fill before the rest serves them all. It cannot if a tensor
+// that the epilogue reads may be D itself.
+static bool fills_first(const clgemm_problem *problem, int64_t phases) {
+    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
+        if (problem->tensors[slot].type && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D &&
+            cg_tensor_extent(&problem->tensors[slot]) ==
+                cg_tensor_extent(&problem->tensors[CLGEMM_D]))
+            return false;
+    for (int64_t phase = 0; phases > 1 && phase < phases; phase++) {
+        cg_nest nest;
+        nest_of(problem, phase, &nest);
+        for (int i = 0; i < nest.count; i++)
+            if (nest.loops[i].size == 0) return true;
+    }
+    return false;
 }
 
 // Describes a packed input as it is bound: dense, with k adjacent and each line padded.
@@ -260,7 +262,8 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
     // Beside the phases: a fill, or the sums of both inputs.
     *lowering = (cg_lowering){0, malloc((size_t)(phases + 2) * sizeof *lowering->items)};
     if (!lowering->items) return CG_NO_MEMORY();
-    bool filled = problem.operation == CLGEMM_CONV_DATA && add_fill(&problem, phases, lowering);
+    bool filled = fills_first(&problem, phases);
+    if (filled) add_fill(&problem, lowering);
     for (int64_t phase = 0; phase < phases; phase++) {
         cg_nest nest;
         nest_of(&problem, phase, &nest);
@@ -270,5 +273,39 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
     }
     for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
         if (problem.tensors[slot].type) add_sums(&problem, slot, lowering);
+    return CLGEMM_SUCCESS;
+}
+
+bool cg_can_scatter(const clgemm_problem *normal) {
+    const cg_tensor *tensors = normal->tensors;
+    return normal->operation == CLGEMM_CONV_DATA && (normal->math & CLGEMM_MATH_ATOMIC) &&
+           tensors[CLGEMM_D].type == CLGEMM_F32 && normal->epilogue.post_count == 0 &&
+           !tensors[CLGEMM_D_SCALE].type && !tensors[CLGEMM_D_ZERO].type;
+}
+
+// Each pixel of dy times the whole filter gives a patch, which is added to dx where it belongs.
+clgemm_status cg_lower_as_scatter(const clgemm_problem *normal, cg_lowering *lowering) {
+    *lowering = (cg_lowering){0, malloc(2 * sizeof *lowering->items)};
+    if (!lowering->items) return CG_NO_MEMORY();
+    add_fill(normal, lowering);
+
+    // It is the forward nest with x and y exchanged, and so with n and k exchanged too.
+    clgemm_problem problem = *normal;
+    problem.tensors[CLGEMM_D] = normal->tensors[CLGEMM_A];
+    cg_nest nest = {.padded = CLGEMM_D};
+    nest_forward(&problem, &nest);
+    for (cg_nest_loop *loop = nest.loops; loop < nest.loops + nest.count; loop++) {
+        cg_reach into_x = loop->reach[CLGEMM_A];
+        loop->reach[CLGEMM_A] = loop->reach[CLGEMM_D];
+        loop->reach[CLGEMM_D] = into_x;
+        if (loop->axis >= CG_N) loop->axis = CG_N + CG_K - loop->axis;
+    }
+    for (int dim = 0; dim < CLGEMM_MAX_RANK; dim++) {
+        nest.origin[CLGEMM_D][dim] = nest.origin[CLGEMM_A][dim];
+        nest.origin[CLGEMM_A][dim] = 0;
+    }
+    problem.tensors[CLGEMM_D] = normal->tensors[CLGEMM_D];
+    problem.tensors[CLGEMM_C].type = problem.tensors[CLGEMM_BIAS].type = CLGEMM_NO_TYPE;
+    add_contraction(&problem, &nest, lowering);
     return CLGEMM_SUCCESS;
 }

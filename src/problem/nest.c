@@ -30,17 +30,17 @@ static void sort_loops(const clgemm_problem *problem, const cg_nest *nest, cg_ne
     }
 }
 
-// Whether some index takes a coordinate of A outside the tensor, into the padding.
-static bool leaves_input(const clgemm_problem *problem, const cg_nest *nest, int dim) {
-    int64_t low = nest->origin[CLGEMM_A][dim];
+// Whether some index takes a coordinate outside the padded tensor.
+static bool leaves_tensor(const clgemm_problem *problem, const cg_nest *nest, int dim) {
+    int64_t low = nest->origin[nest->padded][dim];
     int64_t high = low;
     for (const cg_nest_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
         if (loop->size == 0) return false;
-        if (loop->reach[CLGEMM_A].dim != dim) continue;
-        int64_t travel = (loop->size - 1) * loop->reach[CLGEMM_A].step;
+        if (loop->reach[nest->padded].dim != dim) continue;
+        int64_t travel = (loop->size - 1) * loop->reach[nest->padded].step;
         *(travel < 0 ? &low : &high) += travel;
     }
-    return dim >= 2 && (low < 0 || high >= problem->tensors[CLGEMM_A].sizes[dim]);
+    return dim >= 2 && (low < 0 || high >= problem->tensors[nest->padded].sizes[dim]);
 }
 
 static bool continues(const clgemm_problem *problem, const cg_contraction *contraction,
@@ -91,13 +91,16 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
         if (normal->tensors[slot].type && (slot == CLGEMM_D || !cg_is_output(slot)))
             start_operand(normal, nest, slot, &contraction->operands[slot]);
 
-    cg_operand *a = &contraction->operands[CLGEMM_A];
+    int padded = nest->padded;
+    int second_axis = padded == CLGEMM_D ? CG_N : CG_K;
+    contraction->scatters = padded == CLGEMM_D;
+    cg_operand *image = &contraction->operands[padded];
     cg_window *window_of[CLGEMM_MAX_RANK] = {NULL};
-    for (int d = 0; normal->operation != CLGEMM_GEMM && d < normal->tensors[CLGEMM_A].rank; d++) {
-        if (!leaves_input(normal, nest, d)) continue;
-        window_of[d] = &a->windows[a->window_count++];
-        window_of[d]->origin = nest->origin[CLGEMM_A][d];
-        window_of[d]->limit = normal->tensors[CLGEMM_A].sizes[d];
+    for (int d = 0; normal->operation != CLGEMM_GEMM && d < normal->tensors[padded].rank; d++) {
+        if (!leaves_tensor(normal, nest, d)) continue;
+        window_of[d] = &image->windows[image->window_count++];
+        window_of[d]->origin = nest->origin[padded][d];
+        window_of[d]->limit = normal->tensors[padded].sizes[d];
     }
 
     cg_nest sorted;
@@ -105,11 +108,10 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
     sort_loops(normal, nest, &sorted);
     for (const cg_nest_loop *loop = sorted.loops; loop < sorted.loops + sorted.count; loop++) {
         cg_axis *axis = &contraction->axes[loop->axis];
-        cg_window *window =
-            loop->reach[CLGEMM_A].step ? window_of[loop->reach[CLGEMM_A].dim] : NULL;
+        cg_window *window = loop->reach[padded].step ? window_of[loop->reach[padded].dim] : NULL;
         if (window) {
-            window->dim[loop->axis == CG_K] = axis->dims;
-            window->step[loop->axis == CG_K] = loop->reach[CLGEMM_A].step;
+            window->dim[loop->axis == second_axis] = axis->dims;
+            window->step[loop->axis == second_axis] = loop->reach[padded].step;
         }
         if (!window && open[loop->axis] && continues(normal, contraction, loop))
             axis->size[axis->dims - 1] *= loop->size;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { ATOMIC_STORES = 4 }; // plain stores that cost as much as one atomic addition
+
 // Of an entry that nobody has measured on the family.
 static const cg_measured unmeasured = {.efficiency = 0.7, .step_ns = 300, .tile_ns = 1500};
 
@@ -70,6 +72,7 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
     double width = design->recipe.store == CG_STORE_TMA
                        ? 16
                        : (double)cg_min(traits->d_vector, design->acc_run);
+    if (traits->contraction->scatters) width = 1.0 / ATOMIC_STORES;
     costs.store = cycle * stored / width * constants->store_cycles +
                   stored * traits->d_bits / 8 / constants->unit_rate;
     return costs;
@@ -99,6 +102,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
         double partial_bytes =
             (double)recipe->tile[0] * recipe->tile[1] * cg_accumulator_bytes(design->multiply);
         double partial = partial_bytes / constants->unit_rate;
+        if (recipe->finish == CG_FINISH_ATOMIC) partial *= ATOMIC_STORES;
         bool straddles = schedule->span % schedule->share != 0;
         kernel += waves(facts, costs, recipe->resident, schedule->workers, schedule->share,
                         partial * (1 + straddles));

@@ -2,6 +2,7 @@
 
 #include "select/cost.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_STEPS_TO_SPLIT = 2 };
@@ -52,7 +53,8 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     cg_design *design = &s->design;
     design->recipe.schedule = schedule;
     design->recipe.split = (int)cg_min(split, 4096);
-    design->recipe.finish = finish;
+    bool scatters = s->traits->contraction->scatters;
+    design->recipe.finish = scatters ? CG_FINISH_ATOMIC : finish;
     const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
     if (!reason && (design->workspace.size > s->request->workspace_limit ||
                     design->workspace.size - design->workspace.maps > MAX_PARTIAL_BYTES))
@@ -67,7 +69,7 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     s->best->nanoseconds = time;
     s->best->rejection = NULL;
     s->best->design = *design;
-    if (!cg_is_split(design)) s->best->design.recipe.finish = 0;
+    if (!cg_is_split(design) && !scatters) s->best->design.recipe.finish = 0;
 }
 
 static void try_split(search *s, const cg_recipe *given, int schedule, int64_t split) {
@@ -76,6 +78,7 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
         return;
     }
     try_schedule(s, schedule, split, CG_FINISH_STEP);
+    if (s->traits->can_add_atomically) try_schedule(s, schedule, split, CG_FINISH_ATOMIC);
     if (cg_can(s->request->facts, CG_HAS_PTX)) try_schedule(s, schedule, split, CG_FINISH_LAST);
 }
 
@@ -246,6 +249,18 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         selection->accepted += !choice->rejection;
     }
     qsort(selection->choices, (size_t)selection->count, sizeof(cg_choice *), compare_choices);
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering,
+                          double *nanoseconds) {
+    *nanoseconds = 0;
+    for (int i = 0; i < lowering->count; i++) {
+        cg_selection selection;
+        CG_TRY(cg_select(request, &lowering->items[i], &selection));
+        *nanoseconds += selection.accepted ? selection.choices[0]->nanoseconds : HUGE_VAL;
+        cg_selection_free(&selection);
+    }
     return CLGEMM_SUCCESS;
 }
 
