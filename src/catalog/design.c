@@ -90,8 +90,9 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design) {
     *design = (cg_design){.recipe = *recipe};
     set_default(&design->recipe.mma, CG_MMA_FMA);
-    if ((recipe->loop == CG_LOOP_CHANNELWISE) != (recipe->swap == CG_SWAP_GROUPS))
-        return "swap=groups goes with the channelwise loop, and with no other";
+    if (recipe->loop != CG_LOOP_PACKED &&
+        (recipe->loop == CG_LOOP_CHANNELWISE) != (recipe->swap == CG_SWAP_GROUPS))
+        return "the channelwise loop needs swap=groups, which only the packed loop takes too";
     const char *reason = choose_multiply(facts, traits, design);
     if (!reason) reason = choose_promotion(traits, design);
     if (reason) return reason;
