@@ -1,0 +1,48 @@
+# Install rules. Every installed file finds the others by a relative path, so the tree can move.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Sets `result` to the way from one install folder to another, each named as in GNUInstallDirs.
+function(clgemm_install_path result from to)
+  file(RELATIVE_PATH path ${CMAKE_INSTALL_FULL_${from}} ${CMAKE_INSTALL_FULL_${to}})
+  set(${result} ${path} PARENT_SCOPE)
+endfunction()
+
+set(libraries clgemm clgemm_static)
+if(TARGET clgemm_clblast)
+  list(APPEND libraries clgemm_clblast)
+endif()
+install(TARGETS ${libraries} EXPORT clgemm INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES include/clgemm.h TYPE INCLUDE)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/clgemm)
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/clgemmConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion)
+install(EXPORT clgemm NAMESPACE clgemm:: FILE clgemmTargets.cmake DESTINATION ${package_dir})
+install(FILES cmake/clgemmConfig.cmake ${PROJECT_BINARY_DIR}/package/clgemmConfigVersion.cmake
+  DESTINATION ${package_dir})
+
+clgemm_install_path(lib_to_include LIBDIR INCLUDEDIR)
+set(static_libraries ${CMAKE_THREAD_LIBS_INIT})
+if(CLGEMM_MATH_LIBRARY)
+  string(APPEND static_libraries " -lm")
+endif()
+if(APPLE)
+  set(opencl_library "-framework OpenCL")
+else()
+  set(opencl_library -lOpenCL)
+endif()
+configure_file(cmake/clgemm.pc.in package/clgemm.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/clgemm.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(TARGET clgemm_program)
+  clgemm_install_path(bin_to_lib BINDIR LIBDIR)
+  set_target_properties(clgemm_program PROPERTIES
+    INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
+  install(TARGETS clgemm_program)
+endif()
+
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs/ TYPE DOC)
+install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN *.c PATTERN *.h)
+install(DIRECTORY workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/clgemm)

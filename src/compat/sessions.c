@@ -1,0 +1,76 @@
+#include "sessions.h"
+
+#include "status.h"
+
+#include <stdlib.h>
+
+// Bounded, because some programs make a cl_context for every call and never clear the cache.
+enum { MAX_SESSIONS = 16 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cb_session *sessions[MAX_SESSIONS]; // most recently used first
+
+void cb_session_release(cb_session *session) {
+    if (!session || atomic_fetch_sub(&session->references, 1) > 1) return;
+    if (session->flip) clReleaseKernel(session->flip);
+    clgemm_context_destroy(session->context);
+    pthread_mutex_destroy(&session->flip_lock);
+    free(session);
+}
+
+static int create(cl_context cl, cl_device_id device, cb_session **session) {
+    clgemm_context *context = NULL;
+    CB_TRY(cb_translate(clgemm_context_create(cl, device, NULL, &context), CLGEMM_NO_TYPE));
+    cb_session *made = malloc(sizeof *made);
+    if (!made) {
+        clgemm_context_destroy(context);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    *made = (cb_session){.cl = cl, .device = device, .context = context};
+    pthread_mutex_init(&made->flip_lock, NULL);
+    atomic_init(&made->references, 1);
+    *session = made;
+    return CL_SUCCESS;
+}
+
+static bool serves(const cb_session *session, cl_context cl, cl_device_id device) {
+    return session && session->cl == cl && session->device == device;
+}
+
+static int bring_to_front(cl_context cl, cl_device_id device) {
+    int at = 0;
+    while (at < MAX_SESSIONS - 1 && !serves(sessions[at], cl, device)) at++;
+    cb_session *session = sessions[at];
+    if (!serves(session, cl, device)) {
+        CB_TRY(create(cl, device, &session));
+        cb_session_release(sessions[at]);
+    }
+    for (; at > 0; at--) sessions[at] = sessions[at - 1];
+    sessions[0] = session;
+    return CL_SUCCESS;
+}
+
+int cb_session_acquire(const cl_command_queue *queue, cb_session **session) {
+    if (!queue || !*queue) return CL_INVALID_COMMAND_QUEUE;
+    cl_context cl = NULL;
+    cl_device_id device = NULL;
+    CB_TRY(clGetCommandQueueInfo(*queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &cl, NULL));
+    CB_TRY(clGetCommandQueueInfo(*queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL));
+    pthread_mutex_lock(&lock);
+    int code = bring_to_front(cl, device);
+    if (code == CL_SUCCESS) {
+        *session = sessions[0];
+        atomic_fetch_add(&sessions[0]->references, 1);
+    }
+    pthread_mutex_unlock(&lock);
+    return code;
+}
+
+void cb_sessions_clear(void) {
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < MAX_SESSIONS; i++) {
+        cb_session_release(sessions[i]);
+        sessions[i] = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+}
