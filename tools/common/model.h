@@ -38,6 +38,7 @@ typedef struct {
     int post_count;
     tool_post_op post[CLGEMM_MAX_POST_OPS];
     int64_t stride[3], dilation[3], pad_begin[3], pad_end[3], groups;
+    bool is_random; // whether the inputs are the random ones, whose rounding errors cancel
 } tool_model;
 
 // The description alone, which needs no freeing.
@@ -50,6 +51,16 @@ void tool_model_free(tool_model *model);
 int64_t tool_model_depth(const tool_model *model);
 // Two for each multiply-add, counting those with padding as other libraries do.
 double tool_model_flops(const tool_model *model);
+
+typedef struct {
+    bool is_integer;
+    int fraction_bits, min_exponent; // of a floating-point type
+    double lowest, highest;          // of a type of 8 bits or fewer, or an integer one
+} tool_type_facts;
+
+const tool_type_facts *tool_facts_of(clgemm_type type);
+// The nearest value that the type holds.
+double tool_round_to(clgemm_type type, double value);
 
 bool tool_is_output(int slot);
 int64_t tool_tensor_elements(const tool_tensor *tensor, int rank);

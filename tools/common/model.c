@@ -1,0 +1,144 @@
+#include "common/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const tool_type_facts *tool_facts_of(clgemm_type type) {
+    static const tool_type_facts facts[] = {[CLGEMM_F32] = {false, 23, -126, 0, 0},
+                                            [CLGEMM_F64] = {false, 52, -1022, 0, 0},
+                                            [CLGEMM_F16] = {false, 10, -14, 0, 0},
+                                            [CLGEMM_BF16] = {false, 7, -126, 0, 0},
+                                            [CLGEMM_E4M3] = {false, 3, -6, -448, 448},
+                                            [CLGEMM_E5M2] = {false, 2, -14, -57344, 57344},
+                                            [CLGEMM_E2M1] = {false, 1, 0, -6, 6},
+                                            [CLGEMM_E3M0] = {false, 0, -2, -16, 16},
+                                            [CLGEMM_S8] = {true, 0, 0, -128, 127},
+                                            [CLGEMM_U8] = {true, 0, 0, 0, 255},
+                                            [CLGEMM_S4] = {true, 0, 0, -8, 7},
+                                            [CLGEMM_U4] = {true, 0, 0, 0, 15},
+                                            [CLGEMM_S32] = {true, 0, 0, INT32_MIN, INT32_MAX}};
+    return &facts[type];
+}
+
+double tool_round_to(clgemm_type type, double value) {
+    unsigned char bytes[sizeof(double)] = {0};
+    clgemm_encode(type, &value, 1, bytes, 0);
+    clgemm_decode(type, bytes, 0, 1, &value);
+    return value;
+}
+
+static tool_status describe_tensor(const clgemm_problem *problem, int slot, tool_tensor *tensor) {
+    tensor->role =
+        (clgemm_role)(slot < TOOL_POST_SLOT ? slot : CLGEMM_POST_OPERAND + slot - TOOL_POST_SLOT);
+    TOOL_TRY(tool_library(clgemm_problem_get_tensor(problem, tensor->role, &tensor->type, NULL,
+                                                    tensor->sizes, tensor->strides)));
+    if (!tensor->type) return TOOL_OK;
+    for (int d = 0; d < CLGEMM_MAX_RANK; d++) tensor->block[d] = 1;
+    if (slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO)
+        TOOL_TRY(tool_library(clgemm_problem_get_block(problem, tensor->role, tensor->block)));
+    return tool_library(clgemm_problem_get_storage(problem, tensor->role, &tensor->bytes,
+                                                   &tensor->alignment, &tensor->packed));
+}
+
+// Once the problem is known to be valid, the getters of its settings cannot fail.
+tool_status tool_model_describe(const clgemm_problem *problem, tool_model *model) {
+    *model = (tool_model){.problem = problem, .groups = 1};
+    TOOL_TRY(tool_library(clgemm_problem_get_operation(problem, &model->operation)));
+    clgemm_problem_get_tensor(problem, CLGEMM_D, NULL, &model->rank, NULL, NULL);
+    clgemm_problem_get_scalars(problem, &model->alpha, &model->beta);
+    clgemm_problem_get_math(problem, &model->math);
+    clgemm_problem_get_rounding(problem, &model->rounding, NULL);
+    clgemm_problem_get_post_op_count(problem, &model->post_count);
+    for (int i = 0; i < model->post_count; i++) {
+        tool_post_op *post = &model->post[i];
+        clgemm_problem_get_post_op(problem, i, &post->op, &post->p, &post->q);
+    }
+    if (model->operation != CLGEMM_GEMM)
+        clgemm_problem_get_convolution(problem, NULL, model->stride, model->dilation,
+                                       model->pad_begin, model->pad_end, &model->groups);
+    for (int slot = 0; slot < TOOL_POST_SLOT + model->post_count; slot++)
+        TOOL_TRY(describe_tensor(problem, slot, &model->tensors[slot]));
+    return TOOL_OK;
+}
+
+void tool_model_free(tool_model *model) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        free(model->tensors[slot].values);
+        free(model->tensors[slot].pattern);
+    }
+    *model = (tool_model){0};
+}
+
+static int64_t spatial_size(const tool_model *model, int slot) {
+    int64_t size = 1;
+    for (int d = 2; d < model->rank; d++) size *= model->tensors[slot].sizes[d];
+    return size;
+}
+
+int64_t tool_model_depth(const tool_model *model) {
+    const int64_t *b = model->tensors[CLGEMM_B].sizes;
+    switch (model->operation) {
+    case CLGEMM_CONV_FORWARD: return b[1] * spatial_size(model, CLGEMM_B);
+    case CLGEMM_CONV_DATA: return b[0] / model->groups * spatial_size(model, CLGEMM_B);
+    case CLGEMM_CONV_WEIGHTS: return b[0] * spatial_size(model, CLGEMM_B);
+    default: return b[model->rank - 2];
+    }
+}
+
+double tool_model_flops(const tool_model *model) {
+    if (model->operation != CLGEMM_CONV_DATA)
+        return 2 * (double)tool_tensor_elements(&model->tensors[CLGEMM_D], model->rank) *
+               (double)tool_model_depth(model);
+    // With a stride, most taps of an element of dx meet no element of dy; so count from dy.
+    return 2 * (double)tool_tensor_elements(&model->tensors[CLGEMM_A], model->rank) *
+           (double)(model->tensors[CLGEMM_B].sizes[1] * spatial_size(model, CLGEMM_B));
+}
+
+bool tool_is_output(int slot) {
+    return slot == CLGEMM_D || slot == CLGEMM_A_SUMS || slot == CLGEMM_B_SUMS;
+}
+
+int64_t tool_tensor_elements(const tool_tensor *tensor, int rank) {
+    int64_t elements = tensor->bytes != 0;
+    for (int d = 0; d < rank && elements; d++)
+        elements =
+            elements > INT64_MAX / tensor->sizes[d] ? INT64_MAX : elements * tensor->sizes[d];
+    return elements;
+}
+
+int64_t tool_tensor_offset(const tool_tensor *tensor, int rank, const int64_t *index) {
+    int64_t offset = 0;
+    for (int d = 0; d < rank; d++) offset += index[d] * tensor->strides[d];
+    return offset;
+}
+
+bool tool_next_index(const int64_t *sizes, int rank, int64_t *index) {
+    for (int d = rank - 1; d >= 0; d--) {
+        if (++index[d] < sizes[d]) return true;
+        index[d] = 0;
+    }
+    return false;
+}
+
+tool_status tool_tensor_adopt(tool_tensor *tensor, double *values, size_t count) {
+    size_t bits = (size_t)clgemm_type_bits(tensor->type);
+    size_t copies = count * bits % 8 ? 2 : 1; // a pattern is whole bytes
+    free(tensor->values);
+    free(tensor->pattern);
+    tensor->values = values;
+    tensor->period = count;
+    tensor->pattern_bytes = copies * count * bits / 8;
+    tensor->pattern = calloc(tensor->pattern_bytes + 1, 1);
+    if (!tensor->pattern) return TOOL_NO_MEMORY();
+    for (size_t copy = 0; copy < copies; copy++)
+        clgemm_encode(tensor->type, values, count, tensor->pattern, copy * count);
+    return tool_library(clgemm_decode(tensor->type, tensor->pattern, 0, count, values));
+}
+
+void tool_tensor_expand(const tool_tensor *tensor, void *memory) {
+    for (size_t at = 0; at < tensor->bytes; at += tensor->pattern_bytes) {
+        size_t left = tensor->bytes - at;
+        memcpy((char *)memory + at, tensor->pattern,
+               left < tensor->pattern_bytes ? left : tensor->pattern_bytes);
+    }
+}
