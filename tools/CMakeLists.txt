@@ -20,3 +20,8 @@ clgemm_strict(clgemm_program)
 set_target_properties(clgemm_program PROPERTIES OUTPUT_NAME clgemm)
 target_include_directories(clgemm_program PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(clgemm_program PRIVATE clgemm_tool)
+
+include(peers/peers.cmake OPTIONAL)
+if(COMMAND clgemm_add_peers)
+  clgemm_add_peers(clgemm_tool)
+endif()

@@ -27,8 +27,8 @@ typedef enum {
     } while (0)
 
 // These record a message and give a status. The arguments may include tool_error().
-#define TOOL_FAIL(...) (tool_set_error(__VA_ARGS__), TOOL_FAILED)
-#define TOOL_MISUSE(...) (tool_set_error(__VA_ARGS__), TOOL_USAGE)
+#define TOOL_FAIL(...) (tool_set_error(__VA_ARGS__), (tool_status)TOOL_FAILED)
+#define TOOL_MISUSE(...) (tool_set_error(__VA_ARGS__), (tool_status)TOOL_USAGE)
 #define TOOL_NO_MEMORY() TOOL_FAIL("out of memory on the host")
 
 void tool_set_error(const char *format, ...) TOOL_PRINTF(1, 2);

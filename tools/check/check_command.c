@@ -1,0 +1,207 @@
+// clgemm check: chooses the entries, and the cases and types for each.
+#include "check/trial.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { QUICK_CASES = 3, USUAL_CASES = 12, MAX_NAMES = 512, NAME_BYTES = 64 };
+
+typedef struct {
+    tool_session session;
+    const char *cases, *more; // from --case and --recipe
+    bool thorough, verbose, lists;
+    int budget;         // cases for each entry
+    long shard, shards; // this process runs the trials whose number is `shard` modulo `shards`
+    long next_trial;
+    check_counts total;
+} checker;
+
+// One entry's progress.
+typedef struct {
+    const char *name;
+    int uses[CHECK_TYPES];
+    int taken;
+    check_counts counts;
+} entry_state;
+
+static bool is_listed(const char *list, const char *name) {
+    for (size_t length = 0; list; list = list[length] ? list + length + 1 : NULL) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && strncmp(list, name, length) == 0) return true;
+    }
+    return false;
+}
+
+static tool_status require_known(const char *what, const char *list, const char *const *known,
+                                 int count) {
+    for (size_t length = 0; list; list = list[length] ? list + length + 1 : NULL) {
+        char name[NAME_BYTES];
+        length = strcspn(list, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, list);
+        int found = 0;
+        while (found < count && strcmp(known[found], name) != 0) found++;
+        if (found == count) return tool_unknown(what, name, known, count);
+    }
+    return TOOL_OK;
+}
+
+static tool_status take(checker *c, entry_state *entry, const check_trial *trial) {
+    entry->uses[trial->type - check_types]++;
+    if (c->next_trial++ % c->shards != c->shard) return TOOL_OK;
+    if (c->lists) {
+        check_trial_list(trial);
+        return TOOL_OK;
+    }
+    tool_progress("checking %s: %s, %s", entry->name, trial->which->name, trial->type->words);
+    return check_trial_run(&c->session, trial, c->verbose, &entry->counts);
+}
+
+// Lower is better. The entry's own types take turns, and one converted type joins them.
+static int cost_of(const entry_state *entry, const check_trial *trial, bool is_first_converted) {
+    enum { LAST_RESORT = 1000 };
+    int uses = entry->uses[trial->type - check_types];
+    if (trial->is_native) return 2 * uses;
+    return is_first_converted ? 4 * uses + 1 : LAST_RESORT;
+}
+
+static tool_status check_one_case(checker *c, entry_state *entry, const check_case *which) {
+    check_trial best = {0};
+    int best_cost = 0;
+    int converted = 0;
+    for (int t = 0; t < CHECK_TYPES; t++) {
+        check_trial trial = {.which = which, .type = &check_types[t]};
+        tool_status status = check_trial_fit(&c->session, entry->name, c->more, &trial);
+        if (status == TOOL_UNSUPPORTED) continue;
+        TOOL_TRY(status);
+        int cost = cost_of(entry, &trial, !trial.is_native && converted++ == 0);
+        if (c->thorough && (trial.is_native || converted == 1)) TOOL_TRY(take(c, entry, &trial));
+        if (best.which && cost >= best_cost) continue;
+        best = trial;
+        best_cost = cost;
+    }
+    entry->taken += best.which != NULL;
+    entry->counts.skipped += !best.which && c->shard == 0;
+    return best.which && !c->thorough ? take(c, entry, &best) : TOOL_OK;
+}
+
+static tool_status check_entry(checker *c, const char *name) {
+    entry_state entry = {.name = name};
+    double start = tool_seconds();
+    for (int i = 0; i < check_case_count && entry.taken < c->budget; i++)
+        if (!c->cases || is_listed(c->cases, check_cases[i].name))
+            TOOL_TRY(check_one_case(c, &entry, &check_cases[i]));
+    tool_progress_clear();
+    check_counts *counts = &entry.counts;
+    bool ran_nothing = c->shards == 1 && !c->lists ? counts->passed + counts->failed == 0
+                                                   : entry.taken == 0 && c->shard == 0;
+    if (ran_nothing && !c->cases) {
+        printf("FAIL entry %s ran nothing: %s\n", name, tool_error());
+        counts->failed++;
+    }
+    if (!c->lists && counts->passed + counts->failed)
+        printf("%-24s %4d passed %4d failed %4d skipped %6.1f s\n", name, counts->passed,
+               counts->failed, counts->skipped, tool_seconds() - start);
+    fflush(stdout);
+    c->total.passed += counts->passed;
+    c->total.failed += counts->failed;
+    c->total.skipped += counts->skipped;
+    return TOOL_OK;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static tool_status check_entries(checker *c, const clgemm_ranking *ranking, const char *wanted) {
+    const char *names[MAX_NAMES];
+    int count = 0;
+    for (int i = 0; i < clgemm_ranking_count(ranking); i++) {
+        if (count == MAX_NAMES) return TOOL_FAIL("the catalog has more than %d entries", count);
+        if (wanted || clgemm_ranking_suits_device(ranking, i))
+            names[count++] = clgemm_ranking_entry(ranking, i);
+    }
+    TOOL_TRY(require_known("entry", wanted, names, count));
+    qsort((void *)names, (size_t)count, sizeof *names, compare_names);
+    for (int i = 0; i < count; i++)
+        if (!wanted || is_listed(wanted, names[i])) TOOL_TRY(check_entry(c, names[i]));
+    if (!c->lists)
+        printf("%d passed, %d failed, %d skipped on %s\n", c->total.passed, c->total.failed,
+               c->total.skipped, c->session.device.name);
+    if (c->total.failed) return TOOL_FAIL("%d checks failed", c->total.failed);
+    return c->next_trial ? TOOL_OK : TOOL_FAIL("no entry takes those cases, so nothing ran");
+}
+
+static tool_status read_shard(const char *text, checker *c) {
+    char *slash = NULL;
+    char *end = NULL;
+    c->shard = strtol(text, &slash, 10);
+    c->shards = slash != text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (c->shards < 1 || *end || c->shard < 0 || c->shard > c->shards)
+        return TOOL_MISUSE("--shard is '%s', but must be I/N, with I from 1 to N", text);
+    c->shard %= c->shards;
+    return TOOL_OK;
+}
+
+static tool_status read_settings(const tool_arguments *arguments, checker *c) {
+    const char *shard = tool_option_text(arguments, "--shard");
+    const char *recipe = tool_option_text(arguments, "--recipe");
+    bool quick = tool_option_text(arguments, "--quick");
+    c->more = recipe ? recipe : "";
+    c->cases = tool_option_text(arguments, "--case");
+    c->thorough = tool_option_text(arguments, "--thorough");
+    c->verbose = tool_option_text(arguments, "--verbose");
+    c->lists = tool_option_text(arguments, "--list");
+    if (quick && c->thorough) return TOOL_MISUSE("give --quick or --thorough, not both");
+    if (strstr(c->more, "entry=")) return TOOL_MISUSE("name entries with --entry, not --recipe");
+    c->budget = quick ? QUICK_CASES : USUAL_CASES;
+    if (c->thorough || c->cases) c->budget = check_case_count;
+    const char *names[MAX_NAMES];
+    for (int i = 0; i < check_case_count; i++) names[i] = check_cases[i].name;
+    TOOL_TRY(require_known("case", c->cases, names, check_case_count));
+    return read_shard(shard ? shard : "1/1", c);
+}
+
+static tool_status run(const tool_arguments *arguments) {
+    checker c = {0};
+    TOOL_TRY(read_settings(arguments, &c));
+    TOOL_TRY(tool_session_open(arguments, &c.session));
+    clgemm_problem *problem = NULL; // any will do: every ranking lists every entry
+    clgemm_ranking *ranking = NULL;
+    clgemm_status made = clgemm_options_set_fallback(c.session.options, false);
+    if (!made) made = clgemm_problem_parse("gemm m=8 n=8 k=8", &problem);
+    if (!made) made = clgemm_ranking_create(c.session.context, problem, NULL, &ranking);
+    tool_status status = tool_library(made);
+    if (status == TOOL_OK)
+        status = check_entries(&c, ranking, tool_option_text(arguments, "--entry"));
+    clgemm_ranking_destroy(ranking);
+    clgemm_problem_destroy(problem);
+    tool_session_close(&c.session);
+    return status;
+}
+
+static const tool_option options[] = {
+    {"--entry", "NAME,...", "only these entries, even those meant for other devices"},
+    {"--case", "NAME,...", "only these cases; `--list --thorough` shows their names"},
+    {"--quick", NULL, "3 cases for each entry, instead of 12"},
+    {"--thorough", NULL, "every case, in each type that the entry multiplies"},
+    {"--shard", "I/N", "every Nth case, for N processes side by side"},
+    {"--list", NULL, "print the problems and recipes, and run nothing"},
+    {"--verbose", NULL, "print each problem before it runs, and why any is skipped"},
+    {0}};
+
+const tool_command tool_check_command = {
+    .name = "check",
+    .summary = "test every kernel that suits the device",
+    .usage = "[OPTION...]",
+    .help = "Forces each catalog entry through sizes at the edges of its own tile, with\n"
+            "fallbacks forbidden, and compares the results with a reference on the host. Each\n"
+            "case compiles a kernel, so the first run takes minutes. What follows FAIL on a line\n"
+            "can be given to `clgemm run`.\n\n"
+            "Examples:\n"
+            "  clgemm check --quick\n"
+            "  clgemm check --entry fma-64x64 --case split,odd\n"
+            "  seq 8 | xargs -P 8 -I{} clgemm check --shard {}/8\n",
+    .takes = TOOL_TAKES_DEVICE | TOOL_TAKES_PLANNING,
+    .options = options,
+    .run = run};
