@@ -74,12 +74,7 @@ static tool_status rank_first_size(const tool_session *session, const check_tria
     return outcome;
 }
 
-static tool_status try_recipe(const tool_session *session, const char *entry, const char *words,
-                              const char *more, check_trial *trial) {
-    snprintf(trial->recipe, sizeof trial->recipe, "entry=%s%s%s%s%s%s", entry,
-             strstr(words, "split=") ? "" : " split=1", *words ? " " : "", words, *more ? " " : "",
-             more);
-    trial->tile = (check_tile){32, 32, 32, 1}; // until the entry's own is known
+static tool_status follow_ranking(const tool_session *session, check_trial *trial) {
     clgemm_ranking *ranking = NULL;
     TOOL_TRY(rank_first_size(session, trial, &ranking));
     const char *rejection = clgemm_ranking_rejection(ranking, 0);
@@ -89,6 +84,17 @@ static tool_status try_recipe(const tool_session *session, const char *entry, co
         adopt_recipe(session, clgemm_ranking_recipe(ranking, 0), trial);
     clgemm_ranking_destroy(ranking);
     return rejection ? TOOL_UNSUPPORTED : TOOL_OK;
+}
+
+static tool_status try_recipe(const tool_session *session, const char *entry, const char *words,
+                              const char *more, check_trial *trial) {
+    snprintf(trial->recipe, sizeof trial->recipe, "entry=%s%s%s%s%s%s", entry,
+             strstr(words, "split=") ? "" : " split=1", *words ? " " : "", words, *more ? " " : "",
+             more);
+    // A guess reveals the entry's tile, and sizes made from that tile show whether it takes them.
+    trial->tile = (check_tile){32, 32, 32, 1};
+    TOOL_TRY(follow_ranking(session, trial));
+    return follow_ranking(session, trial);
 }
 
 tool_status check_trial_fit(const tool_session *session, const char *entry, const char *more,
