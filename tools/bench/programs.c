@@ -1,0 +1,101 @@
+#include "bench/programs.h"
+
+#include "peers/peer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SOURCE_BYTES = 1 << 20, MAX_SHARDS = 4096 };
+
+uint64_t hash_of_text(const char *text) { // FNV-1a
+    uint64_t hash = 0xCBF29CE484222325;
+    for (; *text; text++) hash = (hash ^ (unsigned char)*text) * 0x100000001B3;
+    return hash;
+}
+
+static tool_status add_hash(program_set *set, uint64_t hash) {
+    for (int i = 0; i < set->count; i++)
+        if (set->hashes[i] == hash) return TOOL_OK;
+    uint64_t *hashes = realloc(set->hashes, (size_t)(set->count + 1) * sizeof *hashes);
+    if (!hashes) return TOOL_NO_MEMORY();
+    set->hashes = hashes;
+    hashes[set->count++] = hash;
+    return TOOL_OK;
+}
+
+static tool_status hash_program(const tool_session *session, const clgemm_problem *problem,
+                                const char *recipe, uint64_t *hash) {
+    static char source[SOURCE_BYTES];
+    const clgemm_options *options = NULL;
+    TOOL_TRY(options_forcing(session, recipe, &options));
+    TOOL_TRY(tool_library(
+        clgemm_source(session->context, problem, options, source, sizeof source, NULL)));
+    // The first line is the recipe, which also holds choices that are only arguments.
+    *hash = hash_of_text(source + strcspn(source, "\n"));
+    return TOOL_OK;
+}
+
+tool_status program_set_add(program_set *set, const tool_session *session,
+                            const clgemm_problem *problem, const char *recipe) {
+    uint64_t hash = 0;
+    TOOL_TRY(hash_program(session, problem, recipe, &hash));
+    return add_hash(set, hash);
+}
+
+void program_set_free(program_set *set) {
+    free(set->hashes);
+    *set = (program_set){0};
+}
+
+tool_status precompiler_begin(const tool_arguments *arguments, precompiler *compiler) {
+    *compiler = (precompiler){.is_wanted = tool_option_text(arguments, "--compile-only") != NULL,
+                              .shards = 1};
+    const char *text = tool_option_text(arguments, "--shard");
+    if (!text) return TOOL_OK;
+    if (!compiler->is_wanted) return TOOL_MISUSE("--shard goes with --compile-only");
+    char *end = NULL;
+    long shard = strtol(text, &end, 10);
+    long shards = end > text && *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || shards < 1 || shards > MAX_SHARDS || shard < 0 || shard > shards)
+        return TOOL_MISUSE("--shard is '%s', but must be I/N, such as 3/16", text);
+    compiler->shards = (int)shards;
+    compiler->shard = (int)(shard % shards); // so that counting from 0 and from 1 both work
+    return TOOL_OK;
+}
+
+// A data gradient is several products, of which the source shows one. Each gets its own plan.
+static uint64_t hash_of_other_products(const clgemm_problem *problem) {
+    char text[1024] = "";
+    clgemm_operation operation = CLGEMM_GEMM;
+    clgemm_problem_get_operation(problem, &operation);
+    if (operation == CLGEMM_CONV_DATA) clgemm_problem_text(problem, text, sizeof text, NULL);
+    return hash_of_text(text);
+}
+
+void precompile(precompiler *compiler, const tool_session *session, const clgemm_problem *problem,
+                const char *recipe) {
+    int number = compiler->seen.count;
+    uint64_t hash = 0;
+    if (hash_program(session, problem, recipe, &hash) != TOOL_OK ||
+        add_hash(&compiler->seen, hash ^ hash_of_other_products(problem)) != TOOL_OK ||
+        compiler->seen.count == number || number % compiler->shards != compiler->shard)
+        return;
+    tool_progress("compiling program %d", number + 1);
+    const clgemm_options *options = NULL;
+    clgemm_plan *plan = NULL;
+    options_forcing(session, recipe, &options);
+    bool built = clgemm_plan_create(session->context, problem, options, &plan) == CLGEMM_SUCCESS;
+    const char *trouble = built ? clgemm_plan_fallback(plan) : clgemm_last_error();
+    tool_progress_clear();
+    if (trouble) fprintf(stderr, "clgemm: %s: %.600s\n", recipe ? recipe : "planning", trouble);
+    compiler->compiled += built;
+    compiler->failed += !built;
+    clgemm_plan_destroy(plan);
+}
+
+tool_status precompiler_end(precompiler *compiler) {
+    printf("compiled %d of %d programs\n", compiler->compiled, compiler->seen.count);
+    program_set_free(&compiler->seen);
+    return compiler->failed ? TOOL_FAIL("%d programs did not build", compiler->failed) : TOOL_OK;
+}

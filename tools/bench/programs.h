@@ -1,0 +1,35 @@
+// Counts distinct programs, and shares their compilation among processes.
+#ifndef CLGEMM_TOOL_PROGRAMS_H
+#define CLGEMM_TOOL_PROGRAMS_H
+
+#include "common/session.h"
+
+// Starts as {0}.
+typedef struct {
+    uint64_t *hashes;
+    int count;
+} program_set;
+
+// Adds the program of the problem's largest product, unless the set has it. `recipe` may be NULL.
+tool_status program_set_add(program_set *set, const tool_session *session,
+                            const clgemm_problem *problem, const char *recipe);
+void program_set_free(program_set *set);
+
+typedef struct {
+    bool is_wanted;
+    int shard, shards;
+    int compiled, failed;
+    program_set seen;
+} precompiler;
+
+// Reads --compile-only and --shard.
+tool_status precompiler_begin(const tool_arguments *arguments, precompiler *compiler);
+// Makes the plan if its program is new and falls to this shard. A rejected recipe is passed over.
+void precompile(precompiler *compiler, const tool_session *session, const clgemm_problem *problem,
+                const char *recipe);
+// Prints the counts, and fails if a program did not build.
+tool_status precompiler_end(precompiler *compiler);
+
+uint64_t hash_of_text(const char *text);
+
+#endif

@@ -1,0 +1,172 @@
+#include "bench/race.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CALLS = 100000, PATIENCE = 3 };
+
+static void withdraw(contender *entrant, race_outcome outcome) {
+    const char *cause = tool_error();
+    entrant->outcome = outcome;
+    snprintf(entrant->note, sizeof entrant->note, "%.*s", (int)strcspn(cause, "\n"), cause);
+}
+
+// A peer that breaks down has in effect refused. When clgemm does, that is a failure.
+static void break_down(contender *entrant) {
+    withdraw(entrant, entrant->library == &clgemm_peer ? RACE_FAILED : RACE_REFUSED);
+}
+
+void contender_enter(contender *entrant, const peer *library, dataset *data, const char *recipe) {
+    *entrant = (contender){.library = library,
+                           .data = data,
+                           .job = {.session = data->session,
+                                   .problem = data->problem,
+                                   .recipe = recipe,
+                                   .variant_count = 1,
+                                   .state = calloc(1, library->state_bytes)}};
+    if (!entrant->job.state) {
+        tool_set_error("out of memory on the host");
+        withdraw(entrant, RACE_FAILED);
+    } else if (!library->accepts(&entrant->job)) {
+        withdraw(entrant, entrant->job.is_broken ? RACE_FAILED : RACE_REFUSED);
+    }
+}
+
+void contender_leave(contender *entrant) {
+    if (entrant->job.state && entrant->library->release) entrant->library->release(&entrant->job);
+    free(entrant->job.state);
+    entrant->job.state = NULL;
+}
+
+// Back-to-back calls and one wait. Gives the time of one call.
+static bool run_calls(const contender *entrant, int calls, double *seconds) {
+    const peer *library = entrant->library;
+    dataset_view *view = &entrant->data->views[library->space];
+    double start = tool_seconds();
+    for (int i = 0; i < calls; i++) {
+        if (!library->launch(&entrant->job, view->next_copy)) return false;
+        if (++view->next_copy == view->operands.copies) view->next_copy = 0;
+    }
+    if (!space_of(library->space)->finish(entrant->job.session)) return false;
+    *seconds = (tool_seconds() - start) / calls;
+    return true;
+}
+
+static int calls_in(double seconds, double call_seconds) {
+    return (int)fmin(fmax(round(seconds / call_seconds), 1), MAX_CALLS);
+}
+
+// The first call loads code, and is no measure of anything.
+static bool warm_up(const contender *entrant, double *seconds) {
+    for (int call = 0; call < 2; call++)
+        if (!run_calls(entrant, 1, seconds)) return false;
+    return true;
+}
+
+// The better of two short rounds, so that one hiccup does not cost a peer its best algorithm.
+static bool try_variant(const contender *entrant, double budget, double best, double *seconds) {
+    if (!warm_up(entrant, seconds)) return false;
+    if (*seconds > budget && (*seconds > 1.1 * best || *seconds > 4 * budget)) return true;
+    for (int round = 0; round < 2; round++) {
+        double again = 0;
+        if (!run_calls(entrant, calls_in(budget / 2, *seconds), &again)) return false;
+        *seconds = fmin(*seconds, again);
+    }
+    return true;
+}
+
+static bool choose_variant(contender *entrant, const race_rules *rules) {
+    peer_job *job = &entrant->job;
+    int best = -1;
+    entrant->seconds = HUGE_VAL;
+    for (job->variant = 0; job->variant < job->variant_count; job->variant++) {
+        double seconds = 0;
+        if (!try_variant(entrant, rules->round_seconds / 3, entrant->seconds, &seconds) ||
+            seconds >= entrant->seconds)
+            continue;
+        best = job->variant;
+        entrant->seconds = seconds;
+    }
+    job->variant = best;
+    return best >= 0;
+}
+
+static bool get_ready(contender *entrant, const race_rules *rules) {
+    peer_job *job = &entrant->job;
+    space_kind space = entrant->library->space;
+    job->operands = &entrant->data->views[space].operands;
+    if (!dataset_provide(entrant->data, space, job->workspace_bytes) ||
+        !entrant->library->prepare(job))
+        return false;
+    if (!(job->variant_count > 1 ? choose_variant(entrant, rules)
+                                 : warm_up(entrant, &entrant->seconds)))
+        return false;
+    double affordable = PATIENCE * rules->rounds * rules->round_seconds / entrant->seconds;
+    entrant->rounds = (int)fmin(fmax(affordable, rules->least_rounds), rules->rounds);
+    return true;
+}
+
+// Other libraries may use Winograd's method, or add partial sums in the output's type, and so miss
+// the bounds that hold for each element of ours. A wrong problem or layout gives an error near 1.
+static double error_allowed_to_peers(const tool_model *model) {
+    clgemm_type type = model->tensors[CLGEMM_D].type;
+    if (type == CLGEMM_S32) return 0;
+    if (type == CLGEMM_F64) return 1e-10;
+    bool is_narrow = type != CLGEMM_F32 || model->tensors[CLGEMM_A].type != CLGEMM_F32;
+    return is_narrow || model->math ? 3e-2 : 1e-4;
+}
+
+static void check(contender *entrant, const race_rules *rules) {
+    tool_verdict verdict = {0};
+    tool_status status =
+        dataset_verify(entrant->data, entrant->library->space, rules->effort, &verdict);
+    entrant->error = verdict.error;
+    if (status == TOOL_OK ||
+        (verdict.wrong && entrant->library != &clgemm_peer && verdict.error > 0 &&
+         verdict.error <= error_allowed_to_peers(&entrant->data->model)))
+        entrant->outcome = RACE_TIMED;
+    else if (verdict.wrong)
+        withdraw(entrant, RACE_WRONG);
+    else
+        break_down(entrant);
+}
+
+static bool run_round(contender *entrant, int round, const race_rules *rules) {
+    bool is_last = round == entrant->rounds - 1;
+    if (is_last && !dataset_spoil_outputs(entrant->data, entrant->library->space)) return false;
+    // An untimed call pays for switching from the other library's context, and wakes threads.
+    int calls = calls_in(rules->round_seconds, entrant->seconds);
+    double ignored = 0;
+    if (entrant->seconds < 2 * rules->round_seconds && !run_calls(entrant, 1, &ignored))
+        return false;
+    if (!run_calls(entrant, calls, &entrant->seconds)) return false;
+    entrant->samples[round] = entrant->seconds;
+    if (!is_last) return true;
+    entrant->seconds = median_of(entrant->samples, entrant->rounds);
+    check(entrant, rules);
+    return true;
+}
+
+tool_status race(contender *entrants, int count, const race_rules *rules) {
+    for (contender *entrant = entrants; entrant < entrants + count; entrant++)
+        if (entrant->outcome == RACE_READY && !get_ready(entrant, rules)) break_down(entrant);
+    for (int round = 0; round < rules->rounds; round++)
+        for (contender *entrant = entrants; entrant < entrants + count; entrant++)
+            if (entrant->outcome == RACE_READY && !run_round(entrant, round, rules))
+                break_down(entrant);
+    if (count == 0 || space_of(SPACE_OPENCL)->finish(entrants->job.session)) return TOOL_OK;
+    return TOOL_FAIL("the device has stopped working: %s", tool_error());
+}
+
+static int compare_reals(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double median_of(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, compare_reals);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

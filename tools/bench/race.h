@@ -1,0 +1,46 @@
+// Times contenders against each other, in alternating rounds, and checks what each computed.
+#ifndef CLGEMM_TOOL_RACE_H
+#define CLGEMM_TOOL_RACE_H
+
+#include "bench/dataset.h"
+
+enum { MAX_ROUNDS = 99, NOTE_BYTES = 512 };
+
+typedef struct {
+    int rounds;
+    int least_rounds; // where one call takes much longer than a round should
+    double round_seconds;
+    int64_t effort; // of the check
+} race_rules;
+
+typedef enum {
+    RACE_READY,
+    RACE_TIMED,
+    RACE_REFUSED, // it does not take the problem
+    RACE_FAILED,
+    RACE_WRONG // timed, but the result is not right
+} race_outcome;
+
+typedef struct {
+    const peer *library;
+    dataset *data;
+    peer_job job;
+    race_outcome outcome;
+    char note[NOTE_BYTES]; // the cause, unless it is ready or timed
+    double seconds;        // of one call: the median over the rounds
+    double error;          // relative, in the 2-norm
+    int rounds;
+    double samples[MAX_ROUNDS];
+} contender;
+
+// Enters a library on the dataset's problem. For clgemm, this makes the plan.
+void contender_enter(contender *entrant, const peer *library, dataset *data, const char *recipe);
+void contender_leave(contender *entrant);
+
+// Times those that are ready. It fails only if the OpenCL device has stopped working.
+tool_status race(contender *entrants, int count, const race_rules *rules);
+
+// Sorts the values.
+double median_of(double *values, int count);
+
+#endif

@@ -1,0 +1,102 @@
+#include "bench/recipes.h"
+
+#include "peers/peer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_BYTES = 64 };
+
+static const char plainest[] = "swap=no pack=none schedule=grid split=1";
+static const char decisions[] = "swap= pack= schedule= split= finish=";
+
+static bool is_worth_saying(const char *key, const char *value, const char *forced) {
+    char found[WORD_BYTES];
+    if (strcmp(key, "entry") == 0) return false;
+    if (forced && tool_find_value(forced, key, found, sizeof found)) return true;
+    return tool_find_value(decisions, key, found, sizeof found) &&
+           !(tool_find_value(plainest, key, found, sizeof found) && strcmp(found, value) == 0);
+}
+
+void brief_recipe(const char *whole, const char *forced, char brief[BRIEF_BYTES]) {
+    if (!tool_find_value(whole, "entry", brief, BRIEF_BYTES)) brief[0] = 0;
+    char key[WORD_BYTES];
+    char value[WORD_BYTES];
+    for (int used = 0; sscanf(whole, " %63[^= ]=%63s%n", key, value, &used) == 2; whole += used) {
+        size_t length = strlen(brief);
+        if (is_worth_saying(key, value, forced))
+            snprintf(brief + length, BRIEF_BYTES - length, " %s=%s", key, value);
+    }
+}
+
+void expand_brief(const char *brief, char recipe[2 * BRIEF_BYTES]) {
+    snprintf(recipe, (size_t)2 * BRIEF_BYTES, "%s entry=%s", plainest, brief);
+}
+
+static tool_status rank(const tool_session *session, const clgemm_problem *problem,
+                        const char *recipe, clgemm_ranking **ranking) {
+    const clgemm_options *options = NULL;
+    TOOL_TRY(options_forcing(session, recipe, &options));
+    return tool_library(clgemm_ranking_create(session->context, problem, options, ranking));
+}
+
+static void add_ranked(const clgemm_ranking *ranking, int index, double slack,
+                       candidate_list *list) {
+    if (list->count == MAX_CANDIDATES || index >= clgemm_ranking_count(ranking) ||
+        clgemm_ranking_rejection(ranking, index))
+        return;
+    candidate_recipe *next = &list->items[list->count];
+    next->predicted_seconds = 1e-9 * clgemm_ranking_nanoseconds(ranking, index);
+    if (next->predicted_seconds > slack * list->items[0].predicted_seconds) return;
+    brief_recipe(clgemm_ranking_recipe(ranking, index), NULL, next->brief);
+    expand_brief(next->brief, next->recipe);
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].brief, next->brief) == 0) return;
+    list->count++;
+}
+
+static long split_of(const char *recipe) {
+    char value[WORD_BYTES];
+    return tool_find_value(recipe, "split", value, sizeof value) ? strtol(value, NULL, 10) : 1;
+}
+
+// No split, half and twice the chosen one, stream-K, and the other way to finish a split.
+static tool_status add_variants(const tool_session *session, const clgemm_problem *problem,
+                                int index, double slack, candidate_list *list) {
+    const candidate_recipe *base = &list->items[index];
+    int name_length = (int)strcspn(base->brief, " ");
+    long split = split_of(base->recipe);
+    char words[5][WORD_BYTES] = {"split=1", "schedule=stream"};
+    int count = 2;
+    snprintf(words[count++], WORD_BYTES, "split=%ld", split < 2048 ? 2 * split : split);
+    if (split > 3) snprintf(words[count++], WORD_BYTES, "split=%ld", split / 2);
+    if (split > 1)
+        snprintf(words[count++], WORD_BYTES, "split=%ld finish=%s", split,
+                 strstr(base->brief, "finish=step") ? "last" : "step");
+    for (int i = 0; i < count; i++) {
+        char recipe[2 * BRIEF_BYTES];
+        snprintf(recipe, sizeof recipe, "entry=%.*s %.63s", name_length, base->brief, words[i]);
+        clgemm_ranking *ranking = NULL;
+        TOOL_TRY(rank(session, problem, recipe, &ranking));
+        // A recipe that asks for a split and gets none repeats the unsplit kernel.
+        if (i == 0 || strstr(clgemm_ranking_recipe(ranking, 0), "finish="))
+            add_ranked(ranking, 0, slack, list);
+        clgemm_ranking_destroy(ranking);
+    }
+    return TOOL_OK;
+}
+
+tool_status list_candidates(const tool_session *session, const clgemm_problem *problem,
+                            candidate_limits limits, candidate_list *list) {
+    clgemm_ranking *ranking = NULL;
+    list->count = 0;
+    TOOL_TRY(rank(session, problem, NULL, &ranking));
+    for (int i = 0; i < limits.entries; i++) add_ranked(ranking, i, limits.slack, list);
+    clgemm_ranking_destroy(ranking);
+    int varied = limits.varied < list->count ? limits.varied : list->count;
+    // A split that the model thinks hopeless is seldom worth the time.
+    double slack = limits.slack < 2 ? limits.slack : 2;
+    for (int i = 0; i < varied; i++) TOOL_TRY(add_variants(session, problem, i, slack, list));
+    return TOOL_OK;
+}

@@ -1,0 +1,42 @@
+#include "bench/setup.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { CPU_ROUND_FACTOR = 4 }; // threads wake slowly, and share their cores
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int number) {
+    interrupted = 1;
+    signal(number, SIG_DFL); // a second one ends the program
+}
+
+void catch_interrupts(void) {
+    signal(SIGINT, note_interrupt);
+    signal(SIGTERM, note_interrupt);
+}
+
+bool was_interrupted(void) { return interrupted; }
+
+tool_status open_timing(const tool_arguments *arguments, tool_session *session, race_rules *rules,
+                        dataset *data) {
+    int64_t rounds = 0;
+    double milliseconds = 0;
+    size_t rotation = SIZE_MAX;
+    TOOL_TRY(tool_option_integer(arguments, "--rounds", 1, MAX_ROUNDS, &rounds));
+    TOOL_TRY(tool_option_real(arguments, "--round-ms", 0.01, 60000, &milliseconds));
+    TOOL_TRY(tool_option_bytes(arguments, "--rotate", &rotation));
+    tool_arguments unbound = *arguments;
+    for (int i = 0; i < unbound.option_count; i++)
+        if (strcmp(unbound.names[i], "--recipe") == 0) unbound.names[i] = "";
+    TOOL_TRY(tool_session_open(&unbound, session));
+    if (rounds) rules->rounds = rules->least_rounds = (int)rounds;
+    if (milliseconds > 0)
+        rules->round_seconds = 1e-3 * milliseconds;
+    else if (session->device.type & CL_DEVICE_TYPE_CPU)
+        rules->round_seconds *= CPU_ROUND_FACTOR;
+    *data = (dataset){session, rotation == SIZE_MAX ? usual_rotation_bytes(session) : rotation,
+                      .problem = NULL};
+    return TOOL_OK;
+}

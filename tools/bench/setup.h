@@ -1,0 +1,26 @@
+// What the commands that time kernels read from their arguments.
+#ifndef CLGEMM_TOOL_SETUP_H
+#define CLGEMM_TOOL_SETUP_H
+
+#include "bench/race.h"
+
+// clang-format off
+#define TIMING_OPTIONS                                                                             \
+    {"--rounds", "N", "how many rounds to time each kernel for"},                                  \
+    {"--round-ms", "MS", "how long a round of back-to-back calls should last"},                    \
+    {"--rotate", "BYTES", "the memory through which inputs rotate; by default, more than the cache"}
+#define PRECOMPILE_OPTIONS                                                                         \
+    {"--compile-only", NULL, "only build the kernels, to fill the cache for a later run"},         \
+    {"--shard", "I/N", "with --compile-only: build the I-th of N shares"}
+// clang-format on
+
+// Opens a session that --recipe does not bind, since each row may force another. `rules` holds the
+// defaults for a GPU, which TIMING_OPTIONS amend. After a failure there is nothing to close.
+tool_status open_timing(const tool_arguments *arguments, tool_session *session, race_rules *rules,
+                        dataset *data);
+
+// From here on, Ctrl-C only sets a flag, so that a command can save what it has.
+void catch_interrupts(void);
+bool was_interrupted(void);
+
+#endif

@@ -1,0 +1,38 @@
+// The results of `clgemm bench`, printed as they come.
+#ifndef CLGEMM_TOOL_TABLE_H
+#define CLGEMM_TOOL_TABLE_H
+
+#include "bench/race.h"
+#include "common/files.h"
+
+enum { MAX_PEERS = 5 };
+
+// Ratios over the problems of a run. Starts as {0}.
+typedef struct {
+    int count;
+    double logs, worst;
+    const char *worst_problem;
+} ratio_tally;
+
+typedef struct {
+    const tool_session *session;
+    bool as_csv;
+    int peer_count;
+    const peer *peers[MAX_PEERS];
+    char versions[MAX_PEERS][PEER_TEXT_BYTES];
+    // The rest starts as zero.
+    tool_text csv; // all that is or would be printed with --csv
+    ratio_tally against[MAX_PEERS], first_against_best;
+    char last_notes[MAX_PEERS][NOTE_BYTES];
+    bool has_several_recipes;
+    int timed, failed;
+} result_table;
+
+void table_begin(result_table *table);
+// `entrants` holds `ours` rows of clgemm, then the peers. The first `forced` rows have recipes that
+// the user wrote. The table keeps `problem`.
+void table_add(result_table *table, const char *problem, const contender *entrants, int ours,
+               int forced);
+void table_end(const result_table *table);
+
+#endif

@@ -1,0 +1,23 @@
+# The libraries that `clgemm bench --vs` compares with are loaded at run time. Only their headers
+# are needed here, and a peer whose header is missing is left out.
+find_path(CLGEMM_CUBLAS_INCLUDE_DIR cublasLt.h HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+find_path(CLGEMM_CUDNN_INCLUDE_DIR cudnn.h HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+find_path(CLGEMM_CLBLAST_INCLUDE_DIR clblast_c.h)
+mark_as_advanced(CLGEMM_CUBLAS_INCLUDE_DIR CLGEMM_CUDNN_INCLUDE_DIR CLGEMM_CLBLAST_INCLUDE_DIR)
+
+function(clgemm_add_peers target)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  if(CMAKE_CROSSCOMPILING OR WIN32)
+    return()
+  endif()
+  set(peers CLBLAST)
+  if(EXISTS ${CLGEMM_CUBLAS_INCLUDE_DIR}/cuda_runtime_api.h)
+    list(APPEND peers CUBLAS CUDNN)
+  endif()
+  foreach(peer IN LISTS peers)
+    if(CLGEMM_${peer}_INCLUDE_DIR)
+      target_compile_definitions(${target} PRIVATE CLGEMM_WITH_${peer})
+      target_include_directories(${target} SYSTEM PRIVATE ${CLGEMM_${peer}_INCLUDE_DIR})
+    endif()
+  endforeach()
+endfunction()
