@@ -1,8 +1,16 @@
 // Every work-item both loads and multiplies. While one stage of local memory is multiplied, the
 // tiles for STAGES - 1 steps ahead are on their way to another. One barrier a step keeps them
 // apart.
+// Fragments are read one instruction ahead, across that barrier too, so that the arithmetic never
+// waits for local memory. The first to be multiplied are zeros.
 
 enum { B_START = PLANES * A_TILE_BYTES, STAGE_BYTES = B_START + PLANES * B_TILE_BYTES };
+
+#ifndef MMA_READS_AHEAD
+typedef int Fragments;
+#define mma_read(to, a, b, item, slice, k)
+#define mma_multiply(sums, from)
+#endif
 
 typedef struct {
     a_Feed a;
@@ -39,17 +47,28 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
         commit_copies();
     }
     int reading = 0, writing = (STAGES - 1) * STAGE_BYTES;
+    int slice = SLICES > 1 ? item / SLICE_ITEMS : 0;
+    Fragments held = {0}, next;
     for (int step = work->step; step < work->end; step++) {
         AWAIT_COPIES(STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
         bool more = step + STAGES - 1 < work->end;
-        if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
-        commit_copies();
-        mma_step(sums, memory + reading, memory + reading + B_START, item % SLICE_ITEMS,
-                 SLICES > 1 ? item / SLICE_ITEMS : 0);
+        FOR_EVERY (k, SLICE_K, MMA_K) {
+            mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
+                     k);
+            mma_multiply(sums, &held);
+            held = next;
+            if (k > 0) continue;
+            if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
+            commit_copies();
+        }
+#ifndef MMA_READS_AHEAD
+        mma_step(sums, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice);
+#endif
         if (more) end_stage(&feeds, memory + writing, item);
         writing = reading;
         reading = next_stage(reading);
     }
+    mma_multiply(sums, &held);
     join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

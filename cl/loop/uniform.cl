@@ -17,6 +17,9 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         add_products(&call, &work, sums, memory, item);
         if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
             store_tile(&call, &work, sums, memory, item);
-        if (MANY_TILES) barrier(CLK_LOCAL_MEM_FENCE);
+        // The next piece of work reuses local memory. PoCL 3.1 needs this after the last piece too:
+        // it miscompiles a kernel with barriers that ends in a branch which only some work-items
+        // take.
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -17,23 +17,25 @@ INLINE void multiply_block(acc_t *sums, fragment_t a[PLANES][4], fragment_t b[PL
     }
 }
 
-INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
-                     int slice) {
-    uint lane = (uint)item % LANES;
-    FOR_EVERY (step, SLICE_K, MMA_K) {
-        int k = slice * SLICE_K + step;
-        fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
-        FOR_EACH (plane, PLANES) {
-            FOR_EVERY (run, ACC_RUNS, 2)
-                b_read_fragments(&b[plane][2 * run], b_tile + plane * B_TILE_BYTES,
-                                 warp_col(item) + 8 * run, k, lane);
-            FOR_EACH (block, BLOCKS_M)
-                a_read_fragments(a[block][plane], a_tile + plane * A_TILE_BYTES,
-                                 warp_row(item) + 16 * block, k, lane);
-        }
-        FOR_EACH (block, BLOCKS_M) {
-            FOR_EACH (run, ACC_RUNS)
-                multiply_block(&sums[acc_index(2 * block, run)], a[block], b, run);
-        }
+#define MMA_READS_AHEAD
+typedef struct {
+    fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
+} Fragments;
+
+INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
+                     int slice, int k) {
+    a_tile += a_lane_offset(item % LANES) + a_local_offset(warp_row(item), slice * SLICE_K);
+    b_tile += b_lane_offset(item % LANES) + b_local_offset(warp_col(item), slice * SLICE_K);
+    FOR_EACH (plane, PLANES) {
+        FOR_EVERY (run, ACC_RUNS, 2)
+            b_read_fragments(&to->b[plane][2 * run], b_tile + plane * B_TILE_BYTES, 8 * run, k);
+        FOR_EACH (block, BLOCKS_M)
+            a_read_fragments(to->a[block][plane], a_tile + plane * A_TILE_BYTES, 16 * block, k);
     }
+}
+
+INLINE void mma_multiply(acc_t *sums, Fragments *from) {
+    FOR_EACH (block, BLOCKS_M)
+        FOR_EACH (run, ACC_RUNS)
+            multiply_block(&sums[acc_index(2 * block, run)], from->a[block], from->b, run);
 }

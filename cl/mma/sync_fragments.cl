@@ -6,17 +6,24 @@ INLINE int this_quarter_k(uint quarter) {
     return (THIS_IS_A ? quarter / 2 : quarter % 2) * (MMA_K / 2);
 }
 
-INLINE void this_read_fragments(fragment_t *out, const local uchar *tile, int row, int k,
-                                uint lane) {
-#if FACTOR_BITS == 64 || (FACTOR_BITS == 32 && !THIS_LOCAL_K_MAJOR)
+#define THIS_READS_ELEMENTS (FACTOR_BITS == 64 || (FACTOR_BITS == 32 && !THIS_LOCAL_K_MAJOR))
+
+// What a lane adds to the address of every block that it reads.
+INLINE uint this_lane_offset(uint lane) {
+    if (THIS_READS_ELEMENTS) return this_local_offset(lane / 4, lane % 4);
+    return this_local_offset(this_quarter_row(lane / 8) + (THIS_LOCAL_K_MAJOR ? lane % 8 : 0),
+                             this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8));
+}
+
+// `lane_tile` has the lane's offset in it, so that the rest of each address is a constant.
+INLINE void this_read_fragments(fragment_t *out, const local uchar *lane_tile, int row, int k) {
+#if THIS_READS_ELEMENTS
     FOR_EACH (quarter, 4) {
-        int offset = this_local_offset(row + this_quarter_row(quarter) + lane / 4,
-                                       k + this_quarter_k(quarter) + lane % 4);
-        out[quarter] = *(const local fragment_t *)(tile + offset);
+        int offset =
+            this_local_offset(row + this_quarter_row(quarter), k + this_quarter_k(quarter));
+        out[quarter] = *(const local fragment_t *)(lane_tile + offset);
     }
 #else
-    row += this_quarter_row(lane / 8) + (THIS_LOCAL_K_MAJOR ? lane % 8 : 0);
-    k += this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8);
-    load_matrices(out, tile, this_local_offset(row, k), !THIS_LOCAL_K_MAJOR);
+    load_matrices(out, lane_tile, this_local_offset(row, k), !THIS_LOCAL_K_MAJOR);
 #endif
 }

@@ -2,7 +2,9 @@
 // tile, and in each ACC_RUNS runs of ACC_RUN adjacent columns:
 //   acc_row(item, r), acc_col(item, run)   where they lie in the tile
 //   acc_index(r, run)                      where a run starts in the array of sums
-//   mma_step(sums, a_tile, b_tile, item, slice)   adds that slice's share of TILE_K
+//   mma_read(&fragments, a_tile, b_tile, item, slice, k)   MMA_K of the slice's SLICE_K, from k
+//   mma_multiply(sums, &fragments)
+// wgmma, which reads the tiles by itself, has mma_step() in place of the last two.
 // `item` counts within a slice. This file has what all of them share.
 
 enum {

@@ -1,6 +1,5 @@
 // One tile for each work-group. The contract is in work.cl.
 
-enum { MANY_TILES = 0 };
 typedef bool Cursor;
 
 INLINE Cursor first_cursor(void) { return false; }

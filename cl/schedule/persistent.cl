@@ -1,6 +1,5 @@
 // As many work-groups as run at once, taking tiles in turn. The contract is in work.cl.
 
-enum { MANY_TILES = 1 };
 typedef int Cursor;
 
 INLINE Cursor first_cursor(void) { return get_group_id(0); }

@@ -2,8 +2,6 @@
 // steps each, and each worker takes `share` steps of that line. In a plain split, the span is a
 // multiple of the share; in a stream, a worker may straddle two tiles. The contract is in work.cl.
 
-enum { MANY_TILES = 1 };
-
 typedef struct {
     int tile, worker, at, end;
 } Cursor;

@@ -28,7 +28,7 @@ static bool device_multiplies(const cg_facts *facts, int multiply, cg_design *de
     if (multiply == CG_MUL_F64 && !cg_can(facts, CG_HAS_F64)) return false;
     if (recipe->mma == CG_MMA_FMA || recipe->mma == CG_MMA_DOT) {
         design->shape[0] = design->shape[1] = 1;
-        design->shape[2] = recipe->mma == CG_MMA_DOT ? 16 : 1;
+        design->shape[2] = recipe->mma == CG_MMA_DOT ? 8 : 1;
         return recipe->mma == CG_MMA_DOT ? multiply == CG_MUL_INT8 : scalar_types >> multiply & 1;
     }
     const cg_instruction *instruction =
