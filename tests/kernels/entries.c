@@ -1,0 +1,132 @@
+#include "entries.h"
+
+#include "support/device.h"
+#include "support/test.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_ENTRIES = 512, SMALLEST_TILE = 4, TEXT_BYTES = 256 };
+
+const char *const entry_types[] = {"type=f32",
+                                   "type=f16",
+                                   "type=s8",
+                                   "type=bf16",
+                                   "type=f64",
+                                   "a_type=u8 b_type=s8 d_type=s32",
+                                   "a_type=e4m3 b_type=e5m2 d_type=f32",
+                                   "type=f32 math=tf32",
+                                   "type=f32 math=tf32x3",
+                                   "type=f16 b_type=u4 b_scale=tensor b_zero=tensor"};
+const int entry_type_count = LENGTH(entry_types);
+
+static entry entries[MAX_ENTRIES];
+static int count;
+
+static clgemm_ranking *rank(const clgemm_context *context, const char *shape, const char *types,
+                            const char *recipe) {
+    char text[TEXT_BYTES];
+    snprintf(text, sizeof text, "%s %s", shape, types);
+    clgemm_problem *problem = NULL;
+    clgemm_ranking *ranking = NULL;
+    clgemm_options *options = test_options(recipe);
+    ASSERT_OK(clgemm_problem_parse(text, &problem));
+    clgemm_ranking_create(context, problem, options, &ranking);
+    clgemm_problem_destroy(problem);
+    clgemm_options_destroy(options);
+    return ranking;
+}
+
+static void read_tile(const char *recipe, entry *found) {
+    int *sizes[] = {&found->m, &found->n, &found->k};
+    const char *at = strstr(recipe, "tile=") + strlen("tile");
+    for (int i = 0; i < LENGTH(sizes); i++) {
+        char *end = NULL;
+        *sizes[i] = (int)strtol(at + 1, &end, 10);
+        if (*sizes[i] < SMALLEST_TILE) *sizes[i] = SMALLEST_TILE;
+        at = end;
+    }
+}
+
+static bool find_work(entry *found) {
+    static const char *const shapes[] = {
+        "gemm m=256 n=256 k=256 trans=nt",
+        "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc"};
+    for (int i = 0; i < LENGTH(shapes) * entry_type_count; i++) {
+        found->takes_gemm = i < entry_type_count;
+        found->types = entry_types[i % entry_type_count];
+        clgemm_ranking *ranking = rank(test_device_get()->context, shapes[i / entry_type_count],
+                                       found->types, found->recipe);
+        bool accepted = ranking && !clgemm_ranking_rejection(ranking, 0);
+        if (accepted) read_tile(clgemm_ranking_recipe(ranking, 0), found);
+        clgemm_ranking_destroy(ranking);
+        if (accepted) return true;
+    }
+    return false;
+}
+
+static void add_entries_for(const clgemm_context *context) {
+    clgemm_ranking *ranking = rank(context, "gemm m=256 n=256 k=256", "", NULL);
+    for (int i = 0; i < clgemm_ranking_count(ranking) && count < MAX_ENTRIES; i++) {
+        entry found = {0};
+        const char *name = clgemm_ranking_entry(ranking, i);
+        snprintf(found.recipe, sizeof found.recipe, "entry=%s", name);
+        snprintf(found.whole, sizeof found.whole, "entry=%s split=1", name);
+        bool wanted = clgemm_ranking_suits_device(ranking, i);
+        for (int j = 0; j < count; j++) wanted &= strcmp(entries[j].recipe, found.recipe) != 0;
+        if (wanted && find_work(&found)) entries[count++] = found;
+    }
+    clgemm_ranking_destroy(ranking);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const entry *)a)->recipe, ((const entry *)b)->recipe);
+}
+
+/* It runs as a test of its own, so that a failure says why. */
+START_TEST(list_entries) {
+    clgemm_context *gpu = NULL;
+    ASSERT_OK(clgemm_context_create_offline("nvidia-a100", NULL, &gpu));
+    add_entries_for(test_device_get()->context);
+    add_entries_for(gpu);
+    clgemm_context_destroy(gpu);
+    qsort(entries, (size_t)count, sizeof *entries, compare_names);
+}
+END_TEST
+
+static void send_entries(int pipe_end) {
+    static const char *const filters[] = {"CK_RUN_SUITE", "CK_RUN_CASE", "CK_INCLUDE_TAGS"};
+    for (int i = 0; i < LENGTH(filters); i++) unsetenv(filters[i]);
+    Suite *suite = suite_create("entries");
+    tcase_add_test(test_case(suite, "list"), list_entries);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run_all(runner, CK_SILENT);
+    if (srunner_ntests_failed(runner)) srunner_print(runner, CK_NORMAL);
+    FILE *stream = fdopen(pipe_end, "w");
+    if (stream) fwrite(entries, sizeof *entries, (size_t)count, stream);
+    fflush(NULL);
+    _exit(EXIT_SUCCESS);
+}
+
+int entries_load(void) {
+    int ends[2];
+    if (count > 0 || pipe(ends) != 0) return count;
+    pid_t child = fork();
+    if (child == 0) send_entries(ends[1]);
+    close(ends[1]);
+    FILE *stream = fdopen(ends[0], "r");
+    if (stream) {
+        count = (int)fread(entries, sizeof *entries, MAX_ENTRIES, stream);
+        fclose(stream);
+    }
+    waitpid(child, NULL, 0);
+    if (count > 0) return count;
+    fputs("no catalog entry runs on the test device\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
+int entry_count(void) { return count; }
+const entry *entry_at(int index) { return &entries[index]; }

@@ -1,0 +1,25 @@
+/* The catalog entries to test: those meant for the device, and the portable ones of any GPU. */
+#ifndef TEST_KERNELS_ENTRIES_H
+#define TEST_KERNELS_ENTRIES_H
+
+#include <stdbool.h>
+
+typedef struct {
+    char recipe[80];   /* "entry=NAME" */
+    char whole[96];    /* the same, with k in one piece */
+    const char *types; /* the plainest that it takes, as words of a problem */
+    bool takes_gemm;   /* otherwise it takes depthwise convolutions */
+    int m, n, k;       /* its tile, where that is not too small to have edges */
+} entry;
+
+/* The ways to type a problem that lead to different multipliers, the plainest first. */
+extern const char *const entry_types[];
+extern const int entry_type_count;
+
+/* For test_suite(). It asks in a child process, since a driver would not survive the tests' forks.
+ * Finding no entry ends the program. */
+int entries_load(void);
+int entry_count(void);
+const entry *entry_at(int index);
+
+#endif

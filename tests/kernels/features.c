@@ -1,0 +1,99 @@
+/* One problem for each feature, on the kernel that the selector picks and on a tiled one. */
+#include "trial.h"
+
+#define GEMM "gemm m=40 n=48 k=96 "
+#define RAGGED "gemm m=37 n=45 k=83 "
+#define CONV "conv batch=2 in=8 out=16 size=9x10 filter=3x3 pad=1 "
+
+/* The quick tests run these, which between them touch every feature once. */
+static const char *const broad[] = {
+    RAGGED "batch=2x3 a_batch=2x1 b_batch=3 alpha=0.5 beta=2 c_type=bf16 bias=row lda=90 ldd=51 "
+           "post=leaky_relu:0.2,mul:col,gelu,sub:full,clip:-1:1.5",
+    GEMM "type=f16 b_type=u4 b_scale=32x1 b_zero=32x1 trans=nt b_packed=yes alpha=0.125 post=silu",
+    GEMM "a_type=u8 b_type=s8 d_type=s8 a_zero=tensor a_scale=row b_scale=col d_scale=tensor "
+         "d_zero=tensor alpha=0.0003 a_sums=yes b_sums=yes",
+    CONV "layout=nhwc type=f16 stride=2x1 bias=channel post=add:full,relu",
+    CONV "pass=data stride=2x1 dilation=1x2 groups=2",
+    CONV "pass=weights groups=8 b_sums=yes",
+};
+
+static const char *const narrow[] = {
+    // Layouts
+    RAGGED "type=bf16 trans=tn a_strides=2x80 b_strides=1x84 d_strides=100x2",
+    GEMM "type=f64 batch=5 b_batch=1 beta=-1 c_shape=1x48",
+    "gemm m=1 n=200 k=300 type=f16 trans=nt",
+    "gemm m=200 n=3 k=300",
+    // Types
+    GEMM "a_type=e4m3 b_type=e5m2 d_type=e4m3 a_scale=tensor d_scale=tensor",
+    RAGGED "a_type=e2m1 b_type=e3m0 d_type=e2m1 alpha=0.02",
+    RAGGED "a_type=s4 b_type=u4 d_type=s4 alpha=0.01 trans=tt",
+    GEMM "a_type=f16 b_type=bf16 d_type=f64 bias=full bias_type=s8",
+    GEMM "type=s8 beta=3 alpha=-2 bias=col post=relu,min:scalar",
+    // Math modes
+    GEMM "math=tf32",
+    GEMM "math=bf16",
+    GEMM "math=f16,relaxed",
+    GEMM "math=tf32x3",
+    // Quantisation
+    GEMM "type=e4m3 a_scale=1x32 b_scale=32x16 trans=nt",
+    RAGGED "type=bf16 b_type=s4 b_scale=20x7 b_scale_type=f16",
+    GEMM "type=f32 b_type=e2m1 b_scale=16x1 b_scale_type=e4m3",
+    GEMM "a_type=s8 b_type=u4 d_type=f16 a_scale=row b_scale=32x1 b_zero=col alpha=0.001",
+    GEMM "type=u8 a_zero=row b_zero=col",
+    GEMM "a_type=s8 b_type=s8 d_type=u8 d_scale=8x16 d_zero=col alpha=0.001",
+    "gemm m=2 n=64 k=512 type=f16 b_type=u4 b_scale=128x1 b_zero=128x1 trans=nt",
+    "gemm m=16 n=64 k=512 type=bf16 b_type=s8 b_scale=col",
+    // Post-ops
+    RAGGED "post=gelu_tanh,div:row,hard_swish,linear:2:-1,tanh",
+    RAGGED "post=prelu:col,max:scalar,sigmoid,add:row post0_type=f16 post3_type=e5m2",
+    GEMM "type=f64 post=gelu,silu,gelu_tanh,hard_swish,tanh,sigmoid",
+    GEMM "type=bf16 round=stochastic seed=5",
+    // Sums and packed operands
+    RAGGED "batch=3 b_batch=1 a_sums=yes b_sums=yes b_scale=16x1",
+    RAGGED "a_packed=yes b_packed=yes trans=tn batch=2 a_sums=yes",
+    RAGGED "type=f16 b_type=s4 b_zero=col b_packed=yes",
+    // Convolutions
+    "conv batch=2 in=3 out=16 size=15x15 filter=7x7 stride=2 pad=3 layout=nhwc type=bf16",
+    "conv batch=2 in=16 out=24 size=6x6 filter=1x1 beta=1",
+    "conv in=4 out=6 size=20 filter=3 pad=5 pad_end=0 dilation=3 type=f64 filter_layout=hwio",
+    "conv in=4 out=4 size=4x5x6 filter=2x3x2 pad=1 stride=1x2x1 groups=2 layout=ndhwc",
+    CONV "out=8 groups=8 layout=nhwc bias=channel post=hard_swish",
+    CONV "a_type=u8 b_type=s8 d_type=u8 a_zero=tensor a_scale=tensor b_scale=channel d_zero=tensor "
+         "bias=channel alpha=0.0005 layout=nhwc",
+    CONV "pass=data filter=1x1 pad=0 stride=2 bias=channel",
+    CONV "pass=data filter=1x3 stride=3x1 beta=1 type=f16 layout=nhwc",
+    CONV "pass=weights stride=2 dilation=2 layout=nhwc type=f16 d_type=f32 b_sums=yes",
+};
+
+START_TEST(broad_as_chosen) { check_problem(broad[_i], NULL); }
+END_TEST
+
+START_TEST(broad_in_tiles) { check_problem(broad[_i], "entry=fma-32x32"); }
+END_TEST
+
+START_TEST(narrow_as_chosen) { check_problem(narrow[_i], NULL); }
+END_TEST
+
+START_TEST(narrow_in_tiles) { check_problem(narrow[_i], "entry=fma-32x32"); }
+END_TEST
+
+START_TEST(no_workspace_is_needed) {
+    static const char *const problems[] = {"gemm m=256 n=256 k=255 type=f16 trans=tn",
+                                           "gemm m=16 n=16 k=8192", CONV "pass=weights batch=32"};
+    trial *t = trial_create("%s", problems[_i]);
+    t->workspace_limit = 0;
+    trial_check(t, NULL);
+    ck_assert_uint_eq(t->workspace_bytes, 0);
+    trial_destroy(t);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("features");
+    tcase_add_loop_test(test_case(suite, "broad"), broad_as_chosen, 0, LENGTH(broad));
+    tcase_add_loop_test(slow_case(suite, "broad tiles"), broad_in_tiles, 0, LENGTH(broad));
+    tcase_add_loop_test(slow_case(suite, "narrow"), narrow_as_chosen, 0, LENGTH(narrow));
+    tcase_add_loop_test(slow_case(suite, "narrow tiles"), narrow_in_tiles, 0, LENGTH(narrow));
+    tcase_add_loop_test(slow_case(suite, "no workspace"), no_workspace_is_needed, 0, 3);
+    return suite;
+}
