@@ -1,7 +1,7 @@
 find_library(CLGEMM_TEST_OPENBLAS openblas REQUIRED)
 find_path(CLGEMM_TEST_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 
-add_library(test_trials STATIC entries.c products.c reference.c tensor.c trial.c)
+add_library(test_trials STATIC draw.c entries.c products.c reference.c tensor.c trial.c)
 clgemm_strict(test_trials)
 target_include_directories(test_trials SYSTEM PUBLIC ${CLGEMM_TEST_CBLAS_INCLUDE_DIR})
 target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TEST_OPENBLAS})
@@ -15,6 +15,6 @@ function(add_kernel_test name)
     ENVIRONMENT CK_INCLUDE_TAGS=slow LABELS slow TIMEOUT 3000)
 endfunction()
 
-foreach(name blas each_entry faults features schedules)
+foreach(name blas each_entry faults features numerics random schedules)
   add_kernel_test(${name})
 endforeach()

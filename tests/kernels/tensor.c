@@ -64,6 +64,7 @@ test_buffer tensor_upload(tensor *t) {
     memset(stored, TEST_POISON, t->bytes);
     for (size_t i = 0; i < t->count; i++)
         clgemm_encode(t->type, &t->values[i], 1, stored, place_of(t, i));
+    if (t->stored) memcpy(stored, t->stored, t->bytes);
     gather(t, stored);
     test_buffer buffer = test_buffer_create(stored, t->bytes, t->alignment % ROUND_ALIGNMENT);
     free(stored);

@@ -12,7 +12,8 @@ typedef struct {
     size_t bytes, alignment;
     bool packed;
     size_t count;
-    double *values; /* dense, the last dimension adjacent, whatever the strides */
+    double *values;     /* dense, the last dimension adjacent, whatever the strides */
+    const void *stored; /* if set, these bytes are uploaded in place of the values */
 } tensor;
 
 tensor tensor_create(const clgemm_problem *problem, clgemm_role role);

@@ -1,0 +1,183 @@
+/* What docs/types.md promises of formats, rounding, special values and accuracy, on the device. */
+#include "support/formats.h"
+#include "trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char *const recipes[] = {NULL, "entry=fma-32x32", "entry=plain"};
+
+/* The host's encoder saturates infinity, so the codes are written directly. */
+START_TEST(every_code_is_read_as_defined) {
+    const test_format *format = &test_formats[_i];
+    int codes = 1 << format->bits;
+    unsigned char stored[256] = {0};
+    double values[256];
+    for (int code = 0; code < codes; code++) {
+        stored[code * format->bits / 8] |= (unsigned char)(code << code * format->bits % 8);
+        values[code] = test_code_value(format, code);
+    }
+    trial *t =
+        trial_create("gemm m=%d n=1 k=1 a_type=%s b_type=f32 d_type=f32", codes, format->name);
+    t->of[CLGEMM_A].stored = stored;
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, NULL);
+    trial_expect(t, values);
+    trial_destroy(t);
+}
+END_TEST
+
+START_TEST(results_round_to_even_and_saturate) {
+    static test_probe probes[TEST_MAX_PROBES];
+    static double rounded[TEST_MAX_PROBES];
+    const test_format *format = &test_formats[_i];
+    int count = test_rounding_probes(format, probes);
+    trial *t = trial_create("gemm m=%d n=1 k=1 d_type=%s", count, format->name);
+    for (int i = 0; i < count; i++) {
+        t->of[CLGEMM_A].values[i] = probes[i].value;
+        rounded[i] = probes[i].rounded;
+    }
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, NULL);
+    trial_expect(t, rounded);
+    trial_destroy(t);
+}
+END_TEST
+
+START_TEST(sixteen_bit_results_round_to_even_and_overflow) {
+    enum { COUNT = 6 };
+    static const struct {
+        const char *type;
+        double given[COUNT], rounded[COUNT];
+    } cases[] = {{"f16",
+                  {2049, 2051, 65519, 65520, 0x1p-25, 0x3p-25},
+                  {2048, 2052, 65504, (double)INFINITY, 0, 0x1p-23}},
+                 {"bf16",
+                  {257, 259, 0x1.fe8p127, 0x1.ffp127, -257.25, (double)NAN},
+                  {256, 260, 0x1.fep127, (double)INFINITY, -258, (double)NAN}}};
+    trial *t = trial_create("gemm m=%d n=1 k=1 d_type=%s", COUNT, cases[_i].type);
+    tensor_set(&t->of[CLGEMM_A], cases[_i].given);
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, NULL);
+    trial_expect(t, cases[_i].rounded);
+    trial_destroy(t);
+}
+END_TEST
+
+/* The sums are odd and above 2^24, so that no f32 holds them. */
+START_TEST(integer_sums_are_exact) {
+    trial *t =
+        trial_create("gemm m=20 n=20 k=2001 a_type=u8 b_type=s8 d_type=s32 bias=col alpha=3");
+    tensor_fill(&t->of[CLGEMM_A], 255);
+    tensor_fill(&t->of[CLGEMM_B], -127);
+    tensor_fill(&t->of[CLGEMM_BIAS], 2);
+    trial_run(t, recipes[_i]);
+    trial_expect_all(t, 3.0 * 2001 * 255 * -127 + 2);
+    trial_destroy(t);
+}
+END_TEST
+
+/* A NaN spoils its row or column and no other; infinity times zero, or less infinity, is NaN. */
+START_TEST(nan_and_infinity_spread_as_in_blas) {
+    enum { M = 37, N = 45, K = 43 };
+    static const char *const types[] = {"type=f32", "type=f16 post=relu", "type=bf16",
+                                        "type=f64", "math=tf32",          "math=tf32x3"};
+    trial *t = trial_create("gemm m=%d n=%d k=%d beta=1 %s", M, N, K, types[_i / 2]);
+    double(*a)[K] = (double(*)[K])t->of[CLGEMM_A].values;
+    double(*b)[N] = (double(*)[N])t->of[CLGEMM_B].values;
+    a[1][0] = b[K - 1][N - 1] = t->of[CLGEMM_C].values[3] = (double)NAN;
+    a[M - 1][K - 1] = a[5][7] = b[3][9] = (double)INFINITY;
+    a[5][8] = -(double)INFINITY;
+    b[7][2] = a[8][3] = 0;
+    trial_check(t, recipes[_i % 2]);
+    trial_destroy(t);
+}
+END_TEST
+
+/* With one product to a sum the bound is at its tightest, and shows any bit that an input loses;
+ * with many of one sign, it shows a narrow accumulator. */
+START_TEST(errors_stay_within_the_bound) {
+    static const char *const modes[] = {"type=f32",
+                                        "type=f64",
+                                        "type=f16 d_type=f32",
+                                        "type=bf16 d_type=f32",
+                                        "type=e4m3 d_type=f32",
+                                        "math=tf32",
+                                        "math=bf16",
+                                        "math=f16",
+                                        "math=tf32x3",
+                                        "type=e4m3 d_type=f32 math=relaxed",
+                                        "type=f16 d_type=f32 b_type=u4 b_scale=64x1"};
+    trial *t = trial_create("gemm m=256 n=256 k=2048 trans=nt %s", modes[_i]);
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        for (size_t i = 0; i < t->of[input].count; i++)
+            t->of[input].values[i] = fabs(t->of[input].values[i]);
+    trial_check(t, NULL);
+    trial *one = trial_create("gemm m=256 n=256 k=1 trans=nt %s", modes[_i]);
+    trial_check(one, NULL);
+    trial_destroy(one);
+    trial_destroy(t);
+}
+END_TEST
+
+START_TEST(curves_are_accurate_over_their_range) {
+    enum { POINTS = 2000 };
+    static const char *const curves[] = {"gelu",    "gelu_tanh", "silu",
+                                         "sigmoid", "tanh",      "hard_swish"};
+    static const double far[] = {-1e30, -1e4, -100, 0, 100, 1e4, 1e30, (double)NAN};
+    trial *t = trial_create("gemm m=%d n=1 k=1 post=%s", POINTS, curves[_i]);
+    for (int i = 0; i < POINTS; i++)
+        t->of[CLGEMM_A].values[i] = i < LENGTH(far) ? far[i] : (2.0 * i / POINTS - 1) * 12;
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_check(t, NULL);
+    trial_destroy(t);
+}
+END_TEST
+
+static size_t count_equal(const tensor *t, const double *values, size_t step) {
+    size_t equal = 0;
+    for (size_t i = 0; i < t->count; i++) equal += t->values[i] == values[i * step];
+    return equal;
+}
+
+/* 16.5 lies a quarter of the way from 16 to 18. Of 16384 results, 4096 should round up, with a
+ * standard deviation of 55. */
+START_TEST(stochastic_rounding_is_fair_and_follows_its_seed) {
+    trial *t = trial_create("gemm m=128 n=128 k=1 d_type=e4m3 round=stochastic seed=7");
+    const tensor *d = &t->of[CLGEMM_D];
+    tensor_fill(&t->of[CLGEMM_A], 16.5);
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, recipes[0]);
+    size_t up = count_equal(d, &(double){18}, 0);
+    ck_assert_uint_eq(count_equal(d, &(double){16}, 0) + up, d->count);
+    ck_assert_double_eq_tol((double)up, 4096, 300);
+
+    double *first = test_alloc(d->count, sizeof *first);
+    memcpy(first, d->values, d->count * sizeof *first);
+    trial_run(t, recipes[1]);
+    trial_expect(t, first);
+    t->seed++;
+    trial_run(t, recipes[0]);
+    ck_assert_double_eq_tol((double)count_equal(d, first, 1), 16384 * (9.0 + 1) / 16, 400);
+    free(first);
+    trial_destroy(t);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("numerics");
+    TCase *quick = test_case(suite, "basics");
+    tcase_add_loop_test(quick, every_code_is_read_as_defined, 0, TEST_FORMAT_COUNT);
+    tcase_add_loop_test(quick, integer_sums_are_exact, 0, 1);
+    tcase_add_loop_test(quick, nan_and_infinity_spread_as_in_blas, 0, 1);
+    TCase *rounding = slow_case(suite, "rounding");
+    tcase_add_loop_test(rounding, results_round_to_even_and_saturate, 0, TEST_FORMAT_COUNT);
+    tcase_add_loop_test(rounding, sixteen_bit_results_round_to_even_and_overflow, 0, 2);
+    tcase_add_test(rounding, stochastic_rounding_is_fair_and_follows_its_seed);
+    TCase *accuracy = slow_case(suite, "accuracy");
+    tcase_add_loop_test(accuracy, integer_sums_are_exact, 1, LENGTH(recipes));
+    tcase_add_loop_test(accuracy, nan_and_infinity_spread_as_in_blas, 1, 12);
+    tcase_add_loop_test(accuracy, errors_stay_within_the_bound, 0, 11);
+    tcase_add_loop_test(accuracy, curves_are_accurate_over_their_range, 0, 6);
+    return suite;
+}
