@@ -20,8 +20,9 @@ INLINE void this_pack(const Call *call, int batch, int row, int rows, int k, int
     for (int start = 0; start < lanes; start += MOST_RUNS * LANES) {
         this_Run runs[MOST_RUNS];
         int run_count = min((lanes - start + LANES - 1) / LANES, (int)MOST_RUNS);
-        ROLLED for (int r = 0; r < run_count; r++) runs[r] =
-            this_run(call, batch, first_lane + start + r * LANES);
+        ROLLED for (int r = 0; r < run_count; r++) {
+            runs[r] = this_run(call, batch, first_lane + start + r * LANES);
+        }
 
         for (int line = 0; line < line_count; line += LANES) {
             this_Part lines[LANES];

@@ -18,7 +18,7 @@ INLINE void this_read_lines(const Call *call, int batch, const this_Run *run,
                                             run->offset + lines[i].offset);
         return;
     }
-    wide_t factors[LANES][LANES];
+    wide_t factors[MOST_LINES][LANES];
     ROLLED for (int i = 0; i < count; i++) {
         ROLLED for (int lane = 0; lane < LANES; lane++) {
             this_Part part = this_lane_part(call, batch, run->index + lane);

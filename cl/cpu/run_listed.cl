@@ -42,26 +42,35 @@ INLINE Vector this_gather(const Call *call, int batch, const this_Run *run, this
     return LOAD_VECTOR(factors);
 }
 
-INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_Part line) {
+// Whether whole vectors serve. Their lanes in the padding must still lie in the tensor's memory.
+INLINE bool this_is_loadable(const Call *call, const this_Run *run, this_Part line) {
     offset_t offset = run->offsets[0] + line.offset;
-    VECTOR_OF(int) inside = -1;
-    bool loadable = run->spacing != 0;
-#if THIS_WINDOWS
-    FOR_EACH (w, THIS_WINDOWS)
-        inside &= REINTERPRET(uint, LOAD_VECTOR(run->coordinates[w])) + (uint)line.coordinate[w] <
-                  (uint)call->this_tensor.windows[w].limit;
-    loadable &= offset >= 0 && offset <= call->this_tensor.extent - run->spacing * LANES;
-#endif
-    if (!loadable) return this_gather(call, batch, run, line);
+    return run->spacing != 0 &&
+           (!THIS_WINDOWS ||
+            (offset >= 0 && offset <= call->this_tensor.extent - run->spacing * LANES));
+}
+
+INLINE Vector this_load(const Call *call, int batch, const this_Run *run, this_Part line) {
+    offset_t offset = run->offsets[0] + line.offset;
     Vector factors = this_factor_vector(call, batch, run->first, line.index, offset);
     if (!THIS_IS_DEQUANTISED && run->spacing == 2) {
         Vector rest = this_factor_vector(call, batch, run->first, line.index, offset + LANES - 1);
         factors = (Vector)(factors.even, rest.odd);
     }
+    VECTOR_OF(int) inside = -1;
+#if THIS_WINDOWS
+    FOR_EACH (w, THIS_WINDOWS)
+        inside &= REINTERPRET(uint, LOAD_VECTOR(run->coordinates[w])) + (uint)line.coordinate[w] <
+                  (uint)call->this_tensor.windows[w].limit;
+#endif
     return select((Vector)0, factors, CONVERT(mask_t, inside));
 }
 
 INLINE void this_read_lines(const Call *call, int batch, const this_Run *run,
                             const this_Part *lines, int count, Vector *vectors) {
-    ROLLED for (int i = 0; i < count; i++) vectors[i] = this_read(call, batch, run, lines[i]);
+    ROLLED for (int i = 0; i < count; i++) {
+        vectors[i] = this_is_loadable(call, run, lines[i])
+                         ? this_load(call, batch, run, lines[i])
+                         : this_gather(call, batch, run, lines[i]);
+    }
 }

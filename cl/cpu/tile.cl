@@ -28,13 +28,17 @@ INLINE global acc_t *partial_sums(const Call *call, const Tile *tile, int slot, 
     return (global acc_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;
 }
 
-// `row` and `col` count from the tile's corner.
-INLINE void finish_vector(const Call *call, const Tile *tile, int row, int col, Vector vector) {
-    Place place = {tile->batch, tile->row + row, tile->col + col};
+INLINE void finish_sums(const Call *call, Place place, Vector vector, real *values) {
     acc_t sums[LANES];
-    real values[LANES];
     STORE_VECTOR(vector, sums);
     finish_run(call, place, sums, values);
+}
+
+// `row` and `col` count from the tile's corner.
+INLINE void finish_vector(const Call *call, const Tile *tile, int row, int col, Vector sums) {
+    Place place = {tile->batch, tile->row + row, tile->col + col};
+    real values[LANES];
+    finish_sums(call, place, sums, values);
 #if D_TAKES_VECTORS
     if (col + LANES <= tile->cols) {
         offset_t offset = d_offset(call, place.batch, place.row, place.col);

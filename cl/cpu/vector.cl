@@ -16,6 +16,8 @@
 #define choice_t uint
 #endif
 
+enum { MOST_LINES = 16 }; // that are read together
+
 typedef VECTOR_OF(wide_t) Vector;
 typedef VECTOR_OF(choice_t) Choice;
 typedef VECTOR_OF(uint) Codes;
@@ -41,6 +43,14 @@ INLINE Vector vector_add(Vector a, Vector b) {
 #else
     return a + b;
 #endif
+}
+
+INLINE wide_t sum_of_lanes(Vector vector) {
+    Choice lane = CONVERT(choice_t, lane_numbers());
+    UNROLL for (int bit = LANES / 2; bit > 0; bit /= 2) {
+        vector = vector_add(vector, shuffle(vector, lane ^ (Choice)bit));
+    }
+    return vector.s0;
 }
 
 // Exchanges one bit of the line's number with the same bit of the lane's, for each bit in turn.

@@ -1,8 +1,16 @@
 // The loop for CPU devices: a work-group is one work-item, and so one core. cpu/ has its parts.
 
+// PoCL compiles three copies of a kernel's body, but one of a function that it calls. The call is
+// bound again here, so that the compiler sees its constants.
+static __attribute__((noinline)) void do_work(KERNEL_PARAMETERS, Work work) {
+    Call call;
+    bind_call(&call, KERNEL_ARGUMENTS);
+    multiply_tile(&call, &work);
+}
+
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     Cursor cursor = first_cursor();
-    for (Work work; next_work(&call, &cursor, &work);) multiply_tile(&call, &work);
+    for (Work work; next_work(&call, &cursor, &work);) do_work(KERNEL_ARGUMENTS, work);
 }

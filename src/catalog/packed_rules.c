@@ -1,84 +1,106 @@
 // The rules of the loop for CPU devices.
+#include "catalog/loops.h"
 #include "catalog/packed.h"
 
-#include "catalog/loops.h"
-
 enum {
+    MOST_STRIP_ROWS = 16,
+    MOST_STREAMS = 16,
     MOST_PATCH_VECTORS = 32,
+    MOST_TILE = 4096,                     // that a recipe can spell
     LONGEST_AXIS = INT32_MAX - (1 << 16), // the kernel rounds indices up to whole blocks
 };
 
-int cg_packed_a_rows(const cg_recipe *recipe) {
-    int64_t unit = recipe->warps[0] / cg_gcd(recipe->warps[0], recipe->lanes) * recipe->lanes;
-    return (int)cg_round_up(48, unit);
-}
+// One design while it is worked out.
+typedef struct {
+    const cg_facts *facts;
+    const cg_traits *traits;
+    cg_design *design;
+    cg_cpu_form form;
+    int factor_bytes;
+    int strip, panel; // the rows and columns of the register tile
+    double loads[2];  // that it takes to bring in one vector of each input
+} draft;
 
-bool cg_runs_are_even(const cg_contraction *contraction, const cg_design *design, int input) {
-    return contraction->operands[input].window_count == 0 &&
-           cg_strides_needed(contraction, input, cg_run_axis(design, input)) <= 1;
-}
-
-static bool is_adjacent(const cg_contraction *contraction, int slot, int axis) {
-    return cg_strides_needed(contraction, slot, axis) == 1 &&
-           contraction->operands[slot].stride[axis][0] == 1;
-}
-
-static bool quantiser_suits(const cg_contraction *contraction, int slot, int axis, int lanes) {
-    if (!cg_has(contraction, slot) || cg_strides_needed(contraction, slot, axis) == 0) return true;
-    int64_t block = contraction->operands[slot].block[axis];
-    return block == 1 ? is_adjacent(contraction, slot, axis) : block % lanes == 0;
-}
-
-bool cg_reads_vectors(const cg_contraction *contraction, const cg_design *design, int input) {
-    int axis = cg_run_axis(design, input);
-    int lanes = design->recipe.lanes;
-    if (contraction->operands[input].role == CG_ROLE_ONES) return false;
-    if (cg_runs_are_even(contraction, design, input) && !is_adjacent(contraction, input, axis))
-        return false;
-    return quantiser_suits(contraction, cg_zero_of(input), axis, lanes) &&
-           (!cg_scales_elements(contraction, input) ||
-            quantiser_suits(contraction, cg_scale_of(input), axis, lanes));
-}
-
-bool cg_a_is_in_place(const cg_contraction *contraction, const cg_design *design) {
-    const cg_operand *a = &contraction->operands[CLGEMM_A];
-    cg_input_traits stored = {.type = a->type,
-                              .bits = clgemm_type_bits(a->type),
-                              .dequantised = cg_is_dequantised(contraction, CLGEMM_A)};
-    return cg_is_stored_as(&stored, design->multiply) && a->window_count == 0 &&
-           is_adjacent(contraction, CLGEMM_A, CG_K);
-}
-
-static int factor_bytes(const cg_design *design) { return cg_accumulator_bytes(design->multiply); }
-
-// AVX2 has 16 vector registers; AVX-512 and NEON have 32. The sums take three quarters of them.
-static const char *choose_registers(const cg_facts *facts, cg_design *design) {
-    cg_recipe *recipe = &design->recipe;
-    if (recipe->lanes == CG_WARP)
-        recipe->lanes =
-            cg_power_of_two_in(cg_max(facts->vector_bytes, 16), 64) / factor_bytes(design);
-    if (recipe->lanes < 2 || recipe->lanes > 16 || !cg_is_power_of_two(recipe->lanes))
-        return "a vector has 2, 4, 8 or 16 lanes";
-    if (cg_packs_panels(recipe) && recipe->warps[0] * recipe->warps[1] == 1) {
-        recipe->warps[0] = 6;
-        recipe->warps[1] = recipe->lanes * factor_bytes(design) == 32 ? 2 : 4;
-    }
-    if (recipe->warps[0] * recipe->warps[1] > MOST_PATCH_VECTORS)
-        return "its sums do not fit in vector registers";
-    design->items = design->feed_items = 1;
-    design->acc_rows = recipe->warps[0];
-    design->acc_runs = recipe->warps[1];
-    design->acc_run = recipe->lanes;
+static const char *check_groups(const cg_contraction *contraction) {
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
+        for (int axis = CG_M; axis <= CG_K; axis++)
+            if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
+                return "it needs one scale and one zero point for all of A";
     return NULL;
 }
 
-// The vector loads that bring one run of an input to its place.
-static double loads_for_a_run(const cg_traits *traits, const cg_design *design, int input) {
-    const cg_contraction *contraction = traits->contraction;
-    if (input == CLGEMM_A && cg_a_is_in_place(contraction, design)) return 1;
-    double loads = cg_runs_are_even(contraction, design, input) ? 4 : 8;
-    if (!cg_reads_vectors(contraction, design, input)) loads = 4 * design->recipe.lanes;
-    return loads + (design->routes[input].k_major == (input == CLGEMM_A) ? 0 : 4);
+// AVX2 has 16 vector registers; AVX-512 and NEON have 32. The sums take three quarters of them.
+static void choose_register_tile(const draft *d, cg_recipe *recipe) {
+    int *warps = recipe->warps;
+    bool open = warps[0] * warps[1] == 1;
+    if (d->form == CG_CPU_PIXELS) {
+        warps[0] = recipe->lanes;
+        warps[1] = 1;
+    } else if (d->form == CG_CPU_CHANNELS) {
+        warps[0] = 1;
+        if (open) warps[1] = 4;
+    } else if (d->form == CG_CPU_PANELS && open) {
+        warps[0] = 6;
+        warps[1] = recipe->lanes * d->factor_bytes == 32 ? 2 : 4;
+    }
+}
+
+static const char *choose_registers(draft *d) {
+    cg_design *design = d->design;
+    cg_recipe *recipe = &design->recipe;
+    if (recipe->lanes == CG_WARP)
+        recipe->lanes =
+            cg_power_of_two_in(cg_max(d->facts->vector_bytes, 16), 64) / d->factor_bytes;
+    if (recipe->lanes < 2 || recipe->lanes > 16 || !cg_is_power_of_two(recipe->lanes))
+        return "a vector has 2, 4, 8 or 16 lanes";
+    choose_register_tile(d, recipe);
+    if (recipe->warps[0] > MOST_STRIP_ROWS || recipe->warps[1] > MOST_STREAMS ||
+        recipe->warps[0] * recipe->warps[1] > MOST_PATCH_VECTORS)
+        return "its sums do not fit in vector registers";
+    design->items = design->feed_items = 1;
+    design->acc_rows = d->strip = recipe->warps[0];
+    design->acc_runs = recipe->warps[1];
+    design->acc_run = recipe->lanes;
+    d->panel = recipe->warps[1] * recipe->lanes;
+    return NULL;
+}
+
+// In units of one vector load from the first cache.
+static double loads_for_a_vector(const draft *d, int input) {
+    enum { STREAMED = 2, PACKED = 6, TRANSPOSED = 6, EACH_LANE = 4 };
+    const cg_contraction *contraction = d->traits->contraction;
+    const cg_design *design = d->design;
+    bool vectors = cg_cpu_reads_vectors(contraction, design, input);
+    if (input == CLGEMM_A && d->form == CG_CPU_CHANNELS)
+        vectors = cg_is_adjacent(contraction, CLGEMM_A, CG_N);
+    double loads = vectors ? STREAMED : EACH_LANE * design->recipe.lanes;
+    if (input == CLGEMM_B
+            ? d->form == CG_CPU_ROWS
+            : design->recipe.swap == CG_SWAP_GROUPS ||
+                  (d->form == CG_CPU_PANELS && cg_cpu_a_is_in_place(contraction, design)))
+        return loads;
+    loads += PACKED + (design->routes[input].k_major == (input == CLGEMM_A) ? 0 : TRANSPOSED);
+    // A few rows take as long to pack as a whole square.
+    return d->form == CG_CPU_ROWS ? loads * cg_cpu_block_rows(&design->recipe) / d->strip : loads;
+}
+
+// The loads of a tile for each value of k. Among groups, each column has its own elements of A.
+static double tile_loads(const draft *d, int input, int rows, int cols) {
+    double elements = input == CLGEMM_A ? rows : cols;
+    if (input == CLGEMM_A && d->design->recipe.swap == CG_SWAP_GROUPS) elements *= cols;
+    return elements / d->design->recipe.lanes * d->loads[input];
+}
+
+static int most_cols(const draft *d) {
+    int cols = d->form == CG_CPU_ROWS
+                   ? CG_STREAMED_BYTES / d->factor_bytes / d->strip
+                   : CG_PACKED_B_BYTES / d->factor_bytes / cg_cpu_block_depth(d->design);
+    return cols - cols % d->panel;
+}
+
+static int most_rows(const draft *d, int cols) {
+    int rows = (int)cg_min(CG_PACKED_SUM_BYTES / d->factor_bytes / cols, MOST_TILE);
+    return d->form == CG_CPU_ROWS ? d->strip : rows - rows % d->strip;
 }
 
 // The kernel shares an axis evenly among its tiles, in whole units.
@@ -86,84 +108,87 @@ static int even_share(int64_t length, int64_t tiles, int unit) {
     return (int)cg_round_up(cg_ceil_div(length, tiles), unit);
 }
 
-static int most_cols(const cg_design *design) {
-    return CG_PACKED_B_BYTES / factor_bytes(design) / design->recipe.tile[2];
+// The vector instructions of the busiest core, for each value of k.
+static double busiest_core(const draft *d, int rows, int cols) {
+    const int64_t *length = d->traits->length;
+    int64_t tiles = cg_product(length[CG_BATCH],
+                               cg_ceil_div(length[CG_M], rows) * cg_ceil_div(length[CG_N], cols));
+    return (double)cg_ceil_div(tiles, d->facts->units) *
+           ((double)rows * cols / d->design->recipe.lanes + tile_loads(d, CLGEMM_A, rows, cols) +
+            tile_loads(d, CLGEMM_B, rows, cols));
 }
 
-static int most_rows(const cg_design *design, int cols) {
-    return (int)cg_min(CG_PACKED_SUM_BYTES / factor_bytes(design) / cols, 4096);
-}
-
-// The multiply-adds and loads of the busiest core, for each index of k.
-static double busiest_core(const cg_facts *facts, const cg_traits *traits, const double *loads,
-                           int rows, int cols) {
-    int64_t tiles =
-        cg_product(traits->length[CG_BATCH], cg_ceil_div(traits->length[CG_M], rows) *
-                                                 cg_ceil_div(traits->length[CG_N], cols));
-    return (double)cg_ceil_div(tiles, facts->units) *
-           ((double)rows * cols + loads[CLGEMM_A] * rows + loads[CLGEMM_B] * cols);
-}
-
-// Large tiles pack least, but their number should suit the cores. For each number of columns of
+// Large tiles pack least, but their number should suit the cores. For some numbers of columns of
 // tiles, this tries the fewest rows of them, and as many as fill the last wave.
-static void fit_tile(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    cg_recipe *recipe = &design->recipe;
-    int strip = recipe->warps[0];
-    int panel = recipe->warps[1] * recipe->lanes;
-    const int64_t *length = traits->length;
-    const double loads[] = {2 * loads_for_a_run(traits, design, CLGEMM_A),
-                            2 * loads_for_a_run(traits, design, CLGEMM_B)};
-    int64_t fewest = cg_ceil_div(length[CG_N], cg_max(most_cols(design) / panel, 1) * panel);
+static void fit_tile(const draft *d, int *tile) {
+    enum { PLANES = 16 }; // of an image, that a core's prefetcher can follow together
+    const int64_t *length = d->traits->length;
+    int units = d->facts->units;
+    int64_t fewest = cg_ceil_div(length[CG_N], d->form == CG_CPU_PIXELS ? PLANES : most_cols(d));
     double best = 0;
-    for (int64_t more = 0; more <= facts->units; more += 1 + more / 4) {
-        int cols = even_share(length[CG_N], fewest + more, panel);
+    for (int64_t more = 0; more <= units; more += 1 + more / 4) {
+        int cols = even_share(length[CG_N], fewest + more, d->panel);
         int64_t across = cg_product(cg_ceil_div(length[CG_N], cols), length[CG_BATCH]);
-        int64_t down =
-            cg_ceil_div(length[CG_M], cg_max(most_rows(design, cols) / strip, 1) * strip);
-        int64_t filling = cg_round_up(cg_product(across, down), facts->units) / across;
-        const int64_t tries[] = {down, cg_max(filling, down), cg_max(filling, down) + 1};
+        int64_t down = cg_ceil_div(length[CG_M], most_rows(d, cols));
+        int64_t filling = cg_max(cg_round_up(cg_product(across, down), units) / across, down);
+        const int64_t tries[] = {down, filling, filling + 1};
         for (int i = 0; i < CG_COUNT(tries); i++) {
-            int rows = even_share(length[CG_M], tries[i], strip);
-            double work = busiest_core(facts, traits, loads, rows, cols);
+            int rows = even_share(length[CG_M], tries[i], d->strip);
+            double work = busiest_core(d, rows, cols);
             if (best > 0 && work >= best) continue;
             best = work;
-            recipe->tile[0] = rows;
-            recipe->tile[1] = cols;
+            tile[0] = rows;
+            tile[1] = cols;
         }
     }
 }
 
-static const char *choose_tile(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    cg_recipe *recipe = &design->recipe;
-    int panel = recipe->warps[1] * recipe->lanes;
-    if (recipe->tile[2] % recipe->lanes) return "a step of k must be whole vectors";
-    if (recipe->tile[0] == 1 && recipe->tile[1] == 1) fit_tile(facts, traits, design);
-    recipe->tile[0] = (int)cg_round_up(recipe->tile[0], recipe->warps[0]);
-    recipe->tile[1] = (int)cg_round_up(recipe->tile[1], panel);
-    int a_bytes = cg_packed_a_rows(recipe) * recipe->tile[2] * factor_bytes(design);
-    if (recipe->tile[1] > most_cols(design) || a_bytes > CG_PACKED_A_BYTES ||
-        recipe->tile[0] > most_rows(design, recipe->tile[1]))
-        return "its tile is too large for a thread's stack";
+static const char *choose_tile(const draft *d) {
+    int *tile = d->design->recipe.tile;
+    if (most_cols(d) == 0) return "its register tile is too wide";
+    if (tile[0] == 1 && tile[1] == 1) fit_tile(d, tile);
+    tile[0] = (int)cg_round_up(tile[0], d->strip);
+    tile[1] = (int)cg_round_up(tile[1], d->panel);
+    tile[2] = (int)cg_round_up(tile[2], d->design->recipe.lanes);
+    if (tile[1] > most_cols(d) || tile[0] > most_rows(d, tile[1]))
+        return "its tile is too large for a core's caches";
     return NULL;
 }
 
-const char *cg_design_packed(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    cg_recipe *recipe = &design->recipe;
+static const char *check_recipe(const cg_facts *facts, const cg_traits *traits,
+                                const cg_recipe *recipe) {
     if (facts->kind != CG_KIND_CPU) return "this loop is for CPU devices";
     if (recipe->mma != CG_MMA_FMA) return "this loop cannot use that instruction";
     if (recipe->slices != 1) return "this loop has one work-item, and so one slice";
     if (recipe->pack > CG_PACK_NONE) return "this loop does its own packing";
     for (int axis = CG_M; axis <= CG_K; axis++)
         if (traits->length[axis] > LONGEST_AXIS) return "an axis is too long for this loop";
-    recipe->stages = recipe->stages == 1 ? 1 : 2;
+    return recipe->swap == CG_SWAP_GROUPS ? check_groups(traits->contraction) : NULL;
+}
+
+const char *cg_design_packed(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    const char *reason = check_recipe(facts, traits, recipe);
+    if (reason) return reason;
+    if (recipe->stages != 1 || recipe->swap == CG_SWAP_GROUPS) recipe->stages = 2;
     recipe->resident = 1;
-    const char *reason = choose_registers(facts, design);
-    if (!reason) reason = choose_tile(facts, traits, design);
+    draft d = {.facts = facts,
+               .traits = traits,
+               .design = design,
+               .form = cg_cpu_form_of(traits->contraction, recipe),
+               .factor_bytes = cg_accumulator_bytes(design->multiply)};
+    reason = choose_registers(&d);
+    if (reason) return reason;
+    if (d.form == CG_CPU_PIXELS) design->routes[CLGEMM_A].k_major = false;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        design->routes[input].vector = 1; // of the codec, which reads single lanes
+        d.loads[input] = loads_for_a_vector(&d, input);
+    }
+    reason = choose_tile(&d);
     if (reason) return reason;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        double runs = (double)recipe->tile[input] * recipe->tile[2] / recipe->lanes;
-        design->routes[input].vector = 1; // of the codec, which reads single lanes
-        design->routes[input].loads = (int)(runs * loads_for_a_run(traits, design, input));
+        double loads = tile_loads(&d, input, recipe->tile[0], recipe->tile[1]) * recipe->tile[2];
+        design->routes[input].loads = (int)cg_min((int64_t)loads, INT32_MAX);
     }
     return NULL;
 }

@@ -19,23 +19,22 @@ static void add_quantiser(const cg_emitter *emitter, int slot, int axis) {
 static void add_input(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_design *design = emitter->design;
-    int axis = cg_run_axis(design, input);
-    define_for(emitter, input, "READS_VECTORS", cg_reads_vectors(contraction, design, input));
+    int axis = cg_cpu_run_axis(design, input);
+    define_for(emitter, input, "READS_VECTORS", cg_cpu_reads_vectors(contraction, design, input));
     define_for(emitter, input, "IS_DEQUANTISED", cg_is_dequantised(contraction, input));
     if (cg_scales_elements(contraction, input)) add_quantiser(emitter, cg_scale_of(input), axis);
     if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
     cg_add_part_for(emitter, input, "cpu/input");
     cg_add_part_for(emitter, input,
-                    cg_runs_are_even(contraction, design, input) ? "cpu/run_even"
-                                                                 : "cpu/run_listed");
+                    cg_cpu_runs_are_even(contraction, design, input) ? "cpu/run_even"
+                                                                     : "cpu/run_listed");
 }
 
-// Whether a run of finished values can be stored as it is.
-static bool d_takes_vectors(const cg_emitter *emitter) {
+// Whether finished values can be stored as they are, a vector at a time.
+static bool d_takes_values(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
-    const cg_operand *d = &contraction->operands[CLGEMM_D];
-    return d->type == (cg_uses_f64(contraction) ? CLGEMM_F64 : CLGEMM_F32) &&
-           cg_strides_needed(contraction, CLGEMM_D, CG_N) == 1 && d->stride[CG_N][0] == 1 &&
+    return contraction->operands[CLGEMM_D].type ==
+               (cg_uses_f64(contraction) ? CLGEMM_F64 : CLGEMM_F32) &&
            emitter->design->recipe.finish != CG_FINISH_ATOMIC;
 }
 
@@ -44,30 +43,70 @@ static void add_output(const cg_emitter *emitter) {
     cg_add_schedule(emitter);
     cg_add_epilogue(emitter);
     cg_define(emitter, "JOINS", joins);
-    cg_define(emitter, "D_TAKES_VECTORS", d_takes_vectors(emitter));
+    cg_define(emitter, "D_TAKES_VECTORS",
+              d_takes_values(emitter) && cg_is_adjacent(emitter->contraction, CLGEMM_D, CG_N));
     cg_add_part(emitter, "cpu/tile");
     if (joins) cg_add_part(emitter, "cpu/join");
 }
 
-static void add_panels(const cg_emitter *emitter) {
+static void define_blocks(const cg_emitter *emitter) {
     const cg_recipe *recipe = &emitter->design->recipe;
     int vector_bytes = recipe->lanes * cg_accumulator_bytes(emitter->design->multiply);
-    cg_define(emitter, "SUM_VECTORS", CG_PACKED_SUM_BYTES / vector_bytes);
-    cg_define(emitter, "B_BLOCK_VECTORS", CG_PACKED_B_BYTES / vector_bytes);
-    cg_define(emitter, "A_BLOCK_ROWS", cg_packed_a_rows(recipe));
+    int depth = cg_cpu_block_depth(emitter->design);
+    cg_define(emitter, "BLOCK_DEPTH", depth);
+    cg_define(emitter, "A_BLOCK_ROWS", cg_cpu_block_rows(recipe));
     // The extra vectors keep the rows in different sets of the cache.
-    cg_define(emitter, "A_BLOCK_PITCH", recipe->tile[2] / recipe->lanes + 2);
-    cg_define(emitter, "A_IN_PLACE", cg_a_is_in_place(emitter->contraction, emitter->design));
-    cg_add_part_for_inputs(emitter, "cpu/pack");
+    cg_define(emitter, "A_BLOCK_PITCH", depth / recipe->lanes + 2);
+    cg_define(emitter, "B_BLOCK_VECTORS", CG_PACKED_B_BYTES / vector_bytes);
+    cg_define(emitter, "SUM_VECTORS", CG_PACKED_SUM_BYTES / vector_bytes);
+    cg_define(emitter, "ROW_VECTORS", CG_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
+}
+
+static void add_rows(const cg_emitter *emitter) {
+    cg_add_part_for(emitter, CLGEMM_A, "cpu/pack");
+    cg_add_part(emitter,
+                emitter->design->routes[CLGEMM_B].k_major ? "cpu/stream_k" : "cpu/stream_n");
+    cg_add_part(emitter, "cpu/rows");
+}
+
+static void add_product_strips(const cg_emitter *emitter) {
+    cg_define(emitter, "A_IN_PLACE", cg_cpu_a_is_in_place(emitter->contraction, emitter->design));
+    cg_add_part_for(emitter, CLGEMM_A, "cpu/pack");
+    cg_add_part(emitter, "cpu/strip_product");
+}
+
+static void add_group_strips(const cg_emitter *emitter, cg_cpu_form form) {
+    const cg_contraction *contraction = emitter->contraction;
+    bool sums_are_values =
+        emitter->design->multiply == (cg_uses_f64(contraction) ? CG_MUL_F64 : CG_MUL_F32);
+    cg_define(emitter, "CHANNELS_ARE_VECTORS", cg_is_adjacent(contraction, CLGEMM_A, CG_N));
+    cg_define(emitter, "D_TAKES_SQUARES",
+              form == CG_CPU_PIXELS && d_takes_values(emitter) && sums_are_values);
+    cg_add_part(emitter, "cpu/groups");
+    cg_add_part(emitter, form == CG_CPU_PIXELS ? "cpu/strip_pixels" : "cpu/strip_channels");
+}
+
+static void add_panels(const cg_emitter *emitter, cg_cpu_form form) {
+    cg_add_part_for(emitter, CLGEMM_B, "cpu/pack");
+    cg_add_part(emitter, "cpu/block");
+    if (form == CG_CPU_PANELS)
+        add_product_strips(emitter);
+    else
+        add_group_strips(emitter, form);
     cg_add_part(emitter, "cpu/panels");
 }
 
 void cg_add_packed(const cg_emitter *emitter) {
+    cg_cpu_form form = cg_cpu_form_of(emitter->contraction, &emitter->design->recipe);
+    define_blocks(emitter);
     cg_add_part(emitter, "cpu/vector");
     cg_add_part(emitter, "cpu/formats");
     add_input(emitter, CLGEMM_A);
     add_input(emitter, CLGEMM_B);
     add_output(emitter);
-    add_panels(emitter);
+    if (form == CG_CPU_ROWS)
+        add_rows(emitter);
+    else
+        add_panels(emitter, form);
     cg_add_part(emitter, "loop/packed");
 }

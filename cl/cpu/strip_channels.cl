@@ -1,0 +1,52 @@
+// For groups whose channels are closer together than their pixels: a vector is several channels of
+// one pixel. The contract is in strip_product.cl.
+
+// `whole` is a constant: whether all lanes are known to be adjacent channels.
+INLINE Vector read_channels(const Call *call, int batch, a_Part row, a_Part k, int col,
+                            bool whole) {
+    if (whole || (CHANNELS_ARE_VECTORS && col + LANES <= call->n.length))
+        return a_factor_vector(call, batch, 0, 0, row.offset + k.offset + col);
+    wide_t factors[LANES] = {0};
+    ROLLED for (int i = 0; i < min(call->n.length - col, LANES); i++) {
+        Bits bits = a_factors_at(call, batch, row, in_column(call, k, col + i));
+        factors[i] = get_factor(&bits, 0);
+    }
+    return LOAD_VECTOR(factors);
+}
+
+// `vectors` is a constant too.
+INLINE void multiply_channels(const Call *call, int batch, const Block *block, const Strips *strips,
+                              a_Part row, int col, const Vector *panel, int vectors, bool whole,
+                              Vector *sums) {
+    ROLLED for (int k = 0; k < block->depth; k++) {
+        Vector a[PANEL_VECTORS];
+        FOR_EACH (v, vectors) a[v] = 0;
+        if (a_inside(call, row, strips->along[k]))
+            FOR_EACH (v, vectors)
+                a[v] = read_channels(call, batch, row, strips->along[k], col + v * LANES, whole);
+        FOR_EACH (v, vectors)
+            sums[v] = vector_multiply_add(a[v], panel[k * PANEL_VECTORS + v], sums[v]);
+    }
+}
+
+INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
+                           int row, Vector *patches) {
+    a_Part pixel = a_row_part(call, tile->batch, tile->row + row);
+    ROLLED for (int p = 0; p * PANEL_COLS < tile->cols; p++) {
+        int col = tile->col + p * PANEL_COLS;
+        const Vector *panel = panel_of(block, p);
+        Vector sums[PANEL_VECTORS] = {0};
+        if (CHANNELS_ARE_VECTORS && col + PANEL_COLS <= call->n.length) {
+            multiply_channels(call, tile->batch, block, strips, pixel, col, panel, PANEL_VECTORS,
+                              true, sums);
+        } else {
+            Vector edge[PANEL_VECTORS] = {0};
+            ROLLED for (int v = 0; v < PANEL_VECTORS && col + v * LANES < call->n.length; v++) {
+                multiply_channels(call, tile->batch, block, strips, pixel, col + v * LANES,
+                                  panel + v, 1, false, &edge[v]);
+            }
+            FOR_EACH (v, PANEL_VECTORS) sums[v] = edge[v];
+        }
+        keep_patch(block, sums, patches + p * PATCH_VECTORS);
+    }
+}
