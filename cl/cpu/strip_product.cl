@@ -44,7 +44,8 @@ INLINE void multiply_patch(const StripRow *strip, const Block *block, const Vect
                            int vectors, Vector *patch) {
     Vector sums[PATCH_VECTORS];
     FOR_EACH (i, PATCH_VECTORS) sums[i] = 0;
-    _Pragma("unroll 2") for (long k = 0; k < block->depth; k++) {
+    FOR_EVERY (byte, sizeof sums, LINE_BYTES) fetch_ahead((size_t)patch + byte);
+    _Pragma("unroll 4") for (long k = 0; k < block->depth; k++) {
         FOR_EACH (r, rows) {
             Vector a = strip[r][k], *row = &sums[r * PANEL_VECTORS];
             FOR_EACH (v, vectors)
@@ -54,19 +55,37 @@ INLINE void multiply_patch(const StripRow *strip, const Block *block, const Vect
     keep_patch(block, sums, patch);
 }
 
+// Inlined, these lose vector registers to the code around them, and half their speed.
+#define PATCH_FUNCTION(name, rows, vectors)                                                        \
+    APART void name(const StripRow *strip, const Block *block, const Vector *panel,                \
+                    Vector *patch) {                                                               \
+        multiply_patch(strip, block, panel, rows, vectors, patch);                                 \
+    }
+enum { FEW_ROWS = (STRIP_ROWS + 1) / 2, FEW_VECTORS = (PANEL_VECTORS + 1) / 2 };
+PATCH_FUNCTION(multiply_whole_patch, STRIP_ROWS, PANEL_VECTORS)
+PATCH_FUNCTION(multiply_low_patch, FEW_ROWS, PANEL_VECTORS)
+PATCH_FUNCTION(multiply_narrow_patch, STRIP_ROWS, FEW_VECTORS)
+
+// A block's piece of a row is too short for the processor to see it coming.
+INLINE void fetch_row_ahead(const Call *call, const Tile *tile, const Block *block, int row) {
+    size_t start = (size_t)a_address(call, a_row_part(call, tile->batch, row).offset + block->k);
+    FOR_EVERY (byte, BLOCK_DEPTH * FACTOR_BYTES, LINE_BYTES) fetch_ahead(start + byte);
+}
+
 INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
                            int row, Vector *patches) {
-    enum { FEW_ROWS = (STRIP_ROWS + 1) / 2, FEW_VECTORS = (PANEL_VECTORS + 1) / 2 };
     StripRow strip[STRIP_ROWS];
     find_strip(call, tile, block, strips, row, strip);
     ROLLED for (int p = 0; p * PANEL_COLS < tile->cols; p++) {
         const Vector *panel = panel_of(block, p);
         Vector *patch = patches + p * PATCH_VECTORS;
+        if (A_IN_PLACE && p < STRIP_ROWS)
+            fetch_row_ahead(call, tile, block, tile->row + row + STRIP_ROWS + p);
         if (tile->cols - p * PANEL_COLS <= FEW_VECTORS * LANES)
-            multiply_patch(strip, block, panel, STRIP_ROWS, FEW_VECTORS, patch);
+            multiply_narrow_patch(strip, block, panel, patch);
         else if (tile->rows - row <= FEW_ROWS)
-            multiply_patch(strip, block, panel, FEW_ROWS, PANEL_VECTORS, patch);
+            multiply_low_patch(strip, block, panel, patch);
         else
-            multiply_patch(strip, block, panel, STRIP_ROWS, PANEL_VECTORS, patch);
+            multiply_whole_patch(strip, block, panel, patch);
     }
 }

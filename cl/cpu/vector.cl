@@ -1,5 +1,6 @@
 // A CPU's vector register: LANES factors or sums, which have the same type.
 
+#define APART static __attribute__((noinline))
 #define ROLLED _Pragma("nounroll")
 #define VECTOR_OF(type) JOIN(type, LANES)
 #define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
@@ -16,6 +17,7 @@
 #define choice_t uint
 #endif
 
+enum { LINE_BYTES = 64 }; // of the cache
 enum { MOST_LINES = 16 }; // that are read together
 
 typedef VECTOR_OF(wide_t) Vector;

@@ -2,7 +2,7 @@
 
 // PoCL compiles three copies of a kernel's body, but one of a function that it calls. The call is
 // bound again here, so that the compiler sees its constants.
-static __attribute__((noinline)) void do_work(KERNEL_PARAMETERS, Work work) {
+APART void do_work(KERNEL_PARAMETERS, Work work) {
     Call call;
     bind_call(&call, KERNEL_ARGUMENTS);
     multiply_tile(&call, &work);
