@@ -268,6 +268,12 @@ CLGEMM_API const char *clgemm_role_name(clgemm_role role);
  * that is made with none of its own, those of the one-call helpers included. */
 typedef struct clgemm_options clgemm_options;
 
+typedef enum clgemm_self_check {
+    CLGEMM_CHECK_NONE = 1,
+    CLGEMM_CHECK_VENDOR = 2, /* those that use a vendor's matrix instructions; the default */
+    CLGEMM_CHECK_ALL = 3
+} clgemm_self_check;
+
 CLGEMM_API clgemm_status clgemm_options_create(clgemm_options **options);
 CLGEMM_API void clgemm_options_destroy(clgemm_options *options);
 /* The most workspace that a plan may ask for. Zero still gives a plan. */
@@ -277,8 +283,15 @@ CLGEMM_API clgemm_status clgemm_options_set_workspace_limit(clgemm_options *opti
 CLGEMM_API clgemm_status clgemm_options_set_recipe(clgemm_options *options, const char *recipe);
 /* Whether planning takes the next kernel when one fails to build. It does by default. */
 CLGEMM_API clgemm_status clgemm_options_set_fallback(clgemm_options *options, bool allowed);
+/* Which programs must give a known answer, once for each device and driver, before a plan uses
+ * them. A wrong answer counts as a failed build. Overrides CLGEMM_SELF_CHECK. */
+CLGEMM_API clgemm_status clgemm_options_set_self_check(clgemm_options *options,
+                                                       clgemm_self_check which);
 /* For contexts: the folder of the binary cache, or "" for none. Overrides CLGEMM_CACHE_DIR. */
 CLGEMM_API clgemm_status clgemm_options_set_cache_dir(clgemm_options *options, const char *path);
+/* For contexts: the most bytes that the binary cache keeps. Overrides CLGEMM_CACHE_MIB; the default
+ * is 256 MiB. */
+CLGEMM_API clgemm_status clgemm_options_set_cache_limit(clgemm_options *options, size_t bytes);
 /* For contexts: the text of an overlay catalog, or "" for none. Overrides CLGEMM_CATALOG. */
 CLGEMM_API clgemm_status clgemm_options_set_catalog(clgemm_options *options, const char *text);
 
@@ -392,6 +405,42 @@ CLGEMM_API clgemm_status clgemm_run(clgemm_context *context, cl_command_queue qu
                                     const clgemm_problem *problem, const clgemm_arg *args,
                                     size_t arg_count, cl_uint wait_count, const cl_event *wait_list,
                                     cl_event *event);
+
+/* The bytes of device memory that the context holds as workspace for these helpers. */
+CLGEMM_API size_t clgemm_context_workspace_size(clgemm_context *context);
+
+/* ---- The binary cache ------------------------------------------------------------------------ */
+
+/* The entries of the cache that a context with `options` would use, most recently used first. It
+ * owns the strings that it gives, and the outputs of its functions may each be NULL. */
+typedef struct clgemm_cache_listing clgemm_cache_listing;
+
+typedef enum clgemm_cache_state {
+    CLGEMM_CACHE_DAMAGED = 0, /* or half written, or of another format: it is never loaded */
+    CLGEMM_CACHE_BUILT = 1,   /* and has had no self-check */
+    CLGEMM_CACHE_PASSED = 2,
+    CLGEMM_CACHE_FAILED = 3
+} clgemm_cache_state;
+
+CLGEMM_API clgemm_status clgemm_cache_listing_create(const clgemm_options *options,
+                                                     clgemm_cache_listing **listing);
+CLGEMM_API void clgemm_cache_listing_destroy(clgemm_cache_listing *listing);
+/* `disuse` gets the reason why the library does without the cache, or NULL if it does not. */
+CLGEMM_API clgemm_status clgemm_cache_listing_get_folder(const clgemm_cache_listing *listing,
+                                                         const char **path, size_t *limit,
+                                                         const char **disuse);
+CLGEMM_API int clgemm_cache_listing_count(const clgemm_cache_listing *listing);
+/* `last_use` is in seconds since 1970. */
+CLGEMM_API clgemm_status clgemm_cache_listing_get_file(const clgemm_cache_listing *listing,
+                                                       int index, const char **name, size_t *bytes,
+                                                       int64_t *last_use);
+/* `kernel` is for people to read: the catalog entry, and the types of A, B and D. */
+CLGEMM_API clgemm_status clgemm_cache_listing_get_program(const clgemm_cache_listing *listing,
+                                                          int index, const char **device,
+                                                          const char **kernel,
+                                                          clgemm_cache_state *state);
+/* Removes the cache's files, and nothing else in its folder. Contexts in use are not disturbed. */
+CLGEMM_API clgemm_status clgemm_cache_clear(const clgemm_options *options);
 
 /* ---- Looking inside -------------------------------------------------------------------------- */
 

@@ -4,14 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 2048 };
-
 // Plain arrays need no destructor, so the library can be unloaded while threads live.
-static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local char message[CG_MESSAGE_BYTES];
 static _Thread_local cl_int last_code;
 
 void cg_error_set(cl_int opencl_code, const char *format, ...) {
-    char next[MESSAGE_BYTES]; // an argument may be the current message
+    char next[CG_MESSAGE_BYTES]; // an argument may be the current message
     va_list args;
     va_start(args, format);
     vsnprintf(next, sizeof next, format, args);
@@ -21,12 +19,21 @@ void cg_error_set(cl_int opencl_code, const char *format, ...) {
 }
 
 void cg_error_prefix(const char *format, ...) {
-    char place[MESSAGE_BYTES / 2];
+    char place[CG_MESSAGE_BYTES / 2];
     va_list args;
     va_start(args, format);
     vsnprintf(place, sizeof place, format, args);
     va_end(args);
     cg_error_set(last_code, "%s: %s", place, message);
+}
+
+void cg_error_save(cg_saved_error *saved) {
+    saved->opencl_code = last_code;
+    memcpy(saved->message, message, sizeof message);
+}
+
+void cg_error_restore(const cg_saved_error *saved) {
+    cg_error_set(saved->opencl_code, "%s", saved->message);
 }
 
 const char *clgemm_last_error(void) { return message; }

@@ -30,6 +30,17 @@
         if (!(pointer)) return CG_INVALID("%s: %s is NULL", __func__, #pointer);                   \
     } while (0)
 
+enum { CG_MESSAGE_BYTES = 2048 };
+
+typedef struct {
+    cl_int opencl_code;
+    char message[CG_MESSAGE_BYTES];
+} cg_saved_error;
+
+// Around work whose own failures do not matter, and must not hide the one to be reported.
+void cg_error_save(cg_saved_error *saved);
+void cg_error_restore(const cg_saved_error *saved);
+
 void cg_error_set(cl_int opencl_code, const char *format, ...) CG_PRINTF(2);
 // Puts where it happened in front of the current message.
 void cg_error_prefix(const char *format, ...) CG_PRINTF(1);

@@ -1,80 +1,138 @@
 #include "base/files.h"
 
+#include "base/process.h"
+
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
-
-enum { TEXT_FILE_LIMIT = 16 << 20 };
+#include <unistd.h>
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #include <direct.h>
+#include <utime.h>
 #include <windows.h>
 
-static uint64_t process_number(void) { return GetCurrentProcessId(); }
+enum { OPEN_ALWAYS_WITH = O_BINARY | O_NOINHERIT, OPEN_WARILY = 0 };
 static void make_folder(const char *path) { _mkdir(path); }
 static bool move_over(const char *from, const char *to) {
     return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) != 0;
 }
 // The user's profile folder passes its access list on to the folders inside it.
 static bool is_private(const struct stat *info) { return info != NULL; }
-#define CACHE_VARIABLE "LOCALAPPDATA"
-#define CONFIG_VARIABLE "APPDATA"
+static bool may_write(size_t length) { return length <= INT32_MAX; }
+static int64_t nanoseconds_of(const struct stat *info) { return 0 * info->st_mtime; }
+static void describe_error(int error, char *text, size_t bytes) { strerror_s(text, bytes, error); }
+void cg_file_touch(const char *path) { utime(path, NULL); }
 #else
-#include <unistd.h>
+#include <sys/resource.h>
 
-static uint64_t process_number(void) { return (uint64_t)getpid(); }
+// Opening a pipe would wait for its other end.
+enum { OPEN_ALWAYS_WITH = O_CLOEXEC, OPEN_WARILY = O_NOFOLLOW | O_NONBLOCK };
 static void make_folder(const char *path) { mkdir(path, S_IRWXU); }
 static bool move_over(const char *from, const char *to) { return rename(from, to) == 0; }
 static bool is_private(const struct stat *info) {
     return info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH));
 }
-#define CACHE_VARIABLE "XDG_CACHE_HOME"
-#define CONFIG_VARIABLE "XDG_CONFIG_HOME"
+// A write past the process's limit raises a signal that ends it.
+static bool may_write(size_t length) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && length <= limit.rlim_cur;
+}
+#ifdef __APPLE__
+static int64_t nanoseconds_of(const struct stat *info) { return info->st_mtimensec; }
+#else
+static int64_t nanoseconds_of(const struct stat *info) { return info->st_mtim.tv_nsec; }
+#endif
+static void describe_error(int error, char *text, size_t bytes) {
+    if (strerror_r(error, text, bytes) != 0) snprintf(text, bytes, "error %d", error);
+}
+void cg_file_touch(const char *path) { utimensat(AT_FDCWD, path, NULL, 0); }
 #endif
 
-clgemm_status cg_file_read(const char *path, size_t limit, cg_text *contents) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return CG_FAIL(CLGEMM_FILE_ERROR, "cannot open %s: %s", path, strerror(errno));
+static clgemm_status report_errno(const char *verb, const char *path) {
+    char reason[128];
+    describe_error(errno, reason, sizeof reason);
+    return CG_FAIL(CLGEMM_FILE_ERROR, "cannot %s %s: %s", verb, path, reason);
+}
+
+static clgemm_status read_all(int file, const char *path, size_t limit, cg_text *contents) {
     char block[16384];
-    size_t total = 0;
-    for (size_t got = sizeof block; got == sizeof block && total <= limit; total += got) {
-        got = fread(block, 1, sizeof block, file);
-        cg_text_append(contents, block, got);
+    for (size_t total = 0; total <= limit && !contents->failed;) {
+        ssize_t got = read(file, block, sizeof block);
+        if (got < 0 && errno == EINTR) continue;
+        if (got < 0) return report_errno("read", path);
+        cg_text_append(contents, block, (size_t)got);
+        if (got == 0) return cg_text_status(contents);
+        total += (size_t)got;
     }
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error) return CG_FAIL(CLGEMM_FILE_ERROR, "cannot read %s: %s", path, strerror(error));
-    if (total > limit) return CG_INVALID("%s is larger than the limit of %zu bytes", path, limit);
-    return cg_text_status(contents);
+    CG_TRY(cg_text_status(contents));
+    return CG_INVALID("%s is larger than the limit of %zu bytes", path, limit);
 }
 
 clgemm_status cg_file_read_text(const char *path, cg_text *contents) {
-    CG_TRY(cg_file_read(path, TEXT_FILE_LIMIT, contents));
+    int file = open(path, O_RDONLY | OPEN_ALWAYS_WITH);
+    if (file < 0) return report_errno("open", path);
+    clgemm_status status = read_all(file, path, CG_TEXT_FILE_LIMIT, contents);
+    close(file);
+    CG_TRY(status);
     if (strlen(cg_text_string(contents)) == contents->length) return CLGEMM_SUCCESS;
     return CG_INVALID("%s holds zero bytes, as UTF-16 does; save it as UTF-8 text", path);
+}
+
+bool cg_file_read_private(const char *path, size_t limit, cg_text *contents) {
+    int file = open(path, O_RDONLY | OPEN_ALWAYS_WITH | OPEN_WARILY);
+    if (file < 0) return false;
+    struct stat info;
+    bool done = fstat(file, &info) == 0 && S_ISREG(info.st_mode) && is_private(&info) &&
+                (uint64_t)info.st_size <= limit &&
+                read_all(file, path, limit, contents) == CLGEMM_SUCCESS;
+    close(file);
+    return done;
+}
+
+static bool write_all(int file, const char *bytes, size_t length) {
+    while (length) {
+        ssize_t written = write(file, bytes, (unsigned)length);
+        if (written < 0 && errno == EINTR) continue;
+        if (written <= 0) return false;
+        bytes += written;
+        length -= (size_t)written;
+    }
+    return true;
 }
 
 bool cg_file_replace(const char *path, const char *bytes, size_t length) {
     cg_text aside = {0};
     cg_text_format(&aside, "%s.%016" PRIx64 ".part", path, cg_unique_number());
-    FILE *file = aside.failed ? NULL : fopen(aside.data, "wb");
+    int flags = O_WRONLY | O_CREAT | O_EXCL | OPEN_ALWAYS_WITH;
+    int file = aside.failed || !may_write(length) ? -1 : open(aside.data, flags, S_IRUSR | S_IWUSR);
     bool done = false;
-    if (file) {
-        done = fwrite(bytes, 1, length, file) == length;
-        done = fclose(file) == 0 && done && move_over(aside.data, path);
-        if (!done) remove(aside.data);
+    if (file >= 0) {
+        done = write_all(file, bytes, length);
+        done = close(file) == 0 && done && move_over(aside.data, path);
+        if (!done) unlink(aside.data);
     }
     cg_text_free(&aside);
     return done;
 }
 
-bool cg_folder_make_private(const char *path) {
+clgemm_status cg_file_remove(const char *path) {
+    return unlink(path) == 0 || errno == ENOENT ? CLGEMM_SUCCESS : report_errno("remove", path);
+}
+
+cg_folder_state cg_folder_state_of(const char *path) {
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISDIR(info.st_mode)) return CG_FOLDER_MISSING;
+    return is_private(&info) ? CG_FOLDER_PRIVATE : CG_FOLDER_SHARED;
+}
+
+void cg_folder_make_private(const char *path) {
     cg_text parent = {0};
     for (const char *at = path; *at; at++) {
         if (*at == '/' && parent.data && !parent.failed) make_folder(parent.data);
@@ -82,31 +140,46 @@ bool cg_folder_make_private(const char *path) {
     }
     cg_text_free(&parent);
     make_folder(path);
+}
+
+// Appends the file's cg_file_info to `list`, unless another process has just removed it.
+static void list_file(const char *folder, const char *name, cg_text *list) {
+    cg_file_info file = {0};
+    cg_text path = {0};
     struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode) && is_private(&info);
+    cg_text_format(&path, "%s/%s", folder, name);
+    list->failed |= path.failed;
+    if (!path.failed && strlen(name) < sizeof file.name && stat(path.data, &info) == 0 &&
+        S_ISREG(info.st_mode)) {
+        memcpy(file.name, name, strlen(name) + 1);
+        file.bytes = info.st_size;
+        file.changed = (int64_t)((uint64_t)info.st_mtime * 1000000000U) + nanoseconds_of(&info);
+        cg_text_append(list, (const char *)&file, sizeof file);
+    }
+    cg_text_free(&path);
 }
 
-static bool user_folder(const char *variable, const char *under_home, cg_text *path) {
-    const char *folder = getenv(variable);
-    const char *home = getenv("HOME");
-    if (folder && *folder)
-        cg_text_add(path, folder);
-    else if (home && *home)
-        cg_text_format(path, "%s/%s", home, under_home);
-    else
-        return false;
-    return true;
+static int newest_first(const void *left, const void *right) {
+    const cg_file_info *a = left;
+    const cg_file_info *b = right;
+    if (a->changed != b->changed) return a->changed > b->changed ? -1 : 1;
+    return strcmp(a->name, b->name);
 }
 
-bool cg_user_cache_folder(cg_text *path) { return user_folder(CACHE_VARIABLE, ".cache", path); }
-
-bool cg_user_config_folder(cg_text *path) { return user_folder(CONFIG_VARIABLE, ".config", path); }
-
-uint64_t cg_unique_number(void) {
-    static atomic_uint_fast64_t calls;
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t moment = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-    uint64_t mixed = moment + (process_number() << 40) + (atomic_fetch_add(&calls, 1) << 20);
-    return mixed * 0x9E3779B97F4A7C15U; // spreads neighbours over the whole range
+clgemm_status cg_folder_list(const char *path, bool (*wanted)(const char *name),
+                             cg_file_info **files, size_t *count) {
+    DIR *folder = opendir(path);
+    if (!folder) return report_errno("list", path);
+    cg_text list = {0};
+    for (const struct dirent *item = readdir(folder); item; item = readdir(folder))
+        if (wanted(item->d_name)) list_file(path, item->d_name, &list);
+    closedir(folder);
+    if (list.failed) {
+        cg_text_free(&list);
+        return CG_NO_MEMORY();
+    }
+    *files = (void *)list.data;
+    *count = list.length / sizeof **files;
+    if (list.data) qsort(list.data, *count, sizeof **files, newest_first);
+    return CLGEMM_SUCCESS;
 }

@@ -4,18 +4,35 @@
 
 #include "base/text.h"
 
-// Appends a file of at most `limit` bytes to `contents`.
-clgemm_status cg_file_read(const char *path, size_t limit, cg_text *contents);
-// The same for a file that people edit, which must be ASCII or UTF-8.
+enum { CG_TEXT_FILE_LIMIT = 16 << 20 };
+
+// Appends a file that people edit, which must be ASCII or UTF-8, to `contents`.
 clgemm_status cg_file_read_text(const char *path, cg_text *contents);
-// Writes aside and renames, so that a reader finds the old file or the whole new one.
+// Appends a plain file of at most `limit` bytes. False unless only this user can have written it.
+bool cg_file_read_private(const char *path, size_t limit, cg_text *contents);
+// Writes a private file aside, under `path` and a suffix that ends in ".part", and renames it. A
+// reader finds the old file or the whole new one.
 bool cg_file_replace(const char *path, const char *bytes, size_t length);
-// Makes the folder and its parents. False unless it then exists and only this user can write to it.
-bool cg_folder_make_private(const char *path);
-// Each appends a folder of this user's, and is false if there is none.
-bool cg_user_cache_folder(cg_text *path);
-bool cg_user_config_folder(cg_text *path);
-// Differs from call to call, and between processes.
-uint64_t cg_unique_number(void);
+// Sets the time of the last change to now.
+void cg_file_touch(const char *path);
+// Succeeds too if the file is already gone.
+clgemm_status cg_file_remove(const char *path);
+
+typedef enum { CG_FOLDER_PRIVATE, CG_FOLDER_MISSING, CG_FOLDER_SHARED } cg_folder_state;
+
+// Private means that it is this user's, and that no other can write to it.
+cg_folder_state cg_folder_state_of(const char *path);
+// Makes the folder and its parents, as far as that is possible.
+void cg_folder_make_private(const char *path);
+
+typedef struct {
+    char name[64];
+    int64_t bytes;
+    int64_t changed; // nanoseconds since 1970
+} cg_file_info;
+
+// The plain files whose names are `wanted`, newest first. The caller frees `*files`.
+clgemm_status cg_folder_list(const char *path, bool (*wanted)(const char *name),
+                             cg_file_info **files, size_t *count);
 
 #endif

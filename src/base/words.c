@@ -148,6 +148,8 @@ clgemm_status cg_parse_real(cg_span text, const char *what, double *value) {
         *value = sign * strtod(digits, NULL);
     else
         return CG_INVALID("%s is '%.*s', which is no number", what, CG_QUOTE(text));
+    if (isinf(*value) && !cg_span_is(rest, "inf"))
+        return CG_INVALID("%s is %.*s, which is too large", what, CG_QUOTE(text));
     return CLGEMM_SUCCESS;
 }
 

@@ -1,6 +1,5 @@
 #include "runtime/build.h"
 
-#include "runtime/disk_cache.h"
 #include "runtime/opencl.h"
 
 #include <stdio.h>
@@ -8,9 +7,10 @@
 #include <string.h>
 
 cg_hash cg_program_key(const cg_device *device, const cg_step *step) {
-    const char *const parts[] = {device->facts.name, device->facts.driver,
-                                 device->facts.architecture, step->options, step->source.data};
-    cg_hash key = cg_hash_bytes((cg_hash){0, 0}, &step->resident, sizeof step->resident);
+    const char *const parts[] = {clgemm_version(),     device->facts.name,
+                                 device->facts.driver, device->facts.architecture,
+                                 step->options,        step->source.data};
+    cg_hash key = cg_hash_bytes(device->platform, &step->resident, sizeof step->resident);
     for (int i = 0; i < CG_COUNT(parts); i++) key = cg_hash_bytes(key, parts[i], strlen(parts[i]));
     return key;
 }
@@ -107,37 +107,44 @@ static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
     return CLGEMM_SUCCESS;
 }
 
-static cl_int launch_idle(cl_command_queue queue, cl_kernel kernel, const cg_step *step) {
+static cl_int launch_idle(cl_command_queue queue, cl_program program, const cg_step *step) {
     static const unsigned char zeros[CG_MAX_VALUE_BYTES];
+    cl_int code = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(program, step->kernel, &code);
+    if (code != CL_SUCCESS) return code;
     cl_uint buffers = (cl_uint)step->arguments.buffer_count;
     cl_mem none = NULL;
-    cl_int code = clSetKernelArg(kernel, buffers, (size_t)step->arguments.value_bytes, zeros);
+    code = clSetKernelArg(kernel, buffers, (size_t)step->arguments.value_bytes, zeros);
     for (cl_uint i = 0; code == CL_SUCCESS && i < buffers; i++)
         code = clSetKernelArg(kernel, i, sizeof(cl_mem), &none);
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &step->items, &step->items, 0, NULL,
                                       NULL);
-    return code == CL_SUCCESS ? clFinish(queue) : code;
+    if (code == CL_SUCCESS) code = clFinish(queue);
+    clReleaseKernel(kernel);
+    return code;
 }
 
 // A launch that does nothing shows that the kernel fits the device. CPU runtimes also finish
 // compiling only then, and the binary that they give afterwards loads fifty times faster.
-static clgemm_status try_launch(const cg_device *device, const cg_step *step, cl_program program) {
+static clgemm_status try_launch(const cg_device *device, const cg_build_order *order,
+                                cl_program program) {
     cl_int code = CL_SUCCESS;
     cl_command_queue queue = clCreateCommandQueue(device->context, device->id, 0, &code);
     CG_TRY(cg_opencl(code, "to create a queue"));
-    cl_kernel kernel = clCreateKernel(program, step->kernel, &code);
-    if (code == CL_SUCCESS) {
-        code = launch_idle(queue, kernel, step);
-        clReleaseKernel(kernel);
+    for (int i = 0; code == CL_SUCCESS && i < order->steps->count; i++) {
+        const cg_step *step = &order->steps->steps[i];
+        if (strcmp(step->source.data, order->step->source.data) == 0)
+            code = launch_idle(queue, program, step);
     }
     clReleaseCommandQueue(queue);
     return cg_opencl(code, "to launch a new kernel");
 }
 
 // Leaves in `binary` what the disk cache should hold, if that is already known.
-static clgemm_status build_afresh(const cg_device *device, const cg_step *step, cg_text *binary,
-                                  cl_program *program) {
+static clgemm_status build_afresh(const cg_device *device, const cg_build_order *order,
+                                  cg_text *binary, cl_program *program) {
+    const cg_step *step = order->step;
     CG_TRY(from_source(device, step, program));
     if (step->needs_sm90a) {
         clgemm_status status = get_binary(device, *program, binary);
@@ -146,24 +153,41 @@ static clgemm_status build_afresh(const cg_device *device, const cg_step *step, 
         CG_TRY(retarget(step, binary));
         CG_TRY(from_binary(device, step, binary, program));
     }
-    clgemm_status status = try_launch(device, step, *program);
+    clgemm_status status = try_launch(device, order, *program);
     if (status != CLGEMM_SUCCESS) clReleaseProgram(*program);
     return status;
 }
 
-clgemm_status cg_build(const cg_device *device, const cg_step *step, cg_hash key,
-                       cl_program *program) {
-    const char *folder = cg_text_string(&device->cache_dir);
-    cg_text binary = {0};
-    bool loaded = cg_disk_load(folder, key, &binary) &&
-                  from_binary(device, step, &binary, program) == CLGEMM_SUCCESS;
-    cg_text_free(&binary);
-    if (loaded) return CLGEMM_SUCCESS;
+// A driver may accept a binary that it no longer understands, and find no kernel in it.
+static bool load(const cg_device *device, const cg_step *step, cg_hash key, cl_program *program,
+                 cg_verdict *verdict) {
+    cg_disk_entry entry = {0};
+    bool loaded = cg_disk_load(&device->disk, key, &entry) &&
+                  from_binary(device, step, &entry.binary, program) == CLGEMM_SUCCESS;
+    cg_text_free(&entry.binary);
+    if (!loaded) return false;
+    cl_kernel kernel = clCreateKernel(*program, step->kernel, NULL);
+    if (!kernel) {
+        clReleaseProgram(*program);
+        return false;
+    }
+    clReleaseKernel(kernel);
+    *verdict = (cg_verdict)entry.note.verdict;
+    return true;
+}
 
-    clgemm_status status = build_afresh(device, step, &binary, program);
-    if (status == CLGEMM_SUCCESS && folder[0] &&
-        (binary.length || get_binary(device, *program, &binary) == CLGEMM_SUCCESS))
-        cg_disk_store(folder, key, &binary);
-    cg_text_free(&binary);
+clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
+                       cl_program *program, cg_verdict *verdict) {
+    if (load(device, order->step, key, program, verdict)) return CLGEMM_SUCCESS;
+    *verdict = CG_UNCHECKED;
+    cg_disk_entry entry = {0};
+    snprintf(entry.note.device, sizeof entry.note.device, "%s", device->facts.name);
+    snprintf(entry.note.kernel, sizeof entry.note.kernel, "%s", order->label);
+    clgemm_status status = build_afresh(device, order, &entry.binary, program);
+    // Asking for a binary can cost a driver as much as the build did.
+    if (status == CLGEMM_SUCCESS && cg_disk_prepare(&device->disk) &&
+        (entry.binary.length || get_binary(device, *program, &entry.binary) == CLGEMM_SUCCESS))
+        cg_disk_store(&device->disk, key, &entry);
+    cg_text_free(&entry.binary);
     return status;
 }

@@ -3,18 +3,26 @@
 #define CLGEMM_RUNTIME_BUILD_H
 
 #include "emit/step.h"
-#include "runtime/hash.h"
+#include "runtime/disk_cache.h"
 
 typedef struct {
     cl_context context; // NULL for a device that is not there
     cl_device_id id;
     cg_facts facts;
-    cg_text cache_dir; // empty for no disk cache
+    cg_hash platform; // of its version
+    cg_disk disk;
 } cg_device;
 
-// Covers the source, the options, the device and the driver.
+typedef struct {
+    const cg_step *step;
+    const cg_steps *steps; // among them `step`, and any others whose kernels are in its program
+    const char *label;     // for the cache's listing
+} cg_build_order;
+
+// Covers the source, the options, the device, the driver and this library's version.
 cg_hash cg_program_key(const cg_device *device, const cg_step *step);
-clgemm_status cg_build(const cg_device *device, const cg_step *step, cg_hash key,
-                       cl_program *program);
+// `verdict` is the one that was cached with the binary.
+clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
+                       cl_program *program, cg_verdict *verdict);
 
 #endif

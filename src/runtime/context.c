@@ -1,26 +1,12 @@
 #include "runtime/context.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "runtime/opencl.h"
 #include "runtime/query.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static clgemm_status choose_cache_dir(const clgemm_options *options, cg_text *folder) {
-    const char *given =
-        options->cache_dir.data ? options->cache_dir.data : variable("CLGEMM_CACHE_DIR");
-    if (given)
-        cg_text_add(folder, given);
-    else if (cg_user_cache_folder(folder))
-        cg_text_add(folder, "/clgemm");
-    return cg_text_status(folder);
-}
 
 static clgemm_status load_catalog(const clgemm_options *options, clgemm_context *context) {
     const cg_facts *facts = &context->device.facts;
@@ -29,7 +15,7 @@ static clgemm_status load_catalog(const clgemm_options *options, clgemm_context 
                                "overlay", &context->catalog);
     cg_text path = {0};
     cg_text overlay = {0};
-    const char *named = variable("CLGEMM_CATALOG");
+    const char *named = cg_variable("CLGEMM_CATALOG");
     if (named)
         cg_text_add(&path, named);
     else if (cg_user_config_folder(&path))
@@ -45,9 +31,19 @@ static clgemm_status load_catalog(const clgemm_options *options, clgemm_context 
     return status;
 }
 
+static clgemm_status choose_self_check(int *which) {
+    static const cg_name names[] = {{"none", CLGEMM_CHECK_NONE},
+                                    {"vendor", CLGEMM_CHECK_VENDOR},
+                                    {"all", CLGEMM_CHECK_ALL},
+                                    {NULL, 0}};
+    const char *named = cg_variable("CLGEMM_SELF_CHECK");
+    if (*which) return CLGEMM_SUCCESS;
+    return cg_parse_name(cg_span_of(named ? named : "vendor"), "CLGEMM_SELF_CHECK", names, which);
+}
+
 static clgemm_status configure(const clgemm_options *options, clgemm_context *context) {
-    const char *verbose = variable("CLGEMM_VERBOSE");
-    const char *recipe = variable("CLGEMM_RECIPE");
+    const char *verbose = cg_variable("CLGEMM_VERBOSE");
+    const char *recipe = cg_variable("CLGEMM_RECIPE");
     context->verbose = verbose && strcmp(verbose, "0") != 0;
     context->defaults = options->plan;
     if (recipe && !options->plan.has_recipe) {
@@ -57,7 +53,8 @@ static clgemm_status configure(const clgemm_options *options, clgemm_context *co
             return CLGEMM_INVALID;
         }
     }
-    CG_TRY(choose_cache_dir(options, &context->device.cache_dir));
+    CG_TRY(choose_self_check(&context->defaults.self_check));
+    CG_TRY(cg_disk_configure(options, &context->device.disk));
     return load_catalog(options, context);
 }
 
@@ -96,12 +93,28 @@ static clgemm_status check_membership(cl_context cl, cl_device_id device) {
     return parent ? CLGEMM_SUCCESS : CG_INVALID("the device is not one of the cl_context's");
 }
 
+// Some runtimes name their compiler's version only here.
+static clgemm_status hash_platform(cl_device_id id, cg_hash *hash) {
+    cl_platform_id platform = NULL;
+    size_t bytes = 0;
+    cl_int code = clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetPlatformInfo(platform, CL_PLATFORM_VERSION, 0, NULL, &bytes);
+    char *version = calloc(bytes + 1, 1);
+    if (!version) return CG_NO_MEMORY();
+    if (code == CL_SUCCESS)
+        code = clGetPlatformInfo(platform, CL_PLATFORM_VERSION, bytes, version, NULL);
+    *hash = cg_hash_bytes((cg_hash){0, 0}, version, bytes);
+    free(version);
+    return cg_opencl(code, "to describe the platform");
+}
+
 static clgemm_status adopt(cl_context cl, cl_device_id id, cg_device *device) {
     CG_TRY(cg_opencl(clRetainContext(cl), "to retain the context"));
     device->context = cl;
     CG_TRY(cg_opencl(clRetainDevice(id), "to retain the device"));
     device->id = id;
-    return CLGEMM_SUCCESS;
+    return hash_platform(id, &device->platform);
 }
 
 clgemm_status clgemm_context_create(cl_context cl, cl_device_id device,
@@ -150,10 +163,14 @@ void clgemm_context_destroy(clgemm_context *context) {
     cg_workspaces_free(&context->workspaces);
     cg_programs_free(&context->programs);
     cg_catalog_free(&context->catalog);
-    cg_text_free(&context->device.cache_dir);
+    cg_text_free(&context->device.disk.folder);
     if (context->device.id) clReleaseDevice(context->device.id);
     if (context->device.context) clReleaseContext(context->device.context);
     free(context);
+}
+
+size_t clgemm_context_workspace_size(clgemm_context *context) {
+    return context ? cg_workspaces_size(&context->workspaces) : 0;
 }
 
 clgemm_status clgemm_context_profile(const clgemm_context *context, char *text, size_t capacity,

@@ -1,50 +1,183 @@
 #include "runtime/disk_cache.h"
 
-#include "base/files.h"
+#include "base/integers.h"
+#include "base/process.h"
+#include "runtime/options.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ENTRY_BYTES = 64 << 20 };
+enum { MAX_ENTRY_BYTES = 64 << 20, DEFAULT_MEBIBYTES = 256, KEY_DIGITS = 32 };
+
+// No writer takes this long, so one that left an older ".part" file was killed.
+static const int64_t abandoned_after_ns = (int64_t)600 * 1000000000;
+static const char magic[8] = "clgemm2";
+static const char hex_digits[] = "0123456789abcdef";
 
 // It follows the binary. The checksum covers the key too, so a renamed entry is not believed.
 typedef struct {
-    char magic[8];
+    cg_disk_note note;
+    char magic[sizeof magic];
     cg_hash checksum;
 } trailer;
 
-static trailer trailer_of(cg_hash key, const char *binary, size_t length) {
-    return (trailer){"clgemm1", cg_hash_bytes(key, binary, length)};
+typedef struct {
+    char text[KEY_DIGITS + sizeof ".bin"];
+} entry_name;
+
+clgemm_status cg_disk_configure(const clgemm_options *options, cg_disk *disk) {
+    if (!options) options = &cg_default_options;
+    const char *folder =
+        options->cache_dir.data ? options->cache_dir.data : cg_variable("CLGEMM_CACHE_DIR");
+    if (folder)
+        cg_text_add(&disk->folder, folder);
+    else if (cg_user_cache_folder(&disk->folder))
+        cg_text_add(&disk->folder, "/clgemm");
+    int64_t mebibytes = DEFAULT_MEBIBYTES;
+    const char *limit = cg_variable("CLGEMM_CACHE_MIB");
+    if (limit && options->cache_limit < 0)
+        CG_TRY(cg_parse_integer(cg_span_of(limit), "CLGEMM_CACHE_MIB", 0, INT32_MAX, &mebibytes));
+    disk->limit = options->cache_limit < 0 ? mebibytes << 20 : options->cache_limit;
+    return cg_text_status(&disk->folder);
 }
 
-static bool entry_path(const char *folder, cg_hash key, cg_text *path) {
-    if (!folder[0] || !cg_folder_make_private(folder)) return false;
-    cg_text_format(path, "%s/%016" PRIx64 "%016" PRIx64 ".bin", folder, key.high, key.low);
+static cg_hash checksum_of(cg_hash key, const char *binary, size_t length, const trailer *end) {
+    return cg_hash_bytes(cg_hash_bytes(key, binary, length), end, offsetof(trailer, checksum));
+}
+
+void cg_disk_encode(cg_hash key, const cg_disk_entry *entry, cg_text *bytes) {
+    trailer end = {.note = entry->note};
+    memcpy(end.magic, magic, sizeof magic);
+    end.checksum = checksum_of(key, entry->binary.data, entry->binary.length, &end);
+    cg_text_append(bytes, entry->binary.data, entry->binary.length);
+    cg_text_append(bytes, (const char *)&end, sizeof end);
+}
+
+bool cg_disk_decode(cg_hash key, cg_disk_entry *entry) {
+    cg_text *binary = &entry->binary;
+    trailer end;
+    if (binary->length <= sizeof end) return false;
+    size_t length = binary->length - sizeof end;
+    memcpy(&end, binary->data + length, sizeof end);
+    if (memcmp(end.magic, magic, sizeof magic) != 0 ||
+        !cg_same_hash(end.checksum, checksum_of(key, binary->data, length, &end)) ||
+        end.note.verdict < CG_UNCHECKED || end.note.verdict > CG_FAILED)
+        return false;
+    binary->length = length;
+    binary->data[length] = '\0';
+    entry->note = end.note;
+    entry->note.device[sizeof end.note.device - 1] = '\0';
+    entry->note.kernel[sizeof end.note.kernel - 1] = '\0';
+    return true;
+}
+
+static entry_name name_of(cg_hash key) {
+    entry_name name;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64 ".bin", key.high, key.low);
+    return name;
+}
+
+static cg_hash key_of(const char *name) {
+    cg_hash key = {0, 0};
+    for (int i = 0; i < KEY_DIGITS; i++) {
+        uint64_t *half = i < KEY_DIGITS / 2 ? &key.high : &key.low;
+        *half = *half << 4 | (uint64_t)(name[i] - (name[i] >= 'a' ? 'a' - 10 : '0'));
+    }
+    return key;
+}
+
+static bool is_ours(const char *name) {
+    if (strspn(name, hex_digits) != KEY_DIGITS) return false;
+    name += KEY_DIGITS;
+    if (strncmp(name, ".bin.", 5) != 0) return strcmp(name, ".bin") == 0;
+    return strspn(name + 5, hex_digits) == 16 && strcmp(name + 5 + 16, ".part") == 0;
+}
+
+static bool is_usable(const cg_disk *disk) {
+    return disk->folder.length && cg_folder_state_of(disk->folder.data) == CG_FOLDER_PRIVATE;
+}
+
+static bool path_of(const cg_disk *disk, const char *name, cg_text *path) {
+    cg_text_format(path, "%s/%s", disk->folder.data, name);
     return !path->failed;
 }
 
-bool cg_disk_load(const char *folder, cg_hash key, cg_text *binary) {
+static bool read_entry(const cg_disk *disk, const char *name, bool is_use, cg_disk_entry *entry) {
     cg_text path = {0};
-    bool whole = entry_path(folder, key, &path) &&
-                 cg_file_read(path.data, MAX_ENTRY_BYTES, binary) == CLGEMM_SUCCESS &&
-                 binary->length > sizeof(trailer);
+    bool whole = path_of(disk, name, &path) &&
+                 cg_file_read_private(path.data, MAX_ENTRY_BYTES, &entry->binary) &&
+                 cg_disk_decode(key_of(name), entry);
+    if (whole && is_use) cg_file_touch(path.data);
     cg_text_free(&path);
-    if (!whole) return false;
-    binary->length -= sizeof(trailer);
-    trailer expected = trailer_of(key, binary->data, binary->length);
-    whole = memcmp(binary->data + binary->length, &expected, sizeof expected) == 0;
-    binary->data[binary->length] = '\0';
     return whole;
 }
 
-void cg_disk_store(const char *folder, cg_hash key, const cg_text *binary) {
+bool cg_disk_read(const cg_disk *disk, const char *name, cg_disk_entry *entry) {
+    return read_entry(disk, name, false, entry);
+}
+
+bool cg_disk_load(const cg_disk *disk, cg_hash key, cg_disk_entry *entry) {
+    entry_name name = name_of(key);
+    return is_usable(disk) && read_entry(disk, name.text, true, entry);
+}
+
+clgemm_status cg_disk_list(const cg_disk *disk, cg_file_info **files, size_t *count) {
+    *files = NULL;
+    *count = 0;
+    return is_usable(disk) ? cg_folder_list(disk->folder.data, is_ours, files, count)
+                           : CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_disk_remove(const cg_disk *disk, const char *name) {
     cg_text path = {0};
-    cg_text entry = {0};
-    trailer end = trailer_of(key, binary->data, binary->length);
-    cg_text_append(&entry, binary->data, binary->length);
-    cg_text_append(&entry, (const char *)&end, sizeof end);
-    if (!entry.failed && entry_path(folder, key, &path))
-        cg_file_replace(path.data, entry.data, entry.length);
-    cg_text_free(&entry);
+    clgemm_status status = path_of(disk, name, &path) ? cg_file_remove(path.data) : CG_NO_MEMORY();
     cg_text_free(&path);
+    return status;
+}
+
+// Processes need no lock: a reader that has opened a file keeps it, and one that has not builds.
+static void trim(const cg_disk *disk, const char *newest, int64_t newest_bytes) {
+    cg_file_info *files = NULL;
+    size_t count = 0;
+    if (cg_disk_list(disk, &files, &count) != CLGEMM_SUCCESS) return;
+    int64_t total = newest_bytes; // it stays, whatever the clock says of the others
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(files[i].name, newest) == 0) continue;
+        bool abandoned =
+            strstr(files[i].name, ".part") && files[i].changed < cg_now() - abandoned_after_ns;
+        if (!abandoned) total = cg_sum(total, files[i].bytes);
+        if (abandoned || total > disk->limit) cg_disk_remove(disk, files[i].name);
+    }
+    free(files);
+}
+
+bool cg_disk_prepare(const cg_disk *disk) {
+    if (!disk->folder.length || disk->limit == 0) return false;
+    cg_folder_make_private(disk->folder.data);
+    return is_usable(disk);
+}
+
+void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
+    int64_t size = (int64_t)(entry->binary.length + sizeof(trailer));
+    if (size > cg_min(disk->limit, MAX_ENTRY_BYTES) || !cg_disk_prepare(disk)) return;
+    entry_name name = name_of(key);
+    cg_text path = {0};
+    cg_text bytes = {0};
+    cg_disk_encode(key, entry, &bytes);
+    if (!bytes.failed && path_of(disk, name.text, &path) &&
+        cg_file_replace(path.data, bytes.data, bytes.length))
+        trim(disk, name.text, size);
+    cg_text_free(&bytes);
+    cg_text_free(&path);
+}
+
+void cg_disk_set_verdict(const cg_disk *disk, cg_hash key, cg_verdict verdict) {
+    cg_disk_entry entry = {0};
+    if (cg_disk_load(disk, key, &entry)) {
+        entry.note.verdict = (int32_t)verdict;
+        cg_disk_store(disk, key, &entry);
+    }
+    cg_text_free(&entry.binary);
 }

@@ -2,11 +2,47 @@
 #ifndef CLGEMM_RUNTIME_DISK_CACHE_H
 #define CLGEMM_RUNTIME_DISK_CACHE_H
 
-#include "base/text.h"
+#include "base/files.h"
 #include "runtime/hash.h"
 
-// True only for an entry that is whole and unchanged, since damaged bytes can crash a driver.
-bool cg_disk_load(const char *folder, cg_hash key, cg_text *binary);
-void cg_disk_store(const char *folder, cg_hash key, const cg_text *binary);
+typedef struct {
+    cg_text folder; // empty for no cache
+    int64_t limit;  // bytes
+} cg_disk;
+
+typedef enum { CG_UNCHECKED, CG_PASSED, CG_FAILED } cg_verdict;
+
+// What is kept beside a binary. It has no padding, and goes to disk as it is.
+typedef struct {
+    char device[128], kernel[124]; // for people to read
+    int32_t verdict;               // of the self-check
+} cg_disk_note;
+
+typedef struct {
+    cg_text binary;
+    cg_disk_note note;
+} cg_disk_entry;
+
+// From `options`, which may be NULL, and the environment. Free the folder whatever the status.
+clgemm_status cg_disk_configure(const clgemm_options *options, cg_disk *disk);
+
+// True only for an entry that is whole and unchanged, since damaged bytes can crash a driver. Free
+// the binary either way.
+bool cg_disk_load(const cg_disk *disk, cg_hash key, cg_disk_entry *entry);
+// Makes the folder. False if nothing can be stored in it.
+bool cg_disk_prepare(const cg_disk *disk);
+// Then drops the least recently used entries that exceed the limit.
+void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry);
+void cg_disk_set_verdict(const cg_disk *disk, cg_hash key, cg_verdict verdict);
+
+// The cache's files, most recently used first. Other files in the folder are never touched.
+clgemm_status cg_disk_list(const cg_disk *disk, cg_file_info **files, size_t *count);
+// As cg_disk_load(), for a listed file; it does not count as a use.
+bool cg_disk_read(const cg_disk *disk, const char *name, cg_disk_entry *entry);
+clgemm_status cg_disk_remove(const cg_disk *disk, const char *name);
+
+// An entry's bytes. Decoding finds them in `entry->binary`, and leaves the binary alone there.
+void cg_disk_encode(cg_hash key, const cg_disk_entry *entry, cg_text *bytes);
+bool cg_disk_decode(cg_hash key, cg_disk_entry *entry);
 
 #endif

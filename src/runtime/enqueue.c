@@ -58,62 +58,107 @@ size_t cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t off
     return (size_t)cg_power_of_two_in((int64_t)((offset + (uintptr_t)host) & INT32_MAX), limit);
 }
 
-static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, const call *c) {
-    const char *name = name_of(need->slot);
+typedef struct {
+    size_t size;
+    cl_context context;
+    cl_mem_flags flags;
+    cl_mem whole;  // the buffer itself, unless it is a sub-buffer
+    size_t origin; // in `whole`
+} buffer_facts;
+
+static cl_int describe_buffer(cl_mem buffer, buffer_facts *facts) {
+    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof(size_t), &facts->size, NULL);
+    if (code == CL_SUCCESS)
+        code =
+            clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &facts->context, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof(cl_mem_flags), &facts->flags, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                                  &facts->whole, NULL);
+    if (code == CL_SUCCESS && facts->whole)
+        return clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof(size_t), &facts->origin, NULL);
+    facts->whole = buffer;
+    return code;
+}
+
+// OpenCL leaves it undefined what a kernel does with a buffer against its flags.
+static clgemm_status check_access(const clgemm_plan *plan, const cg_need *need,
+                                  cl_mem_flags flags) {
+    bool is_read = !need->is_written || need->slot == CG_WORKSPACE_SLOT ||
+                   (need->slot == CLGEMM_D && plan->adds_to_d);
+    if (need->is_written && (flags & CL_MEM_READ_ONLY))
+        return CG_INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", name_of(need->slot));
+    if (is_read && (flags & CL_MEM_WRITE_ONLY))
+        return CG_INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", name_of(need->slot));
+    return CLGEMM_SUCCESS;
+}
+
+// Where a tensor lies, however it is reached.
+typedef struct {
+    const cg_need *need;
+    cl_mem buffer, whole;
+    uint64_t start; // in `whole`
+} region;
+
+static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, const call *c,
+                                  region *where) {
     cl_mem buffer = c->buffers[need->slot];
     uint64_t offset = c->offsets[need->slot];
+    const char *name = name_of(need->slot);
     if (!buffer)
         return CG_INVALID("no buffer is bound to %s, which needs %zu bytes", name, need->bytes);
-    size_t size = 0;
-    cl_context context = NULL;
-    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
-    if (code == CL_SUCCESS)
-        code = clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
-    CG_TRY(cg_opencl(code, "to describe a buffer"));
-    if (context != plan->context)
+    buffer_facts facts = {0};
+    CG_TRY(cg_opencl(describe_buffer(buffer, &facts), "to describe a buffer"));
+    if (facts.context != plan->context)
         return CG_INVALID("%s: the buffer belongs to another cl_context", name);
-    if (offset > size || need->bytes > size - offset)
+    if (offset > facts.size || need->bytes > facts.size - offset)
         return CG_INVALID("%s: the buffer has %zu bytes, but needs %zu after offset %" PRIu64, name,
-                          size, need->bytes, offset);
-    if (cg_address_alignment(plan->shares_host_memory, buffer, offset, (int)need->alignment) <
-        need->alignment)
+                          facts.size, need->bytes, offset);
+    bool may_be_hosts = (facts.flags & CL_MEM_USE_HOST_PTR) || facts.whole != buffer;
+    if (cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
+                             (int)need->alignment) < need->alignment)
         return CG_INVALID("%s: offset %" PRIu64 " leaves it unaligned to the plan's %zu bytes%s",
                           name, offset, need->alignment,
                           need->slot == CG_WORKSPACE_SLOT ? ""
                                                           : "; see clgemm_problem_set_alignment");
-    return CLGEMM_SUCCESS;
+    *where = (region){need, buffer, facts.whole, facts.origin + offset};
+    return check_access(plan, need, facts.flags);
 }
 
 // Matrices of one buffer may interleave, so only what is certain to collide is refused.
-static clgemm_status check_apart(const clgemm_plan *plan, const cg_need *written,
-                                 const cg_need *other, const call *c) {
-    uint64_t a = c->offsets[written->slot];
-    uint64_t b = c->offsets[other->slot];
-    if (written == other || c->buffers[written->slot] != c->buffers[other->slot])
-        return CLGEMM_SUCCESS;
-    bool collide = written->slot == CG_WORKSPACE_SLOT
-                       ? a < b + other->bytes && b < a + written->bytes
-                       : a == b;
-    if (written->slot == CLGEMM_D && other->slot == CLGEMM_C) collide &= !plan->c_is_laid_out_as_d;
-    if (written->slot == CLGEMM_D && (other->slot == CLGEMM_BIAS || other->slot >= CG_POST_SLOT))
-        collide &= other->bytes != written->bytes;
-    return collide ? CG_INVALID("%s overlaps %s", name_of(written->slot), name_of(other->slot))
-                   : CLGEMM_SUCCESS;
+static bool collide(const region *written, const region *other) {
+    if (written == other || written->whole != other->whole) return false;
+    // Two objects for the same memory need not see each other's writes.
+    if (written->start == other->start)
+        return written->need->slot != CLGEMM_D || !other->need->may_be_d ||
+               written->buffer != other->buffer;
+    const region *first = written->start < other->start ? written : other;
+    const region *second = first == written ? other : written;
+    return second->start - first->start < first->need->bytes && first->need->is_dense;
 }
 
-static clgemm_status check_call(const clgemm_plan *plan, const call *c) {
+static clgemm_status check_apart(const region *regions, int count) {
+    for (const region *written = regions; written < regions + count; written++)
+        for (int i = 0; written->need->is_written && i < count; i++)
+            if (collide(written, &regions[i]))
+                return CG_INVALID("%s overlaps %s", name_of(written->need->slot),
+                                  name_of(regions[i].need->slot));
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status check_call(const clgemm_plan *plan, call *c) {
     if (c->beta != 0 && !plan->has_c)
         return CG_INVALID("beta is not 0, but the problem has no tensor c");
     if (plan->scalars_are_fixed && (c->alpha != plan->alpha || c->beta != plan->beta))
         return CG_INVALID("an exact integer product takes alpha and beta from its problem");
-    const cg_need *end = plan->needs + plan->need_count;
-    for (const cg_need *need = plan->needs; need < end; need++) {
-        if (need->slot == CLGEMM_C && c->beta == 0 && !c->buffers[CLGEMM_C]) continue;
-        CG_TRY(check_buffer(plan, need, c));
-        for (const cg_need *other = plan->needs; need->is_written && other < end; other++)
-            CG_TRY(check_apart(plan, need, other, c));
-    }
-    return CLGEMM_SUCCESS;
+    if (c->beta == 0) c->buffers[CLGEMM_C] = NULL; // it is not read, so anything may be bound
+    region regions[CG_BINDINGS];
+    int count = 0;
+    for (const cg_need *need = plan->needs; need < plan->needs + plan->need_count; need++)
+        if (need->slot != CLGEMM_C || c->beta != 0)
+            CG_TRY(check_buffer(plan, need, c, &regions[count++]));
+    return check_apart(regions, count);
 }
 
 static clgemm_status check_queue(const clgemm_plan *plan, cl_command_queue queue, bool *in_order) {

@@ -24,11 +24,14 @@ clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *
         job->options.has_recipe = context->defaults.has_recipe;
         job->options.recipe = context->defaults.recipe;
     }
+    if (!job->options.self_check) job->options.self_check = context->defaults.self_check;
     job->tuned = job->options.has_recipe ? NULL : cg_catalog_tuned(&context->catalog, &job->normal);
     job->request = (cg_request){.facts = &context->device.facts,
                                 .catalog = &context->catalog,
                                 .workspace_limit = workspace_limit(job, &context->device.facts)};
-    return cg_lower(&job->normal, &job->lowering);
+    return cg_lower_fastest(&job->request, &job->normal,
+                            job->options.has_recipe ? &job->options.recipe : job->tuned,
+                            &job->lowering);
 }
 
 clgemm_status cg_job_select(const cg_job *job, int contraction, cg_selection *selection) {

@@ -1,11 +1,13 @@
 #include "runtime/options.h"
 
+#include "base/files.h"
 #include "base/integers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const clgemm_options cg_default_options = {
-    .plan = {.workspace_limit = CG_HUGE, .allows_fallback = true}};
+    .plan = {.workspace_limit = CG_HUGE, .allows_fallback = true}, .cache_limit = -1};
 
 clgemm_status clgemm_options_create(clgemm_options **options) {
     CG_REQUIRE(options);
@@ -23,9 +25,19 @@ void clgemm_options_destroy(clgemm_options *options) {
     free(options);
 }
 
+static int64_t as_limit(size_t bytes) {
+    return (uint64_t)bytes > (uint64_t)CG_HUGE ? CG_HUGE : (int64_t)bytes;
+}
+
+clgemm_status clgemm_options_set_cache_limit(clgemm_options *options, size_t bytes) {
+    CG_REQUIRE(options);
+    options->cache_limit = as_limit(bytes);
+    return CLGEMM_SUCCESS;
+}
+
 clgemm_status clgemm_options_set_workspace_limit(clgemm_options *options, size_t bytes) {
     CG_REQUIRE(options);
-    options->plan.workspace_limit = (uint64_t)bytes > (uint64_t)CG_HUGE ? CG_HUGE : (int64_t)bytes;
+    options->plan.workspace_limit = as_limit(bytes);
     return CLGEMM_SUCCESS;
 }
 
@@ -41,6 +53,14 @@ clgemm_status clgemm_options_set_recipe(clgemm_options *options, const char *rec
 clgemm_status clgemm_options_set_fallback(clgemm_options *options, bool allowed) {
     CG_REQUIRE(options);
     options->plan.allows_fallback = allowed;
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status clgemm_options_set_self_check(clgemm_options *options, clgemm_self_check which) {
+    CG_REQUIRE(options);
+    if (which < CLGEMM_CHECK_NONE || which > CLGEMM_CHECK_ALL)
+        return CG_INVALID("%d is no clgemm_self_check", (int)which);
+    options->plan.self_check = (int)which;
     return CLGEMM_SUCCESS;
 }
 
@@ -60,5 +80,7 @@ clgemm_status clgemm_options_set_cache_dir(clgemm_options *options, const char *
 
 clgemm_status clgemm_options_set_catalog(clgemm_options *options, const char *text) {
     CG_REQUIRE(options);
+    if (text && strlen(text) > CG_TEXT_FILE_LIMIT)
+        return CG_INVALID("the catalog is larger than the limit of %d bytes", CG_TEXT_FILE_LIMIT);
     return set_text(&options->catalog, text);
 }

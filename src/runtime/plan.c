@@ -1,9 +1,10 @@
 // Makes plans: walks down each contraction's ranking until a kernel builds.
 #include "runtime/plan.h"
 
-#include "base/files.h"
+#include "base/process.h"
 #include "runtime/context.h"
 #include "runtime/opencl.h"
+#include "runtime/self_check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,12 +31,13 @@ static clgemm_status begin_plan(const clgemm_context *context, int contractions,
     storage->token = cg_unique_number();
     made->turn = &storage->turn;
     made->token = &storage->token;
-    made->device = device->id;
     made->shares_host_memory = device->facts.integrated == CG_YES;
     made->launches = calloc((size_t)contractions * CG_MAX_STEPS + 1, sizeof *made->launches);
     if (!made->launches) return CG_NO_MEMORY();
     CG_TRY(cg_opencl(clRetainContext(device->context), "to retain the context"));
     made->context = device->context;
+    CG_TRY(cg_opencl(clRetainDevice(device->id), "to retain the device"));
+    made->device = device->id;
     return CLGEMM_SUCCESS;
 }
 
@@ -50,6 +52,7 @@ static void drop_launches(clgemm_plan *plan, int kept) {
 void clgemm_plan_destroy(clgemm_plan *plan) {
     if (!plan || atomic_fetch_sub(&plan->references, 1) > 1) return;
     drop_launches(plan, 0);
+    if (plan->device) clReleaseDevice(plan->device);
     if (plan->context) clReleaseContext(plan->context);
     cg_mutex_destroy(plan->turn);
     cg_text_free(&plan->recipe);
@@ -58,7 +61,9 @@ void clgemm_plan_destroy(clgemm_plan *plan) {
     free(plan);
 }
 
-static clgemm_status add_launch(clgemm_context *context, const cg_step *step, clgemm_plan *plan) {
+static clgemm_status add_launch(clgemm_context *context, const cg_build_order *order,
+                                clgemm_plan *plan) {
+    const cg_step *step = order->step;
     cg_launch *launch = &plan->launches[plan->launch_count++];
     *launch = (cg_launch){.global_size = step->groups * step->items,
                           .local_size = step->items,
@@ -66,23 +71,46 @@ static clgemm_status add_launch(clgemm_context *context, const cg_step *step, cl
                           .values = malloc((size_t)step->arguments.value_bytes)};
     if (!launch->values) return CG_NO_MEMORY();
     memcpy(launch->values, step->values, (size_t)step->arguments.value_bytes);
-    return cg_programs_kernel(&context->programs, &context->device, step, &launch->kernel);
+    return cg_programs_kernel(&context->programs, &context->device, order, &launch->kernel);
 }
 
-// Adds all of a design's launches, or none. Without a design, `contraction` is a copy that packs.
+static const char *type_in(const cg_contraction *contraction, int slot) {
+    return cg_has(contraction, slot) ? clgemm_type_name(contraction->operands[slot].type) : "-";
+}
+
+// Without a design, `contraction` is a copy that packs. `key` is of the program that multiplies.
 static clgemm_status add_launches(clgemm_context *context, const cg_contraction *contraction,
-                                  const cg_design *design, clgemm_plan *plan) {
+                                  const cg_design *design, clgemm_plan *plan, cg_hash *key) {
     cg_steps *steps = malloc(sizeof *steps);
     if (!steps) return CG_NO_MEMORY();
-    int before = plan->launch_count;
     const cg_facts *facts = &context->device.facts;
     clgemm_status status = design ? cg_emit(facts, contraction, design, steps)
                                   : cg_emit_pack(facts, contraction, steps);
-    for (int i = 0; status == CLGEMM_SUCCESS && i < steps->count; i++)
-        status = add_launch(context, &steps->steps[i], plan);
-    if (status != CLGEMM_SUCCESS) drop_launches(plan, before);
+    for (int i = 0; status == CLGEMM_SUCCESS && i < steps->count; i++) {
+        char label[sizeof(cg_disk_note){0}.kernel];
+        snprintf(label, sizeof label, "%s %s,%s,%s%s", design ? design->recipe.entry : "pack",
+                 type_in(contraction, CLGEMM_A), type_in(contraction, CLGEMM_B),
+                 type_in(contraction, CLGEMM_D), i < steps->product ? " (preparation)" : "");
+        status = add_launch(context, &(cg_build_order){&steps->steps[i], steps, label}, plan);
+    }
+    if (status == CLGEMM_SUCCESS && key)
+        *key = cg_program_key(&context->device, &steps->steps[steps->product]);
     cg_steps_free(steps);
     free(steps);
+    return status;
+}
+
+// Adds all of a design's launches, or none.
+static clgemm_status add_design(clgemm_context *context, const cg_job *job, int index,
+                                const cg_design *design, clgemm_plan *plan) {
+    int before = plan->launch_count;
+    cg_suspect suspect = {context, {&job->normal, &job->lowering, index, design}, {0, 0}};
+    clgemm_status status =
+        add_launches(context, &job->lowering.items[index], design, plan, &suspect.key);
+    if (status == CLGEMM_SUCCESS &&
+        cg_wants_self_check((clgemm_self_check)job->options.self_check, design))
+        status = cg_self_check(&suspect);
+    if (status != CLGEMM_SUCCESS) drop_launches(plan, before);
     return status;
 }
 
@@ -91,10 +119,11 @@ static clgemm_status add_first_that_builds(clgemm_context *context, const cg_job
     clgemm_status status = cg_selection_require(selection);
     for (int rank = 0; rank < selection->accepted; rank++) {
         const cg_design *design = &selection->choices[rank]->design;
-        status = add_launches(context, &job->lowering.items[index], design, plan);
+        status = add_design(context, job, index, design, plan);
         if (status == CLGEMM_SUCCESS) {
             plan->workspace_bytes =
                 (size_t)cg_max((int64_t)plan->workspace_bytes, design->workspace.size);
+            plan->adds_to_d |= design->recipe.finish == CG_FINISH_ATOMIC;
             if (index == cg_largest_contraction(&job->lowering))
                 cg_recipe_print(&design->recipe, &plan->recipe);
             break;
@@ -106,35 +135,47 @@ static clgemm_status add_first_that_builds(clgemm_context *context, const cg_job
     return status;
 }
 
-static void add_need(clgemm_plan *plan, int slot, int64_t bytes, int alignment) {
-    bool is_written = slot == CG_WORKSPACE_SLOT || cg_is_output(slot);
-    if (bytes)
-        plan->needs[plan->need_count++] =
-            (cg_need){slot, (size_t)bytes, (size_t)alignment, is_written};
+static cg_need *add_need(clgemm_plan *plan, int slot, int64_t bytes, int alignment) {
+    cg_need *need = &plan->needs[plan->need_count++];
+    *need = (cg_need){.slot = slot,
+                      .bytes = (size_t)bytes,
+                      .alignment = (size_t)alignment,
+                      .is_written = slot == CG_WORKSPACE_SLOT || cg_is_output(slot),
+                      .is_dense = true};
+    return need;
 }
 
-static void add_tensor_need(clgemm_plan *plan, int slot, const cg_tensor *tensor) {
-    int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
-    add_need(plan, slot, cg_bytes_of(tensor->type, elements), tensor->alignment);
+// Whether each stride is the span of the dimensions inside it.
+static bool has_no_gaps(const cg_tensor *tensor) {
+    int64_t span = 1;
+    for (int pass = 0; pass < tensor->rank; pass++)
+        for (int d = 0; d < tensor->rank; d++)
+            if (tensor->strides[d] == span) span = cg_product(span, tensor->sizes[d]);
+    return span == cg_tensor_extent(tensor);
 }
 
-static void describe_call(const cg_job *job, clgemm_plan *plan) {
-    const clgemm_problem *problem = &job->normal;
-    const cg_tensor *c = &problem->tensors[CLGEMM_C];
+static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *problem, int slot) {
+    const cg_tensor *tensor = &problem->tensors[slot];
     const cg_tensor *d = &problem->tensors[CLGEMM_D];
-    for (int slot = 0; job->lowering.count && slot < CG_SLOTS; slot++)
-        add_tensor_need(plan, slot, &problem->tensors[slot]);
-    add_need(plan, CG_WORKSPACE_SLOT, (int64_t)plan->workspace_bytes, CG_WORKSPACE_ALIGNMENT);
+    if (!tensor->type) return;
+    int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
+    if (elements == 0) return;
+    cg_need *need = add_need(plan, slot, cg_bytes_of(tensor->type, elements), tensor->alignment);
+    need->is_dense = tensor->packed || has_no_gaps(tensor);
+    need->may_be_d = (slot == CLGEMM_C || slot == CLGEMM_BIAS || slot >= CG_POST_SLOT) &&
+                     clgemm_type_bits(tensor->type) == clgemm_type_bits(d->type) &&
+                     memcmp(tensor->strides, d->strides, (size_t)d->rank * sizeof *d->strides) == 0;
+}
+
+static void describe_call(const clgemm_problem *problem, clgemm_plan *plan) {
+    for (int slot = 0; plan->launch_count && slot < CG_SLOTS; slot++)
+        add_tensor_need(plan, problem, slot);
+    if (plan->workspace_bytes)
+        add_need(plan, CG_WORKSPACE_SLOT, (int64_t)plan->workspace_bytes, CG_WORKSPACE_ALIGNMENT);
     plan->alpha = problem->epilogue.alpha;
     plan->beta = problem->epilogue.beta;
     plan->seed = problem->epilogue.seed;
-    plan->has_c = c->type != CLGEMM_NO_TYPE;
-    plan->c_is_laid_out_as_d =
-        clgemm_type_bits(c->type) == clgemm_type_bits(d->type) &&
-        memcmp(c->strides, d->strides, (size_t)d->rank * sizeof *d->strides) == 0;
-    for (const cg_contraction *item = job->lowering.items;
-         item < job->lowering.items + job->lowering.count; item++)
-        plan->scalars_are_fixed |= !item->is_sums && cg_is_all_integer(item);
+    plan->has_c = problem->tensors[CLGEMM_C].type != CLGEMM_NO_TYPE;
 }
 
 static void log_plan(const cg_job *job, const clgemm_plan *plan) {
@@ -157,10 +198,13 @@ static clgemm_status fill_plan(clgemm_context *context, const cg_job *job, clgem
         clgemm_status status = add_first_that_builds(context, job, i, &selection, plan);
         cg_selection_free(&selection);
         CG_TRY(status);
+        const cg_contraction *item = &job->lowering.items[i];
+        plan->scalars_are_fixed |= !item->is_sums && cg_is_all_integer(item);
     }
     CG_TRY(cg_text_status(&plan->recipe));
     CG_TRY(cg_text_status(&plan->fallback));
-    describe_call(job, plan);
+    plan->workspace_limit = job->request.workspace_limit;
+    describe_call(&job->normal, plan);
     if (context->verbose) log_plan(job, plan);
     return CLGEMM_SUCCESS;
 }
@@ -185,6 +229,19 @@ clgemm_status clgemm_plan_create(clgemm_context *context, const clgemm_problem *
     return hand_over(status, made, plan);
 }
 
+clgemm_status cg_plan_of_design(clgemm_context *context, const clgemm_problem *normal,
+                                const cg_contraction *contraction, const cg_design *design,
+                                clgemm_plan **plan) {
+    clgemm_plan *made = NULL;
+    clgemm_status status = begin_plan(context, 1, &made);
+    if (status == CLGEMM_SUCCESS) status = add_launches(context, contraction, design, made, NULL);
+    if (status == CLGEMM_SUCCESS) {
+        made->workspace_bytes = (size_t)design->workspace.size;
+        describe_call(normal, made);
+    }
+    return hand_over(status, made, plan);
+}
+
 clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_problem *problem,
                                       clgemm_role role, clgemm_plan **plan, size_t *packed_bytes) {
     CG_REQUIRE(context);
@@ -194,18 +251,17 @@ clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_prob
     clgemm_problem normal;
     CG_TRY(cg_problem_resolve(problem, &normal));
     CG_TRY(clgemm_problem_set_packed(&normal, role, true));
-    cg_tensor source = normal.tensors[role];
-    source.packed = false;
     cg_contraction copy;
     cg_lower_pack(&normal, (int)role, &copy);
-    int64_t bytes = cg_bytes_of(source.type, copy.operands[CLGEMM_D].extent);
+    normal.tensors[role].packed = false;
+    int64_t bytes = cg_bytes_of(normal.tensors[role].type, copy.operands[CLGEMM_D].extent);
 
     clgemm_plan *made = NULL;
     clgemm_status status = begin_plan(context, 1, &made);
-    if (status == CLGEMM_SUCCESS && bytes) status = add_launches(context, &copy, NULL, made);
+    if (status == CLGEMM_SUCCESS && bytes) status = add_launches(context, &copy, NULL, made, NULL);
     if (status == CLGEMM_SUCCESS) {
-        add_tensor_need(made, (int)role, &source);
-        add_need(made, CLGEMM_D, bytes, CG_DEFAULT_ALIGNMENT);
+        add_tensor_need(made, &normal, (int)role);
+        if (bytes) add_need(made, CLGEMM_D, bytes, CG_DEFAULT_ALIGNMENT);
         *packed_bytes = (size_t)bytes;
     }
     return hand_over(status, made, plan);

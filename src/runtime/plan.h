@@ -14,6 +14,8 @@ typedef struct {
     int slot;
     size_t bytes, alignment;
     bool is_written;
+    bool is_dense; // every byte is used, so nothing can interleave with it
+    bool may_be_d; // it is read element by element, each where D's own is then written
 } cg_need;
 
 typedef struct {
@@ -25,17 +27,18 @@ typedef struct {
 
 struct clgemm_plan {
     atomic_int references;
-    cl_context context; // retained
+    cl_context context; // retained, as the device is
     cl_device_id device;
     bool shares_host_memory;
     int need_count;
     cg_need needs[CG_BINDINGS];
     size_t workspace_bytes;
+    int64_t workspace_limit; // under which it was made
     double alpha, beta;
     uint64_t seed;
     bool has_c;
+    bool adds_to_d;         // atomically, which reads it
     bool scalars_are_fixed; // they are part of an exact integer kernel
-    bool c_is_laid_out_as_d;
     cg_text recipe, fallback;
 
     // OpenCL keeps arguments in the kernel object, so calls take turns to set them and launch.
@@ -48,6 +51,11 @@ struct clgemm_plan {
 static inline int cg_binding_of(int role) {
     return role == CLGEMM_WORKSPACE ? CG_WORKSPACE_SLOT : cg_slot_of(role);
 }
+
+// A plan that runs one contraction of the problem `normal` as `design` says, with no self-check.
+clgemm_status cg_plan_of_design(clgemm_context *context, const clgemm_problem *normal,
+                                const cg_contraction *contraction, const cg_design *design,
+                                clgemm_plan **plan);
 
 // The alignment, up to `limit`, of the address that an argument stands for.
 size_t cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit);

@@ -20,15 +20,60 @@ void cg_workspaces_free(cg_workspaces *workspaces) {
     cg_mutex_destroy(&workspaces->lock);
 }
 
-static cg_workspace_buffer *place_for(cg_workspaces *workspaces, cl_command_queue queue) {
-    cg_workspace_buffer *oldest = workspaces->buffers;
-    for (cg_workspace_buffer *each = oldest; each < workspaces->buffers + CG_MAX_WORKSPACES;
-         each++) {
-        if (each->queue == queue) return each;
-        if (each->last_use < oldest->last_use) oldest = each;
+size_t cg_workspaces_size(cg_workspaces *workspaces) {
+    size_t bytes = 0;
+    cg_lock(&workspaces->lock);
+    for (int i = 0; i < CG_MAX_WORKSPACES; i++) bytes += workspaces->buffers[i].bytes;
+    cg_unlock(&workspaces->lock);
+    return bytes;
+}
+
+// Waiting for a call that ended in an error would fail every later call too.
+static void forget_ended_call(cg_workspace_buffer *place) {
+    cl_int state = CL_QUEUED;
+    if (place->last_call)
+        clGetEventInfo(place->last_call, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                       NULL);
+    if (state > CL_COMPLETE) return;
+    clReleaseEvent(place->last_call);
+    place->last_call = NULL;
+    place->may_be_held = false;
+}
+
+// Whether a call can wait for the buffer's last one, with no fear that it waits for ever.
+static bool can_follow(const cg_workspace_buffer *place, cl_uint wait_count,
+                       const cl_event *wait_list) {
+    for (cl_uint i = 0; i < wait_count; i++)
+        if (wait_list[i] == place->last_call) return true;
+    return !place->may_be_held;
+}
+
+static cg_workspace_buffer *place_for(cg_workspaces *workspaces, cl_command_queue queue,
+                                      cl_uint wait_count, const cl_event *wait_list) {
+    cg_workspace_buffer *oldest = NULL;
+    cg_workspace_buffer *newest_own = NULL;
+    int own = 0;
+    for (int i = 0; i < CG_MAX_WORKSPACES; i++) {
+        cg_workspace_buffer *each = &workspaces->buffers[i];
+        if (each->queue != queue) {
+            if (!oldest || each->last_use < oldest->last_use) oldest = each;
+            continue;
+        }
+        forget_ended_call(each);
+        if (can_follow(each, wait_count, wait_list)) return each;
+        if (!newest_own || each->last_use > newest_own->last_use) newest_own = each;
+        own++;
     }
+    if (!oldest || own >= CG_WORKSPACES_OF_A_QUEUE) return newest_own;
     clear(oldest);
     return oldest;
+}
+
+// A buffer that is outgrown lives until its work is done, so there must be few of them.
+static size_t grown_size(const cg_workspace_buffer *place, const clgemm_plan *plan) {
+    int64_t quarter_more = (int64_t)(place->bytes + place->bytes / 4);
+    return (size_t)cg_max((int64_t)plan->workspace_bytes,
+                          cg_min(quarter_more, plan->workspace_limit));
 }
 
 static clgemm_status prepare(cg_workspace_buffer *place, const clgemm_plan *plan,
@@ -44,12 +89,12 @@ static clgemm_status prepare(cg_workspace_buffer *place, const clgemm_plan *plan
     }
     if (place->bytes >= plan->workspace_bytes) return CLGEMM_SUCCESS;
     cl_int code = CL_SUCCESS;
-    cl_mem larger =
-        clCreateBuffer(plan->context, CL_MEM_READ_WRITE, plan->workspace_bytes, NULL, &code);
+    size_t bytes = grown_size(place, plan);
+    cl_mem larger = clCreateBuffer(plan->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     CG_TRY(cg_opencl(code, "to allocate workspace"));
     if (place->buffer) clReleaseMemObject(place->buffer);
     place->buffer = larger;
-    place->bytes = plan->workspace_bytes;
+    place->bytes = bytes;
     return CLGEMM_SUCCESS;
 }
 
@@ -57,19 +102,16 @@ static clgemm_status enqueue_after_last(cg_workspace_buffer *place, const clgemm
                                         const clgemm_arg *args, size_t arg_count,
                                         cl_uint wait_count, const cl_event *wait_list,
                                         cl_event *event) {
-    if (wait_count) CG_REQUIRE(wait_list);
     cl_event *waits = malloc(((size_t)wait_count + 1) * sizeof(cl_event));
     if (!waits) return CG_NO_MEMORY();
     for (cl_uint i = 0; i < wait_count; i++) waits[i] = wait_list[i];
+    place->may_be_held |= wait_count > 0;
     if (place->last_call) waits[wait_count++] = place->last_call;
     cl_event done = NULL;
     clgemm_status status =
         clgemm_plan_enqueue(plan, place->queue, args, arg_count, wait_count, waits, &done);
     free(waits);
-    if (status != CLGEMM_SUCCESS) {
-        clear(place); // a step that was enqueued may still use the buffer
-        return status;
-    }
+    CG_TRY(status);
     if (place->last_call) clReleaseEvent(place->last_call);
     place->last_call = done;
     if (!event) return CLGEMM_SUCCESS;
@@ -85,9 +127,10 @@ clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_
     if (plan->workspace_bytes == 0)
         return clgemm_plan_enqueue(plan, queue, args, arg_count, wait_count, wait_list, event);
     CG_REQUIRE(queue);
+    if (wait_count) CG_REQUIRE(wait_list);
     // The lock is held throughout, so that the steps of two calls do not interleave in one buffer.
     cg_lock(&workspaces->lock);
-    cg_workspace_buffer *place = place_for(workspaces, queue);
+    cg_workspace_buffer *place = place_for(workspaces, queue, wait_count, wait_list);
     place->last_use = ++workspaces->clock;
     clgemm_status status = prepare(place, plan, queue);
     args[arg_count++] = clgemm_arg_buffer(CLGEMM_WORKSPACE, place->buffer, 0);
@@ -95,6 +138,9 @@ clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_
         status = clgemm_plan_enqueue(plan, queue, args, arg_count, wait_count, wait_list, event);
     else if (status == CLGEMM_SUCCESS)
         status = enqueue_after_last(place, plan, args, arg_count, wait_count, wait_list, event);
+    // The queue may be one of another context, or a step that was enqueued may still use the
+    // buffer.
+    if (status != CLGEMM_SUCCESS) clear(place);
     cg_unlock(&workspaces->lock);
     return status;
 }

@@ -1,18 +1,20 @@
-// The workspace of the one-call helpers: one buffer for each of the queues used most recently.
+// The workspace of the one-call helpers: buffers for the queues used most recently. An in-order
+// queue needs one, and an out-of-order queue gets a few.
 #ifndef CLGEMM_RUNTIME_WORKSPACES_H
 #define CLGEMM_RUNTIME_WORKSPACES_H
 
 #include "base/sync.h"
 #include "clgemm.h"
 
-enum { CG_MAX_WORKSPACES = 16 };
+enum { CG_MAX_WORKSPACES = 16, CG_WORKSPACES_OF_A_QUEUE = 4 };
 
 typedef struct {
     cl_command_queue queue; // retained, so that no later queue can have its address
     bool in_order;
     cl_mem buffer;
     size_t bytes;
-    cl_event last_call; // of an out-of-order queue, whose next call must wait for it
+    cl_event last_call; // of an out-of-order queue; the buffer's next call must wait for it
+    bool may_be_held;   // by the caller's events, so that call need not end by itself
     uint64_t last_use;
 } cg_workspace_buffer;
 
@@ -24,6 +26,7 @@ typedef struct {
 
 void cg_workspaces_init(cg_workspaces *workspaces);
 void cg_workspaces_free(cg_workspaces *workspaces);
+size_t cg_workspaces_size(cg_workspaces *workspaces);
 // As clgemm_plan_enqueue(), with a workspace added at args[arg_count], where there must be room.
 clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_plan *plan,
                                         cl_command_queue queue, clgemm_arg *args, size_t arg_count,

@@ -1,0 +1,17 @@
+// What the library learns from the process around it.
+#ifndef CLGEMM_BASE_PROCESS_H
+#define CLGEMM_BASE_PROCESS_H
+
+#include "base/text.h"
+
+// An environment variable. NULL if it is unset or empty, and in a set-user-ID program.
+const char *cg_variable(const char *name);
+// Each appends a folder of this user's, and is false if there is none.
+bool cg_user_cache_folder(cg_text *path);
+bool cg_user_config_folder(cg_text *path);
+// Nanoseconds since 1970.
+int64_t cg_now(void);
+// Differs from call to call, and between processes.
+uint64_t cg_unique_number(void);
+
+#endif
