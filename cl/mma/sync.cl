@@ -2,26 +2,25 @@
 
 enum { BLOCKS_M = ACC_ROWS / 2 };
 
+typedef struct {
+    fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
+} Fragments;
+
 // With two planes, the small products go first; low times low is below f32's precision.
-INLINE void multiply_block(acc_t *sums, fragment_t a[PLANES][4], fragment_t b[PLANES][2 * ACC_RUNS],
-                           int run) {
+INLINE void multiply_block(acc_t *sums, const Fragments *from, int block, int run) {
     acc_t fresh[4] = {0, 0, 0, 0};
     acc_t *into = PROMOTE ? fresh : sums;
     if (PLANES > 1) {
-        mma_sync(into, a[PLANES - 1], &b[0][2 * run]);
-        mma_sync(into, a[0], &b[PLANES - 1][2 * run]);
+        mma_sync(into, from->a[block][PLANES - 1], &from->b[0][2 * run]);
+        mma_sync(into, from->a[block][0], &from->b[PLANES - 1][2 * run]);
     }
-    mma_sync(into, a[0], &b[0][2 * run]);
+    mma_sync(into, from->a[block][0], &from->b[0][2 * run]);
     FOR_EACH (i, 4) {
         if (PROMOTE) sums[i] += fresh[i];
     }
 }
 
 #define MMA_READS_AHEAD
-typedef struct {
-    fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
-} Fragments;
-
 INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
                      int slice, int k) {
     a_tile += a_lane_offset(item % LANES) + a_local_offset(warp_row(item), slice * SLICE_K);
@@ -36,6 +35,5 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
 
 INLINE void mma_multiply(acc_t *sums, Fragments *from) {
     FOR_EACH (block, BLOCKS_M)
-        FOR_EACH (run, ACC_RUNS)
-            multiply_block(&sums[acc_index(2 * block, run)], from->a[block], from->b, run);
+        FOR_EACH (run, ACC_RUNS) multiply_block(&sums[acc_index(2 * block, run)], from, block, run);
 }

@@ -100,8 +100,9 @@ static bool window_moves_with(const cg_operand *operand, int axis, int dim) {
 int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     const cg_operand *operand = &contraction->operands[slot];
     const cg_axis *along = &contraction->axes[axis];
+    bool is_across_groups = slot == CLGEMM_A && axis == CG_N; // no window lies along them
     if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
-        window_moves_with(operand, axis, 0))
+        (!is_across_groups && window_moves_with(operand, axis, 0)))
         return 1;
     if (slot == CLGEMM_D && contraction->scatters) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
