@@ -2,6 +2,7 @@ find_path(CLGEMM_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/cl/*.cl ${PROJECT_SOURCE_DIR}/catalog/*)
+list(FILTER embedded EXCLUDE REGEX "^catalog/timings/") # only tests read them
 list(JOIN embedded "|" embedded_list)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
 add_custom_command(OUTPUT embedded.c

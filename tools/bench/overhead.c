@@ -181,7 +181,9 @@ static tool_status report_sweep(const probe *test) {
     for (int m = 1; m <= TOKENS && status == TOOL_OK; m++) {
         clgemm_problem *problem = NULL;
         status = make_problem(test, m, 4096, 4096, &problem);
-        if (status == TOOL_OK) status = program_set_add(&programs, &test->session, problem, NULL);
+        uint64_t hash = 0;
+        if (status == TOOL_OK) status = hash_program(&test->session, problem, NULL, &hash);
+        if (status == TOOL_OK) status = program_set_add(&programs, hash);
         clgemm_problem_destroy(problem);
     }
     if (status == TOOL_OK)

@@ -14,9 +14,14 @@ uint64_t hash_of_text(const char *text) { // FNV-1a
     return hash;
 }
 
-static tool_status add_hash(program_set *set, uint64_t hash) {
+bool program_set_has(const program_set *set, uint64_t hash) {
     for (int i = 0; i < set->count; i++)
-        if (set->hashes[i] == hash) return TOOL_OK;
+        if (set->hashes[i] == hash) return true;
+    return false;
+}
+
+tool_status program_set_add(program_set *set, uint64_t hash) {
+    if (program_set_has(set, hash)) return TOOL_OK;
     uint64_t *hashes = realloc(set->hashes, (size_t)(set->count + 1) * sizeof *hashes);
     if (!hashes) return TOOL_NO_MEMORY();
     set->hashes = hashes;
@@ -24,8 +29,8 @@ static tool_status add_hash(program_set *set, uint64_t hash) {
     return TOOL_OK;
 }
 
-static tool_status hash_program(const tool_session *session, const clgemm_problem *problem,
-                                const char *recipe, uint64_t *hash) {
+tool_status hash_program(const tool_session *session, const clgemm_problem *problem,
+                         const char *recipe, uint64_t *hash) {
     static char source[SOURCE_BYTES];
     const clgemm_options *options = NULL;
     TOOL_TRY(options_forcing(session, recipe, &options));
@@ -34,13 +39,6 @@ static tool_status hash_program(const tool_session *session, const clgemm_proble
     // The first line is the recipe, which also holds choices that are only arguments.
     *hash = hash_of_text(source + strcspn(source, "\n"));
     return TOOL_OK;
-}
-
-tool_status program_set_add(program_set *set, const tool_session *session,
-                            const clgemm_problem *problem, const char *recipe) {
-    uint64_t hash = 0;
-    TOOL_TRY(hash_program(session, problem, recipe, &hash));
-    return add_hash(set, hash);
 }
 
 void program_set_free(program_set *set) {
@@ -78,7 +76,7 @@ void precompile(precompiler *compiler, const tool_session *session, const clgemm
     int number = compiler->seen.count;
     uint64_t hash = 0;
     if (hash_program(session, problem, recipe, &hash) != TOOL_OK ||
-        add_hash(&compiler->seen, hash ^ hash_of_other_products(problem)) != TOOL_OK ||
+        program_set_add(&compiler->seen, hash ^ hash_of_other_products(problem)) != TOOL_OK ||
         compiler->seen.count == number || number % compiler->shards != compiler->shard)
         return;
     tool_progress("compiling program %d", number + 1);

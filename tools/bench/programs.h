@@ -10,9 +10,11 @@ typedef struct {
     int count;
 } program_set;
 
-// Adds the program of the problem's largest product, unless the set has it. `recipe` may be NULL.
-tool_status program_set_add(program_set *set, const tool_session *session,
-                            const clgemm_problem *problem, const char *recipe);
+// Identifies the program of the problem's largest product. `recipe` may be NULL.
+tool_status hash_program(const tool_session *session, const clgemm_problem *problem,
+                         const char *recipe, uint64_t *hash);
+bool program_set_has(const program_set *set, uint64_t hash);
+tool_status program_set_add(program_set *set, uint64_t hash);
 void program_set_free(program_set *set);
 
 typedef struct {

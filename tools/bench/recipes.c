@@ -21,12 +21,15 @@ static bool is_worth_saying(const char *key, const char *value, const char *forc
 
 void brief_recipe(const char *whole, const char *forced, char brief[BRIEF_BYTES]) {
     if (!tool_find_value(whole, "entry", brief, BRIEF_BYTES)) brief[0] = 0;
-    char key[WORD_BYTES];
-    char value[WORD_BYTES];
-    for (int used = 0; sscanf(whole, " %63[^= ]=%63s%n", key, value, &used) == 2; whole += used) {
+    char word[2 * WORD_BYTES];
+    for (int used = 0; sscanf(whole, "%127s%n", word, &used) == 1; whole += used) {
+        char *equals = strchr(word, '=');
+        if (!equals) continue;
+        *equals = 0;
+        if (!is_worth_saying(word, equals + 1, forced)) continue;
+        *equals = '=';
         size_t length = strlen(brief);
-        if (is_worth_saying(key, value, forced))
-            snprintf(brief + length, BRIEF_BYTES - length, " %s=%s", key, value);
+        snprintf(brief + length, BRIEF_BYTES - length, " %s", word);
     }
 }
 
@@ -39,6 +42,15 @@ static tool_status rank(const tool_session *session, const clgemm_problem *probl
     const clgemm_options *options = NULL;
     TOOL_TRY(options_forcing(session, recipe, &options));
     return tool_library(clgemm_ranking_create(session->context, problem, options, ranking));
+}
+
+// Unless a recipe is forced, a forward convolution takes less workspace than its three tensors.
+static size_t unforced_workspace(const clgemm_problem *problem) {
+    tool_model model;
+    if (tool_model_describe(problem, &model) != TOOL_OK || model.operation != CLGEMM_CONV_FORWARD)
+        return SIZE_MAX;
+    return model.tensors[CLGEMM_A].bytes + model.tensors[CLGEMM_B].bytes +
+           model.tensors[CLGEMM_D].bytes;
 }
 
 static void add_ranked(const clgemm_ranking *ranking, int index, double slack,
@@ -61,14 +73,16 @@ static long split_of(const char *recipe) {
     return tool_find_value(recipe, "split", value, sizeof value) ? strtol(value, NULL, 10) : 1;
 }
 
-// No split, half and twice the chosen one, stream-K, and the other way to finish a split.
+// No split, half and twice the chosen one, stream-K, the other way to finish a split, and no
+// packing.
 static tool_status add_variants(const tool_session *session, const clgemm_problem *problem,
                                 int index, double slack, candidate_list *list) {
     const candidate_recipe *base = &list->items[index];
     int name_length = (int)strcspn(base->brief, " ");
     long split = split_of(base->recipe);
-    char words[5][WORD_BYTES] = {"split=1", "schedule=stream"};
+    char words[6][WORD_BYTES] = {"split=1", "schedule=stream"};
     int count = 2;
+    if (strstr(base->brief, "pack=")) snprintf(words[count++], WORD_BYTES, "pack=none");
     snprintf(words[count++], WORD_BYTES, "split=%ld", split < 2048 ? 2 * split : split);
     if (split > 3) snprintf(words[count++], WORD_BYTES, "split=%ld", split / 2);
     if (split > 1)
@@ -80,7 +94,9 @@ static tool_status add_variants(const tool_session *session, const clgemm_proble
         clgemm_ranking *ranking = NULL;
         TOOL_TRY(rank(session, problem, recipe, &ranking));
         // A recipe that asks for a split and gets none repeats the unsplit kernel.
-        if (i == 0 || strstr(clgemm_ranking_recipe(ranking, 0), "finish="))
+        bool wants_split = strcmp(words[i], "split=1") != 0 && strcmp(words[i], "pack=none") != 0;
+        if ((!wants_split || strstr(clgemm_ranking_recipe(ranking, 0), "finish=")) &&
+            clgemm_ranking_workspace_size(ranking, 0) < unforced_workspace(problem))
             add_ranked(ranking, 0, slack, list);
         clgemm_ranking_destroy(ranking);
     }
