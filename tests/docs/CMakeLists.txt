@@ -1,0 +1,11 @@
+if(NOT UNIX)
+  return()
+endif()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(environment
+  CC=${CMAKE_C_COMPILER}
+  "CFLAGS=${CMAKE_C_FLAGS} -I${PROJECT_SOURCE_DIR}/include -isystem ${OpenCL_INCLUDE_DIR}"
+  "LIBS=$<TARGET_FILE:clgemm> -Wl,-rpath,$<TARGET_FILE_DIR:clgemm> ${OpenCL_LIBRARY} -lm")
+add_test(NAME docs_code COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile_snippets.sh ${pages})
+set_tests_properties(docs_code PROPERTIES LABELS quick ENVIRONMENT "${environment}")

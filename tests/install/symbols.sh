@@ -1,0 +1,24 @@
+#!/bin/bash
+# A released symbol can never be taken back, so each one is listed on purpose.
+# shellcheck source=tests/install/common.sh
+source "$(dirname "$0")/common.sh"
+export LC_ALL=C
+lists=$SOURCE_DIR/tests/install
+
+exported() {
+    nm --dynamic --defined-only "$BUILD_DIR/$1" | awk '$2 != "A" { print $3 }' | sort
+}
+
+exported libclgemm.so | diff "$lists/libclgemm.symbols" - ||
+    fail "libclgemm's exports differ from libclgemm.symbols"
+exported libclgemm_clblast.so | diff "$lists/libclgemm_clblast.symbols" - ||
+    fail "the drop-in's exports differ from libclgemm_clblast.symbols"
+
+grep '^CLGEMM_API' "$SOURCE_DIR/include/clgemm.h" | grep -o 'clgemm_[a-z0-9_]*(' | tr -d '(' |
+    sort | diff - <(cut -d@ -f1 "$lists/libclgemm.symbols" | sort) ||
+    fail "the header's functions differ from libclgemm.symbols"
+
+# Sanitizers add their own runtimes.
+! readelf -d "$BUILD_DIR/libclgemm.so" | grep NEEDED |
+    grep -vE '\[(lib(OpenCL|c|m|pthread|[a-z]+san)\.so|ld-)' ||
+    fail "libclgemm needs more than OpenCL and the C library"
