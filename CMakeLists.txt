@@ -33,6 +33,9 @@ function(clgemm_strict target)
       $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
       $<$<BOOL:${CLGEMM_WERROR}>:-Werror>)
   endif()
+  if(MINGW) # its isnan() and isfinite() trip these in branches that are never taken
+    target_compile_options(${target} PRIVATE -Wno-float-conversion -Wno-double-promotion)
+  endif()
 endfunction()
 
 if(CLGEMM_BUILD_TESTS)

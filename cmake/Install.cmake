@@ -40,6 +40,20 @@ if(TARGET clgemm_program)
   set_target_properties(clgemm_program PROPERTIES
     INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
   install(TARGETS clgemm_program)
+  install(FILES packaging/completion.bash RENAME clgemm
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()
+
+# The page is made from the program's own help, so the program has to run here.
+if(TARGET clgemm_program AND NOT CMAKE_CROSSCOMPILING)
+  set(page ${PROJECT_BINARY_DIR}/package/clgemm.1)
+  add_custom_command(OUTPUT ${page}
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:clgemm_program> -DVERSION=${PROJECT_VERSION}
+            -DTEMPLATE=packaging/clgemm.1.in -DOUTPUT=${page} -P cmake/ManPage.cmake
+    DEPENDS clgemm_program packaging/clgemm.1.in cmake/ManPage.cmake
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "Writing the man page" VERBATIM)
+  add_custom_target(clgemm_man_page ALL DEPENDS ${page})
+  install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 install(FILES LICENSE TYPE DOC RENAME copyright)

@@ -1,0 +1,42 @@
+# Writes OUTPUT from TEMPLATE and the help that PROGRAM prints, so that the two cannot disagree.
+cmake_minimum_required(VERSION 3.21)
+
+function(read_help result)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text
+    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Help is laid out by hand, so it is shown unfilled. Each option becomes a tagged paragraph.
+function(to_roff result text)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" text "${text}")
+  string(FIND "${text}" "\n\nOptions:\n" split)
+  set(options "")
+  if(split GREATER -1)
+    string(SUBSTRING "${text}" ${split} -1 options)
+    string(SUBSTRING "${text}" 0 ${split} text)
+    string(REPLACE "\n\nOptions:" "" options "${options}")
+    string(REGEX REPLACE "\n  ([^ ]+( [^ ]+)?) +" "\n.TP\n.B \\1\n\\\\&" options "${options}")
+  endif()
+  set(${result} ".nf\n${text}\n.fi${options}" PARENT_SCOPE)
+endfunction()
+
+read_help(overview)
+string(REGEX MATCH "\nCommands:(\n  [^\n]*)+" names "${overview}")
+string(REGEX MATCHALL "\n  [a-z]+" names "${names}")
+list(TRANSFORM names STRIP)
+set(COMMANDS "")
+foreach(name IN LISTS names)
+  read_help(help ${name})
+  to_roff(help "${help}")
+  string(APPEND COMMANDS ".SS ${name}\n${help}\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+string(REGEX MATCH "Commands:.*" overview "${overview}")
+to_roff(OVERVIEW "${overview}")
+
+file(READ ${TEMPLATE} page)
+string(CONFIGURE "${page}" page @ONLY)
+file(WRITE ${OUTPUT} "${page}")

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Bash completion for clgemm. Commands and options come from the program's own help.
+
+_clgemm_commands() {
+    "$1" --help 2> /dev/null | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'
+}
+
+# A line for each option of command $2: its name, then what the help calls its value.
+_clgemm_options() {
+    "$1" "$2" --help 2> /dev/null | sed -n '/^Options:/,$s/^  \(-[^ ]* [^ ]*\).*/\1/p'
+}
+
+_clgemm_problem_words() {
+    local shared="type= a_type= b_type= d_type= math= alpha= beta= bias= post= batch= round="
+    local quantisers="a_scale= a_zero= b_scale= b_zero= d_scale= d_zero="
+    case " $* " in
+    *" gemm "*) echo "m= n= k= trans= order= lda= ldb= ldc= a= b= c= $shared $quantisers" ;;
+    *" conv "*)
+        echo "in= out= size= filter= stride= pad= pad_end= dilation= groups= layout= pass="
+        echo "x= w= dy= $shared $quantisers"
+        ;;
+    *) echo gemm conv ;;
+    esac
+}
+
+# Where this gives nothing, the shell offers file names.
+_clgemm_values() {
+    case $1 in
+    type | *_type) echo f32 f64 f16 bf16 e4m3 e5m2 e2m1 e3m0 s8 u8 s4 u4 s32 ;;
+    trans) echo nn nt tn tt ;;
+    order) echo row col ;;
+    layout) echo nchw nhwc ;;
+    pass) echo forward data weights ;;
+    math) echo strict tf32 bf16 f16 tf32x3 relaxed atomic ;;
+    round) echo nearest stochastic ;;
+    post) echo relu leaky_relu gelu gelu_tanh silu sigmoid tanh hard_swish ;;
+    --vs) echo cublas cudnn clblast openblas ;;
+    --profile) _clgemm_profiles "$2" ;;
+    esac
+}
+
+_clgemm_profiles() {
+    "$1" devices --profiles 2> /dev/null | sed -n 's/^\([a-z][-a-z0-9]*\).*/\1/p'
+}
+
+# Bash splits key=value into three words.
+_clgemm_candidates() {
+    local program=$1 current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    if ((COMP_CWORD == 1)) || [[ $previous == help ]]; then
+        _clgemm_commands "$program"
+        echo --help --version
+        return
+    fi
+    local options
+    options=$(_clgemm_options "$program" "${COMP_WORDS[1]}")
+    if [[ $current == = ]]; then
+        _clgemm_values "$previous" "$program"
+    elif [[ $previous == = ]]; then
+        _clgemm_values "${COMP_WORDS[COMP_CWORD - 2]}" "$program"
+    elif [[ $'\n'$options == *$'\n'"$previous "[![:space:]]* ]]; then
+        _clgemm_values "$previous" "$program"
+    elif [[ $current == -* ]]; then
+        cut -d' ' -f1 <<< "$options"
+        echo --help
+    elif [[ $options == *--file* ]]; then
+        _clgemm_problem_words "${COMP_WORDS[@]:1:COMP_CWORD-1}"
+    fi
+}
+
+_clgemm() {
+    local current=${COMP_WORDS[COMP_CWORD]}
+    mapfile -t COMPREPLY < <(compgen -W "$(_clgemm_candidates "$1")" -- "${current#=}")
+    if [[ ${COMPREPLY[0]-} == *= ]]; then compopt -o nospace 2> /dev/null || true; fi
+}
+
+complete -o default -F _clgemm clgemm

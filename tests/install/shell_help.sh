@@ -1,0 +1,52 @@
+#!/bin/bash
+# The man page and the completions agree with the program.
+# shellcheck source=tests/install/common.sh
+source "$(dirname "$0")/common.sh"
+need man
+# shellcheck source=packaging/completion.bash
+source "$SOURCE_DIR/packaging/completion.bash"
+clgemm=$BUILD_DIR/clgemm
+
+complete_words() {
+    COMP_WORDS=(clgemm "$@") COMP_CWORD=$#
+    _clgemm "$clgemm"
+    echo "${COMPREPLY[*]}"
+}
+
+expect() {
+    local wanted=$1
+    shift
+    [ "$(complete_words "$@")" = "$wanted" ] || fail "'$*' completes to '$(complete_words "$@")'"
+}
+
+expect explain expl
+expect --profile explain --prof
+expect nvidia-h100 explain --profile nvidia-h1
+expect "gemm conv" run ""
+expect trans= run gemm tra
+expect dilation= run conv dil
+expect "nchw nhwc" run conv layout =
+expect bf16 run gemm b_type = b
+expect "" run gemm a = ""
+expect "" run --file ""
+
+# Whatever is offered, the program accepts.
+accepts() {
+    "$clgemm" explain --profile nvidia-h100 "$@" > /dev/null || fail "the program refuses '$*'"
+}
+for key in d_type trans order math round post; do
+    for value in $(complete_words run gemm $key =); do accepts gemm m=8 n=8 k=8 "$key=$value"; done
+done
+for key in layout pass; do
+    for value in $(complete_words run conv $key =); do
+        accepts conv in=1 out=1 size=4x4 filter=1x1 "$key=$value"
+    done
+done
+
+MANWIDTH=120 man --warnings --local-file "$BUILD_DIR/package/clgemm.1" > page 2> warnings
+[ ! -s warnings ] || fail "$(cat warnings)"
+for command in $(_clgemm_commands "$clgemm"); do
+    for word in "clgemm $command" $(complete_words "$command" - | sed 's/--help//'); do
+        grep -qF -e "$word" page || fail "the man page lacks $word"
+    done
+done
