@@ -48,7 +48,7 @@ const cg_field cg_recipe_fields[] = {{FIELD(entry), CG_FIELD_STRING, .count = CG
                                      {FIELD(pack), CG_FIELD_NAME, .names = packs},
                                      {FIELD(schedule), CG_FIELD_NAME, .names = schedules},
                                      {FIELD(order), CG_FIELD_NAME, .names = cg_order_names},
-                                     {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 1024},
+                                     {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 2048},
                                      {FIELD(split), CG_FIELD_INTS, .count = 1, .max = 4096},
                                      {FIELD(finish), CG_FIELD_NAME, .names = finishes},
                                      {0}};
