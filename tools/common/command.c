@@ -61,7 +61,7 @@ tool_status tool_unknown(const char *what, const char *word, const char *const *
         nearest = known[i];
     }
     if (!nearest) return TOOL_MISUSE("unknown %s '%s'", what, word);
-    return TOOL_MISUSE("unknown %s '%s'; did you mean '%s'?", what, word, nearest);
+    return TOOL_MISUSE("unknown %s '%s'; the nearest is '%s'", what, word, nearest);
 }
 
 static tool_status find_option(const tool_command *command, const char *word,

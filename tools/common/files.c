@@ -1,3 +1,4 @@
+#define _XOPEN_SOURCE 700 // for realpath()
 #include "common/files.h"
 
 #include <errno.h>
@@ -5,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,11 +69,13 @@ static int write_bytes(const char *path, const void *bytes, size_t count) {
     return fclose(file) != 0 && !error ? errno : error;
 }
 
-static int write_aside(const char *path, const void *bytes, size_t count) {
+// `old` describes the file that is to be replaced, or is NULL.
+static int write_aside(const char *path, const struct stat *old, const void *bytes, size_t count) {
     tool_text aside = {0};
     tool_text_format(&aside, "%s.%ld.tmp", path, (long)getpid());
     if (aside.failed) return ENOMEM;
     int error = write_bytes(aside.data, bytes, count);
+    if (!error && old) chmod(aside.data, old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
 #ifdef _WIN32
     if (!error) remove(path); // there, rename() does not replace
 #endif
@@ -81,11 +85,24 @@ static int write_aside(const char *path, const void *bytes, size_t count) {
     return error;
 }
 
+// A pipe or a device is written to. A link keeps its place, and its target is replaced.
+static int write_over(const char *path, const struct stat *old, const void *bytes, size_t count) {
+    if (!S_ISREG(old->st_mode)) return write_bytes(path, bytes, count);
+    if (access(path, W_OK) != 0) return errno;
+#ifdef _WIN32
+    char *target = NULL;
+#else
+    char *target = realpath(path, NULL);
+#endif
+    int error = write_aside(target ? target : path, old, bytes, count);
+    free(target);
+    return error;
+}
+
 tool_status tool_write_file(const char *path, const void *bytes, size_t count) {
-    // A pipe or a device is to be written to, not replaced.
-    struct stat found;
-    bool is_special = stat(path, &found) == 0 && !S_ISREG(found.st_mode);
-    int error = (is_special ? write_bytes : write_aside)(path, bytes, count);
+    struct stat old;
+    int error = stat(path, &old) == 0 ? write_over(path, &old, bytes, count)
+                                      : write_aside(path, NULL, bytes, count);
     return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
 }
 
@@ -95,7 +112,7 @@ bool tool_find_value(const char *text, const char *key, char *value, size_t capa
     bool found = false;
     for (text += strspn(text, blanks); *text; text += strspn(text, blanks)) {
         size_t length = strcspn(text, blanks);
-        if (strncmp(text, key, skipped - 1) == 0 && text[skipped - 1] == '=') {
+        if (strncasecmp(text, key, skipped - 1) == 0 && text[skipped - 1] == '=') {
             snprintf(value, capacity, "%.*s", (int)(length - skipped), text + skipped);
             found = true;
         }

@@ -28,8 +28,7 @@ double tool_round_to(clgemm_type type, double value) {
 }
 
 static tool_status describe_tensor(const clgemm_problem *problem, int slot, tool_tensor *tensor) {
-    tensor->role =
-        (clgemm_role)(slot < TOOL_POST_SLOT ? slot : CLGEMM_POST_OPERAND + slot - TOOL_POST_SLOT);
+    tensor->role = tool_role_of(slot);
     TOOL_TRY(tool_library(clgemm_problem_get_tensor(problem, tensor->role, &tensor->type, NULL,
                                                     tensor->sizes, tensor->strides)));
     if (!tensor->type) return TOOL_OK;
@@ -92,6 +91,11 @@ double tool_model_flops(const tool_model *model) {
     // With a stride, most taps of an element of dx meet no element of dy; so count from dy.
     return 2 * (double)tool_tensor_elements(&model->tensors[CLGEMM_A], model->rank) *
            (double)(model->tensors[CLGEMM_B].sizes[1] * spatial_size(model, CLGEMM_B));
+}
+
+clgemm_role tool_role_of(int slot) {
+    return (clgemm_role)(slot < TOOL_POST_SLOT ? slot
+                                               : CLGEMM_POST_OPERAND + slot - TOOL_POST_SLOT);
 }
 
 bool tool_is_output(int slot) {

@@ -62,6 +62,7 @@ const tool_type_facts *tool_facts_of(clgemm_type type);
 // The nearest value that the type holds.
 double tool_round_to(clgemm_type type, double value);
 
+clgemm_role tool_role_of(int slot);
 bool tool_is_output(int slot);
 int64_t tool_tensor_elements(const tool_tensor *tensor, int rank);
 int64_t tool_tensor_offset(const tool_tensor *tensor, int rank, const int64_t *index);

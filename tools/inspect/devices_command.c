@@ -28,10 +28,9 @@ static tool_status print_table(const char *wanted) {
                device->name, kind_of(device), device->units, device->megahertz,
                (double)device->memory_bytes / 0x1p30, device->platform, device->driver);
     }
-    printf("\n* is used %s --device. Profiles for --profile:", wanted ? "with this" : "without");
-    for (int i = 0; clgemm_profile_name(i); i++)
-        printf("%s%s", i % 6 ? " " : "\n  ", clgemm_profile_name(i));
-    printf("\n");
+    printf(
+        "\n* is used %s --device. `clgemm devices --profiles` lists devices that are not here.\n",
+        wanted ? "with this" : "without");
     return TOOL_OK;
 }
 
@@ -48,6 +47,10 @@ static tool_status deliver_profile(const clgemm_context *context, const char *pa
 }
 
 static tool_status run(const tool_arguments *arguments) {
+    if (tool_option_text(arguments, "--profiles")) {
+        for (int i = 0; clgemm_profile_name(i); i++) puts(clgemm_profile_name(i));
+        return TOOL_OK;
+    }
     const char *path = tool_option_text(arguments, "-o");
     if (!path && !tool_option_text(arguments, "--facts") &&
         !tool_option_text(arguments, "--profile"))
@@ -62,6 +65,7 @@ static tool_status run(const tool_arguments *arguments) {
 static const tool_option options[] = {
     {"--facts", NULL, "print all that is known of one device, as a profile"},
     {"-o", "FILE", "save that profile"},
+    {"--profiles", NULL, "list the shipped profiles"},
     {0}};
 
 const tool_command tool_devices_command = {

@@ -1,0 +1,124 @@
+// Builds the problem: a draft from its text, into which the arrays' shapes and types then go.
+#include "run/shapes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool same_sizes(const tool_shape *shape, const tool_model *model, int slot) {
+    int missing = model->rank - shape->rank;
+    for (int d = 0; d < model->rank; d++)
+        if (model->tensors[slot].sizes[d] != (d < missing ? 1 : shape->sizes[d - missing]))
+            return false;
+    return missing >= 0;
+}
+
+static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
+    tool_text text = {0};
+    tool_status status =
+        (request->operation == CLGEMM_GEMM ? run_shape_gemm : run_shape_conv)(request, &text);
+    char beta[2];
+    // C is never read in vain.
+    if (request->operands[CLGEMM_C].path &&
+        !tool_find_value(tool_text_string(&request->words), "beta", beta, sizeof beta))
+        tool_text_format(&text, " beta=1");
+    for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
+        if (request->operands[slot].path)
+            tool_text_format(&text, " %s=yes", request->operands[slot].name);
+    if (status == TOOL_OK && text.failed) status = TOOL_NO_MEMORY();
+    if (status == TOOL_OK && clgemm_problem_parse(text.data, problem) != CLGEMM_SUCCESS)
+        status = TOOL_MISUSE("%s", clgemm_last_error());
+    tool_text_free(&text);
+    return status;
+}
+
+static tool_status check_draft(const run_request *request, const tool_model *draft) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        const run_operand *operand = &request->operands[slot];
+        const tool_tensor *tensor = &draft->tensors[slot];
+        if (slot <= CLGEMM_B && !same_sizes(&operand->shape, draft, slot))
+            return TOOL_FAIL("the other sizes need %s to be %s", operand->name,
+                             tool_tuple_of(tensor->sizes, draft->rank).text);
+        if (slot == CLGEMM_C && tensor->type && !operand->path)
+            return TOOL_MISUSE("beta is not 0, so c=C.npy is needed");
+        if (slot >= TOOL_POST_SLOT && tensor->type && !operand->path)
+            return TOOL_MISUSE("post-op %d needs an operand, as in post=add:R.npy or %s=R.npy",
+                               slot - TOOL_POST_SLOT, operand->name);
+    }
+    return TOOL_OK;
+}
+
+// One block serves scales and zero points, but for the dimensions in which either has one value.
+static tool_status set_block(const run_request *request, const tool_model *draft, int slot,
+                             clgemm_problem *problem) {
+    int owner = run_owner_of(slot);
+    const char *text = request->operands[owner].block;
+    const tool_shape *shape = &request->operands[slot].shape;
+    char *end = NULL;
+    int64_t block[2] = {strtoll(text, &end, 10), 0};
+    if (*end == 'x') block[1] = strtoll(end + 1, &end, 10);
+    if (*end || block[0] < 1 || block[1] < 1 || request->operation != CLGEMM_GEMM)
+        return TOOL_MISUSE("%s_block is '%s', but must be rows by columns of a gemm, such as 32x1",
+                           request->operands[owner].name, text);
+    for (int i = 0; i < 2; i++) {
+        int d = shape->rank - 2 + i;
+        int64_t whole = draft->tensors[owner].sizes[draft->rank - 2 + i];
+        if ((d < 0 || shape->sizes[d] == 1) && whole) block[i] = whole;
+    }
+    return tool_library(clgemm_problem_set_block(problem, tool_role_of(slot), 2, block));
+}
+
+static tool_status set_lesser(run_request *request, const tool_model *draft, int slot,
+                              clgemm_problem *problem) {
+    run_operand *operand = &request->operands[slot];
+    tool_shape *shape = &operand->shape;
+    while (shape->rank > draft->rank && shape->sizes[0] == 1) run_remove_dimension(shape, 0);
+    // A tensor as large as its owner is read fastest if it lies the same way.
+    int owner = run_owner_of(slot);
+    bool is_alike = shape->rank == draft->rank && same_sizes(shape, draft, owner);
+    TOOL_TRY(tool_library(
+        clgemm_problem_set_tensor(problem, tool_role_of(slot), operand->type, shape->rank,
+                                  shape->sizes, is_alike ? draft->tensors[owner].strides : NULL)));
+    if (!run_is_quantiser(slot) || !request->operands[owner].block) return TOOL_OK;
+    return set_block(request, draft, slot, problem);
+}
+
+static tool_status set_tensors(run_request *request, const tool_model *draft,
+                               clgemm_problem *problem) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        run_operand *operand = &request->operands[slot];
+        const tool_tensor *tensor = &draft->tensors[slot];
+        if (run_is_lesser_input(request, slot))
+            TOOL_TRY(set_lesser(request, draft, slot, problem));
+        else if (tensor->type)
+            TOOL_TRY(tool_library(clgemm_problem_set_tensor(problem, tensor->role, operand->type,
+                                                            draft->rank, tensor->sizes,
+                                                            tensor->strides)));
+        if (tensor->type && tool_is_output(slot))
+            operand->shape =
+                (request->operation == CLGEMM_GEMM ? run_saved_gemm_shape
+                                                   : run_saved_conv_shape)(request, draft, slot);
+    }
+    return tool_library(clgemm_problem_validate(problem));
+}
+
+// Adds the files and their shapes to the error.
+static void list_arrays(const run_request *request) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        const run_operand *operand = &request->operands[slot];
+        const tool_shape *shape = &operand->array.shape;
+        if (operand->path && !tool_is_output(slot))
+            tool_set_error("%s\n  %s=%s has shape %s", tool_error(), operand->name, operand->path,
+                           tool_tuple_of(shape->sizes, shape->rank).text);
+    }
+}
+
+tool_status run_make_problem(run_request *request, clgemm_problem **problem) {
+    tool_model draft;
+    tool_status status = parse_draft(request, problem);
+    if (status == TOOL_OK) status = tool_model_describe(*problem, &draft);
+    if (status == TOOL_OK) status = check_draft(request, &draft);
+    if (status == TOOL_OK) TOOL_TRY(run_choose_types(request, &draft));
+    if (status == TOOL_OK) status = set_tensors(request, &draft, *problem);
+    if (status == TOOL_FAILED) list_arrays(request);
+    return status;
+}

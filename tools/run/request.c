@@ -1,0 +1,214 @@
+// Sorts the command line into files, types, and the words that are left for the library.
+#include "run/request.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { KEY_BYTES = 32 };
+
+static const char *const own_names[][CLGEMM_D + 1] = {
+    [CLGEMM_GEMM] = {"a", "b", "c", "d"},
+    [CLGEMM_CONV_FORWARD] = {"x", "w", "c", "y"},
+    [CLGEMM_CONV_DATA] = {"dy", "w", "c", "dx"},
+    [CLGEMM_CONV_WEIGHTS] = {"x", "dy", "c", "dw"}};
+
+static const char *const usages[] = {
+    [CLGEMM_GEMM] = "gemm a=A.npy b=B.npy -o D.npy",
+    [CLGEMM_CONV_FORWARD] = "conv x=X.npy w=W.npy -o Y.npy (dy= needs pass=data or pass=weights)",
+    [CLGEMM_CONV_DATA] = "conv pass=data dy=DY.npy w=W.npy size=56x56 -o DX.npy",
+    [CLGEMM_CONV_WEIGHTS] = "conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy"};
+
+static bool starts_with(const char *text, const char *start) {
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+static const char *value_of(const char *word, const char *key) {
+    return starts_with(word, key) && word[strlen(key)] == '=' ? word + strlen(key) + 1 : NULL;
+}
+
+bool run_names_arrays(const tool_arguments *arguments) {
+    static const char *const keys[] = {"a", "b", "c", "x", "w", "dy"};
+    for (int i = 0; i < arguments->word_count; i++) {
+        if (strstr(arguments->words[i], ".npy")) return true;
+        for (int k = 0; k < TOOL_COUNT(keys); k++)
+            if (value_of(arguments->words[i], keys[k])) return true;
+    }
+    return tool_option_text(arguments, "-o");
+}
+
+// The slot whose name, followed by `suffix`, is the word's key; or -1.
+static int slot_of(const run_request *request, const char *word, const char *suffix) {
+    // The word as the library spells it, with b for w.
+    char spelt[KEY_BYTES];
+    size_t stem = strcspn(word, "_=");
+    snprintf(spelt, sizeof spelt, "%s", word);
+    for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++) {
+        const char *own = own_names[request->operation][slot];
+        if (stem == strlen(own) && starts_with(word, own))
+            snprintf(spelt, sizeof spelt, "%s%s", own_names[CLGEMM_GEMM][slot], word + stem);
+    }
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        char key[KEY_BYTES];
+        snprintf(key, sizeof key, "%s%s", clgemm_role_name(tool_role_of(slot)), suffix);
+        if (value_of(spelt, key)) return slot;
+    }
+    return -1;
+}
+
+// Whether the argument is one key=FILE, whose blanks are part of the file's name.
+static bool is_one_file(const char *argument) {
+    const char *equals = argument + strcspn(argument, "= \t");
+    const char *ending = strstr(equals, ".npy");
+    return *equals == '=' && (access(equals + 1, F_OK) == 0 || (ending && !ending[strlen(".npy")]));
+}
+
+// Stores the words end to end, each with its terminator. An argument may hold several, as when a
+// problem is quoted.
+static void store_words(const char *argument, tool_text *storage) {
+    const char *blanks = is_one_file(argument) ? "" : " \t";
+    while (*(argument += strspn(argument, blanks))) {
+        size_t length = strcspn(argument, blanks);
+        tool_text_append(storage, argument, length);
+        tool_text_append(storage, "", 1);
+        argument += length;
+    }
+}
+
+static char *next_word(const run_request *request, char *word) {
+    word += strlen(word) + 1;
+    return word < request->storage.data + request->storage.length ? word : NULL;
+}
+
+// The library knows the spellings, so it is asked about the smallest problem of this kind.
+static tool_status read_operation(run_request *request) {
+    char *first = request->storage.data;
+    tool_text text = {0};
+    bool is_conv = strcasecmp(first, "conv") == 0;
+    tool_text_format(&text, "%s %s", first, is_conv ? "in=1 out=1 size=1 filter=1" : "m=1 n=1 k=1");
+    for (char *word = first; word; word = next_word(request, word))
+        if (value_of(word, "pass") || value_of(word, "trans")) tool_text_format(&text, " %s", word);
+    clgemm_problem *problem = NULL;
+    tool_status status = TOOL_OK;
+    if (clgemm_problem_parse(tool_text_string(&text), &problem) != CLGEMM_SUCCESS)
+        status = TOOL_MISUSE("%s", clgemm_last_error());
+    else
+        clgemm_problem_get_operation(problem, &request->operation);
+    clgemm_problem_destroy(problem);
+    tool_text_free(&text);
+    return status;
+}
+
+static tool_status read_type(const char *word, clgemm_type *type) {
+    if (clgemm_type_parse(strchr(word, '=') + 1, type) == CLGEMM_SUCCESS) return TOOL_OK;
+    return TOOL_MISUSE("%s: %s", word, clgemm_last_error());
+}
+
+static tool_status read_path(run_request *request, int slot, const char *word) {
+    static const char *const patterns[] = {"", "yes", "no", "scalar", "row", "col", "channel"};
+    const char *path = strchr(word, '=') + 1;
+    if (slot == CLGEMM_D) return TOOL_MISUSE("%s: name the result's file with -o", word);
+    bool is_pattern = !path[strspn(path, "0123456789x.")];
+    for (int i = 0; i < TOOL_COUNT(patterns); i++) is_pattern |= strcmp(path, patterns[i]) == 0;
+    if (is_pattern)
+        return TOOL_MISUSE("%s names no file; where one tensor is a .npy file, all are", word);
+    request->operands[slot].path = path;
+    return TOOL_OK;
+}
+
+// In "post=relu,add:R.npy", takes the files out of the chain.
+static void read_chain(run_request *request, char *chain) {
+    static const char *const binary[] = {"add:", "sub:", "mul:", "div:", "min:", "max:", "prelu:"};
+    for (int slot = TOOL_POST_SLOT; chain; slot++) {
+        char *comma = strchr(chain, ',');
+        if (comma) *comma = 0;
+        size_t length = strlen(chain);
+        for (int i = 0; i < TOOL_COUNT(binary) && slot < TOOL_SLOTS; i++) {
+            if (!starts_with(chain, binary[i])) continue;
+            length = strlen(binary[i]) - 1;
+            request->operands[slot].path = chain + length + 1;
+        }
+        tool_text_format(&request->words, "%s%.*s", slot == TOOL_POST_SLOT ? " post=" : ",",
+                         (int)length, chain);
+        chain = comma ? comma + 1 : NULL;
+    }
+}
+
+static tool_status read_word(run_request *request, char *word) {
+    int slot = slot_of(request, word, "");
+    if (slot >= 0) return read_path(request, slot, word);
+    slot = slot_of(request, word, "_type");
+    if (slot >= 0) return read_type(word, &request->operands[slot].type);
+    if (value_of(word, "type")) return read_type(word, &request->type);
+    if (slot_of(request, word, "_shape") >= 0 || slot_of(request, word, "_strides") >= 0)
+        return TOOL_MISUSE("%s: with arrays, shapes come from the files", word);
+
+    slot = slot_of(request, word, "_block");
+    const char *trans = value_of(word, "trans");
+    for (int i = 0; trans && i < 2; i++) request->transposed[i] = starts_with(trans + i, "t");
+    if (slot == CLGEMM_A || slot == CLGEMM_B || slot == CLGEMM_D)
+        request->operands[slot].block = strchr(word, '=') + 1;
+    else if (value_of(word, "post"))
+        read_chain(request, strchr(word, '=') + 1);
+    else
+        tool_text_format(&request->words, " %s", word);
+    return TOOL_OK;
+}
+
+static tool_status check_paths(const run_request *request) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        const run_operand *operand = &request->operands[slot];
+        if (slot <= CLGEMM_B && !operand->path)
+            return TOOL_MISUSE("%s= is missing; arrays are given as in: clgemm run %s",
+                               operand->name, usages[request->operation]);
+        if (slot != CLGEMM_D && operand->type && !operand->path)
+            return TOOL_MISUSE("%s_type is given, but no file for %s", operand->name,
+                               operand->name);
+        if (!operand->path || (slot != CLGEMM_A_SUMS && slot != CLGEMM_B_SUMS)) continue;
+        for (const run_operand *other = request->operands; other < request->operands + TOOL_SLOTS;
+             other++)
+            if (other != operand && other->path && strcmp(other->path, operand->path) == 0)
+                return TOOL_MISUSE("%s is an output, and would overwrite %s, the file of %s",
+                                   operand->name, other->path, other->name);
+    }
+    return TOOL_OK;
+}
+
+static tool_status read_array(run_operand *operand) {
+    TOOL_TRY(tool_read_file(operand->path, &operand->file));
+    if (tool_npy_parse(operand->file.data, operand->file.length, &operand->array) != TOOL_OK)
+        return TOOL_FAIL("%s: %s", operand->path, tool_error());
+    operand->shape = operand->array.shape;
+    return TOOL_OK;
+}
+
+tool_status run_request_read(const tool_arguments *arguments, run_request *request) {
+    *request = (run_request){0};
+    for (int i = 0; i < arguments->word_count; i++)
+        store_words(arguments->words[i], &request->storage);
+    if (request->storage.failed) return TOOL_NO_MEMORY();
+    if (!request->storage.length || tool_option_text(arguments, "--file"))
+        return TOOL_MISUSE("arrays make one problem, as in: clgemm run %s", usages[CLGEMM_GEMM]);
+    TOOL_TRY(read_operation(request));
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        request->operands[slot].name = slot <= CLGEMM_D ? own_names[request->operation][slot]
+                                                        : clgemm_role_name(tool_role_of(slot));
+    request->operands[CLGEMM_D].path = tool_option_text(arguments, "-o");
+    for (char *word = next_word(request, request->storage.data), *next = NULL; word; word = next) {
+        next = next_word(request, word); // before reading a chain cuts it up
+        TOOL_TRY(read_word(request, word));
+    }
+    if (request->words.failed) return TOOL_NO_MEMORY();
+    TOOL_TRY(check_paths(request));
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (request->operands[slot].path && !tool_is_output(slot))
+            TOOL_TRY(read_array(&request->operands[slot]));
+    return TOOL_OK;
+}
+
+void run_request_free(run_request *request) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) tool_text_free(&request->operands[slot].file);
+    tool_text_free(&request->words);
+    tool_text_free(&request->storage);
+}

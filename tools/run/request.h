@@ -1,0 +1,45 @@
+// A problem whose tensors are .npy files, on its way from the command line to the library.
+#ifndef CLGEMM_TOOL_REQUEST_H
+#define CLGEMM_TOOL_REQUEST_H
+
+#include "common/command.h"
+#include "common/model.h"
+#include "run/npy.h"
+
+typedef struct {
+    const char *name; // as the user knows it: "w" for B of a convolution
+    const char *path; // NULL where there is no such file
+    clgemm_type type; // as named, until run_choose_types() has settled it
+    tool_text file;
+    tool_array array;  // of an input, as saved
+    tool_shape shape;  // of an input, in the library's order of dimensions; of an output, as saved
+    const char *block; // of A, B or D: the block of its scales and zero points, if it is given
+} run_operand;
+
+typedef struct {
+    clgemm_operation operation;
+    run_operand operands[TOOL_SLOTS];
+    clgemm_type type;   // from type=
+    bool transposed[2]; // from trans=
+    tool_text words;    // those that are the library's to read
+    tool_text storage;  // what the paths point into
+} run_request;
+
+// Whether the arguments name arrays, rather than asking for random data.
+bool run_names_arrays(const tool_arguments *arguments);
+// Sorts the words, and reads the files. The caller frees the request in any case.
+tool_status run_request_read(const tool_arguments *arguments, run_request *request);
+void run_request_free(run_request *request);
+
+// The problem that the words and the arrays describe. The caller destroys it in any case.
+tool_status run_make_problem(run_request *request, clgemm_problem **problem);
+// Gives every operand its type. `draft` has the problem's scalars and post-ops.
+tool_status run_choose_types(run_request *request, const tool_model *draft);
+
+// Makes an input's array the contents of its tensor, and counts the values that were rounded.
+tool_status run_load(const run_operand *operand, tool_tensor *tensor, int rank, int64_t *rounded);
+// Writes an output, whose memory is `bytes`, to its file.
+tool_status run_save(const run_operand *operand, const tool_tensor *tensor, int rank,
+                     const unsigned char *bytes);
+
+#endif

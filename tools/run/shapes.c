@@ -1,0 +1,45 @@
+#include "run/shapes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool run_insert_dimension(tool_shape *shape, int at) {
+    if (shape->rank == CLGEMM_MAX_RANK) return false;
+    for (int d = shape->rank++; d > at; d--) {
+        shape->sizes[d] = shape->sizes[d - 1];
+        shape->strides[d] = shape->strides[d - 1];
+    }
+    shape->sizes[at] = 1;
+    return true;
+}
+
+void run_remove_dimension(tool_shape *shape, int at) {
+    shape->rank--;
+    for (int d = at; d < shape->rank; d++) {
+        shape->sizes[d] = shape->sizes[d + 1];
+        shape->strides[d] = shape->strides[d + 1];
+    }
+}
+
+tool_shape run_shape_of(const tool_model *model, int slot) {
+    tool_shape shape = {.rank = model->rank};
+    memcpy(shape.sizes, model->tensors[slot].sizes, sizeof shape.sizes);
+    return shape;
+}
+
+void run_add_sizes(tool_text *text, const char *key, const int64_t *sizes, int count) {
+    tool_text_format(text, " %s=", key);
+    for (int d = 0; d < count; d++) tool_text_format(text, "%s%" PRId64, d ? "x" : "", sizes[d]);
+}
+
+int run_owner_of(int slot) {
+    if (slot == CLGEMM_A_SCALE || slot == CLGEMM_A_ZERO || slot == CLGEMM_A_SUMS) return CLGEMM_A;
+    if (slot == CLGEMM_B_SCALE || slot == CLGEMM_B_ZERO || slot == CLGEMM_B_SUMS) return CLGEMM_B;
+    return CLGEMM_D;
+}
+
+bool run_is_quantiser(int slot) { return slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO; }
+
+bool run_is_lesser_input(const run_request *request, int slot) {
+    return slot > CLGEMM_B && request->operands[slot].path && !tool_is_output(slot);
+}

@@ -1,0 +1,118 @@
+// NumPy's matmul: vectors, broadcast batches, and operands that broadcast over the result.
+#include "run/shapes.h"
+
+#include <inttypes.h>
+
+static bool is_vector(const run_request *request, int input) {
+    return request->operands[input].array.shape.rank == 1;
+}
+
+static void transpose(tool_shape *shape) {
+    tool_shape old = *shape;
+    for (int i = 1; i <= 2; i++) {
+        shape->sizes[old.rank - i] = old.sizes[old.rank - 3 + i];
+        shape->strides[old.rank - i] = old.strides[old.rank - 3 + i];
+    }
+}
+
+// Does to `shape` what makes the array of A or B a matrix: a vector is a row of A or a column of B.
+static bool orient(const run_request *request, int input, tool_shape *shape) {
+    if (is_vector(request, input)) return run_insert_dimension(shape, shape->rank - !input);
+    if (request->transposed[input]) transpose(shape);
+    return true;
+}
+
+// The size of a dimension, counting from the last; 1 past the first.
+static int64_t from_end(const tool_shape *shape, int back) {
+    return back <= shape->rank ? shape->sizes[shape->rank - back] : 1;
+}
+
+static tool_status write_sizes(const run_request *request, tool_text *text) {
+    const tool_shape *a = &request->operands[CLGEMM_A].shape;
+    const tool_shape *b = &request->operands[CLGEMM_B].shape;
+    if (from_end(a, 1) != from_end(b, 2))
+        return TOOL_FAIL("a has %" PRId64 " columns, but b has %" PRId64 " rows%s", from_end(a, 1),
+                         from_end(b, 2),
+                         from_end(a, 1) == from_end(b, 1) && !request->transposed[CLGEMM_B]
+                             ? "; trans=nt multiplies by the transpose of b"
+                             : "");
+    tool_text_format(text, "gemm m=%" PRId64 " n=%" PRId64 " k=%" PRId64, from_end(a, 2),
+                     from_end(b, 1), from_end(a, 1));
+    int dims = (a->rank > b->rank ? a->rank : b->rank) - 2;
+    int64_t batches[3][CLGEMM_MAX_RANK];
+    for (int d = 0; d < dims; d++) {
+        int64_t of_a = batches[0][d] = from_end(a, dims + 2 - d);
+        int64_t of_b = batches[1][d] = from_end(b, dims + 2 - d);
+        if (of_a != of_b && of_a != 1 && of_b != 1)
+            return TOOL_FAIL("the batch sizes %" PRId64 " of a and %" PRId64
+                             " of b do not broadcast",
+                             of_a, of_b);
+        batches[2][d] = of_a == 1 ? of_b : of_a;
+    }
+    static const char *const keys[] = {"a_batch", "b_batch", "batch"};
+    for (int i = 0; dims && i < TOOL_COUNT(keys); i++)
+        run_add_sizes(text, keys[i], batches[i], dims);
+    return TOOL_OK;
+}
+
+// A vector of scales runs along the dimension of its length. NumPy would take the last, but where
+// that is k and the other would fit too, the usual meaning is the other; so the user has to say.
+static tool_status place_vector(run_request *request, int slot) {
+    int owner = run_owner_of(slot);
+    tool_shape *shape = &request->operands[slot].shape;
+    int64_t length = shape->sizes[0];
+    int64_t rows = from_end(&request->operands[owner == CLGEMM_B].shape, 2);
+    int64_t columns = from_end(&request->operands[owner != CLGEMM_A].shape, 1);
+    bool ends_in_k = owner != CLGEMM_D && request->transposed[owner] == (owner == CLGEMM_B);
+    bool is_ambiguous =
+        rows == columns ? ends_in_k || length != rows : length != rows && length != columns;
+    if (is_ambiguous && length != 1)
+        return TOOL_FAIL("%s could run along the rows or the columns of %s; save it with shape "
+                         "(%" PRId64 ", 1) or (1, %" PRId64 ")",
+                         request->operands[slot].name, request->operands[owner].name, length,
+                         length);
+    bool is_by_row = rows == columns ? owner == CLGEMM_A : length == rows;
+    run_insert_dimension(shape, is_by_row);
+    return TOOL_OK;
+}
+
+static tool_status place_lesser(run_request *request, int slot) {
+    tool_shape *shape = &request->operands[slot].shape;
+    int owner = run_owner_of(slot);
+    if (shape->rank == 0) return TOOL_OK;
+    bool lacks_row = owner != CLGEMM_B && is_vector(request, CLGEMM_A);
+    bool lacks_column = owner != CLGEMM_A && is_vector(request, CLGEMM_B);
+    if (shape->rank == 1 && run_is_quantiser(slot) && !lacks_row && !lacks_column)
+        return place_vector(request, slot);
+    bool fits = true;
+    if (owner != CLGEMM_D) fits = orient(request, owner, shape);
+    if (owner == CLGEMM_D && lacks_column) fits = orient(request, CLGEMM_B, shape);
+    if (owner == CLGEMM_D && lacks_row) fits = fits && orient(request, CLGEMM_A, shape);
+    if (fits) return TOOL_OK;
+    return TOOL_FAIL("%s has too many dimensions", request->operands[slot].name);
+}
+
+tool_status run_shape_gemm(run_request *request, tool_text *text) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        run_operand *operand = &request->operands[input];
+        if (operand->shape.rank == 0)
+            return TOOL_FAIL("%s is a scalar, but must be a vector or a matrix", operand->name);
+        orient(request, input, &operand->shape);
+    }
+    TOOL_TRY(write_sizes(request, text));
+    tool_text_format(text, "%s", tool_text_string(&request->words));
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (run_is_lesser_input(request, slot)) TOOL_TRY(place_lesser(request, slot));
+    return TOOL_OK;
+}
+
+// Sums are saved as a.sum(-1) and b.sum(-2) would be.
+tool_shape run_saved_gemm_shape(const run_request *request, const tool_model *model, int slot) {
+    int owner = run_owner_of(slot);
+    tool_shape shape =
+        slot == CLGEMM_D ? run_shape_of(model, slot) : request->operands[owner].shape;
+    int column = shape.rank - 1;
+    if (owner == CLGEMM_A || is_vector(request, CLGEMM_B)) run_remove_dimension(&shape, column);
+    if (owner == CLGEMM_B || is_vector(request, CLGEMM_A)) run_remove_dimension(&shape, column - 1);
+    return shape;
+}

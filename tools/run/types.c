@@ -1,0 +1,118 @@
+// The types that the user did not name. None of them loses precision that the sums would keep.
+#include "run/shapes.h"
+
+#include <math.h>
+
+static bool is_integer(clgemm_type type) { return tool_facts_of(type)->is_integer; }
+
+static bool is_wide_float(clgemm_type type) {
+    return !is_integer(type) && clgemm_type_bits(type) > 8;
+}
+
+// The first type of the list that holds every value of an integer array; f64 if none does.
+static clgemm_type first_to_hold(const tool_array *array, const clgemm_type *types, int count) {
+    double least = 0;
+    double most = 0;
+    for (int64_t i = tool_array_elements(array) - 1; i >= 0; i--) {
+        double value = tool_array_value(array, i);
+        least = fmin(least, value);
+        most = fmax(most, value);
+    }
+    for (int i = 0; i < count; i++) {
+        const tool_type_facts *facts = tool_facts_of(types[i]);
+        if (facts->is_integer ? least >= facts->lowest && most <= facts->highest
+                              : fmax(most, -least) <= ldexp(2, facts->fraction_bits))
+            return types[i];
+    }
+    return CLGEMM_F64;
+}
+
+// Integers too large for 8 bits are multiplied in f64, where their sums stay exact; but beside
+// floats, whose sums are rounded anyway, f32 will do.
+static clgemm_type type_of_factor(const run_request *request, int input) {
+    static const clgemm_type types[] = {CLGEMM_S8, CLGEMM_U8, CLGEMM_F32};
+    const tool_array *array = &request->operands[input].array;
+    clgemm_type own = tool_array_type(array);
+    if (own && own != CLGEMM_S32) return own;
+    return first_to_hold(array, types, request->operands[!input].array.kind == TOOL_FLOAT ? 3 : 2);
+}
+
+// Unless A, B or D is f64, the arithmetic is f32 and the device need not have f64.
+static clgemm_type type_of_lesser(const tool_array *array, int slot, bool is_double) {
+    static const clgemm_type types[] = {CLGEMM_S8, CLGEMM_U8, CLGEMM_S32};
+    clgemm_type own = tool_array_type(array);
+    if (own) return own == CLGEMM_F64 && !is_double ? CLGEMM_F32 : own;
+    return run_is_quantiser(slot) ? first_to_hold(array, types, 3)
+                                  : first_to_hold(array, types + 2, 1);
+}
+
+// Whether the slot, if it has a file, lets a result be a fraction.
+static bool brings_fractions(const run_request *request, int slot) {
+    const run_operand *operand = &request->operands[slot];
+    if (!operand->path || tool_is_output(slot)) return false;
+    if (slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE) return true;
+    return operand->type ? !is_integer(operand->type) : operand->array.kind == TOOL_FLOAT;
+}
+
+static bool result_is_whole(const run_request *request, const tool_model *draft) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (brings_fractions(request, slot)) return false;
+    for (int i = 0; i < draft->post_count; i++) {
+        clgemm_post_op op = draft->post[i].op;
+        if (op != CLGEMM_RELU && (op < CLGEMM_ADD || op == CLGEMM_DIV)) return false;
+    }
+    return draft->alpha == floor(draft->alpha) && draft->beta == floor(draft->beta);
+}
+
+// As in NumPy, the wider of the floats; but only of those that are multiplied as they were saved.
+static clgemm_type type_of_result(const run_request *request, const tool_model *draft) {
+    if (is_wide_float(request->type)) return request->type;
+    clgemm_type widest = CLGEMM_NO_TYPE;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        clgemm_type type = request->operands[input].type;
+        bool counts =
+            type != CLGEMM_BF16 && is_wide_float(type) &&
+            (type != CLGEMM_F16 || type == tool_array_type(&request->operands[input].array));
+        if (counts && clgemm_type_bits(type) > clgemm_type_bits(widest)) widest = type;
+    }
+    if (widest) return widest;
+    return result_is_whole(request, draft) ? CLGEMM_S32 : CLGEMM_F32;
+}
+
+static clgemm_type type_of_sums(const run_request *request, int slot) {
+    int owner = run_owner_of(slot);
+    bool is_whole = !brings_fractions(request, owner);
+    for (int other = CLGEMM_A_SCALE; other <= CLGEMM_B_ZERO; other++)
+        is_whole &= run_owner_of(other) != owner || !brings_fractions(request, other);
+    if (is_whole) return CLGEMM_S32;
+    clgemm_type result = request->operands[CLGEMM_D].type;
+    return is_wide_float(result) ? result : CLGEMM_F32;
+}
+
+static tool_status check_raw(const run_operand *operand) {
+    int bits = 8 * operand->array.item_bytes;
+    if (operand->array.kind != TOOL_RAW || clgemm_type_bits(operand->type) == bits) return TOOL_OK;
+    return TOOL_FAIL(
+        "%s does not say what its %d-bit elements are; name the type, as in %s_type=%s",
+        operand->path, bits, operand->name, bits == 8 ? "e4m3" : "bf16");
+}
+
+tool_status run_choose_types(run_request *request, const tool_model *draft) {
+    run_operand *operands = request->operands;
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        if (!operands[slot].type && slot <= CLGEMM_B) operands[slot].type = request->type;
+        TOOL_TRY(check_raw(&operands[slot]));
+    }
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (!operands[input].type) operands[input].type = type_of_factor(request, input);
+    if (!operands[CLGEMM_D].type) operands[CLGEMM_D].type = type_of_result(request, draft);
+    bool is_double = operands[CLGEMM_A].type == CLGEMM_F64 ||
+                     operands[CLGEMM_B].type == CLGEMM_F64 || operands[CLGEMM_D].type == CLGEMM_F64;
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        run_operand *operand = &operands[slot];
+        if (!operand->path || operand->type) continue;
+        operand->type = tool_is_output(slot) ? type_of_sums(request, slot)
+                                             : type_of_lesser(&operand->array, slot, is_double);
+    }
+    return TOOL_OK;
+}
