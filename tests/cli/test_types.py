@@ -1,0 +1,67 @@
+"""The types that arrays get, named types, and quantisation, against NumPy."""
+
+import numpy as np
+from harness import Array, ProgramTest
+
+
+def to_bf16(values: Array) -> Array:
+    bits = values.astype(np.float32).view(np.uint32)
+    rounded: Array = ((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000).astype(np.uint32)
+    return rounded.view(np.float32)
+
+
+class Types(ProgramTest):
+    def test_floats_promote_as_in_numpy(self) -> None:
+        for of_a, of_b in (("f2", "f2"), ("f8", "f8"), ("f2", "f4"), ("f4", "f8")):
+            a, b = self.normal(5, 7, dtype=of_a), self.normal(7, 3, dtype=of_b)
+            wanted = a.astype(np.float64) @ b
+            self.assert_close(self.compute("gemm", a=a, b=b), wanted, np.result_type(a, b))
+
+    def test_integer_products_are_exact(self) -> None:
+        a, b = self.whole(0, 255, 5, 600), self.whole(100, 127, 600, 3)
+        self.assertGreater((a @ b).max(), 2**23)
+        self.assert_close(self.compute("gemm", a=a, b=b), a @ b, np.int32)
+        got = self.compute("gemm", a=a.astype(np.uint8), b=b.astype(np.int32))
+        self.assert_close(got, a @ b, np.int32)
+        np.testing.assert_array_equal(self.compute("gemm", a=a * 9999, b=-b), a * 9999 @ -b)
+
+    def test_integers_give_floats_where_a_fraction_can_arise(self) -> None:
+        a, b = self.whole(-9, 9, 5, 7), self.whole(-9, 9, 7, 3)
+        self.assert_close(self.compute("gemm alpha=0.25", a=a, b=b), a @ b / 4)
+
+    def test_bf16_is_rounded_in_and_widened_out(self) -> None:
+        a, b = self.normal(5, 1), self.normal(1, 3)
+        wanted = to_bf16(to_bf16(a) @ to_bf16(b))
+        report = self.clgemm("run", "gemm", "type=bf16", *self.save(a=a, b=b), "-o", "out.npy")
+        self.assertIn("5 of the 5 values in a.npy, to bf16", report)
+        np.testing.assert_array_equal(self.load("out.npy"), wanted)
+        raw = (to_bf16(a).view(np.uint32) >> 16).astype(np.uint16).view("V2")
+        np.testing.assert_array_equal(self.compute("gemm type=bf16", a=raw, b=b), wanted)
+
+    def test_small_floats(self) -> None:
+        a = self.random.choice([-448, -0.875, 2**-9, 13], (5, 7))
+        b = self.random.choice([-6, -0.5, 1.5, 4], (7, 3))
+        self.assert_close(self.compute("gemm a_type=e4m3 b_type=e2m1", a=a, b=b), a @ b)
+
+    def test_four_bit_weights_in_groups(self) -> None:
+        a, b = self.normal(3, 64, dtype=np.float16), self.whole(0, 15, 64, 5, dtype=np.uint8)
+        scales, zeros = self.normal(4, 5, dtype=np.float16), self.whole(0, 15, 4, 5)
+        got = self.compute("gemm b_type=u4", a=a, b=b, b_scale=scales, b_zero=zeros)
+        self.assert_close(got, a @ ((b - zeros.repeat(16, 0)) * scales.repeat(16, 0)), np.float16)
+
+    def test_groups_with_a_remainder(self) -> None:
+        a, b = self.normal(3, 100), self.whole(-8, 7, 100, 5)
+        scales, zeros = self.normal(4, 5), self.whole(-8, 7, 5)
+        got = self.compute("gemm b_type=s4 b_block=32x1", a=a, b=b, b_scale=scales, b_zero=zeros)
+        self.assert_close(got, a @ ((b - zeros) * scales.repeat(32, 0)[:100]))
+
+    def test_vectors_of_scales_run_along_their_own_length(self) -> None:
+        a, b = self.whole(-9, 9, 4, 8), self.whole(-9, 9, 2, 8)
+        rows, columns = self.normal(4), self.normal(2)
+        got = self.compute("gemm trans=nt", a=a, b=b, a_scale=rows, b_scale=columns)
+        self.assert_close(got, a @ b.T * rows[:, None] * columns)
+
+    def test_a_four_bit_result_saturates(self) -> None:
+        a, b = self.whole(-3, 3, 5, 7), self.whole(-3, 3, 7, 3)
+        got = self.compute("gemm d_type=s4", a=a, b=b, d_scale=np.array(0.5), d_zero=np.array(1))
+        self.assert_close(got, np.clip(a @ b * 2 + 1, -8, 7), np.int8)
