@@ -1,20 +1,58 @@
 find_library(CLGEMM_TEST_OPENBLAS openblas REQUIRED)
 find_path(CLGEMM_TEST_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 
-add_library(test_trials STATIC draw.c entries.c products.c reference.c tensor.c trial.c)
+add_library(test_trials STATIC draw.c entries.c products.c reference.c tensor.c topics.c trial.c)
 clgemm_strict(test_trials)
 target_include_directories(test_trials SYSTEM PUBLIC ${CLGEMM_TEST_CBLAS_INCLUDE_DIR})
 target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TEST_OPENBLAS})
 
-# Run by hand, a program runs all of its cases. CTest leaves those tagged slow to the label `slow`.
-function(add_kernel_test name)
-  clgemm_add_test(${name} SOURCES ${name}.c LIBRARIES test_trials ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CK_EXCLUDE_TAGS=slow)
-  add_test(NAME ${name}_slow COMMAND test_${name})
-  set_tests_properties(${name}_slow PROPERTIES
-    ENVIRONMENT CK_INCLUDE_TAGS=slow LABELS slow TIMEOUT 3000)
+set(topics blas each_entry faults features numerics random schedules small)
+list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
+add_executable(test_kernels suite.c ${sources})
+clgemm_strict(test_kernels)
+target_link_libraries(test_kernels PRIVATE test_trials)
+
+# Left to itself, PoCL compiles each kernel a second time for its work-group size.
+set(environment POCL_WORK_GROUP_SPECIALIZATION=0 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1)
+
+# add_topic_test(name label topic left_out command...)
+function(add_topic_test name label topic left_out)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 3000 SKIP_RETURN_CODE 77
+    ENVIRONMENT "${environment};CK_INCLUDE_TAGS=${topic};CK_EXCLUDE_TAGS=${left_out}")
 endfunction()
 
-foreach(name blas each_entry faults features numerics random schedules)
-  add_kernel_test(${name})
+foreach(topic ${topics})
+  if(NOT topic STREQUAL small)
+    add_topic_test(${topic} quick ${topic} slow test_kernels)
+  endif()
+  add_topic_test(${topic}_slow slow ${topic} quick test_kernels)
 endforeach()
+
+set(oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh)
+foreach(topic features small)
+  add_topic_test(oclgrind_${topic} oclgrind ${topic} quick ${oclgrind} $<TARGET_FILE:test_kernels>)
+endforeach()
+
+add_executable(test_canary canary.c)
+clgemm_strict(test_canary)
+target_link_libraries(test_canary PRIVATE test_support clgemm::clgemm)
+foreach(fault race read)
+  add_test(NAME oclgrind_finds_a_${fault} COMMAND ${oclgrind} $<TARGET_FILE:test_canary>)
+  set_tests_properties(oclgrind_finds_a_${fault} PROPERTIES
+    LABELS oclgrind ENVIRONMENT CK_RUN_CASE=${fault} SKIP_RETURN_CODE 77
+    PASS_REGULAR_EXPRESSION "(data|Invalid) ${fault}.*Oclgrind made a report")
+endforeach()
+
+find_library(CLGEMM_TEST_DNNL dnnl)
+find_path(CLGEMM_TEST_DNNL_INCLUDE_DIR dnnl.h)
+if(NOT CLGEMM_TEST_DNNL OR NOT CLGEMM_TEST_DNNL_INCLUDE_DIR)
+  message(WARNING "oneDNN is missing, so the tests that compare with it are left out")
+  return()
+endif()
+add_executable(test_onednn onednn/agreement.c onednn/call.c onednn/oracle.c)
+clgemm_strict(test_onednn)
+target_include_directories(test_onednn SYSTEM PRIVATE ${CLGEMM_TEST_DNNL_INCLUDE_DIR})
+target_link_libraries(test_onednn PRIVATE test_trials ${CLGEMM_TEST_DNNL})
+add_topic_test(onednn quick onednn slow test_onednn)
+add_topic_test(onednn_slow slow onednn quick test_onednn)

@@ -2,6 +2,7 @@
 #include "reference.h"
 #include "support/device.h"
 #include "support/random.h"
+#include "topics.h"
 #include "trial.h"
 
 #include <cblas.h>
@@ -123,10 +124,11 @@ static void move_f16(cl_mem buffer, size_t element, double *value, bool to_devic
     ASSERT_OK(clgemm_decode(CLGEMM_F16, &code, 0, 1, value));
 }
 
+static const char *const far_recipes[] = {NULL, "entry=plain", "entry=fma-32x32"};
+
 /* One buffer holds a column of A and of D, whose rows are 2 GiB apart, and B at its far end. Only
  * the pages that are touched need memory. */
 START_TEST(addresses_do_not_wrap_at_4_gib) {
-    static const char *const recipes[] = {NULL, "entry=plain", "entry=fma-32x32"};
     enum { ROWS = 3, D_AT = 64, B_AFTER = 128 };
     const size_t pitch = (size_t)1 << 30;
     const size_t b_at = (ROWS - 1) * pitch + B_AFTER;
@@ -139,7 +141,7 @@ START_TEST(addresses_do_not_wrap_at_4_gib) {
         move_f16(buffer, row * pitch, &(double){(double)row + 2}, true);
         move_f16(buffer, row * pitch + D_AT, &(double){-1}, true);
     }
-    clgemm_options *options = test_options(recipes[_i]);
+    clgemm_options *options = test_options(far_recipes[_i]);
     clgemm_context *context = NULL;
     ASSERT_OK(clgemm_context_create_for_queue(device->queue, options, &context));
     ASSERT_OK(clgemm_gemm(context, device->queue, CLGEMM_F16, ROW, AS_IS, AS_IS, ROWS, 1, 1, 1,
@@ -156,13 +158,8 @@ START_TEST(addresses_do_not_wrap_at_4_gib) {
 }
 END_TEST
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("blas");
-    TCase *quick = test_case(suite, "calls");
-    tcase_add_loop_test(quick, a_call_changes_what_openblas_changes, 0, QUICK_CALLS);
-    tcase_add_test(quick, run_takes_alignment_from_its_arguments);
-    tcase_add_loop_test(slow_case(suite, "more calls"), a_call_changes_what_openblas_changes,
-                        QUICK_CALLS, LENGTH(calls));
-    tcase_add_loop_test(slow_case(suite, "large"), addresses_do_not_wrap_at_4_gib, 0, 3);
-    return suite;
+void add_blas_tests(topic to) {
+    topic_add(to, a_call_changes_what_openblas_changes, QUICK_CALLS, LENGTH(calls));
+    topic_add(to, run_takes_alignment_from_its_arguments, 1, 1);
+    topic_add(to, addresses_do_not_wrap_at_4_gib, 0, LENGTH(far_recipes));
 }

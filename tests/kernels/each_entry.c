@@ -1,5 +1,6 @@
 /* Every catalog entry, forced, at the edges of its own tile. */
 #include "entries.h"
+#include "topics.h"
 #include "trial.h"
 
 #include <math.h>
@@ -135,15 +136,12 @@ START_TEST(every_transpose) {
 }
 END_TEST
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("each entry");
-    int entries = entries_load();
-    tcase_add_loop_test(test_case(suite, "tiles"), whole_tiles_and_zero_scalars, 0, entries);
-    tcase_add_loop_test(test_case(suite, "steps"), every_count_of_steps, 0, entries);
-    TCase *edges = slow_case(suite, "edges");
-    tcase_add_loop_test(edges, one_more_and_one_less, 0, entries);
-    tcase_add_loop_test(edges, sizes_of_33, 0, entries);
-    tcase_add_loop_test(slow_case(suite, "multipliers"), every_multiplier, 0, entries);
-    tcase_add_loop_test(slow_case(suite, "transposes"), every_transpose, 0, entries);
-    return suite;
+void add_each_entry_tests(topic to) {
+    int entries = entry_count();
+    topic_add(to, whole_tiles_and_zero_scalars, entries, entries);
+    topic_add(to, every_count_of_steps, entries, entries);
+    topic_add(to, one_more_and_one_less, 0, entries);
+    topic_add(to, sizes_of_33, 0, entries);
+    topic_add(to, every_multiplier, 0, entries);
+    topic_add(to, every_transpose, 0, entries);
 }

@@ -39,7 +39,10 @@ static clgemm_ranking *rank(const clgemm_context *context, const char *shape, co
     return ranking;
 }
 
-static void read_tile(const char *recipe, entry *found) {
+static void read_recipe(const char *recipe, entry *found) {
+    const char *kind = strstr(recipe, "loop=");
+    snprintf(found->kind, sizeof found->kind, "%.*s", (int)(strstr(kind, "multiply=") - kind),
+             kind);
     int *sizes[] = {&found->m, &found->n, &found->k};
     const char *at = strstr(recipe, "tile=") + strlen("tile");
     for (int i = 0; i < LENGTH(sizes); i++) {
@@ -60,7 +63,7 @@ static bool find_work(entry *found) {
         clgemm_ranking *ranking = rank(test_device_get()->context, shapes[i / entry_type_count],
                                        found->types, found->recipe);
         bool accepted = ranking && !clgemm_ranking_rejection(ranking, 0);
-        if (accepted) read_tile(clgemm_ranking_recipe(ranking, 0), found);
+        if (accepted) read_recipe(clgemm_ranking_recipe(ranking, 0), found);
         clgemm_ranking_destroy(ranking);
         if (accepted) return true;
     }
@@ -111,9 +114,9 @@ static void send_entries(int pipe_end) {
     _exit(EXIT_SUCCESS);
 }
 
-int entries_load(void) {
+void entries_load(void) {
     int ends[2];
-    if (count > 0 || pipe(ends) != 0) return count;
+    if (pipe(ends) != 0) abort();
     pid_t child = fork();
     if (child == 0) send_entries(ends[1]);
     close(ends[1]);
@@ -123,7 +126,7 @@ int entries_load(void) {
         fclose(stream);
     }
     waitpid(child, NULL, 0);
-    if (count > 0) return count;
+    if (count > 0) return;
     fputs("no catalog entry runs on the test device\n", stderr);
     exit(EXIT_FAILURE);
 }

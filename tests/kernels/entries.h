@@ -7,6 +7,7 @@
 typedef struct {
     char recipe[80];   /* "entry=NAME" */
     char whole[96];    /* the same, with k in one piece */
+    char kind[48];     /* its loop and instruction, as in "loop=staged mma=fma " */
     const char *types; /* the plainest that it takes, as words of a problem */
     bool takes_gemm;   /* otherwise it takes depthwise convolutions */
     int m, n, k;       /* its tile, where that is not too small to have edges */
@@ -18,7 +19,7 @@ extern const int entry_type_count;
 
 /* For test_suite(). It asks in a child process, since a driver would not survive the tests' forks.
  * Finding no entry ends the program. */
-int entries_load(void);
+void entries_load(void);
 int entry_count(void);
 const entry *entry_at(int index);
 

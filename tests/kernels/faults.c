@@ -1,6 +1,7 @@
 /* Faults that other libraries have shipped, each with a small input that shows it. Those that can
  * differ from one kernel to the next are in each_entry.c. */
 #include "support/device.h"
+#include "topics.h"
 #include "trial.h"
 
 /* What the selector picks, and a tiled kernel, which it would not pick for problems this small. */
@@ -140,7 +141,7 @@ START_TEST(groups_keep_to_their_own_channels) {
 }
 END_TEST
 
-static void add_tests(TCase *to, int recipe) {
+void add_fault_tests(topic to) {
     const TTest *const tests[] = {a_sum_of_nothing_leaves_beta_times_c,
                                   an_empty_output_succeeds_with_a_usable_event,
                                   odd_f16_sizes_at_odd_offsets,
@@ -152,14 +153,6 @@ static void add_tests(TCase *to, int recipe) {
                                   prelu_needs_no_bias,
                                   an_image_may_be_smaller_than_the_filter,
                                   groups_keep_to_their_own_channels};
-    for (int i = 0; i < LENGTH(tests); i++) tcase_add_loop_test(to, tests[i], recipe, recipe + 1);
-}
-
-Suite *test_suite(void) {
-    Suite *suite = suite_create("faults");
-    TCase *chosen = test_case(suite, "chosen");
-    add_tests(chosen, 0);
-    tcase_add_test(chosen, buffers_of_exactly_the_needed_size_are_enough);
-    add_tests(slow_case(suite, "tiled"), 1);
-    return suite;
+    for (int i = 0; i < LENGTH(tests); i++) topic_add(to, tests[i], 1, LENGTH(recipes));
+    topic_add(to, buffers_of_exactly_the_needed_size_are_enough, 1, 1);
 }

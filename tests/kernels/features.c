@@ -1,12 +1,15 @@
-/* One problem for each feature, on the kernel that the selector picks and on a tiled one. */
+/* One problem for each feature, on every kind of kernel that takes it. */
+#include "entries.h"
+#include "topics.h"
 #include "trial.h"
 
 #define GEMM "gemm m=40 n=48 k=96 "
 #define RAGGED "gemm m=37 n=45 k=83 "
 #define CONV "conv batch=2 in=8 out=16 size=9x10 filter=3x3 pad=1 "
 
-/* The quick tests run these, which between them touch every feature once. */
-static const char *const broad[] = {
+enum { BROAD = 6 };
+static const char *const problems[] = {
+    // The broad ones, which between them touch every feature once
     RAGGED "batch=2x3 a_batch=2x1 b_batch=3 alpha=0.5 beta=2 c_type=bf16 bias=row lda=90 ldd=51 "
            "post=leaky_relu:0.2,mul:col,gelu,sub:full,clip:-1:1.5",
     GEMM "type=f16 b_type=u4 b_scale=32x1 b_zero=32x1 trans=nt b_packed=yes alpha=0.125 post=silu",
@@ -15,9 +18,6 @@ static const char *const broad[] = {
     CONV "layout=nhwc type=f16 stride=2x1 bias=channel post=add:full,relu",
     CONV "pass=data stride=2x1 dilation=1x2 groups=2",
     CONV "pass=weights groups=8 b_sums=yes",
-};
-
-static const char *const narrow[] = {
     // Layouts
     RAGGED "type=bf16 trans=tn a_strides=2x80 b_strides=1x84 d_strides=100x2",
     GEMM "type=f64 batch=5 b_batch=1 beta=-1 c_shape=1x48",
@@ -65,22 +65,31 @@ static const char *const narrow[] = {
     CONV "pass=weights stride=2 dilation=2 layout=nhwc type=f16 d_type=f32 b_sums=yes",
 };
 
-START_TEST(broad_as_chosen) { check_problem(broad[_i], NULL); }
+START_TEST(the_chosen_kernel_has_the_feature) { check_problem(problems[_i], NULL); }
 END_TEST
 
-START_TEST(broad_in_tiles) { check_problem(broad[_i], "entry=fma-32x32"); }
+/* Entries of one kind share their code, so they take turns among the problems. */
+START_TEST(every_kind_of_kernel_has_the_feature) {
+    trial *t = trial_create("%s", problems[_i]);
+    char done[TEXT_BYTES] = "";
+    for (int i = 0; i < entry_count(); i++) {
+        const entry *e = entry_at((_i + i) % entry_count());
+        if (strstr(done, e->kind) || !trial_accepts(t, e->recipe)) continue;
+        trial_check(t, e->recipe);
+        strncat(done, e->kind, sizeof done - strlen(done) - 1);
+    }
+    ASSERT_CONTAINS(done, "loop=plain");
+    ASSERT_CONTAINS(done, "loop=staged mma=fma");
+    trial_destroy(t);
+}
 END_TEST
 
-START_TEST(narrow_as_chosen) { check_problem(narrow[_i], NULL); }
-END_TEST
-
-START_TEST(narrow_in_tiles) { check_problem(narrow[_i], "entry=fma-32x32"); }
-END_TEST
+static const char *const fond_of_workspace[] = {"gemm m=256 n=256 k=255 type=f16 trans=tn",
+                                                "gemm m=16 n=16 k=8192",
+                                                CONV "pass=weights batch=32"};
 
 START_TEST(no_workspace_is_needed) {
-    static const char *const problems[] = {"gemm m=256 n=256 k=255 type=f16 trans=tn",
-                                           "gemm m=16 n=16 k=8192", CONV "pass=weights batch=32"};
-    trial *t = trial_create("%s", problems[_i]);
+    trial *t = trial_create("%s", fond_of_workspace[_i]);
     t->workspace_limit = 0;
     trial_check(t, NULL);
     ck_assert_uint_eq(t->workspace_bytes, 0);
@@ -88,12 +97,8 @@ START_TEST(no_workspace_is_needed) {
 }
 END_TEST
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("features");
-    tcase_add_loop_test(test_case(suite, "broad"), broad_as_chosen, 0, LENGTH(broad));
-    tcase_add_loop_test(slow_case(suite, "broad tiles"), broad_in_tiles, 0, LENGTH(broad));
-    tcase_add_loop_test(slow_case(suite, "narrow"), narrow_as_chosen, 0, LENGTH(narrow));
-    tcase_add_loop_test(slow_case(suite, "narrow tiles"), narrow_in_tiles, 0, LENGTH(narrow));
-    tcase_add_loop_test(slow_case(suite, "no workspace"), no_workspace_is_needed, 0, 3);
-    return suite;
+void add_feature_tests(topic to) {
+    topic_add(to, the_chosen_kernel_has_the_feature, BROAD, BROAD);
+    topic_add(to, every_kind_of_kernel_has_the_feature, 0, LENGTH(problems));
+    topic_add(to, no_workspace_is_needed, 0, LENGTH(fond_of_workspace));
 }

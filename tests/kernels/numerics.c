@@ -1,5 +1,6 @@
 /* What docs/types.md promises of formats, rounding, special values and accuracy, on the device. */
 #include "support/formats.h"
+#include "topics.h"
 #include "trial.h"
 
 #include <math.h>
@@ -77,12 +78,13 @@ START_TEST(integer_sums_are_exact) {
 }
 END_TEST
 
+static const char *const special_types[] = {"type=f32", "type=f16 post=relu", "type=bf16",
+                                            "type=f64", "math=tf32",          "math=tf32x3"};
+
 /* A NaN spoils its row or column and no other; infinity times zero, or less infinity, is NaN. */
 START_TEST(nan_and_infinity_spread_as_in_blas) {
     enum { M = 37, N = 45, K = 43 };
-    static const char *const types[] = {"type=f32", "type=f16 post=relu", "type=bf16",
-                                        "type=f64", "math=tf32",          "math=tf32x3"};
-    trial *t = trial_create("gemm m=%d n=%d k=%d beta=1 %s", M, N, K, types[_i / 2]);
+    trial *t = trial_create("gemm m=%d n=%d k=%d beta=1 %s", M, N, K, special_types[_i / 2]);
     double(*a)[K] = (double(*)[K])t->of[CLGEMM_A].values;
     double(*b)[N] = (double(*)[N])t->of[CLGEMM_B].values;
     a[1][0] = b[K - 1][N - 1] = t->of[CLGEMM_C].values[3] = (double)NAN;
@@ -94,20 +96,21 @@ START_TEST(nan_and_infinity_spread_as_in_blas) {
 }
 END_TEST
 
+static const char *const modes[] = {"type=f32",
+                                    "type=f64",
+                                    "type=f16 d_type=f32",
+                                    "type=bf16 d_type=f32",
+                                    "type=e4m3 d_type=f32",
+                                    "math=tf32",
+                                    "math=bf16",
+                                    "math=f16",
+                                    "math=tf32x3",
+                                    "type=e4m3 d_type=f32 math=relaxed",
+                                    "type=f16 d_type=f32 b_type=u4 b_scale=64x1"};
+
 /* With one product to a sum the bound is at its tightest, and shows any bit that an input loses;
  * with many of one sign, it shows a narrow accumulator. */
 START_TEST(errors_stay_within_the_bound) {
-    static const char *const modes[] = {"type=f32",
-                                        "type=f64",
-                                        "type=f16 d_type=f32",
-                                        "type=bf16 d_type=f32",
-                                        "type=e4m3 d_type=f32",
-                                        "math=tf32",
-                                        "math=bf16",
-                                        "math=f16",
-                                        "math=tf32x3",
-                                        "type=e4m3 d_type=f32 math=relaxed",
-                                        "type=f16 d_type=f32 b_type=u4 b_scale=64x1"};
     trial *t = trial_create("gemm m=256 n=256 k=2048 trans=nt %s", modes[_i]);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         for (size_t i = 0; i < t->of[input].count; i++)
@@ -120,10 +123,10 @@ START_TEST(errors_stay_within_the_bound) {
 }
 END_TEST
 
+static const char *const curves[] = {"gelu", "gelu_tanh", "silu", "sigmoid", "tanh", "hard_swish"};
+
 START_TEST(curves_are_accurate_over_their_range) {
     enum { POINTS = 2000 };
-    static const char *const curves[] = {"gelu",    "gelu_tanh", "silu",
-                                         "sigmoid", "tanh",      "hard_swish"};
     static const double far[] = {-1e30, -1e4, -100, 0, 100, 1e4, 1e30, (double)NAN};
     trial *t = trial_create("gemm m=%d n=1 k=1 post=%s", POINTS, curves[_i]);
     for (int i = 0; i < POINTS; i++)
@@ -164,20 +167,13 @@ START_TEST(stochastic_rounding_is_fair_and_follows_its_seed) {
 }
 END_TEST
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("numerics");
-    TCase *quick = test_case(suite, "basics");
-    tcase_add_loop_test(quick, every_code_is_read_as_defined, 0, TEST_FORMAT_COUNT);
-    tcase_add_loop_test(quick, integer_sums_are_exact, 0, 1);
-    tcase_add_loop_test(quick, nan_and_infinity_spread_as_in_blas, 0, 1);
-    TCase *rounding = slow_case(suite, "rounding");
-    tcase_add_loop_test(rounding, results_round_to_even_and_saturate, 0, TEST_FORMAT_COUNT);
-    tcase_add_loop_test(rounding, sixteen_bit_results_round_to_even_and_overflow, 0, 2);
-    tcase_add_test(rounding, stochastic_rounding_is_fair_and_follows_its_seed);
-    TCase *accuracy = slow_case(suite, "accuracy");
-    tcase_add_loop_test(accuracy, integer_sums_are_exact, 1, LENGTH(recipes));
-    tcase_add_loop_test(accuracy, nan_and_infinity_spread_as_in_blas, 1, 12);
-    tcase_add_loop_test(accuracy, errors_stay_within_the_bound, 0, 11);
-    tcase_add_loop_test(accuracy, curves_are_accurate_over_their_range, 0, 6);
-    return suite;
+void add_numerics_tests(topic to) {
+    topic_add(to, every_code_is_read_as_defined, TEST_FORMAT_COUNT, TEST_FORMAT_COUNT);
+    topic_add(to, results_round_to_even_and_saturate, 0, TEST_FORMAT_COUNT);
+    topic_add(to, sixteen_bit_results_round_to_even_and_overflow, 0, 2);
+    topic_add(to, integer_sums_are_exact, 1, LENGTH(recipes));
+    topic_add(to, nan_and_infinity_spread_as_in_blas, 1, 2 * LENGTH(special_types));
+    topic_add(to, errors_stay_within_the_bound, 0, LENGTH(modes));
+    topic_add(to, curves_are_accurate_over_their_range, 0, LENGTH(curves));
+    topic_add(to, stochastic_rounding_is_fair_and_follows_its_seed, 0, 1);
 }

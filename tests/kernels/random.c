@@ -1,8 +1,8 @@
 /* Seeded combinations of shapes, layouts, types, quantisation, post-ops and recipes. */
 #include "draw.h"
-#include "entries.h"
+#include "topics.h"
 
-enum { QUICK_TURNS = 3, TURNS = 30 };
+enum { QUICK_TURNS = 3, TURNS = 30, ADJOINT_TURNS = 6 };
 
 static void check_with_features(test_random *random, words problem) {
     draw_features(random, &problem);
@@ -63,15 +63,8 @@ START_TEST(the_passes_are_adjoint) {
 }
 END_TEST
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("random");
-    entries_load();
-    TCase *quick = test_case(suite, "first seeds");
-    tcase_add_loop_test(quick, random_gemm, 0, QUICK_TURNS);
-    tcase_add_loop_test(quick, random_conv, 0, QUICK_TURNS);
-    tcase_add_loop_test(quick, the_passes_are_adjoint, 0, 1);
-    tcase_add_loop_test(slow_case(suite, "gemm"), random_gemm, QUICK_TURNS, TURNS);
-    tcase_add_loop_test(slow_case(suite, "conv"), random_conv, QUICK_TURNS, TURNS);
-    tcase_add_loop_test(slow_case(suite, "adjoint"), the_passes_are_adjoint, 1, 6);
-    return suite;
+void add_random_tests(topic to) {
+    topic_add(to, random_gemm, QUICK_TURNS, TURNS);
+    topic_add(to, random_conv, QUICK_TURNS, TURNS);
+    topic_add(to, the_passes_are_adjoint, 1, ADJOINT_TURNS);
 }

@@ -1,4 +1,5 @@
 /* The ways to divide tiles and k among work-groups. */
+#include "topics.h"
 #include "trial.h"
 
 #include <stdio.h>
@@ -61,12 +62,13 @@ START_TEST(groups_of_scales_survive_a_split) {
 }
 END_TEST
 
+static const char *const atomic_problems[] = {
+    "gemm m=60 n=44 k=200 alpha=0.5 beta=2 bias=col math=atomic",
+    "conv pass=weights batch=4 in=8 out=16 size=9x9 filter=3x3 beta=1 math=atomic",
+    "conv pass=data in=8 out=64 size=9x9 filter=3x3 stride=2x1 beta=1 math=atomic"};
+
 START_TEST(atomic_sums_add_c_and_bias_once) {
-    static const char *const problems[] = {
-        "gemm m=60 n=44 k=200 alpha=0.5 beta=2 bias=col math=atomic",
-        "conv pass=weights batch=4 in=8 out=16 size=9x9 filter=3x3 beta=1 math=atomic",
-        "conv pass=data in=8 out=64 size=9x9 filter=3x3 stride=2x1 beta=1 math=atomic"};
-    trial *t = trial_create("%s", problems[_i]);
+    trial *t = trial_create("%s", atomic_problems[_i]);
     t->in_place = true;
     trial_check(t, TILED "split=3 finish=atomic");
     ASSERT_CONTAINS(t->recipe, "finish=atomic");
@@ -83,27 +85,22 @@ START_TEST(atomic_sums_need_permission) {
 }
 END_TEST
 
+static const char *const deep_problems[] = {
+    "gemm m=32 n=32 k=20000", "gemm m=520 n=520 k=1024 type=f16 d_type=f32",
+    "conv pass=weights batch=16 in=16 out=16 size=14x14 filter=3x3 pad=1"};
+
 START_TEST(the_chosen_kernel_gives_the_same_bits_each_time) {
-    static const char *const problems[] = {
-        "gemm m=32 n=32 k=20000", "gemm m=520 n=520 k=1024 type=f16 d_type=f32",
-        "conv pass=weights batch=16 in=16 out=16 size=14x14 filter=3x3 pad=1"};
-    trial *t = trial_create("%s", problems[_i]);
+    trial *t = trial_create("%s", deep_problems[_i]);
     check_twice(t, NULL);
     trial_destroy(t);
 }
 END_TEST
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("schedules");
-    TCase *quick = test_case(suite, "first of each");
-    tcase_add_loop_test(quick, an_order_visits_each_tile_once, 0, 1);
-    tcase_add_loop_test(quick, a_split_sum_is_whole_and_the_same_each_time, 0, 1);
-    tcase_add_test(quick, atomic_sums_need_permission);
-    TCase *rest = slow_case(suite, "rest");
-    tcase_add_loop_test(rest, an_order_visits_each_tile_once, 1, LENGTH(orders));
-    tcase_add_loop_test(rest, a_split_sum_is_whole_and_the_same_each_time, 1, LENGTH(splits));
-    tcase_add_test(rest, groups_of_scales_survive_a_split);
-    tcase_add_loop_test(rest, atomic_sums_add_c_and_bias_once, 0, 3);
-    tcase_add_loop_test(rest, the_chosen_kernel_gives_the_same_bits_each_time, 0, 3);
-    return suite;
+void add_schedule_tests(topic to) {
+    topic_add(to, an_order_visits_each_tile_once, 1, LENGTH(orders));
+    topic_add(to, a_split_sum_is_whole_and_the_same_each_time, 1, LENGTH(splits));
+    topic_add(to, groups_of_scales_survive_a_split, 0, 1);
+    topic_add(to, atomic_sums_add_c_and_bias_once, 0, LENGTH(atomic_problems));
+    topic_add(to, atomic_sums_need_permission, 1, 1);
+    topic_add(to, the_chosen_kernel_gives_the_same_bits_each_time, 0, LENGTH(deep_problems));
 }

@@ -180,9 +180,3 @@ void trial_expect(const trial *t, const double *values) {
 void trial_expect_all(const trial *t, double value) {
     for (size_t i = 0; i < t->of[CLGEMM_D].count; i++) expect_value(t, i, value);
 }
-
-TCase *slow_case(Suite *suite, const char *name) {
-    TCase *added = test_case(suite, name);
-    tcase_set_tags(added, "slow");
-    return added;
-}

@@ -41,7 +41,4 @@ void check_problem(const char *text, const char *recipe);
 void trial_expect(const trial *t, const double *values);
 void trial_expect_all(const trial *t, double value);
 
-/* Adds a case that the quick tests leave out. */
-TCase *slow_case(Suite *suite, const char *name);
-
 #endif

@@ -1,0 +1,55 @@
+/* Every catalog entry on problems of a tile or two, which a simulator gets through in seconds. */
+#include "entries.h"
+#include "topics.h"
+#include "trial.h"
+
+#include <stdio.h>
+
+/* The entry is forced with `wish` if it can do that, and must take the problem either way. */
+static void check_with_wish(trial *t, const entry *e, const char *wish) {
+    char recipe[TEXT_BYTES];
+    snprintf(recipe, sizeof recipe, "%s %s", e->recipe, wish);
+    trial_check(t, trial_accepts(t, recipe) ? recipe : e->recipe);
+    trial_destroy(t);
+}
+
+/* The ring of stages wraps, and on a device of one unit it is used again for a second tile. */
+START_TEST(one_group_takes_two_tiles) {
+    const entry *e = entry_at(_i);
+    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=nt beta=1 %s", e->m - 1,
+                                            e->n + 16, (4 * e->k + 15) / 16 * 16 + 16, e->types)
+                             : trial_create("conv in=36 out=36 groups=36 size=7x9 filter=3x3 pad=1 "
+                                            "layout=nhwc beta=1 %s",
+                                            e->types);
+    check_with_wish(t, e, "split=1 schedule=persistent resident=1");
+}
+END_TEST
+
+/* No vector load is possible, so an entry that needs one packs the inputs first. */
+START_TEST(odd_sizes_in_a_split_sum) {
+    const entry *e = entry_at(_i);
+    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=tn bias=col %s", e->m - 1,
+                                            e->n - 3, 2 * e->k + 1, e->types)
+                             : trial_create("conv pass=weights batch=3 in=5 out=10 groups=5 "
+                                            "size=9x11 filter=3x2 pad=1 %s",
+                                            e->types);
+    check_with_wish(t, e, trial_accepts(t, e->recipe) ? "split=2" : "split=2 pack=both");
+}
+END_TEST
+
+/* The passes take turns among the entries. */
+START_TEST(a_padded_convolution) {
+    static const char *const passes[] = {"forward", "data", "weights"};
+    const entry *e = entry_at(_i);
+    trial *t = trial_create("conv in=16 out=16 groups=%d size=5x6 filter=2x3 pad=1 dilation=2x1 "
+                            "layout=nhwc pass=%s %s",
+                            e->takes_gemm ? 1 : 16, passes[_i % LENGTH(passes)], e->types);
+    check_with_wish(t, e, "split=1");
+}
+END_TEST
+
+void add_small_tests(topic to) {
+    topic_add(to, one_group_takes_two_tiles, 0, entry_count());
+    topic_add(to, odd_sizes_in_a_split_sum, 0, entry_count());
+    topic_add(to, a_padded_convolution, 0, entry_count());
+}

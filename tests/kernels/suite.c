@@ -1,0 +1,16 @@
+#include "entries.h"
+#include "topics.h"
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("kernels");
+    entries_load();
+    add_each_entry_tests((topic){suite, "each_entry"});
+    add_small_tests((topic){suite, "small"});
+    add_feature_tests((topic){suite, "features"});
+    add_random_tests((topic){suite, "random"});
+    add_numerics_tests((topic){suite, "numerics"});
+    add_schedule_tests((topic){suite, "schedules"});
+    add_fault_tests((topic){suite, "faults"});
+    add_blas_tests((topic){suite, "blas"});
+    return suite;
+}

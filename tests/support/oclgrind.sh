@@ -1,0 +1,18 @@
+#!/bin/bash
+# Runs a command on Oclgrind's simulated device, with its checks of bounds, races, barriers and API
+# calls. Oclgrind only prints what it finds, so any report is made a failure here.
+# usage: oclgrind.sh [OCLGRIND_OPTION...] COMMAND...
+set -euo pipefail
+command -v oclgrind > /dev/null || { echo "oclgrind is not installed"; exit 77; }
+errors=$(mktemp)
+trap 'rm -f "$errors"' EXIT
+
+status=0
+CLGEMM_VERBOSE=0 oclgrind --data-races --uniform-writes --check-api --max-errors 5 \
+    --local-mem-size 65536 --num-threads 1 "$@" 2> "$errors" || status=$?
+# Its compiler counts the loops that it could not unroll.
+if grep -vE '^[0-9]+ warnings? generated\.$' "$errors"; then
+    echo "Oclgrind made a report"
+    exit 1
+fi
+exit $status
