@@ -24,6 +24,9 @@ typedef struct {
     char device[sizeof((cg_facts *)0)->name], problem[4096], recipe[1024];
 } tuned_record;
 
+// Of an entry that nobody has measured on the family.
+static const cg_measured unmeasured = {.efficiency = 0.7, .step_ns = 300, .tile_ns = 1500};
+
 // A record that names one already there amends it.
 typedef struct {
     const cg_facts *facts;
@@ -132,6 +135,7 @@ static clgemm_status begin_entry(loader *load, cg_span name) {
     if (!entries) return CG_NO_MEMORY();
     catalog->entries = entries;
     load->entry = &entries[catalog->entry_count++];
+    load->entry->measured = unmeasured;
     return copy_name(name, load->entry->recipe.entry);
 }
 

@@ -4,9 +4,6 @@
 
 enum { ATOMIC_STORES = 4 }; // plain stores that cost as much as one atomic addition
 
-// Of an entry that nobody has measured on the family.
-static const cg_measured unmeasured = {.efficiency = 0.7, .step_ns = 300, .tile_ns = 1500};
-
 // Two limits that overlap, but never perfectly.
 static double overlapped(double a, double b) { return sqrt(sqrt(a * a * a * a + b * b * b * b)); }
 
@@ -36,16 +33,14 @@ static double load_work(const cg_traits *traits, const cg_design *design, int in
     return each * route->loads * design->feed_items;
 }
 
-static double or_else(double value, double otherwise) { return value > 0 ? value : otherwise; }
-
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design) {
     const int *tile = design->recipe.tile;
     double cycle = 1000.0 / facts->clock_mhz;
     double outputs = (double)tile[0] * tile[1];
-    cg_costs costs = {.lone_step = or_else(measured->step_ns, unmeasured.step_ns),
-                      .tile = or_else(measured->tile_ns, unmeasured.tile_ns),
+    cg_costs costs = {.lone_step = measured->step_ns,
+                      .tile = measured->tile_ns,
                       .memory = traits->output_bytes / constants->memory_rate,
                       .launches = 1};
     double loads = 0;
@@ -60,8 +55,8 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
         costs.packing += 3 * from->bytes / constants->memory_rate + constants->gap_ns;
         costs.launches++;
     }
-    double compute = cycle * outputs * tile[2] / multiply_adds_a_cycle(constants, design) /
-                     or_else(measured->efficiency, unmeasured.efficiency);
+    double compute =
+        cycle * outputs * tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;
     double issue = cycle * loads * constants->load_cycles;
     // A producer issues its loads beside the arithmetic; any other work-item, instead of it.
     compute = design->feed_items < design->items ? overlapped(compute, 2 * issue) : compute + issue;
