@@ -103,12 +103,22 @@ static tool_status add_variants(const tool_session *session, const clgemm_proble
     return TOOL_OK;
 }
 
+// The plain loop can take seconds over a long sum, whatever the model expects of it.
+static bool is_hopeless(const clgemm_problem *problem, const char *recipe) {
+    tool_model model;
+    return recipe && strstr(recipe, "loop=plain") &&
+           tool_model_describe(problem, &model) == TOOL_OK &&
+           (tool_model_flops(&model) > 2e7 || tool_model_depth(&model) > 1024);
+}
+
 tool_status list_candidates(const tool_session *session, const clgemm_problem *problem,
                             candidate_limits limits, candidate_list *list) {
     clgemm_ranking *ranking = NULL;
     list->count = 0;
     TOOL_TRY(rank(session, problem, NULL, &ranking));
-    for (int i = 0; i < limits.entries; i++) add_ranked(ranking, i, limits.slack, list);
+    for (int i = 0; i < limits.entries; i++)
+        if (i == 0 || !is_hopeless(problem, clgemm_ranking_recipe(ranking, i)))
+            add_ranked(ranking, i, limits.slack, list);
     clgemm_ranking_destroy(ranking);
     int varied = limits.varied < list->count ? limits.varied : list->count;
     // A split that the model thinks hopeless is seldom worth the time.

@@ -74,7 +74,8 @@ static void serve(const tool_arguments *arguments, int channel) {
     clgemm_context *second = NULL;
     for (request job; receive(channel, &job, sizeof job);) {
         reply answer = {BUILD_WAITING, ""};
-        if (!second && tool_session_open(arguments, &session) == TOOL_OK)
+        if (!second && tool_session_open(arguments, &session) == TOOL_OK &&
+            clgemm_options_set_self_check(session.options, CLGEMM_CHECK_NONE) == CLGEMM_SUCCESS)
             clgemm_context_create_for_queue(session.queue, session.options, &second);
         if (second)
             answer.state = build(&session, second, &job) == TOOL_OK ? BUILD_DONE : BUILD_FAILED;

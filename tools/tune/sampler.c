@@ -67,7 +67,7 @@ static bool fits_device(const sampler *from, const clgemm_problem *problem) {
 // Leaves the problem's candidates in `ranked`; none if it is no use on this device.
 static tool_status try_problem(sampler *from, const char *text) {
     static const candidate_limits leader = {.entries = 1, .slack = 1};
-    static const candidate_limits field = {.entries = MAX_CANDIDATES / 2, .varied = 4, .slack = 4};
+    static const candidate_limits field = {.entries = MAX_CANDIDATES / 2, .varied = 4, .slack = 3};
     clgemm_problem *problem = NULL;
     from->ranked.count = 0;
     TOOL_TRY(tool_library(clgemm_problem_parse(text, &problem)));

@@ -15,11 +15,14 @@ tool_status testbed_open(const tool_arguments *arguments, race_rules rules, doub
     tool_status status = open_timing(arguments, &bed->session, &bed->rules, &bed->data);
     // Some drivers install handlers of their own as they load.
     catch_interrupts();
-    if (status == TOOL_OK)
-        compilers_suit(&bed->compilers, &bed->session.device);
-    else
+    if (status != TOOL_OK) {
         compilers_stop(&bed->compilers);
-    return status;
+        return status;
+    }
+    compilers_suit(&bed->compilers, &bed->session.device);
+    // Every timed result is checked, which says more.
+    clgemm_options_set_self_check(bed->session.options, CLGEMM_CHECK_NONE);
+    return TOOL_OK;
 }
 
 void testbed_close(testbed *bed) {

@@ -1,6 +1,7 @@
 #include "tune/timings.h"
 
 #include "bench/recipes.h"
+#include "tune/output.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -119,7 +120,6 @@ static tool_status read_line(reader *in, char *line) {
 }
 
 static tool_status read_lines(const char *path, char *text, reader *in) {
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
     for (long number = 1; *text; number++) {
         char *line = text;
         char *end = line + strcspn(line, "\r\n");
@@ -138,9 +138,8 @@ static tool_status read_lines(const char *path, char *text, reader *in) {
 tool_status timings_read(const char *path, timings *all) {
     tool_text file = {0};
     reader in = {.all = all, .shape = -1};
-    tool_status status = tool_read_file(path, &file);
-    if (status == TOOL_OK && strlen(file.data) != file.length)
-        status = TOOL_MISUSE("%s holds zero bytes; save it as UTF-8 text, not UTF-16", path);
+    tool_status status = read_text_file(path, &file);
+    if (!all->profile_source) all->profile_source = path;
     if (status == TOOL_OK) status = read_lines(path, file.data, &in);
     tool_text_free(&file);
     tool_text_free(&in.profile);

@@ -19,7 +19,8 @@ typedef struct {
 
 // Starts as {0}.
 typedef struct {
-    tool_text profile; // of the first file
+    const char *profile_source; // the first file's path, not owned
+    tool_text profile;
     tool_problems problems;
     int count;
     timing *items; // in order of shape

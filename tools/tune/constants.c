@@ -1,0 +1,95 @@
+#include "tune/constants.h"
+
+#include "tune/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WIDTH = 80 }; // after which a record goes on in the next line
+
+static tool_status add_setting(const char *entry, const char *word, constant_list *list) {
+    const char *equals = strchr(word, '=');
+    char *end = NULL;
+    double value = strtod(equals + 1, &end);
+    if (*end || !(value > 0)) return TOOL_OK;
+    constant *items = realloc(list->items, (size_t)(list->count + 1) * sizeof *items);
+    if (!items) return TOOL_NO_MEMORY();
+    list->items = items;
+    constant *added = &items[list->count++];
+    *added = (constant){.value = value};
+    snprintf(added->entry, sizeof added->entry, "%s", entry);
+    snprintf(added->name, sizeof added->name, "%.*s", (int)(equals - word), word);
+    return TOOL_OK;
+}
+
+static tool_status parse(const char *text, constant_list *list) {
+    char entry[CONSTANT_NAME_BYTES] = "";
+    char word[CONSTANT_NAME_BYTES];
+    char *named = NULL; // by the next word
+    for (int used = 0; sscanf(text, "%63s%n", word, &used) == 1; text += used) {
+        if (named) {
+            memcpy(named, word, sizeof word);
+            named = NULL;
+        } else if (strcmp(word, "family") == 0) {
+            named = list->family;
+        } else if (strcmp(word, "measured") == 0) {
+            named = entry;
+        } else if (strchr(word, '=') && strncmp(word, "family=", strlen("family=")) != 0) {
+            TOOL_TRY(add_setting(entry, word, list));
+        }
+    }
+    return TOOL_OK;
+}
+
+tool_status constants_of(const clgemm_context *context, constant_list *list) {
+    size_t length = 0;
+    TOOL_TRY(tool_library(clgemm_context_constants(context, NULL, 0, &length)));
+    char *text = malloc(length + 1);
+    if (!text) return TOOL_NO_MEMORY();
+    tool_status status = tool_library(clgemm_context_constants(context, text, length + 1, NULL));
+    if (status == TOOL_OK) status = parse(text, list);
+    free(text);
+    return status;
+}
+
+void constants_free(constant_list *list) {
+    free(list->items);
+    *list = (constant_list){0};
+}
+
+tool_status constants_hold(constant_list *list, const char *names) {
+    const char **known = (const char **)malloc((size_t)(list->count + 1) * sizeof *known);
+    if (!known) return TOOL_NO_MEMORY();
+    for (int i = 0; i < list->count; i++) {
+        known[i] = list->items[i].name;
+        list->items[i].is_held = names_include(names, known[i], strlen(known[i]));
+    }
+    tool_status status = names_require_known("constant", names, known, list->count);
+    free((void *)known);
+    return status;
+}
+
+void constants_print(const constant_list *list, int digits, tool_text *text) {
+    tool_text_format(text, "family %s", list->family);
+    const char *entry = "";
+    size_t column = WIDTH;
+    for (const constant *each = list->items; each < list->items + list->count; each++) {
+        if (strcmp(each->entry, entry) != 0) {
+            tool_text_format(text, "\n%smeasured %s family=%s", *entry ? "" : "\n", each->entry,
+                             list->family);
+            entry = each->entry;
+        }
+        if (!*entry && column >= WIDTH) {
+            tool_text_format(text, "\n   ");
+            column = 0;
+        }
+        char rounded[32];
+        snprintf(rounded, sizeof rounded, "%.*e", digits - 1, each->value);
+        size_t before = text->length;
+        tool_text_format(text, " %s=%.12g", each->name,
+                         each->is_held ? each->value : strtod(rounded, NULL));
+        column += text->length - before;
+    }
+    tool_text_format(text, "\n");
+}
