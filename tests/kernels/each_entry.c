@@ -110,7 +110,8 @@ START_TEST(every_multiplier) {
     int ran = 0;
     for (int i = 0; i < entry_type_count; i++) {
         char words[32];
-        snprintf(words, sizeof words, "trans=%s", transposes[(_i + ran) % LENGTH(transposes)]);
+        snprintf(words, sizeof words, "trans=%s",
+                 e->needs_nt ? "nt" : transposes[(_i + ran) % LENGTH(transposes)]);
         trial *t = around_tiles(e, entry_types[i], 16, words);
         char multiplier[32];
         bool is_new = trial_multiplier(t, e->whole, multiplier, sizeof multiplier) &&
@@ -127,7 +128,7 @@ START_TEST(every_multiplier) {
 END_TEST
 
 START_TEST(every_transpose) {
-    static const char *const layouts[] = {"trans=nn", "trans=tn", "trans=tt", "trans=nt order=col"};
+    static const char *const layouts[] = {"trans=nn", "trans=tn", "trans=tt", "trans=tn order=col"};
     const entry *e = entry_at(_i);
     int ran = 0;
     for (int i = 0; i < LENGTH(layouts); i++)

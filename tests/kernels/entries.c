@@ -70,6 +70,14 @@ static bool find_work(entry *found) {
     return false;
 }
 
+static bool needs_nt(const entry *e) {
+    clgemm_ranking *ranking =
+        rank(test_device_get()->context, "gemm m=256 n=256 k=256 trans=tn", e->types, e->recipe);
+    bool refused = clgemm_ranking_rejection(ranking, 0) != NULL;
+    clgemm_ranking_destroy(ranking);
+    return e->takes_gemm && refused;
+}
+
 static void add_entries_for(const clgemm_context *context) {
     clgemm_ranking *ranking = rank(context, "gemm m=256 n=256 k=256", "", NULL);
     for (int i = 0; i < clgemm_ranking_count(ranking) && count < MAX_ENTRIES; i++) {
@@ -79,7 +87,9 @@ static void add_entries_for(const clgemm_context *context) {
         snprintf(found.whole, sizeof found.whole, "entry=%s split=1", name);
         bool wanted = clgemm_ranking_suits_device(ranking, i);
         for (int j = 0; j < count; j++) wanted &= strcmp(entries[j].recipe, found.recipe) != 0;
-        if (wanted && find_work(&found)) entries[count++] = found;
+        if (!wanted || !find_work(&found)) continue;
+        found.needs_nt = needs_nt(&found);
+        entries[count++] = found;
     }
     clgemm_ranking_destroy(ranking);
 }

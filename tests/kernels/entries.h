@@ -10,6 +10,7 @@ typedef struct {
     char kind[48];     /* its loop and instruction, as in "loop=staged mma=fma " */
     const char *types; /* the plainest that it takes, as words of a problem */
     bool takes_gemm;   /* otherwise it takes depthwise convolutions */
+    bool needs_nt;     /* it takes only inputs in which k is adjacent */
     int m, n, k;       /* its tile, where that is not too small to have edges */
 } entry;
 

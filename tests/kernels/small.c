@@ -25,11 +25,13 @@ START_TEST(one_group_takes_two_tiles) {
 }
 END_TEST
 
-/* No vector load is possible, so an entry that needs one packs the inputs first. */
+/* An entry that needs aligned lines of k gets them; any other must load single elements, or pack.
+ */
 START_TEST(odd_sizes_in_a_split_sum) {
     const entry *e = entry_at(_i);
-    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=tn bias=col %s", e->m - 1,
-                                            e->n - 3, 2 * e->k + 1, e->types)
+    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=%s bias=col %s", e->m - 1,
+                                            e->n - 3, 2 * e->k + (e->needs_nt ? 16 : 1),
+                                            e->needs_nt ? "nt" : "tn", e->types)
                              : trial_create("conv pass=weights batch=3 in=5 out=10 groups=5 "
                                             "size=9x11 filter=3x2 pad=1 %s",
                                             e->types);
@@ -43,7 +45,8 @@ START_TEST(a_padded_convolution) {
     const entry *e = entry_at(_i);
     trial *t = trial_create("conv in=16 out=16 groups=%d size=5x6 filter=2x3 pad=1 dilation=2x1 "
                             "layout=nhwc pass=%s %s",
-                            e->takes_gemm ? 1 : 16, passes[_i % LENGTH(passes)], e->types);
+                            e->takes_gemm ? 1 : 16, passes[e->needs_nt ? 0 : _i % LENGTH(passes)],
+                            e->types);
     check_with_wish(t, e, "split=1");
 }
 END_TEST
