@@ -23,6 +23,7 @@ INLINE void multiply_together(const Call *call, const Places *places, acc_t *sum
             }
         }
     }
+    issue_loads();
     FOR_EACH (j, TOGETHER) {
         enum { COLS = ACC_RUNS * ACC_RUN, PIECE = 16 / FACTOR_BYTES };
         Bits b[COLS / PIECE];

@@ -35,6 +35,12 @@ INLINE local uchar *stage_tiles(local uchar *memory, int stage) {
     return memory + RING_START + stage * STAGE_BYTES;
 }
 
+INLINE void load_step(const Call *call, a_Feed *a, b_Feed *b, int step, int item) {
+    a_feed_load(a, call, step * TILE_K, item);
+    b_feed_load(b, call, step * TILE_K, item);
+}
+
+// With LOADS_AHEAD, one step's loads are under way while the one before is converted and stored.
 INLINE void produce(const Call *call, local uchar *memory, int item) {
     a_feed_prepare(call, memory + DRAFTS_START, item);
     b_feed_prepare(call, memory + DRAFTS_START, item);
@@ -49,21 +55,20 @@ INLINE void produce(const Call *call, local uchar *memory, int item) {
         b_Feed b;
         a_feed_start(&a, call, work.batch, work.row, item);
         b_feed_start(&b, call, work.batch, work.col, item);
+        if (LOADS_AHEAD) load_step(call, &a, &b, work.step, item);
         for (int step = work.step; step < work.end; step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
             uint full = full_barrier(memory, ring.stage);
-            a_feed_load(&a, call, step * TILE_K, item);
-            b_feed_load(&b, call, step * TILE_K, item);
+            a_Feed a_held = a;
+            b_Feed b_held = b;
+            if (step + LOADS_AHEAD < work.end) load_step(call, &a, &b, step + LOADS_AHEAD, item);
             barrier_await(empty_barrier(memory, ring.stage), ring.phase ^ 1);
             a_feed_copy(&a, call, step * TILE_K, tiles, full, item);
             b_feed_copy(&b, call, step * TILE_K, tiles + B_START, full, item);
             if (ASYNC_COPIES) barrier_arrive_after_copies(full);
-            a_feed_store(&a, tiles, item);
-            b_feed_store(&b, tiles + B_START, item);
-            if (REGISTER_FEEDS) {
-                publish_local_writes();
-                barrier_arrive(full);
-            }
+            a_feed_store(LOADS_AHEAD ? &a_held : &a, tiles, item);
+            b_feed_store(LOADS_AHEAD ? &b_held : &b, tiles + B_START, item);
+            if (REGISTER_FEEDS) barrier_arrive(full);
             advance(&ring);
         }
     }
@@ -84,7 +89,8 @@ INLINE void consume(const Call *call, local uchar *memory, uint item) {
         for (int step = work.step; step < work.end; step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
             barrier_await(full_barrier(memory, ring.stage), ring.phase);
-            if (ASYNC_COPIES) publish_local_writes();
+            // A producer that fenced would wait for its loads.
+            if (TMA_FEEDS < 2) publish_local_writes();
             mma_step(sums, tiles, tiles + B_START, item, 0);
             if (releases && (!MMA_STEPS_IN_FLIGHT || step > work.step))
                 barrier_arrive(empty_barrier(memory, MMA_STEPS_IN_FLIGHT ? previous : ring.stage));

@@ -41,6 +41,7 @@ INLINE void stream_step(Stream *stream, const Call *call, int k, int item) {
                 b[j][c][e / B_VECTOR] = b_fetch_at(call, stream->batch, stream->cols[c],
                                                    b_k_part(call, first + e), true);
     }
+    issue_loads();
     FOR_EACH (j, A_K_LOADS) {
         FOR_EACH (r, A_ROW_LOADS) {
             Bits from_a = a_factors(&a[j][r], 0);

@@ -58,22 +58,28 @@ INLINE void multiply_turn(acc_t *sums, a_Loaded a[ACC_ROWS][LANE_K / A_VECTOR],
     }
 }
 
+// All of A's loads go out first, since they come from memory. B comes from the cache, and where it
+// is wider than A, a few turns of it are all that the registers hold.
 INLINE void stream_step(Stream *stream, const Call *call, int k, uint item) {
+    enum { B_TURNS = B_BITS > A_BITS ? 1 : TURNS };
     a_Loaded a[TURNS][ACC_ROWS][LANE_K / A_VECTOR];
-    b_Loaded b[TURNS][ACC_RUNS][LANE_K / B_VECTOR];
     k += item / SLICE_ITEMS * SLICE_K + item % 4 * LANE_K;
-    FOR_EACH (r, ACC_ROWS)
-        FOR_EACH (turn, TURNS)
+    FOR_EACH (turn, TURNS)
+        FOR_EACH (r, ACC_ROWS)
             FOR_EVERY (e, LANE_K, A_VECTOR)
                 a[turn][r][e / A_VECTOR] = a_fetch_at(call, stream->batch, stream->rows[r],
                                                       a_k_part(call, k + turn * QUAD_K + e), true);
-    FOR_EACH (turn, TURNS)
-        FOR_EACH (run, ACC_RUNS)
-            FOR_EVERY (e, LANE_K, B_VECTOR)
-                b[turn][run][e / B_VECTOR] =
-                    b_fetch_at(call, stream->batch, stream->cols[run],
-                               b_k_part(call, k + turn * QUAD_K + e), true);
-    FOR_EACH (turn, TURNS) multiply_turn(stream->sums, a[turn], b[turn]);
+    FOR_EVERY (first, TURNS, B_TURNS) {
+        b_Loaded b[B_TURNS][ACC_RUNS][LANE_K / B_VECTOR];
+        FOR_EACH (turn, B_TURNS)
+            FOR_EACH (run, ACC_RUNS)
+                FOR_EVERY (e, LANE_K, B_VECTOR)
+                    b[turn][run][e / B_VECTOR] =
+                        b_fetch_at(call, stream->batch, stream->cols[run],
+                                   b_k_part(call, k + (first + turn) * QUAD_K + e), true);
+        if (first == 0) issue_loads();
+        FOR_EACH (turn, B_TURNS) multiply_turn(stream->sums, a[first + turn], b[turn]);
+    }
 }
 
 INLINE void stream_finish(const Stream *stream, acc_t *sums, local uchar *memory, uint item) {

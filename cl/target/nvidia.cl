@@ -75,6 +75,23 @@ INLINE void add_atomically(global float *address, float value) {
     PTX("red.global.add.f32 [%0], %1;" ::"l"(address), "f"(value) : "memory");
 }
 
+// It leaves the first cache to what is read again, and has the second fetch whole pairs of lines.
+INLINE Bits load_once(const global uchar *from, int bytes) {
+#if GENERATION >= 80
+    Bits bits = no_bits();
+    if (bytes < 16) return load_global(from, bytes);
+    PTX("ld.global.nc.L1::no_allocate.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(bits.word[0]), "=r"(bits.word[1]), "=r"(bits.word[2]), "=r"(bits.word[3])
+        : "l"(from));
+    return bits;
+#else
+    return load_global(from, bytes);
+#endif
+}
+
+// This signals a profiler and does nothing else, but the assembler moves no load past it.
+INLINE void issue_loads(void) { PTX("pmevent 0;" ::: "memory"); }
+
 #if ASYNC_COPIES
 INLINE void commit_copies(void) { PTX("cp.async.commit_group;" ::: "memory"); }
 #define AWAIT_COPIES(n) PTX("cp.async.wait_group %0;" ::"n"(n) : "memory")

@@ -3,6 +3,8 @@
 //   quick_exp2(x), quick_reciprocal(x)    within a few units of the last place
 //   dot4(a, b, sum)                       four 8-bit products, signed as A_SIGNED and B_SIGNED say
 //   add_atomically(address, value)
+//   load_once(address, bytes)             as load_global(), for what is read once and in order
+//   issue_loads()                         keeps the compiler from putting earlier loads off
 //   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
 //   FIXED_GROUP_SIZE                      the attribute of a kernel that runs in groups of ITEMS
 // This one is plain OpenCL C 1.2.
@@ -50,5 +52,8 @@ INLINE void add_atomically(global float *address, float value) {
     }
 }
 
+INLINE Bits load_once(const global uchar *from, int bytes) { return load_global(from, bytes); }
+
+INLINE void issue_loads(void) {}
 INLINE void commit_copies(void) {}
 #define AWAIT_COPIES(n)

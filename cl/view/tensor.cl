@@ -28,7 +28,9 @@ INLINE global uchar *this_address(const Call *call, offset_t offset) {
 // `count` adjacent elements, aligned to their size; zeros unless `wanted`.
 INLINE Bits this_load_if(const Call *call, bool wanted, offset_t offset, int count) {
     Bits bits = no_bits();
-    if (wanted) bits = load_global(this_address(call, offset), (count * THIS_BITS + 7) / 8);
+    const global uchar *from = this_address(call, offset);
+    int bytes = (count * THIS_BITS + 7) / 8;
+    if (wanted) bits = THIS_READ_ONCE ? load_once(from, bytes) : load_global(from, bytes);
     if (THIS_BITS == 4 && count == 1) bits.word[0] >>= (offset & 1) * 4;
     return bits;
 }

@@ -23,8 +23,7 @@ static const char *design_skinny_sync(cg_design *design) {
     int lane_k = (int)cg_max(a->vector, b->vector);
     if (cg_min(a->vector, b->vector) * 8 < design->shape[2] || lane_k * 4 < design->shape[2])
         return "an input is too finely strided to fill a fragment";
-    // Fewer turns where conversion makes each of them take more registers.
-    int turns = (int)cg_max((int64_t)recipe->stages * 128 / cg_max((int64_t)lane_k * bits, 128), 1);
+    int turns = (int)cg_max(recipe->stages * a->vector / lane_k, 1);
     recipe->tile[2] = recipe->slices * turns * 4 * lane_k;
     const char *reason = cg_design_accumulators(design);
     if (reason) return reason;

@@ -89,8 +89,8 @@ static int feed_registers(const cg_traits *traits, const cg_design *design) {
         const cg_route *route = &design->routes[input];
         const cg_input_traits *from = &traits->inputs[input];
         if (route->feed == CG_FEED_REGISTERS)
-            registers +=
-                route->loads * ((route->vector * from->bits + 31) / 32 + 2 * from->dequantised);
+            registers += (1 + design->loads_ahead) * route->loads *
+                         ((route->vector * from->bits + 31) / 32 + 2 * from->dequantised);
         if (route->feed != CG_FEED_TMA)
             registers += (int)cg_min(route->loads, 16) *
                          (1 + traits->contraction->operands[input].window_count);
@@ -147,6 +147,8 @@ static const char *share_registers(const cg_facts *facts, const cg_traits *trait
     int even = (int)cg_min(facts->unit_registers / design->recipe.resident / design->items, MOST) /
                GRANULE * GRANULE;
     int producer = (int)cg_round_up(PRODUCER_OTHERS + feed_registers(traits, design), GRANULE);
+    if (producer > even && producer <= even + 2 * GRANULE)
+        producer = even; // the estimate has slack
     int wanted = accumulator_registers(design) + CONSUMER_OTHERS;
     if (producer <= even && wanted + CONSUMER_OTHERS <= even) return NULL;
     int consumer =
@@ -197,5 +199,9 @@ const char *cg_design_specialised(const cg_facts *facts, const cg_traits *traits
     design->items = (recipe->warps[0] + 1) * CG_WARPGROUP;
     const char *reason = design_tile(facts, traits, design);
     if (!reason) reason = divide_local_memory(facts, traits, design);
-    return reason ? reason : share_registers(facts, traits, design);
+    if (reason) return reason;
+    design->loads_ahead = cg_uses_feed(design, CG_FEED_REGISTERS);
+    if (design->loads_ahead && !share_registers(facts, traits, design)) return NULL;
+    design->loads_ahead = false;
+    return share_registers(facts, traits, design);
 }

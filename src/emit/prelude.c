@@ -97,6 +97,9 @@ static void define_tensor(const cg_emitter *emitter, int slot) {
     define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
     define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
     define_for(emitter, slot, "WINDOWS", operand->window_count);
+    define_for(emitter, slot, "READ_ONCE",
+               slot == CLGEMM_A && emitter->design->recipe.loop == CG_LOOP_SKINNY &&
+                   !operand->window_count);
     define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
     define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
 
@@ -169,6 +172,8 @@ static void define_design(const cg_emitter *emitter) {
         {"ACC_RUNS", design->acc_runs},
         {"ACC_RUN", design->acc_run},
         {"PLANES", design->planes},
+        {"LOADS_AHEAD", design->loads_ahead},
+
         {"LOCAL_BYTES", design->local_bytes},
         {"STORE_BUFFERS", design->store_buffers},
         {"TMA_FEEDS", count_feeds(design, CG_FEED_TMA)},
