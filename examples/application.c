@@ -55,15 +55,52 @@ cl_mem make_buffer(const application *app, size_t bytes, const void *contents) {
     return buffer;
 }
 
+static void require(bool done, const char *what) {
+    if (done) return;
+    perror(what);
+    exit(EXIT_FAILURE);
+}
+
+cl_mem make_random(const application *app, clgemm_type type, size_t count, double spread) {
+    size_t bytes = (count * (size_t)clgemm_type_bits(type) + 7) / 8;
+    void *stored = calloc(bytes, 1);
+    require(stored, "calloc");
+    for (size_t i = 0; i < count; i++)
+        CHECK(clgemm_encode(type, &(double){spread * (double)random_value()}, 1, stored, i));
+    cl_mem buffer = make_buffer(app, bytes, stored);
+    free(stored);
+    return buffer;
+}
+
 void read_buffer(const application *app, cl_mem buffer, size_t bytes, void *contents) {
     CHECK_CL(clEnqueueReadBuffer(app->queue, buffer, CL_TRUE, 0, bytes, contents, 0, NULL, NULL));
 }
 
-cl_program build_program(const application *app, const char *source) {
+FILE *open_record(int argc, char **argv) {
+    if (argc < 2) return NULL;
+    FILE *record = fopen(argv[1], "wb");
+    require(record, argv[1]);
+    return record;
+}
+
+void record_buffer(const application *app, cl_mem buffer, FILE *record) {
+    if (!record) return;
+    size_t bytes = 0;
+    CHECK_CL(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL));
+    void *contents = malloc(bytes);
+    require(contents, "malloc");
+    read_buffer(app, buffer, bytes, contents);
+    require(fwrite(contents, bytes, 1, record) == 1, "fwrite");
+    free(contents);
+}
+
+void close_record(FILE *record) { require(!record || fclose(record) == 0, "fclose"); }
+
+cl_program build_program(const application *app, const char *source, const char *options) {
     cl_int code = CL_SUCCESS;
     cl_program program = clCreateProgramWithSource(app->cl, 1, &source, NULL, &code);
     check_opencl(code, "clCreateProgramWithSource");
-    CHECK_CL(clBuildProgram(program, 1, &app->device, "", NULL, NULL));
+    CHECK_CL(clBuildProgram(program, 1, &app->device, options, NULL, NULL));
     return program;
 }
 
@@ -74,6 +111,13 @@ cl_kernel make_kernel(cl_program program, const char *name, const cl_mem *buffer
     for (cl_uint i = 0; i < count; i++)
         CHECK_CL(clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]));
     return kernel;
+}
+
+void run_kernel(const application *app, cl_program program, const char *name, size_t items,
+                const cl_mem *buffers, size_t count) {
+    cl_kernel kernel = make_kernel(program, name, buffers, count);
+    CHECK_CL(clEnqueueNDRangeKernel(app->queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+    clReleaseKernel(kernel);
 }
 
 float random_value(void) {

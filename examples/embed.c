@@ -78,7 +78,7 @@ int main(void) {
         for (int col = 0; col < N; col++) right[i][col] = random_value();
     }
     application app = open_application(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    cl_program program = build_program(&app, source);
+    cl_program program = build_program(&app, source, "");
     clgemm_plan *plan = make_plan(&app);
     compute(&app, program, plan);
 

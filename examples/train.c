@@ -57,19 +57,14 @@ static clgemm_problem *describe_pass(const layer *l, const char *words) {
     return problem;
 }
 
-static cl_mem make_floats(const network *net, size_t count, float spread) {
-    float *values = calloc(count, sizeof *values);
-    if (!values) exit(EXIT_FAILURE);
-    for (size_t i = 0; i < count; i++) values[i] = spread * random_value();
-    cl_mem buffer = make_buffer(&net->app, count * sizeof *values, values);
-    free(values);
-    return buffer;
+static cl_mem make_floats(const network *net, size_t count, double spread) {
+    return make_random(&net->app, CLGEMM_F32, count, spread);
 }
 
 static layer make_layer(const network *net, size_t inputs, size_t outputs, cl_mem x, cl_mem dx,
                         const char *epilogue) {
     layer l = {.inputs = inputs, .outputs = outputs, .x = x, .dx = dx};
-    l.w = make_floats(net, outputs * inputs * TAPS, 1 / sqrtf((float)(inputs * TAPS)));
+    l.w = make_floats(net, outputs * inputs * TAPS, 1 / sqrt((double)(inputs * TAPS)));
     l.dw = make_floats(net, outputs * inputs * TAPS, 0);
     l.bias = make_floats(net, outputs, 0);
     l.dbias = make_floats(net, outputs, 0);
@@ -89,21 +84,16 @@ static void free_layer(const layer *l) {
     clgemm_problem_destroy(l->weights);
 }
 
-// Arguments for roles that a pass does not use are ignored. The context keeps each pass's plan.
+// Only the forward pass has a bias, and only the weights pass has sums. The context keeps the
+// plans.
 static void run_pass(const network *net, const layer *l, const clgemm_problem *pass, cl_mem a,
                      cl_mem b, cl_mem d) {
-    const clgemm_arg args[] = {clgemm_arg_buffer(CLGEMM_A, a, 0), clgemm_arg_buffer(CLGEMM_B, b, 0),
-                               clgemm_arg_buffer(CLGEMM_D, d, 0),
-                               clgemm_arg_buffer(CLGEMM_BIAS, l->bias, 0),
-                               clgemm_arg_buffer(CLGEMM_B_SUMS, l->dbias, 0)};
+    const clgemm_arg args[] = {
+        clgemm_arg_buffer(CLGEMM_A, a, 0), clgemm_arg_buffer(CLGEMM_B, b, 0),
+        clgemm_arg_buffer(CLGEMM_D, d, 0),
+        clgemm_arg_buffer(CLGEMM_BIAS, pass == l->forward ? l->bias : NULL, 0),
+        clgemm_arg_buffer(CLGEMM_B_SUMS, pass == l->weights ? l->dbias : NULL, 0)};
     CHECK(clgemm_run(net->context, net->app.queue, pass, args, COUNT(args), 0, NULL, NULL));
-}
-
-static void run_kernel(const network *net, const char *name, size_t items, const cl_mem *buffers,
-                       size_t count) {
-    cl_kernel kernel = make_kernel(net->program, name, buffers, count);
-    CHECK_CL(clEnqueueNDRangeKernel(net->app.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
-    clReleaseKernel(kernel);
 }
 
 static void forward(const network *net, const layer *l) {
@@ -113,8 +103,9 @@ static void forward(const network *net, const layer *l) {
 static void backward(const network *net, const layer *l) {
     if (l->dx) run_pass(net, l, l->data, l->dy, l->w, l->dx);
     run_pass(net, l, l->weights, l->x, l->dy, l->dw);
-    run_kernel(net, "descend", l->outputs * l->inputs * TAPS, (cl_mem[]){l->w, l->dw}, 2);
-    run_kernel(net, "descend", l->outputs, (cl_mem[]){l->bias, l->dbias}, 2);
+    run_kernel(&net->app, net->program, "descend", l->outputs * l->inputs * TAPS,
+               (cl_mem[]){l->w, l->dw}, 2);
+    run_kernel(&net->app, net->program, "descend", l->outputs, (cl_mem[]){l->bias, l->dbias}, 2);
 }
 
 // Every batch is new, so a low loss cannot come from memorising.
@@ -145,10 +136,10 @@ static double train_step(const network *net) {
     load_batch(net);
     forward(net, &net->hidden);
     forward(net, &net->top);
-    run_kernel(net, "softmax_loss", BATCH,
+    run_kernel(&net->app, net->program, "softmax_loss", BATCH,
                (cl_mem[]){net->top.y, net->labels, net->top.dy, net->losses}, 4);
     backward(net, &net->top);
-    run_kernel(net, "relu_backward", (size_t)BATCH * FEATURES * PIXELS,
+    run_kernel(&net->app, net->program, "relu_backward", (size_t)BATCH * FEATURES * PIXELS,
                (cl_mem[]){net->hidden.y, net->hidden.dy}, 2);
     backward(net, &net->hidden);
 
@@ -162,10 +153,9 @@ static double train_step(const network *net) {
 static network make_network(void) {
     network net = {.app = open_application(0)};
     CHECK(clgemm_context_create_for_queue(net.app.queue, NULL, &net.context));
-    char source[2048];
-    snprintf(source, sizeof source, "#define CLASSES %d\n#define PIXELS %d\n%s", CLASSES, PIXELS,
-             kernels);
-    net.program = build_program(&net.app, source);
+    char options[64];
+    snprintf(options, sizeof options, "-DCLASSES=%d -DPIXELS=%d", CLASSES, PIXELS);
+    net.program = build_program(&net.app, kernels, options);
     net.images = make_floats(&net, (size_t)BATCH * PIXELS, 0);
     net.labels = make_buffer(&net.app, BATCH * sizeof(cl_int), NULL);
     net.losses = make_floats(&net, BATCH, 0);
