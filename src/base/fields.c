@@ -2,7 +2,6 @@
 
 #include "base/integers.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -89,14 +88,17 @@ clgemm_status cg_fields_parse(const cg_field *fields, cg_span word, void *record
 
 static void print_ints(const int *ints, int count, cg_text *text) {
     while (count > 1 && ints[count - 1] == 0) count--;
-    for (int i = 0; i < count; i++) cg_text_format(text, "%s%d", i ? "x" : "", ints[i]);
+    int64_t values[MAX_INTS];
+    for (int i = 0; i < count; i++) values[i] = ints[i];
+    cg_text_sizes(text, values, count);
 }
 
 static void print_set(const cg_name *names, int set, cg_text *text) {
     for (const char *comma = ""; names->name; names++) {
         if (!(set & 1 << names->value)) continue;
         set &= ~(1 << names->value);
-        cg_text_format(text, "%s%s", comma, names->name);
+        cg_text_add(text, comma);
+        cg_text_add(text, names->name);
         comma = ",";
     }
 }
@@ -104,7 +106,7 @@ static void print_set(const cg_name *names, int set, cg_text *text) {
 static void print_value(const cg_field *field, const void *value, cg_text *text) {
     switch (field->kind) {
     case CG_FIELD_INTS: print_ints(value, field->count, text); break;
-    case CG_FIELD_LARGE: cg_text_format(text, "%" PRId64, *(const int64_t *)value); break;
+    case CG_FIELD_LARGE: cg_text_integer(text, *(const int64_t *)value); break;
     case CG_FIELD_REAL: cg_text_real(text, *(const double *)value); break;
     case CG_FIELD_NAME: cg_text_add(text, cg_name_of(field->names, *(const int *)value)); break;
     case CG_FIELD_SET: print_set(field->names, *(const int *)value, text); break;
@@ -119,7 +121,9 @@ void cg_fields_print(const cg_field *fields, const void *record, const char *sep
                      cg_text *text) {
     for (const cg_field *field = fields; field->name; field++) {
         if (!is_given(field, record)) continue;
-        cg_text_format(text, "%s%s=", text->length ? separator : "", field->name);
+        if (text->length) cg_text_add(text, separator);
+        cg_text_add(text, field->name);
+        cg_text_add(text, "=");
         print_value(field, (const char *)record + field->offset, text);
     }
 }

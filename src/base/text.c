@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,7 +9,7 @@
 static bool reserve(cg_text *text, size_t more) {
     if (text->failed) return false;
     if (text->data && text->length + more < text->capacity) return true;
-    size_t capacity = 2 * (text->length + more) + 64;
+    size_t capacity = 2 * (text->length + more) + 256;
     char *data = realloc(text->data, capacity);
     if (!data) {
         text->failed = true;
@@ -33,15 +32,33 @@ void cg_text_add(cg_text *text, const char *string) {
 }
 
 void cg_text_format(cg_text *text, const char *format, ...) {
+    char piece[256]; // most fit, and are then formatted once
     va_list args;
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
+    int length = vsnprintf(piece, sizeof piece, format, args);
     va_end(args);
-    if (length < 0 || !reserve(text, (size_t)length)) return;
+    text->failed |= length < 0;
+    if ((size_t)length < sizeof piece) {
+        cg_text_append(text, piece, (size_t)length);
+        return;
+    }
+    if (!reserve(text, (size_t)length)) return;
     va_start(args, format);
     vsnprintf(text->data + text->length, (size_t)length + 1, format, args);
     va_end(args);
     text->length += (size_t)length;
+}
+
+void cg_text_integer(cg_text *text, int64_t value) {
+    char digits[sizeof "-9223372036854775808"];
+    size_t first = sizeof digits;
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do {
+        digits[--first] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (value < 0) digits[--first] = '-';
+    cg_text_append(text, digits + first, sizeof digits - first);
 }
 
 void cg_text_real(cg_text *text, double value) {
@@ -63,7 +80,10 @@ void cg_text_real(cg_text *text, double value) {
 }
 
 void cg_text_sizes(cg_text *text, const int64_t *values, int count) {
-    for (int i = 0; i < count; i++) cg_text_format(text, "%s%" PRId64, i ? "x" : "", values[i]);
+    for (int i = 0; i < count; i++) {
+        if (i) cg_text_add(text, "x");
+        cg_text_integer(text, values[i]);
+    }
 }
 
 void cg_text_replace(cg_text *text, const char *source, const char *from, const char *to) {

@@ -14,6 +14,8 @@ void cg_text_append(cg_text *text, const char *bytes, size_t length);
 void cg_text_add(cg_text *text, const char *string);
 // Not for real numbers, which printf writes by the locale.
 void cg_text_format(cg_text *text, const char *format, ...) CG_PRINTF(2);
+// Several times faster than a format, which counts in the time of a plan.
+void cg_text_integer(cg_text *text, int64_t value);
 // The shortest digits that read back as `value`, the same under every locale.
 void cg_text_real(cg_text *text, double value);
 // Values joined by "x".

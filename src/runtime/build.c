@@ -34,7 +34,8 @@ static clgemm_status compile(const cg_device *device, cl_program made, cl_int co
         *program = made;
         return CLGEMM_SUCCESS;
     }
-    clgemm_status status = report_build_log(device, made, code);
+    clgemm_status status = code == CL_OUT_OF_HOST_MEMORY ? cg_opencl(code, "to compile a kernel")
+                                                         : report_build_log(device, made, code);
     clReleaseProgram(made);
     return status;
 }

@@ -159,25 +159,31 @@ bool cg_disk_prepare(const cg_disk *disk) {
     return is_usable(disk);
 }
 
-void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
-    int64_t size = (int64_t)(entry->binary.length + sizeof(trailer));
-    if (size > cg_min(disk->limit, MAX_ENTRY_BYTES) || !cg_disk_prepare(disk)) return;
+static bool write_entry(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
     entry_name name = name_of(key);
     cg_text path = {0};
     cg_text bytes = {0};
     cg_disk_encode(key, entry, &bytes);
-    if (!bytes.failed && path_of(disk, name.text, &path) &&
-        cg_file_replace(path.data, bytes.data, bytes.length))
-        trim(disk, name.text, size);
+    bool written = !bytes.failed && path_of(disk, name.text, &path) &&
+                   cg_file_replace(path.data, bytes.data, bytes.length);
     cg_text_free(&bytes);
     cg_text_free(&path);
+    return written;
+}
+
+void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
+    int64_t size = (int64_t)(entry->binary.length + sizeof(trailer));
+    entry_name name = name_of(key);
+    if (size <= cg_min(disk->limit, MAX_ENTRY_BYTES) && cg_disk_prepare(disk) &&
+        write_entry(disk, key, entry))
+        trim(disk, name.text, size);
 }
 
 void cg_disk_set_verdict(const cg_disk *disk, cg_hash key, cg_verdict verdict) {
     cg_disk_entry entry = {0};
     if (cg_disk_load(disk, key, &entry)) {
         entry.note.verdict = (int32_t)verdict;
-        cg_disk_store(disk, key, &entry);
+        write_entry(disk, key, &entry);
     }
     cg_text_free(&entry.binary);
 }

@@ -59,6 +59,7 @@ size_t cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t off
 }
 
 typedef struct {
+    cl_mem_object_type type;
     size_t size;
     cl_context context;
     cl_mem_flags flags;
@@ -67,7 +68,9 @@ typedef struct {
 } buffer_facts;
 
 static cl_int describe_buffer(cl_mem buffer, buffer_facts *facts) {
-    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof(size_t), &facts->size, NULL);
+    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof facts->type, &facts->type, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof(size_t), &facts->size, NULL);
     if (code == CL_SUCCESS)
         code =
             clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &facts->context, NULL);
@@ -110,6 +113,8 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
         return CG_INVALID("no buffer is bound to %s, which needs %zu bytes", name, need->bytes);
     buffer_facts facts = {0};
     CG_TRY(cg_opencl(describe_buffer(buffer, &facts), "to describe a buffer"));
+    if (facts.type != CL_MEM_OBJECT_BUFFER)
+        return CG_INVALID("%s is bound to an image or a pipe, not to a buffer", name);
     if (facts.context != plan->context)
         return CG_INVALID("%s: the buffer belongs to another cl_context", name);
     if (offset > facts.size || need->bytes > facts.size - offset)
@@ -152,12 +157,14 @@ static clgemm_status check_call(const clgemm_plan *plan, call *c) {
         return CG_INVALID("beta is not 0, but the problem has no tensor c");
     if (plan->scalars_are_fixed && (c->alpha != plan->alpha || c->beta != plan->beta))
         return CG_INVALID("an exact integer product takes alpha and beta from its problem");
-    if (c->beta == 0) c->buffers[CLGEMM_C] = NULL; // it is not read, so anything may be bound
     region regions[CG_BINDINGS];
     int count = 0;
     for (const cg_need *need = plan->needs; need < plan->needs + plan->need_count; need++)
         if (need->slot != CLGEMM_C || c->beta != 0)
             CG_TRY(check_buffer(plan, need, c, &regions[count++]));
+    // Anything may be bound to a tensor that is empty or not read, so no driver may see that.
+    memset(c->buffers, 0, sizeof c->buffers);
+    for (int i = 0; i < count; i++) c->buffers[regions[i].need->slot] = regions[i].buffer;
     return check_apart(regions, count);
 }
 
@@ -246,13 +253,17 @@ clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queu
     for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(&args[i], &c));
     CG_TRY(check_queue(plan, queue, &in_order));
     CG_TRY(check_call(plan, &c));
-    if (plan->launch_count == 0) {
-        if (!event && !wait_count) return CLGEMM_SUCCESS;
-        return cg_opencl(clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event),
-                         "to enqueue a marker");
+    cl_event done = NULL; // OpenCL forbids an `event` that points into the wait list
+    cl_event *wanted = event ? &done : NULL;
+    if (plan->launch_count) {
+        cg_lock(plan->turn);
+        cl_int code = launch_all(plan, queue, in_order, &c, wait_count, wait_list, wanted);
+        cg_unlock(plan->turn);
+        CG_TRY(cg_opencl(code, "to launch a kernel"));
+    } else if (event || wait_count) {
+        CG_TRY(cg_opencl(clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, wanted),
+                         "to enqueue a marker"));
     }
-    cg_lock(plan->turn);
-    cl_int code = launch_all(plan, queue, in_order, &c, wait_count, wait_list, event);
-    cg_unlock(plan->turn);
-    return cg_opencl(code, "to launch a kernel");
+    if (event) *event = done;
+    return CLGEMM_SUCCESS;
 }

@@ -150,7 +150,7 @@ clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
     for (size_t i = 0; i < arg_count; i++) {
         int slot = cg_binding_of(args[i].role);
         all[i] = args[i];
-        if (slot >= 0 && args[i].memory == CLGEMM_MEMORY_BUFFER &&
+        if (slot >= 0 && args[i].memory == CLGEMM_MEMORY_BUFFER && args[i].value.buffer &&
             (alignments[slot] || slot == CG_WORKSPACE_SLOT))
             alignments[slot] = alignment_of(context, args[i].value.buffer, args[i].offset);
     }

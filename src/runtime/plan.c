@@ -107,9 +107,8 @@ static clgemm_status add_design(clgemm_context *context, const cg_job *job, int 
     cg_suspect suspect = {context, {&job->normal, &job->lowering, index, design}, {0, 0}};
     clgemm_status status =
         add_launches(context, &job->lowering.items[index], design, plan, &suspect.key);
-    if (status == CLGEMM_SUCCESS &&
-        cg_wants_self_check((clgemm_self_check)job->options.self_check, design))
-        status = cg_self_check(&suspect);
+    if (status == CLGEMM_SUCCESS)
+        status = cg_self_check((clgemm_self_check)job->options.self_check, &suspect);
     if (status != CLGEMM_SUCCESS) drop_launches(plan, before);
     return status;
 }

@@ -112,6 +112,7 @@ static clgemm_status check_once(const cg_device *device, cg_program *place, cg_c
     if (place->verdict == CG_FAILED)
         return CG_FAIL(CLGEMM_BUILD_FAILED,
                        "the kernel failed its self-check when it was built for this driver");
+    if (!check) return CLGEMM_SUCCESS;
     cg_verdict verdict = CG_UNCHECKED;
     CG_TRY(check(subject, &verdict));
     place->verdict = (int)verdict;

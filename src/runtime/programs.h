@@ -37,6 +37,7 @@ clgemm_status cg_programs_kernel(cg_programs *programs, const cg_device *device,
 // Gives a verdict, and the message for CG_FAILED; or fails, if the check could not be run.
 typedef clgemm_status cg_checker(const void *subject, cg_verdict *verdict);
 // Fails unless the program that was built for `key` is right. Only the first call runs `check`.
+// Without a `check`, it fails only for a program that is known to be wrong.
 clgemm_status cg_programs_verify(cg_programs *programs, const cg_device *device, cg_hash key,
                                  cg_checker *check, const void *subject);
 

@@ -152,6 +152,24 @@ static void ask_amd(query *q, cg_facts *facts) {
             (facts->name[i] >= 'a' ? facts->name[i] - 'a' + 10 : facts->name[i] - '0');
 }
 
+// An older driver has no entry for the newer calls, and the ICD loader would jump to nothing.
+static void require_basics(query *q, const char *name) {
+    const uint16_t one = 1;
+    bool host_is_little_endian = *(const unsigned char *)&one;
+    size_t bytes = 0;
+    char *version = ask_array(q, CL_DEVICE_VERSION, &bytes);
+    const char *lack = NULL;
+    if (!ask_uint(q, CL_DEVICE_COMPILER_AVAILABLE)) lack = "a compiler";
+    if ((ask_uint(q, CL_DEVICE_ENDIAN_LITTLE) != 0) != host_is_little_endian)
+        lack = "the host's byte order";
+    if (version &&
+        (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0))
+        lack = "OpenCL 1.2";
+    free(version);
+    if (lack && q->status == CLGEMM_SUCCESS)
+        q->status = CG_FAIL(CLGEMM_UNSUPPORTED, "%s lacks %s, which clgemm needs", name, lack);
+}
+
 clgemm_status cg_query_facts(cl_device_id device, cg_facts *facts) {
     enum { AMD = 0x1002, AMD_CPU = 0x1022, NVIDIA = 0x10DE, INTEL = 0x8086 };
     *facts = (cg_facts){0};
@@ -161,6 +179,7 @@ clgemm_status cg_query_facts(cl_device_id device, cg_facts *facts) {
     append_string(&q, CL_DEVICE_NAME, facts->name, sizeof facts->name);
     append_string(&q, CL_DRIVER_VERSION, facts->driver, sizeof facts->driver);
     append_string(&q, CL_DEVICE_VERSION, facts->driver, sizeof facts->driver);
+    require_basics(&q, facts->name);
     int64_t type = ask_ulong(&q, CL_DEVICE_TYPE);
     facts->kind = type & CL_DEVICE_TYPE_CPU
                       ? CG_KIND_CPU

@@ -18,7 +18,9 @@ typedef struct {
 } trial;
 
 bool cg_wants_self_check(clgemm_self_check which, const cg_design *design) {
-    bool is_portable = design->recipe.mma == CG_MMA_FMA || design->recipe.mma == CG_MMA_DOT;
+    bool is_portable = (design->recipe.mma == CG_MMA_FMA || design->recipe.mma == CG_MMA_DOT) &&
+                       design->recipe.loop != CG_LOOP_DIRECT &&
+                       !cg_uses_feed(design, CG_FEED_ASYNC);
     return which == CLGEMM_CHECK_ALL || (which == CLGEMM_CHECK_VENDOR && !is_portable);
 }
 
@@ -117,7 +119,10 @@ static clgemm_status check(const void *subject, cg_verdict *verdict) {
     return status;
 }
 
-clgemm_status cg_self_check(const cg_suspect *suspect) {
+clgemm_status cg_self_check(clgemm_self_check which, const cg_suspect *suspect) {
     clgemm_context *context = suspect->context;
-    return cg_programs_verify(&context->programs, &context->device, suspect->key, check, suspect);
+    if (which == CLGEMM_CHECK_NONE) return CLGEMM_SUCCESS;
+    return cg_programs_verify(&context->programs, &context->device, suspect->key,
+                              cg_wants_self_check(which, suspect->original.design) ? check : NULL,
+                              suspect);
 }

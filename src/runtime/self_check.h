@@ -13,8 +13,8 @@ typedef struct {
 } cg_suspect;
 
 bool cg_wants_self_check(clgemm_self_check which, const cg_design *design);
-// Fails unless the program passes now, or has passed before.
-clgemm_status cg_self_check(const cg_suspect *suspect);
+// Checks the program if `which` wants that and nobody has. Fails if it is, or was, found wrong.
+clgemm_status cg_self_check(clgemm_self_check which, const cg_suspect *suspect);
 // The first miniature that runs the very same program, or else the first that the recipe accepts.
 clgemm_status cg_choose_miniature(const cg_suspect *suspect, cg_miniature *miniature,
                                   bool *is_same_program);

@@ -7,16 +7,22 @@
 
 void cg_workspaces_init(cg_workspaces *workspaces) { cg_mutex_init(&workspaces->lock); }
 
-// OpenCL keeps a released buffer until the work that uses it is done.
-static void clear(cg_workspace_buffer *place) {
+// OpenCL keeps a released buffer until the work that uses it is done. Some drivers wait for that
+// work here, so the lock must not be held.
+static void release(const cg_workspace_buffer *place) {
     if (place->last_call) clReleaseEvent(place->last_call);
     if (place->buffer) clReleaseMemObject(place->buffer);
     if (place->queue) clReleaseCommandQueue(place->queue);
+}
+
+static cg_workspace_buffer vacate(cg_workspace_buffer *place) {
+    cg_workspace_buffer held = *place;
     *place = (cg_workspace_buffer){0};
+    return held;
 }
 
 void cg_workspaces_free(cg_workspaces *workspaces) {
-    for (int i = 0; i < CG_MAX_WORKSPACES; i++) clear(&workspaces->buffers[i]);
+    for (int i = 0; i < CG_MAX_WORKSPACES; i++) release(&workspaces->buffers[i]);
     cg_mutex_destroy(&workspaces->lock);
 }
 
@@ -48,6 +54,7 @@ static bool can_follow(const cg_workspace_buffer *place, cl_uint wait_count,
     return !place->may_be_held;
 }
 
+// A buffer of this queue's, or else the place to take from another queue.
 static cg_workspace_buffer *place_for(cg_workspaces *workspaces, cl_command_queue queue,
                                       cl_uint wait_count, const cl_event *wait_list) {
     cg_workspace_buffer *oldest = NULL;
@@ -64,9 +71,7 @@ static cg_workspace_buffer *place_for(cg_workspaces *workspaces, cl_command_queu
         if (!newest_own || each->last_use > newest_own->last_use) newest_own = each;
         own++;
     }
-    if (!oldest || own >= CG_WORKSPACES_OF_A_QUEUE) return newest_own;
-    clear(oldest);
-    return oldest;
+    return !oldest || own >= CG_WORKSPACES_OF_A_QUEUE ? newest_own : oldest;
 }
 
 // A buffer that is outgrown lives until its work is done, so there must be few of them.
@@ -77,7 +82,7 @@ static size_t grown_size(const cg_workspace_buffer *place, const clgemm_plan *pl
 }
 
 static clgemm_status prepare(cg_workspace_buffer *place, const clgemm_plan *plan,
-                             cl_command_queue queue) {
+                             cl_command_queue queue, cl_mem *outgrown) {
     if (!place->queue) {
         cl_command_queue_properties properties = 0;
         CG_TRY(cg_opencl(
@@ -92,7 +97,7 @@ static clgemm_status prepare(cg_workspace_buffer *place, const clgemm_plan *plan
     size_t bytes = grown_size(place, plan);
     cl_mem larger = clCreateBuffer(plan->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     CG_TRY(cg_opencl(code, "to allocate workspace"));
-    if (place->buffer) clReleaseMemObject(place->buffer);
+    if (place->buffer) *outgrown = place->buffer;
     place->buffer = larger;
     place->bytes = bytes;
     return CLGEMM_SUCCESS;
@@ -131,16 +136,20 @@ clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_
     // The lock is held throughout, so that the steps of two calls do not interleave in one buffer.
     cg_lock(&workspaces->lock);
     cg_workspace_buffer *place = place_for(workspaces, queue, wait_count, wait_list);
+    cg_workspace_buffer replaced = {0};
+    cg_workspace_buffer spoiled = {0};
+    if (place->queue != queue) replaced = vacate(place);
     place->last_use = ++workspaces->clock;
-    clgemm_status status = prepare(place, plan, queue);
+    clgemm_status status = prepare(place, plan, queue, &replaced.buffer);
     args[arg_count++] = clgemm_arg_buffer(CLGEMM_WORKSPACE, place->buffer, 0);
     if (status == CLGEMM_SUCCESS && place->in_order)
         status = clgemm_plan_enqueue(plan, queue, args, arg_count, wait_count, wait_list, event);
     else if (status == CLGEMM_SUCCESS)
         status = enqueue_after_last(place, plan, args, arg_count, wait_count, wait_list, event);
-    // The queue may be one of another context, or a step that was enqueued may still use the
-    // buffer.
-    if (status != CLGEMM_SUCCESS) clear(place);
+    // The queue may be another context's, or a step that was enqueued may still use the buffer.
+    if (status != CLGEMM_SUCCESS) spoiled = vacate(place);
     cg_unlock(&workspaces->lock);
+    release(&replaced);
+    release(&spoiled);
     return status;
 }
