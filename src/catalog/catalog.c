@@ -31,7 +31,7 @@ static const cg_measured unmeasured = {.efficiency = 0.7, .step_ns = 300, .tile_
 typedef struct {
     const cg_facts *facts;
     cg_catalog *catalog;
-    int family_count, measured_count;
+    int record_count, family_count, measured_count;
     family_record *families, *family;
     measured_record *measured;
     cg_entry *entry;
@@ -148,9 +148,7 @@ static clgemm_status begin_measured(loader *load, cg_span name) {
 
 static clgemm_status begin_record(void *state, int kind, cg_span name) {
     loader *load = state;
-    if (load->family_count + load->measured_count + load->catalog->entry_count +
-            load->catalog->tuned_count >=
-        MAX_RECORDS)
+    if (load->record_count++ == MAX_RECORDS)
         return CG_INVALID("a catalog holds at most %d records", MAX_RECORDS);
     switch (kind) {
     case FAMILY: return begin_family(load, name);
