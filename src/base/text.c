@@ -10,7 +10,7 @@ static bool reserve(cg_text *text, size_t more) {
     if (text->failed) return false;
     if (text->data && text->length + more < text->capacity) return true;
     size_t capacity = 2 * (text->length + more) + 256;
-    char *data = realloc(text->data, capacity);
+    char *data = text->is_fixed ? NULL : realloc(text->data, capacity);
     if (!data) {
         text->failed = true;
         return false;

@@ -8,6 +8,7 @@ typedef struct {
     char *data; // NULL until something is added
     size_t length, capacity;
     bool failed;
+    bool is_fixed; // `data` is the caller's array: it does not grow, and must not be freed
 } cg_text;
 
 void cg_text_append(cg_text *text, const char *bytes, size_t length);

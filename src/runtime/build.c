@@ -63,13 +63,12 @@ static clgemm_status get_binary(const cg_device *device, cl_program program, cg_
     cl_device_id devices[MAX_DEVICES] = {NULL};
     size_t sizes[MAX_DEVICES] = {0};
     size_t listed = 0;
+    CG_TRY(cg_opencl(clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, NULL),
+                     "to list a program's devices"));
     CG_TRY(
-        cg_opencl(clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &listed),
-                  "to list a program's devices"));
-    size_t count = listed / sizeof(cl_device_id);
-    CG_TRY(cg_opencl(
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL),
-        "to size a binary"));
+        cg_opencl(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &listed),
+                  "to size a binary"));
+    size_t count = listed / sizeof *sizes; // PoCL lists every device, but only the one binary
     // Some drivers write every binary, even where the specification lets a NULL skip it.
     size_t total = 1;
     for (size_t i = 0; i < count; i++) total += sizes[i];
@@ -80,7 +79,8 @@ static clgemm_status get_binary(const cg_device *device, cl_program program, cg_
     cl_int code =
         clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL);
     for (size_t i = 0; code == CL_SUCCESS && i < count && binary->length == 0; i++)
-        if (devices[i] == device->id) cg_text_append(binary, (const char *)places[i], sizes[i]);
+        if (count == 1 || devices[i] == device->id)
+            cg_text_append(binary, (const char *)places[i], sizes[i]);
     free(all);
     CG_TRY(cg_opencl(code, "to give a binary"));
     CG_TRY(cg_text_status(binary));

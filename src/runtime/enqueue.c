@@ -50,12 +50,16 @@ static clgemm_status gather(const clgemm_arg *arg, call *c) {
     return CG_INVALID("%s must be bound to %s", clgemm_role_name((clgemm_role)arg->role), wanted);
 }
 
-size_t cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit) {
+cl_int cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit,
+                            size_t *alignment) {
     // A device may work in the caller's own array, which need not be aligned.
     void *host = NULL;
+    cl_int code = CL_SUCCESS;
     if (shares_host_memory && buffer)
-        clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
-    return (size_t)cg_power_of_two_in((int64_t)((offset + (uintptr_t)host) & INT32_MAX), limit);
+        code = clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL);
+    *alignment =
+        (size_t)cg_power_of_two_in((int64_t)((offset + (uintptr_t)host) & INT32_MAX), limit);
+    return code;
 }
 
 typedef struct {
@@ -121,8 +125,11 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
         return CG_INVALID("%s: the buffer has %zu bytes, but needs %zu after offset %" PRIu64, name,
                           facts.size, need->bytes, offset);
     bool may_be_hosts = (facts.flags & CL_MEM_USE_HOST_PTR) || facts.whole != buffer;
-    if (cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
-                             (int)need->alignment) < need->alignment)
+    size_t alignment = 0;
+    CG_TRY(cg_opencl(cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
+                                          (int)need->alignment, &alignment),
+                     "to describe a buffer"));
+    if (alignment < need->alignment)
         return CG_INVALID("%s: offset %" PRIu64 " leaves it unaligned to the plan's %zu bytes%s",
                           name, offset, need->alignment,
                           need->slot == CG_WORKSPACE_SLOT ? ""

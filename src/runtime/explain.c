@@ -3,15 +3,21 @@
 
 #include <stdlib.h>
 
+// Twice what a recipe takes with every field at its longest.
+enum { RECIPE_BYTES = 768 };
+
 typedef struct {
-    cg_text entry, recipe;
+    cg_recipe recipe;
+    char *text;            // of the recipe; empty until it is asked for
     const char *rejection; // a literal
     bool suits_device;
     double nanoseconds;
     size_t workspace_bytes;
 } ranked;
 
+// Printing every recipe would take longer than ranking them did. The texts follow the items.
 struct clgemm_ranking {
+    cg_mutex lock, *printing; // the same one, which a const ranking can reach
     int count;
     ranked items[];
 };
@@ -29,22 +35,22 @@ static clgemm_status select_largest(const clgemm_context *context, const clgemm_
     return status;
 }
 
-static clgemm_status describe(const cg_selection *selection, clgemm_ranking *ranking) {
-    for (; ranking->count < selection->count; ranking->count++) {
-        const cg_choice *choice = selection->choices[ranking->count];
-        ranked *item = &ranking->items[ranking->count];
-        *item = (ranked){.rejection = choice->rejection,
+static void describe(const cg_selection *selection, clgemm_ranking *ranking) {
+    cg_mutex_init(ranking->printing = &ranking->lock);
+    ranking->count = selection->count;
+    char *texts = (char *)&ranking->items[ranking->count];
+    for (int i = 0; i < ranking->count; i++) {
+        const cg_choice *choice = selection->choices[i];
+        ranked *item = &ranking->items[i];
+        *item = (ranked){.recipe = choice->design.recipe,
+                         .text = texts + (size_t)i * RECIPE_BYTES,
+                         .rejection = choice->rejection,
                          .suits_device = choice->entry->suits_device,
                          .nanoseconds = choice->nanoseconds,
                          .workspace_bytes =
                              choice->rejection ? 0 : (size_t)choice->design.workspace.size};
-        cg_text_add(&item->entry, choice->entry->recipe.entry);
-        cg_recipe_print(&choice->design.recipe, &item->recipe);
+        item->text[0] = '\0';
     }
-    for (int i = 0; i < ranking->count; i++)
-        if (ranking->items[i].entry.failed || ranking->items[i].recipe.failed)
-            return CG_NO_MEMORY();
-    return CLGEMM_SUCCESS;
 }
 
 clgemm_status clgemm_ranking_create(const clgemm_context *context, const clgemm_problem *problem,
@@ -53,22 +59,18 @@ clgemm_status clgemm_ranking_create(const clgemm_context *context, const clgemm_
     cg_job job;
     cg_selection selection;
     CG_TRY(select_largest(context, problem, options, &job, &selection));
-    clgemm_ranking *made = calloc(1, sizeof *made + (size_t)selection.count * sizeof(ranked));
-    clgemm_status status = made ? describe(&selection, made) : CG_NO_MEMORY();
+    clgemm_ranking *made =
+        malloc(sizeof *made + (size_t)selection.count * (sizeof(ranked) + RECIPE_BYTES));
+    if (made) describe(&selection, made);
     cg_selection_free(&selection);
     free(job.lowering.items);
-    if (status == CLGEMM_SUCCESS)
-        *ranking = made;
-    else
-        clgemm_ranking_destroy(made);
-    return status;
+    if (!made) return CG_NO_MEMORY();
+    *ranking = made;
+    return CLGEMM_SUCCESS;
 }
 
 void clgemm_ranking_destroy(clgemm_ranking *ranking) {
-    for (int i = 0; ranking && i < ranking->count; i++) {
-        cg_text_free(&ranking->items[i].entry);
-        cg_text_free(&ranking->items[i].recipe);
-    }
+    if (ranking) cg_mutex_destroy(&ranking->lock);
     free(ranking);
 }
 
@@ -79,10 +81,17 @@ static const ranked *item_at(const clgemm_ranking *ranking, int index) {
 
 int clgemm_ranking_count(const clgemm_ranking *ranking) { return ranking ? ranking->count : 0; }
 const char *clgemm_ranking_entry(const clgemm_ranking *ranking, int index) {
-    return item_at(ranking, index)->entry.data;
+    const ranked *item = item_at(ranking, index);
+    return item->text ? item->recipe.entry : NULL;
 }
 const char *clgemm_ranking_recipe(const clgemm_ranking *ranking, int index) {
-    return item_at(ranking, index)->recipe.data;
+    const ranked *item = item_at(ranking, index);
+    if (!item->text) return NULL;
+    cg_text text = {.data = item->text, .capacity = RECIPE_BYTES, .is_fixed = true};
+    cg_lock(ranking->printing);
+    if (!item->text[0]) cg_recipe_print(&item->recipe, &text);
+    cg_unlock(ranking->printing);
+    return item->text;
 }
 const char *clgemm_ranking_rejection(const clgemm_ranking *ranking, int index) {
     return item_at(ranking, index)->rejection;

@@ -17,9 +17,12 @@ typedef struct {
     matrix_key matrices[MATRICES];
 } gemm_key;
 
+// It may be wrong for a buffer that OpenCL cannot describe, but enqueueing asks again.
 static int64_t alignment_of(const clgemm_context *context, cl_mem buffer, uint64_t offset) {
-    return (int64_t)cg_address_alignment(context->device.facts.integrated == CG_YES, buffer, offset,
-                                         CG_DEFAULT_ALIGNMENT);
+    size_t alignment = 0;
+    cg_address_alignment(context->device.facts.integrated == CG_YES, buffer, offset,
+                         CG_DEFAULT_ALIGNMENT, &alignment);
+    return (int64_t)alignment;
 }
 
 static clgemm_status plan_and_keep(clgemm_context *context, const clgemm_problem *problem,

@@ -58,6 +58,7 @@ clgemm_status cg_plan_of_design(clgemm_context *context, const clgemm_problem *n
                                 clgemm_plan **plan);
 
 // The alignment, up to `limit`, of the address that an argument stands for.
-size_t cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit);
+cl_int cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit,
+                            size_t *alignment);
 
 #endif
