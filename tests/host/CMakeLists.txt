@@ -15,14 +15,57 @@ add_library(host_spy OBJECT spy.c)
 clgemm_strict(host_spy)
 target_link_libraries(host_spy PUBLIC host_support)
 target_link_options(host_spy INTERFACE ${wrapped})
+add_test(NAME host_spy_is_complete
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/spy_is_complete.sh $<TARGET_FILE:clgemm::static> $<TARGET_OBJECTS:host_spy>)
 
-foreach(topic self_check)
+# add_host_test(topic [quick_case slow_case])
+function(add_host_test topic)
   clgemm_add_test(host_${topic} SOURCES ${topic}.c LIBRARIES host_spy host_support INTERNAL)
+  if(ARGC GREATER 1)
+    set_tests_properties(host_${topic} PROPERTIES ENVIRONMENT CK_RUN_CASE=${ARGV1})
+    add_test(NAME host_${topic}_${ARGV2} COMMAND test_host_${topic})
+    set_tests_properties(host_${topic}_${ARGV2} PROPERTIES LABELS host ENVIRONMENT CK_RUN_CASE=${ARGV2})
+  endif()
+endfunction()
+
+foreach(topic binaries calls disk limits locales miniatures threads)
+  add_host_test(${topic})
 endforeach()
-
-set_tests_properties(host_self_check PROPERTIES ENVIRONMENT CK_RUN_CASE=verdicts)
-add_test(NAME host_self_check_varied COMMAND test_host_self_check)
-set_tests_properties(host_self_check_varied PROPERTIES LABELS host ENVIRONMENT CK_RUN_CASE=varied)
-
-clgemm_add_test(host_miniatures SOURCES miniatures.c INTERNAL)
+add_host_test(failures warm compiling)
+add_host_test(lifetimes bounds gigabyte)
+add_host_test(self_check verdicts varied)
 target_compile_definitions(test_host_miniatures PRIVATE WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")
+
+# Turkish has a decimal comma and a dotless i. The decimal mark of Pashto takes two bytes.
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+file(MAKE_DIRECTORY ${locales})
+add_test(NAME host_make_turkish COMMAND localedef -i tr_TR -f ISO-8859-9 ${locales}/tr_TR)
+add_test(NAME host_make_pashto COMMAND localedef -i ps_AF -f UTF-8 ${locales}/ps_AF)
+set_tests_properties(host_make_turkish host_make_pashto PROPERTIES LABELS host FIXTURES_SETUP locales)
+set_tests_properties(host_locales PROPERTIES
+  LABELS host FIXTURES_REQUIRED locales ENVIRONMENT LOCPATH=${locales})
+
+clgemm_add_test(host_load SOURCES load.c LIBRARIES host_support LABELS load)
+
+add_executable(host_unload unload.c)
+clgemm_strict(host_unload)
+target_include_directories(host_unload PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(host_unload PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(host_unload clgemm)
+foreach(ending unload abandon)
+  add_test(NAME host_${ending} COMMAND host_unload $<TARGET_FILE:clgemm> ${ending})
+endforeach()
+set_tests_properties(host_spy_is_complete host_unload host_abandon PROPERTIES LABELS quick)
+
+if(TARGET clgemm_program)
+  add_test(NAME host_cache_command
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cache_command.sh $<TARGET_FILE:clgemm_program>)
+  set_tests_properties(host_cache_command PROPERTIES LABELS quick)
+endif()
+
+foreach(sanitizer address thread)
+  add_test(NAME sanitize_${sanitizer} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh ${sanitizer}
+    ${PROJECT_BINARY_DIR}/sanitize-${sanitizer})
+endforeach()
+set_tests_properties(sanitize_address PROPERTIES LABELS "sanitizers;asan;ubsan;lsan" TIMEOUT 3000)
+set_tests_properties(sanitize_thread PROPERTIES LABELS "sanitizers;tsan" TIMEOUT 1800)

@@ -4,8 +4,10 @@
 
 #include <dirent.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static float *random_values(size_t count, uint64_t seed) {
@@ -62,6 +64,14 @@ clgemm_status product_run(const product *p, clgemm_context *context, cl_command_
                        p->d, 0, p->n, wait != NULL, &wait, event);
 }
 
+clgemm_status product_enqueue(const product *p, const clgemm_plan *plan, cl_command_queue queue,
+                              cl_mem workspace, double alpha, cl_event wait, cl_event *event) {
+    const clgemm_arg args[] = {p->args[0], p->args[1], p->args[2],
+                               clgemm_arg_buffer(CLGEMM_WORKSPACE, workspace, 0),
+                               clgemm_arg_scalar(CLGEMM_ALPHA, alpha)};
+    return clgemm_plan_enqueue(plan, queue, args, LENGTH(args), wait != NULL, &wait, event);
+}
+
 bool product_is_right(const product *p, cl_command_queue queue, double alpha) {
     size_t count = (size_t)p->m * (size_t)p->n;
     size_t bytes = count * sizeof(float);
@@ -105,6 +115,13 @@ clgemm_status plan_of(clgemm_context *context, const char *text, clgemm_plan **p
     clgemm_plan_destroy(unwanted);
     clgemm_problem_destroy(problem);
     return status;
+}
+
+cl_mem buffer_with(cl_context cl, cl_mem_flags flags, size_t bytes) {
+    cl_int code = CL_SUCCESS;
+    cl_mem buffer = clCreateBuffer(cl, flags, bytes, NULL, &code);
+    ASSERT_CL(code);
+    return buffer;
 }
 
 cl_command_queue queue_with(cl_context cl, cl_device_id device, cl_command_queue_properties kind) {
@@ -160,4 +177,57 @@ clgemm_cache_listing *listing_of(const char *folder) {
     ASSERT_OK(clgemm_cache_listing_create(options, &listing));
     clgemm_options_destroy(options);
     return listing;
+}
+
+int files_in(const path *folder) {
+    DIR *listing = opendir(folder->text);
+    int count = 0;
+    if (!listing) return 0;
+    for (const struct dirent *item = readdir(listing); item; item = readdir(listing))
+        count += item->d_name[0] != '.';
+    closedir(listing);
+    return count;
+}
+
+size_t read_file(const path *file, void *bytes, size_t capacity) {
+    FILE *stream = fopen(file->text, "rb");
+    ck_assert_ptr_nonnull(stream);
+    size_t length = fread(bytes, 1, capacity, stream);
+    fclose(stream);
+    return length;
+}
+
+void write_file(const path *file, const void *bytes, size_t length) {
+    FILE *stream = fopen(file->text, "wb");
+    ck_assert_ptr_nonnull(stream);
+    ck_assert_uint_eq(fwrite(bytes, 1, length, stream), length);
+    ck_assert_int_eq(fclose(stream), 0);
+}
+
+void in_processes(int count, void (*work)(const path *folder, int index), const path *folder,
+                  int status) {
+    fflush(NULL);
+    for (int i = 0; i < count; i++) {
+        pid_t child = fork();
+        ck_assert_int_ge(child, 0);
+        if (child > 0) continue;
+        work(folder, i);
+        _exit(EXIT_SUCCESS);
+    }
+    for (int i = 0; i < count; i++) {
+        int ending = 0;
+        ck_assert_int_gt(wait(&ending), 0);
+        ck_assert_msg(WIFEXITED(ending) && WEXITSTATUS(ending) == status,
+                      "a process ended with wait status %#x", (unsigned)ending);
+    }
+}
+
+void in_threads(void *(*work)(void *index)) {
+    pthread_t threads[THREADS];
+    int indices[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        indices[i] = i;
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, work, &indices[i]), 0);
+    }
+    for (int i = 0; i < THREADS; i++) ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
 }

@@ -22,6 +22,9 @@ void product_destroy(product *p);
 /* By clgemm_gemm(). `wait` and `event` may be NULL. */
 clgemm_status product_run(const product *p, clgemm_context *context, cl_command_queue queue,
                           double alpha, cl_event wait, cl_event *event);
+/* By a plan of its sizes. `workspace` may be NULL too. */
+clgemm_status product_enqueue(const product *p, const clgemm_plan *plan, cl_command_queue queue,
+                              cl_mem workspace, double alpha, cl_event wait, cl_event *event);
 /* Reads D on `queue`, and spoils it again for the next call. */
 bool product_is_right(const product *p, cl_command_queue queue, double alpha);
 
@@ -30,6 +33,7 @@ clgemm_context *context_with(cl_command_queue queue, const char *recipe, const c
 clgemm_problem *problem_of(const char *text);
 /* Plans the problem in `text`. A NULL `plan` drops the plan. */
 clgemm_status plan_of(clgemm_context *context, const char *text, clgemm_plan **plan);
+cl_mem buffer_with(cl_context cl, cl_mem_flags flags, size_t bytes);
 cl_command_queue queue_with(cl_context cl, cl_device_id device, cl_command_queue_properties kind);
 /* Makes a context with this folder, and fails the test unless a small product comes out right. */
 void run_with_cache(const char *recipe, const char *cache_folder);
@@ -43,5 +47,17 @@ path scratch_create(void);
 void scratch_remove(const path *folder);
 path path_in(const path *folder, const char *name);
 clgemm_cache_listing *listing_of(const char *folder);
+int files_in(const path *folder);
+/* Reads up to `capacity` bytes, and counts them. */
+size_t read_file(const path *file, void *bytes, size_t capacity);
+void write_file(const path *file, const void *bytes, size_t length);
+
+/* Runs `work` in `count` new processes at once, and fails the test unless each exits with
+ * `status`. The test must not have called OpenCL yet. */
+void in_processes(int count, void (*work)(const path *folder, int index), const path *folder,
+                  int status);
+/* Runs `work` in THREADS threads at once. Each gets a pointer to its own index. */
+enum { THREADS = 8 };
+void in_threads(void *(*work)(void *index));
 
 #endif

@@ -78,6 +78,9 @@ START_TEST(a_binary_without_a_verdict_is_checked_when_it_is_loaded) {
     ASSERT_OK(plan_of(trusting, problem, NULL));
     mend_kernels();
     ASSERT_FAILS(plan_of(wary, problem, NULL), CLGEMM_BUILD_FAILED, "instead of");
+    clgemm_context *later = context_with(test_device_get()->queue, PLAIN, folder.text);
+    ASSERT_FAILS(plan_of(later, problem, NULL), CLGEMM_BUILD_FAILED, "failed its self-check");
+    clgemm_context_destroy(later);
     clgemm_context_destroy(trusting);
     clgemm_context_destroy(wary);
     scratch_remove(&folder);

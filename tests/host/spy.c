@@ -85,6 +85,9 @@ WRAP(void *, realloc, (void *block, size_t bytes)) {
     return block ? __real_realloc(block, bytes) : count(&spy.blocks, __real_realloc(NULL, bytes));
 }
 
+/* Check frees what it got from this. */
+WRAP(char *, strdup, (const char *text)) { return count(&spy.blocks, __real_strdup(text)); }
+
 WRAP(void, free, (void *block)) {
     spy.blocks -= block != NULL;
     __real_free(block);
@@ -145,9 +148,11 @@ WRAP_RELEASE(clReleaseEvent, cl_event)
 
 WRAP(cl_int, clGetDeviceInfo, QUERY(cl_device_id)) {
     if (fails("clGetDeviceInfo")) return CL_OUT_OF_RESOURCES;
-    if (name != CL_DRIVER_VERSION || !spy.driver) return __real_clGetDeviceInfo QUERY_ARGUMENTS;
-    if (needed) *needed = strlen(spy.driver) + 1;
-    if (value) snprintf(value, bytes, "%s", spy.driver);
+    const char *told = name == CL_DRIVER_VERSION ? spy.driver : NULL;
+    if (name == CL_DEVICE_VERSION) told = spy.version;
+    if (!told) return __real_clGetDeviceInfo QUERY_ARGUMENTS;
+    if (needed) *needed = strlen(told) + 1;
+    if (value) snprintf(value, bytes, "%s", told);
     return CL_SUCCESS;
 }
 

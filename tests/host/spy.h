@@ -14,12 +14,12 @@ typedef struct {
     atomic_long events;                               /* that launches were asked for */
 
     /* These are set while no other thread runs. */
-    const char *find, *replace;  /* an edit to every kernel source that has `only_with` */
-    const char *only_with;       /* NULL for all */
-    const char *driver;          /* reported in place of the driver's version */
-    void (*before_build)(void);  /* runs in the thread that compiles a source */
-    bool refuses_binaries;       /* as a driver that was changed in secret would */
-    bool writes_end_the_process; /* half way through, as a kill does */
+    const char *find, *replace;   /* an edit to every kernel source that has `only_with` */
+    const char *only_with;        /* NULL for all */
+    const char *driver, *version; /* reported in place of the driver's and the device's */
+    void (*before_build)(void);   /* runs in the thread that compiles a source */
+    bool refuses_binaries;        /* as a driver that was changed in secret would */
+    bool writes_end_the_process;  /* half way through, as a kill does */
     bool disk_is_full;
 } spy_state;
 

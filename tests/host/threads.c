@@ -1,0 +1,164 @@
+// Threads share contexts, plans and queues. ThreadSanitizer watches these tests too.
+#include "product.h"
+#include "spy.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+enum { CALLS = 50 };
+
+static const char problem[] = "gemm m=8 n=12 k=64";
+
+static const test_device *device;
+static clgemm_context *context;
+static clgemm_plan *plan;
+static cl_command_queue shared_queue; // NULL where each thread has its own
+static pthread_barrier_t together;
+
+static void begin(void) { device = test_device_get(); }
+
+static void end(void) {
+    clgemm_plan_destroy(plan);
+    clgemm_context_destroy(context);
+    plan = NULL;
+    context = NULL;
+}
+
+static void run_together(void *(*work)(void *index)) {
+    pthread_barrier_init(&together, NULL, THREADS);
+    in_threads(work);
+    pthread_barrier_destroy(&together);
+}
+
+// Every call has its own alpha, so that another's arguments or partial sums would show.
+static void *multiply(void *index) {
+    cl_command_queue queue = shared_queue ? shared_queue : queue_with(device->cl, device->id, 0);
+    cl_mem workspace = plan ? buffer_with(device->cl, 0, clgemm_plan_workspace_size(plan)) : NULL;
+    product p = product_create(device->cl, 8, 12, 64);
+    pthread_barrier_wait(&together);
+    for (int call = 0; call < CALLS; call++) {
+        double alpha = 1 + *(const int *)index + THREADS * call;
+        cl_event done = NULL;
+        ASSERT_OK(plan ? product_enqueue(&p, plan, queue, workspace, alpha, NULL, &done)
+                       : product_run(&p, context, queue, alpha, NULL, &done));
+        ASSERT_CL(clWaitForEvents(1, &done));
+        clReleaseEvent(done);
+        ck_assert(product_is_right(&p, queue, alpha));
+    }
+    product_destroy(&p);
+    if (workspace) clReleaseMemObject(workspace);
+    if (!shared_queue) clReleaseCommandQueue(queue);
+    return NULL;
+}
+
+START_TEST(threads_that_want_one_program_compile_and_check_it_once) {
+    enum { PRODUCT_BUFFERS = 3 };
+    clgemm_options *options = test_options(PLAIN);
+    ASSERT_OK(clgemm_options_set_cache_dir(options, ""));
+    ASSERT_OK(clgemm_options_set_self_check(options, CLGEMM_CHECK_ALL));
+    ASSERT_OK(clgemm_context_create_for_queue(device->queue, options, &context));
+    clgemm_options_destroy(options);
+    spy.sources = spy.buffers = 0;
+    run_together(multiply);
+    ck_assert_int_eq(spy.sources, 1);
+    ck_assert_int_eq(spy.buffers, (long)(THREADS + 1) * PRODUCT_BUFFERS);
+}
+
+START_TEST(threads_share_a_plan) {
+    context = context_with(device->queue, SPLIT, NULL);
+    ASSERT_OK(plan_of(context, problem, &plan));
+    run_together(multiply);
+}
+
+START_TEST(threads_share_a_queue_and_its_workspace) {
+    shared_queue =
+        queue_with(device->cl, device->id, _i ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+    context = context_with(shared_queue, SPLIT, NULL);
+    run_together(multiply);
+    clReleaseCommandQueue(shared_queue);
+    shared_queue = NULL;
+}
+
+static void stall_first_build(void) {
+    if (spy.sources > 1) return;
+    pthread_barrier_wait(&together);
+    pthread_barrier_wait(&together);
+}
+
+static void *plan_in_f16(void *unused) {
+    ASSERT_OK(plan_of(context, "gemm m=8 n=12 k=64 type=f16", NULL));
+    return unused;
+}
+
+// If one build held up another, this would never end.
+START_TEST(a_slow_build_holds_up_no_other_program) {
+    context = context_with(device->queue, PLAIN, "");
+    product p = product_create(device->cl, 8, 12, 64);
+    pthread_barrier_init(&together, NULL, 2);
+    spy.sources = 0;
+    spy.before_build = stall_first_build;
+    pthread_t slow;
+    ck_assert_int_eq(pthread_create(&slow, NULL, plan_in_f16, NULL), 0);
+    pthread_barrier_wait(&together);
+    ASSERT_OK(product_run(&p, context, device->queue, 1, NULL, NULL));
+    ck_assert(product_is_right(&p, device->queue, 1));
+    pthread_barrier_wait(&together);
+    pthread_join(slow, NULL);
+    spy.before_build = NULL;
+    ck_assert_int_eq(spy.sources, 2);
+    pthread_barrier_destroy(&together);
+    product_destroy(&p);
+}
+
+// Together they need more plans than the context keeps, so some are dropped while in use.
+static void *multiply_many_shapes(void *index) {
+    enum { SHAPES = 400 };
+    cl_command_queue queue = queue_with(device->cl, device->id, 0);
+    product p = product_create(device->cl, SHAPES, 4 + 4 * *(const int *)index, 8);
+    for (p.m = 2; p.m <= SHAPES; p.m++) {
+        ASSERT_OK(product_run(&p, context, queue, p.m, NULL, NULL));
+        if (p.m % 40 == 0) ck_assert(product_is_right(&p, queue, p.m));
+    }
+    product_destroy(&p);
+    clReleaseCommandQueue(queue);
+    return NULL;
+}
+
+START_TEST(threads_push_out_each_others_plans) {
+    context = context_with(device->queue, PLAIN, NULL);
+    in_threads(multiply_many_shapes);
+}
+
+static clgemm_ranking *ranking;
+
+static void *fail_and_read(void *index) {
+    char text[64];
+    snprintf(text, sizeof text, "word%d", *(const int *)index);
+    clgemm_status status = plan_of(context, text, NULL);
+    pthread_barrier_wait(&together);
+    ASSERT_FAILS(status, CLGEMM_INVALID, text);
+    for (int i = 0; i < clgemm_ranking_count(ranking); i++)
+        ASSERT_CONTAINS(clgemm_ranking_recipe(ranking, i), clgemm_ranking_entry(ranking, i));
+    return NULL;
+}
+
+START_TEST(messages_are_each_threads_own_and_rankings_are_shared) {
+    clgemm_problem *parsed = problem_of(problem);
+    ASSERT_OK(clgemm_ranking_create(device->context, parsed, NULL, &ranking));
+    run_together(fail_and_read);
+    clgemm_ranking_destroy(ranking);
+    clgemm_problem_destroy(parsed);
+}
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("threads");
+    TCase *sharing = test_case(suite, "sharing");
+    tcase_add_checked_fixture(sharing, begin, end);
+    tcase_add_test(sharing, threads_that_want_one_program_compile_and_check_it_once);
+    tcase_add_test(sharing, threads_share_a_plan);
+    tcase_add_loop_test(sharing, threads_share_a_queue_and_its_workspace, 0, 2);
+    tcase_add_test(sharing, a_slow_build_holds_up_no_other_program);
+    tcase_add_test(sharing, threads_push_out_each_others_plans);
+    tcase_add_test(sharing, messages_are_each_threads_own_and_rankings_are_shared);
+    return suite;
+}
