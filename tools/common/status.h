@@ -12,7 +12,9 @@ typedef enum {
     TOOL_UNSUPPORTED = 3 // the library's CLGEMM_UNSUPPORTED; the program exits with 1
 } tool_status;
 
-#ifdef __GNUC__
+#ifdef __MINGW32__ // where printf means the old dialect, without %zu
+#define TOOL_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
 #define TOOL_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #else
 #define TOOL_PRINTF(string, first)

@@ -60,8 +60,10 @@ tool_status write_temporary(const tool_text *contents, tool_text *path) {
         tool_text_free(path);
         return TOOL_FAIL("cannot make a file in %s: %s", temporary_folder(), strerror(errno));
     }
-    bool is_whole =
-        write(file, tool_text_string(contents), contents->length) == (ssize_t)contents->length;
-    if (close(file) == 0 && is_whole) return TOOL_OK;
+    FILE *stream = fdopen(file, "wb");
+    if (!stream) close(file);
+    bool is_whole = stream && fwrite(tool_text_string(contents), 1, contents->length, stream) ==
+                                  contents->length;
+    if (stream && fclose(stream) == 0 && is_whole) return TOOL_OK;
     return TOOL_FAIL("cannot write %s: %s", path->data, strerror(errno));
 }
