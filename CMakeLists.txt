@@ -21,8 +21,9 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
-find_library(CLGEMM_MATH_LIBRARY m)
-set(CLGEMM_LIBM $<$<BOOL:${CLGEMM_MATH_LIBRARY}>:m>)
+if(UNIX)
+  set(CLGEMM_LIBM m)
+endif()
 
 # The settings for every target of this project.
 function(clgemm_strict target)

@@ -24,7 +24,7 @@ install(FILES cmake/clgemmConfig.cmake ${PROJECT_BINARY_DIR}/package/clgemmConfi
 
 clgemm_install_path(lib_to_include LIBDIR INCLUDEDIR)
 set(static_libraries ${CMAKE_THREAD_LIBS_INIT})
-if(CLGEMM_MATH_LIBRARY)
+if(CLGEMM_LIBM)
   string(APPEND static_libraries " -lm")
 endif()
 if(APPLE)
