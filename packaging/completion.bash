@@ -12,12 +12,12 @@ _clgemm_options() {
 
 _clgemm_problem_words() {
     local shared="type= a_type= b_type= d_type= math= alpha= beta= bias= post= batch= round="
-    local quantisers="a_scale= a_zero= b_scale= b_zero= d_scale= d_zero="
+    local lesser="c= a_scale= a_zero= b_scale= b_zero= d_scale= d_zero= b_sums="
     case " $* " in
-    *" gemm "*) echo "m= n= k= trans= order= lda= ldb= ldc= a= b= c= $shared $quantisers" ;;
+    *" gemm "*) echo "m= n= k= trans= order= lda= ldb= ldc= a= b= a_sums= $shared $lesser" ;;
     *" conv "*)
         echo "in= out= size= filter= stride= pad= pad_end= dilation= groups= layout= pass="
-        echo "x= w= dy= $shared $quantisers"
+        echo "x= w= dy= $shared $lesser"
         ;;
     *) echo gemm conv ;;
     esac
@@ -35,12 +35,9 @@ _clgemm_values() {
     round) echo nearest stochastic ;;
     post) echo relu leaky_relu gelu gelu_tanh silu sigmoid tanh hard_swish ;;
     --vs) echo cublas cudnn clblast openblas ;;
-    --profile) _clgemm_profiles "$2" ;;
+    --device) echo gpu cpu ;;
+    --profile) "$2" devices --profiles 2> /dev/null ;;
     esac
-}
-
-_clgemm_profiles() {
-    "$1" devices --profiles 2> /dev/null | sed -n 's/^\([a-z][-a-z0-9]*\).*/\1/p'
 }
 
 # Bash splits key=value into three words.
@@ -62,7 +59,9 @@ _clgemm_candidates() {
     elif [[ $current == -* ]]; then
         cut -d' ' -f1 <<< "$options"
         echo --help
-    elif [[ $options == *--file* ]]; then
+    elif [[ ${COMP_WORDS[1]} == cache && " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" warm "* ]]; then
+        echo list clear warm
+    elif [[ $options == *--file* || ${COMP_WORDS[1]} == source ]]; then
         _clgemm_problem_words "${COMP_WORDS[@]:1:COMP_CWORD-1}"
     fi
 }

@@ -23,6 +23,9 @@ expect explain expl
 expect --profile explain --prof
 expect nvidia-h100 explain --profile nvidia-h1
 expect "gemm conv" run ""
+expect "gemm conv" source ""
+expect "list clear warm" cache ""
+expect gemm cache warm g
 expect trans= run gemm tra
 expect dilation= run conv dil
 expect "nchw nhwc" run conv layout =
