@@ -59,7 +59,10 @@ static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLG
 // magnitudes and the errors add up. With random signs, partial sums stay within a few standard
 // deviations, and errors add up as a random walk, but for the drift of matrix units that truncate.
 static double sum_error(const tool_model *model, tool_terms terms) {
-    if (sums_exactly(model)) return 0;
+    // Longer integer sums might overflow, so they are kept in f32 unless the result is s32.
+    bool stays_whole =
+        terms.count * 255 * 255 <= INT32_MAX || type_of(model, CLGEMM_D) == CLGEMM_S32;
+    if (sums_exactly(model) && stays_whole) return 0;
     double partial = terms.magnitudes;
     double roundings = 2 * terms.count;
     if (model->is_random) {
