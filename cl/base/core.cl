@@ -8,6 +8,8 @@
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 
+enum { BANK_BYTES = 128 }; // one row of the banks of local memory
+
 // ---- Indices
 
 // Divides by multiplying; exact for dividends below 2^31.

@@ -1,5 +1,6 @@
 // The first half of a codec for quantised elements: it loads them with their scale and zero point.
 
+// THIS_SCALES_FACTORS is false where the loop multiplies partial sums by the scale instead.
 // THIS_QUANTISERS is 1 where a vector's elements share them, and otherwise THIS_VECTOR.
 typedef struct {
     Bits elements, scale[THIS_QUANTISERS], zero[THIS_QUANTISERS];

@@ -8,7 +8,7 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
 #if HAS_THIS_ZERO
         values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
 #endif
-#if THIS_SCALES_ELEMENTS
+#if THIS_SCALES_FACTORS
         values[i] *= JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[i % THIS_QUANTISERS], 0);
 #endif
     }

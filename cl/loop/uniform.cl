@@ -7,7 +7,7 @@
 #endif
 
 kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
-    local uchar memory[LOCAL_BYTES] __attribute__((aligned(16)));
+    local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     uint item = (uint)get_local_id(0) % ITEMS;

@@ -19,7 +19,8 @@ INLINE int acc_row(int item, int r) { return item; }
 INLINE int acc_col(int item, int run) { return run; }
 INLINE int acc_index(int r, int run) { return run; }
 
-INLINE void stream_start(Stream *stream, const Call *call, const Work *work, int item) {
+INLINE void stream_start(Stream *stream, const Call *call, const Work *work, local uchar *memory,
+                         int item) {
     stream->batch = work->batch;
     FOR_EACH (r, A_ROW_LOADS)
         stream->rows[r] = a_row_part(call, work->batch, work->row + a_row_of(item, r));
@@ -29,7 +30,8 @@ INLINE void stream_start(Stream *stream, const Call *call, const Work *work, int
     }
 }
 
-INLINE void stream_step(Stream *stream, const Call *call, int k, int item) {
+INLINE void stream_step(Stream *stream, const Call *call, int k, acc_t *sums, local uchar *memory,
+                        int item) {
     a_Loaded a[A_K_LOADS][A_ROW_LOADS];
     b_Loaded b[A_K_LOADS][TILE_N][RUN_K / B_VECTOR];
     FOR_EACH (j, A_K_LOADS) {
@@ -67,7 +69,6 @@ INLINE void stream_finish(const Stream *stream, acc_t *sums, local uchar *memory
             shares[sharer * SHARER_PITCH + c * TILE_M + a_row_of(item, r / RUN_ROWS) +
                    r % RUN_ROWS] = stream->sums[r][c];
     barrier(CLK_LOCAL_MEM_FENCE);
-    clear_sums(sums);
     if (item >= TILE_M) return;
     for (int each = 0; each < ROW_SHARERS; each++)
         FOR_EACH (c, TILE_N) sums[c] += shares[each * SHARER_PITCH + c * TILE_M + item];

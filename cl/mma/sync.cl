@@ -23,13 +23,15 @@ INLINE void multiply_block(acc_t *sums, const Fragments *from, int block, int ru
 #define MMA_READS_AHEAD
 INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
                      int slice, int k) {
-    a_tile += a_lane_offset(item % LANES) + a_local_offset(warp_row(item), slice * SLICE_K);
-    b_tile += b_lane_offset(item % LANES) + b_local_offset(warp_col(item), slice * SLICE_K);
+    int a_start = a_moved_offset(a_lane_offset(item % LANES), warp_row(item), slice * SLICE_K);
+    int b_start = b_moved_offset(b_lane_offset(item % LANES), warp_col(item), slice * SLICE_K);
     FOR_EACH (plane, PLANES) {
         FOR_EVERY (run, ACC_RUNS, 2)
-            b_read_fragments(&to->b[plane][2 * run], b_tile + plane * B_TILE_BYTES, 8 * run, k);
+            b_read_fragments(&to->b[plane][2 * run], b_tile + plane * B_TILE_BYTES, b_start,
+                             8 * run, k);
         FOR_EACH (block, BLOCKS_M)
-            a_read_fragments(to->a[block][plane], a_tile + plane * A_TILE_BYTES, 16 * block, k);
+            a_read_fragments(to->a[block][plane], a_tile + plane * A_TILE_BYTES, a_start,
+                             16 * block, k);
     }
 }
 

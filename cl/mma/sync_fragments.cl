@@ -15,15 +15,16 @@ INLINE uint this_lane_offset(uint lane) {
                              this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8));
 }
 
-// `lane_tile` has the lane's offset in it, so that the rest of each address is a constant.
-INLINE void this_read_fragments(fragment_t *out, const local uchar *lane_tile, int row, int k) {
+// `start` has the lane's offset in it, so that the rest of each address is a constant.
+INLINE void this_read_fragments(fragment_t *out, const local uchar *tile, int start, int row,
+                                int k) {
 #if THIS_READS_ELEMENTS
     FOR_EACH (quarter, 4) {
         int offset =
-            this_local_offset(row + this_quarter_row(quarter), k + this_quarter_k(quarter));
-        out[quarter] = *(const local fragment_t *)(lane_tile + offset);
+            this_moved_offset(start, row + this_quarter_row(quarter), k + this_quarter_k(quarter));
+        out[quarter] = *(const local fragment_t *)(tile + offset);
     }
 #else
-    load_matrices(out, lane_tile, this_local_offset(row, k), !THIS_LOCAL_K_MAJOR);
+    load_matrices(out, tile, this_moved_offset(start, row, k), !THIS_LOCAL_K_MAJOR);
 #endif
 }

@@ -21,7 +21,9 @@ typedef struct {
     int vector;         // elements in one load
     bool local_k_major; // in local memory
     int pitch;          // bytes from one line of the local tile to the next
+    int shuffle;        // bytes in the pieces that each line shuffles in place of padding, or 0
     int tile_bytes;     // of one plane of the local tile
+    bool scales_sums;   // whether the scales of groups along k multiply partial sums, not factors
     int fast_items;     // work-items side by side along the major axis
     int loads;          // by one work-item for one step
 } cg_route;

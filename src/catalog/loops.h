@@ -11,6 +11,11 @@ typedef const char *cg_loop_rules(const cg_facts *facts, const cg_traits *traits
 cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_skinny, cg_design_channelwise,
     cg_design_direct, cg_design_packed;
 
+// The fastest way into local memory that the recipe, the device and the input's route allow.
+int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
+                    int input);
+// Lowers `resident` until the work-groups' local memory, and `registers` for each work-item, fit.
+void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design);
 // Deals out the vectors of an input's tile to the design's feed_items, as cl/feed/share.cl does.
 const char *cg_share_tile(int input, cg_design *design);
 // Divides the tile among sub-groups, and each sub-group's part among its accumulators.
@@ -19,7 +24,7 @@ const char *cg_design_accumulators(cg_design *design);
 const char *cg_vendor_accumulators(cg_design *design, int rows, int cols);
 // Whether the instruction can read a local tile that lies this way.
 bool cg_mma_reads(const cg_design *design, int input, bool k_major);
-// The bytes after each line of a local tile that keep the instruction's reads in separate banks.
-int cg_mma_padding(const cg_design *design, bool k_major);
+// Pads or shuffles the lines of a local tile, to keep the instruction's reads in separate banks.
+void cg_mma_lay_out(cg_design *design, int input, int line_bytes);
 
 #endif

@@ -1,7 +1,7 @@
 // What each multiplying instruction asks of a tile.
 #include "catalog/loops.h"
 
-enum { FMA_LANE_COLUMNS = 8, MAX_ACCUMULATOR_WORDS = 256 };
+enum { FMA_LANE_COLUMNS = 8, MAX_ACCUMULATOR_WORDS = 256, BANK_BYTES = 128 };
 
 static const char *divide_among_lanes(cg_design *design, int rows, int cols) {
     int lanes = design->recipe.lanes;
@@ -66,9 +66,28 @@ bool cg_mma_reads(const cg_design *design, int input, bool k_major) {
     }
 }
 
-int cg_mma_padding(const cg_design *design, bool k_major) {
+// Whether a sub-group's part of a line, of `bytes`, starts where adding to an offset cannot carry.
+static bool suits_shuffling(int bytes) {
+    return bytes % BANK_BYTES == 0 || cg_is_power_of_two(bytes);
+}
+
+void cg_mma_lay_out(cg_design *design, int input, int line_bytes) {
+    const cg_recipe *recipe = &design->recipe;
+    cg_route *route = &design->routes[input];
     int bits = cg_multiply_bits(design->multiply);
-    if (design->recipe.mma == CG_MMA_DPAS) return 0; // its tiles lie in slabs
-    // These fragments are read element by element, four lines at a time.
-    return design->recipe.mma == CG_MMA_SYNC && (bits == 64 || (bits == 32 && !k_major)) ? 32 : 16;
+    route->pitch = line_bytes;
+    // These two have layouts of their own, and outer products read one line at a time.
+    if (recipe->mma == CG_MMA_WGMMA || recipe->mma == CG_MMA_DPAS ||
+        (recipe->mma == CG_MMA_FMA && route->feed == CG_FEED_ASYNC))
+        return;
+    // Some fragments are read element by element, four lines at a time.
+    bool by_element =
+        recipe->mma == CG_MMA_SYNC && (bits == 64 || (bits == 32 && !route->local_k_major));
+    int apart = by_element ? 32 : 16;
+    int parts = route->local_k_major ? recipe->slices : recipe->warps[input];
+    if (recipe->mma == CG_MMA_SYNC && route->k_major == route->local_k_major &&
+        line_bytes >= apart && suits_shuffling(line_bytes) && suits_shuffling(line_bytes / parts))
+        route->shuffle = apart;
+    else
+        route->pitch += apart;
 }

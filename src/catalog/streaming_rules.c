@@ -11,7 +11,31 @@ static int slice_sum_bytes(const cg_design *design) {
                        16);
 }
 
-static const char *design_skinny_sync(cg_design *design) {
+// Whether A has scales along k, of which each serves whole runs of `count` elements.
+static bool scale_lasts(const cg_traits *traits, int count) {
+    return cg_scales_elements(traits->contraction, CLGEMM_A) && traits->length[CG_K] % count == 0 &&
+           traits->contraction->operands[CLGEMM_A_SCALE].block[CG_K] % count == 0;
+}
+
+// Where the recipe names a feed, B passes through two stages of local memory.
+static const char *share_columns(const cg_facts *facts, const cg_traits *traits,
+                                 cg_design *design) {
+    cg_route *b = &design->routes[CLGEMM_B];
+    int bits = cg_multiply_bits(design->multiply);
+    if (design->routes[CLGEMM_A].vector * bits < 256)
+        return "it suits only weights that are narrower than the factors";
+    design->recipe.feed = (int)cg_min(design->recipe.feed, CG_FEED_ASYNC);
+    b->local_k_major = true;
+    b->feed = cg_fastest_feed(facts, traits, design, CLGEMM_B);
+    b->pitch = design->recipe.tile[2] * bits / 8;
+    b->tile_bytes = b->pitch * design->recipe.tile[1];
+    design->local_bytes = (int)cg_max(design->local_bytes, 2 * (int64_t)b->tile_bytes);
+    cg_fit_resident(facts, 0, design);
+    return cg_share_tile(CLGEMM_B, design);
+}
+
+static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *traits,
+                                      cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     cg_route *a = &design->routes[CLGEMM_A];
     cg_route *b = &design->routes[CLGEMM_B];
@@ -27,10 +51,13 @@ static const char *design_skinny_sync(cg_design *design) {
     recipe->tile[2] = recipe->slices * turns * 4 * lane_k;
     const char *reason = cg_design_accumulators(design);
     if (reason) return reason;
+    a->scales_sums = bits == 16 && scale_lasts(traits, 4 * lane_k);
     a->loads = turns * design->acc_rows * lane_k / a->vector;
     b->loads = turns * design->acc_runs * lane_k / b->vector;
     design->local_bytes = slice_sum_bytes(design);
-    return a->loads + b->loads > 64 ? "an input is too finely strided for this tile" : NULL;
+    if (recipe->feed) reason = share_columns(facts, traits, design);
+    return !reason && a->loads + b->loads > 64 ? "an input is too finely strided for this tile"
+                                               : reason;
 }
 
 static const char *design_skinny_fma(cg_design *design) {
@@ -62,14 +89,13 @@ static const char *design_skinny_fma(cg_design *design) {
 
 // The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
 const char *cg_design_skinny(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    (void)facts, (void)traits;
     cg_recipe *recipe = &design->recipe;
     if (!recipe->stages) recipe->stages = LOADS_IN_FLIGHT;
     if (recipe->pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
     design->items = design->feed_items =
         recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
-    if (recipe->mma == CG_MMA_SYNC) return design_skinny_sync(design);
+    if (recipe->mma == CG_MMA_SYNC) return design_skinny_sync(facts, traits, design);
     return recipe->mma == CG_MMA_FMA ? design_skinny_fma(design)
                                      : "this loop cannot use that instruction";
 }

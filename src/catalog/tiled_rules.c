@@ -9,8 +9,8 @@ enum {
     MAX_STAGES = 12,
 };
 
-static int fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
-                        int input) {
+int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
+                    int input) {
     const cg_input_traits *from = &traits->inputs[input];
     const cg_route *route = &design->routes[input];
     if (!cg_is_stored_as(from, design->multiply) || route->k_major != route->local_k_major ||
@@ -56,12 +56,11 @@ static const char *design_route(const cg_facts *facts, const cg_traits *traits, 
     route->local_k_major =
         cg_mma_reads(design, input, route->k_major) ? route->k_major : !route->k_major;
     if (cg_packs(recipe, input)) route->k_major = route->local_k_major;
-    route->feed = fastest_feed(facts, traits, design, input);
+    route->feed = cg_fastest_feed(facts, traits, design, input);
 
     int line_bytes = (route->local_k_major ? recipe->tile[2] : outer) * bits / 8;
     if (line_bytes % 16) return "a line of the local tile must be a multiple of 16 bytes";
-    route->pitch = line_bytes +
-                   (recipe->mma == CG_MMA_WGMMA ? 0 : cg_mma_padding(design, route->local_k_major));
+    cg_mma_lay_out(design, input, line_bytes);
     route->tile_bytes = route->pitch * (route->local_k_major ? outer : recipe->tile[2]);
     if (route->feed == CG_FEED_TMA) return NULL;
 
@@ -110,6 +109,13 @@ static int local_budget(const cg_facts *facts, int resident) {
                            (facts->unit_local_bytes > facts->local_bytes ? 2048 : 0));
 }
 
+void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design) {
+    int *resident = &design->recipe.resident;
+    while (*resident > 1 && (registers * design->items * *resident > facts->unit_registers ||
+                             design->local_bytes > local_budget(facts, *resident)))
+        --*resident;
+}
+
 const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     enum { OTHER_REGISTERS = 32, MOST_REGISTERS = 255 + OTHER_REGISTERS };
     cg_recipe *recipe = &design->recipe;
@@ -132,10 +138,7 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
         accumulator_registers(design) + feed_registers(traits, design) + OTHER_REGISTERS;
     if (registers > MOST_REGISTERS)
         return "the inputs are too finely strided for this tile's registers";
-    while (recipe->resident > 1 &&
-           (registers * design->items * recipe->resident > facts->unit_registers ||
-            design->local_bytes > local_budget(facts, recipe->resident)))
-        recipe->resident--;
+    cg_fit_resident(facts, registers, design);
     return NULL;
 }
 

@@ -50,15 +50,22 @@ static bool is_small_integer(clgemm_type type) {
 }
 
 static bool expands_in_pairs(const cg_emitter *emitter, int input) {
+    clgemm_type type = emitter->contraction->operands[input].type;
+    int multiply = emitter->design->multiply;
+    return cg_can(emitter->facts, CG_HAS_PTX) && is_small_integer(type) &&
+           (multiply == CG_MUL_F16 || (multiply == CG_MUL_BF16 && clgemm_type_bits(type) == 4)) &&
+           emitter->design->routes[input].vector > 1 &&
+           cg_quantisers_in_vector(emitter, input) == 1;
+}
+
+// Whether the scale, and the zero point beside its base, are exact in the factors' type.
+static bool expands_in_one_term(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
-    const cg_operand *operands = contraction->operands;
-    return cg_can(emitter->facts, CG_HAS_PTX) && emitter->design->multiply == CG_MUL_F16 &&
-           is_small_integer(operands[input].type) && emitter->design->routes[input].vector > 1 &&
-           cg_quantisers_in_vector(emitter, input) == 1 &&
-           (!cg_has(contraction, cg_zero_of(input)) ||
-            is_small_integer(operands[cg_zero_of(input)].type)) &&
-           (!cg_scales_elements(contraction, input) ||
-            operands[cg_scale_of(input)].type == CLGEMM_F16);
+    bool is_f16 = emitter->design->multiply == CG_MUL_F16;
+    clgemm_type zero = contraction->operands[cg_zero_of(input)].type;
+    return (!zero || (is_small_integer(zero) && (is_f16 || clgemm_type_bits(zero) == 4))) &&
+           (!cg_scales_elements(contraction, input) || emitter->design->routes[input].scales_sums ||
+            contraction->operands[cg_scale_of(input)].type == (is_f16 ? CLGEMM_F16 : CLGEMM_BF16));
 }
 
 static void add_codec(const cg_emitter *emitter, int input) {
@@ -66,10 +73,14 @@ static void add_codec(const cg_emitter *emitter, int input) {
     cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
     if (operand->role == CG_ROLE_ONES) {
         cg_add_part_for(emitter, input, "codec/ones");
-    } else if (expands_in_pairs(emitter, input) || cg_is_dequantised(emitter->contraction, input)) {
+    } else if (expands_in_pairs(emitter, input)) {
+        cg_define(emitter, input == CLGEMM_A ? "A_ONE_TERM" : "B_ONE_TERM",
+                  expands_in_one_term(emitter, input));
         cg_add_part_for(emitter, input, "codec/quantised");
-        cg_add_part_for(emitter, input,
-                        expands_in_pairs(emitter, input) ? "codec/integers_f16" : "codec/scaled");
+        cg_add_part_for(emitter, input, "codec/integer_pairs");
+    } else if (cg_is_dequantised(emitter->contraction, input)) {
+        cg_add_part_for(emitter, input, "codec/quantised");
+        cg_add_part_for(emitter, input, "codec/scaled");
     } else {
         cg_add_part_for(emitter, input,
                         cg_is_stored_as(&stored, emitter->design->multiply) ? "codec/same"
@@ -78,6 +89,8 @@ static void add_codec(const cg_emitter *emitter, int input) {
 }
 
 static void add_inputs(const cg_emitter *emitter) {
+    if (expands_in_pairs(emitter, CLGEMM_A) || expands_in_pairs(emitter, CLGEMM_B))
+        cg_add_part(emitter, "target/nvidia_pairs");
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         cg_add_part_for(emitter, input,
                         emitter->contraction->operands[input].window_count ? "view/window"
@@ -152,18 +165,22 @@ void cg_add_tile_output(const cg_emitter *emitter) {
     add_store(emitter);
 }
 
-static const char *layout_of(int mma) {
-    if (mma == CG_MMA_WGMMA) return "layout/swizzled";
-    return mma == CG_MMA_DPAS ? "layout/slabs" : "layout/padded";
+static const char *layout_of(const cg_design *design, int input) {
+    if (design->recipe.loop == CG_LOOP_SKINNY) return "layout/quads";
+    if (design->recipe.mma == CG_MMA_WGMMA) return "layout/swizzled";
+    if (design->recipe.mma == CG_MMA_DPAS) return "layout/slabs";
+    return design->routes[input].shuffle ? "layout/shuffled" : "layout/padded";
 }
 
+// For the inputs that pass through local memory.
 static void add_feeds(const cg_emitter *emitter) {
     static const char *const feeds[] = {[CG_FEED_REGISTERS] = "feed/registers",
                                         [CG_FEED_ASYNC] = "feed/async",
                                         [CG_FEED_TMA] = "feed/tma"};
-    cg_add_part_for_inputs(emitter, layout_of(emitter->design->recipe.mma));
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         int feed = emitter->design->routes[input].feed;
+        if (!feed) continue;
+        cg_add_part_for(emitter, input, layout_of(emitter->design, input));
         if (feed != CG_FEED_TMA) cg_add_part_for(emitter, input, "feed/share");
         cg_add_part_for(emitter, input, feeds[feed]);
     }
@@ -218,7 +235,10 @@ static void add_skinny(const cg_emitter *emitter) {
         cg_add_part(emitter, "mma/blocks");
         cg_add_part(emitter, "mma/sync_instruction");
         cg_add_part(emitter, "loop/slices");
+        add_feeds(emitter);
         cg_add_part(emitter, "mma/skinny_sync");
+        cg_add_part(emitter, emitter->design->routes[CLGEMM_B].feed ? "mma/skinny_shared"
+                                                                    : "mma/skinny_direct");
     } else {
         cg_add_part_for(emitter, CLGEMM_A, "feed/share");
         cg_add_part(emitter, "mma/skinny_fma");
@@ -229,9 +249,7 @@ static void add_skinny(const cg_emitter *emitter) {
 }
 
 static void add_channelwise(const cg_emitter *emitter) {
-    cg_add_part_for(emitter, CLGEMM_B, "layout/padded");
-    cg_add_part_for(emitter, CLGEMM_B, "feed/share");
-    cg_add_part_for(emitter, CLGEMM_B, "feed/registers");
+    add_feeds(emitter);
     cg_add_part(emitter, "mma/tile");
     cg_add_part(emitter, "mma/channels");
     cg_add_tile_output(emitter);

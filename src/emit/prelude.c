@@ -67,12 +67,15 @@ static void define_input(const cg_emitter *emitter, int input) {
     define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
 
     define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
+    define_for(emitter, input, "SCALES_FACTORS",
+               cg_scales_elements(contraction, input) && !route->scales_sums);
     define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
     define_for(emitter, input, "IS_SIGNED", cg_type(operand->type)->lowest < 0);
     define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (!route->feed) return;
     define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
     define_for(emitter, input, "PITCH", route->pitch);
+    define_for(emitter, input, "SHUFFLE", route->shuffle);
     define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
     if (route->feed != CG_FEED_TMA) return;
     define_for(emitter, input, "MAP", input);

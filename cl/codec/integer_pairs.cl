@@ -1,0 +1,50 @@
+// The codec from small integers to f16 or bf16 on NVIDIA, two at a time and with no conversion
+// instruction: an integer placed in the fraction of a power of two, its base, is added to it. It
+// needs one scale and one zero point for a whole vector, if any. The contract is in same.cl, and
+// the loads are those of quantised.cl.
+
+// `bases` holds the bits of the two powers.
+INLINE uint this_on_bases(const Bits *elements, int pair, uint bases) {
+    uint word = elements->word[pair * THIS_BITS / 16] ^
+                (THIS_IS_SIGNED ? (THIS_BITS == 4 ? 0x88888888 : 0x80808080) : 0);
+    if (THIS_BITS == 8) return pick_bytes(word, bases, 0x5150 + pair % 2 * 0x0202);
+    // The fraction of an f16 is long enough to take the upper half of a byte where it lies.
+    uint spread = pick_bytes(word, IS_BF16 ? word >> 4 : word, 0x0400 + pair % 4 * 0x0101);
+    return masked_or(spread, IS_BF16 ? 0x000F000F : 0x00F0000F, bases);
+}
+
+INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+    const float low_base = IS_BF16 ? 128 : 1024,
+                high_base = !IS_BF16 && THIS_BITS == 4 ? 64 : low_base;
+    float scale = 1, zero = 0;
+#if THIS_SCALES_FACTORS
+    scale = JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[0], 0);
+#endif
+#if HAS_THIS_ZERO
+    zero = JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[0], 0);
+#endif
+    // Unless the scale and the zero point fit the factors' type, a second term adds what they lose.
+    // A small scale is raised, and the integers lowered, to keep it clear of f16's subnormals.
+    float whole = THIS_ONE_TERM ? zero : rint(clamp(zero, -low_base / 2, low_base / 2));
+    bool raises = !THIS_ONE_TERM && !IS_BF16 && fabs(scale) < 1;
+    float unit = raises ? 0x1p-12f : 1, raised = raises ? 0x1p12f * scale : scale;
+    float offset = whole + (THIS_IS_SIGNED ? 1 << (THIS_BITS - 1) : 0);
+    uint bases = pack_pair(low_base * unit, high_base * unit);
+    uint bias = pack_pair((low_base + offset) * -unit, (high_base + offset) * -unit);
+    uint high = pack_pair(raised, raised);
+#if THIS_ONE_TERM && THIS_SCALES_FACTORS
+    high = loaded->scale[0].word[0] * 0x10001;
+#endif
+    uint low = pack_pair(raised - first_of_pair(high), raised - first_of_pair(high));
+    uint rest = pack_pair((whole - zero) * scale, (whole - zero) * scale);
+
+    Bits factors = no_bits();
+    FOR_EACH (pair, THIS_VECTOR / 2) {
+        uint integers =
+            fma_pairs(this_on_bases(&loaded->elements, pair, bases), PAIR_OF_ONES, bias);
+        uint second = THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : fma_pairs(integers, low, rest);
+        factors.word[pair] =
+            THIS_ONE_TERM && !THIS_SCALES_FACTORS ? integers : fma_pairs(integers, high, second);
+    }
+    return factors;
+}

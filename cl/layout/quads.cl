@@ -1,0 +1,7 @@
+// The layout for mma/skinny_shared.cl, in which four lanes read from places up to 64 bytes apart in
+// one row, and the next four from the next row. The contract is in padded.cl.
+
+INLINE int this_local_offset(int row, int k) {
+    uint byte = k * FACTOR_BYTES;
+    return row * THIS_PITCH + (byte ^ (uint)row % 2 * 16 ^ byte / BANK_BYTES % 2 * 32);
+}

@@ -1,0 +1,34 @@
+// Arithmetic on two 16-bit factors in one word, and the bit operations that prepare them.
+
+#if MULTIPLY_BF16
+enum { IS_BF16 = true, PAIR_OF_ONES = 0x3F803F80 };
+#define PAIR_TYPE "bf16x2"
+#else
+enum { IS_BF16 = false, PAIR_OF_ONES = 0x3C003C00 };
+#define PAIR_TYPE "f16x2"
+#endif
+#define PAIR_OF_MINUS_ZEROS 0x80008000u // adding them changes nothing
+
+INLINE uint pack_pair(float low, float high) {
+    return IS_BF16 ? pack_bf16(low, high) : pack_f16(low, high);
+}
+INLINE float first_of_pair(uint pair) {
+    return IS_BF16 ? as_float(pair << 16) : half_to_float(pair);
+}
+
+INLINE uint fma_pairs(uint a, uint b, uint c) {
+    __asm__("fma.rn." PAIR_TYPE " %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+}
+
+// Each hexadecimal digit of `choice` names a byte: 0 to 3 of `a`, or 4 to 7 of `b`.
+INLINE uint pick_bytes(uint a, uint b, uint choice) {
+    __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(choice));
+    return a;
+}
+
+// (a & mask) | b, which the compiler would leave as two instructions.
+INLINE uint masked_or(uint a, uint mask, uint b) {
+    __asm__("lop3.b32 %0, %0, %1, %2, 0xEA;" : "+r"(a) : "r"(mask), "r"(b));
+    return a;
+}
