@@ -8,3 +8,17 @@ INLINE int acc_row(uint item, int r) {
 
 INLINE int acc_col(uint item, int run) { return warp_col(item) + run * 8 + item % 4 * 2; }
 INLINE int acc_index(int r, int run) { return (r / 2 * ACC_RUNS + run) * 4 + r % 2 * 2; }
+
+// The instruction's own sums, and how they join the lasting ones under PROMOTE.
+#if SUMS_TO_INTEGERS
+typedef float fresh_t;
+
+// Up to 64 products stay below 2^22, so this addition leaves their sum in the fraction's bits.
+INLINE acc_t promoted(acc_t sum, fresh_t fresh) {
+    return as_int((uint)sum + as_uint(fresh + 0x1.8p23f) - as_uint(0x1.8p23f));
+}
+#else
+typedef acc_t fresh_t;
+
+INLINE acc_t promoted(acc_t sum, fresh_t fresh) { return sum + fresh; }
+#endif

@@ -8,15 +8,18 @@ typedef struct {
 
 // With two planes, the small products go first; low times low is below f32's precision.
 INLINE void multiply_block(acc_t *sums, const Fragments *from, int block, int run) {
-    acc_t fresh[4] = {0, 0, 0, 0};
-    acc_t *into = PROMOTE ? fresh : sums;
+#if PROMOTE
+    fresh_t into[4] = {0, 0, 0, 0};
+#else
+    acc_t *into = sums;
+#endif
     if (PLANES > 1) {
         mma_sync(into, from->a[block][PLANES - 1], &from->b[0][2 * run]);
         mma_sync(into, from->a[block][0], &from->b[PLANES - 1][2 * run]);
     }
     mma_sync(into, from->a[block][0], &from->b[0][2 * run]);
     FOR_EACH (i, 4) {
-        if (PROMOTE) sums[i] += fresh[i];
+        if (PROMOTE) sums[i] = promoted(sums[i], into[i]);
     }
 }
 

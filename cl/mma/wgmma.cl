@@ -3,7 +3,7 @@
 
 enum { BLOCKS_M = ACC_ROWS / 2, BLOCK_SUMS = 4 * ACC_RUNS, MMA_STEPS_IN_FLIGHT = !PROMOTE };
 
-INLINE void wgmma(acc_t *sums, ulong a, ulong b, int keep_sums) {
+INLINE void wgmma(fresh_t *sums, ulong a, ulong b, int keep_sums) {
     PTX(SM90A(MMA_INSTRUCTION) : BLOCK_OPERANDS(sums) : "l"(a), "l"(b), "r"(keep_sums));
 }
 
@@ -11,7 +11,7 @@ INLINE void wgmma_begin(void) { PTX(SM90A("wgmma.fence.sync.aligned;")::: "memor
 INLINE void wgmma_commit(void) { PTX(SM90A("wgmma.commit_group.sync.aligned;")::: "memory"); }
 
 // Naming the sums keeps the compiler from reading them before the wait.
-INLINE void wgmma_await(acc_t *sums) {
+INLINE void wgmma_await(fresh_t *sums) {
     PTX(SM90A("wgmma.wait_group.sync.aligned 0;") : BLOCK_OPERANDS(sums)::"memory");
 }
 
@@ -19,7 +19,7 @@ INLINE void wgmma_await(acc_t *sums) {
 // A branch that is never taken. It keeps the assembler from starting the next block before these
 // additions, which would need a second set of registers.
 INLINE void finish_adding(acc_t *sums, int item) {
-    PTX("" : BLOCK_OPERANDS(sums));
+    PTX("" : BLOCK_OPERANDS((fresh_t *)sums));
     while (item < 0) PTX("nanosleep.u32 0;");
 }
 
@@ -28,7 +28,7 @@ INLINE void finish_adding(acc_t *sums, int item) {
 INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
                      int slice) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
-    acc_t fresh[BLOCK_SUMS];
+    fresh_t fresh[BLOCK_SUMS];
     FOR_EACH (block, BLOCKS_M) {
         wgmma_begin();
         FOR_EACH (turn, PRODUCTS) {
@@ -41,7 +41,8 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
         }
         wgmma_commit();
         wgmma_await(fresh);
-        FOR_EACH (i, BLOCK_SUMS) sums[block * BLOCK_SUMS + i] += fresh[i];
+        FOR_EACH (i, BLOCK_SUMS)
+            sums[block * BLOCK_SUMS + i] = promoted(sums[block * BLOCK_SUMS + i], fresh[i]);
         if (block + 1 < BLOCKS_M) finish_adding(&sums[block * BLOCK_SUMS], item);
     }
 }

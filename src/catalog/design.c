@@ -54,8 +54,12 @@ static const char *choose_multiply(const cg_facts *facts, const cg_traits *trait
     return "the device lacks its instruction for these types";
 }
 
-// The matrix units keep fewer bits of a long sum than fp8 and tf32x3 promise.
+// The matrix units keep fewer bits of a long sum than fp8, tf32x3 and integers promise.
 static const char *choose_promotion(const cg_traits *traits, cg_design *design) {
+    if (design->multiply == CG_MUL_INT9) {
+        design->recipe.promote = CG_YES;
+        return NULL;
+    }
     bool needed = (design->multiply == CG_MUL_FP8 || design->multiply == CG_MUL_TF32X3) &&
                   !(traits->contraction->math & CLGEMM_MATH_RELAXED);
     if (!design->recipe.promote) design->recipe.promote = needed ? CG_YES : CG_NO;

@@ -65,7 +65,8 @@ static const char *design_route(const cg_facts *facts, const cg_traits *traits, 
     if (route->feed == CG_FEED_TMA) return NULL;
 
     bool scale_for_each = traits->inputs[input].dequantised && !route->k_major;
-    route->vector = (int)cg_min(route->vector, scale_for_each ? 8 : MAX_CONVERTED_BITS / bits);
+    route->vector = (int)cg_min(route->vector, MAX_CONVERTED_BITS / bits);
+    if (scale_for_each) route->vector = (int)cg_min(route->vector, 8);
     return cg_share_tile(input, design);
 }
 

@@ -2,8 +2,13 @@
 
 #include <stdlib.h>
 
+int cg_factor_type(int multiply) {
+    if (multiply == CG_MUL_INT9) return CG_MUL_F16;
+    return multiply == CG_MUL_F32_IN_F64 ? CG_MUL_F32 : multiply;
+}
+
 int cg_multiply_bits(int multiply) {
-    switch (multiply) {
+    switch (cg_factor_type(multiply)) {
     case CG_MUL_INT8:
     case CG_MUL_FP8: return 8;
     case CG_MUL_F16:
@@ -13,13 +18,15 @@ int cg_multiply_bits(int multiply) {
     }
 }
 
-int cg_accumulator_bytes(int multiply) { return multiply == CG_MUL_F64 ? 8 : 4; }
+int cg_accumulator_bytes(int multiply) {
+    return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64 ? 8 : 4;
+}
 
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
 
 bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
     if (input->dequantised) return false;
-    switch (multiply) {
+    switch (cg_factor_type(multiply)) {
     case CG_MUL_INT8: return input->bits == 8;
     case CG_MUL_FP8: return true;
     case CG_MUL_F16: return input->type == CLGEMM_F16;
@@ -35,7 +42,7 @@ bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
 static int float_multiplies(const cg_contraction *contraction, int input) {
     clgemm_type type = contraction->operands[input].type;
     int other = CLGEMM_A + CLGEMM_B - input;
-    int set = 1 << CG_MUL_F32 | 1 << CG_MUL_F64;
+    int set = 1 << CG_MUL_F32 | 1 << CG_MUL_F32_IN_F64 | 1 << CG_MUL_F64;
     if (contraction->math & CLGEMM_MATH_TF32X3) set |= 1 << CG_MUL_TF32X3;
     if (contraction->math & CLGEMM_MATH_TF32) set |= 1 << CG_MUL_TF32;
     if (contraction->math & CLGEMM_MATH_BF16) set |= 1 << CG_MUL_TF32 | 1 << CG_MUL_BF16;
@@ -56,11 +63,21 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
     return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
 }
 
+// Whether any element less any zero point is within 255 of 0.
+static bool fits_nine_bits(const cg_contraction *contraction, int input) {
+    const cg_type_info *type = cg_type(contraction->operands[input].type);
+    if (!cg_has(contraction, cg_zero_of(input))) return type->highest <= UINT8_MAX;
+    const cg_type_info *zero = cg_type(contraction->operands[cg_zero_of(input)].type);
+    return type->highest - zero->lowest <= UINT8_MAX && zero->highest - type->lowest <= UINT8_MAX;
+}
+
 static int multiplies_of(const cg_contraction *contraction) {
     const cg_operand *operands = contraction->operands;
     if (cg_sums_integers(contraction)) {
         bool shifted = cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO);
-        return 1 << CG_MUL_INT32 | !shifted << CG_MUL_INT8;
+        bool is_short = shifted && fits_nine_bits(contraction, CLGEMM_A) &&
+                        fits_nine_bits(contraction, CLGEMM_B);
+        return 1 << CG_MUL_INT32 | !shifted << CG_MUL_INT8 | is_short << CG_MUL_INT9;
     }
     if (operands[CLGEMM_A].type == CLGEMM_F64 || operands[CLGEMM_B].type == CLGEMM_F64 ||
         operands[CLGEMM_D].type == CLGEMM_F64)

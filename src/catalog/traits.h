@@ -30,6 +30,8 @@ typedef struct {
 
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
 
+// The multiply type whose factors this one takes: itself, unless it borrows an instruction.
+int cg_factor_type(int multiply);
 int cg_multiply_bits(int multiply);
 int cg_accumulator_bytes(int multiply);
 // Whether the stored bits are the factors, so that they need no conversion.

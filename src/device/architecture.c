@@ -128,7 +128,10 @@ void cg_facts_complete(cg_facts *facts) {
 
 const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int multiply,
                                           int sub_group) {
+    bool is_nvidia = mma == CG_MMA_SYNC || mma == CG_MMA_WGMMA;
     if (multiply == CG_MUL_TF32X3) multiply = CG_MUL_TF32;
+    if (multiply == CG_MUL_INT9 && is_nvidia) multiply = CG_MUL_F16;
+    if (multiply == CG_MUL_F32_IN_F64 && is_nvidia) multiply = CG_MUL_F64;
     for (int i = 0; i < facts->instruction_count; i++) {
         const cg_instruction *found = &facts->instructions[i];
         if (found->mma == mma && found->multiply == multiply &&

@@ -34,12 +34,14 @@ enum cg_mma {
 // The type in which it takes its factors, fastest first.
 enum cg_multiply {
     CG_MUL_INT8 = 1,
+    CG_MUL_INT9, // integers less their zero points, exactly, as f16
     CG_MUL_FP8,
     CG_MUL_F16,
     CG_MUL_BF16,
     CG_MUL_TF32,
     CG_MUL_TF32X3,
     CG_MUL_F32,
+    CG_MUL_F32_IN_F64, // f32 tiles, widened on their way into the instruction
     CG_MUL_INT32,
     CG_MUL_F64,
     CG_MUL_END

@@ -20,11 +20,18 @@ const cg_name cg_mma_names[] = {{"fma", CG_MMA_FMA},       {"dot", CG_MMA_DOT},
                                 {"mma_sync", CG_MMA_SYNC}, {"wgmma", CG_MMA_WGMMA},
                                 {"dpas", CG_MMA_DPAS},     {"mfma", CG_MMA_MFMA},
                                 {"wmma", CG_MMA_WMMA},     {NULL, 0}};
-const cg_name cg_multiply_names[] = {{"int8", CG_MUL_INT8}, {"fp8", CG_MUL_FP8},
-                                     {"f16", CG_MUL_F16},   {"bf16", CG_MUL_BF16},
-                                     {"tf32", CG_MUL_TF32}, {"tf32x3", CG_MUL_TF32X3},
-                                     {"f32", CG_MUL_F32},   {"int32", CG_MUL_INT32},
-                                     {"f64", CG_MUL_F64},   {NULL, 0}};
+const cg_name cg_multiply_names[] = {{"int8", CG_MUL_INT8},
+                                     {"fp8", CG_MUL_FP8},
+                                     {"f16", CG_MUL_F16},
+                                     {"bf16", CG_MUL_BF16},
+                                     {"tf32", CG_MUL_TF32},
+                                     {"tf32x3", CG_MUL_TF32X3},
+                                     {"f32", CG_MUL_F32},
+                                     {"int32", CG_MUL_INT32},
+                                     {"f64", CG_MUL_F64},
+                                     {"int9", CG_MUL_INT9},
+                                     {"f32_in_f64", CG_MUL_F32_IN_F64},
+                                     {NULL, 0}};
 
 static const cg_name feature_names[] = {{"f16", CG_HAS_F16},
                                         {"bf16", CG_HAS_BF16},

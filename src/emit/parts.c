@@ -51,7 +51,7 @@ static bool is_small_integer(clgemm_type type) {
 
 static bool expands_in_pairs(const cg_emitter *emitter, int input) {
     clgemm_type type = emitter->contraction->operands[input].type;
-    int multiply = emitter->design->multiply;
+    int multiply = cg_factor_type(emitter->design->multiply);
     return cg_can(emitter->facts, CG_HAS_PTX) && is_small_integer(type) &&
            (multiply == CG_MUL_F16 || (multiply == CG_MUL_BF16 && clgemm_type_bits(type) == 4)) &&
            emitter->design->routes[input].vector > 1 &&
@@ -61,7 +61,7 @@ static bool expands_in_pairs(const cg_emitter *emitter, int input) {
 // Whether the scale, and the zero point beside its base, are exact in the factors' type.
 static bool expands_in_one_term(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
-    bool is_f16 = emitter->design->multiply == CG_MUL_F16;
+    bool is_f16 = cg_factor_type(emitter->design->multiply) == CG_MUL_F16;
     clgemm_type zero = contraction->operands[cg_zero_of(input)].type;
     return (!zero || (is_small_integer(zero) && (is_f16 || clgemm_type_bits(zero) == 4))) &&
            (!cg_scales_elements(contraction, input) || emitter->design->routes[input].scales_sums ||

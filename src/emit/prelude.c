@@ -114,24 +114,32 @@ static void define_tensor(const cg_emitter *emitter, int slot) {
                operand->extent == contraction->operands[CLGEMM_D].extent);
 }
 
+static const char *sum_type(int multiply) {
+    if (cg_accumulator_bytes(multiply) == sizeof(double)) return "double";
+    return multiply == CG_MUL_INT8 || multiply == CG_MUL_INT9 || multiply == CG_MUL_INT32 ? "int"
+                                                                                          : "float";
+}
+
 static void define_types(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     int multiply = emitter->design->multiply;
     bool is_double = cg_uses_f64(contraction) && !emitter->is_pack;
     bool is_integer = !emitter->is_pack && cg_is_all_integer(contraction);
-    bool sums_integers = multiply == CG_MUL_INT8 || multiply == CG_MUL_INT32;
-    const char *sum = multiply == CG_MUL_F64 ? "double" : (sums_integers ? "int" : "float");
-    if (is_double || multiply == CG_MUL_F64)
+    int factors = cg_factor_type(multiply);
+    bool sums_doubles = cg_accumulator_bytes(multiply) == sizeof(double);
+    if (is_double || sums_doubles)
         cg_text_add(emitter->source,
                     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_F64 1\n");
     cg_text_format(emitter->source,
                    "#define offset_t %s\n#define acc_t %s\n#define wide_t %s\n#define real %s\n",
-                   emitter->wide_offsets ? "long" : "int", sum, sum,
+                   emitter->wide_offsets ? "long" : "int", sum_type(multiply), sum_type(factors),
                    is_integer ? "long" : (is_double ? "double" : "float"));
     cg_define(emitter, "REAL_IS_DOUBLE", is_double);
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
     cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
-                   cg_in_capitals(cg_name_of(cg_multiply_names, multiply)).text);
+                   cg_in_capitals(cg_name_of(cg_multiply_names, factors)).text);
+    if (factors != multiply)
+        cg_define(emitter, sums_doubles ? "WIDENS_FACTORS" : "SUMS_TO_INTEGERS", 1);
     cg_define(emitter, "FACTOR_BITS", cg_multiply_bits(multiply));
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);

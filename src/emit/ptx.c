@@ -5,7 +5,9 @@ static const char *factor_type(const cg_emitter *emitter, int input) {
     switch (emitter->design->multiply) {
     case CG_MUL_INT8: return stored == CLGEMM_U8 ? "u8" : "s8";
     case CG_MUL_FP8: return clgemm_type_name(stored);
+    case CG_MUL_INT9: return "f16";
     case CG_MUL_TF32X3: return "tf32";
+    case CG_MUL_F32_IN_F64: return "f64";
     default: return cg_name_of(cg_multiply_names, emitter->design->multiply);
     }
 }
@@ -13,10 +15,10 @@ static const char *factor_type(const cg_emitter *emitter, int input) {
 // Defines SUM(x), an accumulator as an operand, and gives its PTX type.
 static const char *define_sum(const cg_emitter *emitter) {
     int multiply = emitter->design->multiply;
-    const char *type = multiply == CG_MUL_INT8 ? "s32" : (multiply == CG_MUL_F64 ? "f64" : "f32");
+    bool is_double = cg_accumulator_bytes(multiply) == sizeof(double);
     cg_text_format(emitter->source, "#define SUM(x) \"+%c\"(x)\n",
-                   multiply == CG_MUL_INT8 ? 'r' : (multiply == CG_MUL_F64 ? 'd' : 'f'));
-    return type;
+                   multiply == CG_MUL_INT8 ? 'r' : (is_double ? 'd' : 'f'));
+    return multiply == CG_MUL_INT8 ? "s32" : (is_double ? "f64" : "f32");
 }
 
 void cg_define_mma_sync(const cg_emitter *emitter) {
