@@ -39,9 +39,9 @@ INLINE wide_t get_factor(const Bits *bits, int i) {
 }
 
 INLINE acc_t multiply_add(wide_t a, wide_t b, acc_t sum) {
-#if MULTIPLY_INT32 || MULTIPLY_INT8
+#if MULTIPLY_INT32 || MULTIPLY_INT8 || SUMS_TO_INTEGERS
     return as_int((uint)a * (uint)b + (uint)sum);
 #else
-    return fma(a, b, sum);
+    return fma((acc_t)a, (acc_t)b, sum);
 #endif
 }

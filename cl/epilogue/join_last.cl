@@ -18,7 +18,7 @@ INLINE global Piece *partial_piece(const Call *call, int slot, int piece, int it
 }
 
 // The workspace arrives in any state, so a counter is valid only while it holds this call's token.
-// Whoever finds another value there starts it; the last to arrive spoils it again.
+// Whoever finds another value there starts it. The last to arrive starts it for the next call.
 INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int parts) {
     ulong fresh = token << COUNT_BITS;
     if (seen >> COUNT_BITS != fresh >> COUNT_BITS)
@@ -28,7 +28,7 @@ INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int par
             : "memory");
     PTX("atom.acq_rel.gpu.global.add.u64 %0, [%1], 1;" : "=l"(seen) : "l"(counter) : "memory");
     if (seen != fresh + parts - 1) return false;
-    *counter = ~fresh;
+    *counter = fresh + (1 << COUNT_BITS);
     return true;
 }
 

@@ -17,9 +17,11 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
             load_local(b_tile + b_local_offset(acc_col(0, run), k), ACC_RUN * FACTOR_BYTES);
 }
 
+// Back and forth, so that each product shares a factor with the one before.
 INLINE void mma_multiply(acc_t *sums, Fragments *from) {
     FOR_EACH (r, ACC_ROWS) {
-        FOR_EACH (c, ACC_RUNS * ACC_RUN) {
+        FOR_EACH (i, ACC_RUNS * ACC_RUN) {
+            int c = r % 2 ? ACC_RUNS * ACC_RUN - 1 - i : i;
             acc_t *sum = &sums[acc_index(r, 0) + c];
             *sum = multiply_add(get_factor(&from->a[r / ROW_RUN], r % ROW_RUN),
                                 get_factor(&from->b[c / ACC_RUN], c % ACC_RUN), *sum);

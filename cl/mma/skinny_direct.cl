@@ -1,7 +1,7 @@
 // B comes straight from the cache into each lane's fragments. The contract is in loop/skinny.cl.
 
 typedef struct {
-    int batch;
+    int batch, cols_left; // a lane whose column is past the end spares the cache its loads
     a_Part rows[ACC_ROWS];
     b_Part cols[ACC_RUNS];
 } Stream;
@@ -9,6 +9,7 @@ typedef struct {
 INLINE void stream_start(Stream *stream, const Call *call, const Work *work, local uchar *memory,
                          uint item) {
     stream->batch = work->batch;
+    stream->cols_left = call->n.length - work->col - lane_col(item);
     find_rows(stream->rows, call, work, item);
     FOR_EACH (run, ACC_RUNS)
         stream->cols[run] = b_row_part(call, work->batch, work->col + lane_col(item) + run * 8);
@@ -29,7 +30,8 @@ INLINE void stream_step(Stream *stream, const Call *call, int k, acc_t *sums, lo
                 FOR_EVERY (e, LANE_K, B_VECTOR)
                     loaded[turn][run][e / B_VECTOR] =
                         b_fetch_at(call, stream->batch, stream->cols[run],
-                                   b_k_part(call, k + (first + turn) * QUAD_K + e), true);
+                                   b_k_part(call, k + (first + turn) * QUAD_K + e),
+                                   run * 8 < stream->cols_left);
         if (first == 0) issue_loads();
         FOR_EACH (turn, B_TURNS) {
             TurnOfB b;
