@@ -1,5 +1,7 @@
 #include "bench/race.h"
 
+#include "bench/interrupts.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,13 +151,17 @@ static bool run_round(contender *entrant, int round, const race_rules *rules) {
     return true;
 }
 
+static bool may_run(const contender *entrant, const race_rules *rules) {
+    return entrant->outcome == RACE_READY && !was_interrupted() &&
+           (rules->deadline == 0 || tool_seconds() < rules->deadline);
+}
+
 tool_status race(contender *entrants, int count, const race_rules *rules) {
     for (contender *entrant = entrants; entrant < entrants + count; entrant++)
-        if (entrant->outcome == RACE_READY && !get_ready(entrant, rules)) break_down(entrant);
+        if (may_run(entrant, rules) && !get_ready(entrant, rules)) break_down(entrant);
     for (int round = 0; round < rules->rounds; round++)
         for (contender *entrant = entrants; entrant < entrants + count; entrant++)
-            if (entrant->outcome == RACE_READY && !run_round(entrant, round, rules))
-                break_down(entrant);
+            if (may_run(entrant, rules) && !run_round(entrant, round, rules)) break_down(entrant);
     if (count == 0 || space_of(SPACE_OPENCL)->finish(entrants->job.session)) return TOOL_OK;
     return TOOL_FAIL("the device has stopped working: %s", tool_error());
 }

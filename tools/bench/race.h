@@ -10,7 +10,8 @@ typedef struct {
     int rounds;
     int least_rounds; // where one call takes much longer than a round should
     double round_seconds;
-    int64_t effort; // of the check
+    int64_t effort;  // of the check
+    double deadline; // on tool_seconds(), or 0
 } race_rules;
 
 typedef enum {
@@ -37,7 +38,8 @@ typedef struct {
 void contender_enter(contender *entrant, const peer *library, dataset *data, const char *recipe);
 void contender_leave(contender *entrant);
 
-// Times those that are ready. It fails only if the OpenCL device has stopped working.
+// Times those that are ready; the deadline or Ctrl-C leaves the unfinished ones so. It fails only
+// if the OpenCL device has stopped working.
 tool_status race(contender *entrants, int count, const race_rules *rules);
 
 // Sorts the values.

@@ -1,23 +1,8 @@
 #include "bench/setup.h"
 
-#include <signal.h>
 #include <string.h>
 
 enum { CPU_ROUND_FACTOR = 4 }; // threads wake slowly, and share their cores
-
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int number) {
-    interrupted = 1;
-    signal(number, SIG_DFL); // a second one ends the program
-}
-
-void catch_interrupts(void) {
-    signal(SIGINT, note_interrupt);
-    signal(SIGTERM, note_interrupt);
-}
-
-bool was_interrupted(void) { return interrupted; }
 
 tool_status open_timing(const tool_arguments *arguments, tool_session *session, race_rules *rules,
                         dataset *data) {

@@ -19,8 +19,4 @@
 tool_status open_timing(const tool_arguments *arguments, tool_session *session, race_rules *rules,
                         dataset *data);
 
-// From here on, Ctrl-C only sets a flag, so that a command can save what it has.
-void catch_interrupts(void);
-bool was_interrupted(void);
-
 #endif

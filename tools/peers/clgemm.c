@@ -15,7 +15,8 @@ static bool ok(clgemm_status status) { return tool_library(status) == TOOL_OK; }
 tool_status options_forcing(const tool_session *session, const char *recipe,
                             const clgemm_options **options) {
     *options = session->options;
-    return tool_library(clgemm_options_set_recipe(session->options, recipe));
+    return tool_library(
+        clgemm_options_set_recipe(session->options, recipe && *recipe ? recipe : NULL));
 }
 
 const clgemm_plan *plan_of_job(const peer_job *job) { return ((const product *)job->state)->plan; }

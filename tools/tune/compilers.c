@@ -1,6 +1,7 @@
 #include "tune/compilers.h"
 
-#include "bench/setup.h"
+#include "bench/interrupts.h"
+#include "peers/peer.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 // clgemm fit: from timings files to catalog text, and how well the selector does on them.
-#include "bench/setup.h"
 #include "tune/efficiency.h"
 #include "tune/fitter.h"
 #include "tune/output.h"
+#include "tune/testbed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,14 +22,13 @@ typedef struct {
 
 static tool_status read_options(const tool_arguments *arguments, fitting *run) {
     const char *variable = getenv("CLGEMM_CATALOG");
-    const char *recipe = getenv("CLGEMM_RECIPE");
     *run = (fitting){.path = tool_option_text(arguments, "-o"),
                      .held = tool_option_text(arguments, "--hold"),
                      .catalog = tool_option_text(arguments, "--catalog"),
                      .only_replays = tool_option_text(arguments, "--replay") != NULL,
                      .prior = 1};
     if (!run->catalog && variable && *variable) run->catalog = variable;
-    if (recipe && *recipe) return TOOL_MISUSE("CLGEMM_RECIPE leaves no choice to judge; unset it");
+    TOOL_TRY(require_free_choice());
     if (!arguments->word_count)
         return TOOL_MISUSE("give a timings file, as `clgemm measure` writes");
     if (!run->path != run->only_replays)

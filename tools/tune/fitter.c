@@ -3,7 +3,7 @@
 // The unknowns are the logarithms of the constants over their starting values.
 #include "tune/fitter.h"
 
-#include "bench/setup.h"
+#include "bench/interrupts.h"
 #include "tune/loss.h"
 
 #include <math.h>

@@ -15,10 +15,14 @@ typedef struct {
     const char *path;
     tool_text file;
     int shapes;
+    bool has_preface, is_saved;
     heat heats[MOST_HEATS];
 } survey;
 
+// A run that has found nothing leaves an older file alone.
 static tool_status save(survey *run) {
+    if (!run->shapes && !run->bed.faults && !run->has_preface) return TOOL_OK;
+    run->is_saved = true;
     tool_text *faults = &run->bed.fault_lines;
     tool_text_append(&run->file, tool_text_string(faults), faults->length);
     tool_text_free(faults);
@@ -64,26 +68,24 @@ static tool_status run_batch(survey *run, tool_problems *problems, bool *is_whol
 
 static tool_status run_batches(survey *run) {
     testbed *bed = &run->bed;
-    tool_status status = TOOL_OK;
+    tool_status status = save(run);
     for (bool is_whole = true; status == TOOL_OK && is_whole && testbed_has_time(bed) &&
                                run->source.drawn < run->source.shapes;) {
         tool_problems problems = {0};
         status = run_batch(run, &problems, &is_whole);
         tool_problems_free(&problems);
-        if (run->shapes || bed->faults) TOOL_TRY(save(run));
+        TOOL_TRY(save(run));
     }
     tool_progress_clear();
     printf("%d times of %d problems on %s, from %d programs; %.0f s compiling, %.0f s timing\n",
            bed->timed, run->shapes, bed->session.device.name, bed->built.count,
            bed->compiling_seconds, bed->timing_seconds);
-    if (run->shapes || bed->faults) printf("wrote %s\n", run->path);
+    if (run->is_saved) printf("wrote %s\n", run->path);
     TOOL_TRY(status);
     if (bed->faults)
         return TOOL_FAIL("%d candidates failed or were wrong; %s lists them, and has the rest",
                          bed->faults, run->path);
-    if (run->shapes) return TOOL_OK;
-    return TOOL_FAIL("%s before anything was timed",
-                     was_interrupted() ? "interrupted" : "the budget (--seconds) ended");
+    return run->shapes ? TOOL_OK : testbed_nothing_timed();
 }
 
 tool_status survey_device(const tool_arguments *arguments, const char *preface, const char *path) {
@@ -92,6 +94,7 @@ tool_status survey_device(const tool_arguments *arguments, const char *preface, 
     survey *run = calloc(1, sizeof *run);
     if (!run) return TOOL_NO_MEMORY();
     run->path = path;
+    run->has_preface = *preface;
     tool_status status = sampler_read(arguments, &run->source);
     if (status == TOOL_OK) status = testbed_open(arguments, rules, 300, &run->bed);
     if (status == TOOL_OK) {
@@ -139,5 +142,7 @@ tool_status survey_list(const tool_arguments *arguments) {
 
 tool_status survey_check_options(const tool_arguments *arguments) {
     sampler source;
+    double seconds = 0;
+    TOOL_TRY(testbed_read_budget(arguments, &seconds));
     return sampler_read(arguments, &source);
 }

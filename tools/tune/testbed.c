@@ -5,11 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+tool_status require_free_choice(void) {
+    const char *recipe = getenv("CLGEMM_RECIPE");
+    return recipe && *recipe ? TOOL_MISUSE("CLGEMM_RECIPE leaves the selector no choice; unset it")
+                             : TOOL_OK;
+}
+
+tool_status testbed_read_budget(const tool_arguments *arguments, double *seconds) {
+    TOOL_TRY(require_free_choice());
+    return tool_option_real(arguments, "--seconds", 0.1, 1e6, seconds);
+}
+
 tool_status testbed_open(const tool_arguments *arguments, race_rules rules, double seconds,
                          testbed *bed) {
     *bed = (testbed){.rules = rules, .start = tool_seconds()};
-    TOOL_TRY(tool_option_real(arguments, "--seconds", 0.1, 1e6, &seconds));
-    bed->deadline = bed->start + seconds;
+    TOOL_TRY(testbed_read_budget(arguments, &seconds));
+    bed->rules.deadline = bed->deadline = bed->start + seconds;
     TOOL_TRY(compilers_start(arguments, &bed->compilers));
     catch_interrupts();
     tool_status status = open_timing(arguments, &bed->session, &bed->rules, &bed->data);
@@ -38,6 +49,11 @@ bool testbed_has_time(const testbed *bed) {
     return !was_interrupted() && tool_seconds() < bed->deadline;
 }
 
+tool_status testbed_nothing_timed(void) {
+    return TOOL_FAIL("%s before anything was timed",
+                     was_interrupted() ? "interrupted" : "the budget (--seconds) ended");
+}
+
 tool_status heat_add(const tool_session *session, const candidate_recipe *candidate, heat *to) {
     trial *next = &to->trials[to->count];
     *next = (trial){.candidate = *candidate};
@@ -47,11 +63,11 @@ tool_status heat_add(const tool_session *session, const candidate_recipe *candid
 }
 
 static void note_fault(testbed *bed, const heat *which, const trial *failed, const char *cause) {
-    tool_progress_clear();
-    fprintf(stderr, "clgemm: left out %s --recipe \"%s\": %s\n", which->text,
-            failed->candidate.recipe, cause);
+    size_t start = bed->fault_lines.length;
     tool_text_format(&bed->fault_lines, "# FAULT %s --recipe \"%s\": %s\n", which->text,
                      failed->candidate.recipe, cause);
+    tool_progress_clear();
+    if (!bed->fault_lines.failed) fprintf(stderr, "clgemm:%s", bed->fault_lines.data + start + 1);
     bed->faults++;
 }
 
@@ -150,7 +166,8 @@ tool_status testbed_time(testbed *bed, heat *which, const race_rules *rules) {
     dataset_begin(&bed->data, which->problem);
     for (trial *each = which->trials; each < which->trials + which->count; each++) {
         each->seconds = 0;
-        if (!each->is_built || !testbed_has_time(bed)) continue;
+        bool is_late = rules->deadline > 0 && tool_seconds() >= rules->deadline;
+        if (!each->is_built || is_late || was_interrupted()) continue;
         contender_enter(&entrants[count], &clgemm_peer, &bed->data, each->candidate.recipe);
         entered[count++] = each;
     }

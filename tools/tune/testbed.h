@@ -3,6 +3,7 @@
 #ifndef CLGEMM_TOOL_TESTBED_H
 #define CLGEMM_TOOL_TESTBED_H
 
+#include "bench/interrupts.h"
 #include "bench/programs.h"
 #include "bench/recipes.h"
 #include "bench/setup.h"
@@ -43,12 +44,18 @@ typedef struct {
     tool_text fault_lines; // what did not build, did not run or was wrong, as comments
 } testbed;
 
+// Bad usage if the environment forces a recipe.
+tool_status require_free_choice(void);
+// Also checks the above. It leaves `seconds` alone if --seconds is not given.
+tool_status testbed_read_budget(const tool_arguments *arguments, double *seconds);
 // Reads --seconds, which replaces `seconds`, and TESTBED_OPTIONS. From here on, Ctrl-C only ends
 // the budget. After a failure there is nothing to close.
 tool_status testbed_open(const tool_arguments *arguments, race_rules rules, double seconds,
                          testbed *bed);
 void testbed_close(testbed *bed);
 bool testbed_has_time(const testbed *bed);
+// The failure of a run that ended too soon.
+tool_status testbed_nothing_timed(void);
 
 // Appends a candidate to a heat that has room.
 tool_status heat_add(const tool_session *session, const candidate_recipe *candidate, heat *to);
