@@ -133,7 +133,8 @@ static double time_to_race(const testbed *bed, const heat *heats, int count) {
                              : 3 * bed->rules.rounds * bed->rules.round_seconds;
     int trials = 0;
     for (int i = 0; i < count; i++) trials += heats[i].count;
-    return fmin(each * trials, (bed->deadline - tool_seconds()) / 3);
+    double least = (bed->deadline - bed->start) / 20; // loading programs takes time too
+    return fmin(fmax(1.5 * each * trials, least), (bed->deadline - tool_seconds()) / 3);
 }
 
 tool_status testbed_build(testbed *bed, heat *heats, int count, const char *label, bool *is_whole) {

@@ -55,6 +55,7 @@ static bool is_same_device(const char *profile, const char *other) {
 }
 
 static tool_status end_profile(reader *in, const char *format) {
+    format += strspn(format, " ");
     char *end = NULL;
     if (strtol(format, &end, 10) != TIMINGS_FORMAT || *end)
         return TOOL_MISUSE("the timings have format '%s', but this program reads %d", format,
@@ -107,13 +108,14 @@ static tool_status read_time(const reader *in, const char *line) {
 
 static tool_status read_line(reader *in, char *line) {
     line += strspn(line, " \t");
-    size_t length = in->is_past_profile ? strcspn(line, "#") : strlen(line);
+    bool is_marker = strncmp(line, marker, strlen(marker)) == 0;
+    size_t length = in->is_past_profile || is_marker ? strcspn(line, "#") : strlen(line);
     while (length && isblank((unsigned char)line[length - 1])) length--;
     line[length] = 0;
     if (in->is_past_profile && !length) return TOOL_OK;
     if (in->is_past_profile)
         return isalpha((unsigned char)*line) ? read_problem(in, line) : read_time(in, line);
-    if (strncmp(line, marker, strlen(marker)) == 0) return end_profile(in, line + strlen(marker));
+    if (is_marker) return end_profile(in, line + strcspn(line, " "));
     // A comment leaves an empty line, so that the library's messages count lines as the file does.
     tool_text_format(&in->profile, "%s\n", *line == '#' ? "" : line);
     return TOOL_OK;
