@@ -99,7 +99,7 @@ class Bench(TuningTest):
         self.write("short.csv", "problem,tflops\na,1\nb\n")
         self.write("words.csv", "problem,tflops\na,fast\n")
         self.write("chart.svg", "precious")
-        self.refuses(f"bench {SMALL} --vs cublass", USAGE, "did you mean 'cublas'")
+        self.refuses(f"bench {SMALL} --vs cublass", USAGE, "the nearest is 'cublas'")
         self.refuses("bench --file bad.txt", USAGE, "bad.txt:2:")
         self.refuses(f"bench {SMALL} --rounds 0", USAGE, "--rounds is '0'")
         self.refuses("bench --from short.csv --svg chart.svg", FAILURE, "row 3 has 1 fields")

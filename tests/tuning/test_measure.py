@@ -66,7 +66,7 @@ class Report(TuningTest):
         self.assertIn("kind=cpu", self.read("out.txt"))
 
     def test_refusals(self) -> None:
-        self.refuses("report --entry plane", USAGE, "did you mean 'plain'")
+        self.refuses("report --entry plane", USAGE, "the nearest is 'plain'")
         self.refuses("report --seconds soon", USAGE, "--seconds is 'soon'")
         self.refuses("report -o no/out.txt", FAILURE, "cannot write no/out.txt")
         self.refuses("report --device no-such-card", FAILURE, "no device matches")
