@@ -1,6 +1,5 @@
 """clgemm fit, and the problems that clgemm measure draws. No device takes part."""
 
-import itertools
 import math
 import random
 import re
@@ -44,11 +43,12 @@ class Drawing(Listing):
         problems = list(self.heats("--shapes 400 --candidates 1"))
         self.assertEqual(len(problems), 400)
         words = Counter(word for problem in problems for word in problem.split())
-        for word in (
+        wanted = (
             "m=1 trans=nn trans=nt trans=tn trans=tt pass=data pass=weights stride=2 in=3 "
             "filter=1 filter=3 layout=nhwc type=f16 type=f32 type=f64 math=tf32 type=s8 "
             "type=e4m3 b_type=u4"
-        ).split():
+        )
+        for word in wanted.split():
             self.assertGreater(words[word], 0, word)
         for pattern in ("^gemm batch=", " groups=", r" k=\d{6} ", r" n=\d*[13579] k=\d*[13579] "):
             self.assertTrue(any(re.search(pattern, problem) for problem in problems), pattern)
@@ -125,8 +125,20 @@ class Fitting(Listing):
         self.assertEqual(self.read("first.txt"), self.read("second.txt"))
         self.write("start.txt", "format 1\nfamily hopper f32_rate=123.456 unit_rate=77\n")
         self.clgemm("fit timings.txt -o held.txt --catalog start.txt --hold f32_rate")
-        self.assertRegex(self.read("held.txt"), r" f32_rate=123\.456\s")
-        self.assertNotRegex(self.read("held.txt"), r" unit_rate=77\s")
+        fitted = self.read("held.txt").split("# Fitted")[1]
+        self.assertRegex(fitted, r" f32_rate=123\.456\s")
+        self.assertNotRegex(fitted, r" unit_rate=77\s")
+
+    def test_fitting_again_in_place_keeps_the_users_records(self) -> None:
+        self.save("timings.txt", self.heats("--shapes 12 --candidates 3"))
+        before = "format 1\nentry mine families=gpu loop=plain multiply=f32 tile=1x1x1 # a note\n"
+        after = 'tuned problem="gemm m=1 n=2 k=3" recipe="entry=mine"\n'
+        self.write("mine.txt", before)
+        self.clgemm("fit timings.txt -o mine.txt", CLGEMM_CATALOG="mine.txt")
+        self.write("mine.txt", self.read("mine.txt") + after)
+        self.clgemm("fit timings.txt -o mine.txt", CLGEMM_CATALOG="mine.txt")
+        self.assertTrue(self.read("mine.txt").startswith(f"{before}\n{after}\n# Fitted"))
+        self.assertEqual(self.read("mine.txt").count("measured mine "), 1)
 
     def test_the_report_counts_rightly(self) -> None:
         heats = self.heats("--shapes 120 --kinds gemm --candidates 3")
@@ -157,8 +169,7 @@ class Fitting(Listing):
         heats = self.heats("--shapes 16 --candidates 4")
         self.save("whole.txt", heats)
         for name, start in (("even.txt", 0), ("odd.txt", 1)):
-            halves = {p: dict(itertools.islice(h.items(), start, None, 2)) for p, h in heats.items()}
-            self.save(name, halves)
+            self.save(name, {p: dict(list(h.items())[start::2]) for p, h in heats.items()})
         self.save("slower.txt", {p: dict.fromkeys(h, 1e6) for p, h in heats.items()})
         windows = self.read("whole.txt").replace("\n ", "\n\n\t").replace("\n", " # note\r\n")
         self.write("windows.txt", "\ufeff" + windows.rstrip())

@@ -193,13 +193,13 @@ static tool_status run_benchmark(benchmark *run) {
     return run->compiler.is_wanted ? compile_all(run) : time_all(run);
 }
 
-static tool_status redraw(const tool_arguments *arguments, const char *path) {
+static tool_status redraw(const tool_arguments *arguments, const char *name) {
     const char *svg = tool_option_text(arguments, "--svg");
     if (!svg || arguments->word_count || arguments->option_count != 2)
         return TOOL_MISUSE("--from goes with --svg, and with nothing else");
     tool_text csv = {0};
-    tool_status status = tool_read_file(path, &csv);
-    if (status == TOOL_OK) status = write_chart(path, tool_text_string(&csv), svg);
+    tool_status status = tool_read_file(name, &csv);
+    if (status == TOOL_OK) status = write_chart(name, tool_text_string(&csv), svg);
     tool_text_free(&csv);
     return status;
 }

@@ -10,7 +10,7 @@ typedef struct {
 } wanted_symbol;
 
 // For a list of functions: the members of a struct of pointers called `api`, and its symbols.
-#define API_MEMBER(function) __typeof__(function) *function;
+#define API_MEMBER(function) __typeof__(function) *(function);
 #define API_SYMBOL(function) {#function, (void *)&api.function},
 
 // Looks on the loader's path, then in CUDA's usual folder. `symbols` ends with a NULL name. The

@@ -159,7 +159,7 @@ static bool exchange(compiler_pool *pool, build_job *jobs, int count) {
     }
     if (is_busy && poll(waits, (nfds_t)pool->count, POLL_MS) > 0)
         for (int i = 0; i < pool->count; i++)
-            if (waits[i].revents) collect(&pool->items[i]);
+            if (waits[i].revents && pool->items[i].job) collect(&pool->items[i]);
     return is_busy;
 }
 

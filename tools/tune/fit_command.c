@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DIGITS = 3 };
 
@@ -49,6 +50,28 @@ static tool_status report(fitting *run, const char *title) {
     return TOOL_OK;
 }
 
+// The overlay that the fit started from, which may hold entries and tuned recipes, with this fit in
+// place of any earlier one of the family.
+static void write_overlay(const fitting *run, int rows, int shapes, tool_text *text) {
+    static const char closing[] = "# End of the fitted constants.";
+    char opening[2 * CONSTANT_NAME_BYTES];
+    snprintf(opening, sizeof opening, "# Fitted to the family %s by", run->constants.family);
+    const char *rest = run->model.catalog.data;
+    const char *start = strstr(rest, opening);
+    const char *end = start ? strstr(start, closing) : NULL;
+    if (end) {
+        tool_text_append(text, rest, (size_t)(start - rest));
+        rest = end + strlen(closing);
+        rest += strspn(rest, "\r\n");
+    }
+    tool_text_format(text, "%s", rest);
+    while (text->length && strchr("\r\n", text->data[text->length - 1])) text->length--;
+    tool_text_format(text, "\n\n%s `clgemm fit`, from %d times of %d problems.\n", opening, rows,
+                     shapes);
+    constants_print(&run->constants, DIGITS, text);
+    tool_text_format(text, "%s\n", closing);
+}
+
 static tool_status fit_and_write(fitting *run) {
     int shapes = 0;
     int rows = 0;
@@ -62,10 +85,7 @@ static tool_status fit_and_write(fitting *run) {
     TOOL_TRY(fit_constants(&run->model, run->prior, &run->constants));
     TOOL_TRY(scorer_use(&run->model, &run->constants, DIGITS));
     tool_text text = {0};
-    tool_text_format(&text,
-                     "# Written by `clgemm fit`, from %d times of %d problems.\nformat 1\n\n", rows,
-                     shapes);
-    constants_print(&run->constants, DIGITS, &text);
+    write_overlay(run, rows, shapes, &text);
     tool_status status =
         text.failed ? TOOL_NO_MEMORY() : tool_write_file(run->path, text.data, text.length);
     tool_text_free(&text);
