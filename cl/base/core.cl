@@ -1,6 +1,11 @@
 // What every part may use. The prelude above it gives the numbers and type names.
 
+// Intel's GPU compilers of 2022 do not unroll a loop that calls a static function.
+#if defined(cl_intel_subgroups) && GENERATION
+#define INLINE __attribute__((always_inline))
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("unroll")
 // Unrolled loops from 0 up to a constant `end`. They keep arrays in registers.
 #define FOR_EVERY(i, end, step) UNROLL for (int i = 0; i < (end); i += (step))
