@@ -4,13 +4,11 @@
 // Fragments are read one instruction ahead, across that barrier too, so that the arithmetic never
 // waits for local memory. The first to be multiplied are zeros.
 
-enum { B_START = PLANES * A_TILE_BYTES, STAGE_BYTES = B_START + PLANES * B_TILE_BYTES };
-
-#ifndef MMA_READS_AHEAD
-typedef int Fragments;
-#define mma_read(to, a, b, item, slice, k)
-#define mma_multiply(sums, from)
+#ifndef READS_AHEAD // an mma part may lack the registers for it
+#define READS_AHEAD 1
 #endif
+
+enum { B_START = PLANES * A_TILE_BYTES, STAGE_BYTES = B_START + PLANES * B_TILE_BYTES };
 
 typedef struct {
     a_Feed a;
@@ -56,19 +54,16 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
         FOR_EVERY (k, SLICE_K, MMA_K) {
             mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
                      k);
-            mma_multiply(sums, &held);
+            mma_multiply(sums, READS_AHEAD ? &held : &next);
             held = next;
             if (k > 0) continue;
             if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
             commit_copies();
         }
-#ifndef MMA_READS_AHEAD
-        mma_step(sums, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice);
-#endif
         if (more) end_stage(&feeds, memory + writing, item);
         writing = reading;
         reading = next_stage(reading);
     }
-    mma_multiply(sums, &held);
+    if (READS_AHEAD) mma_multiply(sums, &held);
     join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

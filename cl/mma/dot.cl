@@ -1,6 +1,5 @@
 // Four 8-bit products at a time, from tiles in which k is adjacent.
 
-#define MMA_READS_AHEAD
 typedef struct {
     Bits a[ACC_ROWS], b[ACC_RUNS * ACC_RUN];
 } Fragments;

@@ -1,6 +1,5 @@
 // Outer products by fused multiply-add, from tiles in which m and n are adjacent.
 
-#define MMA_READS_AHEAD
 typedef struct {
     Bits a[ACC_ROWS / ROW_RUN], b[ACC_RUNS];
 } Fragments;

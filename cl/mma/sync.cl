@@ -23,7 +23,6 @@ INLINE void multiply_block(acc_t *sums, const Fragments *from, int block, int ru
     }
 }
 
-#define MMA_READS_AHEAD
 INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
                      int slice, int k) {
     int a_start = a_moved_offset(a_lane_offset(item % LANES), warp_row(item), slice * SLICE_K);
