@@ -1,12 +1,44 @@
 // What the matrix instructions of Intel and AMD ask of a tile.
+#include "catalog/vendor_rules.h"
+
 #include "catalog/loops.h"
 
-const char *cg_design_direct(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    (void)facts, (void)traits, (void)design;
-    return "this library has no such loop";
+enum { AMD_BLOCK = 16, AMD_READ_BYTES = 16, MAX_ITEMS_WITH_256_REGISTERS = 512 };
+
+static const char unknown_shape[] = "the library has no kernel for an instruction of that shape";
+
+static const char *divide_for_intel(cg_design *design, int rows, int cols) {
+    int lanes = design->recipe.lanes;
+    int bits = cg_multiply_bits(design->multiply);
+    if ((lanes != 8 && lanes != 16) || design->shape[0] != CG_XE_BLOCK_ROWS ||
+        design->shape[1] != lanes || design->shape[2] * bits != 8 * CG_XE_BLOCK_BYTES)
+        return unknown_shape;
+    design->acc_rows = rows;
+    design->acc_runs = cols / lanes;
+    design->acc_run = 1;
+    return cg_uses_256_registers(design) && design->items > MAX_ITEMS_WITH_256_REGISTERS
+               ? "with 256 registers, a work-group has at most 512 work-items"
+               : NULL;
+}
+
+static const char *divide_for_amd(cg_design *design, int rows, int cols) {
+    const cg_recipe *recipe = &design->recipe;
+    if (recipe->lanes != (recipe->mma == CG_MMA_MFMA ? 64 : 32) || design->shape[0] != AMD_BLOCK ||
+        design->shape[1] != AMD_BLOCK)
+        return unknown_shape;
+    int lane_groups = recipe->lanes / AMD_BLOCK;
+    // The loop takes as one the instructions that a single read of local memory serves.
+    design->shape[2] = lane_groups * AMD_READ_BYTES * 8 / cg_multiply_bits(design->multiply);
+    if (recipe->tile[2] % (recipe->slices * design->shape[2]))
+        return "each lane reads k 16 bytes at a time, which does not divide the tile";
+    design->acc_rows = rows / AMD_BLOCK;
+    design->acc_runs = cols / AMD_BLOCK;
+    design->acc_run = AMD_BLOCK / lane_groups;
+    return NULL;
 }
 
 const char *cg_vendor_accumulators(cg_design *design, int rows, int cols) {
-    (void)design, (void)rows, (void)cols;
-    return "this loop cannot use that instruction";
+    if (design->planes > 1) return "this instruction has no kernel for tf32x3";
+    bool is_amd = design->recipe.mma == CG_MMA_MFMA || design->recipe.mma == CG_MMA_WMMA;
+    return (is_amd ? divide_for_amd : divide_for_intel)(design, rows, cols);
 }

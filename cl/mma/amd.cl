@@ -1,0 +1,59 @@
+// AMD's matrix instructions, from local tiles in which k is adjacent. Blocks are 16 x 16, and come
+// out transposed, so that lane l holds a run of row l % 16, which it can store as one vector.
+
+enum {
+    LANE_GROUPS = LANES / 16,
+    // The order of k is free so long as A and B agree, so one read serves several instructions.
+    LANE_WORDS = MMA_K / INSTRUCTION_K * FRAGMENT_WORDS,
+    LANE_K = LANE_WORDS * 4 / FACTOR_BYTES,
+};
+
+typedef struct {
+    uint a[ACC_ROWS][LANE_WORDS], b[ACC_RUNS][LANE_WORDS];
+} Fragments;
+
+INLINE int lane_group(uint item) { return item / 16 % LANE_GROUPS; }
+
+INLINE int acc_row(uint item, int r) { return warp_row(item) + r * 16 + item % 16; }
+INLINE int acc_col(uint item, int run) {
+    return warp_col(item) + run * 16 + lane_group(item) * ACC_RUN;
+}
+INLINE int acc_index(int r, int run) { return (r * ACC_RUNS + run) * ACC_RUN; }
+
+// The column of a block that a lane reads. Where the instruction deals its results out in turn,
+// the columns go in shuffled, and come out in runs all the same.
+INLINE int column_read(uint item) {
+    uint lane = item % 16;
+    return SUMS_INTERLEAVE ? lane % LANE_GROUPS * ACC_RUN + lane / LANE_GROUPS : lane;
+}
+
+INLINE void read_words(uint *words, const local uchar *from) {
+    FOR_EVERY (first, LANE_WORDS, 4) {
+        Bits piece = load_local(from + 4 * first, 16);
+        FOR_EACH (i, 4) words[first + i] = piece.word[i];
+    }
+}
+
+INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
+                     int slice, int k) {
+    int lane_k = slice * SLICE_K + lane_group(item) * LANE_K % MMA_K;
+    a_tile += a_local_offset(acc_row(item, 0), lane_k);
+    b_tile += b_local_offset(warp_col(item) + column_read(item), lane_k);
+    FOR_EACH (run, ACC_RUNS) read_words(to->b[run], b_tile + b_local_offset(16 * run, k));
+    FOR_EACH (r, ACC_ROWS) read_words(to->a[r], a_tile + a_local_offset(16 * r, k));
+}
+
+INLINE void add_block(acc_t *sums, const uint *a, const uint *b) {
+    sums_t block;
+    FOR_EACH (i, ACC_RUN) block[i] = sums[i];
+    block = multiply_block(a, b, block);
+    FOR_EACH (i, ACC_RUN) sums[i] = block[i];
+}
+
+// Successive instructions add to different sums, so that none waits for the one before.
+INLINE void mma_multiply(acc_t *sums, Fragments *from) {
+    FOR_EVERY (word, LANE_WORDS, FRAGMENT_WORDS)
+        FOR_EACH (r, ACC_ROWS)
+            FOR_EACH (run, ACC_RUNS)
+                add_block(&sums[acc_index(r, run)], &from->a[r][word], &from->b[run][word]);
+}

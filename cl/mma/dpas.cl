@@ -1,0 +1,31 @@
+// Intel's DPAS, on the blocks of xe.cl. The host names the built-in, as DPAS.
+
+// Reaching the sums as vectors keeps each block's registers together from step to step.
+typedef JOIN(acc_t, 8) __attribute__((aligned(4), may_alias)) sums_t;
+
+#define FOUR(u) (u)[0], (u)[1], (u)[2], (u)[3]
+#define EIGHT(u) FOUR(u), FOUR(u + 4)
+
+#if MULTIPLY_TF32
+#define A_OPERAND(u) as_float4((uint4)(FOUR(u)))
+#elif LANES == 16 && MULTIPLY_INT8 && !A_SIGNED
+#define A_OPERAND(u) (ushort8)(EIGHT(u))
+#elif LANES == 16
+#define A_OPERAND(u) as_short8((ushort8)(EIGHT(u)))
+#elif MULTIPLY_INT8 && !A_SIGNED
+#define A_OPERAND(u) (uint8)(EIGHT(u))
+#else
+#define A_OPERAND(u) as_int8((uint8)(EIGHT(u)))
+#endif
+
+#if MULTIPLY_TF32
+#define B_OPERAND(u) as_float8((uint8)(EIGHT(u)))
+#elif MULTIPLY_INT8 && !B_SIGNED
+#define B_OPERAND(u) (uint8)(EIGHT(u))
+#else
+#define B_OPERAND(u) as_int8((uint8)(EIGHT(u)))
+#endif
+
+INLINE void multiply_block(acc_t *sums, const a_Fragment *a, const b_Fragment *b) {
+    *(sums_t *)sums = DPAS(A_OPERAND(a->unit), B_OPERAND(b->unit), *(sums_t *)sums);
+}

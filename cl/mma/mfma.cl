@@ -1,0 +1,51 @@
+// AMD's MFMA. It and wmma.cl give amd.cl the same things:
+//   sums_t, ACC_RUN sums of one block of 16 x 16
+//   INSTRUCTION_K, the values of k that one instruction adds up
+//   FRAGMENT_WORDS, the words of one input that a lane passes to the instruction
+//   SUMS_INTERLEAVE, true where the lanes take the rows of the result in turn, and not in runs
+//   multiply_block(a, b, sums), which gives the instruction B first, and so transposes the block
+
+typedef JOIN(acc_t, 4) sums_t;
+enum {
+    INSTRUCTION_K = FACTOR_BITS >= 32 ? 4 : (FACTOR_BITS == 8 && GENERATION >= 940 ? 32 : 16),
+    FRAGMENT_WORDS = INSTRUCTION_K * FACTOR_BYTES / 16,
+    SUMS_INTERLEAVE = FACTOR_BITS == 64,
+};
+
+#if MULTIPLY_F16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define MFMA __builtin_amdgcn_mfma_f32_16x16x16f16
+#define FRAGMENT(w) as_half4((uint2)(w[0], w[1]))
+#elif MULTIPLY_BF16
+#define MFMA __builtin_amdgcn_mfma_f32_16x16x16bf16_1k
+#define FRAGMENT(w) as_short4((uint2)(w[0], w[1]))
+#elif MULTIPLY_F32
+#define MFMA __builtin_amdgcn_mfma_f32_16x16x4f32
+#define FRAGMENT(w) as_float(w[0])
+#elif MULTIPLY_F64
+#define MFMA __builtin_amdgcn_mfma_f64_16x16x4f64
+#define FRAGMENT(w) as_double((uint2)(w[0], w[1]))
+#elif GENERATION >= 940
+#define MFMA __builtin_amdgcn_mfma_i32_16x16x32_i8
+#define FRAGMENT(w) as_long((uint2)(w[0], w[1]))
+#else
+#define MFMA __builtin_amdgcn_mfma_i32_16x16x16i8
+#define FRAGMENT(w) as_int(w[0])
+#endif
+
+#if MULTIPLY_INT8
+// The instruction is signed. An unsigned factor goes in less 128, and what that leaves out comes
+// from a product with -128, which the compiler shares among the blocks of a row or column.
+INLINE sums_t multiply_block(const uint *a, const uint *b, sums_t sums) {
+    const long lowest = 0x8080808080808080;
+    long x = FRAGMENT(a) ^ (A_SIGNED ? 0 : lowest), y = FRAGMENT(b) ^ (B_SIGNED ? 0 : lowest);
+    sums = MFMA(y, x, sums, 0, 0, 0);
+    if (!A_SIGNED) sums -= MFMA(y, lowest, (sums_t)0, 0, 0, 0);
+    if (!B_SIGNED) sums -= MFMA(lowest, x, (sums_t)0, 0, 0, 0);
+    return sums + (A_SIGNED || B_SIGNED ? 0 : 128 * 128 * INSTRUCTION_K);
+}
+#else
+INLINE sums_t multiply_block(const uint *a, const uint *b, sums_t sums) {
+    return MFMA(FRAGMENT(b), FRAGMENT(a), sums, 0, 0, 0);
+}
+#endif

@@ -1,0 +1,46 @@
+// How a sub-group of an Intel GPU holds one block: 8 rows by LANES columns, over 32 bytes of k.
+// Each lane has a column of the sums and of B. The rows of A lie end to end, and are dealt out to
+// the lanes a unit at a time. An instruction part adds
+//   multiply_block(sums, &a, &b)
+
+#define KERNEL_ATTRIBUTES __attribute__((intel_reqd_sub_group_size(LANES)))
+
+#if LANES == 16 && FACTOR_BITS < 32
+typedef ushort a_unit;
+#else
+typedef uint a_unit;
+#endif
+typedef uint b_unit;
+
+enum {
+    A_BLOCK_ROWS = 8,
+    A_BLOCKS = ACC_ROWS / A_BLOCK_ROWS,
+    A_ROW_UNITS = 32 / sizeof(a_unit),
+    A_UNITS = A_BLOCK_ROWS * A_ROW_UNITS / LANES,
+    A_UNIT_FACTORS = sizeof(a_unit) / FACTOR_BYTES,
+    B_BLOCK_ROWS = LANES,
+    B_BLOCKS = ACC_RUNS,
+    B_UNITS = 8,
+    B_UNIT_FACTORS = sizeof(b_unit) / FACTOR_BYTES,
+    STEP_BLOCKS = SLICE_K / MMA_K,
+};
+
+typedef struct {
+    a_unit unit[A_UNITS];
+} a_Fragment;
+
+typedef struct {
+    b_unit unit[B_UNITS];
+} b_Fragment;
+
+// Where in its block a lane's unit `e` starts.
+INLINE int a_unit_row(int e, uint lane) {
+    return e * (LANES / A_ROW_UNITS) + (LANES > A_ROW_UNITS ? lane / A_ROW_UNITS : 0);
+}
+INLINE int a_unit_k(int e, uint lane) { return lane % A_ROW_UNITS * A_UNIT_FACTORS; }
+INLINE int b_unit_row(int e, uint lane) { return lane; }
+INLINE int b_unit_k(int e, uint lane) { return e * B_UNIT_FACTORS; }
+
+INLINE int acc_row(uint item, int r) { return warp_row(item) + r; }
+INLINE int acc_col(uint item, int run) { return warp_col(item) + run * LANES + item % LANES; }
+INLINE int acc_index(int r, int run) { return run * ACC_ROWS + r; }

@@ -1,0 +1,43 @@
+// The blocks of xe.cl, from local tiles that lie in slabs.
+
+// A second set of fragments would spill, and an EU has other threads to run while one waits.
+#define READS_AHEAD 0
+
+INLINE a_Fragment read_a(const local uchar *block, uint lane) {
+#ifndef cl_intel_subgroup_local_block_io
+    a_unit units[A_UNITS];
+    FOR_EACH (e, A_UNITS) units[e] = ((const local a_unit *)block)[e * LANES + lane];
+#elif LANES == 8
+    uint8 units = intel_sub_group_block_read8((const local uint *)block);
+#elif FACTOR_BITS == 32
+    uint4 units = intel_sub_group_block_read4((const local uint *)block);
+#else
+    ushort8 units = intel_sub_group_block_read_us8((const local ushort *)block);
+#endif
+    a_Fragment a;
+    FOR_EACH (e, A_UNITS) a.unit[e] = units[e];
+    return a;
+}
+
+INLINE b_Fragment read_b(const local uchar *column) {
+    Bits halves[2] = {load_local(column, 16), load_local(column + 16, 16)};
+    b_Fragment b;
+    FOR_EACH (e, B_UNITS) b.unit[e] = halves[e / 4].word[e % 4];
+    return b;
+}
+
+typedef struct {
+    a_Fragment a[A_BLOCKS];
+    b_Fragment b[B_BLOCKS];
+} Fragments;
+
+INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
+                     int slice, int k) {
+    a_tile += a_local_offset(warp_row(item), slice * SLICE_K);
+    b_tile += b_local_offset(acc_col(item, 0), slice * SLICE_K);
+    FOR_EACH (block, A_BLOCKS)
+        to->a[block] = read_a(a_tile + a_local_offset(A_BLOCK_ROWS * block, k), item % LANES);
+    FOR_EACH (run, B_BLOCKS) to->b[run] = read_b(b_tile + b_local_offset(B_BLOCK_ROWS * run, k));
+}
+
+INLINE void mma_multiply(acc_t *sums, Fragments *from) { multiply_blocks(sums, from->a, from->b); }

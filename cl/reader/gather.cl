@@ -1,0 +1,35 @@
+// Fragments of xe.cl, for which each lane loads its own elements. They go through the view and the
+// codec, so this serves any input, up to and past its edges.
+
+enum {
+    // A vector spans units, or fills part of one.
+    THIS_ALONG_K = THIS_K_MAJOR ? THIS_VECTOR : 1,
+    THIS_PIECE = THIS_ALONG_K < THIS_UNIT_FACTORS ? THIS_ALONG_K : THIS_UNIT_FACTORS,
+    THIS_VECTOR_UNITS = THIS_VECTOR / THIS_PIECE,
+};
+
+// Adds a piece from factor `p` on to each of the units that one vector reaches.
+INLINE void this_deal_vector(this_unit *units, const Bits *factors, int p) {
+    FOR_EACH (i, THIS_VECTOR_UNITS)
+        units[i] = (p ? units[i] : 0) | get_field(factors, i, THIS_PIECE * FACTOR_BITS)
+                                            << p * FACTOR_BITS;
+}
+
+INLINE void this_gather_units(this_unit *units, const Call *call, int batch, int row, int k) {
+    this_Part line = this_row_part(call, batch, row);
+    FOR_EVERY (p, THIS_UNIT_FACTORS, THIS_PIECE) {
+        Bits factors = this_factors_at(call, batch, line, this_k_part(call, k + p));
+        this_deal_vector(units, &factors, p);
+    }
+}
+
+// All of a sub-group's blocks from `row`, for one block of k.
+INLINE void this_gather_blocks(this_Fragment *to, const Call *call, int batch, int row, int k,
+                               uint lane) {
+    FOR_EVERY (i, THIS_BLOCKS * THIS_UNITS, THIS_VECTOR_UNITS) {
+        int block = i / THIS_UNITS, e = i % THIS_UNITS;
+        this_gather_units(&to[block].unit[e], call, batch,
+                          row + block * THIS_BLOCK_ROWS + this_unit_row(e, lane),
+                          k + this_unit_k(e, lane));
+    }
+}

@@ -1,0 +1,26 @@
+// What the rules for Intel's and AMD's GPUs decide, for the emitter.
+#ifndef CLGEMM_CATALOG_VENDOR_RULES_H
+#define CLGEMM_CATALOG_VENDOR_RULES_H
+
+#include "catalog/design.h"
+
+// How the direct loop reads an input; each has a file in cl/reader.
+enum cg_reader { CG_READER_LANES = 1, CG_READER_BLOCK, CG_READER_BLOCK_2D };
+
+// A block of cl/mma/xe.cl.
+enum { CG_XE_BLOCK_ROWS = 8, CG_XE_BLOCK_BYTES = 32 };
+
+// The fragments that one block read brings: along the input's lines, and across them.
+typedef struct {
+    int across, down;
+} cg_load_shape;
+
+// The largest that the input's reader has and that divides a sub-group's tile.
+cg_load_shape cg_direct_load_shape(const cg_design *design, int input);
+
+// DPAS kernels with many sums ask for 256 registers, which halves the threads of an EU.
+static inline bool cg_uses_256_registers(const cg_design *design) {
+    return design->recipe.mma == CG_MMA_DPAS && cg_accumulators(design) > 64;
+}
+
+#endif
