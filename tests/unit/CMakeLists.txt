@@ -1,0 +1,14 @@
+# The layers that need no device, through the public API.
+add_library(test_offline STATIC offline.c)
+clgemm_strict(test_offline)
+target_link_libraries(test_offline PUBLIC test_trials)
+
+foreach(name catalog formats problem_text profiles refusals selection source)
+  clgemm_add_test(unit_${name} SOURCES ${name}.c LIBRARIES test_offline)
+endforeach()
+
+find_program(CLGEMM_TEST_CLANG NAMES clang-19 clang)
+if(CLGEMM_TEST_CLANG)
+  clgemm_add_test(unit_syntax SOURCES syntax.c LIBRARIES test_offline LABELS slow)
+  target_compile_definitions(test_unit_syntax PRIVATE CLANG="${CLGEMM_TEST_CLANG}")
+endif()

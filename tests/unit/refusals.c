@@ -1,0 +1,129 @@
+/* A bad problem is refused, and the message names what is wrong and the values at fault. */
+#include "offline.h"
+
+#include <math.h>
+
+#define GEMM "gemm m=20 n=30 k=40 "
+#define CONV "conv in=4 out=6 size=5x7 filter=3x2 "
+#define RELUS "relu,relu,relu,relu,"
+
+static const struct {
+    const char *text, *named[3];
+} bad[] = {
+    // Words
+    {"", {"empty"}},
+    {"gemv m=1", {"gemv", "gemm"}},
+    {"gemm m=2 n=2", {"k=", "missing"}},
+    {GEMM "tpye=f16", {"tpye", "type"}},
+    {GEMM "type=f17", {"f17"}},
+    {GEMM "f16", {"'f16'", "name=value"}},
+    {GEMM "stride=2", {"stride"}},
+    {GEMM "trans=nx", {"nx"}},
+    {GEMM "math=fast", {"fast"}},
+    {GEMM "alpha=1,5", {"alpha", "1,5"}},
+    // Sizes
+    {GEMM "m=-1", {"m is", "-1"}},
+    {GEMM "m=1.5", {"m is", "1.5"}},
+    {GEMM "n=2147483648", {"n is", "2147483648"}},
+    {GEMM "k=99999999999999999999999", {"k is", "too large"}},
+    {GEMM "batch=65536x65536", {"batch", "limit"}},
+    {GEMM "batch=1x1x1x1x1x1x1", {"batch", "at most 6"}},
+    {"gemm m=2000000000 n=2000000000 k=1 batch=2000000000", {"is too large"}},
+    {GEMM "lda=39", {"lda", "39", "40"}},
+    {GEMM "a_shape=21x40", {"a has", "21", "20"}},
+    {GEMM "b_shape=41x30", {"b has", "41", "40"}},
+    {GEMM "batch=3 a_batch=2", {"a has", "2", "3"}},
+    {GEMM "a_strides=1", {"a_strides", "1 value", "2 dim"}},
+    {GEMM "d_strides=29x1", {"d overlaps itself", "29", "30"}},
+    {GEMM "a_align=24", {"a:", "24"}},
+    // Types, quantisation and post-ops
+    {GEMM "a_type=s32", {"a has", "s32"}},
+    {GEMM "bias_type=f16", {"bias_type", "no bias"}},
+    {GEMM "bias=col bias_shape=31", {"bias", "31", "30"}},
+    {GEMM "b_scale_shape=3x30", {"b_scale", "3 values", "40"}},
+    {GEMM "b_scale=16x1 b_scale_shape=2x30", {"b_scale", "16", "need 3"}},
+    {GEMM "b_zero=0x1", {"b_zero", "0"}},
+    {GEMM "batch=4 a_scale=2x1x1", {"a_scale", "blocks of 2"}},
+    {GEMM "d_packed=yes", {"d:", "packed"}},
+    {GEMM "post=relu6", {"relu6", "relu"}},
+    {GEMM "post=relu:3", {"relu", "'3'"}},
+    {GEMM "post=clip:1", {"clip", "two numbers"}},
+    {GEMM "post=clip:2:1", {"clip", "above"}},
+    {GEMM "post=" RELUS RELUS RELUS RELUS "tanh", {"tanh", "16"}},
+    {GEMM "post=relu post0_shape=30", {"post-op 0", "not binary"}},
+    // Geometry
+    {CONV "groups=4", {"4 groups", "4 input", "6 output"}},
+    {CONV "groups=0", {"groups is 0"}},
+    {CONV "stride=1x0", {"stride", "dimension 1 is 0"}},
+    {CONV "dilation=0", {"dilation", "is 0"}},
+    {CONV "pad=-1", {"pad", "-1"}},
+    {CONV "filter=6x2", {"empty", "filter 6", "size 5"}},
+    {CONV "dilation=4 pad=1", {"empty", "dilation 4", "7 when padded"}},
+    {CONV "size=0x7", {"size 0"}},
+    {CONV "filter=3x3x3", {"filter has 3", "size has 2"}},
+    {CONV "size=2x2x2x2", {"size", "at most 3"}},
+    {CONV "d_shape=1x6x3x5", {"d has", "5", "6"}},
+    {CONV "b_shape=6x3x3x2", {"b has", "3", "4"}},
+    {CONV "bias=row", {"bias", "channel"}},
+    {CONV "a_scale=full", {"a_scale", "spatial"}},
+    {CONV "b_sums=yes", {"b_sums", "weights"}},
+    {CONV "size=65536x65536", {"pixels", "limit"}},
+};
+
+START_TEST(bad_text) {
+    clgemm_problem *problem = NULL;
+    for (int i = 0; i < LENGTH(bad[_i].named) && bad[_i].named[i]; i++)
+        ASSERT_FAILS(clgemm_problem_parse(bad[_i].text, &problem), CLGEMM_INVALID,
+                     bad[_i].named[i]);
+    ck_assert_ptr_null(problem);
+}
+END_TEST
+
+#define REFUSES(call, words) ASSERT_FAILS(call, CLGEMM_INVALID, words)
+
+START_TEST(a_setter_that_fails_changes_nothing) {
+    const int64_t sizes[] = {20, 40};
+    const int64_t negative[] = {20, -7};
+    clgemm_problem *p = parse(GEMM);
+    words before;
+    words after;
+    ASSERT_OK(clgemm_problem_text(p, before.text, sizeof before.text, NULL));
+    REFUSES(clgemm_problem_set_tensor(p, CLGEMM_A, CLGEMM_F16, 2, negative, NULL), "-7");
+    REFUSES(clgemm_problem_set_tensor(p, CLGEMM_A, CLGEMM_F16, 2, sizes, negative), "stride");
+    REFUSES(clgemm_problem_set_tensor(p, CLGEMM_A, CLGEMM_F16, 9, sizes, NULL), "rank is 9");
+    REFUSES(clgemm_problem_set_tensor(p, CLGEMM_A, CLGEMM_F16, 2, NULL, NULL), "NULL");
+    REFUSES(clgemm_problem_set_tensor(p, CLGEMM_A, (clgemm_type)77, 2, sizes, NULL), "77");
+    REFUSES(clgemm_problem_set_tensor(p, CLGEMM_ALPHA, CLGEMM_F16, 2, sizes, NULL), "no tensor");
+    REFUSES(clgemm_problem_set_block(p, CLGEMM_A, 2, sizes), "only scales");
+    REFUSES(clgemm_problem_set_alignment(p, CLGEMM_B, 0), "0 bytes");
+    REFUSES(clgemm_problem_set_math(p, 0x100), "0x100");
+    REFUSES(clgemm_problem_set_rounding(p, (clgemm_rounding)5, 1), "5");
+    REFUSES(clgemm_problem_add_post_op(p, (clgemm_post_op)33, 0, 0), "33");
+    REFUSES(clgemm_problem_add_post_op(p, CLGEMM_LINEAR, 1, (double)NAN), "NaN");
+    REFUSES(clgemm_problem_set_convolution(p, 2, NULL, NULL, NULL, NULL, 1), "gemm");
+    ASSERT_OK(clgemm_problem_text(p, after.text, sizeof after.text, NULL));
+    ck_assert_str_eq(after.text, before.text);
+    clgemm_problem_destroy(p);
+}
+END_TEST
+
+START_TEST(a_missing_tensor_is_named) {
+    clgemm_problem *p = parse(GEMM "post=add:col");
+    ASSERT_OK(clgemm_problem_set_tensor(p, CLGEMM_POST_OPERAND, CLGEMM_NO_TYPE, 0, NULL, NULL));
+    REFUSES(clgemm_problem_validate(p), "post-op 0 is binary");
+    ASSERT_OK(clgemm_problem_set_scalars(p, 1, 2));
+    REFUSES(clgemm_problem_validate(p), "no tensor c");
+    ASSERT_OK(clgemm_problem_set_tensor(p, CLGEMM_B, CLGEMM_NO_TYPE, 0, NULL, NULL));
+    REFUSES(clgemm_problem_validate(p), "no tensor b");
+    clgemm_problem_destroy(p);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("refusals");
+    TCase *all = test_case(suite, "all");
+    tcase_add_loop_test(all, bad_text, 0, LENGTH(bad));
+    tcase_add_test(all, a_setter_that_fails_changes_nothing);
+    tcase_add_test(all, a_missing_tensor_is_named);
+    return suite;
+}

@@ -1,0 +1,193 @@
+/* What holds of every ranking, and the choices that no refitting of constants should change. */
+#include "offline.h"
+
+#include <math.h>
+
+enum { DRAWN_PROBLEMS = 120 };
+
+#define LARGE "gemm m=4096 n=4096 k=4096 trans=nt "
+
+static void check_ranking(const clgemm_context *context, const char *problem, size_t limit) {
+    clgemm_ranking *ranking = rank(context, problem, NULL, limit);
+    int at = 0;
+    bool has_plain = false;
+    for (double last = 0; at < clgemm_ranking_count(ranking); at++) {
+        if (clgemm_ranking_rejection(ranking, at)) break;
+        double time = clgemm_ranking_nanoseconds(ranking, at);
+        if (!(isfinite(time) && time > 0 && time >= last) ||
+            clgemm_ranking_workspace_size(ranking, at) > limit ||
+            !clgemm_ranking_suits_device(ranking, at))
+            ck_abort_msg("%s: %s is out of place", problem, clgemm_ranking_recipe(ranking, at));
+        has_plain |= strcmp(clgemm_ranking_entry(ranking, at), "plain") == 0;
+        last = time;
+    }
+    ck_assert_msg(has_plain, "%s: the plain kernel does not take it", problem);
+    for (; at < clgemm_ranking_count(ranking); at++) {
+        const char *reason = clgemm_ranking_rejection(ranking, at);
+        if (!reason || !*reason) ck_abort_msg("%s: entry %d has no reason", problem, at);
+    }
+    clgemm_ranking_destroy(ranking);
+}
+
+/* Those without f64 refuse it, which profiles.c tests. */
+START_TEST(every_valid_problem_has_an_ordered_ranking) {
+    clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
+    for (int i = 0; i < DRAWN_PROBLEMS; i++) {
+        words problem = draw_problem(DRAWN_PROBLEMS * _i + i);
+        if (!strstr(problem.text, "f64"))
+            check_ranking(context, problem.text, i % 3 ? SIZE_MAX : 0);
+    }
+    check_ranking(context, LARGE "type=f16", 0);
+    check_ranking(context, "gemm m=2000000000 n=1 k=1", SIZE_MAX);
+    check_ranking(context, "gemm m=1 n=1 k=2000000000", SIZE_MAX);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+static const char *const varied[] = {
+    "gemm m=4096 n=4096 k=4096 type=f16",
+    "gemm m=100 n=60 k=30000",
+    "gemm m=3001 n=2003 k=1001 type=s8 trans=tn",
+    "gemm m=4 n=4096 k=4096 type=f16 b_type=u4 b_scale=128x1 trans=nt",
+    "conv batch=8 in=64 out=64 size=56x56 filter=3x3 pad=1 type=bf16 layout=nhwc pass=weights",
+    "conv batch=8 in=64 out=64 groups=64 size=56x56 filter=3x3"};
+
+/* A recipe from a log must give the kernel that was logged. */
+START_TEST(every_ranked_recipe_can_be_fed_back) {
+    clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
+    for (int i = 0; i < LENGTH(varied); i++) {
+        clgemm_ranking *ranking = rank(context, varied[i], NULL, SIZE_MAX);
+        for (int at = 0; at < clgemm_ranking_count(ranking); at++) {
+            if (clgemm_ranking_rejection(ranking, at)) break;
+            words again = best(context, varied[i], clgemm_ranking_recipe(ranking, at));
+            ck_assert_str_eq(again.text, clgemm_ranking_recipe(ranking, at));
+        }
+        clgemm_ranking_destroy(ranking);
+    }
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+static const struct {
+    const char *words, *allowed;
+} precisions[] = {{"type=f32", " f32 f64 "},
+                  {"type=f64 math=f16,bf16,tf32,relaxed", " f64 "},
+                  {"math=tf32", " tf32 f32 f64 "},
+                  {"math=tf32x3", " tf32x3 f32 f64 "},
+                  {"math=bf16", " bf16 tf32 f32 f64 "},
+                  {"type=f16 math=bf16", " f16 tf32 f32 f64 "},
+                  {"type=bf16 math=f16", " bf16 tf32 f32 f64 "},
+                  {"a_type=f16 b_type=bf16", " tf32 f32 f64 "},
+                  {"b_type=u4 b_scale=32x1", " f32 f64 "},
+                  {"type=s8", " int8 int32 "},
+                  {"type=u8 a_zero=tensor", " int8 int32 "}};
+
+START_TEST(no_entry_lowers_precision_or_adds_atomically_unasked) {
+    clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
+    words profile;
+    ASSERT_OK(clgemm_context_profile(context, profile.text, sizeof profile.text, NULL));
+    for (int i = 0; i < LENGTH(precisions); i++) {
+        if (strstr(precisions[i].words, "f64") && !strstr(profile.text, "f64")) continue;
+        words problem = {"gemm m=256 n=256 k=8192 trans=nt "};
+        words_add(&problem, "%s", precisions[i].words);
+        clgemm_ranking *ranking = rank(context, problem.text, NULL, SIZE_MAX);
+        for (int at = 0; at < clgemm_ranking_count(ranking); at++) {
+            if (clgemm_ranking_rejection(ranking, at)) break;
+            const char *recipe = clgemm_ranking_recipe(ranking, at);
+            const char *type = strstr(recipe, "multiply=") + strlen("multiply=");
+            words spaced = {""};
+            words_add(&spaced, " %.*s ", (int)strcspn(type, " "), type);
+            ck_assert_msg(strstr(precisions[i].allowed, spaced.text) && !strstr(recipe, "atomic"),
+                          "%s is offered %s", problem.text, recipe);
+        }
+        clgemm_ranking_destroy(ranking);
+    }
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+static const struct {
+    const char *profile, *problem, *chosen;
+} choices[] = {
+    {"nvidia-h100", LARGE "type=f16", "mma=wgmma multiply=f16"},
+    {"nvidia-h100", LARGE "type=bf16 trans=tn", "mma=wgmma multiply=bf16"},
+    {"nvidia-h100", LARGE "type=s8", "mma=wgmma multiply=int8"},
+    {"nvidia-h100", LARGE "type=e4m3", "mma=wgmma multiply=fp8"},
+    {"nvidia-h100", LARGE "math=tf32", "mma=wgmma multiply=tf32"},
+    {"nvidia-h100", LARGE "type=f64", "mma=mma_sync multiply=f64"},
+    {"nvidia-h100", LARGE "type=f16 m=4095 n=4095 k=4095", "multiply=f16"},
+    {"nvidia-h100",
+     "conv batch=32 in=3 out=64 size=224x224 filter=7x7 stride=2 type=f16 layout=nhwc",
+     "multiply=f16"},
+    {"nvidia-h100", "conv batch=32 in=96 out=96 groups=96 size=56x56 filter=3x3",
+     "loop=channelwise"},
+    {"nvidia-a100", LARGE "type=f16", "mma=mma_sync"},
+    {"nvidia-t4", LARGE "type=f16", "mma=mma_sync"},
+    {"intel-a770", LARGE "type=f16", "mma=dpas"},
+    {"intel-b580", LARGE "type=bf16", "mma=dpas"},
+    {"intel-pvc", LARGE "type=s8", "mma=dpas"},
+    {"amd-gfx942", LARGE "type=f16", "mma=mfma"},
+    {"amd-gfx1100", LARGE "type=f16", "mma=wmma"},
+    {"amd-gfx1201", LARGE "type=bf16", "mma=wmma"},
+    {"small-gpu", LARGE "type=f16", "loop=staged mma=fma"},
+    {"small-gpu", LARGE "type=s8", "loop=staged"},
+};
+
+START_TEST(the_hardware_is_used) {
+    clgemm_context *context = open_profile(choices[_i].profile, "");
+    ASSERT_CONTAINS(best(context, choices[_i].problem, NULL).text, choices[_i].chosen);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+START_TEST(k_is_split_where_tiles_are_too_few) {
+    clgemm_context *context = open_profile("nvidia-h100", "");
+    ASSERT_CONTAINS(best(context, "gemm m=64 n=64 k=1000000 type=f16", NULL).text, "finish=");
+    ck_assert(!strstr(best(context, "gemm m=8192 n=8192 k=64 type=f16", NULL).text, "finish="));
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+START_TEST(a_partial_recipe_is_obeyed_and_completed) {
+    clgemm_context *context = open_profile("nvidia-h100", "");
+    words recipe = best(context, LARGE "type=f16", "mma=mma_sync order=hilbert stages=2");
+    static const char *const expected[] = {"mma=mma_sync", "order=hilbert", "stages=2",
+                                           "entry=",       "tile=",         "split="};
+    for (int i = 0; i < LENGTH(expected); i++) ASSERT_CONTAINS(recipe.text, expected[i]);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+static const struct {
+    const char *profile, *words, *recipe, *reason;
+} rejections[] = {{"nvidia-h100", "type=f32", "entry=wgmma-128x128", "math mode"},
+                  {"nvidia-a100", "type=f16", "entry=wgmma-128x128", "instruction"},
+                  {"small-gpu", "type=f32", "entry=fma-128x128", "work-group"},
+                  {"small-gpu", "type=f32", "entry=fma-64x64 tile=128x128x32", "local memory"},
+                  {"nvidia-h100", "type=f32", "entry=fma-64x64 tile=63x64x16", "divide"},
+                  {"nvidia-h100", "type=f32", "entry=fma-64x64 split=2 finish=atomic", "atomic"}};
+
+START_TEST(a_rejection_gives_its_reason) {
+    clgemm_context *context = open_profile(rejections[_i].profile, "");
+    words problem = {LARGE};
+    words_add(&problem, "%s", rejections[_i].words);
+    clgemm_ranking *ranking = rank(context, problem.text, rejections[_i].recipe, SIZE_MAX);
+    ASSERT_CONTAINS(clgemm_ranking_rejection(ranking, 0), rejections[_i].reason);
+    clgemm_ranking_destroy(ranking);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("selection");
+    TCase *all = test_case(suite, "all");
+    int profiles = profile_count();
+    tcase_add_loop_test(all, every_valid_problem_has_an_ordered_ranking, 0, profiles);
+    tcase_add_loop_test(all, every_ranked_recipe_can_be_fed_back, 0, profiles);
+    tcase_add_loop_test(all, no_entry_lowers_precision_or_adds_atomically_unasked, 0, profiles);
+    tcase_add_loop_test(all, the_hardware_is_used, 0, LENGTH(choices));
+    tcase_add_test(all, k_is_split_where_tiles_are_too_few);
+    tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
+    tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
+    return suite;
+}
