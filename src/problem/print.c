@@ -131,6 +131,17 @@ static bool print_correction(const clgemm_problem *problem, const clgemm_problem
     return false;
 }
 
+// For a problem whose usual layouts would be invalid, as dense ones of huge broadcast sizes are.
+static void print_every_layout(const clgemm_problem *problem, cg_text *text) {
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        const cg_tensor *tensor = &problem->tensors[slot];
+        if (!tensor->type) continue;
+        cg_text_format(text, " %s_type=%s", cg_slot_name(slot), clgemm_type_name(tensor->type));
+        print_sizes(text, cg_slot_name(slot), "_shape", tensor->sizes, tensor->rank);
+        print_sizes(text, cg_slot_name(slot), "_strides", tensor->strides, tensor->rank);
+    }
+}
+
 void cg_problem_print(const clgemm_problem *normal, cg_text *text) {
     size_t start = text->length;
     (normal->operation == CLGEMM_GEMM ? print_gemm : print_conv)(normal, text);
@@ -148,6 +159,7 @@ void cg_problem_print(const clgemm_problem *normal, cg_text *text) {
         if (status == CLGEMM_SUCCESS) status = cg_problem_resolve(parsed, &read);
         clgemm_problem_destroy(parsed);
         if (status == CLGEMM_OUT_OF_MEMORY) text->failed = true;
+        if (status == CLGEMM_INVALID) print_every_layout(normal, text);
         if (status != CLGEMM_SUCCESS || !print_correction(normal, &read, text)) return;
     }
 }

@@ -65,6 +65,7 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     }
     double time =
         cg_nanoseconds(s->request->facts, &s->request->catalog->constants, &s->costs, design);
+    if (isnan(time)) time = HUGE_VAL; // from an overlay's absurd constants; it could not be sorted
     if (s->best->nanoseconds > 0 && time >= s->best->nanoseconds) return;
     s->best->nanoseconds = time;
     s->best->rejection = NULL;
