@@ -375,9 +375,10 @@ CLGEMM_API const char *clgemm_plan_fallback(const clgemm_plan *plan);
 CLGEMM_API int clgemm_plan_launch_count(const clgemm_plan *plan);
 /* Checks the arguments, then enqueues the work behind the wait list. It never compiles, allocates
  * device memory or blocks. `event`, unless NULL, gets one event for the whole call, which the
- * caller releases. Arguments for roles that the plan does not use are ignored. The queue is not
- * flushed. After CLGEMM_INVALID nothing has been enqueued; after OpenCL has failed, the first steps
- * may have been, and the outputs are undefined. */
+ * caller releases. A buffer for a tensor that the problem lacks is refused, unless it is C or NULL;
+ * other arguments that the plan does not use are ignored. The queue is not flushed. After
+ * CLGEMM_INVALID nothing has been enqueued; after OpenCL has failed, the first steps may have been,
+ * and the outputs are undefined. */
 CLGEMM_API clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queue,
                                              const clgemm_arg *args, size_t arg_count,
                                              cl_uint wait_count, const cl_event *wait_list,

@@ -28,10 +28,14 @@ static const char *name_of(int slot) {
     return slot == CG_WORKSPACE_SLOT ? "workspace" : cg_slot_name(slot);
 }
 
-static clgemm_status gather(const clgemm_arg *arg, call *c) {
+static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call *c) {
     int slot = cg_binding_of(arg->role);
     const char *wanted = "a buffer";
     if (slot >= 0 && arg->memory == CLGEMM_MEMORY_BUFFER) {
+        // Its caller expects another result. Not so with C, which a beta of 0 leaves out anyway.
+        if (arg->value.buffer && slot != CLGEMM_C && (plan->absent >> slot & 1))
+            return CG_INVALID("a buffer is bound to %s, but the problem has no such tensor",
+                              name_of(slot));
         c->buffers[slot] = arg->value.buffer;
         c->offsets[slot] = arg->offset;
         return CLGEMM_SUCCESS;
@@ -160,7 +164,7 @@ static clgemm_status check_apart(const region *regions, int count) {
 }
 
 static clgemm_status check_call(const clgemm_plan *plan, call *c) {
-    if (c->beta != 0 && !plan->has_c)
+    if (c->beta != 0 && (plan->absent >> CLGEMM_C & 1))
         return CG_INVALID("beta is not 0, but the problem has no tensor c");
     if (plan->scalars_are_fixed && (c->alpha != plan->alpha || c->beta != plan->beta))
         return CG_INVALID("an exact integer product takes alpha and beta from its problem");
@@ -257,7 +261,7 @@ clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queu
     if (!wait_count) wait_list = NULL;
     call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
     bool in_order = true;
-    for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(&args[i], &c));
+    for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(plan, &args[i], &c));
     CG_TRY(check_queue(plan, queue, &in_order));
     CG_TRY(check_call(plan, &c));
     cl_event done = NULL; // OpenCL forbids an `event` that points into the wait list

@@ -174,7 +174,9 @@ static void describe_call(const clgemm_problem *problem, clgemm_plan *plan) {
     plan->alpha = problem->epilogue.alpha;
     plan->beta = problem->epilogue.beta;
     plan->seed = problem->epilogue.seed;
-    plan->has_c = problem->tensors[CLGEMM_C].type != CLGEMM_NO_TYPE;
+    _Static_assert(CG_BINDINGS <= 32, "each slot has a bit");
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (!problem->tensors[slot].type) plan->absent |= 1U << slot;
 }
 
 static void log_plan(const cg_job *job, const clgemm_plan *plan) {

@@ -36,7 +36,7 @@ struct clgemm_plan {
     int64_t workspace_limit; // under which it was made
     double alpha, beta;
     uint64_t seed;
-    bool has_c;
+    uint32_t absent;        // a bit for the slot of each tensor that the problem lacks
     bool adds_to_d;         // atomically, which reads it
     bool scalars_are_fixed; // they are part of an exact integer kernel
     cg_text recipe, fallback;

@@ -86,6 +86,16 @@ START_TEST(a_buffer_must_be_there_and_fit) {
     expect_refusal(2, p.a, A_BYTES / 2, "d overlaps a");
 }
 
+START_TEST(a_bias_that_the_problem_lacks_is_not_dropped_in_silence) {
+    clgemm_arg args[] = {p.args[0], p.args[1], p.args[2], clgemm_arg_buffer(CLGEMM_C, p.d, 0),
+                         clgemm_arg_buffer(CLGEMM_BIAS, NULL, 0)};
+    ASSERT_OK(clgemm_plan_enqueue(plan, device->queue, args, LENGTH(args), 0, NULL, NULL));
+    ck_assert(product_is_right(&p, device->queue, 1));
+    args[4].value.buffer = p.b;
+    ASSERT_FAILS(clgemm_plan_enqueue(plan, device->queue, args, LENGTH(args), 0, NULL, NULL),
+                 CLGEMM_INVALID, "bound to bias, but the problem has no such tensor");
+}
+
 START_TEST(access_flags_are_respected) {
     cl_mem read_only = buffer_with(device->cl, CL_MEM_READ_ONLY, PAGE);
     cl_mem write_only = buffer_with(device->cl, CL_MEM_WRITE_ONLY, PAGE);
@@ -246,6 +256,7 @@ Suite *test_suite(void) {
     TCase *arguments = test_case(suite, "arguments");
     tcase_add_checked_fixture(arguments, begin_plain, end);
     tcase_add_test(arguments, a_buffer_must_be_there_and_fit);
+    tcase_add_test(arguments, a_bias_that_the_problem_lacks_is_not_dropped_in_silence);
     tcase_add_test(arguments, access_flags_are_respected);
     tcase_add_test(arguments, an_image_is_no_buffer);
     tcase_add_test(arguments, sub_buffers_have_their_own_bounds_and_their_parents_memory);

@@ -11,12 +11,16 @@
  * - what a create function returns is the caller's, until the matching destroy function, which
  *   accepts NULL;
  * - contexts and plans may be shared between threads, and so may any object that is not changing;
+ * - any object may be destroyed while work that it enqueued is still running;
  * - a function that gives text does so as snprintf does: it writes at most `capacity` bytes,
  *   terminator included, and the whole length to `length`. `text` and `length` may each be NULL.
+ *
+ * Later versions add functions and constants, statuses among them, and change none.
  */
 #ifndef CLGEMM_H
 #define CLGEMM_H
 
+/* To call OpenCL 2 or 3 yourself, define this, or include OpenCL's header first. */
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
@@ -265,12 +269,13 @@ CLGEMM_API const char *clgemm_role_name(clgemm_role role);
 /* ---- Options --------------------------------------------------------------------------------- */
 
 /* A NULL pointer to options means the defaults. Options given to a context hold for every plan
- * that is made with none of its own, those of the one-call helpers included. */
+ * that is made with none of its own, those of the one-call helpers included. A plan's own options
+ * replace them, but for a recipe or a self-check that they leave unset. */
 typedef struct clgemm_options clgemm_options;
 
 typedef enum clgemm_self_check {
-    CLGEMM_CHECK_NONE = 1,
-    CLGEMM_CHECK_VENDOR = 2, /* those that use a vendor's matrix instructions; the default */
+    CLGEMM_CHECK_NONE = 1,   /* and earlier failures are ignored */
+    CLGEMM_CHECK_VENDOR = 2, /* those that multiply or load in a vendor's way; the default */
     CLGEMM_CHECK_ALL = 3
 } clgemm_self_check;
 
@@ -327,9 +332,9 @@ CLGEMM_API const char *clgemm_profile_name(int index);
 typedef struct clgemm_plan clgemm_plan;
 
 typedef enum clgemm_memory {
-    CLGEMM_MEMORY_BUFFER = 1,  /* value.buffer, from byte `offset` */
-    CLGEMM_MEMORY_SCALAR = 2,  /* value.scalar: alpha or beta */
-    CLGEMM_MEMORY_INTEGER = 3, /* value.integer: the seed */
+    CLGEMM_MEMORY_BUFFER = 1, /* value.buffer, from byte `offset` */
+    CLGEMM_MEMORY_SCALAR = 2, /* value.scalar: alpha or beta */
+    CLGEMM_MEMORY_INTEGER = 3 /* value.integer: the seed */
 } clgemm_memory;
 
 /* Binds one role for one call. This layout never changes. */
@@ -370,7 +375,10 @@ CLGEMM_API const char *clgemm_plan_fallback(const clgemm_plan *plan);
 CLGEMM_API int clgemm_plan_launch_count(const clgemm_plan *plan);
 /* Checks the arguments, then enqueues the work behind the wait list. It never compiles, allocates
  * device memory or blocks. `event`, unless NULL, gets one event for the whole call, which the
- * caller releases. Arguments for roles that the plan does not use are ignored. */
+ * caller releases. A buffer for a tensor that the problem lacks is refused, unless it is C or NULL;
+ * other arguments that the plan does not use are ignored. The queue is not flushed. After
+ * CLGEMM_INVALID nothing has been enqueued; after OpenCL has failed, the first steps may have been,
+ * and the outputs are undefined. */
 CLGEMM_API clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queue,
                                              const clgemm_arg *args, size_t arg_count,
                                              cl_uint wait_count, const cl_event *wait_list,
@@ -400,7 +408,8 @@ CLGEMM_API clgemm_status clgemm_gemm_batched(
     size_t b_offset, int64_t ldb, int64_t b_stride, double beta, cl_mem c, size_t c_offset,
     int64_t ldc, int64_t c_stride, int64_t batch, cl_uint wait_count, const cl_event *wait_list,
     cl_event *event);
-/* Any problem, with arguments as for clgemm_plan_enqueue(). Binding a workspace is optional. */
+/* Any problem, with arguments as for clgemm_plan_enqueue(). Without a workspace, or with a NULL
+ * one, it uses the context's. */
 CLGEMM_API clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
                                     const clgemm_problem *problem, const clgemm_arg *args,
                                     size_t arg_count, cl_uint wait_count, const cl_event *wait_list,
