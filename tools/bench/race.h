@@ -27,10 +27,10 @@ typedef struct {
     dataset *data;
     peer_job job;
     race_outcome outcome;
+    int rounds;
     char note[NOTE_BYTES]; // the cause, unless it is ready or timed
     double seconds;        // of one call: the median over the rounds
     double error;          // relative, in the 2-norm
-    int rounds;
     double samples[MAX_ROUNDS];
 } contender;
 

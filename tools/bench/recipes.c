@@ -34,7 +34,10 @@ void brief_recipe(const char *whole, const char *forced, char brief[BRIEF_BYTES]
 }
 
 void expand_brief(const char *brief, char recipe[2 * BRIEF_BYTES]) {
-    snprintf(recipe, (size_t)2 * BRIEF_BYTES, "%s entry=%s", plainest, brief);
+    size_t start = (size_t)snprintf(recipe, BRIEF_BYTES, "%s entry=", plainest);
+    size_t length = strnlen(brief, BRIEF_BYTES - 1);
+    memcpy(recipe + start, brief, length);
+    recipe[start + length] = 0;
 }
 
 static tool_status rank(const tool_session *session, const clgemm_problem *problem,

@@ -25,19 +25,16 @@ static tool_status add_setting(const char *entry, const char *word, constant_lis
 
 static tool_status parse(const char *text, constant_list *list) {
     char entry[CONSTANT_NAME_BYTES] = "";
-    char word[CONSTANT_NAME_BYTES];
-    char *named = NULL; // by the next word
+    char word[CONSTANT_NAME_BYTES] = "";
+    char before[CONSTANT_NAME_BYTES] = "";
     for (int used = 0; sscanf(text, "%63s%n", word, &used) == 1; text += used) {
-        if (named) {
-            memcpy(named, word, sizeof word);
-            named = NULL;
-        } else if (strcmp(word, "family") == 0) {
-            named = list->family;
-        } else if (strcmp(word, "measured") == 0) {
-            named = entry;
-        } else if (strchr(word, '=') && strncmp(word, "family=", strlen("family=")) != 0) {
+        if (strcmp(before, "family") == 0)
+            memcpy(list->family, word, sizeof word);
+        else if (strcmp(before, "measured") == 0)
+            memcpy(entry, word, sizeof word);
+        else if (strchr(word, '=') && strncmp(word, "family=", strlen("family=")) != 0)
             TOOL_TRY(add_setting(entry, word, list));
-        }
+        memcpy(before, word, sizeof word);
     }
     return TOOL_OK;
 }

@@ -140,7 +140,7 @@ static bool may_add_program(const sampler *from) {
 }
 
 static tool_status choose_trials(sampler *from, heat *drawn) {
-    bool is_taken[MAX_CANDIDATES];
+    bool is_taken[MAX_CANDIDATES] = {false};
     for (int i = 0; i < from->ranked.count; i++) {
         const char *brief = from->ranked.items[i].brief;
         is_taken[i] = names_include(from->skipped, brief, strcspn(brief, " "));

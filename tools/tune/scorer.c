@@ -124,8 +124,9 @@ tool_status scorer_predict(const scorer *model, bool all, double *logs) {
     for (const shape *each = model->shapes; each < model->shapes + model->shape_count; each++) {
         if (each->is_left_out && !all) continue;
         for (int row = each->first; row < each->first + each->count; row++) {
-            logs[row] = log(predicted_seconds(model, each, &model->rows[row]));
-            if (!isfinite(logs[row]))
+            double seconds = predicted_seconds(model, each, &model->rows[row]);
+            logs[row] = log(seconds);
+            if (!(seconds > 0 && seconds < HUGE_VAL))
                 return TOOL_FAIL("the model gives no time for %s on %s",
                                  model->rows[row].measured->brief, each->problem->text);
         }
