@@ -94,6 +94,8 @@ static void add_comments(const check_share *share, tool_text *to) {
         tool_text_format(to, "# The check was interrupted.\n");
     else if (share->signal_number)
         tool_text_format(to, "# FAIL: the check crashed, with signal %d\n", share->signal_number);
+    else if (share->exit_status && ftell(share->output) == 0)
+        tool_text_format(to, "# FAIL: the check ended with status %d\n", share->exit_status);
 }
 
 // Adds what the check prints, as comments. `verdict` gets the highest exit status.
