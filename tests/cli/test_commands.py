@@ -81,7 +81,9 @@ class Run(ProgramTest):
         self.assertIn("d needs 324", error)
 
     def test_check_runs_a_named_entry(self) -> None:
-        self.assertRegex(self.clgemm("check", "--entry", "plain", "--quick"), r"\n[1-9]\d* passed, 0 failed")
+        self.assertRegex(
+            self.clgemm("check", "--entry", "plain", "--quick"), r"\n[1-9]\d* passed, 0 failed"
+        )
 
 
 class Workloads(ProgramTest):
@@ -101,6 +103,9 @@ class Workloads(ProgramTest):
     def test_an_error_names_file_line_and_word(self) -> None:
         error = self.explain(b"gemm m=1 n=1 k=1\r\n\r\ngemm m=1 n=1 k=1 trnas=nt", USAGE)
         self.assertRegex(error, r"list.txt:3: .*'trnas'.*'trans'")
+
+    def test_a_file_past_the_limit(self) -> None:
+        self.assertIn("limit of 16 MiB", self.explain(b"\n" * (2**24 + 1), FAILURE))
 
     def test_files_with_no_problems(self) -> None:
         self.assertIn("holds no problems", self.explain(b"# nothing\n", USAGE))

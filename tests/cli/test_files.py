@@ -4,6 +4,7 @@ import stat
 
 import numpy as np
 from harness import FAILURE, Array, ProgramTest
+from numpy.lib.format import write_array
 
 
 class Files(ProgramTest):
@@ -25,7 +26,7 @@ class Files(ProgramTest):
             for dtype in ("<f4", ">f4"):
                 for array in (self.a.astype(dtype), np.asfortranarray(self.a.astype(dtype))):
                     with (self.folder / "a.npy").open("wb") as file:
-                        np.lib.format.write_array(file, array, (version, 0))
+                        write_array(file, array, (version, 0))  # type: ignore[no-untyped-call]
                     self.expect_product()
 
     def test_every_element_type_converts_to_a_named_type(self) -> None:
@@ -35,6 +36,11 @@ class Files(ProgramTest):
             for order in "<>":
                 self.save(a=self.a.astype(order + name))
                 self.expect_product("gemm", "a=a.npy", "b=b.npy", "type=float32")
+
+    def test_an_array_larger_than_any_text_file(self) -> None:
+        self.a = self.normal(1, 330_000, 7, dtype=np.float64)
+        self.save(a=self.a)
+        self.expect_product("gemm", "a=a.npy", "b=b.npy", "type=f32")
 
     def test_headers_of_other_writers(self) -> None:
         for header in (
@@ -95,7 +101,9 @@ class Files(ProgramTest):
             ((10**30,), "too large for any file"),
             ((1,) * 9, "more than 8 dimensions"),
         ):
-            self.write_by_hand(str({"descr": "<f4", "fortran_order": False, "shape": shape}), self.a)
+            self.write_by_hand(
+                str({"descr": "<f4", "fortran_order": False, "shape": shape}), self.a
+            )
             self.refuses(FAILURE, message, "gemm a=a.npy b=b.npy")
 
     def test_files_of_other_kinds(self) -> None:
@@ -103,5 +111,10 @@ class Files(ProgramTest):
         self.refuses(FAILURE, "a.npz: this is a zip archive", "gemm a=a.npz b=b.npy")
         self.refuses(FAILURE, "cannot read gone.npy", "gemm a=gone.npy b=b.npy")
         self.refuses(FAILURE, "Is a directory", "gemm a=./ b=b.npy")
-        for dtype, message in (("c8", "complex"), ("O", "'|O'"), ("U3", "U3"), ("f4,f4", "records")):
+        for dtype, message in (
+            ("c8", "complex"),
+            ("O", "'|O'"),
+            ("U3", "U3"),
+            ("f4,f4", "records"),
+        ):
             self.refuses(FAILURE, message, "gemm b=b.npy", a=np.zeros((5, 7), dtype))

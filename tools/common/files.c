@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_TEXT_BYTES = 16 << 20, MOST_PIPED_BYTES = 1 << 30 };
+
 static bool reserve(tool_text *text, size_t more) {
     if (more > SIZE_MAX / 4) text->failed = true;
     if (text->failed) return false;
@@ -49,16 +51,29 @@ void tool_text_free(tool_text *text) {
     *text = (tool_text){0};
 }
 
-tool_status tool_read_file(const char *path, tool_text *text) {
+static tool_status read_within(const char *path, size_t limit, tool_text *text) {
     FILE *file = fopen(path, "rb");
     if (!file) return TOOL_FAIL("cannot read %s: %s", path, strerror(errno));
     char chunk[65536];
+    size_t start = text->length;
     do tool_text_append(text, chunk, fread(chunk, 1, sizeof chunk, file));
-    while (!text->failed && !feof(file) && !ferror(file));
+    while (!text->failed && text->length - start <= limit && !feof(file) && !ferror(file));
     int error = ferror(file) ? errno : 0;
     fclose(file);
     if (error) return TOOL_FAIL("cannot read %s: %s", path, strerror(error));
+    if (text->length - start > limit)
+        return TOOL_FAIL("%s holds more than the limit of %zu MiB", path, limit >> 20);
     return text->failed ? TOOL_FAIL("%s does not fit in memory", path) : TOOL_OK;
+}
+
+tool_status tool_read_file(const char *path, tool_text *text) {
+    return read_within(path, MOST_TEXT_BYTES, text);
+}
+
+tool_status tool_read_large_file(const char *path, tool_text *text) {
+    struct stat found;
+    bool has_end = stat(path, &found) == 0 && S_ISREG(found.st_mode);
+    return read_within(path, has_end ? SIZE_MAX : MOST_PIPED_BYTES, text);
 }
 
 // Gives 0 or an errno.

@@ -17,8 +17,10 @@ void tool_text_format(tool_text *text, const char *format, ...) TOOL_PRINTF(2, 3
 const char *tool_text_string(const tool_text *text);
 void tool_text_free(tool_text *text);
 
-// Appends the file to `text`, which the caller frees in any case.
+// These append the file to `text`, which the caller frees in any case. The first refuses more than
+// 16 MiB; the second takes a file of any size, and 1 GiB from a pipe.
 tool_status tool_read_file(const char *path, tool_text *text);
+tool_status tool_read_large_file(const char *path, tool_text *text);
 // Writes aside and renames, so that a failure leaves what was there.
 tool_status tool_write_file(const char *path, const void *bytes, size_t count);
 

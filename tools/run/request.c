@@ -176,7 +176,7 @@ static tool_status check_paths(const run_request *request) {
 }
 
 static tool_status read_array(run_operand *operand) {
-    TOOL_TRY(tool_read_file(operand->path, &operand->file));
+    TOOL_TRY(tool_read_large_file(operand->path, &operand->file));
     if (tool_npy_parse(operand->file.data, operand->file.length, &operand->array) != TOOL_OK)
         return TOOL_FAIL("%s: %s", operand->path, tool_error());
     operand->shape = operand->array.shape;
