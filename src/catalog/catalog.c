@@ -25,7 +25,8 @@ typedef struct {
 } tuned_record;
 
 // Of an entry that nobody has measured on the family.
-static const cg_measured unmeasured = {.efficiency = 0.7, .step_ns = 300, .tile_ns = 1500};
+static const cg_measured unmeasured = {
+    .efficiency = 0.7, .step_ns = 300, .tile_ns = 1000, .start_ns = 1000};
 
 // A record that names one already there amends it.
 typedef struct {
@@ -63,12 +64,33 @@ static const cg_field family_fields[] = {
     {CONSTANT(load_cycles)},
     {CONSTANT(store_cycles)},
     {CONSTANT(handover_ns)},
+    {CONSTANT(cache_rate)},
+    {CONSTANT(store_rate)},
+    {CONSTANT(partial_rate)},
+    {CONSTANT(join_rate)},
+    {CONSTANT(pack_rate)},
+    {CONSTANT(line_ns)},
+    {CONSTANT(window_cycles)},
+    {CONSTANT(fragment_cycles)},
+    {CONSTANT(relay_cycles)},
+    {CONSTANT(convert_cycles)},
+    {CONSTANT(expand_cycles)},
+    {CONSTANT(spill_cycles)},
+    {CONSTANT(finish_cycles)},
+    {CONSTANT(promote_cycles)},
+    {CONSTANT(producer_factor)},
+    {CONSTANT(lone_factor)},
+    {CONSTANT(stream_factor)},
+    {CONSTANT(latency_ns)},
+    {CONSTANT(join_ns)},
+    {CONSTANT(part_ns)},
     {0}};
 static const cg_field entry_fields[] = {{STRING(cg_entry, families)}, {0}};
 static const cg_field measured_fields[] = {{STRING(measured_record, family)},
                                            {MEASURE(efficiency)},
                                            {MEASURE(step_ns)},
                                            {MEASURE(tile_ns)},
+                                           {MEASURE(start_ns)},
                                            {0}};
 static const cg_field tuned_fields[] = {{STRING(tuned_record, device)},
                                         {STRING(tuned_record, problem)},

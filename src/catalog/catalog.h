@@ -15,15 +15,34 @@ typedef struct {
     double f64_rate;    // likewise
     double matrix_rate; // likewise, in f16 on matrix hardware
     double matrix_f64_rate;
-    double load_cycles;  // of a unit, for each load that one work-item issues
-    double store_cycles; // likewise, for each store of a result
-    double handover_ns;  // for the parts of a split sum to meet within one kernel
+    double cache_rate; // bytes a nanosecond from the cache, for the whole device
+    double store_rate; // bytes of results a nanosecond from one unit
+    double partial_rate,
+        join_rate;    // likewise of partial sums: in the product, and in a joining step
+    double pack_rate; // bytes of an input packed in a nanosecond
+    double line_ns;   // of a unit, for each line of the cache that it asks for
+
+    // A unit's cycles for one work-item's load, and what comes on top of it.
+    double load_cycles, window_cycles, fragment_cycles, relay_cycles;
+    double convert_cycles, expand_cycles; // for each element
+    double spill_cycles;                  // for each register that does not fit
+    double store_cycles;                  // for each store of results
+    double finish_cycles, promote_cycles; // for each sum of a tile
+
+    double producer_factor; // how much longer those cycles take where only a producer issues them
+    double lone_factor;     // likewise, for a work-item with nothing to hide its waits
+    double stream_factor;   // the share of a stream's reads that go to memory
+    double latency_ns;      // of a step that loads through registers
+    double handover_ns,
+        join_ns;    // for the parts of a split sum to meet: in one kernel, or in a second
+    double part_ns; // for each part that is added
 } cg_constants;
 
 typedef struct {
     double efficiency; // the share of the family's rate that the main loop reaches
     double step_ns;    // the least time of one step along k, however little else is running
     double tile_ns;    // to start and finish a tile
+    double start_ns;   // to start and finish the kernel
 } cg_measured;
 
 typedef struct {

@@ -70,10 +70,27 @@ static void set_default(int *field, int value) {
     if (*field == 0) *field = value;
 }
 
-static void set_defaults(const cg_facts *facts, cg_design *design) {
+// Whole lines of the cache are faster, where local memory has room and no register has to hold
+// them.
+static int usual_step_bytes(const cg_facts *facts, const cg_traits *traits,
+                            const cg_design *design) {
+    enum { ROOMY = 128 << 10 };
+    const cg_recipe *recipe = &design->recipe;
+    if (recipe->loop == CG_LOOP_SPECIALISED) return CG_SWIZZLE_BYTES;
+    bool is_long = recipe->mma == CG_MMA_SYNC && recipe->slices <= 1 && facts->local_bytes > ROOMY;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_input_traits *from = &traits->inputs[input];
+        is_long = is_long && cg_is_stored_as(from, design->multiply) &&
+                  (cg_packs(recipe, input) || (from->vector * from->bits == 128 &&
+                                               cg_mma_reads(design, input, from->k_major)));
+    }
+    return is_long ? CG_LINE_BYTES : CG_LINE_BYTES / 2;
+}
+
+static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     bool specialised = recipe->loop == CG_LOOP_SPECIALISED;
-    int step_bytes = specialised ? CG_SWIZZLE_BYTES : 64;
+    int step_bytes = usual_step_bytes(facts, traits, design);
     set_default(&recipe->tile[0], 1);
     set_default(&recipe->tile[1], 1);
     set_default(&recipe->slices, 1);
@@ -100,7 +117,7 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     const char *reason = choose_multiply(facts, traits, design);
     if (!reason) reason = choose_promotion(traits, design);
     if (reason) return reason;
-    set_defaults(facts, design);
+    set_defaults(facts, traits, design);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
         bool packs = cg_packs(recipe, input);

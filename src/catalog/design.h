@@ -52,6 +52,7 @@ typedef struct {
     int acc_rows, acc_runs, acc_run; // a work-item sums rows of runs of adjacent columns
     int planes;                      // 2 where each factor is split into a high and a low part
     bool loads_ahead;                // whether a producer holds the loads of two steps
+    int spills;                      // registers of a work-item that are expected not to fit
     int local_bytes;
     int store_buffers; // for each sub-group, where results leave through local memory
     int producer_registers, consumer_registers; // 0 where all work-items have the same number

@@ -104,6 +104,14 @@ static int accumulator_registers(const cg_design *design) {
     return words + (design->recipe.mma == CG_MMA_WGMMA ? design->acc_runs * 4 : 0);
 }
 
+// Of the staged loop: one instruction's fragments, and half of those that are being read.
+static int fragment_registers(const cg_design *design) {
+    int words = design->acc_rows + design->acc_runs * design->acc_run;
+    if (design->recipe.mma == CG_MMA_SYNC)
+        words = 2 * (design->acc_rows + design->acc_runs) * design->planes;
+    return words * cg_accumulator_bytes(design->multiply) / 4 * 3 / 2;
+}
+
 static int local_budget(const cg_facts *facts, int resident) {
     return (int)cg_min(facts->local_bytes,
                        facts->unit_local_bytes / resident -
@@ -140,6 +148,9 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
     if (registers > MOST_REGISTERS)
         return "the inputs are too finely strided for this tile's registers";
     cg_fit_resident(facts, registers, design);
+    int room = (int)cg_min(facts->unit_registers / (design->items * recipe->resident),
+                           MOST_REGISTERS - OTHER_REGISTERS);
+    design->spills = (int)cg_max(registers + fragment_registers(design) - room, 0);
     return NULL;
 }
 

@@ -117,6 +117,25 @@ static double bytes_touched(const cg_contraction *contraction, int slot) {
                : 0;
 }
 
+static void find_runs(const cg_contraction *contraction, int input, int fast,
+                      cg_input_traits *traits) {
+    const cg_operand *operand = &contraction->operands[input];
+    const cg_axis *along = &contraction->axes[fast];
+    int64_t run = along->size[0];
+    int dims = 1;
+    for (; dims < along->dims && operand->stride[fast][dims] == operand->stride[fast][0] * run;
+         dims++)
+        run *= along->size[dims];
+    int aligned = cg_power_of_two_in(operand->origin, CG_LINE_BYTES * 8 / traits->bits);
+    for (int axis = 0; axis < CG_AXES; axis++)
+        for (int d = axis == fast ? dims : 0; d < contraction->axes[axis].dims; d++)
+            aligned = cg_power_of_two_in(operand->stride[axis][d], aligned);
+    traits->run_bytes = (double)cg_max(run, 1) * traits->bits / 8;
+    traits->run_alignment = aligned * traits->bits / 8;
+    traits->spread = (double)cg_max(
+        cg_min(llabs(operand->stride[fast][0]), CG_SECTOR_BYTES * 8 / traits->bits), 1);
+}
+
 static void input_traits_of(const cg_contraction *contraction, int input, cg_input_traits *traits) {
     const cg_operand *operand = &contraction->operands[input];
     int outer = cg_outer_axis(input);
@@ -130,6 +149,7 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->can_pack = contraction->axes[CG_K].length > 0 && operand->role != CG_ROLE_ONES &&
                        !cg_overlaps_itself(contraction, input);
     traits->bytes = bytes_touched(contraction, input);
+    find_runs(contraction, input, fast, traits);
 }
 
 // The parts can be added straight into D only if nothing follows the sum.

@@ -5,6 +5,11 @@
 #include "catalog/recipe.h"
 #include "problem/contraction.h"
 
+enum {
+    CG_LINE_BYTES = 128,
+    CG_SECTOR_BYTES = 32
+}; // what a cache looks up, and the least that it moves
+
 typedef struct {
     clgemm_type type;
     int bits;
@@ -13,7 +18,10 @@ typedef struct {
     bool dequantised; // each element has a scale or a zero point applied
     bool is_matrix;   // one stride for each axis and no padding, as a copy engine needs
     bool can_pack;
-    double bytes; // that must be read
+    double bytes;      // that must be read
+    double run_bytes;  // that follow each other along the major axis
+    int run_alignment; // of those runs, in bytes up to CG_LINE_BYTES
+    double spread;     // bytes fetched for each that is used, where the elements are not adjacent
 } cg_input_traits;
 
 typedef struct {

@@ -2,10 +2,24 @@
 
 #include <math.h>
 
-enum { ATOMIC_STORES = 4 }; // plain stores that cost as much as one atomic addition
+enum {
+    ATOMIC_STORES = 4,      // plain stores that cost as much as one atomic addition
+    SCATTERED_LOADS = 4,    // likewise, for a load whose neighbours read far away
+    TMA_STORE_WIDTH = 16,   // results for each instruction
+    CACHED_BYTES = 64 << 20 // inputs this large miss in any last cache; drivers misreport its size
+};
 
-// Two limits that overlap, but never perfectly.
-static double overlapped(double a, double b) { return sqrt(sqrt(a * a * a * a + b * b * b * b)); }
+static double least(double a, double b) { return a < b ? a : b; }
+static double most(double a, double b) { return a > b ? a : b; }
+static double fourth_power(double x) { return x * x * (x * x); }
+
+// Limits that overlap, but never perfectly.
+static double overlapped(double a, double b, double c) {
+    return sqrt(sqrt(fourth_power(a) + fourth_power(b) + fourth_power(c)));
+}
+
+// A rate that a family leaves out is no limit.
+static double time_for(double amount, double rate) { return rate > 0 ? amount / rate : 0; }
 
 static double multiply_adds_a_cycle(const cg_constants *constants, const cg_design *design) {
     int multiply = design->multiply;
@@ -19,70 +33,138 @@ static double multiply_adds_a_cycle(const cg_constants *constants, const cg_desi
            (multiply == CG_MUL_TF32X3 ? 3 : 1);
 }
 
-// In units of one plain load.
-static double load_work(const cg_traits *traits, const cg_design *design, int input) {
+// The cycles that one work-item's loads of an input, for one step, take of its unit.
+static double load_cycles(const cg_constants *constants, const cg_traits *traits,
+                          const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
     const cg_input_traits *from = &traits->inputs[input];
-    double each = 1 + 0.5 * traits->contraction->operands[input].window_count;
+    double each = constants->load_cycles +
+                  constants->window_cycles * traits->contraction->operands[input].window_count;
     if (!route->feed && input == CLGEMM_A && from->k_major != route->k_major)
-        each *= 4; // scattered
+        each *= SCATTERED_LOADS;
+    if (!route->feed && input == CLGEMM_B && design->recipe.mma == CG_MMA_SYNC) {
+        // Lanes read only the columns that there are, and further apart where A is narrower.
+        double used =
+            (double)cg_min(traits->length[CG_N], design->recipe.tile[1]) / design->recipe.tile[1];
+        each += constants->fragment_cycles * used *
+                (double)cg_max(design->routes[CLGEMM_A].vector / route->vector, 1);
+    }
     if (route->feed == CG_FEED_REGISTERS)
-        each += route->k_major == route->local_k_major ? 1 : route->vector;
+        each += constants->relay_cycles * design->planes *
+                (route->k_major == route->local_k_major ? 1 : route->vector);
     if (!cg_is_stored_as(from, design->multiply))
-        each += route->vector * (from->dequantised ? 1.0 : 0.5);
-    return each * route->loads * design->feed_items;
+        each += route->vector *
+                (from->dequantised ? constants->expand_cycles : constants->convert_cycles);
+    return each * route->loads;
+}
+
+typedef struct {
+    double bytes, lines;
+} traffic;
+
+// What one step takes from the cache. A run that is short or misaligned wastes part of a line.
+static traffic step_traffic(const cg_traits *traits, const cg_design *design, int input) {
+    const cg_input_traits *from = &traits->inputs[input];
+    const cg_route *route = &design->routes[input];
+    const int *tile = design->recipe.tile;
+    double rows = (double)cg_min(tile[input], traits->length[cg_outer_axis(input)]);
+    double depth = (double)cg_max(cg_min(tile[2], traits->length[CG_K]), 1);
+    if (route->feed && route->feed != CG_FEED_TMA) rows = tile[input];
+    double bytes = rows * depth * from->bits / 8;
+    double run = (route->k_major ? depth : rows) * from->bits / 8;
+    if (cg_packs(&design->recipe, input))
+        return (traffic){bytes, bytes / least(run, CG_LINE_BYTES)};
+    run = least(run, from->run_bytes);
+    double spanned = run * from->spread + most(least(run, CG_LINE_BYTES) - from->run_alignment, 0);
+    return (traffic){bytes * from->spread, bytes / run * most(spanned / CG_LINE_BYTES, 1)};
+}
+
+static double store_time(const cg_constants *constants, const cg_traits *traits,
+                         const cg_design *design, double cycle) {
+    const int *tile = design->recipe.tile;
+    double stored = (double)cg_min(tile[0], traits->length[CG_M]) *
+                    (double)cg_min(tile[1], traits->length[CG_N]);
+    double width = design->recipe.store == CG_STORE_TMA
+                       ? TMA_STORE_WIDTH
+                       : (double)cg_min(traits->d_vector, design->acc_run);
+    if (traits->contraction->scatters) width = 1.0 / ATOMIC_STORES;
+    return cycle * (stored / width * constants->store_cycles +
+                    (double)tile[0] * tile[1] * constants->finish_cycles) +
+           time_for(stored * traits->d_bits / 8, constants->store_rate);
 }
 
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design) {
-    const int *tile = design->recipe.tile;
+    const cg_recipe *recipe = &design->recipe;
     double cycle = 1000.0 / facts->clock_mhz;
-    double outputs = (double)tile[0] * tile[1];
-    cg_costs costs = {.lone_step = measured->step_ns,
+    double outputs = (double)recipe->tile[0] * recipe->tile[1];
+    cg_costs costs = {.start = measured->start_ns,
                       .tile = measured->tile_ns,
+                      .store = store_time(constants, traits, design, cycle),
                       .memory = traits->output_bytes / constants->memory_rate,
                       .launches = 1};
-    double loads = 0;
-    double step_bytes = 0;
+    double loading = design->spills * constants->spill_cycles;
+    double arriving = 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        const cg_input_traits *from = &traits->inputs[input];
-        loads += load_work(traits, design, input);
-        step_bytes += (double)cg_min(tile[input], traits->length[cg_outer_axis(input)]) * tile[2] *
-                      from->bits / 8;
-        costs.memory += from->bytes / constants->memory_rate;
-        if (!cg_packs(&design->recipe, input)) continue;
-        costs.packing += 3 * from->bytes / constants->memory_rate + constants->gap_ns;
+        double bytes = traits->inputs[input].bytes;
+        traffic each = step_traffic(traits, design, input);
+        loading += load_cycles(constants, traits, design, input);
+        arriving += each.bytes / constants->unit_rate + each.lines * constants->line_ns;
+        costs.step_bytes += each.bytes;
+        costs.memory += bytes / constants->memory_rate;
+        if (!cg_packs(recipe, input)) continue;
+        costs.packing += bytes / constants->pack_rate + constants->gap_ns;
         costs.launches++;
     }
+    costs.uncached =
+        least((traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes) / CACHED_BYTES, 1);
     double compute =
-        cycle * outputs * tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;
-    double issue = cycle * loads * constants->load_cycles;
+        outputs * recipe->tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;
+    if (recipe->promote == CG_YES) compute += outputs * constants->promote_cycles;
+    double issue = loading * design->feed_items;
     // A producer issues its loads beside the arithmetic; any other work-item, instead of it.
-    compute = design->feed_items < design->items ? overlapped(compute, 2 * issue) : compute + issue;
-    costs.step = overlapped(compute, step_bytes / constants->unit_rate);
-
-    double stored = (double)cg_min(tile[0], traits->length[CG_M]) *
-                    (double)cg_min(tile[1], traits->length[CG_N]);
-    double width = design->recipe.store == CG_STORE_TMA
-                       ? 16
-                       : (double)cg_min(traits->d_vector, design->acc_run);
-    if (traits->contraction->scatters) width = 1.0 / ATOMIC_STORES;
-    costs.store = cycle * stored / width * constants->store_cycles +
-                  stored * traits->d_bits / 8 / constants->unit_rate;
+    bool has_producer = design->feed_items < design->items;
+    costs.step = has_producer ? overlapped(cycle * compute,
+                                           cycle * issue * constants->producer_factor, arriving)
+                              : overlapped(cycle * (compute + issue), 0, arriving);
+    costs.lone_step =
+        measured->step_ns + (has_producer ? 0 : cycle * loading * constants->lone_factor);
+    if (cg_uses_feed(design, CG_FEED_REGISTERS)) costs.lone_step += constants->latency_ns;
     return costs;
 }
 
-// The time for the busiest unit to get through `pieces`, each of `steps`.
-static double waves(const cg_facts *facts, const cg_costs *costs, int resident, int64_t pieces,
-                    int64_t steps, double store) {
-    int64_t each = cg_ceil_div(pieces, facts->units);
-    int64_t rounds = cg_ceil_div(each, resident);
-    double busy = (double)each * ((double)steps * costs->step + store);
-    double latency = (double)rounds * ((double)steps * costs->lone_step + costs->tile);
+// The limits on a kernel's time, apart from memory.
+typedef struct {
+    double busy;    // the busiest unit's work
+    double latency; // the same unit's longest chain of waits
+} limits;
+
+static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
+                      int64_t steps, double store, limits *total) {
+    if (pieces == 0) return;
+    int64_t on_one = cg_ceil_div(pieces, facts->units);
+    double each = (double)on_one;
+    double rounds = (double)cg_ceil_div(on_one, at_once);
     // Work-groups that share a unit hide each other's waits.
-    return overlapped(
-        busy + (double)rounds * costs->tile / (double)cg_max(cg_min(each, resident), 1), latency);
+    total->busy += each * ((double)steps * costs->step + store) +
+                   rounds * costs->tile / least(each, (double)at_once);
+    total->latency += rounds * ((double)steps * costs->lone_step + costs->tile);
+}
+
+// From the last partial sum to the last result.
+static double joining_time(const cg_facts *facts, const cg_constants *constants,
+                           const cg_costs *costs, const cg_design *design, double partial_bytes) {
+    const cg_schedule *schedule = &design->schedule;
+    double parts = (double)schedule->parts;
+    if (design->recipe.finish == CG_FINISH_LAST)
+        return constants->handover_ns +
+               parts * (constants->part_ns + partial_bytes / constants->partial_rate) +
+               costs->store;
+    double all = (double)(schedule->tiles - schedule->whole) *
+                 (parts * partial_bytes / constants->join_rate + costs->store);
+    return constants->join_ns + constants->part_ns * parts / schedule->join_ways +
+           all / facts->units;
 }
 
 double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, const cg_costs *costs,
@@ -90,30 +172,33 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     const cg_recipe *recipe = &design->recipe;
     const cg_schedule *schedule = &design->schedule;
     int launches = costs->launches;
-    double kernel =
-        waves(facts, costs, recipe->resident, schedule->whole, schedule->steps, costs->store);
-    double finish = 0;
+    int64_t at_once = recipe->loop == CG_LOOP_PLAIN ? facts->unit_items : recipe->resident;
+    double joining = 0;
+    limits kernel = {0, 0};
+    add_waves(facts, costs, at_once, schedule->whole, schedule->steps, costs->store, &kernel);
     if (cg_is_split(design)) {
         double partial_bytes =
             (double)recipe->tile[0] * recipe->tile[1] * cg_accumulator_bytes(design->multiply);
-        double partial = partial_bytes / constants->unit_rate;
-        if (recipe->finish == CG_FINISH_ATOMIC) partial *= ATOMIC_STORES;
+        if (recipe->finish == CG_FINISH_ATOMIC) partial_bytes *= ATOMIC_STORES;
         bool straddles = schedule->span % schedule->share != 0;
-        kernel += waves(facts, costs, recipe->resident, schedule->workers, schedule->share,
-                        partial * (1 + straddles));
-        double all = (double)(schedule->tiles - schedule->whole) *
-                     ((double)schedule->parts * partial + costs->store);
-        if (recipe->finish == CG_FINISH_LAST) {
-            finish = constants->handover_ns * (1 + (double)schedule->parts / 8) +
-                     (double)schedule->parts * partial + costs->store;
-        } else {
-            finish = 2 * constants->gap_ns +
-                     constants->handover_ns * (double)schedule->parts / 32 / schedule->join_ways +
-                     2 * all / facts->units;
-            launches++;
+        add_waves(facts, costs, at_once, schedule->workers, schedule->share,
+                  partial_bytes / constants->partial_rate * (1 + straddles) +
+                      straddles * costs->tile,
+                  &kernel);
+        joining = joining_time(facts, constants, costs, design, partial_bytes);
+        launches += recipe->finish != CG_FINISH_LAST;
+        // A stream's workers are at different places along k, so they share little in the cache.
+        if (straddles) {
+            double alone = (double)schedule->workers * (double)schedule->share * costs->step_bytes /
+                           constants->memory_rate;
+            joining += constants->stream_factor * alone * costs->uncached;
         }
     }
-    double device = costs->packing + overlapped(kernel, costs->memory) + finish + constants->gap_ns;
+    double cached = time_for((double)schedule->tiles * (double)schedule->steps * costs->step_bytes,
+                             constants->cache_rate);
+    double running = overlapped(kernel.busy, kernel.latency, most(costs->memory, cached));
+    double device = costs->packing + constants->gap_ns + costs->start + running + joining;
     // Among designs that the launch rate limits, the one that frees the device first wins.
-    return overlapped(device, launches * constants->launch_ns);
+    double host = launches * constants->launch_ns;
+    return most(device, host) + least(device, host) * host / (device + host) / 8;
 }

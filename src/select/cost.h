@@ -7,11 +7,14 @@
 
 // The parts of the estimate that do not depend on the schedule, in nanoseconds.
 typedef struct {
-    double step;      // that one step of one work-group keeps a unit busy
-    double lone_step; // the least that a step takes
-    double store;     // that storing one tile keeps a unit busy
-    double tile;      // the latency of starting and finishing one
-    double memory;    // to move the compulsory bytes
+    double step;       // that one step of one work-group keeps a unit busy
+    double lone_step;  // the least that a step takes
+    double store;      // that storing one tile keeps a unit busy
+    double tile;       // the latency of starting and finishing one
+    double start;      // and that of the kernel
+    double memory;     // to move the compulsory bytes
+    double step_bytes; // that one step reads
+    double uncached;   // from 0 to 1, as the inputs outgrow the cache
     double packing;
     int launches;
 } cg_costs;
