@@ -30,11 +30,6 @@ typedef struct {
     Divisor size[AXIS_DIMS];
 } Axis;
 
-// Indices past the end go to different places: one line of the cache cannot serve the whole device.
-INLINE int some_valid_index(const Axis *axis, int index) {
-    return index < axis->length ? index : index & (0x7FFFFFFF >> clz(axis->length | 1));
-}
-
 typedef struct {
     int of[AXIS_DIMS];
 } Digits;

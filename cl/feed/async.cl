@@ -2,27 +2,30 @@
 // contract is in registers.cl.
 
 typedef struct {
+    int rows_left;
     this_Part rows[THIS_ROW_LOADS];
 } this_Feed;
 
 INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) {}
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
+    feed->rows_left = this_rows_left(call, row, item);
     FOR_EACH (r, THIS_ROW_LOADS)
         feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
 
 INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {}
 
-// With a source size of 0, the instruction reads nothing and writes zeros.
+// Told to ignore its source, the instruction reads nothing and writes zeros.
 INLINE void this_copy_vector(uint to, const global uchar *from, bool inside) {
-    enum { BYTES = THIS_VECTOR * FACTOR_BYTES };
 #if THIS_VECTOR * FACTOR_BITS == 128
-    PTX("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
-        "r"(inside ? BYTES : 0));
+    PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
+        " cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(to),
+        "l"(from), "r"((uint)inside));
 #else
-    PTX("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(to), "l"(from),
-        "r"(inside ? BYTES : 0), "n"(BYTES));
+    PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
+        " cp.async.ca.shared.global [%0], [%1], %3, outside;}" ::"r"(to),
+        "l"(from), "r"((uint)inside), "n"(THIS_VECTOR * FACTOR_BYTES));
 #endif
 }
 
@@ -32,10 +35,10 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
         this_Part along = this_k_part(call, k + this_k_of(item, j));
         FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
-            this_copy_vector(shared_address(tile) +
-                                 this_local_offset(this_row_of(item, r), this_k_of(item, j)),
-                             this_address(call, feed->rows[r].offset + along.offset),
-                             this_inside(call, feed->rows[r], along));
+            this_copy_vector(
+                shared_address(tile) + this_local_offset(this_row_of(item, r), this_k_of(item, j)),
+                this_address(call, feed->rows[r].offset + along.offset),
+                this_has_row(feed->rows_left, r) & this_inside(call, feed->rows[r], along));
         }
     }
 }

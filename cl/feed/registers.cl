@@ -7,7 +7,7 @@
 // This one goes through registers, so it can convert and transpose.
 
 typedef struct {
-    int batch;
+    int batch, rows_left;
     this_Part rows[THIS_ROW_LOADS];
     this_Loaded loaded[THIS_K_LOADS][THIS_ROW_LOADS];
 } this_Feed;
@@ -16,6 +16,7 @@ INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) 
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
     feed->batch = batch;
+    feed->rows_left = this_rows_left(call, row, item);
     FOR_EACH (r, THIS_ROW_LOADS)
         feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
@@ -25,7 +26,8 @@ INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {
         this_Part along = this_k_part(call, k + this_k_of(item, j));
         FOR_EACH (r, THIS_ROW_LOADS)
             feed->loaded[j][r] =
-                this_fetch_at(call, feed->batch, feed->rows[r], along, this_in_tile(item, r, j));
+                this_fetch_at(call, feed->batch, feed->rows[r], along,
+                              this_in_tile(item, r, j) & this_has_row(feed->rows_left, r));
     }
 }
 

@@ -25,3 +25,9 @@ INLINE int this_k_of(int item, int j) {
 INLINE bool this_in_tile(int item, int r, int j) {
     return THIS_LINES % THIS_SLOW_ITEMS == 0 || this_line(item, THIS_K_MAJOR ? r : j) < THIS_LINES;
 }
+
+// Rows past the end are not read: all units asking for one stand-in row would queue at the cache.
+INLINE int this_rows_left(const Call *call, int row, int item) {
+    return call->THIS_ROW_AXIS.length - row - this_row_of(item, 0);
+}
+INLINE bool this_has_row(int rows_left, int r) { return this_row_of(0, r) < rows_left; }

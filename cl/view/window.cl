@@ -7,7 +7,7 @@ typedef struct {
 } this_Part;
 
 INLINE this_Part this_row_part(const Call *call, int batch, int row) {
-    row = some_valid_index(&call->THIS_ROW_AXIS, row);
+    if (row >= call->THIS_ROW_AXIS.length) row = 0;
     this_Part part = {this_batch_offset(call, batch) + this_row_offset(call, row), row};
     Digits digits = axis_digits(&call->THIS_ROW_AXIS, THIS_ROW_AXIS_DIMS, row);
     FOR_EACH (w, THIS_WINDOWS) {

@@ -70,6 +70,9 @@ static const cg_field family_fields[] = {
     {CONSTANT(join_rate)},
     {CONSTANT(pack_rate)},
     {CONSTANT(line_ns)},
+    {CONSTANT(fill_ns)},
+
+    {CONSTANT(miss_ns)},
     {CONSTANT(window_cycles)},
     {CONSTANT(fragment_cycles)},
     {CONSTANT(relay_cycles)},

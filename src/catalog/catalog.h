@@ -21,6 +21,7 @@ typedef struct {
         join_rate;    // likewise of partial sums: in the product, and in a joining step
     double pack_rate; // bytes of an input packed in a nanosecond
     double line_ns;   // of a unit, for each line of the cache that it asks for
+    double fill_ns;   // for each line outside an input, which the copy engine fills with zeros
 
     // A unit's cycles for one work-item's load, and what comes on top of it.
     double load_cycles, window_cycles, fragment_cycles, relay_cycles;
@@ -32,6 +33,7 @@ typedef struct {
     double producer_factor; // how much longer those cycles take where only a producer issues them
     double lone_factor;     // likewise, for a work-item with nothing to hide its waits
     double stream_factor;   // the share of a stream's reads that go to memory
+    double miss_ns;         // the latency of memory, beyond the cache's
     double latency_ns;      // of a step that loads through registers
     double handover_ns,
         join_ns;    // for the parts of a split sum to meet: in one kernel, or in a second

@@ -130,5 +130,11 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     if (design->items > facts->max_group) return "its work-group is larger than the device allows";
     if (design->local_bytes > facts->local_bytes)
         return "it needs more local memory than the device has";
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        if (!cg_packs(recipe, input)) continue;
+        cg_operand packed =
+            cg_packed_operand(traits->contraction, input, design->routes[input].k_major);
+        design->routes[input].packed_bytes = cg_bytes_of(packed.type, packed.extent);
+    }
     return NULL;
 }

@@ -15,17 +15,18 @@ enum {
 
 // How one input gets from memory to the multiplier.
 typedef struct {
-    int feed;           // 0 where it does not pass through local memory
-    int reader;         // of the direct loop: a cg_reader
-    bool k_major;       // in memory, after any packing
-    int vector;         // elements in one load
-    bool local_k_major; // in local memory
-    int pitch;          // bytes from one line of the local tile to the next
-    int shuffle;        // bytes in the pieces that each line shuffles in place of padding, or 0
-    int tile_bytes;     // of one plane of the local tile
-    bool scales_sums;   // whether the scales of groups along k multiply partial sums, not factors
-    int fast_items;     // work-items side by side along the major axis
-    int loads;          // by one work-item for one step
+    int feed;             // 0 where it does not pass through local memory
+    int reader;           // of the direct loop: a cg_reader
+    bool k_major;         // in memory, after any packing
+    int vector;           // elements in one load
+    bool local_k_major;   // in local memory
+    int pitch;            // bytes from one line of the local tile to the next
+    int shuffle;          // bytes in the pieces that each line shuffles in place of padding, or 0
+    int tile_bytes;       // of one plane of the local tile
+    bool scales_sums;     // whether the scales of groups along k multiply partial sums, not factors
+    int64_t packed_bytes; // of its copy in the workspace, if any
+    int fast_items;       // work-items side by side along the major axis
+    int loads;            // by one work-item for one step
 } cg_route;
 
 // Tiles before `whole` are done in one piece. The rest lie end to end, `span` steps each, and each

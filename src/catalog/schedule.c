@@ -29,17 +29,13 @@ static int64_t reserve(cg_workspace *workspace, int64_t bytes) {
     return at;
 }
 
-static void lay_out_workspace(const cg_traits *traits, cg_design *design) {
+static void lay_out_workspace(cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     const cg_schedule *schedule = &design->schedule;
     cg_workspace *workspace = &design->workspace;
     *workspace = (cg_workspace){0};
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        if (!cg_packs(recipe, input)) continue;
-        cg_operand packed =
-            cg_packed_operand(traits->contraction, input, design->routes[input].k_major);
-        workspace->packed[input] = reserve(workspace, cg_bytes_of(packed.type, packed.extent));
-    }
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        workspace->packed[input] = reserve(workspace, design->routes[input].packed_bytes);
     workspace->maps = reserve(
         workspace, cg_uses_tensor_maps(design) ? schedule->groups * 3 * CG_TENSOR_MAP_BYTES : 0);
     if (!cg_is_split(design) || recipe->finish == CG_FINISH_ATOMIC) return;
@@ -81,7 +77,7 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
         if (recipe->split > 1) return "this loop cannot split k";
         schedule->groups =
             cg_min(cg_ceil_div(schedule->tiles, design->items), most / design->items);
-        lay_out_workspace(traits, design);
+        lay_out_workspace(design);
         return NULL;
     }
     if (schedule->tiles > most) return "there are too many tiles";
@@ -96,6 +92,6 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     schedule->join_ways = schedule->parts > 16 ? (int)cg_min(16, schedule->join_items) : 1;
     if (schedule->groups > most / design->items) return "the grid would be too large";
     const char *reason = cg_is_split(design) ? check_finish(facts, traits, design) : NULL;
-    if (!reason) lay_out_workspace(traits, design);
+    if (!reason) lay_out_workspace(design);
     return reason;
 }

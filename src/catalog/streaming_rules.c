@@ -1,7 +1,7 @@
 // The rules of the two loops that take A straight from memory to registers.
 #include "catalog/loops.h"
 
-enum { MAX_FACTOR_BITS = 512, LOADS_IN_FLIGHT = 4 };
+enum { MAX_FACTOR_BITS = 512, LOADS_IN_FLIGHT = 4, OTHER_REGISTERS = 20, MOST_REGISTERS = 240 };
 
 // Work-items that are not in the first slice leave their sums in local memory.
 static int slice_sum_bytes(const cg_design *design) {
@@ -60,7 +60,13 @@ static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *tr
                                                : reason;
 }
 
-static const char *design_skinny_fma(cg_design *design) {
+static int loaded_registers(const cg_traits *traits, const cg_design *design, int input) {
+    const cg_route *route = &design->routes[input];
+    return route->loads * ((route->vector * traits->inputs[input].bits + 31) / 32 + 1);
+}
+
+static const char *design_skinny_fma(const cg_facts *facts, const cg_traits *traits,
+                                     cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     cg_route *a = &design->routes[CLGEMM_A];
     cg_route *b = &design->routes[CLGEMM_B];
@@ -84,7 +90,13 @@ static const char *design_skinny_fma(cg_design *design) {
     design->acc_runs = recipe->tile[1];
     design->local_bytes =
         along_k * (rows * recipe->tile[1] + 1) * cg_accumulator_bytes(design->multiply);
-    return a->loads + b->loads > 128 ? "an input is too finely strided for this tile" : NULL;
+    int sums = row_loads * (a->k_major ? 1 : a->vector) * recipe->tile[1];
+    int registers = sums * cg_accumulator_bytes(design->multiply) / 4 + OTHER_REGISTERS +
+                    loaded_registers(traits, design, CLGEMM_A) +
+                    loaded_registers(traits, design, CLGEMM_B) * 2 / 3;
+    cg_fit_resident(facts, registers, design);
+    return registers > MOST_REGISTERS ? "there are too few registers for this tile and these inputs"
+                                      : NULL;
 }
 
 // The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
@@ -96,7 +108,7 @@ const char *cg_design_skinny(const cg_facts *facts, const cg_traits *traits, cg_
     design->items = design->feed_items =
         recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
     if (recipe->mma == CG_MMA_SYNC) return design_skinny_sync(facts, traits, design);
-    return recipe->mma == CG_MMA_FMA ? design_skinny_fma(design)
+    return recipe->mma == CG_MMA_FMA ? design_skinny_fma(facts, traits, design)
                                      : "this loop cannot use that instruction";
 }
 

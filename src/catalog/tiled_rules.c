@@ -91,8 +91,10 @@ static int feed_registers(const cg_traits *traits, const cg_design *design) {
         if (route->feed == CG_FEED_REGISTERS)
             registers += (1 + design->loads_ahead) * route->loads *
                          ((route->vector * from->bits + 31) / 32 + 2 * from->dequantised);
+        if (design->loads_ahead && route->k_major != route->local_k_major)
+            registers += 3 * route->loads;
         if (route->feed != CG_FEED_TMA)
-            registers += (int)cg_min(route->loads, 16) *
+            registers += (int)cg_min(route->loads, design->loads_ahead ? MAX_LOADS : 16) *
                          (1 + traits->contraction->operands[input].window_count);
     }
     return registers;
@@ -190,6 +192,8 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
     int buffer_bytes = warps * STORE_BUFFER_BYTES;
     int room = local_budget(facts, recipe->resident) - BARRIER_BYTES;
     int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / stage_bytes(design);
+    // A third stage is worth more than a second buffer.
+    if (fitting < 3 && most_buffers) fitting = (room - buffer_bytes) / stage_bytes(design);
     recipe->stages = (int)cg_min(recipe->stages ? recipe->stages : MAX_STAGES, fitting);
     if (recipe->stages < 2) return "two stages do not fit in local memory";
     room -= recipe->stages * stage_bytes(design);

@@ -60,6 +60,7 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
 
 typedef struct {
     double bytes, lines;
+    double outside; // lines past the edge of the input
 } traffic;
 
 // What one step takes from the cache. A run that is short or misaligned wastes part of a line.
@@ -67,16 +68,17 @@ static traffic step_traffic(const cg_traits *traits, const cg_design *design, in
     const cg_input_traits *from = &traits->inputs[input];
     const cg_route *route = &design->routes[input];
     const int *tile = design->recipe.tile;
-    double rows = (double)cg_min(tile[input], traits->length[cg_outer_axis(input)]);
+    int64_t length = traits->length[cg_outer_axis(input)];
+    double rows = (double)cg_min(tile[input], length);
     double depth = (double)cg_max(cg_min(tile[2], traits->length[CG_K]), 1);
-    if (route->feed && route->feed != CG_FEED_TMA) rows = tile[input];
     double bytes = rows * depth * from->bits / 8;
     double run = (route->k_major ? depth : rows) * from->bits / 8;
+    double outside = (tile[input] * (double)tile[2] * from->bits / 8 - bytes) / CG_LINE_BYTES;
     if (cg_packs(&design->recipe, input))
-        return (traffic){bytes, bytes / least(run, CG_LINE_BYTES)};
+        return (traffic){bytes, bytes / least(run, CG_LINE_BYTES), outside};
     run = least(run, from->run_bytes);
     double spanned = run * from->spread + most(least(run, CG_LINE_BYTES) - from->run_alignment, 0);
-    return (traffic){bytes * from->spread, bytes / run * most(spanned / CG_LINE_BYTES, 1)};
+    return (traffic){bytes * from->spread, bytes / run * most(spanned / CG_LINE_BYTES, 1), outside};
 }
 
 static double store_time(const cg_constants *constants, const cg_traits *traits,
@@ -93,6 +95,21 @@ static double store_time(const cg_constants *constants, const cg_traits *traits,
            time_for(stored * traits->d_bits / 8, constants->store_rate);
 }
 
+static double packing_time(const cg_constants *constants, const cg_traits *traits,
+                           const cg_recipe *recipe) {
+    double time = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_packs(recipe, input))
+            time += traits->inputs[input].bytes / constants->pack_rate + constants->gap_ns;
+    return time;
+}
+
+double cg_least_packing(const cg_constants *constants, const cg_traits *traits,
+                        const cg_recipe *recipe) {
+    int launches = 1 + cg_packs(recipe, CLGEMM_A) + cg_packs(recipe, CLGEMM_B);
+    return most(packing_time(constants, traits, recipe), launches * constants->launch_ns);
+}
+
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design) {
@@ -103,6 +120,7 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                       .tile = measured->tile_ns,
                       .store = store_time(constants, traits, design, cycle),
                       .memory = traits->output_bytes / constants->memory_rate,
+                      .packing = packing_time(constants, traits, recipe),
                       .launches = 1};
     double loading = design->spills * constants->spill_cycles;
     double arriving = 0;
@@ -111,14 +129,12 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
         traffic each = step_traffic(traits, design, input);
         loading += load_cycles(constants, traits, design, input);
         arriving += each.bytes / constants->unit_rate + each.lines * constants->line_ns;
+        if (design->routes[input].feed == CG_FEED_TMA)
+            arriving += each.outside * constants->fill_ns;
         costs.step_bytes += each.bytes;
         costs.memory += bytes / constants->memory_rate;
-        if (!cg_packs(recipe, input)) continue;
-        costs.packing += bytes / constants->pack_rate + constants->gap_ns;
-        costs.launches++;
+        costs.launches += cg_packs(recipe, input);
     }
-    costs.uncached =
-        least((traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes) / CACHED_BYTES, 1);
     double compute =
         outputs * recipe->tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;
     if (recipe->promote == CG_YES) compute += outputs * constants->promote_cycles;
@@ -130,7 +146,11 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                               : overlapped(cycle * (compute + issue), 0, arriving);
     costs.lone_step =
         measured->step_ns + (has_producer ? 0 : cycle * loading * constants->lone_factor);
-    if (cg_uses_feed(design, CG_FEED_REGISTERS)) costs.lone_step += constants->latency_ns;
+    if (cg_uses_feed(design, CG_FEED_REGISTERS))
+        costs.lone_step += constants->latency_ns / (1 + design->loads_ahead);
+    costs.input_bytes = traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes;
+    costs.miss = constants->miss_ns /
+                 (design->routes[CLGEMM_A].feed ? (double)cg_max(recipe->stages - 1, 1) : 1);
     return costs;
 }
 
@@ -138,6 +158,7 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
 typedef struct {
     double busy;    // the busiest unit's work
     double latency; // the same unit's longest chain of waits
+    double steps;   // in that chain
 } limits;
 
 static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
@@ -149,6 +170,7 @@ static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_o
     // Work-groups that share a unit hide each other's waits.
     total->busy += each * ((double)steps * costs->step + store) +
                    rounds * costs->tile / least(each, (double)at_once);
+    total->steps += rounds * (double)steps;
     total->latency += rounds * ((double)steps * costs->lone_step + costs->tile);
 }
 
@@ -174,7 +196,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     int launches = costs->launches;
     int64_t at_once = recipe->loop == CG_LOOP_PLAIN ? facts->unit_items : recipe->resident;
     double joining = 0;
-    limits kernel = {0, 0};
+    limits kernel = {0};
     add_waves(facts, costs, at_once, schedule->whole, schedule->steps, costs->store, &kernel);
     if (cg_is_split(design)) {
         double partial_bytes =
@@ -191,14 +213,27 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
         if (straddles) {
             double alone = (double)schedule->workers * (double)schedule->share * costs->step_bytes /
                            constants->memory_rate;
-            joining += constants->stream_factor * alone * costs->uncached;
+            joining +=
+                constants->stream_factor * alone * least(costs->input_bytes / CACHED_BYTES, 1);
         }
     }
-    double cached = time_for((double)schedule->tiles * (double)schedule->steps * costs->step_bytes,
-                             constants->cache_rate);
+    double read = (double)schedule->tiles * (double)schedule->steps * costs->step_bytes;
+    double cached = time_for(read, constants->cache_rate);
+    kernel.latency += kernel.steps * costs->miss * sqrt(least(costs->input_bytes / (read + 1), 1));
     double running = overlapped(kernel.busy, kernel.latency, most(costs->memory, cached));
     double device = costs->packing + constants->gap_ns + costs->start + running + joining;
     // Among designs that the launch rate limits, the one that frees the device first wins.
     double host = launches * constants->launch_ns;
     return most(device, host) + least(device, host) * host / (device + host) / 8;
+}
+
+double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
+                            const cg_costs *costs, const cg_traits *traits,
+                            const cg_design *design) {
+    const int *tile = design->recipe.tile;
+    double tiles = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
+                   (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
+                   (double)traits->length[CG_BATCH];
+    double busy = tiles * (double)traits->length[CG_K] / tile[2] * costs->step / facts->units;
+    return costs->packing + constants->gap_ns + costs->start + overlapped(busy, 0, costs->memory);
 }

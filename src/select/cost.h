@@ -14,7 +14,8 @@ typedef struct {
     double start;      // and that of the kernel
     double memory;     // to move the compulsory bytes
     double step_bytes; // that one step reads
-    double uncached;   // from 0 to 1, as the inputs outgrow the cache
+    double input_bytes;
+    double miss; // what a step waits longer if its inputs come from memory
     double packing;
     int launches;
 } cg_costs;
@@ -22,6 +23,13 @@ typedef struct {
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design);
+// No kernel makes a recipe that packs faster than this.
+double cg_least_packing(const cg_constants *constants, const cg_traits *traits,
+                        const cg_recipe *recipe);
+// No schedule makes the design faster than this.
+double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
+                            const cg_costs *costs, const cg_traits *traits,
+                            const cg_design *design);
 double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, const cg_costs *costs,
                       const cg_design *design);
 

@@ -4,8 +4,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_STEPS_TO_SPLIT = 2 };
+
+// An entry that cannot come within this factor of the leader is scored without searching further.
+static const double hopeless = 1.25;
 
 static const char other_family[] = "it is meant for another family of devices";
 static const char not_forced[] = "the recipe asks for another kernel";
@@ -26,7 +30,9 @@ typedef struct {
     const cg_request *request;
     const cg_traits *traits;
     cg_choice *best;
+    double leader; // the best time of the entries before this one
     cg_costs costs;
+    double least; // for the kernel in hand
     cg_design design;
 } search;
 
@@ -73,6 +79,11 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     if (!cg_is_split(design) && !scatters) s->best->design.recipe.finish = 0;
 }
 
+static bool could_matter(const search *s, double least) {
+    return s->best->nanoseconds == 0 ||
+           (least < s->best->nanoseconds && least < hopeless * s->leader);
+}
+
 static void try_split(search *s, const cg_recipe *given, int schedule, int64_t split) {
     if (given->finish) {
         try_schedule(s, schedule, split, given->finish);
@@ -99,7 +110,10 @@ static void try_schedules(search *s, const cg_recipe *given) {
     int64_t slots = units * s->design.recipe.resident;
     int64_t tiles = s->design.schedule.tiles;
     int64_t most = s->design.schedule.steps / MIN_STEPS_TO_SPLIT;
-    if (most < 2 || tiles > 8 * slots) return;
+    const cg_constants *constants = &s->request->catalog->constants;
+    if (most < 2 || tiles > 8 * slots ||
+        !could_matter(s, s->least + fmin(constants->handover_ns, constants->join_ns)))
+        return;
     int64_t tried = 1;
     for (int64_t split = cg_min(slots / tiles, most); split > 1; split /= 2) {
         try_split(s, given, schedule, split);
@@ -118,7 +132,9 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
     }
     s->costs = cg_kernel_costs(request->facts, &request->catalog->constants,
                                &s->best->entry->measured, s->traits, &s->design);
-    try_schedules(s, recipe);
+    s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
+                                    s->traits, &s->design);
+    if (could_matter(s, s->least)) try_schedules(s, recipe);
     return true;
 }
 
@@ -143,7 +159,9 @@ static void try_packings(search *s, cg_recipe recipe) {
     int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
     for (int set = 1; set <= wanted; set++) {
         recipe.pack = CG_PACK_NONE + set;
-        if ((set & wanted) == set) try_kernel(s, &recipe);
+        if ((set & wanted) == set &&
+            could_matter(s, cg_least_packing(&s->request->catalog->constants, s->traits, &recipe)))
+            try_kernel(s, &recipe);
     }
     // Tensor maps live in workspace, which the caller may have denied.
     if (s->best->rejection && designed && recipe.loop == CG_LOOP_SPECIALISED &&
@@ -166,17 +184,21 @@ static const char *filter(const cg_request *request, const cg_entry *named, cons
     return entry->suits_device || (forced && (forced->loop || forced->mma)) ? NULL : other_family;
 }
 
-static void score(const cg_request *request, const orientations *seen, cg_choice *choice) {
+static void score(const cg_request *request, const orientations *seen, double leader,
+                  cg_choice *choice) {
     const cg_traits *traits = seen->traits;
     cg_recipe recipe = choice->entry->recipe;
-    if (request->forced) cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
-    for (int i = 0; i < CG_NAME_BYTES; i++) recipe.entry[i] = choice->entry->recipe.entry[i];
+    if (request->forced) {
+        cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
+        memcpy(recipe.entry, choice->entry->recipe.entry, sizeof recipe.entry);
+    }
     if (!(recipe.multiply & traits[0].multiplies)) {
         choice->rejection = other_types;
         return;
     }
+    search s = {.request = request, .best = choice, .leader = leader};
     if (recipe.swap == CG_SWAP_GROUPS) {
-        search s = {.request = request, .traits = &traits[GROUPS_ALONG_N], .best = choice};
+        s.traits = &traits[GROUPS_ALONG_N];
         choice->rejection = "it needs several groups or a batch, each with few columns";
         if (seen->has_narrow_groups) try_packings(&s, recipe);
         return;
@@ -184,7 +206,7 @@ static void score(const cg_request *request, const orientations *seen, cg_choice
     int wanted = recipe.swap ? recipe.swap : (traits[0].d_along_m ? CG_YES : CG_NO);
     for (int swap = CG_NO; swap <= CG_YES; swap++) {
         if (wanted != swap && wanted != CG_SWAP_EITHER) continue;
-        search s = {.request = request, .traits = &traits[swap == CG_YES], .best = choice};
+        s.traits = &traits[swap == CG_YES];
         recipe.swap = swap;
         try_packings(&s, recipe);
     }
@@ -196,7 +218,7 @@ static void score_preferred(const cg_request *request, const orientations *seen,
     cg_request forcing = *request;
     forcing.forced = request->preferred;
     cg_choice tried = {.entry = choice->entry, .is_preferred = true};
-    score(&forcing, seen, &tried);
+    score(&forcing, seen, HUGE_VAL, &tried);
     if (!tried.rejection) *choice = tried;
 }
 
@@ -236,6 +258,7 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
     }
     orientations seen;
     orient(contraction, &seen);
+    double leader = HUGE_VAL;
 
     for (; selection->count < catalog->entry_count; selection->count++) {
         cg_choice *choice = &selection->storage[selection->count];
@@ -245,7 +268,8 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         choice->is_preferred = false;
         choice->design.recipe = choice->entry->recipe;
         choice->rejection = filter(request, named, choice->entry);
-        if (!choice->rejection) score(request, &seen, choice);
+        if (!choice->rejection) score(request, &seen, leader, choice);
+        if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
         if (request->preferred) score_preferred(request, &seen, choice);
         selection->accepted += !choice->rejection;
     }
