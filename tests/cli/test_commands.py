@@ -36,6 +36,8 @@ class Usage(ProgramTest):
             ("run gemm m=1 n=1 k=1 --devcie 0", "the nearest is '--device'"),
             ("run gemm m=1 n=1 k=1 --device", "needs a value"),
             ("run gemm m=1 n=1 k=1 --workspace-limit lots", "count of bytes"),
+            ("run gemm m=1 n=1 k=1 --profile nvidia-t4", "run does not take --profile"),
+            ("explain gemm a=A.npy b=B.npy", "only `clgemm run` reads arrays"),
             ("check --entry plane", "the nearest is 'plain'"),
         ):
             self.assertIn(message, self.clgemm(*words.split(), status=USAGE))

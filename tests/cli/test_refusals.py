@@ -15,6 +15,8 @@ class Gemm(ProgramTest):
             ("b_type=u5", "b_type=u5: unknown type"),
             ("bias=col", "bias=col names no file"),
             ("b_scale=0.5", "b_scale=0.5 names no file"),
+            ("post=add:col", "post0=col names no file"),
+            ("b_block=2x1", "no scales or zero points"),
             ("d=d.npy", "with -o"),
             ("beta=1", "c=C.npy is needed"),
             ("post=relu,add", "post-op 1 needs an operand"),

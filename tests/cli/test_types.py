@@ -25,6 +25,23 @@ class Types(ProgramTest):
         self.assert_close(got, a @ b, np.int32)
         np.testing.assert_array_equal(self.compute("gemm", a=a * 9999, b=-b), a * 9999 @ -b)
 
+    def test_integer_addends_are_exact_too(self) -> None:
+        a, b = self.whole(200, 255, 2, 2000), self.whole(100, 127, 2000, 3)
+        bias, c = self.whole(2**28, 2**29, 3), self.whole(-9, 9, 2, 3)
+        got = self.compute("gemm alpha=3 post=relu", a=a, b=b, bias=bias, c=c)
+        self.assert_close(got, 3 * a @ b + bias + c, np.int32)
+
+    def test_integers_that_could_overflow_s32_give_f64(self) -> None:
+        a, b = self.whole(250, 255, 2, 40_000), self.whole(250, 255, 40_000, 3)
+        self.assertGreater((a @ b).min(), 2**31)
+        np.testing.assert_array_equal(self.compute("gemm", a=a, b=b), a @ b)
+        a, b, bias = a[:, :5], b[:5], self.whole(2**40, 2**41, 3)
+        np.testing.assert_array_equal(self.compute("gemm", a=a, b=b, bias=bias), a @ b + bias)
+        gate = self.whole(901, 999, 2, 3)
+        np.testing.assert_array_equal(
+            self.compute("gemm post=mul", a=a, b=b, post0=gate), a @ b * gate
+        )
+
     def test_integers_give_floats_where_a_fraction_can_arise(self) -> None:
         a, b = self.whole(-9, 9, 5, 7), self.whole(-9, 9, 7, 3)
         self.assert_close(self.compute("gemm alpha=0.25", a=a, b=b), a @ b / 4)

@@ -70,12 +70,16 @@ static tool_status find_option(const tool_command *command, const char *word,
     const char *names[MAX_OPTIONS];
     char name[MAX_COMPARED];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    if (strcmp(name, "--output") == 0) snprintf(name, sizeof name, "-o");
     int count = list_options(command, options);
     for (int i = 0; i < count; i++) {
         *found = options[i];
         names[i] = options[i]->name;
         if (strcmp(name, names[i]) == 0) return TOOL_OK;
     }
+    for (int i = 0; i < TOOL_COUNT(shared_options); i++)
+        if (strcmp(name, shared_options[i].option.name) == 0)
+            return TOOL_MISUSE("%s does not take %s", command->name, name);
     tool_unknown("option", name, names, count);
     return TOOL_USAGE;
 }

@@ -74,6 +74,9 @@ tool_status tool_problems_read(const tool_arguments *arguments, tool_problems *p
     const char *path = tool_option_text(arguments, "--file");
     if (!path && !arguments->word_count)
         return TOOL_MISUSE("give a problem, such as: gemm m=1024 n=1024 k=1024");
+    for (int i = 0; i < arguments->word_count; i++)
+        if (strstr(arguments->words[i], ".npy"))
+            return TOOL_MISUSE("only `clgemm run` reads arrays; give the problem that it prints");
     tool_text words = {0};
     for (int i = 0; i < arguments->word_count; i++)
         add_words(&words, arguments->words[i], strlen(arguments->words[i]));

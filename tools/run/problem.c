@@ -31,6 +31,12 @@ static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
     return status;
 }
 
+static bool has_quantiser(const run_request *request, int owner) {
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_D_ZERO; slot++)
+        if (request->operands[slot].path && run_owner_of(slot) == owner) return true;
+    return false;
+}
+
 static tool_status check_draft(const run_request *request, const tool_model *draft) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         const run_operand *operand = &request->operands[slot];
@@ -38,6 +44,8 @@ static tool_status check_draft(const run_request *request, const tool_model *dra
         if (slot <= CLGEMM_B && !same_sizes(&operand->shape, draft, slot))
             return TOOL_FAIL("the other sizes need %s to be %s", operand->name,
                              tool_tuple_of(tensor->sizes, draft->rank).text);
+        if (operand->block && !has_quantiser(request, slot))
+            return TOOL_MISUSE("%s_block is given, but no scales or zero points", operand->name);
         if (slot == CLGEMM_C && tensor->type && !operand->path)
             return TOOL_MISUSE("beta is not 0, so c=C.npy is needed");
         if (slot >= TOOL_POST_SLOT && tensor->type && !operand->path)

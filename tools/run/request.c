@@ -105,15 +105,17 @@ static tool_status read_type(const char *word, clgemm_type *type) {
     return TOOL_MISUSE("%s: %s", word, clgemm_last_error());
 }
 
+// Whether the value is one that describes a tensor of random data.
+static bool is_pattern(const char *value) {
+    static const char *const patterns[] = {"yes", "no", "scalar", "row", "col", "channel", "full"};
+    for (int i = 0; i < TOOL_COUNT(patterns); i++)
+        if (strcasecmp(value, patterns[i]) == 0) return true;
+    return !value[strspn(value, "0123456789x.")] && access(value, F_OK) != 0;
+}
+
 static tool_status read_path(run_request *request, int slot, const char *word) {
-    static const char *const patterns[] = {"", "yes", "no", "scalar", "row", "col", "channel"};
-    const char *path = strchr(word, '=') + 1;
     if (slot == CLGEMM_D) return TOOL_MISUSE("%s: name the result's file with -o", word);
-    bool is_pattern = !path[strspn(path, "0123456789x.")];
-    for (int i = 0; i < TOOL_COUNT(patterns); i++) is_pattern |= strcmp(path, patterns[i]) == 0;
-    if (is_pattern)
-        return TOOL_MISUSE("%s names no file; where one tensor is a .npy file, all are", word);
-    request->operands[slot].path = path;
+    request->operands[slot].path = strchr(word, '=') + 1;
     return TOOL_OK;
 }
 
@@ -162,6 +164,9 @@ static tool_status check_paths(const run_request *request) {
         if (slot <= CLGEMM_B && !operand->path)
             return TOOL_MISUSE("%s= is missing; arrays are given as in: clgemm run %s",
                                operand->name, usages[request->operation]);
+        if (slot != CLGEMM_D && operand->path && is_pattern(operand->path))
+            return TOOL_MISUSE("%s=%s names no file; where one tensor is a .npy file, all are",
+                               operand->name, operand->path);
         if (slot != CLGEMM_D && operand->type && !operand->path)
             return TOOL_MISUSE("%s_type is given, but no file for %s", operand->name,
                                operand->name);

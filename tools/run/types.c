@@ -9,19 +9,26 @@ static bool is_wide_float(clgemm_type type) {
     return !is_integer(type) && clgemm_type_bits(type) > 8;
 }
 
-// The first type of the list that holds every value of an integer array; f64 if none does.
-static clgemm_type first_to_hold(const tool_array *array, const clgemm_type *types, int count) {
-    double least = 0;
-    double most = 0;
+typedef struct {
+    double least, most; // with 0 between them
+} range;
+
+static range range_of(const tool_array *array) {
+    range found = {0, 0};
     for (int64_t i = tool_array_elements(array) - 1; i >= 0; i--) {
         double value = tool_array_value(array, i);
-        least = fmin(least, value);
-        most = fmax(most, value);
+        found = (range){fmin(found.least, value), fmax(found.most, value)};
     }
+    return found;
+}
+
+// The first type of the list that holds every value of an integer array; f64 if none does.
+static clgemm_type first_to_hold(const tool_array *array, const clgemm_type *types, int count) {
+    range values = range_of(array);
     for (int i = 0; i < count; i++) {
         const tool_type_facts *facts = tool_facts_of(types[i]);
-        if (facts->is_integer ? least >= facts->lowest && most <= facts->highest
-                              : fmax(most, -least) <= ldexp(2, facts->fraction_bits))
+        if (facts->is_integer ? values.least >= facts->lowest && values.most <= facts->highest
+                              : fmax(values.most, -values.least) <= ldexp(2, facts->fraction_bits))
             return types[i];
     }
     return CLGEMM_F64;
@@ -64,6 +71,39 @@ static bool result_is_whole(const run_request *request, const tool_model *draft)
     return draft->alpha == floor(draft->alpha) && draft->beta == floor(draft->beta);
 }
 
+// The largest magnitude in an input of whole numbers; 0 if there is no such file.
+static double largest_in(const run_request *request, int slot) {
+    const run_operand *operand = &request->operands[slot];
+    if (!operand->path) return 0;
+    if (operand->array.kind == TOOL_RAW) return exp2(clgemm_type_bits(operand->type));
+    range values = range_of(&operand->array);
+    return fmax(values.most, -values.least);
+}
+
+static double largest_factor(const run_request *request, int input) {
+    return largest_in(request, input) +
+           largest_in(request, input == CLGEMM_A ? CLGEMM_A_ZERO : CLGEMM_B_ZERO);
+}
+
+// A bound on every value on the way to a whole result.
+static double largest_result(const run_request *request, const tool_model *draft) {
+    double bound = fmax(fabs(draft->alpha), 1) * (double)tool_model_depth(draft) *
+                       largest_factor(request, CLGEMM_A) * largest_factor(request, CLGEMM_B) +
+                   fabs(draft->beta) * largest_in(request, CLGEMM_C) +
+                   largest_in(request, CLGEMM_BIAS);
+    for (int i = 0; i < draft->post_count; i++) {
+        // Products in the chain are formed in floating point, so they too need f64 to be exact.
+        if (draft->post[i].op == CLGEMM_MUL || draft->post[i].op == CLGEMM_PRELU) return HUGE_VAL;
+        bound += largest_in(request, TOOL_POST_SLOT + i);
+    }
+    return bound + largest_in(request, CLGEMM_D_ZERO);
+}
+
+// s32 would wrap or saturate where NumPy's int64 does not.
+static clgemm_type type_of_whole(double bound) {
+    return bound <= INT32_MAX ? CLGEMM_S32 : CLGEMM_F64;
+}
+
 // As in NumPy, the wider of the floats; but only of those that are multiplied as they were saved.
 static clgemm_type type_of_result(const run_request *request, const tool_model *draft) {
     if (is_wide_float(request->type)) return request->type;
@@ -76,15 +116,17 @@ static clgemm_type type_of_result(const run_request *request, const tool_model *
         if (counts && clgemm_type_bits(type) > clgemm_type_bits(widest)) widest = type;
     }
     if (widest) return widest;
-    return result_is_whole(request, draft) ? CLGEMM_S32 : CLGEMM_F32;
+    return result_is_whole(request, draft) ? type_of_whole(largest_result(request, draft))
+                                           : CLGEMM_F32;
 }
 
-static clgemm_type type_of_sums(const run_request *request, int slot) {
+static clgemm_type type_of_sums(const run_request *request, const tool_model *draft, int slot) {
     int owner = run_owner_of(slot);
     bool is_whole = !brings_fractions(request, owner);
     for (int other = CLGEMM_A_SCALE; other <= CLGEMM_B_ZERO; other++)
         is_whole &= run_owner_of(other) != owner || !brings_fractions(request, other);
-    if (is_whole) return CLGEMM_S32;
+    if (is_whole)
+        return type_of_whole((double)tool_model_depth(draft) * largest_factor(request, owner));
     clgemm_type result = request->operands[CLGEMM_D].type;
     return is_wide_float(result) ? result : CLGEMM_F32;
 }
@@ -111,7 +153,7 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         run_operand *operand = &operands[slot];
         if (!operand->path || operand->type) continue;
-        operand->type = tool_is_output(slot) ? type_of_sums(request, slot)
+        operand->type = tool_is_output(slot) ? type_of_sums(request, draft, slot)
                                              : type_of_lesser(&operand->array, slot, is_double);
     }
     return TOOL_OK;
