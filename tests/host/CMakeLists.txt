@@ -45,7 +45,11 @@ set_tests_properties(host_make_turkish host_make_pashto PROPERTIES LABELS host F
 set_tests_properties(host_locales PROPERTIES
   LABELS host FIXTURES_REQUIRED locales ENVIRONMENT LOCPATH=${locales})
 
-clgemm_add_test(host_load SOURCES load.c LIBRARIES host_support LABELS load)
+include(CheckSymbolExists)
+check_symbol_exists(mallinfo2 malloc.h CLGEMM_HAS_MALLINFO2)
+if(CLGEMM_HAS_MALLINFO2)
+  clgemm_add_test(host_load SOURCES load.c LIBRARIES host_support LABELS load)
+endif()
 
 add_executable(host_unload unload.c)
 clgemm_strict(host_unload)

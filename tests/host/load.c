@@ -3,6 +3,7 @@
 // judge it.
 #include "product.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,8 @@ enum {
     WARM_UP_ROUNDS = 2,
     ROUND_CALLS = 100000,
     CALLS_TO_A_SAMPLE = 97,
-    ALLOWED_GROWTH_KIB = 8 << 10 // over 800,000 calls: less than the smallest leak from each
+    HEAP_GROWTH_KIB = 1 << 10,     // about one byte for each call
+    RESIDENT_GROWTH_KIB = 16 << 10 // the allocator's gaps count here
 };
 
 static clgemm_context *context;
@@ -56,6 +58,12 @@ static long resident_kibibytes(void) {
     return strtol(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL, 10);
 }
 
+// All that is allocated and not yet freed, the driver's share included.
+static long heap_kibibytes(void) {
+    struct mallinfo2 heap = mallinfo2();
+    return (long)((heap.uordblks + heap.hblkhd) >> 10);
+}
+
 static double seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -69,19 +77,23 @@ START_TEST(a_million_calls) {
         queues[i] = queue_with(device->cl, device->id, 0);
         products[i] = product_create(device->cl, 3 * M_SIZES, 4 * N_SIZES, 4 * K_SIZES);
     }
-    long warm = 0;
-    printf("%9s %9s %9s %13s %14s\n", "calls", "checked", "calls/s", "resident KiB",
+    long warm_heap = 0;
+    long warm_resident = 0;
+    printf("%9s %9s %9s %9s %13s %14s\n", "calls", "checked", "calls/s", "heap KiB", "resident KiB",
            "workspace KiB");
     for (int round = 1; round <= ROUNDS; round++) {
         double start = seconds();
         in_threads(make_calls);
+        long heap = heap_kibibytes();
         long resident = resident_kibibytes();
-        printf("%9ld %9ld %9.0f %13ld %14zu\n", (long)next_call, (long)samples,
-               ROUND_CALLS / (seconds() - start), resident,
+        printf("%9ld %9ld %9.0f %9ld %13ld %14zu\n", (long)next_call, (long)samples,
+               ROUND_CALLS / (seconds() - start), heap, resident,
                clgemm_context_workspace_size(context) >> 10);
         fflush(stdout);
-        if (round <= WARM_UP_ROUNDS) warm = resident;
-        ck_assert_int_le(resident, warm + ALLOWED_GROWTH_KIB);
+        if (round <= WARM_UP_ROUNDS) warm_heap = heap;
+        if (round <= WARM_UP_ROUNDS) warm_resident = resident;
+        ck_assert_int_le(heap, warm_heap + HEAP_GROWTH_KIB);
+        ck_assert_int_le(resident, warm_resident + RESIDENT_GROWTH_KIB);
     }
     for (int i = 0; i < THREADS; i++) {
         product_destroy(&products[i]);
