@@ -4,16 +4,30 @@ enum { PATCH_VECTORS = STRIP_ROWS * PANEL_VECTORS }; // the sums of one strip an
 
 typedef struct {
     int k, depth;
-    bool is_first; // of its tile
+    bool is_first, is_last; // of its tile
+    int pitch;              // of the panels
     const Vector *panels;
+    Tile next; // what the core will probably work on next, with the k and depth of one block
 } Block;
 
 INLINE const Vector *panel_of(const Block *block, int panel) {
-    return block->panels + panel * round_up(block->depth, LANES) * PANEL_VECTORS;
+    return block->panels + panel * round_up(block->depth, LANES) * block->pitch;
 }
 
-INLINE void keep_patch(const Block *block, Vector *sums, Vector *patch) {
-    if (!block->is_first)
-        FOR_EACH (i, PATCH_VECTORS) sums[i] = vector_add(sums[i], patch[i]);
-    FOR_EACH (i, PATCH_VECTORS) patch[i] = sums[i];
+// Whether a vector is in the first `rows` rows and `vectors` columns of a patch. A loop with this
+// test is sure to be unrolled, where one up to `vectors` may lose its pragma before it is inlined.
+INLINE bool is_in_part(int i, int rows, int vectors) {
+    return i / PANEL_VECTORS < rows && i % PANEL_VECTORS < vectors;
+}
+
+// `rows` and `vectors` are constants.
+INLINE void keep_patch(const Block *block, Vector *sums, int rows, int vectors, Vector *patch) {
+    if (!block->is_first) {
+        FOR_EACH (i, PATCH_VECTORS) {
+            if (is_in_part(i, rows, vectors)) sums[i] = vector_add(sums[i], patch[i]);
+        }
+    }
+    FOR_EACH (i, PATCH_VECTORS) {
+        if (is_in_part(i, rows, vectors)) patch[i] = sums[i];
+    }
 }

@@ -2,24 +2,29 @@
 // gives one. They need no alignment, and no byte beyond them is read.
 
 #define DECODER(type) INLINE Vector vector_##type(const global uchar *data, offset_t offset)
-#define ELEMENTS(type) LOAD_VECTOR((const global type *)data + offset)
+#define ELEMENTS(type) LANES_AT(global, type, (const global type *)data + offset)
 
 INLINE VECTOR_OF(float) halves_to_floats(Codes codes) {
     VECTOR_OF(ushort) stored = CONVERT(ushort, codes);
     return JOIN(vload_half, LANES)(0, (const half *)&stored);
 }
 
+// Up to eight nibbles, the first in the low bits.
+INLINE uint word_at(const global uchar *bytes, bool starts_high) {
+    enum { BYTES = LANES < 8 ? LANES / 2 : 4 };
+    uint word = BYTES == 4   ? UNALIGNED(global, uint, bytes)
+                : BYTES == 2 ? UNALIGNED(global, ushort, bytes)
+                             : *bytes;
+    return starts_high ? word >> 4 | (uint)bytes[BYTES] << (8 * BYTES - 4) : word;
+}
+
 INLINE Codes nibbles_at(const global uchar *data, offset_t offset) {
-    enum { WORD_LANES = LANES < 8 ? LANES : 8 };
-    uint words[LANES];
-    FOR_EVERY (first, LANES, WORD_LANES) {
-        const global uchar *bytes = data + (offset >> 1) + first / 2;
-        uint word = 0;
-        FOR_EACH (i, WORD_LANES / 2) word |= (uint)bytes[i] << 8 * i;
-        if (offset & 1) word = word >> 4 | (uint)bytes[WORD_LANES / 2] << (4 * WORD_LANES - 4);
-        FOR_EACH (i, WORD_LANES) words[first + i] = word;
-    }
-    return LOAD_VECTOR(words) >> lane_numbers() % 8 * 4 & 15;
+    const global uchar *bytes = data + (offset >> 1);
+    Codes words = word_at(bytes, offset & 1);
+#if LANES == 16
+    words.hi = word_at(bytes + 4, offset & 1);
+#endif
+    return words >> REINTERPRET(uint, lane_numbers() % 8 * 4) & 15;
 }
 
 DECODER(u8) { return CONVERT(wide_t, ELEMENTS(uchar)); }

@@ -1,8 +1,14 @@
 // An input is read in runs: LANES indices along its major axis, from a multiple of LANES. A line is
-// an index of the other axis. These are the two ways to the factors of one line's run.
+// an index of the other axis. These are the ways to the factors of one line's run.
 
-INLINE int this_run_axis_length(const Call *call) {
-    return THIS_K_MAJOR ? call->k.length : call->THIS_ROW_AXIS.length;
+INLINE const Axis *this_run_axis(const Call *call) {
+    return THIS_K_MAJOR ? &call->k : &call->THIS_ROW_AXIS;
+}
+
+// From one lane to the next, within the axis's first dimension.
+INLINE offset_t this_lane_stride(const Call *call) {
+    if (THIS_K_MAJOR) return THIS_COL_DIMS ? call->this_tensor.col[0] : 0;
+    return THIS_ROW_DIMS ? call->this_tensor.row[0] : 0;
 }
 
 INLINE this_Part this_lane_part(const Call *call, int batch, int index) {
@@ -13,23 +19,59 @@ INLINE this_Part this_line_part(const Call *call, int batch, int index) {
     return THIS_K_MAJOR ? this_row_part(call, batch, index) : this_k_part(call, index);
 }
 
-// One lane, through the view and the codec. It is zero past the end of k.
-INLINE wide_t this_factor(const Call *call, int batch, this_Part lane, this_Part line) {
-    Bits bits = THIS_K_MAJOR ? this_factors_at(call, batch, line, lane)
-                             : this_factors_at(call, batch, lane, line);
+// One lane, through the codec.
+INLINE wide_t this_factor(const Call *call, int batch, int lane, int line, offset_t offset) {
+    this_Loaded loaded = this_fetch(call, batch, THIS_K_MAJOR ? line : lane,
+                                    THIS_K_MAJOR ? lane : line, offset, true);
+    Bits bits = this_factors(&loaded, 0);
     return get_factor(&bits, 0);
 }
 
-// All lanes at once, from adjacent elements. Only if THIS_READS_VECTORS.
-INLINE Vector this_factor_vector(const Call *call, int batch, int first, int line,
-                                 offset_t offset) {
+// The rest reads all lanes at once, and only if THIS_READS_VECTORS.
+
+// Whole aligned groups of THIS_SHARING_LANES and THIS_SHARING_LINES have the same ones.
+typedef struct {
+    Vector zero, scale;
+    int first, line; // that they were read for
+} this_Quantisers;
+
+INLINE this_Quantisers this_no_quantisers(void) { return (this_Quantisers){0, 0, -1, -1}; }
+
+INLINE this_Quantisers this_quantisers(const Call *call, int batch, int first, int line) {
     int row = THIS_K_MAJOR ? line : first, col = THIS_K_MAJOR ? first : line;
-    Vector factors = JOIN(vector_, THIS_TYPE)(call->this_tensor.data, offset);
+    this_Quantisers quantisers = {0, 0, first, line};
 #if HAS_THIS_ZERO
-    factors -= this_zero_spread(call, batch, row, col);
+    quantisers.zero = this_zero_spread(call, batch, row, col);
 #endif
 #if THIS_SCALES_ELEMENTS
-    factors *= this_scale_spread(call, batch, row, col);
+    quantisers.scale = this_scale_spread(call, batch, row, col);
 #endif
-    return factors;
+    return quantisers;
+}
+
+INLINE void this_update(const Call *call, int batch, int first, int line, this_Quantisers *held) {
+    if ((uint)(first ^ held->first) >= THIS_SHARING_LANES ||
+        (uint)(line ^ held->line) >= THIS_SHARING_LINES)
+        *held = this_quantisers(call, batch, first, line);
+}
+
+// Whether a run's quantisers may be read as a vector: not where they would run past the end.
+INLINE bool this_has_quantisers(const Call *call, int first) {
+    return THIS_SHARING_LANES >= LANES || first + LANES <= this_run_axis(call)->length;
+}
+
+// The offset comes in two parts, so that a loop can keep a pointer for each line.
+INLINE Vector this_elements(const Call *call, offset_t line, offset_t along) {
+    offset_t rest = THIS_STARTS_ON_BYTES ? along & ~1 : along + (THIS_BITS == 4 ? line & 1 : 0);
+    return JOIN(vector_, THIS_TYPE)(this_address(call, line), rest);
+}
+
+INLINE Vector this_dequantised(Vector elements, const this_Quantisers *quantisers) {
+#if HAS_THIS_ZERO
+    elements -= quantisers->zero;
+#endif
+#if THIS_SCALES_ELEMENTS
+    elements *= quantisers->scale;
+#endif
+    return elements;
 }

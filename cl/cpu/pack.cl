@@ -1,40 +1,81 @@
-// Packs `rows` rows of an input from `row`, and `depth` of k from `k`, as factors. It works in
-// squares of LANES, so the block must have room for both sizes rounded up to that.
-//   A: each row is A_BLOCK_PITCH vectors along k.
-//   B: each panel of PANEL_COLS columns is `depth` lines, rounded up, of PANEL_VECTORS vectors.
+// Packs an area of an input as factors. The block must have room for whole squares of LANES.
+//   A: each row is A_BLOCK_PITCH vectors along k, and zeros fill its last vector.
+//   B: each panel is `depth` lines, rounded up, of panel_pitch() vectors.
 
-INLINE void this_store_square(Vector *block, Vector *square, int row, int k, int depth) {
-    if (THIS_K_MAJOR != THIS_IS_A) transpose(square);
-    int in_a = row * A_BLOCK_PITCH + k / LANES;
-    int in_b =
-        (row / PANEL_COLS * round_up(depth, LANES) + k) * PANEL_VECTORS + row % PANEL_COLS / LANES;
-    FOR_EACH (i, LANES)
-        block[THIS_IS_A ? in_a + i * A_BLOCK_PITCH : in_b + i * PANEL_VECTORS] = square[i];
+// The place of a vector that starts at `row` and `k` of the area.
+INLINE int this_packed_index(Area area, uint row, uint k) {
+    if (THIS_IS_A) return row * A_BLOCK_PITCH + k / LANES;
+    return (row / PANEL_COLS * round_up(area.depth, LANES) + k) * panel_pitch(area.rows) +
+           row % PANEL_COLS / LANES;
 }
 
-INLINE void this_pack(const Call *call, int batch, int row, int rows, int k, int depth,
-                      Vector *block) {
-    enum { MOST_RUNS = 64 };
-    int first_lane = THIS_K_MAJOR ? k : row, lanes = THIS_K_MAJOR ? depth : rows;
-    int first_line = THIS_K_MAJOR ? row : k, line_count = THIS_K_MAJOR ? rows : depth;
-    for (int start = 0; start < lanes; start += MOST_RUNS * LANES) {
-        this_Run runs[MOST_RUNS];
-        int run_count = min((lanes - start + LANES - 1) / LANES, (int)MOST_RUNS);
-        ROLLED for (int r = 0; r < run_count; r++) {
-            runs[r] = this_run(call, batch, first_lane + start + r * LANES);
-        }
+// From one line of the block to the next.
+INLINE int this_packed_pitch(Area area) {
+    return THIS_IS_A ? A_BLOCK_PITCH : panel_pitch(area.rows);
+}
 
-        for (int line = 0; line < line_count; line += LANES) {
-            this_Part lines[LANES];
-            FOR_EACH (i, LANES)
-                lines[i] = this_line_part(call, batch, first_line + min(line + i, line_count - 1));
-            ROLLED for (int r = 0; r < run_count; r++) {
-                Vector square[LANES];
-                uint lane = start + r * LANES;
-                this_read_lines(call, batch, &runs[r], lines, LANES, square);
-                this_store_square(block, square, THIS_K_MAJOR ? line : lane,
-                                  THIS_K_MAJOR ? lane : line, depth);
-            }
+// From `count` lines of the input to the lines of the block, which cross them.
+INLINE void this_store_square(Area area, Vector *lines, int count, Vector *to) {
+    ROLLED for (int i = count; i < LANES; i++) lines[i] = 0;
+    Vector square[LANES];
+    FOR_EACH (i, LANES) square[i] = lines[i];
+    transpose(square);
+    FOR_EACH (i, THIS_IS_A && A_BLOCK_ROWS < LANES ? A_BLOCK_ROWS : LANES)
+        to[i * this_packed_pitch(area)] = square[i];
+}
+
+// The runs from lane `start` of the area. Where they must be transposed, they wait in squares.
+INLINE void this_pack_runs(const Call *call, Area area, int start, int count, Vector *block) {
+    enum { TRANSPOSES = THIS_K_MAJOR != THIS_IS_A, LINES_AHEAD = 3 };
+    Vector squares[TRANSPOSES ? RUNS_AT_ONCE : 1][LANES], *places[RUNS_AT_ONCE];
+    this_Run runs[RUNS_AT_ONCE];
+    ROLLED for (int r = 0; r < count; r++) {
+        int lane = start + r * LANES;
+        this_find_run(call, area.batch, (THIS_K_MAJOR ? area.k : area.row) + lane, &runs[r]);
+        places[r] =
+            block + this_packed_index(area, THIS_K_MAJOR ? 0 : lane, THIS_K_MAJOR ? lane : 0);
+    }
+    int lines = THIS_K_MAJOR ? area.rows : area.depth;
+    ROLLED for (uint line = 0; line < lines; line++) {
+        this_Part part =
+            this_line_part(call, area.batch, (THIS_K_MAJOR ? area.row : area.k) + line);
+        this_Quantisers quantisers = this_no_quantisers();
+        int within = line % LANES, first = TRANSPOSES ? line - within : line;
+        int index = this_packed_index(area, THIS_K_MAJOR ? first : 0, THIS_K_MAJOR ? 0 : first);
+#if THIS_RUNS_ARE_EVEN
+        offset_t onward = this_line_part(call, area.batch, part.index + LINES_AHEAD).offset;
+#endif
+        ROLLED for (int r = 0; r < count; r++) {
+#if THIS_RUNS_ARE_EVEN
+            fetch_now((size_t)this_address(call, onward + runs[r].offset));
+#endif
+            Vector *to = TRANSPOSES ? &squares[r][within] : places[r] + index;
+            *to = this_read(call, area.batch, &runs[r], part, &quantisers);
         }
+        if (!TRANSPOSES || (within + 1 < LANES && line + 1 < lines)) continue;
+        ROLLED for (int r = 0; r < count; r++) {
+            this_store_square(area, squares[r], within + 1, places[r] + index);
+        }
+    }
+}
+
+INLINE void this_pack(const Call *call, Area area, Vector *block) {
+    int runs = vectors_in(THIS_K_MAJOR ? area.depth : area.rows);
+    ROLLED for (int r = 0; r < runs; r += RUNS_AT_ONCE) {
+        this_pack_runs(call, area, r * LANES, min(runs - r, (int)RUNS_AT_ONCE), block);
+    }
+}
+
+// Lists one of `shares` of an area's lines. Where lanes are far apart or taps overlap, the lines
+// say little about the memory that they need.
+INLINE void this_look_at(const Call *call, Area area, int share, int shares, Lookahead *ahead) {
+    if (THIS_WINDOWS || this_lane_stride(call) != 1) return;
+    int lines = THIS_K_MAJOR ? area.rows : area.depth, each = (lines + shares - 1) / shares;
+    int bytes = (THIS_K_MAJOR ? area.depth : area.rows) * THIS_BITS / 8;
+    offset_t start = this_lane_part(call, area.batch, THIS_K_MAJOR ? area.k : area.row).offset;
+    ROLLED for (int line = share * each; line < min((share + 1) * each, lines); line++) {
+        this_Part part =
+            this_line_part(call, area.batch, (THIS_K_MAJOR ? area.row : area.k) + line);
+        look_at(ahead, this_address(call, start + part.offset), bytes);
     }
 }

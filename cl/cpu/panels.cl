@@ -1,61 +1,53 @@
 // One work-item multiplies a whole tile, a block of k at a time, and within that a strip of rows at
 // a time. Each strip is stored as soon as its last block is done, while its sums are in the cache.
 
-#if D_TAKES_SQUARES
-// Stores a square patch as one vector for each column, if D's rows are adjacent there.
-INLINE bool store_square(const Call *call, Place place, Vector *patch) {
-    bool adjacent = place.row + LANES <= call->m.length && place.col + LANES <= call->n.length;
-    offset_t first = d_row_offset(call, place.row);
-    FOR_EACH (r, LANES) adjacent &= d_row_offset(call, place.row + r) - first == r;
-    if (!adjacent) return false;
-    ROLLED for (int r = 0; r < LANES; r++) {
-        real values[LANES];
-        finish_sums(call, (Place){place.batch, place.row + r, place.col}, patch[r], values);
-        patch[r] = LOAD_VECTOR(values);
-    }
-    Vector square[LANES];
-    FOR_EACH (r, LANES) square[r] = patch[r];
-    transpose(square);
-    FOR_EACH (c, LANES) {
-        offset_t offset = d_offset(call, place.batch, place.row, place.col + c);
-        STORE_VECTOR(square[c], (global real *)d_address(call, offset));
-    }
-    return true;
-}
-#endif
-
-INLINE void store_strip(const Call *call, const Work *work, const Tile *tile, int row,
-                        Vector *patches) {
-    int rows = min(tile->rows - row, (int)STRIP_ROWS);
-    ROLLED for (uint v = 0; v * LANES < tile->cols; v++) {
-        Vector *column = patches + v / PANEL_VECTORS * PATCH_VECTORS + v % PANEL_VECTORS;
-#if D_TAKES_SQUARES
-        Place place = {tile->batch, tile->row + row, tile->col + v * LANES};
-        if (work->split == WHOLE && store_square(call, place, column)) continue;
-#endif
-        ROLLED for (int r = 0; r < rows; r++) {
-            store_sums(call, work, tile, row + r, v * LANES, column[r * PANEL_VECTORS]);
-        }
-    }
+// Drivers hand each thread several work-groups in a row.
+INLINE Tile next_tile(const Call *call, const Work *work, int group) {
+    int number = group + 1;
+    if (work->split != WHOLE || number >= call->schedule.tiles) return (Tile){0};
+    Work next = whole_tile(call, number);
+    return tile_of(call, &next);
 }
 
-INLINE void multiply_tile(const Call *call, const Work *work) {
-    Vector sums[SUM_VECTORS], panels[B_BLOCK_VECTORS];
+// A narrow tile leaves room for deeper blocks, which read A in longer pieces. The blocks share the
+// depth evenly, since a short one would not repay moving the sums.
+INLINE int block_depth(const Tile *tile) {
+    int vectors = tile->cols < PANEL_COLS ? panel_pitch(tile->cols)
+                                          : round_up(tile->cols, PANEL_COLS) / LANES;
+    int deepest = min(B_BLOCK_VECTORS / vectors / LANES * LANES, (int)DEEPEST_BLOCK);
+    if (tile->depth <= deepest) return deepest;
+    return round_up((tile->depth - 1) / ((tile->depth - 1) / deepest + 1) + 1, LANES);
+}
+
+INLINE void multiply_tile(const Call *call, const Work *work, int group) {
+    // A patch may be wider than the lines of a narrow panel, and read past the last.
+    Vector sums[SUM_VECTORS], panels[B_BLOCK_VECTORS + PANEL_VECTORS];
     Strips strips;
     Tile tile = tile_of(call, work);
     int line_vectors = round_up(tile.cols, PANEL_COLS) / LANES;
-    // A narrow tile leaves room for deeper blocks, which read A in longer pieces.
-    int deepest = min(B_BLOCK_VECTORS / line_vectors / LANES * LANES, (int)DEEPEST_BLOCK);
-    int done = 0;
+    int deepest = block_depth(&tile), done = 0;
+    Block block = {.pitch = panel_pitch(tile.cols), .panels = panels};
     do {
-        Block block = {tile.k + done, min(tile.depth - done, deepest), done == 0, panels};
-        b_pack(call, tile.batch, tile.col, tile.cols, block.k, block.depth, panels);
-        start_block(call, &block, &strips);
+        block.k = tile.k + done;
+        block.depth = min(tile.depth - done, deepest);
+        block.is_first = done == 0;
         done += block.depth;
+        block.is_last = done == tile.depth;
+        block.next = tile;
+        block.next.k += done;
+        block.next.depth -= done;
+        if (block.is_last) block.next = next_tile(call, work, group);
+        block.next.depth = min(block.next.depth, deepest);
+
+        b_pack(call, b_area(&tile, block.k, block.depth), panels);
+        start_block(call, &block, &strips);
         for (int row = 0; row < tile.rows; row += STRIP_ROWS) {
             Vector *patches = sums + (block.depth < tile.depth ? row * line_vectors : 0);
             multiply_strip(call, &tile, &block, &strips, row, patches);
-            if (done == tile.depth) store_strip(call, work, &tile, row, patches);
+            ROLLED for (uint v = 0; block.is_last && v * LANES < tile.cols; v++) {
+                Vector *column = patches + v / PANEL_VECTORS * PATCH_VECTORS + v % PANEL_VECTORS;
+                store_column(call, work, &tile, row, v * LANES, column, PANEL_VECTORS);
+            }
         }
-    } while (done < tile.depth);
+    } while (!block.is_last);
 }

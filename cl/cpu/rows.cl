@@ -1,20 +1,21 @@
 // For a few rows, where each element of B is used too seldom to be worth packing. The tile is one
 // strip, and its sums stay in the first cache.
 
-INLINE void multiply_tile(const Call *call, const Work *work) {
-    Vector sums[STRIP_ROWS][ROW_VECTORS], a_block[A_BLOCK_ROWS * A_BLOCK_PITCH];
+INLINE void multiply_tile(const Call *call, const Work *work, int group) {
+    Vector sums[ROW_VECTORS][STRIP_ROWS], a_block[A_BLOCK_ROWS * A_BLOCK_PITCH];
     Tile tile = tile_of(call, work);
-    FOR_EACH (r, STRIP_ROWS) {
-        ROLLED for (int v = 0; v < tile.width / LANES; v++) sums[r][v] = 0;
+    ROLLED for (int v = 0; v * LANES < tile.cols; v++) FOR_EACH (r, STRIP_ROWS) sums[v][r] = 0;
+    ROLLED for (int r = tile.rows; r < STRIP_ROWS; r++) {
+        ROLLED for (int v = 0; v * LANES < min(tile.depth, BLOCK_DEPTH); v++) {
+            a_block[r * A_BLOCK_PITCH + v] = 0;
+        }
     }
-    for (int done = 0; done < tile.depth; done += BLOCK_DEPTH) {
+    ROLLED for (int done = 0; done < tile.depth; done += BLOCK_DEPTH) {
         int depth = min(tile.depth - done, BLOCK_DEPTH);
-        a_pack(call, tile.batch, tile.row, tile.rows, tile.k + done, depth, a_block);
+        a_pack(call, a_area(&tile, 0, STRIP_ROWS, tile.k + done, depth), a_block);
         add_block(call, &tile, tile.k + done, depth, a_block, sums);
     }
-    ROLLED for (int r = 0; r < tile.rows; r++) {
-        ROLLED for (int v = 0; v * LANES < tile.cols; v++) {
-            store_sums(call, work, &tile, r, v * LANES, sums[r][v]);
-        }
+    ROLLED for (int v = 0; v * LANES < tile.cols; v++) {
+        store_column(call, work, &tile, 0, v * LANES, sums[v], 1);
     }
 }

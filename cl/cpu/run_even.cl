@@ -1,29 +1,31 @@
 // A run holds what all lines share about LANES indices, as input.cl describes:
-//   this_Run this_run(call, batch, first)
-//   this_read_lines(call, batch, &run, lines, count, vectors)   one vector for each line
-// Lanes past the end of k are zero, and those past the last row hold any value.
+//   this_find_run(call, batch, first, &run)
+//   Vector this_read(call, batch, &run, line, &quantisers)   zero past the end of the axis
+// The quantisers are kept from one call to the next, starting as this_no_quantisers().
 // This one is for an input with no padding and one stride along its major axis.
 
 typedef this_Part this_Run;
 
-INLINE this_Run this_run(const Call *call, int batch, int first) {
-    return this_lane_part(call, batch, first);
+INLINE void this_find_run(const Call *call, int batch, int first, this_Run *run) {
+    *run = this_lane_part(call, batch, first);
 }
 
-INLINE void this_read_lines(const Call *call, int batch, const this_Run *run,
-                            const this_Part *lines, int count, Vector *vectors) {
-    if (THIS_READS_VECTORS && run->index + LANES <= this_run_axis_length(call)) {
-        FOR_EACH (i, count)
-            vectors[i] = this_factor_vector(call, batch, run->index, lines[i].index,
-                                            run->offset + lines[i].offset);
-        return;
+INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_Part line,
+                        this_Quantisers *quantisers) {
+    offset_t offset = run->offset + line.offset;
+    int left = this_run_axis(call)->length - run->index;
+    // A short run may read on into whatever follows it in the tensor.
+    if (THIS_READS_VECTORS && (left >= LANES || (this_has_quantisers(call, run->index) &&
+                                                 offset <= call->this_tensor.extent - LANES))) {
+        this_update(call, batch, run->index, line.index, quantisers);
+        Vector factors =
+            this_dequantised(this_elements(call, line.offset, run->offset), quantisers);
+        return left >= LANES ? factors : choose(lane_numbers() < left, factors, 0);
     }
-    wide_t factors[MOST_LINES][LANES];
-    ROLLED for (int i = 0; i < count; i++) {
-        ROLLED for (int lane = 0; lane < LANES; lane++) {
-            this_Part part = this_lane_part(call, batch, run->index + lane);
-            factors[i][lane] = this_factor(call, batch, part, lines[i]);
-        }
+    wide_t factors[LANES] = {0};
+    ROLLED for (int lane = 0; lane < min(left, LANES); lane++) {
+        factors[lane] = this_factor(call, batch, run->index + lane, line.index,
+                                    offset + lane * this_lane_stride(call));
     }
-    FOR_EACH (i, count) vectors[i] = LOAD_VECTOR(factors[i]);
+    return LANES_AT(private, wide_t, factors);
 }

@@ -1,76 +1,112 @@
-// A run that lists each lane's place, for images and for axes of several dimensions. Where the
-// lanes turn out to be one or two elements apart, whole vectors are loaded and the padding is
-// masked. The contract is in run_even.cl.
+// A run for images and for axes of several dimensions. It falls into segments where the first
+// dimension starts again. If they are few, and their lanes one or two elements apart, each is
+// loaded as a whole vector and the padding is masked. The contract is in run_even.cl.
+
+enum { THIS_MOST_SEGMENTS = 4 };
 
 typedef struct {
+    Mask exists;
+    Indices coordinates[THIS_WINDOWS + 1];
+    VECTOR_OF(offset_t) offsets;
     int first;
-    int spacing; // 1 or 2, or 0 if the lanes must be read one by one
-    offset_t offsets[LANES];
-    int coordinates[THIS_WINDOWS + 1][LANES];
+    int segments, first_lanes[THIS_MOST_SEGMENTS];
+    offset_t starts[THIS_MOST_SEGMENTS]; // where a segment's lane 0 would be
+    offset_t lowest, highest;            // of the lines' offsets for which vectors can be loaded
 } this_Run;
 
-INLINE this_Run this_run(const Call *call, int batch, int first) {
-    this_Run run;
-    run.first = first;
-    FOR_EACH (lane, LANES) {
-        this_Part part = this_lane_part(call, batch, first + lane);
-        run.offsets[lane] = part.offset;
+INLINE void this_add_segment(const Call *call, this_Part part, int lane, this_Run *run) {
+    Indices along = lane_numbers() - lane;
+    offset_t stride = this_lane_stride(call), start = part.offset - lane * stride;
+    run->offsets = CONVERT(offset_t, along >= 0) ? part.offset + CONVERT(offset_t, along) * stride
+                                                 : run->offsets;
 #if THIS_WINDOWS
-        FOR_EACH (w, THIS_WINDOWS) run.coordinates[w][lane] = part.coordinate[w];
+    FOR_EACH (w, THIS_WINDOWS) {
+        const Window *window = &call->this_tensor.windows[w];
+        int dim = THIS_K_MAJOR ? window->col_dim : window->row_dim;
+        int step = dim != 0 ? 0 : (THIS_K_MAJOR ? window->col_step : window->row_step);
+        run->coordinates[w] = along >= 0 ? part.coordinate[w] + along * step : run->coordinates[w];
+    }
 #endif
-    }
-    offset_t spacing = run.offsets[1] - run.offsets[0];
-    bool even = THIS_READS_VECTORS && first + LANES <= this_run_axis_length(call) &&
-                (spacing == 1 || (spacing == 2 && !THIS_IS_DEQUANTISED));
-    FOR_EACH (lane, LANES) even &= run.offsets[lane] - run.offsets[0] == lane * spacing;
-    run.spacing = even ? spacing : 0;
-    return run;
+    if (run->segments > THIS_MOST_SEGMENTS) return;
+    if (run->segments > 0 && start == run->starts[run->segments - 1]) return;
+    if (run->segments++ == THIS_MOST_SEGMENTS) return;
+    run->starts[run->segments - 1] = start;
+    run->first_lanes[run->segments - 1] = lane;
+    run->lowest = max(run->lowest, -start);
+    run->highest = min(run->highest, call->this_tensor.extent - stride * LANES - start);
 }
 
-INLINE Vector this_gather(const Call *call, int batch, const this_Run *run, this_Part line) {
-    wide_t factors[LANES];
-    FOR_EACH (lane, LANES) {
-        this_Part part;
-        part.offset = run->offsets[lane];
-        part.index = run->first + lane;
-        if (!THIS_K_MAJOR && part.index >= this_run_axis_length(call)) part.index = 0;
-#if THIS_WINDOWS
-        FOR_EACH (w, THIS_WINDOWS) part.coordinate[w] = run->coordinates[w][lane];
-#endif
-        factors[lane] = this_factor(call, batch, part, line);
+INLINE void this_find_run(const Call *call, int batch, int first, this_Run *run) {
+    enum { DIMS = THIS_K_MAJOR ? THIS_COL_AXIS_DIMS : THIS_ROW_AXIS_DIMS };
+    const Axis *axis = this_run_axis(call);
+    int lanes = min(axis->length - first, LANES);
+    offset_t extent = call->this_tensor.extent, stride = this_lane_stride(call);
+    run->exists = lane_numbers() < lanes;
+    FOR_EACH (w, THIS_WINDOWS) run->coordinates[w] = 0;
+    run->offsets = 0;
+    run->first = first;
+    run->segments = 0;
+    run->lowest = -extent;
+    run->highest = extent;
+    int lane = 0;
+    ROLLED do {
+        this_add_segment(call, this_lane_part(call, batch, first + lane), lane, run);
+        lane +=
+            DIMS == 1 ? LANES : axis->size[0].value - axis_digits(axis, DIMS, first + lane).of[0];
     }
-    return LOAD_VECTOR(factors);
+    while (lane < lanes)
+        ;
+    if (run->segments > THIS_MOST_SEGMENTS || (stride != 1 && stride != 2) ||
+        !this_has_quantisers(call, first))
+        run->highest = run->lowest - 1;
 }
 
-// Whether whole vectors serve. Their lanes in the padding must still lie in the tensor's memory.
-INLINE bool this_is_loadable(const Call *call, const this_Run *run, this_Part line) {
-    offset_t offset = run->offsets[0] + line.offset;
-    return run->spacing != 0 &&
-           (!THIS_WINDOWS ||
-            (offset >= 0 && offset <= call->this_tensor.extent - run->spacing * LANES));
-}
-
-INLINE Vector this_load(const Call *call, int batch, const this_Run *run, this_Part line) {
-    offset_t offset = run->offsets[0] + line.offset;
-    Vector factors = this_factor_vector(call, batch, run->first, line.index, offset);
-    if (!THIS_IS_DEQUANTISED && run->spacing == 2) {
-        Vector rest = this_factor_vector(call, batch, run->first, line.index, offset + LANES - 1);
-        factors = (Vector)(factors.even, rest.odd);
-    }
-    VECTOR_OF(int) inside = -1;
+INLINE Mask this_lanes_inside(const Call *call, const this_Run *run, this_Part line) {
+    Mask inside = run->exists;
 #if THIS_WINDOWS
     FOR_EACH (w, THIS_WINDOWS)
-        inside &= REINTERPRET(uint, LOAD_VECTOR(run->coordinates[w])) + (uint)line.coordinate[w] <
+        inside &= REINTERPRET(uint, run->coordinates[w]) + (uint)line.coordinate[w] <
                   (uint)call->this_tensor.windows[w].limit;
 #endif
-    return select((Vector)0, factors, CONVERT(mask_t, inside));
+    return inside;
 }
 
-INLINE void this_read_lines(const Call *call, int batch, const this_Run *run,
-                            const this_Part *lines, int count, Vector *vectors) {
-    ROLLED for (int i = 0; i < count; i++) {
-        vectors[i] = this_is_loadable(call, run, lines[i])
-                         ? this_load(call, batch, run, lines[i])
-                         : this_gather(call, batch, run, lines[i]);
+// Lanes in the padding, and those of other segments, must still lie in the tensor's memory.
+INLINE bool this_is_loadable(const this_Run *run, this_Part line) {
+    return THIS_READS_VECTORS && line.offset >= run->lowest && line.offset <= run->highest;
+}
+
+INLINE Vector this_load_segment(const Call *call, offset_t offset) {
+    Vector elements = this_elements(call, 0, offset);
+    if (this_lane_stride(call) == 1) return elements;
+    return (Vector)(elements.even, this_elements(call, 0, offset + LANES).even);
+}
+
+// A lane that is not inside reads the tensor's first element, which spares a branch.
+INLINE Vector this_gather(const Call *call, int batch, const this_Run *run, this_Part line,
+                          Mask inside) {
+    if (call->this_tensor.extent == 0) return 0;
+    offset_t offsets[LANES];
+    wide_t factors[LANES];
+    LANES_AT(private, offset_t, offsets) = (run->offsets + line.offset) & CONVERT(offset_t, inside);
+    int last = this_run_axis(call)->length - 1;
+    _Pragma("unroll 4") for (int lane = 0; lane < LANES; lane++) {
+        factors[lane] =
+            this_factor(call, batch, min(run->first + lane, last), line.index, offsets[lane]);
     }
+    return LANES_AT(private, wide_t, factors);
+}
+
+INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_Part line,
+                        this_Quantisers *quantisers) {
+    Mask inside = this_lanes_inside(call, run, line);
+    if (!this_is_loadable(run, line))
+        return choose(inside, this_gather(call, batch, run, line, inside), 0);
+    Vector elements = this_load_segment(call, run->starts[0] + line.offset);
+    ROLLED for (int s = 1; s < run->segments; s++) {
+        elements = choose(lane_numbers() >= run->first_lanes[s],
+                          this_load_segment(call, run->starts[s] + line.offset), elements);
+    }
+    this_update(call, batch, run->first, line.index, quantisers);
+    return choose(inside, this_dequantised(elements, quantisers), 0);
 }

@@ -2,37 +2,36 @@
 // sums, with A packed and B read where it lies. This one is for a B that lies along n: several of
 // its lines at a time are scaled and added to the rows of sums.
 
-enum { STREAMS = WARPS_N };
+// Memory serves a few streams best. A listed run takes long to find, so more lines share it.
+enum { STREAMS = B_RUNS_ARE_EVEN ? 8 : 64 };
 
-// `count` is a constant.
-INLINE void add_lines(const Call *call, const Tile *tile, const b_Run *runs, int k, int count,
-                      const wide_t *a, Vector sums[][ROW_VECTORS]) {
+INLINE void add_lines(const Call *call, const Tile *tile, int k, int count, const wide_t *a,
+                      Vector sums[][STRIP_ROWS]) {
     b_Part lines[STREAMS];
-    Vector factors[STRIP_ROWS][STREAMS];
-    FOR_EACH (j, count) {
-        lines[j] = b_k_part(call, k + j);
-        FOR_EACH (r, STRIP_ROWS) factors[r][j] = a[r * A_BLOCK_PITCH * LANES + j];
-    }
-    ROLLED for (int i = 0; i * LANES < tile->cols; i++) {
-        Vector b[STREAMS];
-        b_read_lines(call, tile->batch, &runs[i], lines, count, b);
-        FOR_EACH (r, STRIP_ROWS) {
-            Vector sum = sums[r][i];
-            FOR_EACH (j, count) sum = vector_multiply_add(factors[r][j], b[j], sum);
-            sums[r][i] = sum;
+    ROLLED for (int j = 0; j < count; j++) lines[j] = b_k_part(call, k + j);
+    offset_t onward = b_col_offset(call, k + STREAMS) - lines[0].offset;
+    ROLLED for (int v = 0; v * LANES < tile->cols; v++) {
+        b_Run run;
+        b_find_run(call, tile->batch, tile->col + v * LANES, &run);
+        b_Quantisers quantisers = b_no_quantisers();
+        Vector column[STRIP_ROWS];
+        FOR_EACH (r, STRIP_ROWS) column[r] = sums[v][r];
+        ROLLED for (int j = 0; j < count; j++) {
+#if B_RUNS_ARE_EVEN
+            fetch_ahead((size_t)b_address(call, run.offset + lines[j].offset + onward));
+#endif
+            Vector b = b_read(call, tile->batch, &run, lines[j], &quantisers);
+            FOR_EACH (r, STRIP_ROWS)
+                column[r] = vector_multiply_add(a[r * A_BLOCK_PITCH * LANES + j], b, column[r]);
         }
+        FOR_EACH (r, STRIP_ROWS) sums[v][r] = column[r];
     }
 }
 
 INLINE void add_block(const Call *call, const Tile *tile, int k, int depth, const Vector *a_block,
-                      Vector sums[][ROW_VECTORS]) {
-    b_Run runs[ROW_VECTORS];
-    ROLLED for (int i = 0; i * LANES < tile->cols; i++) {
-        runs[i] = b_run(call, tile->batch, tile->col + i * LANES);
+                      Vector sums[][STRIP_ROWS]) {
+    ROLLED for (int j = 0; j < depth; j += STREAMS) {
+        add_lines(call, tile, k + j, min(depth - j, (int)STREAMS), (const wide_t *)a_block + j,
+                  sums);
     }
-    const wide_t *a = (const wide_t *)a_block;
-    int j = 0;
-    for (; j + STREAMS <= depth; j += STREAMS)
-        add_lines(call, tile, runs, k + j, STREAMS, a + j, sums);
-    ROLLED for (; j < depth; j++) add_lines(call, tile, runs, k + j, 1, a + j, sums);
 }

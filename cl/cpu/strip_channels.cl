@@ -4,14 +4,15 @@
 // `whole` is a constant: whether all lanes are known to be adjacent channels.
 INLINE Vector read_channels(const Call *call, int batch, a_Part row, a_Part k, int col,
                             bool whole) {
-    if (whole || (CHANNELS_ARE_VECTORS && col + LANES <= call->n.length))
-        return a_factor_vector(call, batch, 0, 0, row.offset + k.offset + col);
+    if (whole || (CHANNELS_ARE_VECTORS && col + LANES <= call->n.length)) {
+        a_Quantisers quantisers = a_quantisers(call, batch, 0, 0);
+        return a_dequantised(a_elements(call, 0, row.offset + k.offset + col), &quantisers);
+    }
     wide_t factors[LANES] = {0};
     ROLLED for (int i = 0; i < min(call->n.length - col, LANES); i++) {
-        Bits bits = a_factors_at(call, batch, row, in_column(call, k, col + i));
-        factors[i] = get_factor(&bits, 0);
+        factors[i] = a_factor(call, batch, 0, 0, row.offset + in_column(call, k, col + i).offset);
     }
-    return LOAD_VECTOR(factors);
+    return LANES_AT(private, wide_t, factors);
 }
 
 // `vectors` is a constant too.
@@ -25,7 +26,7 @@ INLINE void multiply_channels(const Call *call, int batch, const Block *block, c
             FOR_EACH (v, vectors)
                 a[v] = read_channels(call, batch, row, strips->along[k], col + v * LANES, whole);
         FOR_EACH (v, vectors)
-            sums[v] = vector_multiply_add(a[v], panel[k * PANEL_VECTORS + v], sums[v]);
+            sums[v] = vector_multiply_add(a[v], panel[k * block->pitch + v], sums[v]);
     }
 }
 
@@ -33,20 +34,20 @@ INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *bloc
                            int row, Vector *patches) {
     a_Part pixel = a_row_part(call, tile->batch, tile->row + row);
     ROLLED for (int p = 0; p * PANEL_COLS < tile->cols; p++) {
-        int col = tile->col + p * PANEL_COLS;
+        int col = tile->col + p * PANEL_COLS, end = tile->col + tile->cols;
         const Vector *panel = panel_of(block, p);
         Vector sums[PANEL_VECTORS] = {0};
-        if (CHANNELS_ARE_VECTORS && col + PANEL_COLS <= call->n.length) {
+        if (CHANNELS_ARE_VECTORS && col + PANEL_COLS <= end) {
             multiply_channels(call, tile->batch, block, strips, pixel, col, panel, PANEL_VECTORS,
                               true, sums);
         } else {
             Vector edge[PANEL_VECTORS] = {0};
-            ROLLED for (int v = 0; v < PANEL_VECTORS && col + v * LANES < call->n.length; v++) {
+            ROLLED for (int v = 0; v < PANEL_VECTORS && col + v * LANES < end; v++) {
                 multiply_channels(call, tile->batch, block, strips, pixel, col + v * LANES,
                                   panel + v, 1, false, &edge[v]);
             }
             FOR_EACH (v, PANEL_VECTORS) sums[v] = edge[v];
         }
-        keep_patch(block, sums, patches + p * PATCH_VECTORS);
+        keep_patch(block, sums, 1, PANEL_VECTORS, patches + p * PATCH_VECTORS);
     }
 }

@@ -2,33 +2,47 @@
 // one channel, and a patch is a square that is transposed at the end. All channels share the run's
 // places and masks. The contract is in strip_product.cl.
 
-INLINE void read_pixels(const Call *call, int batch, const a_Run *run, a_Part k, int col,
-                        Vector *vectors) {
-    // The channels' offsets lie between those of the first and the last.
-    if (a_is_loadable(call, run, in_column(call, k, col)) &&
-        a_is_loadable(call, run, in_column(call, k, col + LANES - 1))) {
-        FOR_EACH (c, LANES) vectors[c] = a_load(call, batch, run, in_column(call, k, col + c));
-        return;
+// Adds one tap of LANES channels, from `col`. They all exist, and are loadable.
+INLINE void add_tap(const Call *call, const a_Run *run, a_Part tap, int col, const wide_t *weights,
+                    const a_Quantisers *quantisers, Vector *sums) {
+    Mask inside = a_lanes_inside(call, run, tap);
+    ROLLED for (int s = 0; s < run->segments; s++) {
+        Mask own = lane_numbers() >= run->first_lanes[s];
+        if (s + 1 < run->segments) own &= lane_numbers() < run->first_lanes[s + 1];
+        offset_t offset = run->starts[s] + tap.offset + col * call->channel_stride;
+        FOR_EACH (c, LANES) {
+            Vector a = a_dequantised(a_load_segment(call, offset), quantisers);
+            sums[c] = choose(own, vector_multiply_add(choose(inside, a, 0), weights[c], sums[c]),
+                             sums[c]);
+            offset += call->channel_stride;
+        }
     }
-    Vector gathered[LANES];
-    ROLLED for (int c = 0; c < LANES; c++) {
-        gathered[c] = a_gather(call, batch, run, in_column(call, k, col + c));
-    }
-    FOR_EACH (c, LANES) vectors[c] = gathered[c];
 }
 
 INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
                            int row, Vector *patches) {
-    a_Run run = a_run(call, tile->batch, tile->row + row);
+    a_Run run;
+    a_find_run(call, tile->batch, tile->row + row, &run);
+    a_Quantisers quantisers = a_quantisers(call, tile->batch, 0, 0);
     ROLLED for (int p = 0; p * LANES < tile->cols; p++) {
-        const wide_t *b = (const wide_t *)panel_of(block, p);
+        int col = tile->col + p * LANES;
         Vector sums[LANES] = {0};
         ROLLED for (int k = 0; k < block->depth; k++) {
+            const wide_t *weights = (const wide_t *)(panel_of(block, p) + k);
+            a_Part tap = strips->along[k];
+            // The channels' offsets lie between those of the first and the last.
+            if (col + LANES <= call->n.length && a_is_loadable(&run, in_column(call, tap, col)) &&
+                a_is_loadable(&run, in_column(call, tap, col + LANES - 1))) {
+                add_tap(call, &run, tap, col, weights, &quantisers, sums);
+                continue;
+            }
             Vector a[LANES];
-            read_pixels(call, tile->batch, &run, strips->along[k], tile->col + p * LANES, a);
-            FOR_EACH (c, LANES) sums[c] = vector_multiply_add(a[c], b[k * LANES + c], sums[c]);
+            ROLLED for (int c = 0; c < LANES; c++) {
+                a[c] = a_read(call, tile->batch, &run, in_column(call, tap, col + c), &quantisers);
+            }
+            FOR_EACH (c, LANES) sums[c] = vector_multiply_add(a[c], weights[c], sums[c]);
         }
         transpose(sums);
-        keep_patch(block, sums, patches + p * PATCH_VECTORS);
+        keep_patch(block, sums, LANES, 1, patches + p * PATCH_VECTORS);
     }
 }

@@ -6,18 +6,13 @@
 // first. This one is the ordinary product: a strip stays in the first cache while it meets every
 // panel.
 
-enum { DEEPEST_BLOCK = A_IN_PLACE ? B_BLOCK_VECTORS : BLOCK_DEPTH };
+enum { DEEPEST_BLOCK = A_IN_PLACE ? 4 * BLOCK_DEPTH : BLOCK_DEPTH };
+enum { A_ROWS_AT_ONCE = A_IN_PLACE ? STRIP_ROWS : A_BLOCK_ROWS };
 
 typedef struct {
     Vector packed[A_IN_PLACE ? 1 : A_BLOCK_ROWS * A_BLOCK_PITCH];
+    Lookahead ahead;
 } Strips;
-
-// Rows of factors, adjacent along k: in A itself, or in its packed block.
-#if A_IN_PLACE
-typedef const global wide_t *StripRow;
-#else
-typedef const wide_t *StripRow;
-#endif
 
 INLINE void start_block(const Call *call, const Block *block, Strips *strips) {}
 
@@ -32,60 +27,51 @@ INLINE void find_strip(const Call *call, const Tile *tile, const Block *block, S
 #else
     int within = row % A_BLOCK_ROWS;
     if (within == 0)
-        a_pack(call, tile->batch, tile->row + row, min(rows, A_BLOCK_ROWS), block->k, block->depth,
-               strips->packed);
+        a_pack(call, a_area(tile, row, A_BLOCK_ROWS, block->k, block->depth), strips->packed);
     FOR_EACH (r, STRIP_ROWS)
         strip[r] = (StripRow)(strips->packed + (within + min(r, rows - 1)) * A_BLOCK_PITCH);
 #endif
 }
 
-// The first `rows` rows and `vectors` columns of a patch; both are constants.
-INLINE void multiply_patch(const StripRow *strip, const Block *block, const Vector *panel, int rows,
-                           int vectors, Vector *patch) {
-    Vector sums[PATCH_VECTORS];
-    FOR_EACH (i, PATCH_VECTORS) sums[i] = 0;
-    FOR_EVERY (byte, sizeof sums, LINE_BYTES) fetch_ahead((size_t)patch + byte);
-    _Pragma("unroll 4") for (long k = 0; k < block->depth; k++) {
-        FOR_EACH (r, rows) {
-            Vector a = strip[r][k], *row = &sums[r * PANEL_VECTORS];
-            FOR_EACH (v, vectors)
-                row[v] = vector_multiply_add(a, panel[k * PANEL_VECTORS + v], row[v]);
+// Lists this strip's share of what comes next: its own rows of D, more rows of A, and B's next
+// block.
+INLINE void look_ahead(const Call *call, const Tile *tile, const Block *block, int row,
+                       Lookahead *ahead) {
+    enum { STRIPS_BEFORE_B = 16 }; // any earlier, it would crowd the present block out
+    const Tile *next = &block->next;
+    int rows = min(tile->rows - row, (int)STRIP_ROWS);
+    if (block->is_last && D_COL_DIMS && call->d_tensor.col[0] == 1) {
+        ROLLED for (int r = 0; r < rows; r++) {
+            offset_t offset = d_offset(call, tile->batch, tile->row + row + r, tile->col);
+            look_at(ahead, d_address(call, offset), tile->cols * D_BITS / 8);
         }
     }
-    keep_patch(block, sums, patch);
-}
 
-// Inlined, these lose vector registers to the code around them, and half their speed.
-#define PATCH_FUNCTION(name, rows, vectors)                                                        \
-    APART void name(const StripRow *strip, const Block *block, const Vector *panel,                \
-                    Vector *patch) {                                                               \
-        multiply_patch(strip, block, panel, rows, vectors, patch);                                 \
-    }
-enum { FEW_ROWS = (STRIP_ROWS + 1) / 2, FEW_VECTORS = (PANEL_VECTORS + 1) / 2 };
-PATCH_FUNCTION(multiply_whole_patch, STRIP_ROWS, PANEL_VECTORS)
-PATCH_FUNCTION(multiply_low_patch, FEW_ROWS, PANEL_VECTORS)
-PATCH_FUNCTION(multiply_narrow_patch, STRIP_ROWS, FEW_VECTORS)
+    int first = row - row % A_ROWS_AT_ONCE, following = first + A_ROWS_AT_ONCE;
+    Area a = following < tile->rows
+                 ? a_area(tile, following, A_ROWS_AT_ONCE, block->k, block->depth)
+                 : a_area(next, 0, A_ROWS_AT_ONCE, next->k, next->depth);
+    a_look_at(call, a, (row - first) / STRIP_ROWS,
+              (min(following, tile->rows) - first + STRIP_ROWS - 1) / STRIP_ROWS, ahead);
 
-// A block's piece of a row is too short for the processor to see it coming.
-INLINE void fetch_row_ahead(const Call *call, const Tile *tile, const Block *block, int row) {
-    size_t start = (size_t)a_address(call, a_row_part(call, tile->batch, row).offset + block->k);
-    FOR_EVERY (byte, BLOCK_DEPTH * FACTOR_BYTES, LINE_BYTES) fetch_ahead(start + byte);
+    int shares = min((tile->rows + STRIP_ROWS - 1) / STRIP_ROWS, (int)STRIPS_BEFORE_B);
+    int share = shares - 1 - (tile->rows - 1 - row) / STRIP_ROWS;
+    if (share >= 0) b_look_at(call, b_area(next, next->k, next->depth), share, shares, ahead);
 }
 
 INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
                            int row, Vector *patches) {
+    enum { FEWEST_TURNS = 32 }; // that can hide a miss
     StripRow strip[STRIP_ROWS];
     find_strip(call, tile, block, strips, row, strip);
-    ROLLED for (int p = 0; p * PANEL_COLS < tile->cols; p++) {
-        const Vector *panel = panel_of(block, p);
-        Vector *patch = patches + p * PATCH_VECTORS;
-        if (A_IN_PLACE && p < STRIP_ROWS)
-            fetch_row_ahead(call, tile, block, tile->row + row + STRIP_ROWS + p);
-        if (tile->cols - p * PANEL_COLS <= FEW_VECTORS * LANES)
-            multiply_narrow_patch(strip, block, panel, patch);
-        else if (tile->rows - row <= FEW_ROWS)
-            multiply_low_patch(strip, block, panel, patch);
-        else
-            multiply_whole_patch(strip, block, panel, patch);
+    int panels = (tile->cols + PANEL_COLS - 1) / PANEL_COLS;
+    int turns = panels * block->depth / TURN_STEPS;
+    strips->ahead.count = 0;
+    if (turns >= FEWEST_TURNS) look_ahead(call, tile, block, row, &strips->ahead);
+    pace(&strips->ahead, turns);
+    ROLLED for (int p = 0; p < panels; p++) {
+        multiply_patch(strip, block, panel_of(block, p), min(tile->rows - row, (int)STRIP_ROWS),
+                       panel_pitch(tile->cols - p * PANEL_COLS), &strips->ahead,
+                       patches + p * PATCH_VECTORS);
     }
 }

@@ -1,5 +1,5 @@
-// A work-group's tile, and the way from its sums to D. The host only counts the tiles: they share
-// the rows and columns evenly, in whole register tiles, so one program serves every shape.
+// A work-group's tile. The host only counts the tiles: they share the rows and columns evenly, in
+// whole strips and vectors, so one program serves every shape.
 
 enum { STRIP_ROWS = WARPS_M, PANEL_VECTORS = WARPS_N, PANEL_COLS = PANEL_VECTORS * LANES };
 
@@ -13,7 +13,7 @@ INLINE Tile tile_of(const Call *call, const Work *work) {
     const Schedule *schedule = &call->schedule;
     Tile tile;
     tile.height = round_up((call->m.length - 1) / schedule->tiles_m + 1, STRIP_ROWS);
-    tile.width = round_up(quotient(call->n.length - 1, schedule->tiles_n) + 1, PANEL_COLS);
+    tile.width = round_up(quotient(call->n.length - 1, schedule->tiles_n) + 1, LANES);
     tile.batch = work->batch;
     tile.row = work->row * tile.height;
     tile.col = work->col * tile.width;
@@ -24,35 +24,20 @@ INLINE Tile tile_of(const Call *call, const Work *work) {
     return tile;
 }
 
-INLINE global acc_t *partial_sums(const Call *call, const Tile *tile, int slot, int row, int col) {
-    return (global acc_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;
+// The part of an input that a block of k takes from a tile.
+typedef struct {
+    int batch, row, rows, k, depth;
+} Area;
+
+INLINE Area a_area(const Tile *tile, int row, int most_rows, int k, int depth) {
+    return (Area){tile->batch, tile->row + row, min(tile->rows - row, most_rows), k, depth};
 }
 
-INLINE void finish_sums(const Call *call, Place place, Vector vector, real *values) {
-    acc_t sums[LANES];
-    STORE_VECTOR(vector, sums);
-    finish_run(call, place, sums, values);
+INLINE Area b_area(const Tile *tile, int k, int depth) {
+    return (Area){tile->batch, tile->col, tile->cols, k, depth};
 }
 
-// `row` and `col` count from the tile's corner.
-INLINE void finish_vector(const Call *call, const Tile *tile, int row, int col, Vector sums) {
-    Place place = {tile->batch, tile->row + row, tile->col + col};
-    real values[LANES];
-    finish_sums(call, place, sums, values);
-#if D_TAKES_VECTORS
-    if (col + LANES <= tile->cols) {
-        offset_t offset = d_offset(call, place.batch, place.row, place.col);
-        STORE_VECTOR(LOAD_VECTOR(values), (global real *)d_address(call, offset));
-        return;
-    }
-#endif
-    write_run(call, place, values);
-}
+enum { RUNS_AT_ONCE = 1024 / sizeof(Vector) }; // that are packed: a square of each fits the cache
 
-INLINE void store_sums(const Call *call, const Work *work, const Tile *tile, int row, int col,
-                       Vector sums) {
-    if (JOINS && work->split != WHOLE)
-        STORE_VECTOR(sums, partial_sums(call, tile, work->slot, row, col));
-    else
-        finish_vector(call, tile, row, col, sums);
-}
+// The vectors in a line of a packed panel. A tile that is narrower than one wastes no cache.
+INLINE int panel_pitch(int cols) { return min(vectors_in(cols), (int)PANEL_VECTORS); }

@@ -1,33 +1,42 @@
 // A CPU's vector register: LANES factors or sums, which have the same type.
+//
+// The time that a driver takes to build a program grows with its unrolled length. So the parts for
+// CPUs unroll only what must stay in registers, and avoid the built-in functions that PoCL expands
+// lane by lane: vload, vstore, shuffle and convert.
 
 #define APART static __attribute__((noinline))
 #define ROLLED _Pragma("nounroll")
 #define VECTOR_OF(type) JOIN(type, LANES)
-#define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
 #define REINTERPRET(type, vector) JOIN(as_, VECTOR_OF(type))(vector)
-#define LOAD_VECTOR(from) JOIN(vload, LANES)(0, from)
-#define STORE_VECTOR(vector, to) JOIN(vstore, LANES)(vector, 0, to)
-
-// Masks and shuffles take integers as wide as the lanes that they act on.
-#if MULTIPLY_F64
-#define mask_t long
-#define choice_t ulong
+#ifdef __clang__
+#define CONVERT(type, vector) __builtin_convertvector(vector, VECTOR_OF(type))
 #else
-#define mask_t int
-#define choice_t uint
+#define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
 #endif
+// What lies at an address that need not be aligned, to read or to assign.
+#define UNALIGNED(space, type, address)                                                            \
+    (((space struct __attribute__((packed)) { type value; } *)(address))->value)
+#define LANES_AT(space, type, address) UNALIGNED(space, VECTOR_OF(type), address)
 
 enum { LINE_BYTES = 64 }; // of the cache
-enum { MOST_LINES = 16 }; // that are read together
 
 typedef VECTOR_OF(wide_t) Vector;
-typedef VECTOR_OF(choice_t) Choice;
 typedef VECTOR_OF(uint) Codes;
+typedef VECTOR_OF(int) Indices;
+typedef VECTOR_OF(int) Mask; // as a comparison gives it
 
-INLINE Codes lane_numbers(void) {
-    uint numbers[LANES];
+INLINE Indices lane_numbers(void) {
+    int numbers[LANES];
     FOR_EACH (i, LANES) numbers[i] = i;
-    return LOAD_VECTOR(numbers);
+    return LANES_AT(private, int, numbers);
+}
+
+INLINE Vector choose(Mask mask, Vector set, Vector clear) {
+#if MULTIPLY_F64
+    return CONVERT(long, mask) ? set : clear;
+#else
+    return mask ? set : clear;
+#endif
 }
 
 INLINE Vector vector_multiply_add(Vector a, Vector b, Vector sum) {
@@ -47,33 +56,32 @@ INLINE Vector vector_add(Vector a, Vector b) {
 #endif
 }
 
-INLINE wide_t sum_of_lanes(Vector vector) {
-    Choice lane = CONVERT(choice_t, lane_numbers());
-    UNROLL for (int bit = LANES / 2; bit > 0; bit /= 2) {
-        vector = vector_add(vector, shuffle(vector, lane ^ (Choice)bit));
-    }
-    return vector.s0;
+// The sums of neighbouring lanes: those of `low`, and then those of `high`.
+INLINE Vector add_pairs(Vector low, Vector high) {
+    return vector_add((Vector)(low.even, high.even), (Vector)(low.odd, high.odd));
 }
 
-// Exchanges one bit of the line's number with the same bit of the lane's, for each bit in turn.
+// Each round rotates the bits of an element's number in the square by one place.
 INLINE void transpose(Vector *lines) {
-    Choice lane = CONVERT(choice_t, lane_numbers());
-    UNROLL for (int bit = LANES / 2; bit > 0; bit /= 2) {
-        Choice low = (lane & (Choice)~bit) + (lane & (Choice)bit) * (Choice)(LANES / bit);
-        FOR_EACH (i, LANES) {
-            if (i & bit) continue;
-            Vector first = lines[i], second = lines[i + bit];
-            lines[i] = shuffle2(first, second, low);
-            lines[i + bit] = shuffle2(first, second, low + (Choice)bit);
+    ROLLED for (int turned = 1; turned < LANES; turned *= 2) {
+        Vector before[LANES];
+        FOR_EACH (i, LANES) before[i] = lines[i];
+        FOR_EACH (i, LANES / 2) {
+            lines[i] = (Vector)(before[2 * i].even, before[2 * i + 1].even);
+            lines[i + LANES / 2] = (Vector)(before[2 * i].odd, before[2 * i + 1].odd);
         }
     }
 }
 
-// Asks for a cache line. Any address will do. PoCL's prefetch() does nothing.
-INLINE void fetch_ahead(size_t address) {
+// These ask for a line for the second cache, and for the first. Any address will do. PoCL's
+// prefetch() does nothing.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-    __builtin_prefetch((const void *)address, 0, 2);
+INLINE void fetch_ahead(size_t address) { __builtin_prefetch((const void *)address, 0, 2); }
+INLINE void fetch_now(size_t address) { __builtin_prefetch((const void *)address, 0, 3); }
+#else
+INLINE void fetch_ahead(size_t address) {}
+INLINE void fetch_now(size_t address) {}
 #endif
-}
 
 INLINE int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
+INLINE int vectors_in(int elements) { return (uint)(elements + LANES - 1) / LANES; }

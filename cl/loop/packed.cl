@@ -1,16 +1,17 @@
 // The loop for CPU devices: a work-group is one work-item, and so one core. cpu/ has its parts.
 
-// PoCL compiles three copies of a kernel's body, but one of a function that it calls. The call is
-// bound again here, so that the compiler sees its constants.
-APART void do_work(KERNEL_PARAMETERS, Work work) {
+// PoCL compiles three copies of a kernel's body, but one of a function that it calls, unless that
+// asks for an id. The call is bound again here, so that the compiler sees its constants.
+APART void do_work(KERNEL_PARAMETERS, Work work, int group) {
     Call call;
     bind_call(&call, KERNEL_ARGUMENTS);
-    multiply_tile(&call, &work);
+    multiply_tile(&call, &work, group);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     Cursor cursor = first_cursor();
-    for (Work work; next_work(&call, &cursor, &work);) do_work(KERNEL_ARGUMENTS, work);
+    for (Work work; next_work(&call, &cursor, &work);)
+        do_work(KERNEL_ARGUMENTS, work, get_group_id(0));
 }

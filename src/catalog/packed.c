@@ -9,19 +9,20 @@ cg_cpu_form cg_cpu_form_of(const cg_contraction *contraction, const cg_recipe *r
     return pixel && pixel < llabs(a->stride[CG_N][0]) ? CG_CPU_PIXELS : CG_CPU_CHANNELS;
 }
 
-int cg_cpu_block_depth(const cg_design *design) {
-    enum { PANEL_DEPTH = 256, MOST = 2048 };
+int cg_cpu_block_depth(const cg_contraction *contraction, const cg_design *design) {
+    enum { PANEL_DEPTH = 256, LISTED_RUNS = 32 }; // that fit in the first cache
     const cg_recipe *recipe = &design->recipe;
     if (recipe->stages > 1) return PANEL_DEPTH;
     int fitting = CG_STREAMED_BYTES / cg_accumulator_bytes(design->multiply) / recipe->warps[0];
-    return (int)cg_min(fitting - fitting % recipe->lanes, MOST);
+    int runs = fitting / recipe->lanes;
+    bool even = cg_cpu_runs_are_even(contraction, design, CLGEMM_B);
+    return recipe->lanes * (even ? runs : (int)cg_min(runs, LISTED_RUNS));
 }
 
 int cg_cpu_block_rows(const cg_recipe *recipe) {
-    enum { ROWS = 48 }; // several cache lines, where A lies along m
-    if (recipe->stages == 1) return (int)cg_round_up(recipe->warps[0], recipe->lanes);
-    return (int)cg_round_up(ROWS, recipe->warps[0] / cg_gcd(recipe->warps[0], recipe->lanes) *
-                                      recipe->lanes);
+    if (recipe->stages == 1) return recipe->warps[0];
+    return (int)cg_round_up(
+        CG_PACKED_ROWS, recipe->warps[0] / cg_gcd(recipe->warps[0], recipe->lanes) * recipe->lanes);
 }
 
 bool cg_cpu_runs_are_even(const cg_contraction *contraction, const cg_design *design, int input) {

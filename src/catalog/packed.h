@@ -13,6 +13,7 @@ enum {
     CG_PACKED_SUM_BYTES = 576 << 10,
     CG_PACKED_B_BYTES = 256 << 10, // half of a small second cache
     CG_STREAMED_BYTES = 16 << 10,  // of A, or of sums, while B streams past: half of a first cache
+    CG_PACKED_ROWS = 48,           // of A, at a time: several cache lines, where it lies along m
 };
 
 typedef enum {
@@ -24,7 +25,7 @@ typedef enum {
 
 cg_cpu_form cg_cpu_form_of(const cg_contraction *contraction, const cg_recipe *recipe);
 // The values of k that are packed together.
-int cg_cpu_block_depth(const cg_design *design);
+int cg_cpu_block_depth(const cg_contraction *contraction, const cg_design *design);
 // The rows of A that are packed together: whole strips, and whole vectors.
 int cg_cpu_block_rows(const cg_recipe *recipe);
 

@@ -1,6 +1,8 @@
 // The rules of the loop for CPU devices.
 #include "catalog/loops.h"
-#include "catalog/packed.h"
+#include "catalog/packed_work.h"
+
+#include <math.h>
 
 enum {
     MOST_STRIP_ROWS = 16,
@@ -18,7 +20,7 @@ typedef struct {
     cg_cpu_form form;
     int factor_bytes;
     int strip, panel; // the rows and columns of the register tile
-    double loads[2];  // that it takes to bring in one vector of each input
+    cg_cpu_prices prices;
 } draft;
 
 static const char *check_groups(const cg_contraction *contraction) {
@@ -57,6 +59,9 @@ static const char *choose_registers(draft *d) {
     if (recipe->warps[0] > MOST_STRIP_ROWS || recipe->warps[1] > MOST_STREAMS ||
         recipe->warps[0] * recipe->warps[1] > MOST_PATCH_VECTORS)
         return "its sums do not fit in vector registers";
+    if (d->form == CG_CPU_ROWS &&
+        (!cg_is_power_of_two(recipe->warps[1]) || recipe->warps[0] > recipe->lanes))
+        return "it streams 1, 2, 4, 8 or 16 columns past no more rows than a vector has lanes";
     design->items = design->feed_items = 1;
     design->acc_rows = d->strip = recipe->warps[0];
     design->acc_runs = recipe->warps[1];
@@ -65,41 +70,16 @@ static const char *choose_registers(draft *d) {
     return NULL;
 }
 
-// In units of one vector load from the first cache.
-static double loads_for_a_vector(const draft *d, int input) {
-    enum { STREAMED = 2, PACKED = 6, TRANSPOSED = 6, EACH_LANE = 4 };
-    const cg_contraction *contraction = d->traits->contraction;
-    const cg_design *design = d->design;
-    bool vectors = cg_cpu_reads_vectors(contraction, design, input);
-    if (input == CLGEMM_A && d->form == CG_CPU_CHANNELS)
-        vectors = cg_is_adjacent(contraction, CLGEMM_A, CG_N);
-    double loads = vectors ? STREAMED : EACH_LANE * design->recipe.lanes;
-    if (input == CLGEMM_B
-            ? d->form == CG_CPU_ROWS
-            : design->recipe.swap == CG_SWAP_GROUPS ||
-                  (d->form == CG_CPU_PANELS && cg_cpu_a_is_in_place(contraction, design)))
-        return loads;
-    loads += PACKED + (design->routes[input].k_major == (input == CLGEMM_A) ? 0 : TRANSPOSED);
-    // A few rows take as long to pack as a whole square.
-    return d->form == CG_CPU_ROWS ? loads * cg_cpu_block_rows(&design->recipe) / d->strip : loads;
-}
-
-// The loads of a tile for each value of k. Among groups, each column has its own elements of A.
-static double tile_loads(const draft *d, int input, int rows, int cols) {
-    double elements = input == CLGEMM_A ? rows : cols;
-    if (input == CLGEMM_A && d->design->recipe.swap == CG_SWAP_GROUPS) elements *= cols;
-    return elements / d->design->recipe.lanes * d->loads[input];
-}
-
 static int most_cols(const draft *d) {
-    int cols = d->form == CG_CPU_ROWS
-                   ? CG_STREAMED_BYTES / d->factor_bytes / d->strip
-                   : CG_PACKED_B_BYTES / d->factor_bytes / cg_cpu_block_depth(d->design);
-    return cols - cols % d->panel;
+    int cols = d->form == CG_CPU_ROWS ? CG_STREAMED_BYTES / d->factor_bytes / d->strip
+                                      : CG_PACKED_B_BYTES / d->factor_bytes /
+                                            cg_cpu_block_depth(d->traits->contraction, d->design);
+    return cols - cols % (d->form == CG_CPU_ROWS ? d->prices.lanes : d->panel);
 }
 
 static int most_rows(const draft *d, int cols) {
-    int rows = (int)cg_min(CG_PACKED_SUM_BYTES / d->factor_bytes / cols, MOST_TILE);
+    int64_t fitting = CG_PACKED_SUM_BYTES / d->factor_bytes / cg_round_up(cols, d->panel);
+    int rows = (int)cg_min(fitting, MOST_TILE);
     return d->form == CG_CPU_ROWS ? d->strip : rows - rows % d->strip;
 }
 
@@ -108,15 +88,25 @@ static int even_share(int64_t length, int64_t tiles, int unit) {
     return (int)cg_round_up(cg_ceil_div(length, tiles), unit);
 }
 
-// The vector instructions of the busiest core, for each value of k.
+// The vector instructions of the busiest core. Cores that are left without a tile may share k.
 static double busiest_core(const draft *d, int rows, int cols) {
+    enum { JOIN_LAUNCH = 60000, JOIN_VECTOR = 40 };
     const int64_t *length = d->traits->length;
+    int units = d->facts->units;
     int64_t tiles = cg_product(length[CG_BATCH],
                                cg_ceil_div(length[CG_M], rows) * cg_ceil_div(length[CG_N], cols));
-    return (double)cg_ceil_div(tiles, d->facts->units) *
-           ((double)rows * cols / d->design->recipe.lanes + tile_loads(d, CLGEMM_A, rows, cols) +
-            tile_loads(d, CLGEMM_B, rows, cols));
+    cg_cpu_work work =
+        cg_cpu_tile_work(&d->prices, cg_min(rows, length[CG_M]), cg_min(cols, length[CG_N]));
+    double sum = (work.multiplies + work.loads) * (double)length[CG_K];
+    double whole = (double)cg_ceil_div(tiles, units) * (sum + work.stores);
+    int64_t parts = d->design->recipe.split == 1 ? 1 : units / tiles;
+    if (parts < 2) return whole;
+    double joining = JOIN_LAUNCH + (double)JOIN_VECTOR * rows * cols / d->prices.lanes;
+    return fmin(whole, sum / (double)parts + work.stores + joining);
 }
+
+// The counts leave out that narrow tiles read memory in short pieces.
+static const double worth_more_tiles = 0.98;
 
 // Large tiles pack least, but their number should suit the cores. For some numbers of columns of
 // tiles, this tries the fewest rows of them, and as many as fill the last wave.
@@ -127,7 +117,7 @@ static void fit_tile(const draft *d, int *tile) {
     int64_t fewest = cg_ceil_div(length[CG_N], d->form == CG_CPU_PIXELS ? PLANES : most_cols(d));
     double best = 0;
     for (int64_t more = 0; more <= units; more += 1 + more / 4) {
-        int cols = even_share(length[CG_N], fewest + more, d->panel);
+        int cols = even_share(length[CG_N], fewest + more, d->prices.lanes);
         int64_t across = cg_product(cg_ceil_div(length[CG_N], cols), length[CG_BATCH]);
         int64_t down = cg_ceil_div(length[CG_M], most_rows(d, cols));
         int64_t filling = cg_max(cg_round_up(cg_product(across, down), units) / across, down);
@@ -135,7 +125,7 @@ static void fit_tile(const draft *d, int *tile) {
         for (int i = 0; i < CG_COUNT(tries); i++) {
             int rows = even_share(length[CG_M], tries[i], d->strip);
             double work = busiest_core(d, rows, cols);
-            if (best > 0 && work >= best) continue;
+            if (best > 0 && work >= worth_more_tiles * best) continue;
             best = work;
             tile[0] = rows;
             tile[1] = cols;
@@ -148,8 +138,8 @@ static const char *choose_tile(const draft *d) {
     if (most_cols(d) == 0) return "its register tile is too wide";
     if (tile[0] == 1 && tile[1] == 1) fit_tile(d, tile);
     tile[0] = (int)cg_round_up(tile[0], d->strip);
-    tile[1] = (int)cg_round_up(tile[1], d->panel);
-    tile[2] = (int)cg_round_up(tile[2], d->design->recipe.lanes);
+    tile[1] = (int)cg_round_up(tile[1], d->prices.lanes);
+    tile[2] = (int)cg_round_up(tile[2], d->prices.lanes);
     if (tile[1] > most_cols(d) || tile[0] > most_rows(d, tile[1]))
         return "its tile is too large for a core's caches";
     return NULL;
@@ -180,15 +170,7 @@ const char *cg_design_packed(const cg_facts *facts, const cg_traits *traits, cg_
     reason = choose_registers(&d);
     if (reason) return reason;
     if (d.form == CG_CPU_PIXELS) design->routes[CLGEMM_A].k_major = false;
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        design->routes[input].vector = 1; // of the codec, which reads single lanes
-        d.loads[input] = loads_for_a_vector(&d, input);
-    }
-    reason = choose_tile(&d);
-    if (reason) return reason;
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        double loads = tile_loads(&d, input, recipe->tile[0], recipe->tile[1]) * recipe->tile[2];
-        design->routes[input].loads = (int)cg_min((int64_t)loads, INT32_MAX);
-    }
-    return NULL;
+    design->routes[CLGEMM_A].vector = design->routes[CLGEMM_B].vector = 1; // the codec reads lanes
+    d.prices = cg_cpu_prices_of(traits, design);
+    return choose_tile(&d);
 }

@@ -115,7 +115,9 @@ static void bind_tensor(binder *b, int slot) {
     bind_strides(b, slot, CG_BATCH, "batch");
     bind_strides(b, slot, cg_row_axis(slot), "row");
     bind_strides(b, slot, cg_col_axis(b->emitter, slot), "col");
-    if (operand->window_count) bind_offset(at(b, "%s_tensor.extent", name), operand->extent);
+    if (operand->window_count ||
+        (slot <= CLGEMM_B && b->emitter->design->recipe.loop == CG_LOOP_PACKED))
+        bind_offset(at(b, "%s_tensor.extent", name), operand->extent);
     for (int w = 0; w < operand->window_count; w++) {
         const cg_window *window = &operand->windows[w];
         bind_literal(at(b, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0]);

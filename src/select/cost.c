@@ -1,5 +1,7 @@
 #include "select/cost.h"
 
+#include "catalog/packed_work.h"
+
 #include <math.h>
 
 enum {
@@ -110,6 +112,22 @@ double cg_least_packing(const cg_constants *constants, const cg_traits *traits,
     return most(packing_time(constants, traits, recipe), launches * constants->launch_ns);
 }
 
+// A CPU's tiles are counted in vector instructions.
+static void price_packed(const cg_constants *constants, const cg_measured *measured, double cycle,
+                         const cg_traits *traits, const cg_design *design, cg_costs *costs) {
+    const int *tile = design->recipe.tile;
+    cg_cpu_prices prices = cg_cpu_prices_of(traits, design);
+    cg_cpu_work work = cg_cpu_tile_work(&prices, cg_min(tile[0], traits->length[CG_M]),
+                                        cg_min(tile[1], traits->length[CG_N]));
+    double instruction = cycle * prices.lanes / multiply_adds_a_cycle(constants, design);
+    double compute = instruction * work.multiplies + cycle * work.loads * constants->load_cycles;
+    // The last step may be a short one.
+    double depth = (double)prices.depth / (double)cg_ceil_div(prices.depth, tile[2]);
+    costs->step =
+        depth * overlapped(compute / measured->efficiency, work.bytes / constants->unit_rate, 0);
+    costs->store = cycle * work.stores * constants->store_cycles;
+}
+
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design) {
@@ -134,6 +152,10 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
         costs.step_bytes += each.bytes;
         costs.memory += bytes / constants->memory_rate;
         costs.launches += cg_packs(recipe, input);
+    }
+    if (design->recipe.loop == CG_LOOP_PACKED) {
+        price_packed(constants, measured, cycle, traits, design, &costs);
+        return costs;
     }
     double compute =
         outputs * recipe->tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;

@@ -152,6 +152,12 @@ static void try_packings(search *s, cg_recipe recipe) {
     bool open = recipe.pack == 0;
     if (open) recipe.pack = CG_PACK_NONE;
     bool designed = try_kernel(s, &recipe);
+    // A CPU's tiles may have been fitted to a split, for which there may be no workspace.
+    if (designed && recipe.loop == CG_LOOP_PACKED && !recipe.split &&
+        s->design.schedule.tiles < s->request->facts->units) {
+        recipe.split = 1;
+        try_kernel(s, &recipe);
+    }
     if (!open || s->design.multiply == 0 ||
         (recipe.loop != CG_LOOP_STAGED && recipe.loop != CG_LOOP_SPECIALISED &&
          recipe.loop != CG_LOOP_DIRECT))

@@ -1,0 +1,93 @@
+// The way from a tile's sums to D. It takes a column of vectors at a time: `rows` of them, at most
+// a strip's, `pitch` vectors apart. `row` and `col` count from the tile's corner.
+
+INLINE global acc_t *partial_sums(const Call *call, const Tile *tile, int slot, int row, int col) {
+    return (global acc_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;
+}
+
+INLINE void finish_sums(const Call *call, Place place, Vector vector, real *values) {
+    acc_t sums[LANES];
+    LANES_AT(private, acc_t, sums) = vector;
+    finish_run(call, place, sums, values);
+}
+
+// Whether LANES indices of an axis, from `first`, are inside it and adjacent in D.
+INLINE bool are_adjacent_in_d(const Axis *axis, const offset_t *strides, int dims, int first) {
+    if (dims == 0 || strides[0] != 1 || first + LANES > axis->length) return false;
+    if (dims == 1 || axis_digits(axis, dims, first).of[0] + LANES <= axis->size[0].value)
+        return true;
+    offset_t start = axis_offset(axis, strides, dims, first);
+    ROLLED for (int i = 1; i < LANES; i++) {
+        if (axis_offset(axis, strides, dims, first + i) - start != i) return false;
+    }
+    return true;
+}
+
+#if D_TAKES_VALUES
+// For a D that does not lie along n, and for its edge.
+INLINE void write_by_columns(const Call *call, Place corner, int rows, real values[][LANES]) {
+    global real *d = (global real *)d_address(call, d_batch_offset(call, corner.batch));
+    int cols = min(call->n.length - corner.col, LANES);
+#if D_TAKES_SQUARES
+    if (rows == LANES && are_adjacent_in_d(&call->m, call->d_tensor.row, D_ROW_DIMS, corner.row)) {
+        Vector square[LANES];
+        FOR_EACH (r, LANES) square[r] = LANES_AT(private, real, values[r]);
+        transpose(square);
+        FOR_EACH (c, LANES) LANES_AT(private, real, values[c]) = square[c];
+        d += d_row_offset(call, corner.row);
+        ROLLED for (int c = 0; c < cols; c++) {
+            LANES_AT(global, real, d + d_col_offset(call, corner.col + c)) =
+                LANES_AT(private, real, values[c]);
+        }
+        return;
+    }
+#endif
+    offset_t down[STRIP_ROWS];
+    ROLLED for (int r = 0; r < rows; r++) down[r] = d_row_offset(call, corner.row + r);
+    ROLLED for (int c = 0; c < cols; c++) {
+        global real *column = d + d_col_offset(call, corner.col + c);
+        FOR_EACH (r, STRIP_ROWS) {
+            if (r < rows) column[down[r]] = values[r][c];
+        }
+    }
+}
+#endif
+
+INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows, int col,
+                          const Vector *sums, int pitch) {
+    Place corner = {tile->batch, tile->row + row, tile->col + col};
+#if D_TAKES_VALUES
+    real kept[STRIP_ROWS][LANES] __attribute__((aligned(LINE_BYTES)));
+    bool adjacent = are_adjacent_in_d(&call->n, call->d_tensor.col, D_COL_DIMS, corner.col);
+#endif
+    ROLLED for (int r = 0; r < rows; r++) {
+        Place place = {corner.batch, corner.row + r, corner.col};
+        real values[LANES];
+        finish_sums(call, place, sums[r * pitch], values);
+#if D_TAKES_VALUES
+        global uchar *to = d_address(call, d_offset(call, place.batch, place.row, place.col));
+        if (adjacent)
+            LANES_AT(global, real, to) = LANES_AT(private, real, values);
+        else
+            LANES_AT(private, real, kept[r]) = LANES_AT(private, real, values);
+#else
+        write_run(call, place, values);
+#endif
+    }
+#if D_TAKES_VALUES
+    if (!adjacent) write_by_columns(call, corner, rows, kept);
+#endif
+}
+
+INLINE void store_column(const Call *call, const Work *work, const Tile *tile, int row, int col,
+                         const Vector *sums, int pitch) {
+    int rows = min(tile->rows - row, (int)STRIP_ROWS);
+    if (!JOINS || work->split == WHOLE) {
+        finish_column(call, tile, row, rows, col, sums, pitch);
+        return;
+    }
+    ROLLED for (int r = 0; r < rows; r++) {
+        global acc_t *part = partial_sums(call, tile, work->slot, row + r, col);
+        LANES_AT(global, acc_t, part) = sums[r * pitch];
+    }
+}

@@ -1,0 +1,102 @@
+/* The paths of the loop for CPU devices that depend on the vector width, the layout or an edge.
+ * A recipe sets the width, so that one processor tests those of all. Other devices run nothing. */
+#include "kernels/trial.h"
+#include "support/device.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *problem, *recipe;
+} forced;
+
+static bool device_is_cpu(void) {
+    cl_device_type type = 0;
+    ASSERT_CL(clGetDeviceInfo(test_device_id(), CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    return type & CL_DEVICE_TYPE_CPU;
+}
+
+static const char *const widths[] = {"lanes=16", "lanes=8", "lanes=4"};
+
+/* Every smaller register tile, and k that ends inside a turn of the loop and inside a block. */
+START_TEST(every_edge_of_a_panel) {
+    if (!device_is_cpu()) return;
+    char recipe[TEXT_BYTES];
+    snprintf(recipe, sizeof recipe, "entry=cpu-panels swap=no split=1 %s", widths[_i]);
+    for (int rows = 7; rows <= 12; rows++) {
+        for (int cols = 3; cols < 200; cols += 28) {
+            trial *t = trial_create("gemm m=%d n=%d k=%d trans=tt", rows, cols, 251 + cols);
+            trial_check(t, recipe);
+            trial_destroy(t);
+        }
+    }
+}
+END_TEST
+
+static const forced images[] = {
+    {"in=3 out=7 filter=3x3 stride=2 pad=1", "entry=cpu-panels swap=yes"},
+    {"in=3 out=7 filter=2x3", "entry=cpu-panels swap=no lanes=8"},
+    {"in=19 out=19 groups=19 filter=3x3 stride=1x2 pad=2", "entry=cpu-groups"},
+    {"in=3 out=3 groups=3 filter=3x3 pad=1 pass=weights", "entry=cpu-rows-1 swap=yes"},
+    {"in=3 out=5 filter=3x3 pad=1 type=u4 b_type=s8 a_zero=scalar", "entry=cpu-rows-4 swap=yes"}};
+
+/* Rows of pixels from shorter than a vector's segments allow to longer than a vector. */
+START_TEST(every_width_of_an_image) {
+    if (!device_is_cpu()) return;
+    for (int width = 7; width < 40; width += 4) {
+        trial *t = trial_create("conv batch=2 size=5x%d %s", width, images[_i].problem);
+        trial_check(t, images[_i].recipe);
+        trial_destroy(t);
+    }
+}
+END_TEST
+
+static const forced paths[] = {
+    /* Scales that a vector shares, that differ in each lane, and that change within a vector. */
+    {"gemm m=3 n=37 k=1344 trans=nt b_type=u4 b_scale=96x1 b_zero=96x1",
+     "entry=cpu-rows-4 split=5"},
+    {"gemm m=1 n=37 k=192 trans=nn b_type=s4 b_scale=32x1 b_zero=col", "entry=cpu-rows-1 lanes=8"},
+    {"gemm m=9 n=37 k=120 trans=nt b_type=e2m1 b_scale=24x1", "entry=cpu-panels swap=yes"},
+    {"gemm m=9 n=70 k=640 trans=nn b_type=s8 b_scale=64x32", "entry=cpu-panels swap=no"},
+    /* Lines that start in the middle of a byte. */
+    {"gemm m=2 n=21 k=77 trans=nt b_type=s4", "entry=cpu-rows-4 swap=no"},
+    {"gemm m=2 n=21 k=77 trans=nt a_type=f64 b_type=u4 d_type=f64", "entry=cpu-rows-1 lanes=2"},
+    /* More than one block of k, in each way to stream. */
+    {"gemm m=3 n=19 k=2101 trans=tt", "entry=cpu-rows-4 swap=no split=1 lanes=4"},
+    {"gemm m=5 n=19 k=2101 type=f64", "entry=cpu-rows-4 swap=no split=1 lanes=4"},
+    /* The joining step stores single rows, where the product stores squares. */
+    {"conv in=17 out=17 groups=17 size=9x16 filter=7x7 pad=3 beta=1", "entry=cpu-groups split=3"},
+    {"conv in=90 out=90 groups=90 size=5x5 filter=3x3 pad=1 layout=nhwc",
+     "entry=cpu-groups lanes=8 tile=7x40"},
+    {"conv batch=2 in=18 out=18 groups=18 size=9x9 filter=3x3 pad=1 pass=weights b_sums=yes",
+     "loop=packed"},
+    /* Register tiles that only a recipe reaches. */
+    {"gemm m=50 n=77 k=300", "entry=cpu-panels swap=no warps=3x8"},
+    {"gemm m=50 n=77 k=300 trans=tn", "entry=cpu-panels swap=no warps=14x1"}};
+
+START_TEST(a_rare_path) {
+    if (device_is_cpu()) check_problem(paths[_i].problem, paths[_i].recipe);
+}
+END_TEST
+
+/* The lanes past the end of k are zero in both inputs, so they make no NaN of an infinity. */
+START_TEST(infinity_at_the_end_of_k) {
+    if (!device_is_cpu()) return;
+    trial *t = trial_create("gemm m=3 n=5 k=21 trans=tt");
+    tensor_fill(&t->of[CLGEMM_A], (double)INFINITY);
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, "entry=cpu-rows-4 swap=no");
+    trial_expect_all(t, (double)INFINITY);
+    trial_destroy(t);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("cpu");
+    TCase *packed = test_case(suite, "packed");
+    tcase_add_loop_test(packed, every_edge_of_a_panel, 0, LENGTH(widths));
+    tcase_add_loop_test(packed, every_width_of_an_image, 0, LENGTH(images));
+    tcase_add_loop_test(packed, a_rare_path, 0, LENGTH(paths));
+    tcase_add_test(packed, infinity_at_the_end_of_k);
+    return suite;
+}
