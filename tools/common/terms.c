@@ -21,7 +21,7 @@ static line line_from(const tool_model *model, int input, const int64_t *index, 
 
 static double value_of(const tool_tensor *tensor, int64_t offset) {
     size_t at = (size_t)offset;
-    return tensor->values[at < tensor->period ? at : at % tensor->period];
+    return tensor->values[at % tensor->period];
 }
 
 double tool_value_at(const tool_model *model, int slot, const int64_t *index) {
