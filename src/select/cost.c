@@ -180,7 +180,8 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
 typedef struct {
     double busy;    // the busiest unit's work
     double latency; // the same unit's longest chain of waits
-    double steps;   // in that chain
+    double steps; // in that chain
+ double exposed; // between tiles, when the unit does nothing else
 } limits;
 
 static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
@@ -189,11 +190,12 @@ static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_o
     int64_t on_one = cg_ceil_div(pieces, facts->units);
     double each = (double)on_one;
     double rounds = (double)cg_ceil_div(on_one, at_once);
-    // Work-groups that share a unit hide each other's waits.
-    total->busy += each * ((double)steps * costs->step + store) +
-                   rounds * costs->tile / least(each, (double)at_once);
+        // Work-groups that share a unit hide each other's waits; one that is alone shows them all.
+    double alone = 1 / least(each, (double)at_once);
+    total->busy += each * ((double)steps * costs->step + store * (1 - alone));
     total->steps += rounds * (double)steps;
-    total->latency += rounds * ((double)steps * costs->lone_step + costs->tile);
+    total->latency += rounds * ((double)steps * costs->lone_step + costs->tile * (1 - alone));
+    total->exposed += (rounds * costs->tile + each * store) * alone;
 }
 
 // From the last partial sum to the last result.
@@ -242,7 +244,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     double read = (double)schedule->tiles * (double)schedule->steps * costs->step_bytes;
     double cached = time_for(read, constants->cache_rate);
     kernel.latency += kernel.steps * costs->miss * sqrt(least(costs->input_bytes / (read + 1), 1));
-    double running = overlapped(kernel.busy, kernel.latency, most(costs->memory, cached));
+    double running = overlapped(overlapped(kernel.busy, kernel.latency, cached) + kernel.exposed, costs->memory, 0);
     double device = costs->packing + constants->gap_ns + costs->start + running + joining;
     // Among designs that the launch rate limits, the one that frees the device first wins.
     double host = launches * constants->launch_ns;
