@@ -84,6 +84,7 @@ static const cg_field family_fields[] = {
     {CONSTANT(producer_factor)},
     {CONSTANT(lone_factor)},
     {CONSTANT(stream_factor)},
+    {CONSTANT(partial_factor)},
     {CONSTANT(latency_ns)},
     {CONSTANT(join_ns)},
     {CONSTANT(part_ns)},

@@ -32,6 +32,7 @@ typedef struct {
 
     double producer_factor; // how much longer those cycles take where only a producer issues them
     double lone_factor;     // likewise, for a work-item with nothing to hide its waits
+    double partial_factor;  // how much longer stores take that each fill only part of a sector
     double stream_factor;   // the share of a stream's reads that go to memory
     double miss_ns;         // the latency of memory, beyond the cache's
     double latency_ns;      // of a step that loads through registers

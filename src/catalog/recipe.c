@@ -11,7 +11,8 @@ const cg_name cg_loop_names[] = {{"plain", CG_LOOP_PLAIN},
                                  {NULL, 0}};
 const cg_name cg_feed_names[] = {
     {"registers", CG_FEED_REGISTERS}, {"async", CG_FEED_ASYNC}, {"tma", CG_FEED_TMA}, {NULL, 0}};
-const cg_name cg_store_names[] = {{"direct", CG_STORE_DIRECT}, {"tma", CG_STORE_TMA}, {NULL, 0}};
+const cg_name cg_store_names[] = {
+    {"direct", CG_STORE_DIRECT}, {"local", CG_STORE_LOCAL}, {"tma", CG_STORE_TMA}, {NULL, 0}};
 const cg_name cg_order_names[] = {{"linear", CG_ORDER_LINEAR},       {"banded", CG_ORDER_BANDED},
                                   {"snake", CG_ORDER_SNAKE},         {"hilbert", CG_ORDER_HILBERT},
                                   {"boustrophedon", CG_ORDER_SNAKE}, {NULL, 0}};

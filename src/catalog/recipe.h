@@ -17,7 +17,7 @@ enum cg_loop {
 };
 // How a tile reaches local memory, from the most general way to the fastest.
 enum cg_feed { CG_FEED_REGISTERS = 1, CG_FEED_ASYNC, CG_FEED_TMA };
-enum cg_store { CG_STORE_DIRECT = 1, CG_STORE_TMA };
+enum cg_store { CG_STORE_DIRECT = 1, CG_STORE_LOCAL, CG_STORE_TMA };
 enum cg_schedule_kind { CG_SCHEDULE_GRID = 1, CG_SCHEDULE_PERSISTENT, CG_SCHEDULE_STREAM };
 enum cg_order { CG_ORDER_LINEAR = 1, CG_ORDER_BANDED, CG_ORDER_SNAKE, CG_ORDER_HILBERT };
 // Who adds up the parts of a split sum: a second kernel, the last part to arrive, or every part.

@@ -4,6 +4,7 @@
 enum {
     MAX_CONVERTED_BITS = 256, // of one load, once it is in the multiply type
     MAX_LOADS = 64,
+    HELD_ADDRESSES = 16,
     BARRIER_BYTES = 1024, // with the tensor maps, in front of the swizzled tiles
     STORE_BUFFER_BYTES = 16 * CG_SWIZZLE_BYTES,
     MAX_STAGES = 12,
@@ -94,8 +95,9 @@ static int feed_registers(const cg_traits *traits, const cg_design *design) {
         if (design->loads_ahead && route->k_major != route->local_k_major)
             registers += 3 * route->loads;
         if (route->feed != CG_FEED_TMA)
-            registers += (int)cg_min(route->loads, design->loads_ahead ? MAX_LOADS : 16) *
-                         (1 + traits->contraction->operands[input].window_count);
+            registers +=
+                (int)cg_min(route->loads, design->loads_ahead ? MAX_LOADS : HELD_ADDRESSES) *
+                (1 + traits->contraction->operands[input].window_count);
     }
     return registers;
 }
@@ -179,16 +181,28 @@ static const char *share_registers(const cg_facts *facts, const cg_traits *trait
     return NULL;
 }
 
+// A producer is given registers for the addresses of only so many loads.
+static int producer_spills(const cg_traits *traits, const cg_design *design) {
+    int spills = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (design->routes[input].k_major)
+            spills += (int)cg_max(design->routes[input].loads - HELD_ADDRESSES, 0) *
+                      (1 + traits->contraction->operands[input].window_count);
+    return spills;
+}
+
 static const char *divide_local_memory(const cg_facts *facts, const cg_traits *traits,
                                        cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     int warps = recipe->warps[0] * CG_WARPGROUP / CG_WARP;
     int line_bytes = recipe->tile[1] * traits->d_bits / 8;
-    if (!traits->d_is_matrix || traits->d_bits < 8 || traits->d_bits > 32 ||
-        line_bytes % CG_SWIZZLE_BYTES)
+    if (!traits->d_is_matrix) recipe->store = (int)cg_min(recipe->store, CG_STORE_LOCAL);
+    if (!traits->d_is_adjacent || recipe->finish == CG_FINISH_ATOMIC || traits->d_bits < 8 ||
+        traits->d_bits > 32 || line_bytes % CG_SWIZZLE_BYTES)
         recipe->store = CG_STORE_DIRECT;
-    int most_buffers =
-        recipe->store == CG_STORE_TMA ? line_bytes / CG_SWIZZLE_BYTES * design->acc_rows / 2 : 0;
+    int most_buffers = recipe->store == CG_STORE_TMA
+                           ? line_bytes / CG_SWIZZLE_BYTES * design->acc_rows / 2
+                           : recipe->store == CG_STORE_LOCAL;
     int buffer_bytes = warps * STORE_BUFFER_BYTES;
     int room = local_budget(facts, recipe->resident) - BARRIER_BYTES;
     int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / stage_bytes(design);
@@ -222,5 +236,7 @@ const char *cg_design_specialised(const cg_facts *facts, const cg_traits *traits
     design->loads_ahead = cg_uses_feed(design, CG_FEED_REGISTERS);
     if (design->loads_ahead && !share_registers(facts, traits, design)) return NULL;
     design->loads_ahead = false;
-    return share_registers(facts, traits, design);
+    reason = share_registers(facts, traits, design);
+    design->spills = producer_spills(traits, design);
+    return reason;
 }

@@ -169,6 +169,7 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
         input_traits_of(contraction, input, &traits->inputs[input]);
     traits->d_bits = clgemm_type_bits(d->type);
     traits->d_vector = cg_vector_width(contraction, CLGEMM_D, CG_N);
+    traits->d_is_adjacent = !contraction->scatters && d->stride[CG_N][0] == 1;
     traits->d_is_matrix = !contraction->scatters &&
                           is_aligned_matrix(contraction, CLGEMM_D, CG_N, CG_M) &&
                           traits->d_vector * traits->d_bits == CG_DEFAULT_ALIGNMENT * 8;

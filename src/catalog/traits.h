@@ -30,6 +30,7 @@ typedef struct {
     int multiplies; // a bit for each cg_multiply that is precise enough
     cg_input_traits inputs[2];
     int d_bits, d_vector; // the vector runs along n
+    bool d_is_adjacent;   // along n
     bool d_is_matrix;
     bool d_along_m; // D is closer together along m than along n
     bool can_add_atomically;

@@ -151,8 +151,14 @@ void cg_add_schedule(const cg_emitter *emitter) {
 static void add_store(const cg_emitter *emitter) {
     const cg_recipe *recipe = &emitter->design->recipe;
     cg_add_epilogue(emitter);
-    cg_add_part(emitter,
-                recipe->store == CG_STORE_TMA ? "epilogue/store_tma" : "epilogue/store_direct");
+    if (recipe->store == CG_STORE_DIRECT) {
+        cg_add_part(emitter, "epilogue/store_direct");
+    } else {
+        cg_add_part(emitter, "epilogue/box");
+        cg_add_part(emitter,
+                    recipe->store == CG_STORE_TMA ? "epilogue/send_tma" : "epilogue/send_rows");
+        cg_add_part(emitter, "epilogue/store_boxes");
+    }
     if (recipe->finish == CG_FINISH_STEP || recipe->finish == CG_FINISH_LAST)
         cg_add_part(emitter,
                     recipe->finish == CG_FINISH_STEP ? "epilogue/join_step" : "epilogue/join_last");

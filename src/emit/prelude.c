@@ -197,6 +197,9 @@ static void define_design(const cg_emitter *emitter) {
         cg_define(emitter, "JOIN_ITEMS", design->schedule.join_items);
         cg_define(emitter, "JOIN_WAYS", design->schedule.join_ways);
     }
+    if (recipe->store == CG_STORE_LOCAL)
+        cg_define(emitter, "D_WIDEST_VECTOR",
+                  cg_vector_width(emitter->contraction, CLGEMM_D, CG_N));
     if (recipe->store == CG_STORE_TMA)
         cg_define(
             emitter, "D_MAP_ELEMENT",

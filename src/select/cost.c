@@ -88,9 +88,12 @@ static double store_time(const cg_constants *constants, const cg_traits *traits,
     const int *tile = design->recipe.tile;
     double stored = (double)cg_min(tile[0], traits->length[CG_M]) *
                     (double)cg_min(tile[1], traits->length[CG_N]);
-    double width = design->recipe.store == CG_STORE_TMA
-                       ? TMA_STORE_WIDTH
-                       : (double)cg_min(traits->d_vector, design->acc_run);
+    double width = (double)cg_min(traits->d_vector, design->acc_run);
+    if (design->recipe.store == CG_STORE_TMA) width = TMA_STORE_WIDTH;
+    if (design->recipe.store == CG_STORE_LOCAL) width = 2 + traits->d_vector;
+    if (design->recipe.store == CG_STORE_DIRECT && traits->d_is_adjacent &&
+        traits->d_vector < design->acc_run)
+        width /= constants->partial_factor;
     if (traits->contraction->scatters) width = 1.0 / ATOMIC_STORES;
     return cycle * (stored / width * constants->store_cycles +
                     (double)tile[0] * tile[1] * constants->finish_cycles) +
@@ -167,7 +170,7 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                                            cycle * issue * constants->producer_factor, arriving)
                               : overlapped(cycle * (compute + issue), 0, arriving);
     costs.lone_step =
-        measured->step_ns + (has_producer ? 0 : cycle * loading * constants->lone_factor);
+        measured->step_ns + cycle * (has_producer ? compute : loading * constants->lone_factor);
     if (cg_uses_feed(design, CG_FEED_REGISTERS))
         costs.lone_step += constants->latency_ns / (1 + design->loads_ahead);
     costs.input_bytes = traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes;
@@ -180,8 +183,8 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
 typedef struct {
     double busy;    // the busiest unit's work
     double latency; // the same unit's longest chain of waits
-    double steps; // in that chain
- double exposed; // between tiles, when the unit does nothing else
+    double steps;   // in that chain
+    double exposed; // between tiles, when the unit does nothing else
 } limits;
 
 static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
@@ -190,7 +193,7 @@ static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_o
     int64_t on_one = cg_ceil_div(pieces, facts->units);
     double each = (double)on_one;
     double rounds = (double)cg_ceil_div(on_one, at_once);
-        // Work-groups that share a unit hide each other's waits; one that is alone shows them all.
+    // Work-groups that share a unit hide each other's waits; one that is alone shows them all.
     double alone = 1 / least(each, (double)at_once);
     total->busy += each * ((double)steps * costs->step + store * (1 - alone));
     total->steps += rounds * (double)steps;
@@ -244,7 +247,8 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     double read = (double)schedule->tiles * (double)schedule->steps * costs->step_bytes;
     double cached = time_for(read, constants->cache_rate);
     kernel.latency += kernel.steps * costs->miss * sqrt(least(costs->input_bytes / (read + 1), 1));
-    double running = overlapped(overlapped(kernel.busy, kernel.latency, cached) + kernel.exposed, costs->memory, 0);
+    double running = overlapped(overlapped(kernel.busy, kernel.latency, cached) + kernel.exposed,
+                                costs->memory, 0);
     double device = costs->packing + constants->gap_ns + costs->start + running + joining;
     // Among designs that the launch rate limits, the one that frees the device first wins.
     double host = launches * constants->launch_ns;

@@ -1,0 +1,33 @@
+// A box is a warp's 16 rows of results, 128 bytes of each, in a swizzled buffer of local memory. A
+// sender takes it from there to D:
+//   await_buffer(lane)                          until the oldest buffer may be filled again
+//   send_box(call, place, buffer, lane)
+// and gives store_prepare(), store_acquire() and store_drain() of store_direct.cl.
+
+enum {
+    D_BYTES = D_BITS / 8,
+    BOX_COLS = LINE_BYTES / D_BYTES,
+    BOX_RUNS = BOX_COLS / 8,
+    BOX_ROWS = 16,
+    BUFFER_BYTES = BOX_ROWS * LINE_BYTES,
+};
+
+INLINE int buffer_offset(uint row, uint byte) { return row * LINE_BYTES + (byte ^ row % 8 * 16); }
+
+// `runs` holds the upper and the lower row of each run in turn.
+INLINE void fill_buffer(local uchar *buffer, const Bits *runs, uint lane) {
+#if D_BITS == 16
+    FOR_EVERY (run, BOX_RUNS, 2) {
+        const Bits *four = runs + 2 * run;
+        PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                shared_address(buffer) + buffer_offset(lane % 16, (run + lane / 16) * 16)),
+            "r"(four[0].word[0]), "r"(four[1].word[0]), "r"(four[2].word[0]), "r"(four[3].word[0])
+            : "memory");
+    }
+#else
+    FOR_EACH (i, 2 * BOX_RUNS)
+        store_local(buffer +
+                        buffer_offset(i % 2 * 8 + lane / 4, (i / 2 * 8 + lane % 4 * 2) * D_BYTES),
+                    2 * D_BYTES, words_from(&runs[i], 0));
+#endif
+}

@@ -1,0 +1,27 @@
+// Stores box by box, through STORE_BUFFERS buffers for each warp. The contract is in
+// store_direct.cl.
+
+INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, local uchar *staging,
+                       int item) {
+    enum { BOXES_N = TILE_N / BOX_COLS };
+    uint lane = (uint)item % WARP;
+    staging += (uint)item / WARP * STORE_BUFFERS * BUFFER_BYTES;
+    FOR_EACH (box, BLOCKS_M * BOXES_N) {
+        int first_r = box / BOXES_N * 2, first_run = box % BOXES_N * BOX_RUNS;
+        Bits runs[2 * BOX_RUNS];
+        FOR_EACH (i, 2 * BOX_RUNS) {
+            int r = first_r + i % 2, run = first_run + i / 2;
+            Place place = {work->batch, work->row + acc_row(item, r),
+                           work->col + acc_col(item, run)};
+            real values[ACC_RUN];
+            finish_run(call, place, &sums[acc_index(r, run)], values);
+            runs[i] = encode_values(values, ACC_RUN);
+        }
+        local uchar *buffer = staging + box % STORE_BUFFERS * BUFFER_BYTES;
+        await_buffer(lane);
+        fill_buffer(buffer, runs, lane);
+        Place corner = {work->batch, work->row + acc_row(item - lane, first_r),
+                        work->col + first_run * 8};
+        send_box(call, corner, buffer, lane);
+    }
+}
