@@ -247,8 +247,10 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     double read = (double)schedule->tiles * (double)schedule->steps * costs->step_bytes;
     double cached = time_for(read, constants->cache_rate);
     kernel.latency += kernel.steps * costs->miss * sqrt(least(costs->input_bytes / (read + 1), 1));
-    double running = overlapped(overlapped(kernel.busy, kernel.latency, cached) + kernel.exposed,
-                                costs->memory, 0);
+    // The chain of a work-group that has its unit to itself includes the unit's work.
+    double working = at_once == 1 ? overlapped(most(kernel.busy, kernel.latency), cached, 0)
+                                  : overlapped(kernel.busy, kernel.latency, cached);
+    double running = overlapped(working + kernel.exposed, costs->memory, 0);
     double device = costs->packing + constants->gap_ns + costs->start + running + joining;
     // Among designs that the launch rate limits, the one that frees the device first wins.
     double host = launches * constants->launch_ns;
