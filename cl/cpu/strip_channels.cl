@@ -32,10 +32,13 @@ INLINE void multiply_channels(const Call *call, int batch, const Block *block, c
 
 INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
                            int row, Vector *patches) {
+    enum { PIXELS_AHEAD = 4 };
     a_Part pixel = a_row_part(call, tile->batch, tile->row + row);
     ROLLED for (int p = 0; p * PANEL_COLS < tile->cols; p++) {
         int col = tile->col + p * PANEL_COLS, end = tile->col + tile->cols;
         const Vector *panel = panel_of(block, p);
+        FOR_EACH (v, PANEL_VECTORS)
+            fetch_column_ahead(call, block, strips, pixel.offset, PIXELS_AHEAD, col + v * LANES);
         Vector sums[PANEL_VECTORS] = {0};
         if (CHANNELS_ARE_VECTORS && col + PANEL_COLS <= end) {
             multiply_channels(call, tile->batch, block, strips, pixel, col, panel, PANEL_VECTORS,

@@ -26,6 +26,11 @@ INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *bloc
     a_Quantisers quantisers = a_quantisers(call, tile->batch, 0, 0);
     ROLLED for (int p = 0; p * LANES < tile->cols; p++) {
         int col = tile->col + p * LANES;
+        ROLLED for (int c = 0; c < LANES; c++) {
+            fetch_column_ahead(call, block, strips, run.starts[0], 3 * LANES, col + c);
+            if (a_lane_stride(call) == 2)
+                fetch_column_ahead(call, block, strips, run.starts[0], 7 * LANES / 2, col + c);
+        }
         Vector sums[LANES] = {0};
         ROLLED for (int k = 0; k < block->depth; k++) {
             const wide_t *weights = (const wide_t *)(panel_of(block, p) + k);

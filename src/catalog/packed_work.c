@@ -6,7 +6,7 @@
 enum {
     LOAD = 1,
     DECODE = 1,          // from another type, and again for each scale or zero point
-    MASKED_LOAD = 5,     // of one segment of a listed run
+    MASKED_LOAD = 4,     // of one segment of a listed run
     LISTED_READ = 2,     // beside its segments
     LANE = 3,            // that is read alone
     FIND_SEGMENT = 25,   // of a listed run
