@@ -27,6 +27,9 @@ thread)
     ;;
 esac
 
+# Intel's GPU driver opens libraries in a way that sanitizers refuse, so only PoCL is loaded.
+pocl=/etc/OpenCL/vendors/pocl.icd
+[[ ! -f $pocl ]] || export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-$pocl}
 export LSAN_OPTIONS="suppressions=$here/driver_leaks.txt:print_suppressions=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 # The sanitizer cannot see how the driver's own threads take turns.
