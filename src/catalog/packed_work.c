@@ -21,7 +21,7 @@ enum {
     STORE = 6,           // a vector of adjacent values
     STORE_LANE = 2,      // any other value
     STORE_ATOMIC = 30,   // likewise
-    SHORTEST_STEP = 8,   // of a patch, whose multiply-adds wait for those before them
+    SHORTEST_STEP = 8,   // along k, whose multiply-adds wait for those before them
     LONGEST_LINE = 256,  // elements that are packed at a time
     MOST_SEGMENTS = 4,   // that are loaded as vectors
     LINES_FOR_A_RUN = 64 // where B is streamed along n
@@ -148,7 +148,8 @@ static void count_rows(const cg_cpu_prices *prices, int64_t rows, int64_t cols, 
     const cg_cpu_reading *b = &prices->inputs[CLGEMM_B];
     double runs = once_in(prices, prices->lanes);
     double vectors = b->k_major ? (double)cols * runs : vectors_in(prices, cols);
-    work->multiplies = vectors * prices->strip;
+    // Listed runs are taken one column at a time, so each multiply-add waits for the last.
+    work->multiplies = vectors * (b->k_major && b->run > 0 ? SHORTEST_STEP : prices->strip);
     work->loads = vectors * b->vector + packing(prices, CLGEMM_A, rows, prices->strip);
     if (b->k_major)
         work->loads += runs * b->run + once_in(prices, CG_STREAMED_BYTES / 4 / prices->strip) *
