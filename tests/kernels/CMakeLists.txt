@@ -28,10 +28,14 @@ foreach(topic ${topics})
   endif()
   add_topic_test(${topic}_slow slow ${topic} quick test_kernels)
 endforeach()
+# The longest start first, so that no core idles at the end.
+set_tests_properties(each_entry each_entry_slow PROPERTIES COST 1000)
 
+# On a CPU, these leave the GPU entries to Oclgrind, which compiles them several times as fast.
 set(oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh)
 foreach(topic features small)
   add_topic_test(oclgrind_${topic} oclgrind ${topic} quick ${oclgrind} $<TARGET_FILE:test_kernels>)
+  set_property(TEST ${topic}_slow APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
 endforeach()
 
 add_executable(test_canary canary.c)

@@ -103,7 +103,7 @@ START_TEST(list_entries) {
     clgemm_context *gpu = NULL;
     ASSERT_OK(clgemm_context_create_offline("nvidia-a100", NULL, &gpu));
     add_entries_for(test_device_get()->context);
-    add_entries_for(gpu);
+    if (!getenv("CLGEMM_TEST_OWN_ENTRIES")) add_entries_for(gpu);
     clgemm_context_destroy(gpu);
     qsort(entries, (size_t)count, sizeof *entries, compare_names);
 }

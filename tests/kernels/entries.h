@@ -1,4 +1,5 @@
-/* The catalog entries to test: those meant for the device, and the portable ones of any GPU. */
+/* The catalog entries to test: those meant for the device and, unless CLGEMM_TEST_OWN_ENTRIES is
+ * set, the portable ones of any GPU. */
 #ifndef TEST_KERNELS_ENTRIES_H
 #define TEST_KERNELS_ENTRIES_H
 

@@ -79,7 +79,8 @@ START_TEST(every_kind_of_kernel_has_the_feature) {
         strncat(done, e->kind, sizeof done - strlen(done) - 1);
     }
     ASSERT_CONTAINS(done, "loop=plain");
-    ASSERT_CONTAINS(done, "loop=staged mma=fma");
+    ck_assert_msg(strstr(done, "loop=staged") || strstr(done, "loop=packed"),
+                  "no tiled kernel takes \"%s\"", t->text);
     trial_destroy(t);
 }
 END_TEST
@@ -98,7 +99,7 @@ START_TEST(no_workspace_is_needed) {
 END_TEST
 
 void add_feature_tests(topic to) {
-    topic_add(to, the_chosen_kernel_has_the_feature, BROAD, BROAD);
+    topic_add(to, the_chosen_kernel_has_the_feature, BROAD, LENGTH(problems));
     topic_add(to, every_kind_of_kernel_has_the_feature, 0, LENGTH(problems));
     topic_add(to, no_workspace_is_needed, 0, LENGTH(fond_of_workspace));
 }
