@@ -152,9 +152,10 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     find_runs(contraction, input, fast, traits);
 }
 
-// The parts can be added straight into D only if nothing follows the sum.
+// The parts can be added straight into D only if nothing follows the sum, and f32 is precise
+// enough for it.
 static bool can_add_atomically(const cg_contraction *contraction) {
-    return (contraction->math & CLGEMM_MATH_ATOMIC) &&
+    return (contraction->math & CLGEMM_MATH_ATOMIC) && !cg_uses_f64(contraction) &&
            contraction->operands[CLGEMM_D].type == CLGEMM_F32 &&
            contraction->epilogue.post_count == 0 && !cg_has(contraction, CLGEMM_D_SCALE) &&
            !cg_has(contraction, CLGEMM_D_ZERO);

@@ -278,6 +278,8 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
 
 bool cg_can_scatter(const clgemm_problem *normal) {
     const cg_tensor *tensors = normal->tensors;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (tensors[slot].type == CLGEMM_F64) return false; // D would round each part to f32
     return normal->operation == CLGEMM_CONV_DATA && (normal->math & CLGEMM_MATH_ATOMIC) &&
            tensors[CLGEMM_D].type == CLGEMM_F32 && normal->epilogue.post_count == 0 &&
            !tensors[CLGEMM_D_SCALE].type && !tensors[CLGEMM_D_ZERO].type;

@@ -91,6 +91,21 @@ START_TEST(infinity_at_the_end_of_k) {
 }
 END_TEST
 
+/* Atomic additions would round each part of an f64 sum to the output's f32. */
+START_TEST(f64_sums_are_not_added_atomically) {
+    static const char *const problems[] = {"gemm m=9 n=9 k=999",
+                                           "conv pass=data in=3 out=4 size=9x9 filter=3x3"};
+    const char *recipe = "loop=packed split=3 finish=atomic";
+    if (!device_is_cpu()) return;
+    trial *narrow = trial_create("%s math=atomic", problems[_i]);
+    trial *wide = trial_create("%s math=atomic type=f64 d_type=f32", problems[_i]);
+    trial_check(narrow, recipe);
+    ck_assert(!trial_accepts(wide, recipe));
+    trial_destroy(narrow);
+    trial_destroy(wide);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("cpu");
     TCase *packed = test_case(suite, "packed");
@@ -98,5 +113,6 @@ Suite *test_suite(void) {
     tcase_add_loop_test(packed, every_width_of_an_image, 0, LENGTH(images));
     tcase_add_loop_test(packed, a_rare_path, 0, LENGTH(paths));
     tcase_add_test(packed, infinity_at_the_end_of_k);
+    tcase_add_loop_test(packed, f64_sums_are_not_added_atomically, 0, 2);
     return suite;
 }
