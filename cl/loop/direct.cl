@@ -49,8 +49,9 @@ INLINE void add_gathered_steps(const Call *call, const Work *work, Seat seat, in
 kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    // From the sub-group's number, the compiler knows that these are the same in all its lanes.
-    uint warp = get_sub_group_id(), lane = get_sub_group_local_id() % LANES;
+    // The broadcast shows every compiler that one copy of each address will do for all lanes.
+    uint warp = sub_group_broadcast(get_sub_group_id(), 0) % (WARPS_M * WARPS_N);
+    uint lane = get_sub_group_local_id() % LANES;
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
         Seat seat = {warp, lane, work.row + warp_row(warp * LANES),
@@ -59,7 +60,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         clear_sums(sums);
         int step = add_read_steps(&call, &work, seat, sums);
         add_gathered_steps(&call, &work, seat, step, sums);
-        uint item = warp * LANES + lane;
+        uint item = warp * LANES | lane;
         if (join_parts(&call, &work, sums, item)) store_tile(&call, &work, sums, 0, item);
     }
 }

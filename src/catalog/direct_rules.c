@@ -108,7 +108,7 @@ static void design_route(const cg_facts *facts, const cg_traits *traits, int inp
                          cg_design *design) {
     cg_route *route = &design->routes[input];
     // There is no local tile; this is the way in which the input is best packed.
-    route->local_k_major = input == CLGEMM_A || route->k_major;
+    route->local_k_major = input == CLGEMM_A || route->k_major || design->multiply == CG_MUL_INT8;
     if (cg_packs(&design->recipe, input)) route->k_major = route->local_k_major;
     route->vector = (int)cg_min(route->vector, widest_vector(design, input));
     if (can_load_2d(facts, traits, design, input))
@@ -144,8 +144,26 @@ static const char *divide_tile(cg_design *design) {
                                   recipe->tile[1] / recipe->warps[1]);
 }
 
-static bool needs_own_registers(const cg_traits *traits, int input) {
-    return traits->inputs[input].dequantised || traits->contraction->operands[input].window_count;
+// Gathering across k takes a load and an address for each factor, at the edges too.
+static bool needs_own_registers(const cg_traits *traits, const cg_design *design, int input) {
+    const cg_route *route = &design->routes[input];
+    return traits->inputs[input].dequantised || traits->contraction->operands[input].window_count ||
+           (!route->k_major &&
+            (route->reader == CG_READER_LANES || design->multiply == CG_MUL_INT8));
+}
+
+static const char *check_registers(const cg_traits *traits, const cg_design *design,
+                                   int registers) {
+    int lanes = design->recipe.lanes;
+    // All of A is held for a step, but the first blocks of B are spent before the last arrive.
+    int lines = design->acc_rows + (design->acc_runs + 1) / 2 * lanes;
+    int fragments = step_blocks(design) * lines * CG_XE_BLOCK_BYTES / 4 / lanes;
+    if (cg_accumulators(design) + fragments + OTHER_REGISTERS > registers)
+        return "a step's fragments and the sums do not fit in the registers";
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_has_large_tile(design) && needs_own_registers(traits, design, input))
+            return "this tile leaves no registers to transpose, pad or dequantise an input";
+    return NULL;
 }
 
 const char *cg_design_direct(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
@@ -153,22 +171,12 @@ const char *cg_design_direct(const cg_facts *facts, const cg_traits *traits, cg_
     const char *reason = check_instruction(facts, design);
     if (!reason) reason = divide_tile(design);
     if (reason) return reason;
-    int registers = cg_uses_256_registers(design) ? 256 : 128;
-    // All of A is held for a step, but the first blocks of B are spent before the last arrive.
-    int block_words =
-        (design->acc_rows + (design->acc_runs + 1) / 2 * recipe->lanes) * CG_XE_BLOCK_BYTES / 4;
-    if (cg_accumulators(design) + step_blocks(design) * block_words / recipe->lanes +
-            OTHER_REGISTERS >
-        registers)
-        return "a step's fragments and the sums do not fit in the registers";
-    if (cg_uses_256_registers(design) &&
-        (needs_own_registers(traits, CLGEMM_A) || needs_own_registers(traits, CLGEMM_B)))
-        return "this tile leaves no registers for padded images or quantised inputs";
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         design_route(facts, traits, input, design);
+    int registers = cg_uses_256_registers(design) ? 256 : 128;
     recipe->feed = CG_FEED_REGISTERS;
     if (!recipe->stages) recipe->stages = DEFAULT_STAGES;
     recipe->resident =
         (int)cg_max(cg_min(facts->unit_registers / registers / design->items, 32), 1);
-    return NULL;
+    return check_registers(traits, design, registers);
 }

@@ -3,9 +3,39 @@
 
 #include "catalog/loops.h"
 
-enum { AMD_BLOCK = 16, AMD_READ_BYTES = 16, MAX_ITEMS_WITH_256_REGISTERS = 512 };
+enum { AMD_BLOCK = 16, AMD_READ_BYTES = 16, MAX_ITEMS_WITH_256_REGISTERS = 512, MANY_PIECES = 16 };
 
 static const char unknown_shape[] = "the library has no kernel for an instruction of that shape";
+
+// The GPUs with DPAS, which include all with no sub-group below 16, have that mode.
+static bool can_use_256_registers(const cg_design *design) {
+    return (design->recipe.mma == CG_MMA_DPAS || design->recipe.lanes == 16) &&
+           design->items <= MAX_ITEMS_WITH_256_REGISTERS;
+}
+
+// Each piece that is moved on its own needs an address.
+static int pieces_moved(const cg_route *route) {
+    return route->loads *
+           (route->feed && route->k_major != route->local_k_major ? route->vector : 1);
+}
+
+bool cg_uses_256_registers(const cg_design *design) {
+    int pieces = pieces_moved(&design->routes[CLGEMM_A]) + pieces_moved(&design->routes[CLGEMM_B]);
+    return can_use_256_registers(design) && (cg_has_large_tile(design) || pieces >= MANY_PIECES);
+}
+
+static const char *check_large_tile(const cg_design *design) {
+    if (!can_use_256_registers(design))
+        return "this tile needs 256 registers, which need DPAS and at most 512 work-items";
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_route *route = &design->routes[input];
+        bool transposes = design->recipe.loop == CG_LOOP_STAGED && !route->k_major &&
+                          !cg_packs(&design->recipe, input);
+        if (transposes || route->vector * cg_multiply_bits(design->multiply) < 128)
+            return "this tile leaves no registers to transpose or align an input";
+    }
+    return NULL;
+}
 
 static const char *divide_for_intel(cg_design *design, int rows, int cols) {
     int lanes = design->recipe.lanes;
@@ -16,9 +46,7 @@ static const char *divide_for_intel(cg_design *design, int rows, int cols) {
     design->acc_rows = rows;
     design->acc_runs = cols / lanes;
     design->acc_run = 1;
-    return cg_uses_256_registers(design) && design->items > MAX_ITEMS_WITH_256_REGISTERS
-               ? "with 256 registers, a work-group has at most 512 work-items"
-               : NULL;
+    return cg_has_large_tile(design) ? check_large_tile(design) : NULL;
 }
 
 static const char *divide_for_amd(cg_design *design, int rows, int cols) {

@@ -18,9 +18,12 @@ typedef struct {
 // The largest that the input's reader has and that divides a sub-group's tile.
 cg_load_shape cg_direct_load_shape(const cg_design *design, int input);
 
-// DPAS kernels with many sums ask for 256 registers, which halves the threads of an EU.
-static inline bool cg_uses_256_registers(const cg_design *design) {
-    return design->recipe.mma == CG_MMA_DPAS && cg_accumulators(design) > 64;
+// Of Intel's kernels: whether the sums take half of 256 registers, which leaves none for awkward
+// inputs. The selector may pack those.
+static inline bool cg_has_large_tile(const cg_design *design) {
+    return cg_accumulators(design) > 64;
 }
+// Asking for them halves the threads of an EU.
+bool cg_uses_256_registers(const cg_design *design);
 
 #endif

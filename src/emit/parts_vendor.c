@@ -11,8 +11,6 @@ static const char *dpas_type(const cg_emitter *emitter, int input) {
 static void add_dpas(const cg_emitter *emitter) {
     // Older compilers declare the built-ins only where the extension's macro is given.
     cg_add_build_option(emitter->step, "-Dcl_intel_subgroup_matrix_multiply_accumulate");
-    if (cg_uses_256_registers(emitter->design))
-        cg_add_build_option(emitter->step, "-cl-intel-256-GRF-per-thread");
     cg_text_format(emitter->source, "#define DPAS intel_sub_group_%s_%s_matrix_mad_k%d\n",
                    dpas_type(emitter, CLGEMM_A), dpas_type(emitter, CLGEMM_B),
                    emitter->design->shape[2]);
@@ -20,6 +18,8 @@ static void add_dpas(const cg_emitter *emitter) {
 }
 
 static void add_xe_blocks(const cg_emitter *emitter) {
+    if (cg_uses_256_registers(emitter->design))
+        cg_add_build_option(emitter->step, "-cl-intel-256-GRF-per-thread");
     cg_add_part(emitter, "mma/xe");
     if (emitter->design->recipe.mma == CG_MMA_DPAS)
         add_dpas(emitter);
