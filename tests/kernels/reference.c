@@ -52,6 +52,16 @@ static double input_error(const trial *t, int input, unsigned math) {
     return math & CLGEMM_MATH_TF32X3 ? 0x1p-20 : 0;
 }
 
+static bool sums_exactly(const trial *t) {
+    bool exact = products_per_sum(t) * 255 * 255 <= INT32_MAX;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        clgemm_type zero = t->of[zero_of(input)].type;
+        exact &= is_integer(t->of[input].type) && (!zero || is_integer(zero)) &&
+                 !t->of[scale_of(input)].type;
+    }
+    return exact;
+}
+
 /* The error of a sum, as a fraction of the sum of its products' magnitudes. */
 static double sum_error(const trial *t, double unit) {
     unsigned math = 0;
@@ -155,8 +165,12 @@ static void estimate_d(const trial *t, estimate *estimates) {
             clgemm_problem_get_post_op(t->problem, i, &chain[i].op, &chain[i].p, &chain[i].q));
     double unit = unit_of(t->of[CLGEMM_A].type, t->of[CLGEMM_B].type, t->of[CLGEMM_D].type);
     double fraction = sum_error(t, unit);
-    for (size_t i = 0; i < t->of[CLGEMM_D].count; i++)
-        estimates[i] = finish(t, chain, i, (estimate){sums[i], fraction * magnitudes[i]}, unit);
+    bool exact = sums_exactly(t);
+    for (size_t i = 0; i < t->of[CLGEMM_D].count; i++) {
+        // An exact sum is still rounded where it meets alpha.
+        double error = exact ? 4 * unit * fabs(sums[i]) : fraction * magnitudes[i];
+        estimates[i] = finish(t, chain, i, (estimate){sums[i], error}, unit);
+    }
     free(inputs[0]);
     free(inputs[1]);
     free(sums);

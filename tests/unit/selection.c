@@ -70,17 +70,17 @@ END_TEST
 
 static const struct {
     const char *words, *allowed;
-} precisions[] = {{"type=f32", " f32 f64 "},
+} precisions[] = {{"type=f32", " f32 f32_in_f64 f64 "},
                   {"type=f64 math=f16,bf16,tf32,relaxed", " f64 "},
-                  {"math=tf32", " tf32 f32 f64 "},
-                  {"math=tf32x3", " tf32x3 f32 f64 "},
-                  {"math=bf16", " bf16 tf32 f32 f64 "},
-                  {"type=f16 math=bf16", " f16 tf32 f32 f64 "},
-                  {"type=bf16 math=f16", " bf16 tf32 f32 f64 "},
-                  {"a_type=f16 b_type=bf16", " tf32 f32 f64 "},
-                  {"b_type=u4 b_scale=32x1", " f32 f64 "},
+                  {"math=tf32", " tf32 f32 f32_in_f64 f64 "},
+                  {"math=tf32x3", " tf32x3 f32 f32_in_f64 f64 "},
+                  {"math=bf16", " bf16 tf32 f32 f32_in_f64 f64 "},
+                  {"type=f16 math=bf16", " f16 tf32 f32 f32_in_f64 f64 "},
+                  {"type=bf16 math=f16", " bf16 tf32 f32 f32_in_f64 f64 "},
+                  {"a_type=f16 b_type=bf16", " tf32 f32 f32_in_f64 f64 "},
+                  {"b_type=u4 b_scale=32x1", " f32 f32_in_f64 f64 "},
                   {"type=s8", " int8 int32 "},
-                  {"type=u8 a_zero=tensor", " int8 int32 "}};
+                  {"type=u8 a_zero=tensor", " int9 int32 "}};
 
 START_TEST(no_entry_lowers_precision_or_adds_atomically_unasked) {
     clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
