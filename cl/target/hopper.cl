@@ -56,27 +56,26 @@ INLINE void draft_map(local uchar *draft, MapShape shape, int lane) {
     ((local uint *)draft)[lane] = 0;
     sync_warp();
     if (lane != 0) return;
-    PTX(SM90A("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;") SM90A(
-            "tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], 2;")
-            SM90A("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 0, %2;") SM90A(
-                "tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 1, %3;")
-                SM90A("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 2, %4;") SM90A(
-                    "tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], 0, %5;")
-                    SM90A("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], 1, %6;")
-                        SM90A("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 0, %7;")
-                            SM90A("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 1, "
-                                  "%8;") SM90A(
-                                "tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 2, 1;")
-                                SM90A("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 "
-                                      "[%0], 0, 1;") SM90A("tensormap.replace.tile.element_stride."
-                                                           "shared::cta.b1024.b32 [%0], 1, 1;")
-                                    SM90A("tensormap.replace.tile.element_stride.shared::cta.b1024."
-                                          "b32 [%0], 2, 1;")
-                                        SM90A("tensormap.replace.tile.swizzle_mode.shared::cta."
-                                              "b1024.b32 [%0], 3;")::"r"(shared_address(draft)),
-        "l"(shape.data), "r"(shape.line_length), "r"(shape.lines), "r"(shape.matrices),
-        "l"(shape.line_bytes), "l"(shape.matrix_bytes), "r"(shape.box_length), "r"(shape.box_lines)
+    // clang-format off
+    PTX(SM90A("tensormap.replace.tile.global_address.shared::cta.b1024.b64 [%0], %1;")
+        SM90A("tensormap.replace.tile.rank.shared::cta.b1024.b32 [%0], 2;")
+        SM90A("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 0, %2;")
+        SM90A("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 1, %3;")
+        SM90A("tensormap.replace.tile.global_dim.shared::cta.b1024.b32 [%0], 2, %4;")
+        SM90A("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], 0, %5;")
+        SM90A("tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [%0], 1, %6;")
+        SM90A("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 0, %7;")
+        SM90A("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 1, %8;")
+        SM90A("tensormap.replace.tile.box_dim.shared::cta.b1024.b32 [%0], 2, 1;")
+        SM90A("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], 0, 1;")
+        SM90A("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], 1, 1;")
+        SM90A("tensormap.replace.tile.element_stride.shared::cta.b1024.b32 [%0], 2, 1;")
+        SM90A("tensormap.replace.tile.swizzle_mode.shared::cta.b1024.b32 [%0], 3;")
+        :: "r"(shared_address(draft)),
+           "l"(shape.data), "r"(shape.line_length), "r"(shape.lines), "r"(shape.matrices),
+           "l"(shape.line_bytes), "l"(shape.matrix_bytes), "r"(shape.box_length), "r"(shape.box_lines)
         : "memory");
+    // clang-format on
 }
 
 INLINE void publish_map(global uchar *map, const local uchar *draft) {
