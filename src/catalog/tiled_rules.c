@@ -44,7 +44,7 @@ const char *cg_share_tile(int input, cg_design *design) {
            design->feed_items % (2 * route->fast_items) == 0)
         route->fast_items *= 2;
     route->loads = fast / route->vector / route->fast_items *
-                   (int)cg_ceil_div(slow, design->feed_items / route->fast_items);
+                   (int)cg_ceil_div((int64_t)slow * route->fast_items, design->feed_items);
     return route->loads > MAX_LOADS ? "an input is too finely strided for this tile" : NULL;
 }
 
