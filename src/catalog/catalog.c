@@ -74,6 +74,7 @@ static const cg_field family_fields[] = {
 
     {CONSTANT(miss_ns)},
     {CONSTANT(window_cycles)},
+    {CONSTANT(narrow_cycles)},
     {CONSTANT(fragment_cycles)},
     {CONSTANT(relay_cycles)},
     {CONSTANT(convert_cycles)},

@@ -24,7 +24,7 @@ typedef struct {
     double fill_ns;   // for each line outside an input, which the copy engine fills with zeros
 
     // A unit's cycles for one work-item's load, and what comes on top of it.
-    double load_cycles, window_cycles, fragment_cycles, relay_cycles;
+    double load_cycles, window_cycles, narrow_cycles, fragment_cycles, relay_cycles;
     double convert_cycles, expand_cycles; // for each element
     double spill_cycles;                  // for each register that does not fit
     double store_cycles;                  // for each store of results

@@ -51,6 +51,11 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
         each += constants->fragment_cycles * used *
                 (double)cg_max(design->routes[CLGEMM_A].vector / route->vector, 1);
     }
+    if (route->feed == CG_FEED_ASYNC && route->vector * from->bits < 128 &&
+        design->recipe.loop == CG_LOOP_SPECIALISED)
+        each +=
+            constants
+                ->narrow_cycles; // these pass through the little that is left of the first cache
     if (route->feed == CG_FEED_REGISTERS)
         each += constants->relay_cycles * design->planes *
                 (route->k_major == route->local_k_major ? 1 : route->vector);

@@ -179,15 +179,28 @@ static void try_packings(search *s, cg_recipe recipe) {
     }
 }
 
+static bool has_forced_kind(const cg_recipe *forced, const cg_entry *entry) {
+    return !forced ||
+           ((!forced->loop || forced->loop == entry->recipe.loop) &&
+            (!forced->mma || forced->mma == (entry->recipe.mma ? entry->recipe.mma : CG_MMA_FMA)));
+}
+
+// A recipe reaches other families' entries only if the device's own have none of its kind.
+static bool must_borrow(const cg_request *request) {
+    const cg_catalog *catalog = request->catalog;
+    for (int i = 0; request->forced && i < catalog->entry_count; i++)
+        if (catalog->entries[i].suits_device &&
+            has_forced_kind(request->forced, &catalog->entries[i]))
+            return false;
+    return request->forced != NULL;
+}
+
 // A forced recipe picks entries by name, loop and instruction; its other fields replace theirs.
-static const char *filter(const cg_request *request, const cg_entry *named, const cg_entry *entry) {
-    const cg_recipe *forced = request->forced;
+static const char *filter(const cg_request *request, const cg_entry *named, bool borrows,
+                          const cg_entry *entry) {
     if (named) return entry == named ? NULL : not_forced;
-    if (forced &&
-        ((forced->loop && forced->loop != entry->recipe.loop) ||
-         (forced->mma && forced->mma != (entry->recipe.mma ? entry->recipe.mma : CG_MMA_FMA))))
-        return not_forced;
-    return entry->suits_device || (forced && (forced->loop || forced->mma)) ? NULL : other_family;
+    if (!has_forced_kind(request->forced, entry)) return not_forced;
+    return entry->suits_device || borrows ? NULL : other_family;
 }
 
 static void score(const cg_request *request, const orientations *seen, double leader,
@@ -265,6 +278,7 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
     orientations seen;
     orient(contraction, &seen);
     double leader = HUGE_VAL;
+    bool borrows = must_borrow(request);
 
     for (; selection->count < catalog->entry_count; selection->count++) {
         cg_choice *choice = &selection->storage[selection->count];
@@ -273,7 +287,7 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         choice->nanoseconds = 0;
         choice->is_preferred = false;
         choice->design.recipe = choice->entry->recipe;
-        choice->rejection = filter(request, named, choice->entry);
+        choice->rejection = filter(request, named, borrows, choice->entry);
         if (!choice->rejection) score(request, &seen, leader, choice);
         if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
         if (request->preferred) score_preferred(request, &seen, choice);

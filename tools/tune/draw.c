@@ -108,7 +108,8 @@ static void draw_gemm(draw *d, tool_text *text) {
         k = aligned_size(d, 16, 512);
     }
     if (d->type == INT4) k = round_up(k, WEIGHT_GROUP);
-    if (is_odd) n += 1, k -= 1, m += m > 16;
+    long nudge = is_odd ? 1L << (log_uniform(d, 1, 7) / 3) : 0; // mostly 1, else 2 or 4
+    if (is_odd) n += nudge, k -= nudge, m += m > 16 ? nudge : 0;
     tool_text_format(text, "gemm");
     if (d->kind == BATCHED && d->type != INT4)
         tool_text_format(text, " batch=%ld", log_uniform(d, 8, 4096));

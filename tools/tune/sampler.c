@@ -21,6 +21,7 @@ tool_status sampler_read(const tool_arguments *arguments, sampler *from) {
     TOOL_TRY(tool_option_integer(arguments, "--candidates", 1, MAX_TRIALS, &from->candidates));
     from->programs = 4 * from->shapes;
     TOOL_TRY(tool_option_integer(arguments, "--programs", 1, 1000000, &from->programs));
+    TOOL_TRY(tool_option_real(arguments, "--shortest-ms", 0, 10000, &from->shortest_ms));
     return tool_option_real(arguments, "--longest-ms", 0.01, 10000, &from->longest_ms);
 }
 
@@ -74,8 +75,8 @@ static tool_status try_problem(sampler *from, const char *text) {
     tool_status status = TOOL_OK;
     if (fits_device(from, problem) && !program_set_has(&from->problems_seen, hash_of_text(text)))
         status = list_candidates(from->session, problem, leader, &from->ranked);
-    if (from->ranked.count && 1e3 * from->ranked.items[0].predicted_seconds > from->longest_ms)
-        from->ranked.count = 0;
+    double expected_ms = from->ranked.count ? 1e3 * from->ranked.items[0].predicted_seconds : 0;
+    if (expected_ms > from->longest_ms || expected_ms < from->shortest_ms) from->ranked.count = 0;
     if (from->ranked.count) status = list_candidates(from->session, problem, field, &from->ranked);
     clgemm_problem_destroy(problem);
     return status == TOOL_UNSUPPORTED ? TOOL_OK : status;

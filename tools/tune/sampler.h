@@ -9,7 +9,7 @@
 typedef struct {
     draw_rules rules;
     int64_t shapes, candidates, programs;
-    double longest_ms;
+    double shortest_ms, longest_ms;
     const char *skipped; // entries, joined by commas
     const tool_session *session;
     int drawn, next_index;

@@ -15,6 +15,7 @@
     {"--kinds", "KIND,...", "gemm (tiled, skinny, deep, batched), conv (pointwise, spatial, first, depthwise)"}, \
     {"--types", "TYPE,...", "any of f16, f32, f64, tf32, int8, fp8 and int4"},                     \
     {"--longest-ms", "MS", "draw no problem expected to take longer; by default 1.5, on a CPU 20"}, \
+    {"--shortest-ms", "MS", "nor one expected to take less"},                                      \
     {"--skip", "ENTRY,...", "entries to leave out"},                                               \
     TESTBED_OPTIONS
 // clang-format on
