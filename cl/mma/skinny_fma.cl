@@ -2,6 +2,7 @@
 // In the end, work-item r adds up row r. The contract is in loop/skinny.cl.
 
 enum {
+    STREAM_REACH = 1,
     RUN_K = A_K_MAJOR ? A_VECTOR : 1, // a vector of A runs along one of the two
     RUN_ROWS = A_K_MAJOR ? 1 : A_VECTOR,
     ROW_SHARERS = A_K_MAJOR ? A_FAST_ITEMS : A_SLOW_ITEMS,
@@ -30,18 +31,18 @@ INLINE void stream_start(Stream *stream, const Call *call, const Work *work, loc
     }
 }
 
-INLINE void stream_step(Stream *stream, const Call *call, int k, acc_t *sums, local uchar *memory,
-                        int item) {
+INLINE void stream_step(Stream *stream, const Call *call, int k, bool is_early, acc_t *sums,
+                        local uchar *memory, int item) {
     a_Loaded a[A_K_LOADS][A_ROW_LOADS];
     b_Loaded b[A_K_LOADS][TILE_N][RUN_K / B_VECTOR];
     FOR_EACH (j, A_K_LOADS) {
         int first = k + a_k_of(item, j);
         FOR_EACH (r, A_ROW_LOADS)
-            a[j][r] = a_fetch_at(call, stream->batch, stream->rows[r], a_k_part(call, first), true);
+            a[j][r] = a_fetch_known(call, stream->batch, stream->rows[r], first, is_early);
         FOR_EACH (c, TILE_N)
             FOR_EVERY (e, RUN_K, B_VECTOR)
-                b[j][c][e / B_VECTOR] = b_fetch_at(call, stream->batch, stream->cols[c],
-                                                   b_k_part(call, first + e), true);
+                b[j][c][e / B_VECTOR] =
+                    b_fetch_known(call, stream->batch, stream->cols[c], first + e, is_early);
     }
     issue_loads();
     FOR_EACH (j, A_K_LOADS) {

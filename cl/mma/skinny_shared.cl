@@ -2,6 +2,8 @@
 // read it from the cache would all want the same banks. Both inputs are loaded one step ahead. The
 // contract is in loop/skinny.cl.
 
+enum { STREAM_REACH = 2 };
+
 typedef struct {
     int batch, end, stage;
     a_Part rows[ACC_ROWS];
@@ -9,8 +11,9 @@ typedef struct {
     b_Feed b;
 } Stream;
 
-INLINE void load_step(Stream *stream, const Call *call, int k, local uchar *memory, uint item) {
-    load_step_of_a(&stream->a, call, stream->batch, stream->rows, k + lane_k(item));
+INLINE void load_step(Stream *stream, const Call *call, int k, bool is_inside, local uchar *memory,
+                      uint item) {
+    load_step_of_a(&stream->a, call, stream->batch, stream->rows, k + lane_k(item), is_inside);
     b_feed_load(&stream->b, call, k, item);
     b_feed_copy(&stream->b, call, k, memory + stream->stage, 0, item);
     commit_copies();
@@ -23,11 +26,11 @@ INLINE void stream_start(Stream *stream, const Call *call, const Work *work, loc
     stream->stage = 0;
     find_rows(stream->rows, call, work, item);
     b_feed_start(&stream->b, call, work->batch, work->col, item);
-    if (work->step < work->end) load_step(stream, call, work->step * TILE_K, memory, item);
+    if (work->step < work->end) load_step(stream, call, work->step * TILE_K, false, memory, item);
 }
 
-INLINE void stream_step(Stream *stream, const Call *call, int k, acc_t *sums, local uchar *memory,
-                        uint item) {
+INLINE void stream_step(Stream *stream, const Call *call, int k, bool is_early, acc_t *sums,
+                        local uchar *memory, uint item) {
     enum { PIECE = 16 / FACTOR_BYTES };
     local uchar *b_tile = memory + stream->stage;
     b_feed_store(&stream->b, b_tile, item);
@@ -35,7 +38,9 @@ INLINE void stream_step(Stream *stream, const Call *call, int k, acc_t *sums, lo
     barrier(CLK_LOCAL_MEM_FENCE);
     StepOfA a = stream->a;
     stream->stage = B_TILE_BYTES - stream->stage;
-    if (k + TILE_K < stream->end) load_step(stream, call, k + TILE_K, memory, item);
+    if (is_early || k + TILE_K < stream->end)
+        load_step(stream, call, k + TILE_K, is_early, memory, item);
+    issue_loads();
     FOR_EACH (turn, TURNS) {
         TurnOfB b;
         FOR_EACH (run, ACC_RUNS) {

@@ -38,12 +38,13 @@ INLINE void find_rows(a_Part *rows, const Call *call, const Work *work, uint ite
         rows[r] = a_row_part(call, work->batch, work->row + acc_row(item % SLICE_ITEMS, r));
 }
 
-INLINE void load_step_of_a(StepOfA *a, const Call *call, int batch, const a_Part *rows, int k) {
+INLINE void load_step_of_a(StepOfA *a, const Call *call, int batch, const a_Part *rows, int k,
+                           bool is_inside) {
     FOR_EACH (turn, TURNS)
         FOR_EACH (r, ACC_ROWS)
             FOR_EVERY (e, LANE_K, A_VECTOR)
                 a->of[turn][r][e / A_VECTOR] =
-                    a_fetch_at(call, batch, rows[r], a_k_part(call, k + turn * QUAD_K + e), true);
+                    a_fetch_known(call, batch, rows[r], k + turn * QUAD_K + e, is_inside);
 }
 
 INLINE void multiply_turn(acc_t *sums, const StepOfA *a, int turn, const TurnOfB *b) {
