@@ -105,19 +105,13 @@ static double store_time(const cg_constants *constants, const cg_traits *traits,
            time_for(stored * traits->d_bits / 8, constants->store_rate);
 }
 
-static double packing_time(const cg_constants *constants, const cg_traits *traits,
-                           const cg_recipe *recipe) {
+double cg_packing_time(const cg_constants *constants, const cg_traits *traits,
+                       const cg_recipe *recipe) {
     double time = 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_packs(recipe, input))
             time += traits->inputs[input].bytes / constants->pack_rate + constants->gap_ns;
     return time;
-}
-
-double cg_least_packing(const cg_constants *constants, const cg_traits *traits,
-                        const cg_recipe *recipe) {
-    int launches = 1 + cg_packs(recipe, CLGEMM_A) + cg_packs(recipe, CLGEMM_B);
-    return most(packing_time(constants, traits, recipe), launches * constants->launch_ns);
 }
 
 // A CPU's tiles are counted in vector instructions.
@@ -146,7 +140,7 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                       .tile = measured->tile_ns,
                       .store = store_time(constants, traits, design, cycle),
                       .memory = traits->output_bytes / constants->memory_rate,
-                      .packing = packing_time(constants, traits, recipe),
+                      .packing = cg_packing_time(constants, traits, recipe),
                       .launches = 1};
     double loading = design->spills * constants->spill_cycles;
     double arriving = 0;
@@ -168,6 +162,7 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
     double compute =
         outputs * recipe->tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;
     if (recipe->promote == CG_YES) compute += outputs * constants->promote_cycles;
+    costs.arithmetic = cycle * compute;
     double issue = loading * design->feed_items;
     // A producer issues its loads beside the arithmetic; any other work-item, instead of it.
     bool has_producer = design->feed_items < design->items;
@@ -264,11 +259,12 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
 
 double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
                             const cg_costs *costs, const cg_traits *traits,
-                            const cg_design *design) {
-    const int *tile = design->recipe.tile;
+                            const cg_recipe *recipe) {
+    const int *tile = recipe->tile;
     double tiles = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
                    (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
                    (double)traits->length[CG_BATCH];
     double busy = tiles * (double)traits->length[CG_K] / tile[2] * costs->step / facts->units;
-    return costs->packing + constants->gap_ns + costs->start + overlapped(busy, 0, costs->memory);
+    return most(costs->packing + constants->gap_ns + costs->start + most(busy, costs->memory),
+                costs->launches * constants->launch_ns);
 }

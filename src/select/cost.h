@@ -8,6 +8,7 @@
 // The parts of the estimate that do not depend on the schedule, in nanoseconds.
 typedef struct {
     double step;       // that one step of one work-group keeps a unit busy
+    double arithmetic; // the part of that which no other route for the inputs would save
     double lone_step;  // the least that a step takes
     double store;      // that storing one tile keeps a unit busy
     double tile;       // the latency of starting and finishing one
@@ -23,13 +24,12 @@ typedef struct {
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design);
-// No kernel makes a recipe that packs faster than this.
-double cg_least_packing(const cg_constants *constants, const cg_traits *traits,
-                        const cg_recipe *recipe);
+double cg_packing_time(const cg_constants *constants, const cg_traits *traits,
+                       const cg_recipe *recipe);
 // No schedule makes the design faster than this.
 double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
                             const cg_costs *costs, const cg_traits *traits,
-                            const cg_design *design);
+                            const cg_recipe *recipe);
 double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, const cg_costs *costs,
                       const cg_design *design);
 

@@ -133,9 +133,21 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
     s->costs = cg_kernel_costs(request->facts, &request->catalog->constants,
                                &s->best->entry->measured, s->traits, &s->design);
     s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
-                                    s->traits, &s->design);
+                                    s->traits, &s->design.recipe);
     if (could_matter(s, s->least)) try_schedules(s, recipe);
     return true;
+}
+
+// Whether the kernel in hand is worth designing again with other routes for its inputs.
+static bool could_gain(const search *s, const cg_recipe *recipe, double step) {
+    const cg_constants *constants = &s->request->catalog->constants;
+    if (s->best->nanoseconds == 0) return true;
+    cg_costs ideal = s->costs;
+    ideal.step = step;
+    ideal.packing = cg_packing_time(constants, s->traits, recipe);
+    ideal.launches = 1 + cg_packs(recipe, CLGEMM_A) + cg_packs(recipe, CLGEMM_B);
+    return could_matter(s, cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits,
+                                                &s->best->design.recipe));
 }
 
 // A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
@@ -163,10 +175,9 @@ static void try_packings(search *s, cg_recipe recipe) {
          recipe.loop != CG_LOOP_DIRECT))
         return;
     int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
-    for (int set = 1; set <= wanted; set++) {
+    for (int set = wanted; set > 0; set--) {
         recipe.pack = CG_PACK_NONE + set;
-        if ((set & wanted) == set &&
-            could_matter(s, cg_least_packing(&s->request->catalog->constants, s->traits, &recipe)))
+        if ((set & wanted) == set && could_gain(s, &recipe, s->costs.arithmetic))
             try_kernel(s, &recipe);
     }
     // Tensor maps live in workspace, which the caller may have denied.
@@ -227,7 +238,10 @@ static void score(const cg_request *request, const orientations *seen, double le
         if (wanted != swap && wanted != CG_SWAP_EITHER) continue;
         s.traits = &traits[swap == CG_YES];
         recipe.swap = swap;
-        try_packings(&s, recipe);
+        // A CPU's tiles follow the orientation. Other tiles stay, and their steps cost at least
+        // half.
+        if (recipe.loop == CG_LOOP_PACKED || could_gain(&s, &recipe, s.costs.step / 2))
+            try_packings(&s, recipe);
     }
 }
 
@@ -241,20 +255,30 @@ static void score_preferred(const cg_request *request, const orientations *seen,
     if (!tried.rejection) *choice = tried;
 }
 
-static int specificity(const cg_choice *choice) {
-    if (choice->rejection == not_forced) return 3;
-    if (choice->rejection == other_family) return 2;
-    return choice->rejection == other_types ? 1 : 0;
+// Accepted entries by their times, then the rejected ones, those that came nearest first.
+static double rank_of(const cg_choice *choice) {
+    static const double rejected = 1e300;
+    if (choice->rejection == not_forced) return 4 * rejected;
+    if (choice->rejection == other_family) return 3 * rejected;
+    if (choice->rejection) return choice->rejection == other_types ? 2 * rejected : rejected;
+    return choice->is_preferred ? -1 : fmin(choice->nanoseconds, rejected / 2);
 }
 
-static int compare_choices(const void *left, const void *right) {
-    const cg_choice *a = *(cg_choice *const *)left;
-    const cg_choice *b = *(cg_choice *const *)right;
-    if (!a->rejection != !b->rejection) return a->rejection ? 1 : -1;
-    if (a->is_preferred != b->is_preferred) return a->is_preferred ? -1 : 1;
-    if (a->nanoseconds != b->nanoseconds) return a->nanoseconds < b->nanoseconds ? -1 : 1;
-    if (specificity(a) != specificity(b)) return specificity(a) - specificity(b);
-    return a < b ? -1 : a > b;
+// After all that rank no lower, so that ties keep the catalog's order.
+static void insert_choice(cg_selection *selection, cg_choice *choice) {
+    cg_choice **choices = selection->choices;
+    int low = 0;
+    choice->rank = rank_of(choice);
+    for (int high = selection->count; low < high;) {
+        int middle = (low + high) / 2;
+        if (choices[middle]->rank <= choice->rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    memmove((void *)(choices + low + 1), (const void *)(choices + low),
+            (size_t)(selection->count - low) * sizeof *choices);
+    choices[low] = choice;
 }
 
 clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,
@@ -282,7 +306,6 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
 
     for (; selection->count < catalog->entry_count; selection->count++) {
         cg_choice *choice = &selection->storage[selection->count];
-        selection->choices[selection->count] = choice;
         choice->entry = &catalog->entries[selection->count];
         choice->nanoseconds = 0;
         choice->is_preferred = false;
@@ -292,8 +315,8 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
         if (request->preferred) score_preferred(request, &seen, choice);
         selection->accepted += !choice->rejection;
+        insert_choice(selection, choice);
     }
-    qsort(selection->choices, (size_t)selection->count, sizeof(cg_choice *), compare_choices);
     return CLGEMM_SUCCESS;
 }
 

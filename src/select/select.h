@@ -18,6 +18,7 @@ typedef struct {
     const char *rejection; // NULL if the entry can run the contraction
     bool is_preferred;
     double nanoseconds;
+    double rank;      // lower goes first
     cg_design design; // the entry's best; of a rejected entry, only the recipe
 } cg_choice;
 
