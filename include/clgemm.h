@@ -474,6 +474,11 @@ CLGEMM_API bool clgemm_ranking_suits_device(const clgemm_ranking *ranking, int i
 CLGEMM_API double clgemm_ranking_nanoseconds(const clgemm_ranking *ranking, int index);
 CLGEMM_API size_t clgemm_ranking_workspace_size(const clgemm_ranking *ranking, int index);
 
+/* The recipe that ranks first, found as planning finds it: faster than by ranking every entry. */
+CLGEMM_API clgemm_status clgemm_recipe(const clgemm_context *context, const clgemm_problem *problem,
+                                       const clgemm_options *options, char *text, size_t capacity,
+                                       size_t *length);
+
 /* The OpenCL C text that planning would compile for the problem's largest product. */
 CLGEMM_API clgemm_status clgemm_source(const clgemm_context *context, const clgemm_problem *problem,
                                        const clgemm_options *options, char *text, size_t capacity,

@@ -30,6 +30,7 @@ typedef struct {
 clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *problem,
                            const clgemm_options *options, cg_job *job);
 // Ranks the entries for one of its contractions. A tuned recipe that still runs comes first.
-clgemm_status cg_job_select(const cg_job *job, int contraction, cg_selection *selection);
+clgemm_status cg_job_select(const cg_job *job, int contraction, bool wants_winner,
+                            cg_selection *selection);
 
 #endif

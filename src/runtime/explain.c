@@ -24,12 +24,12 @@ struct clgemm_ranking {
 
 // On success the caller frees the job's lowering and the selection.
 static clgemm_status select_largest(const clgemm_context *context, const clgemm_problem *problem,
-                                    const clgemm_options *options, cg_job *job,
+                                    const clgemm_options *options, bool wants_winner, cg_job *job,
                                     cg_selection *selection) {
     CG_TRY(cg_job_begin(context, problem, options, job));
     clgemm_status status =
         job->lowering.count
-            ? cg_job_select(job, cg_largest_contraction(&job->lowering), selection)
+            ? cg_job_select(job, cg_largest_contraction(&job->lowering), wants_winner, selection)
             : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem is empty, so no kernel runs");
     if (status != CLGEMM_SUCCESS) free(job->lowering.items);
     return status;
@@ -42,13 +42,13 @@ static void describe(const cg_selection *selection, clgemm_ranking *ranking) {
     for (int i = 0; i < ranking->count; i++) {
         const cg_choice *choice = selection->choices[i];
         ranked *item = &ranking->items[i];
-        *item = (ranked){.recipe = choice->design.recipe,
-                         .text = texts + (size_t)i * RECIPE_BYTES,
-                         .rejection = choice->rejection,
-                         .suits_device = choice->entry->suits_device,
-                         .nanoseconds = choice->nanoseconds,
-                         .workspace_bytes =
-                             choice->rejection ? 0 : (size_t)choice->design.workspace.size};
+        *item = (ranked){
+            .recipe = choice->rejection ? choice->entry->recipe : choice->design.recipe,
+            .text = texts + (size_t)i * RECIPE_BYTES,
+            .rejection = choice->rejection,
+            .suits_device = choice->entry->suits_device,
+            .nanoseconds = choice->nanoseconds,
+            .workspace_bytes = choice->rejection ? 0 : (size_t)choice->design.workspace.size};
         item->text[0] = '\0';
     }
 }
@@ -58,7 +58,7 @@ clgemm_status clgemm_ranking_create(const clgemm_context *context, const clgemm_
     CG_REQUIRE(ranking);
     cg_job job;
     cg_selection selection;
-    CG_TRY(select_largest(context, problem, options, &job, &selection));
+    CG_TRY(select_largest(context, problem, options, false, &job, &selection));
     clgemm_ranking *made =
         malloc(sizeof *made + (size_t)selection.count * (sizeof(ranked) + RECIPE_BYTES));
     if (made) describe(&selection, made);
@@ -134,8 +134,25 @@ clgemm_status clgemm_source(const clgemm_context *context, const clgemm_problem 
                             size_t *length) {
     cg_job job;
     cg_selection selection;
-    CG_TRY(select_largest(context, problem, options, &job, &selection));
+    CG_TRY(select_largest(context, problem, options, true, &job, &selection));
     clgemm_status status = deliver_source(&job, &selection, text, capacity, length);
+    cg_selection_free(&selection);
+    free(job.lowering.items);
+    return status;
+}
+
+clgemm_status clgemm_recipe(const clgemm_context *context, const clgemm_problem *problem,
+                            const clgemm_options *options, char *text, size_t capacity,
+                            size_t *length) {
+    cg_job job;
+    cg_selection selection;
+    CG_TRY(select_largest(context, problem, options, true, &job, &selection));
+    clgemm_status status = cg_selection_require(&selection);
+    if (status == CLGEMM_SUCCESS) {
+        cg_text recipe = {0};
+        cg_recipe_print(&selection.choices[0]->design.recipe, &recipe);
+        status = cg_text_deliver(&recipe, text, capacity, length);
+    }
     cg_selection_free(&selection);
     free(job.lowering.items);
     return status;

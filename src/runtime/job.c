@@ -34,9 +34,11 @@ clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *
                             &job->lowering);
 }
 
-clgemm_status cg_job_select(const cg_job *job, int contraction, cg_selection *selection) {
+clgemm_status cg_job_select(const cg_job *job, int contraction, bool wants_winner,
+                            cg_selection *selection) {
     const cg_contraction *item = &job->lowering.items[contraction];
     cg_request request = job->request;
+    request.wants_winner = wants_winner;
     // A recipe speaks of the products, not of the fills and sums beside them.
     bool is_product = contraction == cg_largest_contraction(&job->lowering) ||
                       (!item->is_sums && item->axes[CG_K].length > 0);

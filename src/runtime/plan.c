@@ -114,7 +114,7 @@ static clgemm_status add_design(clgemm_context *context, const cg_job *job, int 
 }
 
 static clgemm_status add_first_that_builds(clgemm_context *context, const cg_job *job, int index,
-                                           const cg_selection *selection, clgemm_plan *plan) {
+                                           cg_selection *selection, clgemm_plan *plan) {
     clgemm_status status = cg_selection_require(selection);
     for (int rank = 0; rank < selection->accepted; rank++) {
         const cg_design *design = &selection->choices[rank]->design;
@@ -130,6 +130,10 @@ static clgemm_status add_first_that_builds(clgemm_context *context, const cg_job
         cg_error_prefix("entry %s", design->recipe.entry);
         if (!job->options.allows_fallback || status == CLGEMM_OUT_OF_MEMORY) break;
         if (!plan->fallback.data) cg_text_add(&plan->fallback, clgemm_last_error());
+        if (rank > 0) continue;
+        // Only now are the other entries worth ranking.
+        cg_selection_free(selection);
+        CG_TRY(cg_job_select(job, index, false, selection));
     }
     return status;
 }
@@ -195,7 +199,7 @@ static void log_plan(const cg_job *job, const clgemm_plan *plan) {
 static clgemm_status fill_plan(clgemm_context *context, const cg_job *job, clgemm_plan *plan) {
     for (int i = 0; i < job->lowering.count; i++) {
         cg_selection selection;
-        CG_TRY(cg_job_select(job, i, &selection));
+        CG_TRY(cg_job_select(job, i, true, &selection));
         clgemm_status status = add_first_that_builds(context, job, i, &selection, plan);
         cg_selection_free(&selection);
         CG_TRY(status);

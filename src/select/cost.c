@@ -23,10 +23,9 @@ static double overlapped(double a, double b, double c) {
 // A rate that a family leaves out is no limit.
 static double time_for(double amount, double rate) { return rate > 0 ? amount / rate : 0; }
 
-static double multiply_adds_a_cycle(const cg_constants *constants, const cg_design *design) {
-    int multiply = design->multiply;
-    if (design->recipe.mma == CG_MMA_DOT) return 2 * constants->f32_rate;
-    if (design->recipe.mma == CG_MMA_FMA) {
+static double multiply_adds_a_cycle(const cg_constants *constants, int mma, int multiply) {
+    if (mma == CG_MMA_DOT) return 2 * constants->f32_rate;
+    if (mma <= CG_MMA_FMA) {
         if (multiply == CG_MUL_F64) return constants->f64_rate;
         return multiply == CG_MUL_INT32 ? constants->f32_rate / 2 : constants->f32_rate;
     }
@@ -121,7 +120,8 @@ static void price_packed(const cg_constants *constants, const cg_measured *measu
     cg_cpu_prices prices = cg_cpu_prices_of(traits, design);
     cg_cpu_work work = cg_cpu_tile_work(&prices, cg_min(tile[0], traits->length[CG_M]),
                                         cg_min(tile[1], traits->length[CG_N]));
-    double instruction = cycle * prices.lanes / multiply_adds_a_cycle(constants, design);
+    double instruction = cycle * prices.lanes /
+                         multiply_adds_a_cycle(constants, design->recipe.mma, design->multiply);
     double compute = instruction * work.multiplies + cycle * work.loads * constants->load_cycles;
     // The last step may be a short one.
     double depth = (double)prices.depth / (double)cg_ceil_div(prices.depth, tile[2]);
@@ -159,8 +159,9 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
         price_packed(constants, measured, cycle, traits, design, &costs);
         return costs;
     }
-    double compute =
-        outputs * recipe->tile[2] / multiply_adds_a_cycle(constants, design) / measured->efficiency;
+    double compute = outputs * recipe->tile[2] /
+                     multiply_adds_a_cycle(constants, design->recipe.mma, design->multiply) /
+                     measured->efficiency;
     if (recipe->promote == CG_YES) compute += outputs * constants->promote_cycles;
     costs.arithmetic = cycle * compute;
     double issue = loading * design->feed_items;
@@ -216,6 +217,12 @@ static double joining_time(const cg_facts *facts, const cg_constants *constants,
            all / facts->units;
 }
 
+// Among designs that the launch rate limits, the one that frees the device first wins.
+static double with_launches(const cg_constants *constants, int launches, double device) {
+    double host = launches * constants->launch_ns;
+    return most(device, host) + least(device, host) * host / (device + host) / 8;
+}
+
 double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, const cg_costs *costs,
                       const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
@@ -251,10 +258,8 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     double working = at_once == 1 ? overlapped(most(kernel.busy, kernel.latency), cached, 0)
                                   : overlapped(kernel.busy, kernel.latency, cached);
     double running = overlapped(working + kernel.exposed, costs->memory, 0);
-    double device = costs->packing + constants->gap_ns + costs->start + running + joining;
-    // Among designs that the launch rate limits, the one that frees the device first wins.
-    double host = launches * constants->launch_ns;
-    return most(device, host) + least(device, host) * host / (device + host) / 8;
+    return with_launches(constants, launches,
+                         costs->packing + constants->gap_ns + costs->start + running + joining);
 }
 
 double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
@@ -264,7 +269,36 @@ double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants
     double tiles = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
                    (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
                    (double)traits->length[CG_BATCH];
-    double busy = tiles * (double)traits->length[CG_K] / tile[2] * costs->step / facts->units;
-    return most(costs->packing + constants->gap_ns + costs->start + most(busy, costs->memory),
-                costs->launches * constants->launch_ns);
+    double busy = tiles * (double)traits->length[CG_K] / (double)cg_max(tile[2], 1) * costs->step /
+                  facts->units;
+    return with_launches(constants, costs->launches,
+                         costs->packing + constants->gap_ns + costs->start +
+                             most(busy, costs->memory));
+}
+
+double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, const cg_entry *entry,
+                      const cg_traits *traits) {
+    cg_recipe unit_step = entry->recipe;
+    unit_step.tile[2] = 1;
+    const int *tile = unit_step.tile;
+    int allowed = unit_step.multiply & traits->multiplies;
+    if (!allowed || !tile[0] || !tile[1]) return 0;
+    int fastest = 1;
+    while (!(allowed >> fastest & 1)) fastest++;
+    double bits = 0;
+    cg_costs costs = {.start = entry->measured.start_ns,
+                      .memory = traits->output_bytes / constants->memory_rate,
+                      .launches = 1};
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        bits += (double)cg_min(tile[input], traits->length[cg_outer_axis(input)]) *
+                traits->inputs[input].bits;
+        costs.memory += traits->inputs[input].bytes / constants->memory_rate;
+    }
+    double cycles = (double)tile[0] * tile[1] /
+                    multiply_adds_a_cycle(constants, unit_step.mma, fastest) /
+                    entry->measured.efficiency;
+    costs.step =
+        overlapped(cycles * 1000 / facts->clock_mhz,
+                   bits / 8 * (1 / constants->unit_rate + constants->line_ns / CG_LINE_BYTES), 0);
+    return cg_least_nanoseconds(facts, constants, &costs, traits, &unit_step);
 }

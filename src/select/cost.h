@@ -26,6 +26,9 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_design *design);
 double cg_packing_time(const cg_constants *constants, const cg_traits *traits,
                        const cg_recipe *recipe);
+// No design makes the entry faster than this, if it keeps its tile's rows and columns.
+double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, const cg_entry *entry,
+                      const cg_traits *traits);
 // No schedule makes the design faster than this.
 double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
                             const cg_costs *costs, const cg_traits *traits,

@@ -11,6 +11,7 @@ typedef struct {
     const cg_recipe *forced;    // NULL, or fields that replace each entry's own
     const cg_recipe *preferred; // NULL, or a recipe that ranks first if it can run
     int64_t workspace_limit;
+    bool wants_winner; // alone: entries that cannot win are rejected without being designed
 } cg_request;
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     bool is_preferred;
     double nanoseconds;
     double rank;      // lower goes first
-    cg_design design; // the entry's best; of a rejected entry, only the recipe
+    cg_design design; // the entry's best, unless it is rejected
 } cg_choice;
 
 typedef struct {

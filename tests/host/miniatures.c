@@ -34,7 +34,7 @@ static int check_choices(clgemm_context *context, const cg_job *job, int index, 
     cg_miniature *miniature = test_alloc(1, sizeof *miniature);
     cg_selection selection;
     int checked = 0;
-    ASSERT_OK(cg_job_select(job, index, &selection));
+    ASSERT_OK(cg_job_select(job, index, false, &selection));
     for (int rank = 0; rank < selection.accepted && checked < BEST; rank++) {
         const cg_design *design = &selection.choices[rank]->design;
         if (!cg_wants_self_check(CLGEMM_CHECK_VENDOR, design)) continue;

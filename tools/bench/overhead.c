@@ -2,6 +2,7 @@
 
 #include "bench/programs.h"
 #include "bench/race.h"
+#include "bench/recipes.h"
 #include "common/files.h"
 
 #include <stdio.h>
@@ -135,13 +136,13 @@ static tool_status report_calls(const probe *test) {
     return TOOL_OK;
 }
 
-static tool_status time_ranking(const probe *test, const clgemm_problem *problem, double *seconds) {
-    clgemm_ranking *ranking = NULL;
+static tool_status time_selection(const probe *test, const clgemm_problem *problem,
+                                  double *seconds) {
+    char recipe[2 * BRIEF_BYTES];
     double start = tool_seconds();
-    clgemm_status status =
-        clgemm_ranking_create(test->session.context, problem, test->session.options, &ranking);
+    clgemm_status status = clgemm_recipe(test->session.context, problem, test->session.options,
+                                         recipe, sizeof recipe, NULL);
     *seconds = tool_seconds() - start;
-    clgemm_ranking_destroy(ranking);
     return tool_library(status);
 }
 
@@ -158,18 +159,18 @@ static tool_status time_planning(const probe *test, const clgemm_problem *proble
 
 // The shapes are near each other and share a few programs, so the median compiles nothing.
 static tool_status report_selection(const probe *test) {
-    double ranking[SHAPES];
+    double selection[SHAPES];
     double planning[SHAPES];
     for (int i = 0; i < SHAPES; i++) {
         clgemm_problem *problem = NULL;
         TOOL_TRY(make_problem(test, 1537 + i, 4096, 2048, &problem));
-        tool_status status = time_ranking(test, problem, &ranking[i]);
+        tool_status status = time_selection(test, problem, &selection[i]);
         if (status == TOOL_OK) status = time_planning(test, problem, &planning[i]);
         clgemm_problem_destroy(problem);
         TOOL_TRY(status);
     }
-    printf("%9.2f us  selection for a new shape, as clgemm_ranking_create\n",
-           1e6 * median_of(ranking, SHAPES));
+    printf("%9.2f us  selection for a new shape, as clgemm_recipe\n",
+           1e6 * median_of(selection, SHAPES));
     printf("%9.2f us  clgemm_plan_create for a new shape whose program is loaded\n",
            1e6 * median_of(planning, SHAPES));
     return TOOL_OK;

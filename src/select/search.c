@@ -1,0 +1,219 @@
+#include "select/search.h"
+
+#include "select/cost.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_STEPS_TO_SPLIT = 2 };
+
+// An entry that cannot come within this factor of the leader is scored without searching further.
+static const double hopeless = 1.25;
+
+typedef struct {
+    const cg_request *request;
+    const cg_traits *traits;
+    cg_choice *best;
+    double leader; // the best time of the entries before this one
+    cg_costs costs;
+    double least; // for the kernel in hand
+    cg_design design;
+} search;
+
+void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
+    enum { NARROW = 8 };
+    seen->swapped = *contraction;
+    cg_contraction_swap(&seen->swapped);
+    cg_traits_of(contraction, &seen->traits[CG_AS_GIVEN]);
+    cg_traits_of(&seen->swapped, &seen->traits[CG_SWAPPED]);
+    const cg_axis *batch = &contraction->axes[CG_BATCH];
+    seen->has_narrow_groups =
+        batch->length > 1 && batch->dims == 1 && contraction->axes[CG_N].length <= NARROW;
+    if (!seen->has_narrow_groups) return;
+    seen->by_groups = *contraction;
+    cg_contraction_swap_groups(&seen->by_groups);
+    cg_traits_of(&seen->by_groups, &seen->traits[CG_GROUPS_ALONG_N]);
+}
+
+static void reject(cg_choice *choice, const char *reason) {
+    if (choice->nanoseconds == 0) choice->rejection = reason;
+}
+
+static void try_schedule(search *s, int schedule, int64_t split, int finish) {
+    cg_design *design = &s->design;
+    design->recipe.schedule = schedule;
+    design->recipe.split = (int)cg_min(split, 4096);
+    bool scatters = s->traits->contraction->scatters;
+    design->recipe.finish = scatters ? CG_FINISH_ATOMIC : finish;
+    const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
+    if (!reason && (design->workspace.size > s->request->workspace_limit ||
+                    design->workspace.size - design->workspace.maps > MAX_PARTIAL_BYTES))
+        reason = "it needs more workspace than the limit";
+    if (reason) {
+        reject(s->best, reason);
+        return;
+    }
+    double time =
+        cg_nanoseconds(s->request->facts, &s->request->catalog->constants, &s->costs, design);
+    if (isnan(time)) time = HUGE_VAL; // from an overlay's absurd constants; it could not be sorted
+    if (s->best->nanoseconds > 0 && time >= s->best->nanoseconds) return;
+    s->best->nanoseconds = time;
+    s->best->rejection = NULL;
+    s->best->design = *design;
+    if (!cg_is_split(design) && !scatters) s->best->design.recipe.finish = 0;
+}
+
+static bool could_matter(const search *s, double least) {
+    return s->best->nanoseconds == 0 ||
+           (least < s->best->nanoseconds && least < hopeless * s->leader);
+}
+
+static void try_split(search *s, const cg_recipe *given, int schedule, int64_t split) {
+    if (given->finish) {
+        try_schedule(s, schedule, split, given->finish);
+        return;
+    }
+    try_schedule(s, schedule, split, CG_FINISH_STEP);
+    if (s->traits->can_add_atomically) try_schedule(s, schedule, split, CG_FINISH_ATOMIC);
+    if (cg_can(s->request->facts, CG_HAS_PTX)) try_schedule(s, schedule, split, CG_FINISH_LAST);
+}
+
+static void try_schedules(search *s, const cg_recipe *given) {
+    int usual = given->loop == CG_LOOP_SPECIALISED ? CG_SCHEDULE_PERSISTENT : CG_SCHEDULE_GRID;
+    int schedule = given->schedule ? given->schedule : usual;
+    if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM)) {
+        try_split(s, given, schedule, given->split ? given->split : 8);
+        return;
+    }
+    try_schedule(s, schedule, 1, 0);
+    if (s->best->rejection && !given->schedule) try_schedule(s, CG_SCHEDULE_PERSISTENT, 1, 0);
+    if (given->split || given->loop == CG_LOOP_PLAIN) return;
+
+    // Splitting pays only where the last wave leaves units idle.
+    int64_t units = s->request->facts->units;
+    int64_t slots = units * s->design.recipe.resident;
+    int64_t tiles = s->design.schedule.tiles;
+    int64_t most = s->design.schedule.steps / MIN_STEPS_TO_SPLIT;
+    const cg_constants *constants = &s->request->catalog->constants;
+    if (most < 2 || tiles > 8 * slots ||
+        !could_matter(s, s->least + fmin(constants->handover_ns, constants->join_ns)))
+        return;
+    int64_t tried = 1;
+    for (int64_t split = cg_min(slots / tiles, most); split > 1; split /= 2) {
+        try_split(s, given, schedule, split);
+        if (++tried > 3) break;
+    }
+    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots)
+        try_split(s, given, CG_SCHEDULE_STREAM, cg_min(most, 4));
+}
+
+static bool try_kernel(search *s, const cg_recipe *recipe) {
+    const cg_request *request = s->request;
+    const char *reason = cg_design_kernel(request->facts, s->traits, recipe, &s->design);
+    if (reason) {
+        reject(s->best, reason);
+        return false;
+    }
+    s->costs = cg_kernel_costs(request->facts, &request->catalog->constants,
+                               &s->best->entry->measured, s->traits, &s->design);
+    s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
+                                    s->traits, &s->design.recipe);
+    if (could_matter(s, s->least)) try_schedules(s, recipe);
+    return true;
+}
+
+// Whether the kernel in hand is worth designing again with other routes for its inputs.
+static bool could_gain(const search *s, const cg_recipe *recipe, double step) {
+    const cg_constants *constants = &s->request->catalog->constants;
+    if (s->best->nanoseconds == 0) return true;
+    cg_costs ideal = s->costs;
+    ideal.step = step;
+    ideal.packing = cg_packing_time(constants, s->traits, recipe);
+    ideal.launches = 1 + cg_packs(recipe, CLGEMM_A) + cg_packs(recipe, CLGEMM_B);
+    return could_matter(s, cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits,
+                                                &s->best->design.recipe));
+}
+
+// A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
+static bool might_pack(const search *s, bool designed, int input) {
+    const cg_input_traits *from = &s->traits->inputs[input];
+    const cg_route *route = &s->design.routes[input];
+    int64_t reuse = s->traits->length[cg_outer_axis(CLGEMM_B - input)];
+    if (!from->can_pack || from->dequantised || route->feed == CG_FEED_TMA || reuse < 256)
+        return false;
+    return !designed || from->vector * from->bits < 128 || route->k_major != route->local_k_major;
+}
+
+static void try_packings(search *s, cg_recipe recipe) {
+    bool open = recipe.pack == 0;
+    if (open) recipe.pack = CG_PACK_NONE;
+    bool designed = try_kernel(s, &recipe);
+    // A CPU's tiles may have been fitted to a split, for which there may be no workspace.
+    if (designed && recipe.loop == CG_LOOP_PACKED && !recipe.split &&
+        s->design.schedule.tiles < s->request->facts->units) {
+        recipe.split = 1;
+        try_kernel(s, &recipe);
+    }
+    if (!open || s->design.multiply == 0 ||
+        (recipe.loop != CG_LOOP_STAGED && recipe.loop != CG_LOOP_SPECIALISED &&
+         recipe.loop != CG_LOOP_DIRECT))
+        return;
+    int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
+    for (int set = wanted; set > 0; set--) {
+        recipe.pack = CG_PACK_NONE + set;
+        if ((set & wanted) == set && could_gain(s, &recipe, s->costs.arithmetic))
+            try_kernel(s, &recipe);
+    }
+    // Tensor maps live in workspace, which the caller may have denied.
+    if (s->best->rejection && designed && recipe.loop == CG_LOOP_SPECIALISED &&
+        s->request->workspace_limit < INT32_MAX) {
+        recipe.pack = CG_PACK_NONE;
+        recipe.feed = CG_FEED_ASYNC;
+        recipe.store = CG_STORE_DIRECT;
+        try_kernel(s, &recipe);
+    }
+}
+
+static bool may_swap(int wanted, const cg_traits *traits, int swap) {
+    if (!wanted) wanted = traits->d_along_m ? CG_YES : CG_NO;
+    return wanted == swap || wanted == CG_SWAP_EITHER;
+}
+
+double cg_search_bound(const cg_request *request, const cg_orientations *seen,
+                       const cg_entry *entry) {
+    // A CPU's tiles follow the problem.
+    if (entry->recipe.swap == CG_SWAP_GROUPS || entry->recipe.loop == CG_LOOP_PACKED) return 0;
+    double bound = HUGE_VAL;
+    for (int swap = CG_NO; swap <= CG_YES; swap++)
+        if (may_swap(entry->recipe.swap, seen->traits, swap))
+            bound = fmin(bound, cg_entry_bound(request->facts, &request->catalog->constants, entry,
+                                               &seen->traits[swap == CG_YES]));
+    return bound;
+}
+
+void cg_search(const cg_request *request, const cg_orientations *seen, double leader,
+               cg_choice *choice) {
+    const cg_traits *traits = seen->traits;
+    cg_recipe recipe = choice->entry->recipe;
+    if (request->forced) {
+        cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
+        memcpy(recipe.entry, choice->entry->recipe.entry, sizeof recipe.entry);
+    }
+    search s = {.request = request, .best = choice, .leader = leader};
+    if (recipe.swap == CG_SWAP_GROUPS) {
+        s.traits = &traits[CG_GROUPS_ALONG_N];
+        choice->rejection = "it needs several groups or a batch, each with few columns";
+        if (seen->has_narrow_groups) try_packings(&s, recipe);
+        return;
+    }
+    int wanted = recipe.swap;
+    for (int swap = CG_NO; swap <= CG_YES; swap++) {
+        if (!may_swap(wanted, traits, swap)) continue;
+        s.traits = &traits[swap == CG_YES];
+        recipe.swap = swap;
+        // A CPU's tiles follow the orientation. Other tiles stay, and their steps cost at least
+        // half.
+        if (recipe.loop == CG_LOOP_PACKED || could_gain(&s, &recipe, s.costs.step / 2))
+            try_packings(&s, recipe);
+    }
+}
