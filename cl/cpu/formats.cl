@@ -12,9 +12,9 @@ INLINE VECTOR_OF(float) halves_to_floats(Codes codes) {
 // Up to eight nibbles, the first in the low bits.
 INLINE uint word_at(const global uchar *bytes, bool starts_high) {
     enum { BYTES = LANES < 8 ? LANES / 2 : 4 };
-    uint word = BYTES == 4   ? UNALIGNED(global, uint, bytes)
-                : BYTES == 2 ? UNALIGNED(global, ushort, bytes)
-                             : *bytes;
+    uint word = *bytes;
+    if (BYTES == 2) word = UNALIGNED(global, ushort, bytes);
+    if (BYTES == 4) word = UNALIGNED(global, uint, bytes);
     return starts_high ? word >> 4 | (uint)bytes[BYTES] << (8 * BYTES - 4) : word;
 }
 

@@ -1,4 +1,4 @@
-// The post-ops call these for each lane. A driver's own branch or look up tables, where these are
+// The post-ops call these for each lane. A driver's versions use branches and tables; these are
 // plain arithmetic, which its compiler turns into vector instructions.
 
 // The polynomial is a least-squares fit of 2^x on [-0.5, 0.5], whose error is below the rounding.

@@ -48,14 +48,11 @@ INLINE void this_find_run(const Call *call, int batch, int first, this_Run *run)
     run->segments = 0;
     run->lowest = -extent;
     run->highest = extent;
-    int lane = 0;
-    ROLLED do {
+    ROLLED for (int lane = 0; lane < lanes;) {
         this_add_segment(call, this_lane_part(call, batch, first + lane), lane, run);
-        lane +=
-            DIMS == 1 ? LANES : axis->size[0].value - axis_digits(axis, DIMS, first + lane).of[0];
+        if (DIMS == 1) break;
+        lane += axis->size[0].value - axis_digits(axis, DIMS, first + lane).of[0];
     }
-    while (lane < lanes)
-        ;
     if (run->segments > THIS_MOST_SEGMENTS || (stride != 1 && stride != 2) ||
         !this_has_quantisers(call, first))
         run->highest = run->lowest - 1;
