@@ -52,6 +52,23 @@ static const char *const varied[] = {
     "conv batch=8 in=64 out=64 size=56x56 filter=3x3 pad=1 type=bf16 layout=nhwc pass=weights",
     "conv batch=8 in=64 out=64 groups=64 size=56x56 filter=3x3"};
 
+START_TEST(planning_finds_what_ranks_first) {
+    clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
+    for (int i = 0; i < DRAWN_PROBLEMS + LENGTH(varied); i++) {
+        words drawn = draw_problem(i);
+        const char *text = i < DRAWN_PROBLEMS ? drawn.text : varied[i - DRAWN_PROBLEMS];
+        if (strstr(text, "f64")) continue;
+        clgemm_problem *problem = parse(text);
+        words found;
+        ASSERT_OK(clgemm_recipe(context, problem, NULL, found.text, sizeof found.text, NULL));
+        words first = best(context, text, NULL);
+        ck_assert_str_eq(found.text, first.text);
+        clgemm_problem_destroy(problem);
+    }
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 /* A recipe from a log must give the kernel that was logged. */
 START_TEST(every_ranked_recipe_can_be_fed_back) {
     clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
@@ -186,6 +203,7 @@ Suite *test_suite(void) {
     TCase *all = test_case(suite, "all");
     int profiles = profile_count();
     tcase_add_loop_test(all, every_valid_problem_has_an_ordered_ranking, 0, profiles);
+    tcase_add_loop_test(all, planning_finds_what_ranks_first, 0, profiles);
     tcase_add_loop_test(all, every_ranked_recipe_can_be_fed_back, 0, profiles);
     tcase_add_loop_test(all, no_entry_lowers_precision_or_adds_atomically_unasked, 0, profiles);
     tcase_add_loop_test(all, the_hardware_is_used, 0, LENGTH(choices));
