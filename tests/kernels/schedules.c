@@ -62,6 +62,14 @@ START_TEST(groups_of_scales_survive_a_split) {
 }
 END_TEST
 
+/* PoCL 3.1's vectoriser lost the first column of the ragged tile when C's reads were clamped too.
+ */
+START_TEST(a_ragged_skinny_tile_reads_c) {
+    check_problem("gemm m=20 n=96 k=99 trans=nt order=col beta=-0.5",
+                  "entry=skinny-64x8 swap=yes split=1");
+}
+END_TEST
+
 static const char *const atomic_problems[] = {
     "gemm m=60 n=44 k=200 alpha=0.5 beta=2 bias=col math=atomic",
     "conv pass=weights batch=4 in=8 out=16 size=9x9 filter=3x3 beta=1 math=atomic",
@@ -100,6 +108,7 @@ void add_schedule_tests(topic to) {
     topic_add(to, an_order_visits_each_tile_once, 1, LENGTH(orders));
     topic_add(to, a_split_sum_is_whole_and_the_same_each_time, 1, LENGTH(splits));
     topic_add(to, groups_of_scales_survive_a_split, 0, 1);
+    topic_add(to, a_ragged_skinny_tile_reads_c, 0, 1);
     topic_add(to, atomic_sums_add_c_and_bias_once, 0, LENGTH(atomic_problems));
     topic_add(to, atomic_sums_need_permission, 1, 1);
     topic_add(to, the_chosen_kernel_gives_the_same_bits_each_time, 0, LENGTH(deep_problems));
