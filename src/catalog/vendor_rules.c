@@ -3,7 +3,13 @@
 
 #include "catalog/loops.h"
 
-enum { AMD_BLOCK = 16, AMD_READ_BYTES = 16, MAX_ITEMS_WITH_256_REGISTERS = 512, MANY_PIECES = 16 };
+enum {
+    AMD_BLOCK = 16,
+    AMD_READ_BYTES = 16,
+    MAX_ITEMS_WITH_256_REGISTERS = 512,
+    MANY_PIECES = 16,
+    TOO_MANY_LOADS = 64
+};
 
 static const char unknown_shape[] = "the library has no kernel for an instruction of that shape";
 
@@ -21,19 +27,28 @@ static int pieces_moved(const cg_route *route) {
 
 bool cg_uses_256_registers(const cg_design *design) {
     int pieces = pieces_moved(&design->routes[CLGEMM_A]) + pieces_moved(&design->routes[CLGEMM_B]);
-    return can_use_256_registers(design) && (cg_has_large_tile(design) || pieces >= MANY_PIECES);
+    return can_use_256_registers(design) &&
+           (cg_accumulators(design) >= CG_XE_MANY_SUMS || pieces >= MANY_PIECES);
+}
+
+const char *cg_check_staged_dpas(const cg_traits *traits, const cg_design *design) {
+    if (design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads >= TOO_MANY_LOADS)
+        return "the inputs are too finely strided for this tile's registers";
+    for (int input = CLGEMM_A; input <= CLGEMM_B && cg_has_large_tile(design); input++) {
+        // With 8 lanes, fragments take twice the registers.
+        bool pads = design->recipe.lanes == 8 && traits->contraction->operands[input].window_count;
+        if (pads || !design->routes[input].k_major)
+            return "this tile leaves no registers to transpose or pad an input";
+    }
+    return NULL;
 }
 
 static const char *check_large_tile(const cg_design *design) {
     if (!can_use_256_registers(design))
         return "this tile needs 256 registers, which need DPAS and at most 512 work-items";
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        const cg_route *route = &design->routes[input];
-        bool transposes = design->recipe.loop == CG_LOOP_STAGED && !route->k_major &&
-                          !cg_packs(&design->recipe, input);
-        if (transposes || route->vector * cg_multiply_bits(design->multiply) < 128)
-            return "this tile leaves no registers to transpose or align an input";
-    }
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (design->routes[input].vector * cg_multiply_bits(design->multiply) < 128)
+            return "this tile leaves no registers to align an input";
     return NULL;
 }
 
