@@ -36,6 +36,7 @@ template <typename T> struct Templates {
     static constexpr auto strided = clblast::GemmStridedBatched<T>;
     static constexpr auto gemv = clblast::Gemv<T>;
     static constexpr auto conv = clblast::Convgemm<T>;
+    // NOLINTNEXTLINE(readability-non-const-parameter): it is written, through a reference
     template <typename... Args> static auto temp_size(size_t *bytes, Args... args) {
         return clblast::GemmTempBufferSize<T>(args..., *bytes);
     }
