@@ -6,7 +6,7 @@
 // `bases` holds the bits of the two powers.
 INLINE uint this_on_bases(const Bits *elements, int pair, uint bases) {
     uint word = elements->word[pair * THIS_BITS / 16] ^
-                (THIS_IS_SIGNED ? (THIS_BITS == 4 ? 0x88888888 : 0x80808080) : 0);
+                (THIS_STORED_SIGNED ? (THIS_BITS == 4 ? 0x88888888 : 0x80808080) : 0);
     if (THIS_BITS == 8) return pick_bytes(word, bases, 0x5150 + pair % 2 * 0x0202);
     // The fraction of an f16 is long enough to take the upper half of a byte where it lies.
     uint spread = pick_bytes(word, IS_BF16 ? word >> 4 : word, 0x0400 + pair % 4 * 0x0101);
@@ -28,7 +28,7 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
     float whole = THIS_ONE_TERM ? zero : rint(clamp(zero, -low_base / 2, low_base / 2));
     bool raises = !THIS_ONE_TERM && !IS_BF16 && fabs(scale) < 1;
     float unit = raises ? 0x1p-12f : 1, raised = raises ? 0x1p12f * scale : scale;
-    float offset = whole + (THIS_IS_SIGNED ? 1 << (THIS_BITS - 1) : 0);
+    float offset = whole + (THIS_STORED_SIGNED ? 1 << (THIS_BITS - 1) : 0);
     uint bases = pack_pair(low_base * unit, high_base * unit);
     uint bias = pack_pair((low_base + offset) * -unit, (high_base + offset) * -unit);
     uint high = pack_pair(raised, raised);

@@ -100,7 +100,7 @@ static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_desi
     set_default(&recipe->warps[1], 1);
     set_default(&recipe->lanes, CG_WARP);
     set_default(&recipe->resident, 1);
-    if (recipe->loop != CG_LOOP_SKINNY) set_default(&recipe->feed, CG_FEED_TMA);
+    if (specialised || recipe->loop == CG_LOOP_STAGED) set_default(&recipe->feed, CG_FEED_TMA);
     set_default(&recipe->store, CG_STORE_TMA);
     if (!specialised) recipe->store = CG_STORE_DIRECT;
     set_default(&recipe->order, facts->kind == CG_KIND_CPU ? CG_ORDER_LINEAR : CG_ORDER_BANDED);

@@ -38,6 +38,7 @@ static void lay_out_workspace(cg_design *design) {
         workspace->packed[input] = reserve(workspace, design->routes[input].packed_bytes);
     workspace->maps = reserve(
         workspace, cg_uses_tensor_maps(design) ? schedule->groups * 3 * CG_TENSOR_MAP_BYTES : 0);
+    workspace->counters = workspace->size;
     if (!cg_is_split(design) || recipe->finish == CG_FINISH_ATOMIC) return;
     int64_t split_tiles = schedule->tiles - schedule->whole;
     int64_t slots = schedule->workers + (recipe->schedule == CG_SCHEDULE_STREAM ? split_tiles : 0);

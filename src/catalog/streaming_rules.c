@@ -40,7 +40,9 @@ static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *tr
     cg_route *a = &design->routes[CLGEMM_A];
     cg_route *b = &design->routes[CLGEMM_B];
     int bits = cg_multiply_bits(design->multiply);
-    if (recipe->promote == CG_YES) return "this loop does not promote its sums";
+    if (recipe->promote == CG_YES || design->planes > 1)
+        return "this loop neither promotes its sums nor splits its factors";
+    if (facts->generation < 80) return "this loop needs Ampere's mma.sync";
     if (!a->k_major || !b->k_major) return "it needs k adjacent in both inputs";
     a->vector = (int)cg_min(a->vector, MAX_FACTOR_BITS / bits);
     b->vector = (int)cg_min(b->vector, MAX_FACTOR_BITS / 2 / bits);

@@ -63,12 +63,9 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
     return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
 }
 
-// Whether any element less any zero point is within 255 of 0.
 static bool fits_nine_bits(const cg_contraction *contraction, int input) {
-    const cg_type_info *type = cg_type(contraction->operands[input].type);
-    if (!cg_has(contraction, cg_zero_of(input))) return type->highest <= UINT8_MAX;
-    const cg_type_info *zero = cg_type(contraction->operands[cg_zero_of(input)].type);
-    return type->highest - zero->lowest <= UINT8_MAX && zero->highest - type->lowest <= UINT8_MAX;
+    return contraction->operands[cg_zero_of(input)].type != CLGEMM_S32 &&
+           cg_largest_factor(contraction, input) <= UINT8_MAX;
 }
 
 static int multiplies_of(const cg_contraction *contraction) {

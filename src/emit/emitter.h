@@ -31,6 +31,7 @@ cg_capitals cg_in_capitals(const char *name);
 
 // How many different scales or zero points one vector of an input can meet.
 int cg_quantisers_in_vector(const cg_emitter *emitter, int input);
+extern const char *const cg_axis_names[CG_AXES];
 // The axes that a kernel calls a tensor's rows and columns.
 int cg_row_axis(int slot);
 int cg_col_axis(const cg_emitter *emitter, int slot);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *const axis_names[CG_AXES] = {"batch", "m", "n", "k"};
+const char *const cg_axis_names[CG_AXES] = {"batch", "m", "n", "k"};
 
 cg_capitals cg_in_capitals(const char *name) {
     cg_capitals capitals = {{0}};
@@ -70,7 +70,7 @@ static void define_input(const cg_emitter *emitter, int input) {
     define_for(emitter, input, "SCALES_FACTORS",
                cg_scales_elements(contraction, input) && !route->scales_sums);
     define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
-    define_for(emitter, input, "IS_SIGNED", cg_type(operand->type)->lowest < 0);
+    define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
     define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (!route->feed) return;
     define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
@@ -92,8 +92,8 @@ static void define_tensor(const cg_emitter *emitter, int slot) {
                    cg_in_capitals(cg_slot_name(slot)).text);
     define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
     define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
-    define_word(emitter, slot, "ROW_AXIS", axis_names[row]);
-    define_word(emitter, slot, "COL_AXIS", axis_names[col]);
+    define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
+    define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
     define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
     define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
     define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
@@ -138,8 +138,8 @@ static void define_types(const cg_emitter *emitter) {
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
     cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
                    cg_in_capitals(cg_name_of(cg_multiply_names, factors)).text);
-    if (factors != multiply)
-        cg_define(emitter, sums_doubles ? "WIDENS_FACTORS" : "SUMS_TO_INTEGERS", 1);
+    if (multiply == CG_MUL_F32_IN_F64) cg_define(emitter, "WIDENS_FACTORS", 1);
+    if (multiply == CG_MUL_INT9) cg_define(emitter, "SUMS_TO_INTEGERS", 1);
     cg_define(emitter, "FACTOR_BITS", cg_multiply_bits(multiply));
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);

@@ -130,12 +130,11 @@ static void bind_tensor(binder *b, int slot) {
 }
 
 static void bind_axes(binder *b) {
-    static const char *const names[CG_AXES] = {"batch", "m", "n", "k"};
     for (int i = 0; i < CG_AXES; i++) {
         const cg_axis *axis = &b->emitter->contraction->axes[i];
-        bind_int(at(b, "%s.length", names[i]), axis->length);
+        bind_int(at(b, "%s.length", cg_axis_names[i]), axis->length);
         for (int d = 0; d + 1 < axis->dims; d++)
-            bind_divisor(at(b, "%s.size[%d]", names[i], d), axis->size[d]);
+            bind_divisor(at(b, "%s.size[%d]", cg_axis_names[i], d), axis->size[d]);
     }
 }
 

@@ -146,17 +146,20 @@ static bool is_integer_or_absent(const cg_contraction *contraction, int slot) {
     return !cg_has(contraction, slot) || cg_type(contraction->operands[slot].type)->is_integer;
 }
 
-static double largest_factor(const cg_contraction *contraction, int input) {
+double cg_largest_factor(const cg_contraction *contraction, int input) {
     const cg_type_info *type = cg_type(contraction->operands[input].type);
-    return cg_has(contraction, cg_zero_of(input)) ? type->highest - type->lowest
-                                                  : fmax(type->highest, -type->lowest);
+    clgemm_type zero_type = contraction->operands[cg_zero_of(input)].type;
+    if (!zero_type) return fmax(type->highest, -type->lowest);
+    // An s32 zero point is taken to lie in the range of its owner, as docs/types.md demands.
+    const cg_type_info *zero = zero_type == CLGEMM_S32 ? type : cg_type(zero_type);
+    return fmax(type->highest - zero->lowest, zero->highest - type->lowest);
 }
 
 bool cg_sums_integers(const cg_contraction *contraction) {
     // Only an s32 result would rather have a sum wrap than be rounded.
     double largest_sum = (double)contraction->axes[CG_K].length *
-                         largest_factor(contraction, CLGEMM_A) *
-                         largest_factor(contraction, CLGEMM_B);
+                         cg_largest_factor(contraction, CLGEMM_A) *
+                         cg_largest_factor(contraction, CLGEMM_B);
     if (largest_sum > INT32_MAX && contraction->operands[CLGEMM_D].type != CLGEMM_S32) return false;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (!is_integer_or_absent(contraction, input) || cg_scales_elements(contraction, input) ||

@@ -93,6 +93,8 @@ bool cg_scales_elements(const cg_contraction *contraction, int input);
 static inline bool cg_is_dequantised(const cg_contraction *contraction, int input) {
     return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
 }
+// The largest magnitude of an input's element less its zero point.
+double cg_largest_factor(const cg_contraction *contraction, int input);
 // Whether the sum is one of whole numbers, which must be exact.
 bool cg_sums_integers(const cg_contraction *contraction);
 // Whether D is that sum, with whole numbers alone applied to it.

@@ -115,9 +115,9 @@ static void fold_batch(cg_contraction *contraction) {
     cg_axis *batch = &contraction->axes[CG_BATCH];
     cg_axis *m = &contraction->axes[CG_M];
     if (batch->dims != 1 || m->dims != 1 || batch->length * m->length > CG_MAX_SIZE) return;
-    if (contraction->operands[CLGEMM_B].stride[CG_BATCH][0] != 0) return;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         const cg_operand *operand = &contraction->operands[slot];
+        if (cg_owner_of(slot) == CLGEMM_B && operand->stride[CG_BATCH][0] != 0) return;
         bool follows =
             m->length == 1 || operand->stride[CG_BATCH][0] == operand->stride[CG_M][0] * m->length;
         if (operand->type && (!follows || operand->block[CG_M] > 1)) return;

@@ -20,15 +20,24 @@ typedef struct {
     cg_design design;
 } search;
 
-void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
+// Along the batch, where n would go, kernels know neither windows nor blocks.
+static bool has_narrow_groups(const cg_contraction *contraction) {
     enum { NARROW = 8 };
+    const cg_axis *batch = &contraction->axes[CG_BATCH];
+    if (batch->length == 1 || batch->dims != 1 || contraction->axes[CG_N].length > NARROW ||
+        contraction->operands[CLGEMM_D].window_count)
+        return false;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (cg_has(contraction, slot) && contraction->operands[slot].block[CG_N] > 1) return false;
+    return true;
+}
+
+void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
     seen->swapped = *contraction;
     cg_contraction_swap(&seen->swapped);
     cg_traits_of(contraction, &seen->traits[CG_AS_GIVEN]);
     cg_traits_of(&seen->swapped, &seen->traits[CG_SWAPPED]);
-    const cg_axis *batch = &contraction->axes[CG_BATCH];
-    seen->has_narrow_groups =
-        batch->length > 1 && batch->dims == 1 && contraction->axes[CG_N].length <= NARROW;
+    seen->has_narrow_groups = has_narrow_groups(contraction);
     if (!seen->has_narrow_groups) return;
     seen->by_groups = *contraction;
     cg_contraction_swap_groups(&seen->by_groups);
@@ -47,7 +56,7 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     design->recipe.finish = scatters ? CG_FINISH_ATOMIC : finish;
     const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
     if (!reason && (design->workspace.size > s->request->workspace_limit ||
-                    design->workspace.size - design->workspace.maps > MAX_PARTIAL_BYTES))
+                    design->workspace.size - design->workspace.counters > MAX_PARTIAL_BYTES))
         reason = "it needs more workspace than the limit";
     if (reason) {
         reject(s->best, reason);

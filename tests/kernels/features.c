@@ -23,6 +23,8 @@ static const char *const problems[] = {
     GEMM "type=f64 batch=5 b_batch=1 beta=-1 c_shape=1x48",
     "gemm m=1 n=200 k=300 type=f16 trans=nt",
     "gemm m=200 n=3 k=300",
+    "gemm batch=4 m=1 n=16 k=32 b_type=s8 b_shape=4x32x16 b_strides=0x16x1 b_scale=1x32x1",
+    "gemm batch=32 m=64 n=8 k=9 b_type=s8 b_scale=9x4",
     // Types
     GEMM "a_type=e4m3 b_type=e5m2 d_type=e4m3 a_scale=tensor d_scale=tensor",
     RAGGED "a_type=e2m1 b_type=e3m0 d_type=e2m1 alpha=0.02",
@@ -55,6 +57,7 @@ static const char *const problems[] = {
     // Convolutions
     "conv batch=2 in=3 out=16 size=15x15 filter=7x7 stride=2 pad=3 layout=nhwc type=bf16",
     "conv batch=2 in=16 out=24 size=6x6 filter=1x1 beta=1",
+    "conv pass=data in=32 out=32 groups=32 size=40 filter=3 pad=1 math=atomic",
     "conv in=4 out=6 size=20 filter=3 pad=5 pad_end=0 dilation=3 type=f64 filter_layout=hwio",
     "conv in=4 out=4 size=4x5x6 filter=2x3x2 pad=1 stride=1x2x1 groups=2 layout=ndhwc",
     CONV "out=8 groups=8 layout=nhwc bias=channel post=hard_swish",

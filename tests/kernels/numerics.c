@@ -88,6 +88,19 @@ START_TEST(long_integer_sums_do_not_wrap) {
 }
 END_TEST
 
+/* Each factor is 383, more than its own type spans. */
+START_TEST(zero_points_of_another_type_do_not_wrap_sums) {
+    trial *t = trial_create("gemm m=2 n=3 k=20000 type=u8 d_type=f32 trans=nt a_zero=tensor "
+                            "a_zero_type=s8 b_zero=tensor b_zero_type=s8");
+    tensor_fill(&t->of[CLGEMM_A], 255);
+    tensor_fill(&t->of[CLGEMM_B], 255);
+    tensor_fill(&t->of[CLGEMM_A_ZERO], -128);
+    tensor_fill(&t->of[CLGEMM_B_ZERO], -128);
+    trial_check(t, recipes[_i]);
+    trial_destroy(t);
+}
+END_TEST
+
 static const char *const special_types[] = {"type=f32", "type=f16 post=relu", "type=bf16",
                                             "type=f64", "math=tf32",          "math=tf32x3"};
 
@@ -183,6 +196,7 @@ void add_numerics_tests(topic to) {
     topic_add(to, sixteen_bit_results_round_to_even_and_overflow, 0, 2);
     topic_add(to, integer_sums_are_exact, 1, LENGTH(recipes));
     topic_add(to, long_integer_sums_do_not_wrap, 1, LENGTH(recipes));
+    topic_add(to, zero_points_of_another_type_do_not_wrap_sums, 1, LENGTH(recipes));
     topic_add(to, nan_and_infinity_spread_as_in_blas, 1, 2 * LENGTH(special_types));
     topic_add(to, errors_stay_within_the_bound, 0, LENGTH(modes));
     topic_add(to, curves_are_accurate_over_their_range, 0, LENGTH(curves));
