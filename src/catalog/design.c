@@ -107,6 +107,13 @@ static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_desi
     set_default(&recipe->band, (int)cg_max(2048 / recipe->tile[0], 1));
 }
 
+bool cg_see_as(const cg_recipe *recipe, cg_contraction *contraction) {
+    if (recipe->channels == CG_CHANNELS_LAST && !cg_put_channels_last(contraction)) return false;
+    if (recipe->swap == CG_YES) cg_contraction_swap(contraction);
+    if (recipe->swap == CG_SWAP_GROUPS) cg_contraction_swap_groups(contraction);
+    return true;
+}
+
 const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design) {
     *design = (cg_design){.recipe = *recipe};
@@ -131,6 +138,7 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     if (design->local_bytes > facts->local_bytes)
         return "it needs more local memory than the device has";
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        design->routes[input].packed_bytes = traits->inputs[input].copy_bytes;
         if (!cg_packs(recipe, input)) continue;
         cg_operand packed =
             cg_packed_operand(traits->contraction, input, design->routes[input].k_major);

@@ -28,6 +28,9 @@ enum cg_pack { CG_PACK_NONE = 1, CG_PACK_A, CG_PACK_B, CG_PACK_BOTH };
 // CG_SWAP_GROUPS exchanges n with the batch instead.
 enum { CG_SWAP_EITHER = 3, CG_SWAP_GROUPS };
 
+// Whether an image with planes of pixels is first copied to workspace with its channels adjacent.
+enum cg_channels { CG_CHANNELS_GIVEN = 1, CG_CHANNELS_LAST };
+
 enum { CG_NAME_BYTES = 48 };
 
 typedef struct {
@@ -43,7 +46,7 @@ typedef struct {
     int promote;  // whether the instruction's sums are moved to full f32 sums at each step
     int feed;     // the fastest that may be used
     int store;    // likewise
-    int swap, pack;
+    int swap, pack, channels;
     int schedule, order;
     int band;  // rows of tiles that are walked together, so that they share the cache
     int split; // parts of k; for a stream, the most parts

@@ -145,6 +145,7 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->is_matrix = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
     traits->can_pack = contraction->axes[CG_K].length > 0 && operand->role != CG_ROLE_ONES &&
                        !cg_overlaps_itself(contraction, input);
+    traits->copy_bytes = operand->planes.channels ? cg_bytes_of(operand->type, operand->extent) : 0;
     traits->bytes = bytes_touched(contraction, input);
     find_runs(contraction, input, fast, traits);
 }

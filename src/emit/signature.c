@@ -105,13 +105,10 @@ static void bind_strides(binder *b, int slot, int axis, const char *member) {
 static void bind_tensor(binder *b, int slot) {
     const cg_operand *operand = &b->emitter->contraction->operands[slot];
     const char *name = cg_slot_name(slot);
-    bool in_workspace = operand->role == CLGEMM_WORKSPACE;
     if (operand->role != CG_ROLE_ONES)
-        bind_buffer(at(b, "%s_tensor.data", name), name, operand->role,
-                    in_workspace ? cg_bytes_of(operand->type, operand->origin) : 0);
-    at(b, "%s_tensor.origin", name);
-    (in_workspace || operand->origin == 0 ? bind_literal
-                                          : bind_offset)(b, in_workspace ? 0 : operand->origin);
+        bind_buffer(at(b, "%s_tensor.data", name), name, operand->role, operand->base);
+    (operand->origin == 0 ? bind_literal : bind_offset)(at(b, "%s_tensor.origin", name),
+                                                        operand->origin);
     bind_strides(b, slot, CG_BATCH, "batch");
     bind_strides(b, slot, cg_row_axis(slot), "row");
     bind_strides(b, slot, cg_col_axis(b->emitter, slot), "col");

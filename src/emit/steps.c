@@ -11,9 +11,7 @@ static bool needs_wide_offsets(const cg_contraction *contraction) {
     for (const cg_operand *operand = contraction->operands;
          operand < contraction->operands + CG_SLOTS; operand++) {
         if (!operand->type) continue;
-        double reach = operand->role == CLGEMM_WORKSPACE
-                           ? 0
-                           : (double)cg_max(operand->origin, -operand->origin);
+        double reach = (double)cg_max(operand->origin, -operand->origin);
         for (int axis = 0; axis < CG_AXES; axis++)
             for (int d = 0; d < contraction->axes[axis].dims; d++)
                 reach +=
@@ -106,7 +104,7 @@ static clgemm_status pack_input(const cg_facts *facts, cg_contraction *contracti
     bool k_major = design->routes[input].k_major;
     cg_operand packed = cg_packed_operand(contraction, input, k_major);
     packed.role = CLGEMM_WORKSPACE;
-    packed.origin = design->workspace.packed[input] * 8 / clgemm_type_bits(packed.type);
+    packed.base = design->workspace.packed[input];
 
     cg_contraction copy = {0};
     memcpy(copy.axes, contraction->axes, sizeof copy.axes);
@@ -121,6 +119,16 @@ static clgemm_status pack_input(const cg_facts *facts, cg_contraction *contracti
     }
     contraction->operands[input] = packed;
     return add_copy(facts, &copy, k_major, steps);
+}
+
+// Likewise for an image whose channels are put last.
+static clgemm_status copy_planes(const cg_facts *facts, cg_operand *image, int64_t base,
+                                 cg_steps *steps) {
+    cg_contraction copy;
+    image->base = base;
+    cg_lower_planes(image, &copy);
+    image->role = CLGEMM_WORKSPACE;
+    return add_copy(facts, &copy, true, steps);
 }
 
 // Parts that add themselves to D need it to hold beta * C + bias first: a product with no k.
@@ -159,11 +167,14 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
                       const cg_design *design, cg_steps *steps) {
     steps->count = 0;
     cg_contraction seen = *contraction;
-    if (design->recipe.swap == CG_YES) cg_contraction_swap(&seen);
-    if (design->recipe.swap == CG_SWAP_GROUPS) cg_contraction_swap_groups(&seen);
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+    cg_see_as(&design->recipe, &seen);
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_packs(&design->recipe, input))
             CG_TRY(pack_input(facts, &seen, design, input, steps));
+        if (seen.operands[input].planes.channels)
+            CG_TRY(
+                copy_planes(facts, &seen.operands[input], design->workspace.packed[input], steps));
+    }
     if (design->recipe.finish == CG_FINISH_ATOMIC && !seen.scatters)
         CG_TRY(start_atomic_sums(facts, &seen, steps));
     steps->product = steps->count;

@@ -25,10 +25,16 @@ typedef struct {
     int64_t step[2], origin, limit;
 } cg_window;
 
+// Images in which each channel is a plane of adjacent pixels.
+typedef struct {
+    int64_t images, image_stride, channels, pixels;
+} cg_planes;
+
 typedef struct {
     clgemm_type type; // CLGEMM_NO_TYPE where the slot is empty
     int role;         // the argument that holds it
     int alignment;    // of that argument, in bytes
+    int64_t base;     // bytes into the argument, for a copy in the workspace
     int64_t origin;   // the element at which all digits are 0
     int64_t extent;   // elements in the whole tensor
     int64_t stride[CG_AXES][CG_AXIS_DIMS];
@@ -36,12 +42,14 @@ typedef struct {
     bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
     int window_count;
     cg_window windows[CG_MAX_SPATIAL];
+    cg_planes planes; // unless all zero, how the argument lies; the rest then describes a copy
 } cg_operand;
 
 typedef struct {
     cg_axis axes[CG_AXES];
     unsigned math;
     bool is_sums;  // of one input, so the caller's alpha and beta do not apply
+    bool filters;  // A is an image, and k its channels and taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
@@ -70,6 +78,12 @@ void cg_contraction_swap(cg_contraction *contraction);
 void cg_contraction_swap_groups(cg_contraction *contraction);
 // Describes input A or B as a dense, padded copy, with k or its own ax
 cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major);
+
+// Makes A a copy of its planes with the channels adjacent, and k count through those first. False,
+// with nothing changed, unless A is such an image.
+bool cg_put_channels_last(cg_contraction *contraction);
+// The copy from A to D, along batch, m and k, that makes such an operand.
+void cg_lower_planes(const cg_operand *image, cg_contraction *copy);
 
 // m for A and n for B.
 static inline int cg_outer_axis(int input) { return input == CLGEMM_A ? CG_M : CG_N; }

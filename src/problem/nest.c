@@ -94,6 +94,8 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
     int padded = nest->padded;
     int second_axis = padded == CLGEMM_D ? CG_N : CG_K;
     contraction->scatters = padded == CLGEMM_D;
+    contraction->filters = !contraction->scatters && (normal->operation == CLGEMM_CONV_FORWARD ||
+                                                      normal->operation == CLGEMM_CONV_DATA);
     cg_operand *image = &contraction->operands[padded];
     cg_window *window_of[CLGEMM_MAX_RANK] = {NULL};
     for (int d = 0; normal->operation != CLGEMM_GEMM && d < normal->tensors[padded].rank; d++) {

@@ -208,8 +208,8 @@ static clgemm_status redesign(const cg_facts *facts, const cg_design *design,
     cg_recipe recipe = design->recipe;
     recipe.split = cg_is_split(design) ? 2 * least_parts(design) : 1;
     cg_contraction seen = miniature->contraction;
-    if (recipe.swap == CG_YES) cg_contraction_swap(&seen);
-    if (recipe.swap == CG_SWAP_GROUPS) cg_contraction_swap_groups(&seen);
+    if (!cg_see_as(&recipe, &seen))
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses its planes");
     cg_traits traits;
     cg_traits_of(&seen, &traits);
     const char *reason = cg_design_kernel(facts, &traits, &recipe, &miniature->design);

@@ -104,13 +104,17 @@ static double store_time(const cg_constants *constants, const cg_traits *traits,
            time_for(stored * traits->d_bits / 8, constants->store_rate);
 }
 
-double cg_packing_time(const cg_constants *constants, const cg_traits *traits,
-                       const cg_recipe *recipe) {
-    double time = 0;
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        if (cg_packs(recipe, input))
-            time += traits->inputs[input].bytes / constants->pack_rate + constants->gap_ns;
-    return time;
+void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
+                     const cg_recipe *recipe, cg_costs *costs) {
+    costs->packing = 0;
+    costs->launches = 1;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_input_traits *from = &traits->inputs[input];
+        double bytes = cg_packs(recipe, input) ? from->bytes : (double)from->copy_bytes;
+        if (bytes == 0) continue;
+        costs->packing += bytes / constants->pack_rate + constants->gap_ns;
+        costs->launches++;
+    }
 }
 
 // A CPU's tiles are counted in vector instructions.
@@ -139,9 +143,8 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
     cg_costs costs = {.start = measured->start_ns,
                       .tile = measured->tile_ns,
                       .store = store_time(constants, traits, design, cycle),
-                      .memory = traits->output_bytes / constants->memory_rate,
-                      .packing = cg_packing_time(constants, traits, recipe),
-                      .launches = 1};
+                      .memory = traits->output_bytes / constants->memory_rate};
+    cg_price_copies(constants, traits, recipe, &costs);
     double loading = design->spills * constants->spill_cycles;
     double arriving = 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
@@ -153,7 +156,6 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
             arriving += each.outside * constants->fill_ns;
         costs.step_bytes += each.bytes;
         costs.memory += bytes / constants->memory_rate;
-        costs.launches += cg_packs(recipe, input);
     }
     if (design->recipe.loop == CG_LOOP_PACKED) {
         price_packed(constants, measured, cycle, traits, design, &costs);

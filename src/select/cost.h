@@ -24,8 +24,9 @@ typedef struct {
 cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
                          const cg_measured *measured, const cg_traits *traits,
                          const cg_design *design);
-double cg_packing_time(const cg_constants *constants, const cg_traits *traits,
-                       const cg_recipe *recipe);
+// Sets `packing` and `launches`.
+void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
+                     const cg_recipe *recipe, cg_costs *costs);
 // No design makes the entry faster than this, if it keeps its tile's rows and columns.
 double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, const cg_entry *entry,
                       const cg_traits *traits);

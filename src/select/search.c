@@ -37,6 +37,15 @@ void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
     cg_contraction_swap(&seen->swapped);
     cg_traits_of(contraction, &seen->traits[CG_AS_GIVEN]);
     cg_traits_of(&seen->swapped, &seen->traits[CG_SWAPPED]);
+    seen->channels_last[0] = *contraction;
+    seen->has_planes = cg_put_channels_last(&seen->channels_last[0]);
+    for (int swapped = 0; seen->has_planes && swapped < 2; swapped++) {
+        if (swapped) {
+            seen->channels_last[1] = seen->channels_last[0];
+            cg_contraction_swap(&seen->channels_last[1]);
+        }
+        cg_traits_of(&seen->channels_last[swapped], &seen->traits[CG_COPIED + swapped]);
+    }
     seen->has_narrow_groups = has_narrow_groups(contraction);
     if (!seen->has_narrow_groups) return;
     seen->by_groups = *contraction;
@@ -137,8 +146,7 @@ static bool could_gain(const search *s, const cg_recipe *recipe, double step) {
     if (s->best->nanoseconds == 0) return true;
     cg_costs ideal = s->costs;
     ideal.step = step;
-    ideal.packing = cg_packing_time(constants, s->traits, recipe);
-    ideal.launches = 1 + cg_packs(recipe, CLGEMM_A) + cg_packs(recipe, CLGEMM_B);
+    cg_price_copies(constants, s->traits, recipe, &ideal);
     return could_matter(s, cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits,
                                                 &s->best->design.recipe));
 }
@@ -153,6 +161,11 @@ static bool might_pack(const search *s, bool designed, int input) {
     return !designed || from->vector * from->bits < 128 || route->k_major != route->local_k_major;
 }
 
+static bool is_tiled(const cg_recipe *recipe) {
+    return recipe->loop == CG_LOOP_STAGED || recipe->loop == CG_LOOP_SPECIALISED ||
+           recipe->loop == CG_LOOP_DIRECT;
+}
+
 static void try_packings(search *s, cg_recipe recipe) {
     bool open = recipe.pack == 0;
     if (open) recipe.pack = CG_PACK_NONE;
@@ -163,10 +176,7 @@ static void try_packings(search *s, cg_recipe recipe) {
         recipe.split = 1;
         try_kernel(s, &recipe);
     }
-    if (!open || s->design.multiply == 0 ||
-        (recipe.loop != CG_LOOP_STAGED && recipe.loop != CG_LOOP_SPECIALISED &&
-         recipe.loop != CG_LOOP_DIRECT))
-        return;
+    if (!open || s->design.multiply == 0 || !is_tiled(&recipe)) return;
     int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
     for (int set = wanted; set > 0; set--) {
         recipe.pack = CG_PACK_NONE + set;
@@ -186,6 +196,18 @@ static void try_packings(search *s, cg_recipe recipe) {
 static bool may_swap(int wanted, const cg_traits *traits, int swap) {
     if (!wanted) wanted = traits->d_along_m ? CG_YES : CG_NO;
     return wanted == swap || wanted == CG_SWAP_EITHER;
+}
+
+// `traits` are those of a contraction, and then of the same swapped.
+static void try_orientations(search *s, const cg_traits *traits, cg_recipe recipe) {
+    int wanted = recipe.swap;
+    for (recipe.swap = CG_NO; recipe.swap <= CG_YES; recipe.swap++) {
+        if (!may_swap(wanted, traits, recipe.swap)) continue;
+        s->traits = &traits[recipe.swap == CG_YES];
+        // A CPU's tiles follow the orientation. Other tiles stay, and a step costs at least half.
+        double step = recipe.channels == CG_CHANNELS_LAST ? s->costs.arithmetic : s->costs.step / 2;
+        if (recipe.loop == CG_LOOP_PACKED || could_gain(s, &recipe, step)) try_packings(s, recipe);
+    }
 }
 
 double cg_search_bound(const cg_request *request, const cg_orientations *seen,
@@ -209,20 +231,25 @@ void cg_search(const cg_request *request, const cg_orientations *seen, double le
         memcpy(recipe.entry, choice->entry->recipe.entry, sizeof recipe.entry);
     }
     search s = {.request = request, .best = choice, .leader = leader};
-    if (recipe.swap == CG_SWAP_GROUPS) {
+    if (recipe.swap == CG_SWAP_GROUPS && recipe.channels != CG_CHANNELS_LAST) {
         s.traits = &traits[CG_GROUPS_ALONG_N];
         choice->rejection = "it needs several groups or a batch, each with few columns";
         if (seen->has_narrow_groups) try_packings(&s, recipe);
         return;
     }
-    int wanted = recipe.swap;
-    for (int swap = CG_NO; swap <= CG_YES; swap++) {
-        if (!may_swap(wanted, traits, swap)) continue;
-        s.traits = &traits[swap == CG_YES];
-        recipe.swap = swap;
-        // A CPU's tiles follow the orientation. Other tiles stay, and their steps cost at least
-        // half.
-        if (recipe.loop == CG_LOOP_PACKED || could_gain(&s, &recipe, s.costs.step / 2))
-            try_packings(&s, recipe);
+    bool may_copy = seen->has_planes && is_tiled(&recipe) && recipe.swap != CG_SWAP_GROUPS;
+    int asked = recipe.channels;
+    if (asked != CG_CHANNELS_LAST) {
+        if (may_copy) recipe.channels = CG_CHANNELS_GIVEN;
+        try_orientations(&s, traits, recipe);
+    } else if (!may_copy) {
+        choice->rejection =
+            "channels=last needs a tiled loop, and one group of whole vectors of planes";
     }
+    // Unasked, the copy is tried only for matrix units, which outrun loads of single elements, and
+    // only where packing cannot do the same.
+    bool might_pay = recipe.mma > CG_MMA_DOT && !traits->inputs[CLGEMM_A].can_pack;
+    recipe.channels = CG_CHANNELS_LAST;
+    if (may_copy && (asked ? asked == CG_CHANNELS_LAST : might_pay))
+        try_orientations(&s, &traits[CG_COPIED], recipe);
 }

@@ -4,13 +4,13 @@
 
 #include "select/select.h"
 
-enum { CG_AS_GIVEN, CG_SWAPPED, CG_GROUPS_ALONG_N, CG_ORIENTATIONS };
+enum { CG_AS_GIVEN, CG_SWAPPED, CG_COPIED, CG_COPIED_SWAPPED, CG_GROUPS_ALONG_N, CG_ORIENTATIONS };
 
 // The ways in which a kernel may see the contraction.
 typedef struct {
-    cg_contraction swapped, by_groups;
+    cg_contraction swapped, channels_last[2], by_groups;
     cg_traits traits[CG_ORIENTATIONS];
-    bool has_narrow_groups;
+    bool has_planes, has_narrow_groups;
 } cg_orientations;
 
 void cg_orient(const cg_contraction *contraction, cg_orientations *seen);

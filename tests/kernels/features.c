@@ -88,6 +88,26 @@ START_TEST(every_kind_of_kernel_has_the_feature) {
 }
 END_TEST
 
+static const char *const planar_problems[] = {
+    CONV "type=f16 stride=2x1 bias=channel post=relu",
+    CONV "type=f16 pass=data stride=2 pad_end=0 beta=1",
+    CONV "type=f16 batch=1 pad=0 dilation=2 in=72",
+    CONV "type=u8 b_type=s8 in=16 a_zero=channel d_type=f32",
+    "conv batch=3 in=8 out=8 size=4x5x6 filter=2x1x3 pad=1 filter_layout=hwio type=f16",
+    "conv batch=2 in=8 out=8 size=30 filter=5 pad=2 type=f16 a_strides=300x30x1"};
+
+START_TEST(an_image_may_have_its_channels_put_last) {
+    static const char *const recipes[] = {"channels=last entry=wgmma-128x128",
+                                          "channels=last entry=fma-32x32 swap=no",
+                                          "channels=last entry=fma-32x32 swap=yes"};
+    trial *t = trial_create("%s", planar_problems[_i]);
+    if (trial_accepts(t, recipes[0])) trial_check(t, recipes[0]);
+    trial_check(t, recipes[1 + _i % 2]);
+    ck_assert_int_gt(t->launches, 1);
+    trial_destroy(t);
+}
+END_TEST
+
 static const char *const fond_of_workspace[] = {"gemm m=256 n=256 k=255 type=f16 trans=tn",
                                                 "gemm m=16 n=16 k=8192",
                                                 CONV "pass=weights batch=32"};
@@ -104,5 +124,6 @@ END_TEST
 void add_feature_tests(topic to) {
     topic_add(to, the_chosen_kernel_has_the_feature, BROAD, LENGTH(problems));
     topic_add(to, every_kind_of_kernel_has_the_feature, 0, LENGTH(problems));
+    topic_add(to, an_image_may_have_its_channels_put_last, 1, LENGTH(planar_problems));
     topic_add(to, no_workspace_is_needed, 0, LENGTH(fond_of_workspace));
 }
