@@ -12,7 +12,13 @@ static const char *const variants[] = {"",
                                        "type=f16 layout=nhwc",
                                        "type=f16 pass=data",
                                        "type=bf16 layout=nhwc pass=weights",
-                                       "pass=data math=tf32,atomic"};
+                                       "pass=data math=tf32,atomic",
+                                       "type=f16 b_type=u4 b_scale=128x1 b_zero=128x1",
+                                       "type=e4m3 a_scale=row b_scale=col",
+                                       "type=s8 a_zero=scalar b_sums=yes",
+                                       "type=bf16 beta=1 bias=col post=gelu,add b_packed=yes",
+                                       "type=f64 order=col",
+                                       "math=tf32x3"};
 
 // No small problem needs a program with 64-bit offsets, so this gives false for one.
 static bool find_key(cg_suspect *suspect) {

@@ -31,6 +31,8 @@ esac
 pocl=/etc/OpenCL/vendors/pocl.icd
 [[ ! -f $pocl ]] || export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-$pocl}
 export LSAN_OPTIONS="suppressions=$here/driver_leaks.txt:print_suppressions=0"
+# With it, the leak checker misreads the thread storage of libraries that are loaded late.
+export ASAN_OPTIONS=intercept_tls_get_addr=0
 export UBSAN_OPTIONS=print_stacktrace=1
 # The sanitizer cannot see how the driver's own threads take turns.
 export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
