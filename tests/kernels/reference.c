@@ -46,9 +46,12 @@ static double input_error(const trial *t, int input, unsigned math) {
     int other = CLGEMM_A + CLGEMM_B - input;
     if (t->of[input].type != CLGEMM_F32 && !is_quantised(t, input)) return 0;
     bool is_expanded = clgemm_type_bits(t->of[input].type) <= 8;
-    if (math & CLGEMM_MATH_BF16 || (is_expanded && t->of[other].type == CLGEMM_BF16)) return 0x1p-8;
+    clgemm_type zero = t->of[zero_of(input)].type;
+    int roundings = zero && (!is_integer(zero) || zero == CLGEMM_S32) ? 2 : 1;
+    if (is_expanded && t->of[other].type == CLGEMM_BF16) return roundings * 0x1p-8;
+    if (math & CLGEMM_MATH_BF16) return 0x1p-8;
     if (math & (CLGEMM_MATH_TF32 | CLGEMM_MATH_F16)) return 0x1p-10;
-    if (is_expanded && t->of[other].type == CLGEMM_F16) return 0x1p-11;
+    if (is_expanded && t->of[other].type == CLGEMM_F16) return roundings * 0x1p-11;
     return math & CLGEMM_MATH_TF32X3 ? 0x1p-20 : 0;
 }
 
