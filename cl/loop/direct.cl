@@ -62,5 +62,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         add_gathered_steps(&call, &work, seat, step, sums);
         uint item = warp * LANES | lane;
         if (join_parts(&call, &work, sums, item)) store_tile(&call, &work, sums, 0, item);
+        // Intel's compiler would otherwise hoist the store's addresses out of a loop of one turn.
+        if (ONE_PIECE_EACH) break;
     }
 }

@@ -36,9 +36,11 @@ const char *cg_check_staged_dpas(const cg_traits *traits, const cg_design *desig
         return "the inputs are too finely strided for this tile's registers";
     for (int input = CLGEMM_A; input <= CLGEMM_B && cg_has_large_tile(design); input++) {
         // With 8 lanes, fragments take twice the registers.
-        bool pads = design->recipe.lanes == 8 && traits->contraction->operands[input].window_count;
-        if (pads || !design->routes[input].k_major)
-            return "this tile leaves no registers to transpose or pad an input";
+        bool is_crowded =
+            design->recipe.lanes == 8 && (traits->inputs[input].dequantised ||
+                                          traits->contraction->operands[input].window_count);
+        if (is_crowded || !design->routes[input].k_major)
+            return "this tile leaves no registers to transpose, pad or dequantise an input";
     }
     return NULL;
 }

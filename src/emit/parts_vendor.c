@@ -88,6 +88,8 @@ void cg_add_direct(const cg_emitter *emitter) {
     cg_define(emitter, "HAS_BLOCK_READS",
               design->routes[CLGEMM_A].reader != CG_READER_LANES ||
                   design->routes[CLGEMM_B].reader != CG_READER_LANES);
+    cg_define(emitter, "ONE_PIECE_EACH",
+              design->recipe.schedule == CG_SCHEDULE_GRID && !cg_is_split(design));
     cg_add_part(emitter, "mma/tile");
     add_xe_blocks(emitter);
     add_reader(emitter, CLGEMM_A);
