@@ -80,7 +80,8 @@ static void complete_amd(cg_facts *facts) {
                    (facts->generation >= 940 && !is_pair);
     facts->unit_registers = (is_pair || is_cdna ? 128 : 64) * KIB;
     facts->unit_items = 2048;
-    facts->unit_local_bytes = is_pair ? 2 * facts->local_bytes : facts->local_bytes;
+    facts->unit_local_bytes =
+        (int)cg_min((int64_t)facts->local_bytes << is_pair, 1 << 28); // a profile's most
     if (!facts->sub_groups) facts->sub_groups = is_pair ? 1 << 5 : 1 << 6;
 }
 
