@@ -212,6 +212,8 @@ static clgemm_status redesign(const cg_facts *facts, const cg_design *design,
         return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses its planes");
     cg_traits traits;
     cg_traits_of(&seen, &traits);
+    // A long sum of integers takes a floating-point multiply, which its short likeness would not.
+    traits.multiplies |= recipe.multiply;
     const char *reason = cg_design_kernel(facts, &traits, &recipe, &miniature->design);
     // With few units, a work-group that may take several tiles does so. A stream needs a number
     // that leaves a ragged last wave.

@@ -56,13 +56,15 @@ static double input_error(const trial *t, int input, unsigned math) {
 }
 
 static bool sums_exactly(const trial *t) {
-    bool exact = products_per_sum(t) * 255 * 255 <= INT32_MAX;
+    bool exact = true;
+    double largest = (double)products_per_sum(t);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         clgemm_type zero = t->of[zero_of(input)].type;
         exact &= is_integer(t->of[input].type) && (!zero || is_integer(zero)) &&
                  !t->of[scale_of(input)].type;
+        largest *= zero && zero != t->of[input].type && zero != CLGEMM_S32 ? 255 + 128 : 255;
     }
-    return exact;
+    return exact && largest <= INT32_MAX;
 }
 
 /* The error of a sum, as a fraction of the sum of its products' magnitudes. */

@@ -55,13 +55,21 @@ static double factor_error(const tool_model *model, int input) {
 
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
 
+static double largest_factor(const tool_model *model, int input, int zero) {
+    clgemm_type type = type_of(model, zero);
+    return type && type != type_of(model, input) && type != CLGEMM_S32 ? UINT8_MAX - INT8_MIN
+                                                                       : UINT8_MAX;
+}
+
 // Each addition errs by a unit of its partial sum. With any data, no partial sum exceeds the sum of
 // magnitudes and the errors add up. With random signs, partial sums stay within a few standard
 // deviations, and errors add up as a random walk, but for the drift of matrix units that truncate.
 static double sum_error(const tool_model *model, tool_terms terms) {
     // Longer integer sums might overflow, so they are kept in f32 unless the result is s32.
-    bool stays_whole =
-        terms.count * 255 * 255 <= INT32_MAX || type_of(model, CLGEMM_D) == CLGEMM_S32;
+    bool stays_whole = terms.count * largest_factor(model, CLGEMM_A, CLGEMM_A_ZERO) *
+                               largest_factor(model, CLGEMM_B, CLGEMM_B_ZERO) <=
+                           INT32_MAX ||
+                       type_of(model, CLGEMM_D) == CLGEMM_S32;
     if (sums_exactly(model) && stays_whole) return 0;
     double partial = terms.magnitudes;
     double roundings = 2 * terms.count;
