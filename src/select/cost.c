@@ -23,6 +23,18 @@ static double overlapped(double a, double b, double c) {
 // A rate that a family leaves out is no limit.
 static double time_for(double amount, double rate) { return rate > 0 ? amount / rate : 0; }
 
+// The rows of a tile that hold data, rounded up to 8, 16, 32, 48, 64, 96 and so on. Near sizes then
+// score alike, and share their kernels.
+static double rows_in_use(const cg_traits *traits, const cg_design *design, int input) {
+    enum { EXACT = 4, LEAST_STEP = 8 };
+    int tile = design->recipe.tile[input];
+    int64_t length = traits->length[cg_outer_axis(input)];
+    if (length >= tile || length <= EXACT) return (double)cg_min(length, tile);
+    int step = LEAST_STEP;
+    while (length > (step == LEAST_STEP ? 2 : 4) * (int64_t)step) step *= 2;
+    return (double)cg_min(cg_round_up(length, step), tile);
+}
+
 static double multiply_adds_a_cycle(const cg_constants *constants, int mma, int multiply) {
     if (mma == CG_MMA_DOT) return 2 * constants->f32_rate;
     if (mma <= CG_MMA_FMA) {
@@ -45,8 +57,7 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
         each *= SCATTERED_LOADS;
     if (!route->feed && input == CLGEMM_B && design->recipe.mma == CG_MMA_SYNC) {
         // Lanes read only the columns that there are, and further apart where A is narrower.
-        double used =
-            (double)cg_min(traits->length[CG_N], design->recipe.tile[1]) / design->recipe.tile[1];
+        double used = rows_in_use(traits, design, CLGEMM_B) / design->recipe.tile[1];
         each += constants->fragment_cycles * used *
                 (double)cg_max(design->routes[CLGEMM_A].vector / route->vector, 1);
     }
@@ -74,8 +85,7 @@ static traffic step_traffic(const cg_traits *traits, const cg_design *design, in
     const cg_input_traits *from = &traits->inputs[input];
     const cg_route *route = &design->routes[input];
     const int *tile = design->recipe.tile;
-    int64_t length = traits->length[cg_outer_axis(input)];
-    double rows = (double)cg_min(tile[input], length);
+    double rows = rows_in_use(traits, design, input);
     double depth = (double)cg_max(cg_min(tile[2], traits->length[CG_K]), 1);
     double bytes = rows * depth * from->bits / 8;
     double run = (route->k_major ? depth : rows) * from->bits / 8;
@@ -90,8 +100,7 @@ static traffic step_traffic(const cg_traits *traits, const cg_design *design, in
 static double store_time(const cg_constants *constants, const cg_traits *traits,
                          const cg_design *design, double cycle) {
     const int *tile = design->recipe.tile;
-    double stored = (double)cg_min(tile[0], traits->length[CG_M]) *
-                    (double)cg_min(tile[1], traits->length[CG_N]);
+    double stored = rows_in_use(traits, design, CLGEMM_A) * rows_in_use(traits, design, CLGEMM_B);
     double width = (double)cg_min(traits->d_vector, design->acc_run);
     if (design->recipe.store == CG_STORE_TMA) width = TMA_STORE_WIDTH;
     if (design->recipe.store == CG_STORE_LOCAL) width = 2 + traits->d_vector;

@@ -6,7 +6,7 @@ static const double noise = 0.08;        // errors count as squares below this, 
 static const double level_weight = 0.25; // of the error that all of a problem's rows share
 static const double regret_weight = 1;
 static const double indecision =
-    0.04; // the selector is taken to pick at random among closer scores
+    0.015; // the selector is taken to pick at random among closer scores
 
 static double least_of(const double *values, int count) {
     double least = values[0];
