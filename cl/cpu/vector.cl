@@ -1,16 +1,17 @@
 // A CPU's vector register: LANES factors or sums, which have the same type.
 //
 // The time that a driver takes to build a program grows with its unrolled length. So the parts for
-// CPUs unroll only what must stay in registers, and avoid the built-in functions that PoCL expands
-// lane by lane: vload, vstore, shuffle and convert.
+// CPUs unroll only what must stay in registers, keep other loops as written (ROLLED), and avoid the
+// built-in functions that PoCL expands lane by lane: vload, vstore, shuffle and convert.
 
 #define APART static __attribute__((noinline))
-#define ROLLED _Pragma("nounroll")
 #define VECTOR_OF(type) JOIN(type, LANES)
 #define REINTERPRET(type, vector) JOIN(as_, VECTOR_OF(type))(vector)
 #ifdef __clang__
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #define CONVERT(type, vector) __builtin_convertvector(vector, VECTOR_OF(type))
 #else
+#define ROLLED _Pragma("nounroll")
 #define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
 #endif
 // What lies at an address that need not be aligned, to read or to assign.
