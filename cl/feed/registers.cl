@@ -21,13 +21,17 @@ INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int ro
         feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
 
+// Split factors leave no registers for the test, so their rows past the end read the stand-in.
+INLINE bool this_wants_row(const this_Feed *feed, int r) {
+    return PLANES > 1 || this_has_row(feed->rows_left, r);
+}
+
 INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {
     FOR_EACH (j, THIS_K_LOADS) {
         this_Part along = this_k_part(call, k + this_k_of(item, j));
         FOR_EACH (r, THIS_ROW_LOADS)
-            feed->loaded[j][r] =
-                this_fetch_at(call, feed->batch, feed->rows[r], along,
-                              this_in_tile(item, r, j) & this_has_row(feed->rows_left, r));
+            feed->loaded[j][r] = this_fetch_at(call, feed->batch, feed->rows[r], along,
+                                               this_in_tile(item, r, j) & this_wants_row(feed, r));
     }
 }
 

@@ -121,7 +121,9 @@ static void try_schedules(search *s, const cg_recipe *given) {
         try_split(s, given, schedule, split);
         if (++tried > 3) break;
     }
-    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots)
+    // With split factors, the registers that a stream needs would spill, which costs more than it
+    // saves.
+    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots && s->design.planes == 1)
         try_split(s, given, CG_SCHEDULE_STREAM, cg_min(most, 4));
 }
 
