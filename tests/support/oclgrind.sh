@@ -8,8 +8,10 @@ errors=$(mktemp)
 trap 'rm -f "$errors"' EXIT
 
 status=0
+# Around calls that are kept apart, its compiler leaves an alias intrinsic that it cannot run.
 CLGEMM_VERBOSE=0 oclgrind --data-races --uniform-writes --check-api --max-errors 5 \
-    --local-mem-size 65536 --num-threads 1 "$@" 2> "$errors" || status=$?
+    --local-mem-size 65536 --num-threads 1 --build-options -Dnoinline=always_inline \
+    "$@" 2> "$errors" || status=$?
 # Its compiler counts the loops that it could not unroll.
 if grep -vE '^[0-9]+ warnings? generated\.$' "$errors"; then
     echo "Oclgrind made a report"
