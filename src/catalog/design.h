@@ -70,6 +70,11 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
 // The rest, from the design's schedule, split and finish. It may be called again with others.
 const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design);
 
+// The most work-items in a launch. For a CPU's, see launch_idle() in runtime/build.c.
+static inline int64_t cg_widest_grid(const cg_facts *facts) {
+    return facts->kind == CG_KIND_CPU ? 65024 : INT32_MAX / 2;
+}
+
 static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
 static inline int cg_accumulators(const cg_design *design) {
     return design->acc_rows * design->acc_runs * design->acc_run;

@@ -77,8 +77,8 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     schedule->span = schedule->share = schedule->steps;
     if (recipe->loop == CG_LOOP_PLAIN) {
         if (recipe->split > 1) return "this loop cannot split k";
-        schedule->groups =
-            cg_min(cg_ceil_div(schedule->tiles, design->items), most / design->items);
+        schedule->groups = cg_min(cg_ceil_div(schedule->tiles, design->items),
+                                  cg_widest_grid(facts) / design->items);
         lay_out_workspace(design);
         return NULL;
     }
@@ -92,7 +92,8 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     if (recipe->schedule != CG_SCHEDULE_GRID) schedule->groups = cg_min(schedule->groups, slots);
     schedule->join_items = cg_power_of_two_in(facts->max_group, 256);
     schedule->join_ways = schedule->parts > 16 ? (int)cg_min(16, schedule->join_items) : 1;
-    if (schedule->groups > most / design->items) return "the grid would be too large";
+    if (schedule->groups > cg_widest_grid(facts) / design->items)
+        return "the grid would be too large";
     const char *reason = cg_is_split(design) ? check_finish(facts, traits, design) : NULL;
     if (!reason) lay_out_workspace(design);
     return reason;

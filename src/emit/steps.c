@@ -83,7 +83,8 @@ static clgemm_status add_copy(const cg_facts *facts, const cg_contraction *copy,
     design.schedule.tiles_m = from_k_major == to_k_major ? lines : pieces;
     design.schedule.tiles_n = from_k_major == to_k_major ? pieces : lines;
     design.schedule.groups =
-        cg_min(cg_ceil_div(lines * pieces * copy->axes[CG_BATCH].length, design.items), 1 << 22);
+        cg_min(cg_ceil_div(lines * pieces * copy->axes[CG_BATCH].length, design.items),
+               cg_min(cg_widest_grid(facts) / design.items, 1 << 22));
     cg_emitter emitter = begin_step(facts, copy, &design, steps);
     emitter.is_pack = true;
     cg_write_prelude(&emitter);

@@ -82,6 +82,11 @@ static void add_dim(const clgemm_problem *problem, const cg_nest_loop *loop,
     axis->size[axis->dims++] = loop->size;
 }
 
+static bool is_filtering(const clgemm_problem *problem, const cg_nest *nest) {
+    return nest->padded == CLGEMM_A &&
+           (problem->operation == CLGEMM_CONV_FORWARD || problem->operation == CLGEMM_CONV_DATA);
+}
+
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
                             cg_contraction *contraction) {
     memset(contraction, 0, sizeof *contraction);
@@ -94,8 +99,7 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
     int padded = nest->padded;
     int second_axis = padded == CLGEMM_D ? CG_N : CG_K;
     contraction->scatters = padded == CLGEMM_D;
-    contraction->filters = !contraction->scatters && (normal->operation == CLGEMM_CONV_FORWARD ||
-                                                      normal->operation == CLGEMM_CONV_DATA);
+    contraction->filters = is_filtering(normal, nest);
     cg_operand *image = &contraction->operands[padded];
     cg_window *window_of[CLGEMM_MAX_RANK] = {NULL};
     for (int d = 0; normal->operation != CLGEMM_GEMM && d < normal->tensors[padded].rank; d++) {

@@ -108,7 +108,16 @@ static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
     return CLGEMM_SUCCESS;
 }
 
-static cl_int launch_idle(cl_command_queue queue, cl_program program, const cg_step *step) {
+static bool is_pocl(const cg_facts *facts) {
+    return facts->kind == CG_KIND_CPU && (strncmp(facts->name, "pthread", strlen("pthread")) == 0 ||
+                                          strncmp(facts->name, "cpu-", strlen("cpu-")) == 0);
+}
+
+// PoCL 3.1 aborts if a kernel gets a wider grid than ever before while another queue runs it. So
+// there, the first launch has the widest.
+static cl_int launch_idle(const cg_facts *facts, cl_command_queue queue, cl_program program,
+                          const cg_step *step) {
+    size_t width = step->items * (is_pocl(facts) ? (size_t)cg_widest_grid(facts) / step->items : 1);
     static const unsigned char zeros[CG_MAX_VALUE_BYTES];
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel(program, step->kernel, &code);
@@ -119,8 +128,7 @@ static cl_int launch_idle(cl_command_queue queue, cl_program program, const cg_s
     for (cl_uint i = 0; code == CL_SUCCESS && i < buffers; i++)
         code = clSetKernelArg(kernel, i, sizeof(cl_mem), &none);
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &step->items, &step->items, 0, NULL,
-                                      NULL);
+        code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &width, &step->items, 0, NULL, NULL);
     if (code == CL_SUCCESS) code = clFinish(queue);
     clReleaseKernel(kernel);
     return code;
@@ -136,7 +144,7 @@ static clgemm_status try_launch(const cg_device *device, const cg_build_order *o
     for (int i = 0; code == CL_SUCCESS && i < order->steps->count; i++) {
         const cg_step *step = &order->steps->steps[i];
         if (strcmp(step->source.data, order->step->source.data) == 0)
-            code = launch_idle(queue, program, step);
+            code = launch_idle(&device->facts, queue, program, step);
     }
     clReleaseCommandQueue(queue);
     return cg_opencl(code, "to launch a new kernel");
@@ -160,26 +168,28 @@ static clgemm_status build_afresh(const cg_device *device, const cg_build_order 
 }
 
 // A driver may accept a binary that it no longer understands, and find no kernel in it.
-static bool load(const cg_device *device, const cg_step *step, cg_hash key, cl_program *program,
-                 cg_verdict *verdict) {
+static bool load(const cg_device *device, const cg_build_order *order, cg_hash key,
+                 cl_program *program, cg_verdict *verdict) {
+    const cg_step *step = order->step;
     cg_disk_entry entry = {0};
     bool loaded = cg_disk_load(&device->disk, key, &entry) &&
                   from_binary(device, step, &entry.binary, program) == CLGEMM_SUCCESS;
     cg_text_free(&entry.binary);
     if (!loaded) return false;
     cl_kernel kernel = clCreateKernel(*program, step->kernel, NULL);
-    if (!kernel) {
+    if (kernel) clReleaseKernel(kernel);
+    if (!kernel ||
+        (is_pocl(&device->facts) && try_launch(device, order, *program) != CLGEMM_SUCCESS)) {
         clReleaseProgram(*program);
         return false;
     }
-    clReleaseKernel(kernel);
     *verdict = (cg_verdict)entry.note.verdict;
     return true;
 }
 
 clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
                        cl_program *program, cg_verdict *verdict) {
-    if (load(device, order->step, key, program, verdict)) return CLGEMM_SUCCESS;
+    if (load(device, order, key, program, verdict)) return CLGEMM_SUCCESS;
     *verdict = CG_UNCHECKED;
     cg_disk_entry entry = {0};
     snprintf(entry.note.device, sizeof entry.note.device, "%s", device->facts.name);

@@ -101,6 +101,8 @@ static void try_schedules(search *s, const cg_recipe *given) {
     int schedule = given->schedule ? given->schedule : usual;
     if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM)) {
         try_split(s, given, schedule, given->split ? given->split : 8);
+        if (s->best->rejection && !given->schedule)
+            try_split(s, given, CG_SCHEDULE_PERSISTENT, given->split);
         return;
     }
     try_schedule(s, schedule, 1, 0);
