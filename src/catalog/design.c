@@ -114,6 +114,11 @@ bool cg_see_as(const cg_recipe *recipe, cg_contraction *contraction) {
     return true;
 }
 
+bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction) {
+    return contraction->filters && recipe->swap != CG_SWAP_GROUPS &&
+           (recipe->loop == CG_LOOP_PLAIN || recipe->loop == CG_LOOP_PACKED);
+}
+
 const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design) {
     *design = (cg_design){.recipe = *recipe};
@@ -121,6 +126,8 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     if (recipe->loop != CG_LOOP_PACKED &&
         (recipe->loop == CG_LOOP_CHANNELWISE) != (recipe->swap == CG_SWAP_GROUPS))
         return "the channelwise loop needs swap=groups, which only the packed loop takes too";
+    if (recipe->geometry == CG_GEOMETRY_OPEN && !cg_can_open_geometry(recipe, traits->contraction))
+        return "geometry=open needs a forward or data pass, and the plain or packed loop";
     const char *reason = choose_multiply(facts, traits, design);
     if (!reason) reason = choose_promotion(traits, design);
     if (reason) return reason;

@@ -64,6 +64,8 @@ typedef struct {
 
 // Rewrites the contraction as a kernel with this recipe sees it. False if it has no such form.
 bool cg_see_as(const cg_recipe *recipe, cg_contraction *contraction);
+// Only a loop that reads its inputs through the views alone can leave a geometry open.
+bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction);
 // Everything but the schedule and the workspace. `recipe` has `swap` and `pack` settled.
 const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design);

@@ -27,6 +27,8 @@ static const cg_name packs[] = {
     {"none", CG_PACK_NONE}, {"a", CG_PACK_A}, {"b", CG_PACK_B}, {"both", CG_PACK_BOTH}, {NULL, 0}};
 static const cg_name channel_places[] = {
     {"given", CG_CHANNELS_GIVEN}, {"last", CG_CHANNELS_LAST}, {NULL, 0}};
+static const cg_name geometries[] = {
+    {"fixed", CG_GEOMETRY_FIXED}, {"open", CG_GEOMETRY_OPEN}, {NULL, 0}};
 static const cg_name swaps[] = {{"no", CG_NO},
                                 {"yes", CG_YES},
                                 {"either", CG_SWAP_EITHER},
@@ -50,6 +52,7 @@ const cg_field cg_recipe_fields[] = {{FIELD(entry), CG_FIELD_STRING, .count = CG
                                      {FIELD(swap), CG_FIELD_NAME, .names = swaps},
                                      {FIELD(pack), CG_FIELD_NAME, .names = packs},
                                      {FIELD(channels), CG_FIELD_NAME, .names = channel_places},
+                                     {FIELD(geometry), CG_FIELD_NAME, .names = geometries},
                                      {FIELD(schedule), CG_FIELD_NAME, .names = schedules},
                                      {FIELD(order), CG_FIELD_NAME, .names = cg_order_names},
                                      {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 2048},

@@ -30,6 +30,8 @@ enum { CG_SWAP_EITHER = 3, CG_SWAP_GROUPS };
 
 // Whether an image with planes of pixels is first copied to workspace with its channels adjacent.
 enum cg_channels { CG_CHANNELS_GIVEN = 1, CG_CHANNELS_LAST };
+// Whether a convolution's pattern of padding, and of sizes that are 1, is compiled in.
+enum cg_geometry_kind { CG_GEOMETRY_FIXED = 1, CG_GEOMETRY_OPEN };
 
 enum { CG_NAME_BYTES = 48 };
 
@@ -46,7 +48,7 @@ typedef struct {
     int promote;  // whether the instruction's sums are moved to full f32 sums at each step
     int feed;     // the fastest that may be used
     int store;    // likewise
-    int swap, pack, channels;
+    int swap, pack, channels, geometry;
     int schedule, order;
     int band;  // rows of tiles that are walked together, so that they share the cache
     int split; // parts of k; for a stream, the most parts

@@ -59,9 +59,14 @@ static void bind_offset(binder *b, int64_t value) {
         bind_int(b, value);
 }
 
+// A value that is compiled in where it is `telling`, unless the program is to serve any geometry.
+static void bind_layout(binder *b, int64_t value, bool telling) {
+    (telling && !b->emitter->contraction->is_open ? bind_literal : bind_offset)(b, value);
+}
+
 // Strides of 0 and 1 describe a layout, not a size, and the compiler gains from knowing them.
 static void bind_stride(binder *b, int64_t value) {
-    (value == 0 || value == 1 ? bind_literal : bind_offset)(b, value);
+    bind_layout(b, value, value == 0 || value == 1);
 }
 
 static int bind_real(binder *b, double value) {
@@ -107,8 +112,7 @@ static void bind_tensor(binder *b, int slot) {
     const char *name = cg_slot_name(slot);
     if (operand->role != CG_ROLE_ONES)
         bind_buffer(at(b, "%s_tensor.data", name), name, operand->role, operand->base);
-    (operand->origin == 0 ? bind_literal : bind_offset)(at(b, "%s_tensor.origin", name),
-                                                        operand->origin);
+    bind_layout(at(b, "%s_tensor.origin", name), operand->origin, operand->origin == 0);
     bind_strides(b, slot, CG_BATCH, "batch");
     bind_strides(b, slot, cg_row_axis(slot), "row");
     bind_strides(b, slot, cg_col_axis(b->emitter, slot), "col");
@@ -117,8 +121,8 @@ static void bind_tensor(binder *b, int slot) {
         bind_offset(at(b, "%s_tensor.extent", name), operand->extent);
     for (int w = 0; w < operand->window_count; w++) {
         const cg_window *window = &operand->windows[w];
-        bind_literal(at(b, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0]);
-        bind_literal(at(b, "%s_tensor.windows[%d].col_dim", name, w), window->dim[1]);
+        bind_layout(at(b, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0], true);
+        bind_layout(at(b, "%s_tensor.windows[%d].col_dim", name, w), window->dim[1], true);
         bind_int(at(b, "%s_tensor.windows[%d].row_step", name, w), window->step[0]);
         bind_int(at(b, "%s_tensor.windows[%d].col_step", name, w), window->step[1]);
         bind_int(at(b, "%s_tensor.windows[%d].origin", name, w), window->origin);

@@ -168,6 +168,7 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
                       const cg_design *design, cg_steps *steps) {
     steps->count = 0;
     cg_contraction seen = *contraction;
+    if (design->recipe.geometry == CG_GEOMETRY_OPEN) cg_open_geometry(&seen);
     cg_see_as(&design->recipe, &seen);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_packs(&design->recipe, input))

@@ -53,6 +53,26 @@ void cg_contraction_swap_groups(cg_contraction *contraction) {
     exchange_axes(contraction, CG_BATCH, CG_N);
 }
 
+static void add_unit_dim(cg_contraction *contraction, int axis) {
+    cg_axis *along = &contraction->axes[axis];
+    int last = along->dims - 1;
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        int64_t *stride = contraction->operands[slot].stride[axis];
+        stride[last + 1] = stride[last] * along->size[last];
+    }
+    along->size[along->dims++] = 1;
+}
+
+void cg_open_geometry(cg_contraction *contraction) {
+    enum { WINDOWS = 2, DIMS = WINDOWS + 1 };
+    while (contraction->axes[CG_M].dims < DIMS) add_unit_dim(contraction, CG_M);
+    while (contraction->axes[CG_K].dims < DIMS) add_unit_dim(contraction, CG_K);
+    cg_operand *image = &contraction->operands[CLGEMM_A];
+    while (image->window_count < WINDOWS)
+        image->windows[image->window_count++] = (cg_window){.limit = 1};
+    contraction->is_open = true;
+}
+
 static void nest_strides(const cg_axis *axis, int64_t first, int64_t *strides) {
     for (int d = 0; d < axis->dims; d++)
         strides[d] = d ? strides[d - 1] * axis->size[d - 1] : first;
@@ -83,10 +103,13 @@ cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool 
 
 int cg_strides_needed(const cg_contraction *contraction, int slot, int axis) {
     const cg_axis *along = &contraction->axes[axis];
-    const int64_t *stride = contraction->operands[slot].stride[axis];
+    const cg_operand *operand = &contraction->operands[slot];
+    const int64_t *stride = operand->stride[axis];
+    bool is_hidden = contraction->is_open && axis != CG_BATCH;
+    if (is_hidden && (operand->window_count || slot == CLGEMM_D)) return along->dims;
     for (int d = 1; d < along->dims; d++)
         if (stride[d] != stride[d - 1] * along->size[d - 1]) return along->dims;
-    return stride[0] != 0;
+    return stride[0] != 0 || (is_hidden && slot <= CLGEMM_B);
 }
 
 static bool window_moves_with(const cg_operand *operand, int axis, int dim) {
@@ -104,7 +127,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
         (!is_across_groups && window_moves_with(operand, axis, 0)))
         return 1;
-    if (slot == CLGEMM_D && contraction->scatters) return 1;
+    if (contraction->is_open || (slot == CLGEMM_D && contraction->scatters)) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
     bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
     // A zero point would turn the padding into something other than zero.

@@ -51,6 +51,7 @@ typedef struct {
     bool is_sums;  // of one input, so the caller's alpha and beta do not apply
     bool filters;  // A is an image, and k its channels and taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
+    bool is_open;  // see cg_open_geometry()
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
 } cg_contraction;
@@ -76,7 +77,10 @@ int cg_largest_contraction(const cg_lowering *lowering);
 void cg_contraction_swap(cg_contraction *contraction);
 // Exchanges n with the batch, so that A has a stride along n. Only the channelwise loop reads that.
 void cg_contraction_swap_groups(cg_contraction *contraction);
-// Describes input A or B as a dense, padded copy, with k or its own ax
+// Gives a filtering contraction the dimensions and windows of any other, as far as two spatial
+// dimensions need them, and hides which of its strides nest. Its program then serves those too.
+void cg_open_geometry(cg_contraction *contraction);
+// Describes input A or B as a dense, padded copy, with k or its own axis adjacent.
 cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major);
 
 // Makes A a copy of its planes with the channels adjacent, and k count through those first. False,

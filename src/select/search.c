@@ -226,6 +226,19 @@ double cg_search_bound(const cg_request *request, const cg_orientations *seen,
     return bound;
 }
 
+// A CPU's compiler takes as long as ten thousand calls of a small convolution of a few channels, and
+// what it learns from the geometry saves little of each. A plain product shares its program already.
+static bool is_better_open(const cg_request *request, const cg_traits *traits) {
+    enum { DEEPEST = 32, MOST_PRODUCTS = 1 << 21 };
+    int64_t products = 1;
+    for (int axis = 0; axis < CG_AXES; axis++) products = cg_product(products, traits->length[axis]);
+    const cg_contraction *contraction = traits->contraction;
+    bool is_plain = contraction->operands[CLGEMM_A].window_count == 0 &&
+                    contraction->axes[CG_M].dims == 1 && contraction->axes[CG_K].dims == 1;
+    return request->facts->kind == CG_KIND_CPU && !request->forced && !is_plain &&
+           traits->length[CG_K] <= DEEPEST && products <= MOST_PRODUCTS;
+}
+
 void cg_search(const cg_request *request, const cg_orientations *seen, double leader,
                cg_choice *choice) {
     const cg_traits *traits = seen->traits;
@@ -234,6 +247,9 @@ void cg_search(const cg_request *request, const cg_orientations *seen, double le
         cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
         memcpy(recipe.entry, choice->entry->recipe.entry, sizeof recipe.entry);
     }
+    if (!recipe.geometry && cg_can_open_geometry(&recipe, traits->contraction) &&
+        is_better_open(request, traits))
+        recipe.geometry = CG_GEOMETRY_OPEN;
     search s = {.request = request, .best = choice, .leader = leader};
     if (recipe.swap == CG_SWAP_GROUPS && recipe.channels != CG_CHANNELS_LAST) {
         s.traits = &traits[CG_GROUPS_ALONG_N];
