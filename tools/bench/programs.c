@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SOURCE_BYTES = 1 << 20, MAX_SHARDS = 4096 };
+enum { SOURCE_BYTES = 1 << 20 };
 
 uint64_t hash_of_text(const char *text) { // FNV-1a
     uint64_t hash = 0xCBF29CE484222325;
@@ -47,19 +47,10 @@ void program_set_free(program_set *set) {
 }
 
 tool_status precompiler_begin(const tool_arguments *arguments, precompiler *compiler) {
-    *compiler = (precompiler){.is_wanted = tool_option_text(arguments, "--compile-only") != NULL,
-                              .shards = 1};
-    const char *text = tool_option_text(arguments, "--shard");
-    if (!text) return TOOL_OK;
-    if (!compiler->is_wanted) return TOOL_MISUSE("--shard goes with --compile-only");
-    char *end = NULL;
-    long shard = strtol(text, &end, 10);
-    long shards = end > text && *end == '/' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || shards < 1 || shards > MAX_SHARDS || shard < 0 || shard > shards)
-        return TOOL_MISUSE("--shard is '%s', but must be I/N, such as 3/16", text);
-    compiler->shards = (int)shards;
-    compiler->shard = (int)(shard % shards); // so that counting from 0 and from 1 both work
-    return TOOL_OK;
+    *compiler = (precompiler){.is_wanted = tool_option_text(arguments, "--compile-only") != NULL};
+    if (!compiler->is_wanted && tool_option_text(arguments, "--shard"))
+        return TOOL_MISUSE("--shard goes with --compile-only");
+    return tool_option_shard(arguments, &compiler->shard, &compiler->shards);
 }
 
 // A data gradient is several products, of which the source shows one. Each gets its own plan.

@@ -83,7 +83,7 @@ static void add_csv_row(result_table *table, const char *problem, const contende
     size_t start = csv->length;
     csv_add_text(csv, problem);
     tool_text_append(csv, ",", 1);
-    csv_add_text(csv, recipe_of(ours) + strspn(recipe_of(ours), " "));
+    csv_add_text(csv, recipe_of(ours));
     if (ours->outcome == RACE_TIMED)
         tool_text_format(csv, ",%.3f,%.5g,%.5g,%.2e", 1e6 * ours->seconds, teraflops(ours),
                          gigabytes_a_second(ours), ours->error);

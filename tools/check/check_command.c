@@ -1,19 +1,20 @@
 // clgemm check: chooses the entries, and the cases and types for each.
 #include "check/trial.h"
+#include "common/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { QUICK_CASES = 3, USUAL_CASES = 12, MAX_NAMES = 512, NAME_BYTES = 64 };
+enum { QUICK_CASES = 3, USUAL_CASES = 12, MAX_NAMES = 512 };
 
 typedef struct {
     tool_session session;
     const char *cases, *more; // from --case and --recipe
     bool thorough, verbose, lists;
-    int budget;         // cases for each entry
-    long shard, shards; // this process runs the trials whose number is `shard` modulo `shards`
-    long next_trial;
+    int budget;        // cases for each entry
+    int shard, shards; // this process runs the trials whose number is `shard` modulo `shards`
+    int next_trial;
     check_counts total;
 } checker;
 
@@ -25,25 +26,9 @@ typedef struct {
     check_counts counts;
 } entry_state;
 
-static bool is_listed(const char *list, const char *name) {
-    for (size_t length = 0; list; list = list[length] ? list + length + 1 : NULL) {
-        length = strcspn(list, ",");
-        if (length == strlen(name) && strncmp(list, name, length) == 0) return true;
-    }
-    return false;
-}
-
-static tool_status require_known(const char *what, const char *list, const char *const *known,
-                                 int count) {
-    for (size_t length = 0; list; list = list[length] ? list + length + 1 : NULL) {
-        char name[NAME_BYTES];
-        length = strcspn(list, ",");
-        snprintf(name, sizeof name, "%.*s", (int)length, list);
-        int found = 0;
-        while (found < count && strcmp(known[found], name) != 0) found++;
-        if (found == count) return tool_unknown(what, name, known, count);
-    }
-    return TOOL_OK;
+// A NULL list stands for every name.
+static bool is_wanted(const char *list, const char *name) {
+    return !list || tool_names_include(list, name, strlen(name));
 }
 
 static tool_status take(checker *c, entry_state *entry, const check_trial *trial) {
@@ -89,7 +74,7 @@ static tool_status check_entry(checker *c, const char *name) {
     entry_state entry = {.name = name};
     double start = tool_seconds();
     for (int i = 0; i < check_case_count && entry.taken < c->budget; i++)
-        if (!c->cases || is_listed(c->cases, check_cases[i].name))
+        if (is_wanted(c->cases, check_cases[i].name))
             TOOL_TRY(check_one_case(c, &entry, &check_cases[i]));
     tool_progress_clear();
     check_counts *counts = &entry.counts;
@@ -121,10 +106,10 @@ static tool_status check_entries(checker *c, const clgemm_ranking *ranking, cons
         if (wanted || clgemm_ranking_suits_device(ranking, i))
             names[count++] = clgemm_ranking_entry(ranking, i);
     }
-    TOOL_TRY(require_known("entry", wanted, names, count));
+    TOOL_TRY(tool_names_require_known("entry", wanted, names, count));
     qsort((void *)names, (size_t)count, sizeof *names, compare_names);
     for (int i = 0; i < count; i++)
-        if (!wanted || is_listed(wanted, names[i])) TOOL_TRY(check_entry(c, names[i]));
+        if (is_wanted(wanted, names[i])) TOOL_TRY(check_entry(c, names[i]));
     if (!c->lists)
         printf("%d passed, %d failed, %d skipped on %s\n", c->total.passed, c->total.failed,
                c->total.skipped, c->session.device.name);
@@ -132,19 +117,7 @@ static tool_status check_entries(checker *c, const clgemm_ranking *ranking, cons
     return c->next_trial ? TOOL_OK : TOOL_FAIL("no entry takes those cases, so nothing ran");
 }
 
-static tool_status read_shard(const char *text, checker *c) {
-    char *slash = NULL;
-    char *end = NULL;
-    c->shard = strtol(text, &slash, 10);
-    c->shards = slash != text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
-    if (c->shards < 1 || *end || c->shard < 0 || c->shard > c->shards)
-        return TOOL_MISUSE("--shard is '%s', but must be I/N, with I from 1 to N", text);
-    c->shard %= c->shards;
-    return TOOL_OK;
-}
-
 static tool_status read_settings(const tool_arguments *arguments, checker *c) {
-    const char *shard = tool_option_text(arguments, "--shard");
     const char *recipe = tool_option_text(arguments, "--recipe");
     bool quick = tool_option_text(arguments, "--quick");
     c->more = recipe ? recipe : "";
@@ -158,8 +131,8 @@ static tool_status read_settings(const tool_arguments *arguments, checker *c) {
     if (c->thorough || c->cases) c->budget = check_case_count;
     const char *names[MAX_NAMES];
     for (int i = 0; i < check_case_count; i++) names[i] = check_cases[i].name;
-    TOOL_TRY(require_known("case", c->cases, names, check_case_count));
-    return read_shard(shard ? shard : "1/1", c);
+    TOOL_TRY(tool_names_require_known("case", c->cases, names, check_case_count));
+    return tool_option_shard(arguments, &c->shard, &c->shards);
 }
 
 static tool_status run(const tool_arguments *arguments) {

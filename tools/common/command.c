@@ -177,3 +177,16 @@ tool_status tool_option_bytes(const tool_arguments *arguments, const char *name,
     *value = (size_t)number << shift;
     return TOOL_OK;
 }
+
+tool_status tool_option_shard(const tool_arguments *arguments, int *shard, int *shards) {
+    const char *text = tool_option_text(arguments, "--shard");
+    if (!text) text = "1/1";
+    char *end = NULL;
+    long number = strtol(text, &end, 10);
+    long count = end > text && *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || count < 1 || count > INT32_MAX || number < 0 || number > count)
+        return TOOL_MISUSE("--shard is '%s', but must be I/N, with I from 1 to N", text);
+    *shards = (int)count;
+    *shard = (int)(number % count); // so that counting from 0 works too
+    return TOOL_OK;
+}

@@ -51,6 +51,8 @@ tool_status tool_option_integer(const tool_arguments *arguments, const char *nam
 tool_status tool_option_real(const tool_arguments *arguments, const char *name, double lowest,
                              double highest, double *value);
 tool_status tool_option_bytes(const tool_arguments *arguments, const char *name, size_t *value);
+// Reads `--shard I/N`: this process takes the items whose number is `shard` modulo `shards`.
+tool_status tool_option_shard(const tool_arguments *arguments, int *shard, int *shards);
 
 // Bad usage: "unknown WHAT 'WORD'", with the nearest of the known words.
 tool_status tool_unknown(const char *what, const char *word, const char *const *known, int count);

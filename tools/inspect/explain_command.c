@@ -5,19 +5,16 @@
 
 #include <stdio.h>
 
-static const char *trimmed(const char *text) { return text + (*text == ' '); }
-
 static int print_accepted(const clgemm_ranking *ranking, double flops, bool all) {
     int i = 0;
     for (; i < clgemm_ranking_count(ranking) && !clgemm_ranking_rejection(ranking, i); i++) {
         double nanoseconds = clgemm_ranking_nanoseconds(ranking, i);
         if (i == 0)
-            printf("recipe   %s\n\nrank  %-24s %14s %10s %12s\n",
-                   trimmed(clgemm_ranking_recipe(ranking, 0)), "entry", "predicted us", "GFLOP/s",
-                   "workspace");
+            printf("recipe   %s\n\nrank  %-24s %14s %10s %12s\n", clgemm_ranking_recipe(ranking, 0),
+                   "entry", "predicted us", "GFLOP/s", "workspace");
         printf("%4d  %-24s %14.1f %10.1f %12zu\n", i + 1, clgemm_ranking_entry(ranking, i),
                nanoseconds / 1e3, flops / nanoseconds, clgemm_ranking_workspace_size(ranking, i));
-        if (all) printf("      %s\n", trimmed(clgemm_ranking_recipe(ranking, i)));
+        if (all) printf("      %s\n", clgemm_ranking_recipe(ranking, i));
     }
     return i;
 }

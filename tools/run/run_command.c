@@ -78,7 +78,7 @@ static tool_status save(const tool_buffers *buffers, const run_operand *operand,
 
 static tool_status use_plan(const runner *r, tool_buffers *buffers, const clgemm_plan *plan) {
     const char *recipe = clgemm_plan_recipe(plan);
-    if (recipe && *recipe) printf("recipe   %s\n", recipe + (*recipe == ' '));
+    if (*recipe) printf("recipe   %s\n", recipe);
     if (clgemm_plan_fallback(plan)) printf("fallback %s\n", clgemm_plan_fallback(plan));
     TOOL_TRY(tool_buffers_prepare(buffers, plan));
     tool_progress("running");

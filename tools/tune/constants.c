@@ -1,6 +1,6 @@
 #include "tune/constants.h"
 
-#include "tune/names.h"
+#include "common/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,9 +60,9 @@ tool_status constants_hold(constant_list *list, const char *names) {
     if (!known) return TOOL_NO_MEMORY();
     for (int i = 0; i < list->count; i++) {
         known[i] = list->items[i].name;
-        list->items[i].is_held = names_include(names, known[i], strlen(known[i]));
+        list->items[i].is_held = tool_names_include(names, known[i], strlen(known[i]));
     }
-    tool_status status = names_require_known("constant", names, known, list->count);
+    tool_status status = tool_names_require_known("constant", names, known, list->count);
     free((void *)known);
     return status;
 }

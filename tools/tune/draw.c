@@ -1,7 +1,7 @@
 #include "tune/draw.h"
 
 #include "common/model.h"
-#include "tune/names.h"
+#include "common/names.h"
 
 #include <math.h>
 
@@ -35,10 +35,10 @@ tool_status draw_rules_read(const tool_arguments *arguments, draw_rules *rules) 
     int64_t seed = 1;
     *rules = (draw_rules){.kinds = ALL_KINDS, .types = ALL_TYPES};
     TOOL_TRY(tool_option_integer(arguments, "--seed", 0, INT32_MAX, &seed));
-    TOOL_TRY(names_as_bits("kind", tool_option_text(arguments, "--kinds"), kind_names,
-                           TOOL_COUNT(kind_names), &rules->kinds));
-    TOOL_TRY(names_as_bits("type", tool_option_text(arguments, "--types"), type_names, TYPES,
-                           &rules->types));
+    TOOL_TRY(tool_names_as_bits("kind", tool_option_text(arguments, "--kinds"), kind_names,
+                                TOOL_COUNT(kind_names), &rules->kinds));
+    TOOL_TRY(tool_names_as_bits("type", tool_option_text(arguments, "--types"), type_names, TYPES,
+                                &rules->types));
     if (rules->kinds >> KINDS & 1) rules->kinds |= GEMM_KINDS;
     if (rules->kinds >> KINDS & 2) rules->kinds |= ALL_KINDS - GEMM_KINDS;
     if (rules->types == 1 << INT4) rules->kinds &= GEMM_KINDS;

@@ -1,6 +1,6 @@
 #include "tune/sampler.h"
 
-#include "tune/names.h"
+#include "common/names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static tool_status require_entries(const clgemm_ranking *ranking, const char *li
     const char **names = (const char **)malloc((size_t)count * sizeof *names);
     if (!names) return TOOL_NO_MEMORY();
     for (int i = 0; i < count; i++) names[i] = clgemm_ranking_entry(ranking, i);
-    tool_status status = names_require_known("entry", list, names, count);
+    tool_status status = tool_names_require_known("entry", list, names, count);
     free((void *)names);
     return status;
 }
@@ -144,7 +144,7 @@ static tool_status choose_trials(sampler *from, heat *drawn) {
     bool is_taken[MAX_CANDIDATES] = {false};
     for (int i = 0; i < from->ranked.count; i++) {
         const char *brief = from->ranked.items[i].brief;
-        is_taken[i] = names_include(from->skipped, brief, strcspn(brief, " "));
+        is_taken[i] = tool_names_include(from->skipped, brief, strcspn(brief, " "));
     }
     for (int next = 0;
          drawn->count < from->candidates && (next = most_urgent(from, drawn, is_taken)) >= 0;) {

@@ -1,4 +1,4 @@
-#include "tune/names.h"
+#include "common/names.h"
 
 #include "common/command.h"
 
@@ -10,14 +10,14 @@ static const char *after_first(const char *list) {
     return comma ? comma + 1 : NULL;
 }
 
-bool names_include(const char *list, const char *name, size_t length) {
+bool tool_names_include(const char *list, const char *name, size_t length) {
     for (; list; list = after_first(list))
         if (strcspn(list, ",") == length && strncmp(list, name, length) == 0) return true;
     return false;
 }
 
-tool_status names_require_known(const char *what, const char *list, const char *const *known,
-                                int count) {
+tool_status tool_names_require_known(const char *what, const char *list, const char *const *known,
+                                     int count) {
     for (; list; list = after_first(list)) {
         char name[128];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(list, ","), list);
@@ -28,11 +28,11 @@ tool_status names_require_known(const char *what, const char *list, const char *
     return TOOL_OK;
 }
 
-tool_status names_as_bits(const char *what, const char *list, const char *const *known, int count,
-                          unsigned *bits) {
-    TOOL_TRY(names_require_known(what, list, known, count));
+tool_status tool_names_as_bits(const char *what, const char *list, const char *const *known,
+                               int count, unsigned *bits) {
+    TOOL_TRY(tool_names_require_known(what, list, known, count));
     if (list) *bits = 0;
     for (int i = 0; i < count; i++)
-        if (names_include(list, known[i], strlen(known[i]))) *bits |= 1U << i;
+        if (tool_names_include(list, known[i], strlen(known[i]))) *bits |= 1U << i;
     return TOOL_OK;
 }
