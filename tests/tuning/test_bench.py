@@ -104,3 +104,5 @@ class Bench(TuningTest):
         self.refuses(f"bench {SMALL} --rounds 0", USAGE, "--rounds is '0'")
         self.refuses("bench --from short.csv --svg chart.svg", FAILURE, "row 3 has 1 fields")
         self.refuses("bench --from words.csv --svg chart.svg", FAILURE, "'fast'")
+        (self.folder / "wide.csv").write_text("problem,tflops\na,1\n", encoding="utf-16")
+        self.refuses("bench --from wide.csv --svg chart.svg", USAGE, "not UTF-16")

@@ -33,7 +33,6 @@ tool_status csv_parse(const char *name, const char *text, csv_table *table) {
     *table = (csv_table){.cells = malloc((length + 1) * sizeof *table->cells),
                          .storage = malloc(length + 1)};
     if (!table->cells || !table->storage) return TOOL_NO_MEMORY();
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
     char *to = table->storage;
     const char **cell = table->cells;
     for (text += strspn(text, "\r\n"); *text; text += strspn(text, "\r\n")) {

@@ -44,9 +44,7 @@ static tool_status add_line(const char *line, size_t length, const char *words,
 
 tool_status tool_problems_parse(const char *name, const char *bytes, size_t count,
                                 const char *words, tool_problems *problems) {
-    if (memchr(bytes, 0, count))
-        return TOOL_MISUSE("%s holds zero bytes; save it as UTF-8 text, not UTF-16", name);
-    size_t at = count >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t at = 0;
     for (long line = 1; at < count; line++) {
         size_t end = at;
         while (end < count && bytes[end] != '\n' && bytes[end] != '\r') end++;

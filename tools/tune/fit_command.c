@@ -1,7 +1,6 @@
 // clgemm fit: from timings files to catalog text, and how well the selector does on them.
 #include "tune/efficiency.h"
 #include "tune/fitter.h"
-#include "tune/output.h"
 #include "tune/testbed.h"
 
 #include <stdio.h>
@@ -35,12 +34,12 @@ static tool_status read_options(const tool_arguments *arguments, fitting *run) {
     if (!run->path != run->only_replays)
         return TOOL_MISUSE("give either -o FILE, to fit, or --replay, to only report");
     for (int i = 0; run->path && i < arguments->word_count; i++)
-        if (is_same_file(run->path, arguments->words[i]))
+        if (tool_is_same_file(run->path, arguments->words[i]))
             return TOOL_MISUSE("-o %s would overwrite the timings", run->path);
     TOOL_TRY(tool_option_integer(arguments, "--worst", 0, 1000000, &run->worst));
     TOOL_TRY(tool_option_real(arguments, "--floor", 0, 1, &run->floor));
     TOOL_TRY(tool_option_real(arguments, "--prior", 0, 1e6, &run->prior));
-    return run->path ? require_writable(run->path) : TOOL_OK;
+    return run->path ? tool_require_writable(run->path) : TOOL_OK;
 }
 
 static tool_status report(fitting *run, const char *title) {

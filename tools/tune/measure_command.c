@@ -1,5 +1,4 @@
 // clgemm measure: the timings from which a device's constants are fitted.
-#include "tune/output.h"
 #include "tune/survey.h"
 
 static tool_status measure(const tool_arguments *arguments) {
@@ -8,7 +7,7 @@ static tool_status measure(const tool_arguments *arguments) {
         return TOOL_MISUSE("--profile goes with --list, since timing needs the device");
     const char *path = tool_option_text(arguments, "-o");
     if (!path) return TOOL_MISUSE("name the file to write, as in: clgemm measure -o timings.txt");
-    TOOL_TRY(require_writable(path));
+    TOOL_TRY(tool_require_writable(path));
     return survey_device(arguments, "", path);
 }
 

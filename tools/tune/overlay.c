@@ -1,7 +1,5 @@
 #include "tune/overlay.h"
 
-#include "tune/output.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,7 +51,7 @@ static tool_status create_if_missing(const char *path) {
     bool exists = stat(path, &found) == 0;
     if (exists && !S_ISREG(found.st_mode))
         return TOOL_FAIL("%s is not an ordinary file, so it cannot be an overlay", path);
-    return exists && found.st_size ? require_writable(path)
+    return exists && found.st_size ? tool_require_writable(path)
                                    : tool_write_file(path, heading, strlen(heading));
 }
 
@@ -67,7 +65,7 @@ tool_status overlay_open(const char *wanted, overlay_file *overlay) {
         status = TOOL_MISUSE("there is no configuration folder; name the overlay with -o");
     if (status == TOOL_OK && !wanted && !is_named) make_parents(path);
     if (status == TOOL_OK) status = create_if_missing(path);
-    overlay->is_in_use = status == TOOL_OK && is_same_file(path, tool_text_string(&in_use));
+    overlay->is_in_use = status == TOOL_OK && tool_is_same_file(path, tool_text_string(&in_use));
     tool_text_free(&in_use);
     TOOL_TRY(status);
     if (set_variable("CLGEMM_CATALOG", path) == 0) return TOOL_OK;
@@ -143,7 +141,7 @@ tool_status overlay_record(const overlay_file *overlay, const tool_session *sess
     tool_text old = {0}; // read each time, since somebody else may have added to it
     tool_text renewed = {0};
     tool_status status = write_key(session, problem, &key);
-    if (status == TOOL_OK) status = read_text_file(overlay->path.data, &old);
+    if (status == TOOL_OK) status = tool_read_file(overlay->path.data, &old);
     if (status == TOOL_OK) {
         const char *ending = copy_other_lines(old.data, &key, &renewed);
         tool_text_format(&renewed, "%s\"%s\" # %s%s", key.data, recipe, remark, ending);

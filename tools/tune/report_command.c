@@ -1,5 +1,4 @@
 // clgemm report: one file that tells the maintainers all that they need of a device.
-#include "tune/output.h"
 #include "tune/survey.h"
 
 #include <errno.h>
@@ -147,7 +146,7 @@ static tool_status report(const tool_arguments *arguments) {
     const char *path = tool_option_text(arguments, "-o");
     if (!path) path = "clgemm-report.txt";
     TOOL_TRY(survey_check_options(arguments));
-    TOOL_TRY(require_writable(path));
+    TOOL_TRY(tool_require_writable(path));
     tool_text preface = {0};
     tool_status status = write_report(arguments, path, &preface);
     tool_text_free(&preface);

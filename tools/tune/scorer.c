@@ -2,7 +2,6 @@
 
 #include "bench/programs.h"
 #include "common/model.h"
-#include "tune/output.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -101,9 +100,9 @@ static tool_status name_the_source(const scorer *model, const char *profile, con
 
 tool_status scorer_open(const timings *data, const char *catalog_path, scorer *model) {
     *model = (scorer){0};
-    if (catalog_path) TOOL_TRY(read_text_file(catalog_path, &model->catalog));
+    if (catalog_path) TOOL_TRY(tool_read_file(catalog_path, &model->catalog));
     if (!model->catalog.length) tool_text_format(&model->catalog, "format 1\n");
-    TOOL_TRY(write_temporary(&data->profile, &model->profile_path));
+    TOOL_TRY(tool_write_temporary(&data->profile, &model->profile_path));
     if (load(model, &model->catalog) != TOOL_OK)
         return name_the_source(model, data->profile_source, catalog_path);
     return add_shapes(data, model);

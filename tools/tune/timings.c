@@ -1,7 +1,6 @@
 #include "tune/timings.h"
 
 #include "bench/recipes.h"
-#include "tune/output.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -140,7 +139,7 @@ static tool_status read_lines(const char *path, char *text, reader *in) {
 tool_status timings_read(const char *path, timings *all) {
     tool_text file = {0};
     reader in = {.all = all, .shape = -1};
-    tool_status status = read_text_file(path, &file);
+    tool_status status = tool_read_file(path, &file);
     if (!all->profile_source) all->profile_source = path;
     if (status == TOOL_OK) status = read_lines(path, file.data, &in);
     tool_text_free(&file);
