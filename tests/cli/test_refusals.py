@@ -24,6 +24,8 @@ class Gemm(ProgramTest):
             ("a_strides=0x1", "shapes come from the files"),
             ("a_sums=b.npy", "would overwrite b.npy"),
             ("a_sums=out.npy", "would overwrite out.npy"),
+            ("a_sums=./b.npy", "would overwrite b.npy"),
+            (f"a_sums=new.npy b_sums=../{self.folder.name}/new.npy", "would overwrite"),
             ("trans=t", "trans"),
             ("b_scale=b.npy b_block=3", "such as 32x1"),
         ):

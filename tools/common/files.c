@@ -145,11 +145,29 @@ tool_status tool_require_writable(const char *path) {
     return status;
 }
 
-bool tool_is_same_file(const char *path, const char *other) {
+static bool is_one_node(const char *path, const char *other) {
     struct stat a;
     struct stat b;
     if (stat(path, &a) != 0 || stat(other, &b) != 0) return false;
     return a.st_ino ? a.st_dev == b.st_dev && a.st_ino == b.st_ino : strcmp(path, other) == 0;
+}
+
+// Gives the rest of the path.
+static const char *split_off_folder(const char *path, tool_text *folder) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    tool_text_format(folder, "%.*s.", (int)(name - path), path);
+    return name;
+}
+
+bool tool_is_same_file(const char *path, const char *other) {
+    tool_text folders[2] = {0};
+    const char *name = split_off_folder(path, &folders[0]);
+    bool has_same_place = strcmp(name, split_off_folder(other, &folders[1])) == 0 &&
+                          is_one_node(tool_text_string(&folders[0]), tool_text_string(&folders[1]));
+    tool_text_free(&folders[0]);
+    tool_text_free(&folders[1]);
+    return has_same_place || is_one_node(path, other);
 }
 
 static const char *temporary_folder(void) {

@@ -25,6 +25,7 @@ tool_status tool_read_large_file(const char *path, tool_text *text);
 tool_status tool_write_file(const char *path, const void *bytes, size_t count);
 // Fails now if writing `path` would fail later. It leaves what is there.
 tool_status tool_require_writable(const char *path);
+// However the paths are spelt, and even if the file is yet to be written.
 bool tool_is_same_file(const char *path, const char *other);
 // Writes a new file in the system's temporary folder. The caller removes it, and frees `path`.
 tool_status tool_write_temporary(const tool_text *contents, tool_text *path);

@@ -173,7 +173,7 @@ static tool_status check_paths(const run_request *request) {
         if (!operand->path || (slot != CLGEMM_A_SUMS && slot != CLGEMM_B_SUMS)) continue;
         for (const run_operand *other = request->operands; other < request->operands + TOOL_SLOTS;
              other++)
-            if (other != operand && other->path && strcmp(other->path, operand->path) == 0)
+            if (other != operand && other->path && tool_is_same_file(other->path, operand->path))
                 return TOOL_MISUSE("%s is an output, and would overwrite %s, the file of %s",
                                    operand->name, other->path, other->name);
     }
