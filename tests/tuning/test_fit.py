@@ -139,6 +139,10 @@ class Fitting(Listing):
         self.clgemm("fit timings.txt -o mine.txt", CLGEMM_CATALOG="mine.txt")
         self.assertTrue(self.read("mine.txt").startswith(f"{before}\n{after}\n# Fitted"))
         self.assertEqual(self.read("mine.txt").count("measured mine "), 1)
+        self.refuses("fit timings.txt -o mine.txt", USAGE, "--catalog mine.txt keeps them")
+        for _ in range(2):
+            self.clgemm("fit timings.txt -o copy.txt --catalog mine.txt")
+            self.assertIn(after, self.read("copy.txt"))
 
     def test_the_report_counts_rightly(self) -> None:
         heats = self.heats("--shapes 120 --kinds gemm --candidates 3")

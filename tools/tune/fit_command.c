@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DIGITS = 3 };
 
@@ -40,6 +41,29 @@ static tool_status read_options(const tool_arguments *arguments, fitting *run) {
     TOOL_TRY(tool_option_real(arguments, "--floor", 0, 1, &run->floor));
     TOOL_TRY(tool_option_real(arguments, "--prior", 0, 1e6, &run->prior));
     return run->path ? tool_require_writable(run->path) : TOOL_OK;
+}
+
+// Whether the problem of some `tuned` line of `old` has none in `kept`.
+static bool loses_tuning(char *old, const char *kept) {
+    for (char *line = strtok(old, "\r\n"); line; line = strtok(NULL, "\r\n")) {
+        char *recipe = strstr(line, " recipe=");
+        if (recipe) *recipe = 0;
+        if (strncmp(line, "tuned ", strlen("tuned ")) == 0 && !strstr(kept, line)) return true;
+    }
+    return false;
+}
+
+// The overlay that `clgemm tune` adds to is a likely place for the fit.
+static tool_status require_tuning_kept(const fitting *run) {
+    struct stat found;
+    if (stat(run->path, &found) != 0 || !S_ISREG(found.st_mode)) return TOOL_OK;
+    tool_text old = {0};
+    bool loses = tool_read_file(run->path, &old) == TOOL_OK &&
+                 loses_tuning(old.data, run->model.catalog.data);
+    tool_text_free(&old);
+    if (!loses) return TOOL_OK;
+    return TOOL_MISUSE("-o %s would lose the tuned recipes in it; --catalog %s keeps them",
+                       run->path, run->path);
 }
 
 static tool_status report(fitting *run, const char *title) {
@@ -96,6 +120,7 @@ static tool_status run_fit(const tool_arguments *arguments, fitting *run) {
     for (int i = 0; i < arguments->word_count; i++)
         TOOL_TRY(timings_read(arguments->words[i], &run->data));
     TOOL_TRY(scorer_open(&run->data, run->catalog, &run->model));
+    if (run->path) TOOL_TRY(require_tuning_kept(run));
     TOOL_TRY(constants_of(run->model.context, &run->constants));
     TOOL_TRY(constants_hold(&run->constants, run->held));
     printf("%d times of %d problems, on a device of the family %s\n", run->model.row_count,
