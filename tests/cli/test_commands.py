@@ -35,6 +35,8 @@ class Usage(ProgramTest):
             ("run gemm m=2 n=2 k=1 d_strides=1x1", "overlaps itself"),
             ("run gemm m=1 n=1 k=1 --devcie 0", "the nearest is '--device'"),
             ("run gemm m=1 n=1 k=1 --device", "needs a value"),
+            ("source gemm m=1 n=1 k=1 -o --no-fallback", "-o needs a value"),
+            ("source gemm m=1 n=1 k=1 -o -", "-o does not take '-'"),
             ("run gemm m=1 n=1 k=1 --workspace-limit lots", "count of bytes"),
             ("run gemm m=1 n=1 k=1 --profile nvidia-t4", "run does not take --profile"),
             ("explain gemm a=A.npy b=B.npy", "only `clgemm run` reads arrays"),

@@ -92,9 +92,13 @@ static tool_status parse_option(const tool_command *command, int argc, char **ar
     const char *equals = strchr(argv[*at], '=');
     if (equals && !option->value) return TOOL_MISUSE("%s takes no value", option->name);
     const char *value = equals ? equals + 1 : "";
-    if (option->value && !equals && *at + 1 < argc) value = argv[++*at];
+    if (option->value && !equals && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
+        value = argv[++*at];
     if (option->value && !*value)
         return TOOL_MISUSE("%s needs a value: %s %s", option->name, option->name, option->value);
+    if (strcmp(value, "-") == 0)
+        return TOOL_MISUSE("%s does not take '-'; a stream is named, as in /dev/stdin",
+                           option->name);
     arguments->names[arguments->option_count] = option->name;
     arguments->values[arguments->option_count++] = value;
     return TOOL_OK;
