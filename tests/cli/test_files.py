@@ -57,6 +57,9 @@ class Files(ProgramTest):
     def test_a_quoted_problem(self) -> None:
         self.expect_product("gemm a=a.npy  b=b.npy m=5")
 
+    def test_of_two_chains_the_later_holds(self) -> None:
+        self.expect_product("gemm", "a=a.npy", "b=b.npy", "post=add:gone.npy", "post=linear:1:0")
+
     def test_output_is_what_numpy_would_write(self) -> None:
         self.expect_product()
         self.save(again=self.load("out.npy"))

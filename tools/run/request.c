@@ -119,7 +119,7 @@ static tool_status read_path(run_request *request, int slot, const char *word) {
     return TOOL_OK;
 }
 
-// In "post=relu,add:R.npy", takes the files out of the chain.
+// In "post=relu,add:R.npy", takes the files out of the chain; but post1=FILE has precedence.
 static void read_chain(run_request *request, char *chain) {
     static const char *const binary[] = {"add:", "sub:", "mul:", "div:", "min:", "max:", "prelu:"};
     for (int slot = TOOL_POST_SLOT; chain; slot++) {
@@ -129,7 +129,7 @@ static void read_chain(run_request *request, char *chain) {
         for (int i = 0; i < TOOL_COUNT(binary) && slot < TOOL_SLOTS; i++) {
             if (!starts_with(chain, binary[i])) continue;
             length = strlen(binary[i]) - 1;
-            request->operands[slot].path = chain + length + 1;
+            if (!request->operands[slot].path) request->operands[slot].path = chain + length + 1;
         }
         tool_text_format(&request->words, "%s%.*s", slot == TOOL_POST_SLOT ? " post=" : ",",
                          (int)length, chain);
@@ -151,9 +151,7 @@ static tool_status read_word(run_request *request, char *word) {
     for (int i = 0; trans && i < 2; i++) request->transposed[i] = starts_with(trans + i, "t");
     if (slot == CLGEMM_A || slot == CLGEMM_B || slot == CLGEMM_D)
         request->operands[slot].block = strchr(word, '=') + 1;
-    else if (value_of(word, "post"))
-        read_chain(request, strchr(word, '=') + 1);
-    else
+    else if (!value_of(word, "post"))
         tool_text_format(&request->words, " %s", word);
     return TOOL_OK;
 }
@@ -200,10 +198,12 @@ tool_status run_request_read(const tool_arguments *arguments, run_request *reque
         request->operands[slot].name = slot <= CLGEMM_D ? own_names[request->operation][slot]
                                                         : clgemm_role_name(tool_role_of(slot));
     request->operands[CLGEMM_D].path = tool_option_text(arguments, "-o");
-    for (char *word = next_word(request, request->storage.data), *next = NULL; word; word = next) {
-        next = next_word(request, word); // before reading a chain cuts it up
+    char *chain = NULL; // the last one holds, with its own files only
+    for (char *word = request->storage.data; (word = next_word(request, word));) {
+        if (value_of(word, "post")) chain = strchr(word, '=') + 1;
         TOOL_TRY(read_word(request, word));
     }
+    read_chain(request, chain);
     if (request->words.failed) return TOOL_NO_MEMORY();
     TOOL_TRY(check_paths(request));
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
