@@ -51,6 +51,8 @@ void tool_model_free(tool_model *model);
 int64_t tool_model_depth(const tool_model *model);
 // Two for each multiply-add, counting those with padding as other libraries do.
 double tool_model_flops(const tool_model *model);
+// Whether it is a strided data gradient, of whose several products a ranking scores only one.
+bool tool_model_has_phases(const tool_model *model);
 
 typedef struct {
     bool is_integer;

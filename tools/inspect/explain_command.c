@@ -5,17 +5,23 @@
 
 #include <stdio.h>
 
-static int print_accepted(const clgemm_ranking *ranking, double flops, bool all) {
+static int print_accepted(const clgemm_ranking *ranking, const tool_model *model, bool all) {
     int i = 0;
     for (; i < clgemm_ranking_count(ranking) && !clgemm_ranking_rejection(ranking, i); i++) {
         double nanoseconds = clgemm_ranking_nanoseconds(ranking, i);
         if (i == 0)
             printf("recipe   %s\n\nrank  %-24s %14s %10s %12s\n", clgemm_ranking_recipe(ranking, 0),
                    "entry", "predicted us", "GFLOP/s", "workspace");
-        printf("%4d  %-24s %14.1f %10.1f %12zu\n", i + 1, clgemm_ranking_entry(ranking, i),
-               nanoseconds / 1e3, flops / nanoseconds, clgemm_ranking_workspace_size(ranking, i));
+        char rate[32] = "-";
+        if (!tool_model_has_phases(model))
+            snprintf(rate, sizeof rate, "%.1f", tool_model_flops(model) / nanoseconds);
+        printf("%4d  %-24s %14.1f %10s %12zu\n", i + 1, clgemm_ranking_entry(ranking, i),
+               nanoseconds / 1e3, rate, clgemm_ranking_workspace_size(ranking, i));
         if (all) printf("      %s\n", clgemm_ranking_recipe(ranking, i));
     }
+    if (i && tool_model_has_phases(model))
+        printf(
+            "A strided data gradient may be several products; these times are for the largest.\n");
     return i;
 }
 
@@ -42,7 +48,7 @@ static tool_status explain(const tool_session *session, const tool_problem *item
         return TOOL_OK;
     }
     TOOL_TRY(tool_library(clgemm_ranking_create(session->context, item->problem, NULL, &ranking)));
-    int accepted = print_accepted(ranking, tool_model_flops(&model), all);
+    int accepted = print_accepted(ranking, &model, all);
     print_rejected(ranking, accepted, all);
     clgemm_ranking_destroy(ranking);
     return accepted ? TOOL_OK : TOOL_FAIL("no entry can run this problem with these options");

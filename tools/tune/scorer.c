@@ -50,9 +50,8 @@ static tool_status begin_shape(const tool_problem *problem, int first, shape *ma
     *made = (shape){.problem = problem,
                     .first = first,
                     .is_convolution = facts.operation != CLGEMM_GEMM,
-                    .is_left_out = tool_random(&hash) % ONE_LEFT_OUT_IN == 0};
-    for (int d = 0; facts.operation == CLGEMM_CONV_DATA && d < facts.rank - 2; d++)
-        made->is_partial |= facts.stride[d] > 1;
+                    .is_left_out = tool_random(&hash) % ONE_LEFT_OUT_IN == 0,
+                    .is_partial = tool_model_has_phases(&facts)};
     return TOOL_OK;
 }
 
