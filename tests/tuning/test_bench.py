@@ -94,6 +94,11 @@ class Bench(TuningTest):
         for what in ("clEnqueueNDRangeKernel", "clgemm_plan_enqueue", "clgemm_gemm", "selection"):
             self.assertGreater(float(re.findall(rf"([\d.]+) us  {what}", output)[0]), 0)
 
+    def test_a_chart_that_cannot_be_written_is_known_before_any_timing(self) -> None:
+        done = self.clgemm(f"bench {SMALL} --svg no/chart.svg", FAILURE)
+        self.assertIn("cannot write no/chart.svg", done.stderr)
+        self.assertEqual(done.stdout, "")
+
     def test_refusals(self) -> None:
         self.write("bad.txt", f"{SMALL}\ngemm m=1 n=1 k=x\n")
         self.write("short.csv", "problem,tflops\na,1\nb\n")

@@ -1,9 +1,12 @@
 """clgemm fit, and the problems that clgemm measure draws. No device takes part."""
 
 import math
+import os
 import random
 import re
+import unittest
 from collections import Counter
+from pathlib import Path
 
 from program import FAILURE, ROOT, USAGE, TuningTest
 
@@ -143,6 +146,13 @@ class Fitting(Listing):
         for _ in range(2):
             self.clgemm("fit timings.txt -o copy.txt --catalog mine.txt")
             self.assertIn(after, self.read("copy.txt"))
+
+    @unittest.skipUnless(Path("/proc/self/fd").exists(), "it needs /proc")
+    def test_the_output_may_be_a_link_in_a_closed_folder(self) -> None:
+        self.save("timings.txt", self.heats("--shapes 12 --candidates 3"))
+        with (self.folder / "fitted.txt").open("w") as file:
+            self.clgemm(f"fit timings.txt -o /proc/{os.getpid()}/fd/{file.fileno()}")
+        self.assertIn("# Fitted", self.read("fitted.txt"))
 
     def test_the_report_counts_rightly(self) -> None:
         heats = self.heats("--shapes 120 --kinds gemm --candidates 3")

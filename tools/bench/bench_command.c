@@ -168,12 +168,13 @@ static tool_status time_all(benchmark *run) {
     result_table *table = &run->table;
     table->session = &run->session;
     table->as_csv = tool_option_text(run->arguments, "--csv") != NULL;
+    const char *svg = tool_option_text(run->arguments, "--svg");
+    if (svg) TOOL_TRY(tool_require_writable(svg));
     TOOL_TRY(open_peers(run));
     table_begin(table);
     for (int i = 0; i < run->problems.count; i++) TOOL_TRY(time_problem(run, i));
     table_end(table);
     if (table->csv.failed) return TOOL_NO_MEMORY();
-    const char *svg = tool_option_text(run->arguments, "--svg");
     if (svg) TOOL_TRY(write_chart("the table", table->csv.data, svg));
     if (table->failed) return TOOL_FAIL("%d rows failed or gave a wrong result", table->failed);
     return table->timed ? TOOL_OK : TOOL_FAIL("no row could be timed");

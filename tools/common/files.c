@@ -90,10 +90,14 @@ static int write_bytes(const char *path, const void *bytes, size_t count) {
     return fclose(file) != 0 && !error ? errno : error;
 }
 
+static void name_aside(const char *path, tool_text *aside) {
+    tool_text_format(aside, "%s.%ld.tmp", path, (long)getpid());
+}
+
 // `old` describes the file that is to be replaced, or is NULL.
 static int write_aside(const char *path, const struct stat *old, const void *bytes, size_t count) {
     tool_text aside = {0};
-    tool_text_format(&aside, "%s.%ld.tmp", path, (long)getpid());
+    name_aside(path, &aside);
     if (aside.failed) return ENOMEM;
     int error = write_bytes(aside.data, bytes, count);
     if (!error && old) chmod(aside.data, old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
@@ -106,15 +110,20 @@ static int write_aside(const char *path, const struct stat *old, const void *byt
     return error;
 }
 
+// The file behind any links, or NULL. The caller frees it.
+static char *target_of(const char *path) {
+#ifdef _WIN32
+    return _fullpath(NULL, path, 0);
+#else
+    return realpath(path, NULL);
+#endif
+}
+
 // A pipe or a device is written to. A link keeps its place, and its target is replaced.
 static int write_over(const char *path, const struct stat *old, const void *bytes, size_t count) {
     if (!S_ISREG(old->st_mode)) return write_bytes(path, bytes, count);
     if (access(path, W_OK) != 0) return errno;
-#ifdef _WIN32
-    char *target = NULL;
-#else
-    char *target = realpath(path, NULL);
-#endif
+    char *target = target_of(path);
     int error = write_aside(target ? target : path, old, bytes, count);
     free(target);
     return error;
@@ -127,22 +136,25 @@ tool_status tool_write_file(const char *path, const void *bytes, size_t count) {
     return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
 }
 
+// Makes and removes the file that write_aside() would. Gives 0 or an errno.
+static int try_aside(const char *path) {
+    char *target = target_of(path);
+    tool_text aside = {0};
+    name_aside(target ? target : path, &aside);
+    int error = aside.failed ? ENOMEM : write_bytes(aside.data, "", 0);
+    if (!error) remove(aside.data);
+    tool_text_free(&aside);
+    free(target);
+    return error;
+}
+
 tool_status tool_require_writable(const char *path) {
-    struct stat found;
-    if (stat(path, &found) == 0 && !S_ISREG(found.st_mode))
-        return S_ISDIR(found.st_mode) ? TOOL_FAIL("cannot write %s: it is a folder", path)
-                                      : TOOL_OK;
-    tool_text beside = {0};
-    tool_text_format(&beside, "%s.%ld.tmp", path, (long)getpid());
-    if (beside.failed) return TOOL_NO_MEMORY();
-    FILE *file = fopen(beside.data, "wb");
-    tool_status status = file ? TOOL_OK : TOOL_FAIL("cannot write %s: %s", path, strerror(errno));
-    if (file) {
-        fclose(file);
-        remove(beside.data);
-    }
-    tool_text_free(&beside);
-    return status;
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    int error = exists && access(path, W_OK) != 0 ? errno : 0;
+    if (exists && S_ISDIR(old.st_mode)) error = EISDIR;
+    if (!error && (!exists || S_ISREG(old.st_mode))) error = try_aside(path);
+    return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
 }
 
 static bool is_one_node(const char *path, const char *other) {
