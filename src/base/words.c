@@ -1,6 +1,7 @@
 #include "base/words.h"
 
 #include "base/integers.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -177,6 +178,16 @@ const char *cg_name_of(const cg_name *names, int value) {
     return names->name;
 }
 
+// A guess would mislead where no name is near: "0" is not a misspelt "all".
+static void report_choices(cg_span text, const char *what, const cg_name *names) {
+    char room[CG_MESSAGE_BYTES / 2] = "";
+    cg_text choices = {.data = room, .capacity = sizeof room, .is_fixed = true};
+    for (const cg_name *each = names; each->name; each++)
+        if (cg_name_of(names, each->value) == each->name)
+            cg_text_format(&choices, "%s%s", choices.length ? ", " : "", each->name);
+    cg_error_set(CL_SUCCESS, "unknown %s '%.*s'; the choices are %s", what, CG_QUOTE(text), room);
+}
+
 clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names, int *value) {
     const cg_name *found = cg_find_name(names, text);
     if (found) {
@@ -184,8 +195,11 @@ clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names
         return CLGEMM_SUCCESS;
     }
     cg_suggestion suggestion = {.word = text};
-    for (; names->name; names++) cg_suggest(&suggestion, names->name);
-    cg_report_unknown(&suggestion, what);
+    for (const cg_name *each = names; each->name; each++) cg_suggest(&suggestion, each->name);
+    if (2 * (size_t)suggestion.distance <= text.length)
+        cg_report_unknown(&suggestion, what);
+    else
+        report_choices(text, what, names);
     return CLGEMM_INVALID;
 }
 

@@ -153,6 +153,9 @@ START_TEST(an_unknown_setting_is_refused) {
     setenv("CLGEMM_SELF_CHECK", "al", 1);
     ASSERT_FAILS(clgemm_context_create_offline("nvidia-h100", NULL, &context), CLGEMM_INVALID,
                  "the nearest is 'all'");
+    setenv("CLGEMM_SELF_CHECK", "off", 1);
+    ASSERT_FAILS(clgemm_context_create_offline("nvidia-h100", NULL, &context), CLGEMM_INVALID,
+                 "the choices are none, vendor, all");
     unsetenv("CLGEMM_SELF_CHECK");
 }
 
