@@ -17,10 +17,7 @@ target_compile_features(test_clblast PRIVATE cxx_std_17)
 clgemm_add_test(clblast_fill_cache SOURCES fill_cache.c LIBRARIES clgemm::clblast LABELS slow)
 
 foreach(routine gemm gemmbatched gemmstridedbatched gemv convgemm)
-  if(routine STREQUAL convgemm) # its thousands of tiny geometries compile hundreds of kernels
-    set(only_on_request CONFIGURATIONS Long)
-  endif()
-  add_test(NAME clblast_preloaded_${routine} ${only_on_request}
+  add_test(NAME clblast_preloaded_${routine}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/preloaded.sh $<TARGET_FILE:clgemm_clblast>
             clblast_test_x${routine})
   set_tests_properties(clblast_preloaded_${routine} PROPERTIES
