@@ -226,12 +226,14 @@ double cg_search_bound(const cg_request *request, const cg_orientations *seen,
     return bound;
 }
 
-// A CPU's compiler takes as long as ten thousand calls of a small convolution of a few channels, and
-// what it learns from the geometry saves little of each. A plain product shares its program already.
+// A CPU's compiler takes as long as ten thousand calls of a small convolution of a few channels,
+// and what it learns from the geometry saves little of each. A plain product shares its program
+// already.
 static bool is_better_open(const cg_request *request, const cg_traits *traits) {
     enum { DEEPEST = 32, MOST_PRODUCTS = 1 << 21 };
     int64_t products = 1;
-    for (int axis = 0; axis < CG_AXES; axis++) products = cg_product(products, traits->length[axis]);
+    for (int axis = 0; axis < CG_AXES; axis++)
+        products = cg_product(products, traits->length[axis]);
     const cg_contraction *contraction = traits->contraction;
     bool is_plain = contraction->operands[CLGEMM_A].window_count == 0 &&
                     contraction->axes[CG_M].dims == 1 && contraction->axes[CG_K].dims == 1;

@@ -36,6 +36,8 @@ END_TEST
 static const forced images[] = {
     {"in=3 out=7 filter=3x3 stride=2 pad=1", "entry=cpu-panels swap=yes"},
     {"in=3 out=7 filter=2x3", "entry=cpu-panels swap=no lanes=8"},
+    {"in=3 out=7 filter=3x2 pad=1 dilation=1x2", "entry=cpu-panels geometry=open"},
+    {"in=2 out=4 filter=1x1 stride=2 pass=data", "entry=cpu-panels geometry=open"},
     {"in=19 out=19 groups=19 filter=3x3 stride=1x2 pad=2", "entry=cpu-groups"},
     {"in=3 out=3 groups=3 filter=3x3 pad=1 pass=weights", "entry=cpu-rows-1 swap=yes"},
     {"in=3 out=5 filter=3x3 pad=1 type=u4 b_type=s8 a_zero=scalar", "entry=cpu-rows-4 swap=yes"}};

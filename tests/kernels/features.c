@@ -108,6 +108,17 @@ START_TEST(an_image_may_have_its_channels_put_last) {
 }
 END_TEST
 
+static const char *const open_problems[] = {
+    CONV "dilation=2x1 beta=1 bias=channel", "conv in=1 out=1 size=7x1 filter=1x1 stride=3",
+    "conv in=3 out=5 size=11 filter=3 pad=2 pad_end=0 layout=nhwc type=f16",
+    "conv pass=data batch=2 in=4 out=6 groups=2 size=8x7 filter=3x2 stride=2 pad=1",
+    "conv in=2 out=3 size=4x5x6 filter=2x3x2 pad=1"};
+
+START_TEST(a_geometry_may_be_left_open) {
+    check_problem(open_problems[_i], "entry=plain geometry=open");
+}
+END_TEST
+
 static const char *const fond_of_workspace[] = {"gemm m=256 n=256 k=255 type=f16 trans=tn",
                                                 "gemm m=16 n=16 k=8192",
                                                 CONV "pass=weights batch=32"};
@@ -125,5 +136,6 @@ void add_feature_tests(topic to) {
     topic_add(to, the_chosen_kernel_has_the_feature, BROAD, LENGTH(problems));
     topic_add(to, every_kind_of_kernel_has_the_feature, 0, LENGTH(problems));
     topic_add(to, an_image_may_have_its_channels_put_last, 1, LENGTH(planar_problems));
+    topic_add(to, a_geometry_may_be_left_open, 1, LENGTH(open_problems));
     topic_add(to, no_workspace_is_needed, 0, LENGTH(fond_of_workspace));
 }

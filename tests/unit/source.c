@@ -54,6 +54,14 @@ START_TEST(sizes_and_scalars_are_arguments_but_types_are_not) {
 }
 END_TEST
 
+START_TEST(an_open_geometry_is_an_argument) {
+    const char *padded = "conv batch=2 in=3 out=8 size=9x9 filter=3x3 pad=1";
+    const char *bare = "conv in=3 out=8 size=7x3 filter=3x3 stride=2";
+    ck_assert(same_code(padded, bare, "entry=plain geometry=open"));
+    ck_assert(!same_code(padded, bare, "entry=plain geometry=fixed"));
+}
+END_TEST
+
 static bool contains(const char *profile, const char *problem, const char *text) {
     clgemm_context *context = open_profile(profile, "");
     char *source = source_of(context, problem, NULL);
@@ -86,6 +94,7 @@ Suite *test_suite(void) {
     TCase *all = test_case(suite, "all");
     tcase_add_loop_test(all, every_entry_that_is_offered_has_source, 0, profile_count());
     tcase_add_loop_test(all, sizes_and_scalars_are_arguments_but_types_are_not, 0, 2);
+    tcase_add_test(all, an_open_geometry_is_an_argument);
     tcase_add_test(all, offsets_are_wide_only_where_they_must_be);
     tcase_add_test(all, vendor_code_goes_to_its_vendor_alone);
     return suite;
