@@ -8,22 +8,35 @@ INLINE void store_prepare(const Call *call, local uchar *scratch, int item) {}
 INLINE void store_acquire(const Call *call, int item) {}
 INLINE void store_drain(int item) {}
 
+enum {
+    STORED_RUNS = ACC_ROWS * ACC_RUNS,
+    STORE_PARTS = STORED_RUNS % 32 == 0 ? 4 : 1,
+    PART_RUNS = STORED_RUNS / STORE_PARTS,
+};
+
 // Several runs are finished before any is written, so that their reads are in flight together.
-INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, local uchar *staging,
-                       int item) {
-    enum {
-        RUNS = ACC_ROWS * ACC_RUNS,
-        TOGETHER = RUNS % 8 == 0 ? 8 : (RUNS % 4 == 0 ? 4 : (RUNS % 2 == 0 ? 2 : 1))
-    };
-    FOR_EVERY (first, RUNS, TOGETHER) {
+INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, int item, int part) {
+    enum { TOGETHER = PART_RUNS % 8 == 0 ? 8 : (PART_RUNS % 4 == 0 ? 4 : 2 - PART_RUNS % 2) };
+    FOR_EVERY (first, PART_RUNS, TOGETHER) {
         real values[TOGETHER][ACC_RUN];
         Place places[TOGETHER];
         FOR_EACH (i, TOGETHER) {
-            int r = (first + i) / ACC_RUNS, run = (first + i) % ACC_RUNS;
+            int at = part * PART_RUNS + first + i, r = at / ACC_RUNS, run = at % ACC_RUNS;
             places[i] =
                 (Place){work->batch, work->row + acc_row(item, r), work->col + acc_col(item, run)};
             finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);
         }
         FOR_EACH (i, TOGETHER) write_run(call, places[i], values[i]);
     }
+}
+
+// One loop over all runs is longer than Intel's compilers of 2022 unroll, which would leave the sums
+// in memory.
+INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, local uchar *staging,
+                       int item) {
+    store_part(call, work, sums, item, 0);
+    if (STORE_PARTS == 1) return;
+    store_part(call, work, sums, item, 1);
+    store_part(call, work, sums, item, 2);
+    store_part(call, work, sums, item, 3);
 }

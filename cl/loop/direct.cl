@@ -49,20 +49,16 @@ INLINE void add_gathered_steps(const Call *call, const Work *work, Seat seat, in
 kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    // The broadcast shows every compiler that one copy of each address will do for all lanes.
-    uint warp = sub_group_broadcast(get_sub_group_id(), 0) % (WARPS_M * WARPS_N);
-    uint lane = get_sub_group_local_id() % LANES;
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
+        uint warp = OWN_WARP, lane = OWN_LANE;
         Seat seat = {warp, lane, work.row + warp_row(warp * LANES),
                      work.col + warp_col(warp * LANES)};
         acc_t sums[ACCUMULATORS];
         clear_sums(sums);
         int step = add_read_steps(&call, &work, seat, sums);
         add_gathered_steps(&call, &work, seat, step, sums);
-        uint item = warp * LANES | lane;
+        uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
         if (join_parts(&call, &work, sums, item)) store_tile(&call, &work, sums, 0, item);
-        // Intel's compiler would otherwise hoist the store's addresses out of a loop of one turn.
-        if (ONE_PIECE_EACH) break;
     }
 }

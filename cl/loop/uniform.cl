@@ -2,19 +2,20 @@
 // add_products(call, work, sums, memory, item), which leaves a piece of work's sums with the first
 // SLICE_ITEMS work-items.
 
-#ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size
+#ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size, and count by sub-groups
 #define KERNEL_ATTRIBUTES
+#define OWN_ITEM ((uint)get_local_id(0) % ITEMS)
 #endif
 
 kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    uint item = (uint)get_local_id(0) % ITEMS;
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
         acc_t sums[ACCUMULATORS];
-        add_products(&call, &work, sums, memory, item);
+        add_products(&call, &work, sums, memory, OWN_ITEM);
+        uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
         if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
             store_tile(&call, &work, sums, memory, item);
         // The next piece of work reuses local memory. PoCL 3.1 needs this after the last piece too:

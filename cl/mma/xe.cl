@@ -4,6 +4,11 @@
 //   multiply_block(sums, &a, &b)
 
 #define KERNEL_ATTRIBUTES __attribute__((intel_reqd_sub_group_size(LANES)))
+// The broadcast shows every compiler that one copy of each address will do for all lanes. Nor does
+// a compiler move it, so what follows from it holds no registers before that point.
+#define OWN_WARP (sub_group_broadcast(get_sub_group_id(), 0) % (ITEMS / LANES))
+#define OWN_LANE (get_sub_group_local_id() % LANES)
+#define OWN_ITEM (OWN_WARP * LANES | OWN_LANE)
 
 #if LANES == 16 && FACTOR_BITS < 32
 typedef ushort a_unit;

@@ -3,11 +3,8 @@
 // A second set of fragments would spill, and an EU has other threads to run while one waits.
 #define READS_AHEAD 0
 
-INLINE a_Fragment read_a(const local uchar *block, uint lane) {
-#ifndef cl_intel_subgroup_local_block_io
-    a_unit units[A_UNITS];
-    FOR_EACH (e, A_UNITS) units[e] = ((const local a_unit *)block)[e * LANES + lane];
-#elif LANES == 8
+INLINE a_Fragment read_a(const local uchar *block) {
+#if LANES == 8
     uint8 units = intel_sub_group_block_read8((const local uint *)block);
 #elif FACTOR_BITS == 32
     uint4 units = intel_sub_group_block_read4((const local uint *)block);
@@ -36,7 +33,7 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
     a_tile += a_local_offset(warp_row(item), slice * SLICE_K);
     b_tile += b_local_offset(acc_col(item, 0), slice * SLICE_K);
     FOR_EACH (block, A_BLOCKS)
-        to->a[block] = read_a(a_tile + a_local_offset(A_BLOCK_ROWS * block, k), item % LANES);
+        to->a[block] = read_a(a_tile + a_local_offset(A_BLOCK_ROWS * block, k));
     FOR_EACH (run, B_BLOCKS) to->b[run] = read_b(b_tile + b_local_offset(B_BLOCK_ROWS * run, k));
 }
 

@@ -108,7 +108,8 @@ static void design_route(const cg_facts *facts, const cg_traits *traits, int inp
                          cg_design *design) {
     cg_route *route = &design->routes[input];
     // There is no local tile; this is the way in which the input is best packed.
-    route->local_k_major = input == CLGEMM_A || route->k_major || design->multiply == CG_MUL_INT8;
+    route->local_k_major = input == CLGEMM_A || route->k_major || design->multiply == CG_MUL_INT8 ||
+                           (cg_has_large_tile(design) && !cg_can(facts, CG_HAS_BLOCK_2D));
     if (cg_packs(&design->recipe, input)) route->k_major = route->local_k_major;
     route->vector = (int)cg_min(route->vector, widest_vector(design, input));
     if (can_load_2d(facts, traits, design, input))
@@ -144,12 +145,13 @@ static const char *divide_tile(cg_design *design) {
                                   recipe->tile[1] / recipe->warps[1]);
 }
 
-// Gathering across k takes a load and an address for each factor, at the edges too.
+// Across k, all but a 2D load take an address for each line, and the edges one for each factor.
 static bool needs_own_registers(const cg_traits *traits, const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
-    return traits->inputs[input].dequantised || traits->contraction->operands[input].window_count ||
+    return !cg_is_stored_as(&traits->inputs[input], design->multiply) ||
+           traits->contraction->operands[input].window_count ||
            (!route->k_major &&
-            (route->reader == CG_READER_LANES || design->multiply == CG_MUL_INT8));
+            (route->reader != CG_READER_BLOCK_2D || design->multiply == CG_MUL_INT8));
 }
 
 static const char *check_registers(const cg_traits *traits, const cg_design *design,
@@ -162,7 +164,7 @@ static const char *check_registers(const cg_traits *traits, const cg_design *des
         return "a step's fragments and the sums do not fit in the registers";
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_has_large_tile(design) && needs_own_registers(traits, design, input))
-            return "this tile leaves no registers to transpose, pad or dequantise an input";
+            return "this tile leaves no registers to transpose, pad or convert an input";
     return NULL;
 }
 

@@ -32,6 +32,8 @@ void cg_add_vendor_mma(const cg_emitter *emitter) {
     int mma = emitter->design->recipe.mma;
     if (mma == CG_MMA_DPAS) {
         add_xe_blocks(emitter);
+        // Every driver with DPAS has this extension too, and the same holds for its macro.
+        cg_add_build_option(emitter->step, "-Dcl_intel_subgroup_local_block_io");
         cg_add_part(emitter, "mma/xe_staged");
     } else {
         cg_add_part(emitter, mma == CG_MMA_MFMA ? "mma/mfma" : "mma/wmma");
@@ -88,8 +90,6 @@ void cg_add_direct(const cg_emitter *emitter) {
     cg_define(emitter, "HAS_BLOCK_READS",
               design->routes[CLGEMM_A].reader != CG_READER_LANES ||
                   design->routes[CLGEMM_B].reader != CG_READER_LANES);
-    cg_define(emitter, "ONE_PIECE_EACH",
-              design->recipe.schedule == CG_SCHEDULE_GRID && !cg_is_split(design));
     cg_add_part(emitter, "mma/tile");
     add_xe_blocks(emitter);
     add_reader(emitter, CLGEMM_A);
