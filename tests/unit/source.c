@@ -55,8 +55,8 @@ START_TEST(sizes_and_scalars_are_arguments_but_types_are_not) {
 END_TEST
 
 START_TEST(an_open_geometry_is_an_argument) {
-    const char *padded = "conv batch=2 in=3 out=8 size=9x9 filter=3x3 pad=1";
-    const char *bare = "conv in=3 out=8 size=7x3 filter=3x3 stride=2";
+    const char *padded = "conv in=3 out=8 size=9x9 filter=3x3 pad=1x0";
+    const char *bare = "conv batch=2 in=3 out=8 size=9x9 filter=3x3";
     ck_assert(same_code(padded, bare, "entry=plain geometry=open"));
     ck_assert(!same_code(padded, bare, "entry=plain geometry=fixed"));
 }
