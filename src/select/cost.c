@@ -273,18 +273,38 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
                          costs->packing + constants->gap_ns + costs->start + running + joining);
 }
 
-double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
-                            const cg_costs *costs, const cg_traits *traits,
-                            const cg_recipe *recipe) {
-    const int *tile = recipe->tile;
+// A unit's work, if all units had equal shares.
+static double even_work(const cg_facts *facts, const cg_costs *costs, const cg_traits *traits,
+                        const int *tile) {
     double tiles = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
                    (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
                    (double)traits->length[CG_BATCH];
-    double busy = tiles * (double)traits->length[CG_K] / (double)cg_max(tile[2], 1) * costs->step /
-                  facts->units;
-    return with_launches(constants, costs->launches,
+    return tiles * (double)traits->length[CG_K] / (double)cg_max(tile[2], 1) * costs->step /
+           facts->units;
+}
+
+static double least_time(const cg_constants *constants, const cg_costs *costs, int launches,
+                         double running, double joining) {
+    return with_launches(constants, launches,
                          costs->packing + constants->gap_ns + costs->start +
-                             most(busy, costs->memory));
+                             most(running, costs->memory) + joining);
+}
+
+double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
+                            const cg_costs *costs, const cg_traits *traits,
+                            const cg_recipe *recipe) {
+    return least_time(constants, costs, costs->launches,
+                      even_work(facts, costs, traits, recipe->tile), 0);
+}
+
+double cg_least_when_split(const cg_constants *constants, const cg_costs *costs,
+                           const cg_design *design, int64_t parts, int finish) {
+    double steps = (double)design->schedule.steps / (double)parts;
+    double running = costs->tile + steps * costs->lone_step;
+    if (finish != CG_FINISH_LAST)
+        return least_time(constants, costs, costs->launches + 1, running, constants->join_ns);
+    return least_time(constants, costs, costs->launches, running,
+                      constants->handover_ns + costs->store);
 }
 
 double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, const cg_entry *entry,
@@ -311,5 +331,6 @@ double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, cons
     costs.step =
         overlapped(cycles * 1000 / facts->clock_mhz,
                    bits / 8 * (1 / constants->unit_rate + constants->line_ns / CG_LINE_BYTES), 0);
-    return cg_least_nanoseconds(facts, constants, &costs, traits, &unit_step);
+    double chain = entry->measured.tile_ns + (traits->length[CG_K] ? entry->measured.step_ns : 0);
+    return least_time(constants, &costs, 1, most(even_work(facts, &costs, traits, tile), chain), 0);
 }

@@ -34,6 +34,9 @@ double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, cons
 double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
                             const cg_costs *costs, const cg_traits *traits,
                             const cg_recipe *recipe);
+// Likewise, where it splits the steps of its schedule into at most `parts`.
+double cg_least_when_split(const cg_constants *constants, const cg_costs *costs,
+                           const cg_design *design, int64_t parts, int finish);
 double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, const cg_costs *costs,
                       const cg_design *design);
 

@@ -86,14 +86,27 @@ static bool could_matter(const search *s, double least) {
            (least < s->best->nanoseconds && least < hopeless * s->leader);
 }
 
+// `least` is a time that the designs in question are certain not to beat.
+static bool is_beaten(const search *s, double least) {
+    double best = s->best->nanoseconds;
+    return best > 0 && (least >= best || (s->request->wants_winner && least > s->leader));
+}
+
+static void try_finish(search *s, int schedule, int64_t split, int finish) {
+    const cg_constants *constants = &s->request->catalog->constants;
+    if (s->best->nanoseconds == 0 ||
+        !is_beaten(s, cg_least_when_split(constants, &s->costs, &s->design, split, finish)))
+        try_schedule(s, schedule, split, finish);
+}
+
 static void try_split(search *s, const cg_recipe *given, int schedule, int64_t split) {
     if (given->finish) {
         try_schedule(s, schedule, split, given->finish);
         return;
     }
-    try_schedule(s, schedule, split, CG_FINISH_STEP);
-    if (s->traits->can_add_atomically) try_schedule(s, schedule, split, CG_FINISH_ATOMIC);
-    if (cg_can(s->request->facts, CG_HAS_PTX)) try_schedule(s, schedule, split, CG_FINISH_LAST);
+    try_finish(s, schedule, split, CG_FINISH_STEP);
+    if (s->traits->can_add_atomically) try_finish(s, schedule, split, CG_FINISH_ATOMIC);
+    if (cg_can(s->request->facts, CG_HAS_PTX)) try_finish(s, schedule, split, CG_FINISH_LAST);
 }
 
 static void try_schedules(search *s, const cg_recipe *given) {
@@ -140,7 +153,7 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
                                &s->best->entry->measured, s->traits, &s->design);
     s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
                                     s->traits, &s->design.recipe);
-    if (could_matter(s, s->least)) try_schedules(s, recipe);
+    if (could_matter(s, s->least) && !is_beaten(s, s->least)) try_schedules(s, recipe);
     return true;
 }
 
@@ -151,8 +164,9 @@ static bool could_gain(const search *s, const cg_recipe *recipe, double step) {
     cg_costs ideal = s->costs;
     ideal.step = step;
     cg_price_copies(constants, s->traits, recipe, &ideal);
-    return could_matter(s, cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits,
-                                                &s->best->design.recipe));
+    double least = cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits,
+                                        &s->best->design.recipe);
+    return could_matter(s, least) && !(step <= ideal.arithmetic && is_beaten(s, least));
 }
 
 // A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
