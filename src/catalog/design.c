@@ -145,11 +145,10 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     if (design->local_bytes > facts->local_bytes)
         return "it needs more local memory than the device has";
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        design->routes[input].packed_bytes = traits->inputs[input].copy_bytes;
-        if (!cg_packs(recipe, input)) continue;
-        cg_operand packed =
-            cg_packed_operand(traits->contraction, input, design->routes[input].k_major);
-        design->routes[input].packed_bytes = cg_bytes_of(packed.type, packed.extent);
+        const cg_input_traits *from = &traits->inputs[input];
+        cg_route *route = &design->routes[input];
+        route->packed_bytes =
+            cg_packs(recipe, input) ? from->packed_bytes[route->k_major] : from->copy_bytes;
     }
     return NULL;
 }

@@ -36,8 +36,8 @@ const char *cg_share_tile(int input, cg_design *design) {
     // When transposing, a warp reads short pieces of many lines, so that it writes to many banks.
     int side_by_side =
         route->k_major == route->local_k_major ? CG_WARP : (int)cg_max(8 / route->vector, 2);
-    route->fast_items =
-        cg_power_of_two_in(cg_gcd(fast / route->vector, design->feed_items), side_by_side);
+    route->fast_items = cg_power_of_two_in(fast / route->vector,
+                                           cg_power_of_two_in(design->feed_items, side_by_side));
     // More items along the line, where there are too few lines to keep them all busy.
     while (design->feed_items / route->fast_items > slow &&
            fast / route->vector % (2 * route->fast_items) == 0 &&

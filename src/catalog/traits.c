@@ -146,6 +146,9 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->can_pack = contraction->axes[CG_K].length > 0 && operand->role != CG_ROLE_ONES &&
                        !cg_overlaps_itself(contraction, input);
     traits->copy_bytes = operand->planes.channels ? cg_bytes_of(operand->type, operand->extent) : 0;
+    for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)
+        traits->packed_bytes[k_major] =
+            cg_bytes_of(operand->type, cg_packed_operand(contraction, input, k_major).extent);
     traits->bytes = bytes_touched(contraction, input);
     find_runs(contraction, input, fast, traits);
 }

@@ -18,11 +18,12 @@ typedef struct {
     bool dequantised; // each element has a scale or a zero point applied
     bool is_matrix;   // one stride for each axis and no padding, as a copy engine needs
     bool can_pack;
-    int64_t copy_bytes; // of the workspace, for an image whose channels are put last
-    double bytes;       // that must be read
-    double run_bytes;   // that follow each other along the major axis
-    int run_alignment;  // of those runs, in bytes up to CG_LINE_BYTES
-    double spread;      // bytes fetched for each that is used, where the elements are not adjacent
+    int64_t copy_bytes;      // of the workspace, for an image whose channels are put last
+    int64_t packed_bytes[2]; // of a packed copy, with its own axis and with k adjacent
+    double bytes;            // that must be read
+    double run_bytes;        // that follow each other along the major axis
+    int run_alignment;       // of those runs, in bytes up to CG_LINE_BYTES
+    double spread; // bytes fetched for each that is used, where the elements are not adjacent
 } cg_input_traits;
 
 typedef struct {

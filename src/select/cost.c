@@ -199,6 +199,10 @@ typedef struct {
     double exposed; // between tiles, when the unit does nothing else
 } limits;
 
+static int64_t groups_at_once(const cg_facts *facts, const cg_recipe *recipe) {
+    return recipe->loop == CG_LOOP_PLAIN ? facts->unit_items : cg_max(recipe->resident, 1);
+}
+
 static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
                       int64_t steps, double store, limits *total) {
     if (pieces == 0) return;
@@ -239,7 +243,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     const cg_recipe *recipe = &design->recipe;
     const cg_schedule *schedule = &design->schedule;
     int launches = costs->launches;
-    int64_t at_once = recipe->loop == CG_LOOP_PLAIN ? facts->unit_items : recipe->resident;
+    int64_t at_once = groups_at_once(facts, recipe);
     double joining = 0;
     limits kernel = {0};
     add_waves(facts, costs, at_once, schedule->whole, schedule->steps, costs->store, &kernel);
@@ -273,16 +277,6 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
                          costs->packing + constants->gap_ns + costs->start + running + joining);
 }
 
-// A unit's work, if all units had equal shares.
-static double even_work(const cg_facts *facts, const cg_costs *costs, const cg_traits *traits,
-                        const int *tile) {
-    double tiles = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
-                   (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
-                   (double)traits->length[CG_BATCH];
-    return tiles * (double)traits->length[CG_K] / (double)cg_max(tile[2], 1) * costs->step /
-           facts->units;
-}
-
 static double least_time(const cg_constants *constants, const cg_costs *costs, int launches,
                          double running, double joining) {
     return with_launches(constants, launches,
@@ -293,8 +287,16 @@ static double least_time(const cg_constants *constants, const cg_costs *costs, i
 double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants,
                             const cg_costs *costs, const cg_traits *traits,
                             const cg_recipe *recipe) {
-    return least_time(constants, costs, costs->launches,
-                      even_work(facts, costs, traits, recipe->tile), 0);
+    const int *tile = recipe->tile;
+    double each = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
+                  (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
+                  (double)traits->length[CG_BATCH] / facts->units;
+    double at_once = (double)groups_at_once(facts, recipe);
+    double steps = (double)traits->length[CG_K] / (double)cg_max(tile[2], 1);
+    // The tiles of the last wave may be split, which stores them in another way.
+    double busy = each * steps * costs->step + most(each - at_once, 0) * costs->store;
+    double waits = most(each / at_once, 1) * costs->tile;
+    return least_time(constants, costs, costs->launches, most(busy + waits / at_once, waits), 0);
 }
 
 double cg_least_when_split(const cg_constants *constants, const cg_costs *costs,
@@ -317,7 +319,11 @@ double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, cons
     int fastest = 1;
     while (!(allowed >> fastest & 1)) fastest++;
     double bits = 0;
+    double stored = (double)cg_min(tile[0], traits->length[CG_M]) *
+                    (double)cg_min(tile[1], traits->length[CG_N]) * traits->d_bits / 8;
     cg_costs costs = {.start = entry->measured.start_ns,
+                      .tile = entry->measured.tile_ns,
+                      .store = time_for(stored, constants->store_rate),
                       .memory = traits->output_bytes / constants->memory_rate,
                       .launches = 1};
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
@@ -331,6 +337,5 @@ double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, cons
     costs.step =
         overlapped(cycles * 1000 / facts->clock_mhz,
                    bits / 8 * (1 / constants->unit_rate + constants->line_ns / CG_LINE_BYTES), 0);
-    double chain = entry->measured.tile_ns + (traits->length[CG_K] ? entry->measured.step_ns : 0);
-    return least_time(constants, &costs, 1, most(even_work(facts, &costs, traits, tile), chain), 0);
+    return cg_least_nanoseconds(facts, constants, &costs, traits, &unit_step);
 }

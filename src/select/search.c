@@ -17,6 +17,7 @@ typedef struct {
     double leader; // the best time of the entries before this one
     cg_costs costs;
     double least; // for the kernel in hand
+    int tile[3];  // of the last legal kernel; zeros before that
     cg_design design;
 } search;
 
@@ -89,13 +90,12 @@ static bool could_matter(const search *s, double least) {
 // `least` is a time that the designs in question are certain not to beat.
 static bool is_beaten(const search *s, double least) {
     double best = s->best->nanoseconds;
-    return best > 0 && (least >= best || (s->request->wants_winner && least > s->leader));
+    return (best > 0 && least >= best) || (s->request->wants_winner && least > s->leader);
 }
 
 static void try_finish(search *s, int schedule, int64_t split, int finish) {
     const cg_constants *constants = &s->request->catalog->constants;
-    if (s->best->nanoseconds == 0 ||
-        !is_beaten(s, cg_least_when_split(constants, &s->costs, &s->design, split, finish)))
+    if (!is_beaten(s, cg_least_when_split(constants, &s->costs, &s->design, split, finish)))
         try_schedule(s, schedule, split, finish);
 }
 
@@ -153,6 +153,7 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
                                &s->best->entry->measured, s->traits, &s->design);
     s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
                                     s->traits, &s->design.recipe);
+    memcpy(s->tile, s->design.recipe.tile, sizeof s->tile);
     if (could_matter(s, s->least) && !is_beaten(s, s->least)) try_schedules(s, recipe);
     return true;
 }
@@ -160,12 +161,14 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
 // Whether the kernel in hand is worth designing again with other routes for its inputs.
 static bool could_gain(const search *s, const cg_recipe *recipe, double step) {
     const cg_constants *constants = &s->request->catalog->constants;
-    if (s->best->nanoseconds == 0) return true;
     cg_costs ideal = s->costs;
     ideal.step = step;
     cg_price_copies(constants, s->traits, recipe, &ideal);
-    double least = cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits,
-                                        &s->best->design.recipe);
+    if (is_beaten(s, ideal.launches * constants->launch_ns)) return false;
+    if (s->tile[0] == 0) return true;
+    cg_recipe tiled = *recipe;
+    memcpy(tiled.tile, s->tile, sizeof tiled.tile);
+    double least = cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits, &tiled);
     return could_matter(s, least) && !(step <= ideal.arithmetic && is_beaten(s, least));
 }
 

@@ -118,6 +118,7 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         if (!choice->rejection && request->wants_winner && choice->rank > leader)
             choice->rejection = too_slow;
         if (!choice->rejection) cg_search(request, &seen, leader, choice);
+        if (!choice->rejection && choice->nanoseconds == 0) choice->rejection = too_slow;
         if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
         if (request->preferred) score_preferred(request, &seen, choice);
         choice->rank = rank_of(choice);
