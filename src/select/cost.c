@@ -199,10 +199,6 @@ typedef struct {
     double exposed; // between tiles, when the unit does nothing else
 } limits;
 
-static int64_t groups_at_once(const cg_facts *facts, const cg_recipe *recipe) {
-    return recipe->loop == CG_LOOP_PLAIN ? facts->unit_items : cg_max(recipe->resident, 1);
-}
-
 static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
                       int64_t steps, double store, limits *total) {
     if (pieces == 0) return;
@@ -243,7 +239,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     const cg_recipe *recipe = &design->recipe;
     const cg_schedule *schedule = &design->schedule;
     int launches = costs->launches;
-    int64_t at_once = groups_at_once(facts, recipe);
+    int64_t at_once = recipe->loop == CG_LOOP_PLAIN ? facts->unit_items : recipe->resident;
     double joining = 0;
     limits kernel = {0};
     add_waves(facts, costs, at_once, schedule->whole, schedule->steps, costs->store, &kernel);
@@ -291,7 +287,9 @@ double cg_least_nanoseconds(const cg_facts *facts, const cg_constants *constants
     double each = (double)cg_ceil_div(traits->length[CG_M], tile[0]) *
                   (double)cg_ceil_div(traits->length[CG_N], tile[1]) *
                   (double)traits->length[CG_BATCH] / facts->units;
-    double at_once = (double)groups_at_once(facts, recipe);
+    // Other loops never have more work-groups on a unit than their entry says.
+    bool fills_unit = recipe->loop == CG_LOOP_PLAIN || recipe->loop == CG_LOOP_DIRECT;
+    double at_once = (double)cg_max(fills_unit ? facts->unit_items : recipe->resident, 1);
     double steps = (double)traits->length[CG_K] / (double)cg_max(tile[2], 1);
     // The tiles of the last wave may be split, which stores them in another way.
     double busy = each * steps * costs->step + most(each - at_once, 0) * costs->store;
