@@ -77,6 +77,12 @@ static inline int64_t cg_widest_grid(const cg_facts *facts) {
     return facts->kind == CG_KIND_CPU ? 65024 : INT32_MAX / 2;
 }
 
+// The registers that each work-item may have on NVIDIA, where a unit has four equal files of them.
+static inline int cg_register_limit(const cg_facts *facts, const cg_design *design) {
+    int64_t items = cg_round_up((int64_t)design->items * design->recipe.resident, CG_WARPGROUP);
+    return (int)cg_min(cg_max(facts->unit_registers / items / 8 * 8, 24), 255);
+}
+
 static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
 static inline int cg_accumulators(const cg_design *design) {
     return design->acc_rows * design->acc_runs * design->acc_run;

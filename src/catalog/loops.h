@@ -16,6 +16,9 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
                     int input);
 // Lowers `resident` until the work-groups' local memory, and `registers` for each work-item, fit.
 void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design);
+// The same for mma.sync where no timings say what a spill costs: `registers` is generous, and a
+// design that cannot have them is rejected.
+const char *cg_forbid_spills(const cg_facts *facts, int registers, cg_design *design);
 // Deals out the vectors of an input's tile to the design's feed_items, as cl/feed/share.cl does.
 const char *cg_share_tile(int input, cg_design *design);
 // Divides the tile among sub-groups, and each sub-group's part among its accumulators.

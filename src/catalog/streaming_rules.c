@@ -34,6 +34,28 @@ static const char *share_columns(const cg_facts *facts, const cg_traits *traits,
     return cg_share_tile(CLGEMM_B, design);
 }
 
+static int loaded_registers(const cg_traits *traits, const cg_design *design, int input) {
+    const cg_route *route = &design->routes[input];
+    return route->loads * ((route->vector * traits->inputs[input].bits + 31) / 32 + 1);
+}
+
+// A generous count, set by what ptxas needs.
+static int sync_registers(const cg_traits *traits, const cg_design *design, int turns) {
+    int others = design->multiply == CG_MUL_INT8 ? 20 : 12;
+    const cg_input_traits *from = traits->inputs;
+    int b_share = from[CLGEMM_B].bits > from[CLGEMM_A].bits ? turns : 1;
+    int registers = others +
+                    2 * cg_accumulators(design) * cg_accumulator_bytes(design->multiply) / 4 +
+                    loaded_registers(traits, design, CLGEMM_A) +
+                    loaded_registers(traits, design, CLGEMM_B) / b_share;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        int loads = design->routes[input].loads;
+        if (from[input].dequantised) registers += 4 * loads + (from[input].bits > 4 ? 32 : 4);
+        registers += loads * traits->contraction->operands[input].window_count;
+    }
+    return registers;
+}
+
 static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *traits,
                                       cg_design *design) {
     cg_recipe *recipe = &design->recipe;
@@ -58,13 +80,9 @@ static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *tr
     b->loads = turns * design->acc_runs * lane_k / b->vector;
     design->local_bytes = slice_sum_bytes(design);
     if (recipe->feed) reason = share_columns(facts, traits, design);
-    return !reason && a->loads + b->loads > 64 ? "an input is too finely strided for this tile"
-                                               : reason;
-}
-
-static int loaded_registers(const cg_traits *traits, const cg_design *design, int input) {
-    const cg_route *route = &design->routes[input];
-    return route->loads * ((route->vector * traits->inputs[input].bits + 31) / 32 + 1);
+    if (reason) return reason;
+    if (a->loads + b->loads > 64) return "an input is too finely strided for this tile";
+    return cg_forbid_spills(facts, sync_registers(traits, design, turns), design);
 }
 
 static const char *design_skinny_fma(const cg_facts *facts, const cg_traits *traits,

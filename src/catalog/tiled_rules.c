@@ -129,6 +129,27 @@ void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design) {
         --*resident;
 }
 
+const char *cg_forbid_spills(const cg_facts *facts, int registers, cg_design *design) {
+    enum { TIMED_GENERATION = 90 };
+    if (design->recipe.mma != CG_MMA_SYNC || facts->generation == TIMED_GENERATION) return NULL;
+    while (design->recipe.resident > 1 && registers > cg_register_limit(facts, design))
+        design->recipe.resident--;
+    return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
+}
+
+// What ptxas was seen to need beyond the estimates above, which were fitted to timings instead.
+static int crowding_registers(const cg_design *design) {
+    enum { FOR_PROMOTION = 16, FOR_SINGLE_LOADS = 12 };
+    int registers = design->recipe.promote == CG_YES ? FOR_PROMOTION : 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_route *route = &design->routes[input];
+        bool is_relayed = route->feed == CG_FEED_REGISTERS;
+        if (route->vector == 1) registers += FOR_SINGLE_LOADS + (is_relayed ? route->loads : 0);
+        if (is_relayed && design->recipe.promote == CG_YES) registers += route->vector;
+    }
+    return registers;
+}
+
 const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     enum { OTHER_REGISTERS = 32, MOST_REGISTERS = 255 + OTHER_REGISTERS };
     cg_recipe *recipe = &design->recipe;
@@ -153,10 +174,12 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
     if (registers > MOST_REGISTERS)
         return "the inputs are too finely strided for this tile's registers";
     cg_fit_resident(facts, registers, design);
+    registers += fragment_registers(design);
+    reason = cg_forbid_spills(facts, registers + crowding_registers(design), design);
     int room = (int)cg_min(facts->unit_registers / (design->items * recipe->resident),
                            MOST_REGISTERS - OTHER_REGISTERS);
-    design->spills = (int)cg_max(registers + fragment_registers(design) - room, 0);
-    return NULL;
+    design->spills = (int)cg_max(registers - room, 0);
+    return reason;
 }
 
 // The producer hands the registers that it does not need to the consumers.

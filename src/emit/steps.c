@@ -51,11 +51,8 @@ static clgemm_status add_kernel(const cg_facts *facts, const cg_contraction *con
     step->resident = design->recipe.resident;
     step->needs_sm90a = design->recipe.loop == CG_LOOP_SPECIALISED;
     if (cg_can(facts, CG_HAS_PTX) && !step->needs_sm90a && design->recipe.loop != CG_LOOP_PLAIN) {
-        int64_t warps_apiece = cg_ceil_div((int64_t)design->items * step->resident, CG_WARPGROUP);
-        int64_t registers = facts->unit_registers / (warps_apiece * CG_WARPGROUP) / 8 * 8;
         char limit[40];
-        snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%d",
-                 (int)cg_min(cg_max(registers, 24), 255));
+        snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%d", cg_register_limit(facts, design));
         cg_add_build_option(step, limit);
     }
     cg_write_prelude(&emitter);
