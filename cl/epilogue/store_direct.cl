@@ -8,9 +8,13 @@ INLINE void store_prepare(const Call *call, local uchar *scratch, int item) {}
 INLINE void store_acquire(const Call *call, int item) {}
 INLINE void store_drain(int item) {}
 
+#ifndef UNROLLS_LONG_LOOPS // an mma part knows its compilers
+#define UNROLLS_LONG_LOOPS 1
+#endif
+
 enum {
     STORED_RUNS = ACC_ROWS * ACC_RUNS,
-    STORE_PARTS = STORED_RUNS % 32 == 0 ? 4 : 1,
+    STORE_PARTS = !UNROLLS_LONG_LOOPS && STORED_RUNS % 32 == 0 ? 4 : 1,
     PART_RUNS = STORED_RUNS / STORE_PARTS,
 };
 
@@ -30,8 +34,7 @@ INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, in
     }
 }
 
-// One loop over all runs is longer than Intel's compilers of 2022 unroll, which would leave the sums
-// in memory.
+// A loop that stayed rolled would leave the sums in memory.
 INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, local uchar *staging,
                        int item) {
     store_part(call, work, sums, item, 0);

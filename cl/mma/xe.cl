@@ -4,6 +4,7 @@
 //   multiply_block(sums, &a, &b)
 
 #define KERNEL_ATTRIBUTES __attribute__((intel_reqd_sub_group_size(LANES)))
+#define UNROLLS_LONG_LOOPS 0 // the compilers of 2022 do not
 // The broadcast shows every compiler that one copy of each address will do for all lanes. Nor does
 // a compiler move it, so what follows from it holds no registers before that point.
 #define OWN_WARP (sub_group_broadcast(get_sub_group_id(), 0) % (ITEMS / LANES))
