@@ -14,10 +14,10 @@ _clgemm_problem_words() {
     local shared="type= a_type= b_type= d_type= math= alpha= beta= bias= post= batch= round="
     local lesser="c= a_scale= a_zero= b_scale= b_zero= d_scale= d_zero= b_sums="
     case " $* " in
-    *" gemm "*) echo "m= n= k= trans= order= lda= ldb= ldc= a= b= a_sums= $shared $lesser" ;;
+    *" gemm "*) echo "m= n= k= trans= order= lda= ldb= ldc= ldd= a= b= a_sums= $shared $lesser" ;;
     *" conv "*)
         echo "in= out= size= filter= stride= pad= pad_end= dilation= groups= layout= pass="
-        echo "x= w= dy= $shared $lesser"
+        echo "filter_layout= x= w= dy= $shared $lesser"
         ;;
     *) echo gemm conv ;;
     esac
@@ -30,11 +30,12 @@ _clgemm_values() {
     trans) echo nn nt tn tt ;;
     order) echo row col ;;
     layout) echo nchw nhwc ;;
+    filter_layout) echo oihw ohwi hwio ;;
     pass) echo forward data weights ;;
     math) echo strict tf32 bf16 f16 tf32x3 relaxed atomic ;;
     round) echo nearest stochastic ;;
     post) echo relu leaky_relu gelu gelu_tanh silu sigmoid tanh hard_swish ;;
-    --vs) echo cublas cudnn clblast openblas ;;
+    --vs) echo cublas cudnn clblast openblas clgemm ;;
     --device) echo gpu cpu ;;
     --profile) "$2" devices --profiles 2> /dev/null ;;
     esac
