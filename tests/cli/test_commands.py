@@ -19,8 +19,12 @@ class Usage(ProgramTest):
         for command in commands:
             text = self.clgemm(command, "--help")
             self.assertEqual(text, self.clgemm("help", command))
-            self.assertIn(f"clgemm {command}", text.split("\n", 1)[1])
+            self.assertRegex(text, rf"\nExamples?:\n  clgemm {command}")
             self.assertLessEqual(max(map(len, text.splitlines())), 120, command)
+
+    def test_check_takes_the_recipe_that_its_help_shows(self) -> None:
+        recipe = re.findall(r'--recipe .*"(.*)"', self.clgemm("check", "--help"))[0]
+        self.assertIn(recipe, self.clgemm("check", "--quick", "--list", "--recipe", recipe))
 
     def test_bad_usage(self) -> None:
         for words, message in (

@@ -242,6 +242,7 @@ const tool_command tool_bench_command = {
     "Times each problem in rounds of back-to-back calls, alternating with the peers, on random\n"
     "inputs that rotate through more memory than the cache holds. Every result is checked. The\n"
     "ratio is the peer's median time over ours. --recipe may be repeated, for a row each.\n\n"
+    "Examples:\n"
     "  clgemm bench gemm m=4096 n=4096 k=4096 type=f16 --vs cublas\n"
     "  clgemm bench --file workloads/gemm-cpu.txt --vs openblas --svg chart.svg\n"
     "  clgemm bench gemm m=1 n=4096 k=4096 trans=nt type=f16 b_type=u4 b_scale=128x1 \\\n"

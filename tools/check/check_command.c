@@ -170,7 +170,7 @@ const tool_command tool_check_command = {
     .help = "Forces each catalog entry through sizes at the edges of its own tile, with\n"
             "fallbacks forbidden, and compares the results with a reference on the host. Each\n"
             "case compiles a kernel, so the first run takes minutes. What follows FAIL on a line\n"
-            "can be given to `clgemm run`.\n\n"
+            "can be given to `clgemm run --guard`.\n\n"
             "Examples:\n"
             "  clgemm check --quick\n"
             "  clgemm check --entry fma-64x64 --case split,odd\n"

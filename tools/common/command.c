@@ -19,7 +19,7 @@ static const struct {
     {TOOL_TAKES_PROFILE,
      {"--profile", "NAME", "a device that is not there: a shipped profile or a file"}},
     {TOOL_TAKES_PLANNING,
-     {"--recipe", "RECIPE", "force a recipe, whole or in part: \"entry=plain\""}},
+     {"--recipe", "RECIPE", "force a recipe, whole or in part: \"pack=none split=1\""}},
     {TOOL_TAKES_PLANNING, {"--no-fallback", NULL, "fail if the chosen kernel does not build"}},
     {TOOL_TAKES_PLANNING,
      {"--workspace-limit", "BYTES", "the most workspace for a plan, such as 0 or 64M"}}};

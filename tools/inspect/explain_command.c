@@ -74,7 +74,7 @@ static const tool_option options[] = {
 const tool_command tool_explain_command = {
     .name = "explain",
     .summary = "show how the kernels rank for a problem, and why some are rejected",
-    .usage = "PROBLEM [OPTION...]",
+    .usage = "PROBLEM | --file FILE [WORD...] [OPTION...]",
     .help = "Scores every catalog entry against the problem. Times are the selector's\n"
             "predictions; nothing is compiled or run.\n\n"
             "Examples:\n"
