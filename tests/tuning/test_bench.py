@@ -45,7 +45,7 @@ class Bench(TuningTest):
                 self.assertAlmostEqual(float(row[column]), value, delta=value / 500 + 1e-4)
             self.assertTrue(0 < float(row["error"]) < 1e-6)
         ratios = [float(row["clgemm_ratio"]) for row in rows]
-        mean, worst = re.findall(r"geometric mean (\S+) of 2, worst (\S+)", done.stderr)[0]
+        mean, worst = re.findall(r"2 problems: geometric mean (\S+), worst (\S+)", done.stderr)[0]
         self.assertAlmostEqual(float(mean), math.sqrt(math.prod(ratios)), delta=0.01)
         self.assertAlmostEqual(float(worst), min(ratios), delta=0.001)
 

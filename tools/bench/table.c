@@ -169,9 +169,11 @@ void table_add(result_table *table, const char *problem, const contender *entran
 
 static void print_tally(const result_table *table, const char *what, const ratio_tally *ratios) {
     if (ratios->count == 0) return;
-    fprintf(remarks(table), "# time of %s over %s: geometric mean %.3f of %d, worst %.3f (%s)\n",
-            what, ratios == &table->first_against_best ? "the first" : "ours",
-            exp(ratios->logs / ratios->count), ratios->count, ratios->worst, ratios->worst_problem);
+    fprintf(remarks(table),
+            "# time of %s over %s, on %d problem%s: geometric mean %.3f, worst %.3f (%s)\n", what,
+            ratios == &table->first_against_best ? "the first" : "ours", ratios->count,
+            ratios->count == 1 ? "" : "s", exp(ratios->logs / ratios->count), ratios->worst,
+            ratios->worst_problem);
 }
 
 void table_end(const result_table *table) {
