@@ -91,8 +91,6 @@ void cg_lower_planes(const cg_operand *image, cg_contraction *copy);
 
 // m for A and n for B.
 static inline int cg_outer_axis(int input) { return input == CLGEMM_A ? CG_M : CG_N; }
-static inline int cg_scale_of(int input) { return CLGEMM_A_SCALE + 2 * input; }
-static inline int cg_zero_of(int input) { return CLGEMM_A_ZERO + 2 * input; }
 static inline bool cg_has(const cg_contraction *contraction, int slot) {
     return contraction->operands[slot].type != CLGEMM_NO_TYPE;
 }

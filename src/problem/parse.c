@@ -85,6 +85,13 @@ static clgemm_status read_presence(const cg_settings *settings, int slot, clgemm
     return (is_block ? read_block : read_pattern)(word, slot, problem);
 }
 
+// Whether an input is still whole numbers once it is dequantised.
+static bool stays_whole(const clgemm_problem *problem, int input) {
+    const cg_type_info *zero = cg_type(problem->tensors[cg_zero_of(input)].type);
+    return cg_type(problem->tensors[input].type)->is_integer &&
+           !problem->tensors[cg_scale_of(input)].type && (!zero || zero->is_integer);
+}
+
 static clgemm_type default_type(const clgemm_problem *problem, int slot, clgemm_type type) {
     clgemm_type a = problem->tensors[CLGEMM_A].type;
     clgemm_type b = problem->tensors[CLGEMM_B].type;
@@ -108,7 +115,7 @@ static clgemm_type default_type(const clgemm_problem *problem, int slot, clgemm_
     case CLGEMM_C: return owner;
     case CLGEMM_A_SUMS:
     case CLGEMM_B_SUMS:
-        if (cg_type(owner)->is_integer) return CLGEMM_S32;
+        if (stays_whole(problem, cg_owner_of(slot))) return CLGEMM_S32;
         return clgemm_type_bits(owner) > 8 ? owner : CLGEMM_F32;
     default: return clgemm_type_bits(owner) > 8 ? owner : CLGEMM_F32;
     }

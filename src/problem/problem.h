@@ -73,6 +73,8 @@ int cg_role_of(int slot);
 static inline const char *cg_slot_name(int slot) { return cg_slot_names[slot].name; }
 // The tensor whose shape this one follows: A, B or D.
 int cg_owner_of(int slot);
+static inline int cg_scale_of(int input) { return CLGEMM_A_SCALE + 2 * input; }
+static inline int cg_zero_of(int input) { return CLGEMM_A_ZERO + 2 * input; }
 static inline bool cg_is_quantiser(int slot) {
     return slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO;
 }
