@@ -71,7 +71,8 @@ static clgemm_status read_sums(cg_span word, int slot, clgemm_problem *problem) 
         return read_pattern(cg_span_of("channel"), slot, problem);
     cg_tensor *tensor = &problem->tensors[slot];
     start_like_owner(problem, slot);
-    tensor->sizes[tensor->rank - (slot == CLGEMM_A_SUMS ? 1 : 2)] = 1;
+    // Validation refuses an owner that is no matrix.
+    if (tensor->rank >= 2) tensor->sizes[tensor->rank - (slot == CLGEMM_A_SUMS ? 1 : 2)] = 1;
     cg_tensor_make_dense(tensor, NULL);
     return CLGEMM_SUCCESS;
 }
@@ -121,6 +122,12 @@ static clgemm_type default_type(const clgemm_problem *problem, int slot, clgemm_
     }
 }
 
+static clgemm_status check_present(const cg_settings *settings, const char *key, int slot,
+                                   const cg_tensor *tensor) {
+    if (tensor->rank || !cg_setting(settings, key).start) return CLGEMM_SUCCESS;
+    return CG_INVALID("%s is given, but the problem has no %s", key, cg_slot_name(slot));
+}
+
 static clgemm_status read_layout(const cg_settings *settings, int slot, cg_tensor *tensor) {
     key_name key = key_of(slot, "_shape");
     if (cg_setting(settings, key.text).start) {
@@ -128,6 +135,7 @@ static clgemm_status read_layout(const cg_settings *settings, int slot, cg_tenso
         cg_tensor_make_dense(tensor, NULL);
     }
     key = key_of(slot, "_strides");
+    CG_TRY(check_present(settings, key.text, slot, tensor));
     int count = tensor->rank;
     CG_TRY(cg_setting_sizes(settings, key.text, CLGEMM_MAX_RANK, tensor->strides, &count));
     if (count == tensor->rank) return CLGEMM_SUCCESS;
@@ -143,8 +151,7 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
     int packed = CG_NO;
     int64_t alignment = CG_DEFAULT_ALIGNMENT;
     key_name key = key_of(slot, "_type");
-    if (tensor->rank == 0 && cg_setting(settings, key.text).start)
-        return CG_INVALID("%s is given, but the problem has no %s", key.text, cg_slot_name(slot));
+    CG_TRY(check_present(settings, key.text, slot, tensor));
     CG_TRY(cg_setting_name(settings, key.text, cg_type_names, &type));
     key = key_of(slot, "_align");
     CG_TRY(cg_setting_size(settings, key.text, &alignment));

@@ -39,6 +39,8 @@ static const struct {
     // Types, quantisation and post-ops
     {GEMM "a_type=s32", {"a has", "s32"}},
     {GEMM "bias_type=f16", {"bias_type", "no bias"}},
+    {GEMM "c_strides=30x1", {"c_strides", "no c"}},
+    {GEMM "b_shape=40 b_sums=yes", {"b has rank 1"}},
     {GEMM "bias=col bias_shape=31", {"bias", "31", "30"}},
     {GEMM "b_scale_shape=3x30", {"b_scale", "3 values", "40"}},
     {GEMM "b_scale=16x1 b_scale_shape=2x30", {"b_scale", "16", "need 3"}},
