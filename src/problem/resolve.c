@@ -50,10 +50,16 @@ static clgemm_status check_axis(const char *what, int64_t length) {
     return CG_INVALID("%s is more than the limit of %" PRId64, what, CG_MAX_SIZE);
 }
 
+// Limits take a size of 0 as 1, since lowering multiplies an empty problem's other sizes too.
 static int64_t product_of(const int64_t *sizes, int first, int end) {
     int64_t product = 1;
-    for (int d = first; d < end; d++) product = cg_product(product, sizes[d]);
+    for (int d = first; d < end; d++) product = cg_product(product, cg_max(sizes[d], 1));
     return product;
+}
+
+static int64_t limited_extent(cg_tensor tensor) {
+    for (int d = 0; d < tensor.rank; d++) tensor.sizes[d] = cg_max(tensor.sizes[d], 1);
+    return cg_tensor_extent(&tensor);
 }
 
 static clgemm_status check_gemm(const clgemm_problem *problem) {
@@ -109,8 +115,8 @@ static clgemm_status check_conv(clgemm_problem *problem) {
     CG_TRY(check_size(problem, slots.y, 1, w->sizes[0], "the filter's count of output channels"));
     for (int d = 0; d < problem->geometry.dims; d++) CG_TRY(check_spatial(problem, d));
     int64_t pixels = cg_max(product_of(x->sizes, 2, x->rank), product_of(y->sizes, 2, y->rank));
-    int64_t channels = cg_max(w->sizes[0] / groups, w->sizes[1]);
-    CG_TRY(check_axis("batch times pixels", cg_product(x->sizes[0], pixels)));
+    int64_t channels = cg_max(w->sizes[0] / groups, product_of(w->sizes, 1, 2));
+    CG_TRY(check_axis("batch times pixels", cg_product(product_of(x->sizes, 0, 1), pixels)));
     return check_axis("channels times filter taps",
                       cg_product(channels, product_of(w->sizes, 2, w->rank)));
 }
@@ -175,7 +181,7 @@ static clgemm_status check_no_overlap(const cg_tensor *tensor, const char *name)
 static clgemm_status resolve_tensor(clgemm_problem *problem, int slot) {
     cg_tensor *tensor = &problem->tensors[slot];
     const char *name = cg_slot_name(slot);
-    if (cg_tensor_extent(tensor) >= CG_HUGE ||
+    if (limited_extent(*tensor) >= CG_HUGE ||
         (uint64_t)cg_bytes_of(tensor->type, cg_tensor_extent(tensor)) > SIZE_MAX / 2)
         return CG_INVALID("%s is too large: its sizes and strides overflow an address", name);
     int element = (int)cg_bytes_of(tensor->type, 1);

@@ -29,6 +29,8 @@ static const struct {
     {GEMM "batch=65536x65536", {"batch", "limit"}},
     {GEMM "batch=1x1x1x1x1x1x1", {"batch", "at most 6"}},
     {"gemm m=2000000000 n=2000000000 k=1 batch=2000000000", {"is too large"}},
+    {GEMM "k=0 lda=72057594037927936", {"a is too large"}}, // limits hold for empty problems too
+    {GEMM "batch=65536x0x65536", {"batch", "limit"}},
     {GEMM "lda=39", {"lda", "39", "40"}},
     {GEMM "a_shape=21x40", {"a has", "21", "20"}},
     {GEMM "b_shape=41x30", {"b has", "41", "40"}},
@@ -70,6 +72,8 @@ static const struct {
     {CONV "a_scale=full", {"a_scale", "spatial"}},
     {CONV "b_sums=yes", {"b_sums", "weights"}},
     {CONV "size=65536x65536", {"pixels", "limit"}},
+    {CONV "size=65536x65536 batch=0", {"pixels", "limit"}},
+    {CONV "in=0 out=0 pad=20000 filter=40000 stride=9 size=5x5x5", {"taps", "limit"}},
 };
 
 START_TEST(bad_text) {
