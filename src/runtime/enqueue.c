@@ -133,11 +133,15 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
     CG_TRY(cg_opencl(cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
                                           (int)need->alignment, &alignment),
                      "to describe a buffer"));
+    const char *advice =
+        need->slot == CG_WORKSPACE_SLOT ? "" : "; see clgemm_problem_set_alignment";
+    if (alignment < need->alignment && offset % need->alignment == 0)
+        return CG_INVALID("%s: its CL_MEM_USE_HOST_PTR array, at offset %" PRIu64
+                          ", is aligned to %zu bytes, but the plan needs %zu%s",
+                          name, offset, alignment, need->alignment, advice);
     if (alignment < need->alignment)
         return CG_INVALID("%s: offset %" PRIu64 " leaves it unaligned to the plan's %zu bytes%s",
-                          name, offset, need->alignment,
-                          need->slot == CG_WORKSPACE_SLOT ? ""
-                                                          : "; see clgemm_problem_set_alignment");
+                          name, offset, need->alignment, advice);
     *where = (region){need, buffer, facts.whole, facts.origin + offset};
     return check_access(plan, need, facts.flags);
 }

@@ -142,6 +142,11 @@ START_TEST(a_helper_takes_the_callers_unaligned_array) {
     hosted.a = clCreateBuffer(device->cl, CL_MEM_USE_HOST_PTR, A_BYTES, array + 1, NULL);
     ASSERT_OK(product_run(&hosted, device->context, device->queue, 2, NULL, NULL));
     ck_assert(product_is_right(&p, device->queue, 2));
+    // A device with memory of its own has an aligned copy.
+    hosted.args[0].value.buffer = hosted.a;
+    if (product_enqueue(&hosted, plan, device->queue, NULL, 1, NULL, NULL) != CLGEMM_SUCCESS)
+        ASSERT_CONTAINS(clgemm_last_error(), "a: its CL_MEM_USE_HOST_PTR array, at offset 0,");
+    ASSERT_CL(clFinish(device->queue));
     clReleaseMemObject(hosted.a);
     free(array);
 }
