@@ -17,11 +17,13 @@ typedef struct {
     matrix_key matrices[MATRICES];
 } gemm_key;
 
-// It may be wrong for a buffer that OpenCL cannot describe, but enqueueing asks again.
-static int64_t alignment_of(const clgemm_context *context, cl_mem buffer, uint64_t offset) {
+// It may be wrong for a buffer that OpenCL cannot describe, but enqueueing asks again. Anything may
+// be bound to a tensor that the call does not use, so no driver may see that.
+static int64_t alignment_of(const clgemm_context *context, const clgemm_arg *arg, bool is_used) {
     size_t alignment = 0;
-    cg_address_alignment(context->device.facts.integrated == CG_YES, buffer, offset,
-                         CG_DEFAULT_ALIGNMENT, &alignment);
+    cg_address_alignment(context->device.facts.integrated == CG_YES,
+                         is_used ? arg->value.buffer : NULL, arg->offset, CG_DEFAULT_ALIGNMENT,
+                         &alignment);
     return (int64_t)alignment;
 }
 
@@ -101,14 +103,17 @@ clgemm_status clgemm_gemm_batched(clgemm_context *context, cl_command_queue queu
                                  clgemm_arg_scalar(CLGEMM_ALPHA, alpha),
                                  clgemm_arg_scalar(CLGEMM_BETA, beta)};
     bool by_column = order == CLGEMM_COL_MAJOR;
-    gemm_key key = {type,
-                    batch,
-                    beta != 0,
-                    {{m, k, lda, a_stride, by_column != (trans_a == CLGEMM_TRANS),
-                      alignment_of(context, a, a_offset * bytes)},
-                     {k, n, ldb, b_stride, by_column != (trans_b == CLGEMM_TRANS),
-                      alignment_of(context, b, b_offset * bytes)},
-                     {m, n, ldc, c_stride, by_column, alignment_of(context, c, c_offset * bytes)}}};
+    bool writes = m > 0 && n > 0 && batch > 0;
+    bool multiplies = writes && k > 0;
+    gemm_key key = {
+        type,
+        batch,
+        beta != 0,
+        {{m, k, lda, a_stride, by_column != (trans_a == CLGEMM_TRANS),
+          alignment_of(context, &args[CLGEMM_A], multiplies)},
+         {k, n, ldb, b_stride, by_column != (trans_b == CLGEMM_TRANS),
+          alignment_of(context, &args[CLGEMM_B], multiplies)},
+         {m, n, ldc, c_stride, by_column, alignment_of(context, &args[CLGEMM_D], writes)}}};
     cg_hash hash = cg_hash_bytes((cg_hash){0, 0}, &key, sizeof key);
     clgemm_plan *plan = cg_plan_cache_find(&context->plans, hash);
     if (!plan) CG_TRY(plan_gemm(context, &key, hash, &plan));
@@ -135,7 +140,32 @@ static cg_hash hash_problem(const clgemm_problem *problem, const int64_t *alignm
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (problem->tensors[slot].type)
             hash = cg_hash_bytes(hash, &problem->tensors[slot], sizeof(cg_tensor));
-    return cg_hash_bytes(hash, alignments, CG_BINDINGS * sizeof *alignments);
+    return cg_hash_bytes(hash, alignments, CG_SLOTS * sizeof *alignments);
+}
+
+static bool has_elements(const clgemm_problem *problem, int slot) {
+    return problem->tensors[slot].type && cg_tensor_extent(&problem->tensors[slot]) > 0;
+}
+
+// Leaves 0 for a tensor that the problem lacks.
+static void find_alignments(const clgemm_context *context, const clgemm_problem *problem,
+                            const clgemm_arg *args, size_t arg_count, int64_t *alignments) {
+    double beta = problem->epilogue.beta;
+    for (size_t i = 0; i < arg_count; i++)
+        if (args[i].role == CLGEMM_BETA) beta = args[i].value.scalar;
+    bool writes = false;
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        alignments[slot] = problem->tensors[slot].type ? CG_DEFAULT_ALIGNMENT : 0;
+        writes |= cg_is_output(slot) && has_elements(problem, slot);
+    }
+    for (size_t i = 0; i < arg_count; i++) {
+        int slot = cg_slot_of(args[i].role);
+        if (slot < 0 || !alignments[slot] || args[i].memory != CLGEMM_MEMORY_BUFFER ||
+            !args[i].value.buffer)
+            continue;
+        bool is_used = writes && has_elements(problem, slot) && (slot != CLGEMM_C || beta != 0);
+        alignments[slot] = alignment_of(context, &args[i], is_used);
+    }
 }
 
 clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
@@ -146,17 +176,8 @@ clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
     if (arg_count) CG_REQUIRE(args);
     if (arg_count > MAX_ARGS)
         return CG_INVALID("there are %zu arguments, but only %d roles", arg_count, MAX_ARGS);
-    int64_t alignments[CG_BINDINGS] = {0}; // 0 where nothing is bound
-    for (int slot = 0; slot < CG_SLOTS; slot++)
-        alignments[slot] = problem->tensors[slot].type ? CG_DEFAULT_ALIGNMENT : 0;
-    clgemm_arg all[MAX_ARGS + 1];
-    for (size_t i = 0; i < arg_count; i++) {
-        int slot = cg_binding_of(args[i].role);
-        all[i] = args[i];
-        if (slot >= 0 && args[i].memory == CLGEMM_MEMORY_BUFFER && args[i].value.buffer &&
-            (alignments[slot] || slot == CG_WORKSPACE_SLOT))
-            alignments[slot] = alignment_of(context, args[i].value.buffer, args[i].offset);
-    }
+    int64_t alignments[CG_SLOTS];
+    find_alignments(context, problem, args, arg_count, alignments);
     cg_hash hash = hash_problem(problem, alignments);
     clgemm_plan *plan = cg_plan_cache_find(&context->plans, hash);
     if (!plan) {
@@ -165,8 +186,14 @@ clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
             aligned.tensors[slot].alignment = (int)alignments[slot];
         CG_TRY(plan_and_keep(context, &aligned, hash, &plan));
     }
+    clgemm_arg all[MAX_ARGS + 1];
+    bool has_workspace = false;
+    for (size_t i = 0; i < arg_count; i++) {
+        all[i] = args[i];
+        if (args[i].role == CLGEMM_WORKSPACE) has_workspace = args[i].value.buffer != NULL;
+    }
     clgemm_status status =
-        alignments[CG_WORKSPACE_SLOT]
+        has_workspace
             ? clgemm_plan_enqueue(plan, queue, args, arg_count, wait_count, wait_list, event)
             : cg_enqueue_with_workspace(&context->workspaces, plan, queue, all, arg_count,
                                         wait_count, wait_list, event);

@@ -162,6 +162,39 @@ START_TEST(what_is_bound_to_an_empty_tensor_never_reaches_the_driver) {
     clgemm_plan_destroy(empty);
 }
 
+START_TEST(nor_does_a_helper_ask_the_driver_about_it) {
+    cl_mem stale = test_alloc(1, 1);
+    product empty = p;
+    empty.k = 0;
+    empty.a = empty.b = stale;
+    ASSERT_OK(product_run(&empty, context, device->queue, 1, NULL, NULL));
+    ck_assert(product_is_right(&p, device->queue, 0));
+    empty.k = K;
+    empty.m = 0;
+    empty.d = stale;
+    ASSERT_OK(product_run(&empty, context, device->queue, 1, NULL, NULL));
+
+    static const struct {
+        const char *problem;
+        int first_stale; // of the arguments below
+    } calls[] = {
+        {"gemm m=8 n=12 k=64 beta=1", 3}, {"gemm m=8 n=12 k=0", 1}, {"gemm m=0 n=12 k=64", 0}};
+    for (int i = 0; i < LENGTH(calls); i++) {
+        clgemm_arg args[] = {p.args[2],
+                             p.args[0],
+                             p.args[1],
+                             clgemm_arg_buffer(CLGEMM_C, NULL, 0),
+                             clgemm_arg_buffer(CLGEMM_WORKSPACE, NULL, 0),
+                             clgemm_arg_scalar(CLGEMM_BETA, 0)};
+        for (int j = calls[i].first_stale; j < LENGTH(args) - 1; j++) args[j].value.buffer = stale;
+        clgemm_problem *parsed = problem_of(calls[i].problem);
+        ASSERT_OK(clgemm_run(context, device->queue, parsed, args, LENGTH(args), 0, NULL, NULL));
+        clgemm_problem_destroy(parsed);
+    }
+    ASSERT_CL(clFinish(device->queue));
+    free(stale);
+}
+
 START_TEST(a_device_older_than_opencl_1_2_is_refused) {
     clgemm_context *refused = NULL;
     spy.version = "OpenCL 1.1 Example";
@@ -267,6 +300,7 @@ Suite *test_suite(void) {
     tcase_add_test(arguments, sub_buffers_have_their_own_bounds_and_their_parents_memory);
     tcase_add_test(arguments, a_helper_takes_the_callers_unaligned_array);
     tcase_add_test(arguments, what_is_bound_to_an_empty_tensor_never_reaches_the_driver);
+    tcase_add_test(arguments, nor_does_a_helper_ask_the_driver_about_it);
     tcase_add_test(arguments, a_device_older_than_opencl_1_2_is_refused);
     TCase *steps = test_case(suite, "steps");
     tcase_add_checked_fixture(steps, begin_split, end);
