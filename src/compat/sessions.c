@@ -10,6 +10,7 @@ enum { MAX_SESSIONS = 16 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static cb_session *sessions[MAX_SESSIONS]; // most recently used first
 
+// Some drivers wait here for the work that uses a workspace, so the lock must not be held.
 void cb_session_release(cb_session *session) {
     if (!session || atomic_fetch_sub(&session->references, 1) > 1) return;
     if (session->flip) clReleaseKernel(session->flip);
@@ -37,13 +38,13 @@ static bool serves(const cb_session *session, cl_context cl, cl_device_id device
     return session && session->cl == cl && session->device == device;
 }
 
-static int bring_to_front(cl_context cl, cl_device_id device) {
+static int bring_to_front(cl_context cl, cl_device_id device, cb_session **dropped) {
     int at = 0;
     while (at < MAX_SESSIONS - 1 && !serves(sessions[at], cl, device)) at++;
     cb_session *session = sessions[at];
     if (!serves(session, cl, device)) {
         CB_TRY(create(cl, device, &session));
-        cb_session_release(sessions[at]);
+        *dropped = sessions[at];
     }
     for (; at > 0; at--) sessions[at] = sessions[at - 1];
     sessions[0] = session;
@@ -56,21 +57,25 @@ int cb_session_acquire(const cl_command_queue *queue, cb_session **session) {
     cl_device_id device = NULL;
     CB_TRY(clGetCommandQueueInfo(*queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &cl, NULL));
     CB_TRY(clGetCommandQueueInfo(*queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL));
+    cb_session *dropped = NULL;
     pthread_mutex_lock(&lock);
-    int code = bring_to_front(cl, device);
+    int code = bring_to_front(cl, device, &dropped);
     if (code == CL_SUCCESS) {
         *session = sessions[0];
         atomic_fetch_add(&sessions[0]->references, 1);
     }
     pthread_mutex_unlock(&lock);
+    cb_session_release(dropped);
     return code;
 }
 
 void cb_sessions_clear(void) {
+    cb_session *dropped[MAX_SESSIONS];
     pthread_mutex_lock(&lock);
     for (int i = 0; i < MAX_SESSIONS; i++) {
-        cb_session_release(sessions[i]);
+        dropped[i] = sessions[i];
         sessions[i] = NULL;
     }
     pthread_mutex_unlock(&lock);
+    for (int i = 0; i < MAX_SESSIONS; i++) cb_session_release(dropped[i]);
 }

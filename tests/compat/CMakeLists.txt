@@ -12,7 +12,7 @@ endif()
 include_directories(SYSTEM ${CLGEMM_CLBLAST_INCLUDE_DIR})
 
 clgemm_add_test(clblast SOURCES array.c calls.cpp conv.c products.c sharing.c
-  LIBRARIES clgemm::clblast ${CLGEMM_CLBLAST_LIBRARY})
+  LIBRARIES clgemm::clblast ${CLGEMM_CLBLAST_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_features(test_clblast PRIVATE cxx_std_17)
 clgemm_add_test(clblast_fill_cache SOURCES fill_cache.c LIBRARIES clgemm::clblast LABELS slow)
 
