@@ -111,7 +111,7 @@ static clgemm_status launch(const cb_product *product, cl_mem temp, clgemm_conte
         clgemm_arg_scalar(CLGEMM_ALPHA, reads_inputs(product) ? product->alpha : 0),
         clgemm_arg_scalar(CLGEMM_BETA, product->beta),
         clgemm_arg_buffer(CLGEMM_WORKSPACE, temp, 0)};
-    size_t count = sizeof args / sizeof *args - (temp == NULL);
+    size_t count = sizeof args / sizeof *args;
     clgemm_problem *problem = NULL;
     clgemm_status status = describe(product, &problem);
     if (!status)
