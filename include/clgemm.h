@@ -392,7 +392,8 @@ CLGEMM_API clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command
 typedef enum clgemm_order { CLGEMM_ROW_MAJOR = 101, CLGEMM_COL_MAJOR = 102 } clgemm_order;
 typedef enum clgemm_transpose { CLGEMM_NO_TRANS = 111, CLGEMM_TRANS = 112 } clgemm_transpose;
 
-/* C = alpha * op(A) * op(B) + beta * C, as in BLAS. Offsets count elements. */
+/* C = alpha * op(A) * op(B) + beta * C, as in BLAS. Offsets count elements. Messages call the
+ * output `d`, as the rest of the library does. */
 CLGEMM_API clgemm_status clgemm_gemm(clgemm_context *context, cl_command_queue queue,
                                      clgemm_type type, clgemm_order order, clgemm_transpose trans_a,
                                      clgemm_transpose trans_b, int64_t m, int64_t n, int64_t k,
