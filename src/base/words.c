@@ -167,7 +167,7 @@ clgemm_status cg_parse_sizes(cg_span text, const char *what, int64_t min, int64_
     return CLGEMM_SUCCESS;
 }
 
-const cg_name *cg_find_name(const cg_name *names, cg_span text) {
+static const cg_name *find_name(const cg_name *names, cg_span text) {
     for (; names->name; names++)
         if (cg_span_is(text, names->name)) return names;
     return NULL;
@@ -189,7 +189,7 @@ static void report_choices(cg_span text, const char *what, const cg_name *names)
 }
 
 clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names, int *value) {
-    const cg_name *found = cg_find_name(names, text);
+    const cg_name *found = find_name(names, text);
     if (found) {
         *value = found->value;
         return CLGEMM_SUCCESS;

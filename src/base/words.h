@@ -36,7 +36,6 @@ clgemm_status cg_parse_real(cg_span text, const char *what, double *value);
 clgemm_status cg_parse_sizes(cg_span text, const char *what, int64_t min, int64_t max, int capacity,
                              int64_t *values, int *count);
 clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names, int *value);
-const cg_name *cg_find_name(const cg_name *names, cg_span text);
 const char *cg_name_of(const cg_name *names, int value);
 
 // Finds the known word that an unknown one most resembles.

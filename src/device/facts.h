@@ -88,7 +88,6 @@ const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int mu
 
 // `profile` is the name of a shipped profile, or a path.
 clgemm_status cg_profile_load(const char *profile, cg_facts *facts);
-clgemm_status cg_profile_parse(const char *text, const char *file, cg_facts *facts);
 void cg_profile_print(const cg_facts *facts, cg_text *text);
 
 #endif

@@ -105,7 +105,7 @@ static clgemm_status end_record(void *state, int kind) {
     return CG_INVALID("an instruction needs mma, multiply, a shape MxNxK and sub_group");
 }
 
-clgemm_status cg_profile_parse(const char *text, const char *file, cg_facts *facts) {
+static clgemm_status parse_profile(const char *text, const char *file, cg_facts *facts) {
     static const cg_record_reader reader = {kinds,        0,         PROFILE_FORMAT, begin_record,
                                             read_setting, end_record};
     *facts = (cg_facts){0};
@@ -144,13 +144,13 @@ clgemm_status cg_profile_load(const char *profile, cg_facts *facts) {
     cg_suggestion suggestion = {.word = cg_span_of(profile)};
     for (int i = 0; shipped_profile(i); i++) {
         if (cg_span_is(suggestion.word, clgemm_profile_name(i)))
-            return cg_profile_parse(shipped_profile(i)->text, profile, facts);
+            return parse_profile(shipped_profile(i)->text, profile, facts);
         cg_suggest(&suggestion, clgemm_profile_name(i));
     }
     cg_text text = {0};
     clgemm_status status = cg_file_read_text(profile, &text);
     if (status == CLGEMM_SUCCESS) {
-        status = cg_profile_parse(cg_text_string(&text), profile, facts);
+        status = parse_profile(cg_text_string(&text), profile, facts);
     } else if (status == CLGEMM_FILE_ERROR && !strpbrk(profile, "/\\.")) {
         cg_report_unknown(&suggestion, "profile");
         status = CLGEMM_INVALID;
