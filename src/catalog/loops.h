@@ -25,8 +25,8 @@ const char *cg_share_tile(int input, cg_design *design);
 const char *cg_design_accumulators(cg_design *design);
 // The same for a sub-group's `rows` and `cols`, with the instructions of Intel and AMD.
 const char *cg_vendor_accumulators(cg_design *design, int rows, int cols);
-// Whether the feeds that were chosen leave enough registers.
-const char *cg_check_staged_dpas(const cg_traits *traits, const cg_design *design);
+// Whether the feeds that were chosen leave those instructions enough registers.
+const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design);
 // Whether the instruction can read a local tile that lies this way.
 bool cg_mma_reads(const cg_design *design, int input, bool k_major);
 // Pads or shuffles the lines of a local tile, to keep the instruction's reads in separate banks.

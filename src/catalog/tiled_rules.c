@@ -158,7 +158,7 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
     design->items = design->feed_items =
         recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
     const char *reason = design_tile(facts, traits, design);
-    if (!reason && recipe->mma == CG_MMA_DPAS) reason = cg_check_staged_dpas(traits, design);
+    if (!reason) reason = cg_check_vendor_feeds(traits, design);
     if (reason) return reason;
     // Registers hold one tile at a time, so more stages help only a copy that needs none.
     if (!cg_uses_feed(design, CG_FEED_ASYNC) || recipe->stages < 2) recipe->stages = 2;

@@ -6,6 +6,7 @@
 enum {
     AMD_BLOCK = 16,
     AMD_READ_BYTES = 16,
+    WMMA_MANY_SUMS = 64,
     MAX_ITEMS_WITH_256_REGISTERS = 512,
     MANY_PIECES = 16,
     TOO_MANY_LOADS = 64
@@ -31,9 +32,14 @@ bool cg_uses_256_registers(const cg_design *design) {
            (cg_accumulators(design) >= CG_XE_MANY_SUMS || pieces >= MANY_PIECES);
 }
 
-const char *cg_check_staged_dpas(const cg_traits *traits, const cg_design *design) {
-    if (design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads >= TOO_MANY_LOADS)
+const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design) {
+    bool is_dpas = design->recipe.mma == CG_MMA_DPAS;
+    bool is_large_wmma =
+        design->recipe.mma == CG_MMA_WMMA && cg_accumulators(design) >= WMMA_MANY_SUMS;
+    if ((is_dpas || is_large_wmma) &&
+        design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads >= TOO_MANY_LOADS)
         return "the inputs are too finely strided for this tile's registers";
+    if (!is_dpas) return NULL;
     for (int input = CLGEMM_A; input <= CLGEMM_B && cg_has_large_tile(design); input++) {
         // With 8 lanes, fragments take twice the registers.
         bool is_crowded =
