@@ -109,7 +109,8 @@ START_TEST(an_image_may_have_its_channels_put_last) {
 END_TEST
 
 static const char *const open_problems[] = {
-    CONV "dilation=2x1 beta=1 bias=channel", "conv in=1 out=1 size=7x1 filter=1x1 stride=3",
+    "conv batch=2 in=8 out=16 size=9x10 filter=3x3 pad=1 dilation=2x1 beta=1 bias=channel",
+    "conv in=1 out=1 size=7x1 filter=1x1 stride=3",
     "conv in=3 out=5 size=11 filter=3 pad=2 pad_end=0 layout=nhwc type=f16",
     "conv pass=data batch=2 in=4 out=6 groups=2 size=8x7 filter=3x2 stride=2 pad=1",
     "conv in=2 out=3 size=4x5x6 filter=2x3x2 pad=1"};
