@@ -72,17 +72,32 @@ typedef struct {
 // See schedule/work.cl.
 typedef struct {
     int tiles_m, tiles, steps, whole, workers, slot_skew;
-    Divisor tiles_n, per_batch, band, last_band, per_band, span, share;
+    Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
 } Schedule;
+
+// See loop/sliding.cl.
+typedef struct {
+    int count, height;
+    Divisor width, per_image;
+} Strips;
+
+// What differs between the phases of a data pass that share a launch. The generated enter_phase()
+// makes the call that of one of them.
+typedef struct {
+    Axis k;
+    offset_t origins[PHASE_ORIGINS];
+} Phase;
 
 // The generated bind_call() fills in what the kernel's parts use, and no more.
 typedef struct {
     Axis batch, m, n, k;
     Schedule schedule;
+    Strips strips;
+    Phase phases[PHASES];
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
     ulong seed, token;
-    offset_t channel_stride; // of A along n, in the channelwise loop
-    global uchar *maps, *counters, *partials;
+    offset_t channel_stride; // of A along n, where the groups lie along n
+    global uchar *counters, *partials;
     Tensor TENSORS;
 } Call;
 

@@ -3,8 +3,10 @@
 
 enum { FACTOR_BYTES = FACTOR_BITS / 8 };
 
+#define TF32_BITS 0xFFFFE000
+
 INLINE float round_to_tf32(float value) {
-    uint rounded = (as_uint(value) + 0x1000) & 0xFFFFE000;
+    uint rounded = (as_uint(value) + 0x1000) & TF32_BITS;
     return fabs(value) < 0x1.ffep127f ? as_float(rounded) : value;
 }
 

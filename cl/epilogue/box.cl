@@ -2,7 +2,7 @@
 // sender takes it from there to D:
 //   await_buffer(lane)                          until the oldest buffer may be filled again
 //   send_box(call, place, buffer, lane)
-// and gives store_prepare(), store_acquire() and store_drain() of store_direct.cl.
+// and gives store_prepare() and store_drain() of store_direct.cl.
 
 enum {
     D_BYTES = D_BITS / 8,

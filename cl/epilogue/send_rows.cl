@@ -1,8 +1,7 @@
 // Sends boxes to a D that the copy engine cannot describe. Neighbours write adjacent vectors, so
 // the cache gets whole sectors, which it takes several times faster. The contract is in box.cl.
 
-INLINE void store_prepare(const Call *call, local uchar *scratch, int item) {}
-INLINE void store_acquire(const Call *call, int item) {}
+INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}
 INLINE void await_buffer(uint lane) { sync_warp(); }
 

@@ -1,15 +1,20 @@
 // A store takes a work-item's finished sums to D:
-//   store_prepare(call, scratch, item), by the producers, and store_acquire(call, item), once each
+//   store_prepare(item), once
 //   store_tile(call, work, sums, staging, item)
 //   store_drain(item), before the kernel ends
 // This one writes from registers.
 
-INLINE void store_prepare(const Call *call, local uchar *scratch, int item) {}
-INLINE void store_acquire(const Call *call, int item) {}
+INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}
 
 #ifndef UNROLLS_LONG_LOOPS // an mma part knows its compilers
 #define UNROLLS_LONG_LOOPS 1
+#endif
+
+#ifndef PLACES_ROWS // an mma part's rows may lie outside its tile
+INLINE int result_row(const Call *call, const Work *work, int item, int r) {
+    return work->row + acc_row(item, r);
+}
 #endif
 
 enum {
@@ -27,7 +32,7 @@ INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, in
         FOR_EACH (i, TOGETHER) {
             int at = part * PART_RUNS + first + i, r = at / ACC_RUNS, run = at % ACC_RUNS;
             places[i] =
-                (Place){work->batch, work->row + acc_row(item, r), work->col + acc_col(item, run)};
+                (Place){work->batch, result_row(call, work, item, r), work->col + acc_col(item, run)};
             finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);
         }
         FOR_EACH (i, TOGETHER) write_run(call, places[i], values[i]);

@@ -6,7 +6,7 @@ typedef struct {
     this_Part rows[THIS_ROW_LOADS];
 } this_Feed;
 
-INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) {}
+INLINE void this_feed_prepare(int item) {}
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
     feed->rows_left = this_rows_left(call, row, item);

@@ -1,5 +1,5 @@
 // A feed brings one input's tile for one step into local memory:
-//   this_feed_prepare(call, scratch, item)           once for the kernel
+//   this_feed_prepare(item)                          once for the kernel
 //   this_feed_start(&feed, call, batch, row, item)   once for each tile of D
 //   this_feed_load(&feed, call, k, item)             may come before the local tile is free
 //   this_feed_copy(&feed, call, k, tile, barrier, item)   starts asynchronous copies
@@ -12,7 +12,7 @@ typedef struct {
     this_Loaded loaded[THIS_K_LOADS][THIS_ROW_LOADS];
 } this_Feed;
 
-INLINE void this_feed_prepare(const Call *call, local uchar *scratch, int item) {}
+INLINE void this_feed_prepare(int item) {}
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
     feed->batch = batch;

@@ -4,9 +4,11 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     ulong elements = (ulong)call.batch.length * call.m.length * call.n.length;
-    for (ulong at = get_global_id(0); at < elements; at += get_global_size(0)) {
+    for (ulong at = get_global_id(0); at < elements * PHASES; at += get_global_size(0)) {
         ulong line = at / call.n.length;
-        Place place = {line / call.m.length, line % call.m.length, at % call.n.length};
+        ulong matrix = line / call.m.length;
+        enter_phase(&call, matrix / call.batch.length);
+        Place place = {PHASES > 1 ? matrix % call.batch.length : matrix, line % call.m.length, at % call.n.length};
         a_Part a_row = a_row_part(&call, place.batch, place.row);
         b_Part b_row = b_row_part(&call, place.batch, place.col);
         acc_t sum = 0;

@@ -9,9 +9,19 @@ INLINE void join_slices(acc_t *sums, local uchar *memory, int item, int slice) {
         FOR_EACH (i, ACCUMULATORS) shared[((slice - 1) * ACCUMULATORS + i) * SLICE_ITEMS] = sums[i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    // Where there are many sums, all work-items first bring the other slices down to one.
+    enum { SUMS = ACCUMULATORS * SLICE_ITEMS, SHARES_WORK = (SLICES - 1) * ACCUMULATORS > 128 };
+    if (SHARES_WORK) {
+        for (int at = slice * SLICE_ITEMS; at < SUMS; at += SLICES * SLICE_ITEMS) {
+            acc_t total = 0;
+            FOR_EACH (other, SLICES - 1) total += shared[other * SUMS + at];
+            shared[at] = total;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
     if (slice > 0) return;
-    FOR_EACH (other, SLICES - 1) {
-        FOR_EACH (i, ACCUMULATORS) sums[i] += shared[(other * ACCUMULATORS + i) * SLICE_ITEMS];
+    FOR_EACH (other, SHARES_WORK ? 1 : SLICES - 1) {
+        FOR_EACH (i, ACCUMULATORS) sums[i] += shared[other * SUMS + i * SLICE_ITEMS];
     }
 #endif
 }

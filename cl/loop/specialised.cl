@@ -1,18 +1,20 @@
 // One warpgroup produces tiles and the others consume them, around a ring of stages. A stage's
 // `full` barrier opens when its tiles have landed, and its `empty` barrier when they have been
-// read. The producer runs ahead into the next tile while the consumers store this one.
+// read. The producer runs ahead into the next tile while the consumers store this one. Where
+// the copy engine brings factors that must be split, a `landed` barrier comes before `full`.
 
 enum {
-    // The first KiB of local memory holds the barriers and the drafts of the tensor maps.
+    SPLITS = PLANES > 1 && TMA_FEEDS == 2,
+    SPLITTERS = FEED_ITEMS - 2 * WARP, // the work-items beside the two warps that start copies
+    // The first KiB of local memory holds the barriers.
     FULL_START = 0,
     EMPTY_START = 128,
-    STORE_READY = 256,
-    DRAFTS_START = 384,
+    LANDED_START = SPLITS ? 256 : FULL_START,
     RING_START = 1024,
     B_START = PLANES * A_TILE_BYTES,
     STAGE_BYTES = B_START + PLANES * B_TILE_BYTES,
     STAGING_START = RING_START + STAGES * STAGE_BYTES,
-    FULL_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + REGISTER_FEEDS) * FEED_ITEMS,
+    LANDED_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + REGISTER_FEEDS) * FEED_ITEMS,
 };
 
 typedef struct {
@@ -28,6 +30,9 @@ INLINE void advance(Ring *ring) {
 INLINE uint full_barrier(local uchar *memory, int stage) {
     return shared_address(memory) + FULL_START + 8 * stage;
 }
+INLINE uint landed_barrier(local uchar *memory, int stage) {
+    return shared_address(memory) + LANDED_START + 8 * stage;
+}
 INLINE uint empty_barrier(local uchar *memory, int stage) {
     return shared_address(memory) + EMPTY_START + 8 * stage;
 }
@@ -41,12 +46,8 @@ INLINE void load_step(const Call *call, a_Feed *a, b_Feed *b, int step, int item
 }
 
 // With LOADS_AHEAD, one step's loads are under way while the one before is converted and stored.
-INLINE void produce(const Call *call, local uchar *memory, int item) {
-    a_feed_prepare(call, memory + DRAFTS_START, item);
-    b_feed_prepare(call, memory + DRAFTS_START, item);
-    store_prepare(call, memory + DRAFTS_START, item);
-    if (item == MAP_OF_D * WARP) barrier_arrive(shared_address(memory) + STORE_READY);
-    if (TMA_FEEDS == 2 && item != MAP_OF_A * WARP && item != MAP_OF_B * WARP) return;
+INLINE void produce(Call *call, local uchar *memory, int item) {
+    if (TMA_FEEDS == 2 && item != 0 && item != WARP) return;
 
     Ring ring = {0, 0};
     Cursor cursor = first_cursor();
@@ -58,27 +59,59 @@ INLINE void produce(const Call *call, local uchar *memory, int item) {
         if (LOADS_AHEAD) load_step(call, &a, &b, work.step, item);
         for (int step = work.step; step < work.end; step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
-            uint full = full_barrier(memory, ring.stage);
+            uint landed = landed_barrier(memory, ring.stage);
             a_Feed a_held = a;
             b_Feed b_held = b;
             if (step + LOADS_AHEAD < work.end) load_step(call, &a, &b, step + LOADS_AHEAD, item);
             barrier_await(empty_barrier(memory, ring.stage), ring.phase ^ 1);
-            a_feed_copy(&a, call, step * TILE_K, tiles, full, item);
-            b_feed_copy(&b, call, step * TILE_K, tiles + B_START, full, item);
-            if (ASYNC_COPIES) barrier_arrive_after_copies(full);
+            a_feed_copy(&a, call, step * TILE_K, tiles, landed, item);
+            b_feed_copy(&b, call, step * TILE_K, tiles + B_START, landed, item);
+            if (ASYNC_COPIES) barrier_arrive_after_copies(landed);
             a_feed_store(LOADS_AHEAD ? &a_held : &a, tiles, item);
             b_feed_store(LOADS_AHEAD ? &b_held : &b, tiles + B_START, item);
-            if (REGISTER_FEEDS) barrier_arrive(full);
+            if (REGISTER_FEEDS) barrier_arrive(landed);
             advance(&ring);
         }
     }
     if (ASYNC_COPIES) PTX("cp.async.wait_all;" ::: "memory");
 }
 
-INLINE void consume(const Call *call, local uchar *memory, uint item) {
+// The matrix units ignore the low bits of an f32, so a tile as it landed is its own high plane.
+INLINE void write_low_plane(local uchar *tile, int bytes, int item) {
+    enum { PASS_BYTES = 16 * SPLITTERS, TOGETHER = 8 };
+    local float4 *high = (local float4 *)tile + item;
+    local float4 *low = (local float4 *)(tile + bytes) + item;
+    FOR_EVERY (first, bytes / PASS_BYTES, TOGETHER) {
+        float4 values[TOGETHER];
+        FOR_EACH (i, TOGETHER) {
+            if (first + i < bytes / PASS_BYTES) values[i] = high[(first + i) * SPLITTERS];
+        }
+        FOR_EACH (i, TOGETHER) {
+            if (first + i < bytes / PASS_BYTES)
+                low[(first + i) * SPLITTERS] = values[i] - as_float4(as_uint4(values[i]) & TF32_BITS);
+        }
+    }
+}
+
+INLINE void split_factors(Call *call, local uchar *memory, int item) {
+    Ring ring = {0, 0};
+    Cursor cursor = first_cursor();
+    for (Work work; next_work(call, &cursor, &work);) {
+        for (int step = work.step; step < work.end; step++) {
+            local uchar *tiles = stage_tiles(memory, ring.stage);
+            barrier_await(landed_barrier(memory, ring.stage), ring.phase);
+            write_low_plane(tiles, A_TILE_BYTES, item);
+            write_low_plane(tiles + B_START, B_TILE_BYTES, item);
+            publish_local_writes();
+            barrier_arrive(full_barrier(memory, ring.stage));
+            advance(&ring);
+        }
+    }
+}
+
+INLINE void consume(Call *call, local uchar *memory, uint item) {
     bool releases = item % WARP == 0;
-    barrier_await(shared_address(memory) + STORE_READY, 0);
-    store_acquire(call, item);
+    store_prepare(item);
 
     Ring ring = {0, 0};
     Cursor cursor = first_cursor();
@@ -110,19 +143,24 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     uint item = get_local_id(0);
-    if (item == 0) {
+    a_feed_prepare(item);
+    b_feed_prepare(item);
+    if (item == FEED_ITEMS) {
         FOR_EACH (stage, STAGES) {
-            barrier_init(full_barrier(memory, stage), FULL_ARRIVALS);
+            barrier_init(landed_barrier(memory, stage), LANDED_ARRIVALS);
+            if (SPLITS) barrier_init(full_barrier(memory, stage), SPLITTERS);
             barrier_init(empty_barrier(memory, stage), SLICE_ITEMS / WARP);
         }
-        barrier_init(shared_address(memory) + STORE_READY, 1);
         publish_local_writes();
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (item < FEED_ITEMS) {
         PTX(SM90A(PRODUCER_REGISTERS));
-        produce(&call, memory, item % FEED_ITEMS);
+        if (SPLITS && item >= FEED_ITEMS - SPLITTERS)
+            split_factors(&call, memory, item % SPLITTERS);
+        else
+            produce(&call, memory, item % FEED_ITEMS);
     } else {
         PTX(SM90A(CONSUMER_REGISTERS));
         consume(&call, memory, (item - FEED_ITEMS) % SLICE_ITEMS);

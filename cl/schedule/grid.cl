@@ -4,9 +4,9 @@ typedef bool Cursor;
 
 INLINE Cursor first_cursor(void) { return false; }
 
-INLINE bool next_work(const Call *call, Cursor *done, Work *work) {
+INLINE bool next_work(Call *call, Cursor *done, Work *work) {
     if (*done) return false;
     *done = true;
-    *work = whole_tile(call, get_group_id(0));
+    *work = take_tile(call, get_group_id(0));
     return true;
 }

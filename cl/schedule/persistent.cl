@@ -4,9 +4,9 @@ typedef int Cursor;
 
 INLINE Cursor first_cursor(void) { return get_group_id(0); }
 
-INLINE bool next_work(const Call *call, Cursor *tile, Work *work) {
+INLINE bool next_work(Call *call, Cursor *tile, Work *work) {
     if (*tile >= call->schedule.tiles) return false;
-    *work = whole_tile(call, *tile);
+    *work = take_tile(call, *tile);
     *tile += get_num_groups(0);
     return true;
 }

@@ -18,3 +18,12 @@ INLINE Work whole_tile(const Call *call, int tile) {
     int2 position = tile_position(schedule, tile - batch * (int)schedule->per_batch.value);
     return (Work){batch, position.x * TILE_M, position.y * TILE_N, 0, schedule->steps, WHOLE, 0};
 }
+
+// The same, where the tiles of several phases follow each other. They are never split.
+INLINE Work take_tile(Call *call, int tile) {
+    if (PHASES == 1) return whole_tile(call, tile);
+    int phase = quotient(tile, call->schedule.per_phase);
+    enter_phase(call, phase);
+    call->schedule.steps = (call->k.length - 1) / TILE_K + 1;
+    return whole_tile(call, tile - phase * (int)call->schedule.per_phase.value);
+}

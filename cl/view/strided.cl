@@ -2,6 +2,7 @@
 // row (of m or n) and a part for its k, so a loop works out each part once:
 //   this_Part this_row_part(call, batch, row)   a row past the end stands for some valid row
 //   this_Part this_k_part(call, k)
+//   this_Part this_moved(call, part, is_k, dim, turns)   further along one dimension of its axis
 //   bool this_inside(call, row_part, k_part)    false where the element is zero and has no memory
 // In this view, only k past its end is outside.
 
@@ -17,6 +18,11 @@ INLINE this_Part this_row_part(const Call *call, int batch, int row) {
 
 INLINE this_Part this_k_part(const Call *call, int k) {
     return (this_Part){this_col_offset(call, k), k};
+}
+
+INLINE this_Part this_moved(const Call *call, this_Part part, bool is_k, int dim, int turns) {
+    part.offset += turns * (is_k ? call->this_tensor.col : call->this_tensor.row)[dim];
+    return part;
 }
 
 INLINE bool this_inside(const Call *call, this_Part row, this_Part k) {

@@ -27,6 +27,16 @@ INLINE this_Part this_k_part(const Call *call, int k) {
     return part;
 }
 
+INLINE this_Part this_moved(const Call *call, this_Part part, bool is_k, int dim, int turns) {
+    part.offset += turns * (is_k ? call->this_tensor.col : call->this_tensor.row)[dim];
+    FOR_EACH (w, THIS_WINDOWS) {
+        const Window *window = &call->this_tensor.windows[w];
+        if ((is_k ? window->col_dim : window->row_dim) == dim)
+            part.coordinate[w] += turns * (is_k ? window->col_step : window->row_step);
+    }
+    return part;
+}
+
 INLINE bool this_inside(const Call *call, this_Part row, this_Part k) {
     bool inside = k.index < call->k.length;
     FOR_EACH (w, THIS_WINDOWS) {

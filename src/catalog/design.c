@@ -18,6 +18,7 @@ static cg_loop_rules *const rules_of[CG_LOOP_END] = {
     [CG_LOOP_SPECIALISED] = cg_design_specialised,
     [CG_LOOP_SKINNY] = cg_design_skinny,
     [CG_LOOP_CHANNELWISE] = cg_design_channelwise,
+    [CG_LOOP_SLIDING] = cg_design_sliding,
     [CG_LOOP_DIRECT] = cg_design_direct,
     [CG_LOOP_PACKED] = cg_design_packed,
 };
@@ -115,7 +116,7 @@ bool cg_see_as(const cg_recipe *recipe, cg_contraction *contraction) {
 }
 
 bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction) {
-    return contraction->filters && recipe->swap != CG_SWAP_GROUPS &&
+    return contraction->filters && !contraction->phase_count && recipe->swap != CG_SWAP_GROUPS &&
            (recipe->loop == CG_LOOP_PLAIN || recipe->loop == CG_LOOP_PACKED);
 }
 
@@ -123,9 +124,12 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design) {
     *design = (cg_design){.recipe = *recipe};
     set_default(&design->recipe.mma, CG_MMA_FMA);
-    if (recipe->loop != CG_LOOP_PACKED &&
-        (recipe->loop == CG_LOOP_CHANNELWISE) != (recipe->swap == CG_SWAP_GROUPS))
-        return "the channelwise loop needs swap=groups, which only the packed loop takes too";
+    bool needs_groups = recipe->loop == CG_LOOP_CHANNELWISE || recipe->loop == CG_LOOP_SLIDING;
+    if (recipe->loop != CG_LOOP_PACKED && needs_groups != (recipe->swap == CG_SWAP_GROUPS))
+        return "the channelwise and sliding loops need swap=groups, which only the packed loop "
+               "takes too";
+    if (recipe->loop == CG_LOOP_PACKED && traits->contraction->phase_count)
+        return "this loop takes one phase at a time";
     if (recipe->geometry == CG_GEOMETRY_OPEN && !cg_can_open_geometry(recipe, traits->contraction))
         return "geometry=open needs a forward or data pass, and the plain or packed loop";
     const char *reason = choose_multiply(facts, traits, design);

@@ -9,7 +9,6 @@ enum {
     CG_WARP = 32,
     CG_WARPGROUP = 128,
     CG_SWIZZLE_BYTES = 128, // a line of a swizzled tile
-    CG_TENSOR_MAP_BYTES = 128,
     CG_WORKSPACE_ALIGNMENT = 128,
 };
 
@@ -29,6 +28,16 @@ typedef struct {
     int loads;            // by one work-item for one step
 } cg_route;
 
+// How the sliding loop cuts the pixels, which lie along `axis`, into strips.
+typedef struct {
+    int axis, pixels; // no pixels in another loop
+    int taps;         // in a column of the filter
+    int slide;        // the taps by which a window moves from one pixel to the next
+    int span;         // the elements that a column meets along a strip
+    int words;        // registers of a work-item that its loads fill
+    int64_t count;
+} cg_strips;
+
 // Tiles before `whole` are done in one piece. The rest lie end to end, `span` steps each, and each
 // of `workers` takes `share` steps of that line.
 typedef struct {
@@ -41,7 +50,7 @@ typedef struct {
 
 // Byte offsets into the workspace.
 typedef struct {
-    int64_t packed[2], maps, counters, partials, size;
+    int64_t packed[2], counters, partials, size;
 } cg_workspace;
 
 typedef struct {
@@ -58,6 +67,7 @@ typedef struct {
     int store_buffers; // for each sub-group, where results leave through local memory
     int producer_registers, consumer_registers; // 0 where all work-items have the same number
     cg_route routes[2];
+    cg_strips strips;
     cg_schedule schedule;
     cg_workspace workspace;
 } cg_design;
@@ -90,8 +100,9 @@ static inline int cg_accumulators(const cg_design *design) {
 static inline bool cg_uses_feed(const cg_design *design, int feed) {
     return design->routes[CLGEMM_A].feed == feed || design->routes[CLGEMM_B].feed == feed;
 }
-static inline bool cg_uses_tensor_maps(const cg_design *design) {
-    return cg_uses_feed(design, CG_FEED_TMA) || design->recipe.store == CG_STORE_TMA;
+static inline bool cg_has_tensor_map(const cg_design *design, int slot) {
+    if (slot <= CLGEMM_B) return design->routes[slot].feed == CG_FEED_TMA;
+    return slot == CLGEMM_D && design->recipe.store == CG_STORE_TMA;
 }
 
 #endif

@@ -9,7 +9,7 @@
 typedef const char *cg_loop_rules(const cg_facts *facts, const cg_traits *traits,
                                   cg_design *design);
 cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_skinny, cg_design_channelwise,
-    cg_design_direct, cg_design_packed;
+    cg_design_sliding, cg_design_direct, cg_design_packed;
 
 // The fastest way into local memory that the recipe, the device and the input's route allow.
 int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
@@ -31,5 +31,13 @@ const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *desi
 bool cg_mma_reads(const cg_design *design, int input, bool k_major);
 // Pads or shuffles the lines of a local tile, to keep the instruction's reads in separate banks.
 void cg_mma_lay_out(cg_design *design, int input, int line_bytes);
+
+// Work-items that are not in the first slice leave their sums in local memory.
+static inline int cg_slice_sum_bytes(const cg_design *design) {
+    const cg_recipe *recipe = &design->recipe;
+    return (int)cg_max((int64_t)(recipe->slices - 1) * recipe->tile[0] * recipe->tile[1] *
+                           cg_accumulator_bytes(design->multiply),
+                       16);
+}
 
 #endif

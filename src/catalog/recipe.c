@@ -6,6 +6,7 @@ const cg_name cg_loop_names[] = {{"plain", CG_LOOP_PLAIN},
                                  {"direct", CG_LOOP_DIRECT},
                                  {"skinny", CG_LOOP_SKINNY},
                                  {"channelwise", CG_LOOP_CHANNELWISE},
+                                 {"sliding", CG_LOOP_SLIDING},
                                  {"packed", CG_LOOP_PACKED},
                                  {"specialized", CG_LOOP_SPECIALISED},
                                  {NULL, 0}};

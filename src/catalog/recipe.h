@@ -12,6 +12,7 @@ enum cg_loop {
     CG_LOOP_DIRECT,
     CG_LOOP_SKINNY,
     CG_LOOP_CHANNELWISE,
+    CG_LOOP_SLIDING,
     CG_LOOP_PACKED,
     CG_LOOP_END
 };

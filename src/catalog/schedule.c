@@ -36,8 +36,6 @@ static void lay_out_workspace(cg_design *design) {
     *workspace = (cg_workspace){0};
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         workspace->packed[input] = reserve(workspace, design->routes[input].packed_bytes);
-    workspace->maps = reserve(
-        workspace, cg_uses_tensor_maps(design) ? schedule->groups * 3 * CG_TENSOR_MAP_BYTES : 0);
     workspace->counters = workspace->size;
     if (!cg_is_split(design) || recipe->finish == CG_FINISH_ATOMIC) return;
     int64_t split_tiles = schedule->tiles - schedule->whole;
@@ -64,15 +62,23 @@ static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
     return NULL;
 }
 
+// Strips are whole, even where they pass the bottom of an image.
+static int64_t tiles_along(const cg_traits *traits, const cg_design *design, int axis) {
+    const cg_strips *strips = &design->strips;
+    bool is_cut = strips->pixels && strips->axis == axis;
+    return cg_ceil_div(is_cut ? strips->count * strips->pixels : traits->length[axis],
+                       design->recipe.tile[axis - CG_M]);
+}
+
 const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     cg_schedule *schedule = &design->schedule;
     int64_t slots = (int64_t)facts->units * recipe->resident;
-    *schedule = (cg_schedule){.tiles_m = cg_ceil_div(traits->length[CG_M], recipe->tile[0]),
-                              .tiles_n = cg_ceil_div(traits->length[CG_N], recipe->tile[1]),
-                              .steps = cg_ceil_div(traits->length[CG_K], recipe->tile[2]),
+    *schedule = (cg_schedule){.tiles_m = tiles_along(traits, design, CG_M),
+                              .tiles_n = tiles_along(traits, design, CG_N),
+                              .steps = tiles_along(traits, design, CG_K),
                               .parts = 1};
-    schedule->tiles = cg_product(schedule->tiles_m * schedule->tiles_n, traits->length[CG_BATCH]);
+    schedule->tiles = cg_product(schedule->tiles_m * schedule->tiles_n, traits->length[CG_BATCH] * traits->phases);
     schedule->whole = schedule->tiles;
     schedule->span = schedule->share = schedule->steps;
     if (recipe->loop == CG_LOOP_PLAIN) {
@@ -85,6 +91,7 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     if (schedule->tiles > most) return "there are too many tiles";
 
     int64_t parts = cg_min(recipe->split, schedule->steps);
+    if (parts > 1 && traits->phases > 1) return "phases that share a launch cannot split k";
     if (parts > 1 && recipe->schedule == CG_SCHEDULE_STREAM)
         split_last_wave(parts, slots, schedule);
     if (parts > 1 && recipe->schedule != CG_SCHEDULE_STREAM) split_evenly(parts, schedule);

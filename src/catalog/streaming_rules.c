@@ -1,15 +1,7 @@
-// The rules of the two loops that take A straight from memory to registers.
+// The rules of the skinny loop, which takes A straight from memory to registers.
 #include "catalog/loops.h"
 
 enum { MAX_FACTOR_BITS = 512, LOADS_IN_FLIGHT = 4, OTHER_REGISTERS = 20, MOST_REGISTERS = 240 };
-
-// Work-items that are not in the first slice leave their sums in local memory.
-static int slice_sum_bytes(const cg_design *design) {
-    const cg_recipe *recipe = &design->recipe;
-    return (int)cg_max((int64_t)(recipe->slices - 1) * recipe->tile[0] * recipe->tile[1] *
-                           cg_accumulator_bytes(design->multiply),
-                       16);
-}
 
 // Whether A has scales along k, of which each serves whole runs of `count` elements.
 static bool scale_lasts(const cg_traits *traits, int count) {
@@ -78,7 +70,7 @@ static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *tr
     a->scales_sums = bits == 16 && scale_lasts(traits, 4 * lane_k);
     a->loads = turns * design->acc_rows * lane_k / a->vector;
     b->loads = turns * design->acc_runs * lane_k / b->vector;
-    design->local_bytes = slice_sum_bytes(design);
+    design->local_bytes = cg_slice_sum_bytes(design);
     if (recipe->feed) reason = share_columns(facts, traits, design);
     if (reason) return reason;
     if (a->loads + b->loads > 64) return "an input is too finely strided for this tile";
@@ -130,48 +122,4 @@ const char *cg_design_skinny(const cg_facts *facts, const cg_traits *traits, cg_
     if (recipe->mma == CG_MMA_SYNC) return design_skinny_sync(facts, traits, design);
     return recipe->mma == CG_MMA_FMA ? design_skinny_fma(facts, traits, design)
                                      : "this loop cannot use that instruction";
-}
-
-static bool is_one_value(const cg_contraction *contraction, int slot) {
-    return !cg_has(contraction, slot) || contraction->operands[slot].extent == 1;
-}
-
-// `warps` counts work-items here: lanes times the first along m, and the second along n.
-const char *cg_design_channelwise(const cg_facts *facts, const cg_traits *traits,
-                                  cg_design *design) {
-    (void)facts;
-    const cg_contraction *contraction = traits->contraction;
-    cg_recipe *recipe = &design->recipe;
-    cg_route *a = &design->routes[CLGEMM_A];
-    cg_route *b = &design->routes[CLGEMM_B];
-    int factor_bytes = cg_multiply_bits(design->multiply) / 8;
-    int row_items = recipe->warps[0] * recipe->lanes;
-    int cols = recipe->tile[1] / recipe->warps[1];
-    if (recipe->mma != CG_MMA_FMA || recipe->pack != CG_PACK_NONE)
-        return "this loop uses fma, and packs nothing";
-    if (!is_one_value(contraction, CLGEMM_A_SCALE) || !is_one_value(contraction, CLGEMM_A_ZERO))
-        return "it needs one scale and one zero point for all of A";
-    if (recipe->tile[0] % row_items || recipe->tile[1] % recipe->warps[1] || cols % 4 ||
-        recipe->tile[2] % recipe->slices)
-        return "the work-items do not divide the tile";
-    design->items = design->feed_items = row_items * recipe->warps[1] * recipe->slices;
-    design->acc_rows = recipe->tile[0] / row_items;
-    design->acc_run = cg_power_of_two_in(
-        cols, (int)cg_min(cg_vector_width(contraction, CLGEMM_A, CG_N), 32 / factor_bytes));
-    design->acc_runs = cols / design->acc_run;
-    if (design->acc_rows * design->acc_runs > 32) return "A is too finely strided for this tile";
-    a->vector = design->acc_run;
-    a->loads = recipe->tile[2] / recipe->slices * design->acc_rows * design->acc_runs;
-    // The cost of A's loads depends on whether neighbours go the way that A lies.
-    if ((contraction->operands[CLGEMM_A].stride[CG_N][0] == 1) != (recipe->warps[1] > 1))
-        a->k_major = !a->k_major;
-
-    b->feed = CG_FEED_REGISTERS;
-    if (b->k_major && recipe->tile[2] < CG_WARP)
-        *b = (cg_route){.feed = CG_FEED_REGISTERS, .vector = 1};
-    b->vector = (int)cg_min(b->vector, 32 / factor_bytes);
-    b->pitch = recipe->tile[1] * factor_bytes + 16;
-    b->tile_bytes = b->pitch * recipe->tile[2];
-    design->local_bytes = (int)cg_max(b->tile_bytes, slice_sum_bytes(design));
-    return cg_share_tile(CLGEMM_B, design);
 }

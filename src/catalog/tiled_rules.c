@@ -5,7 +5,7 @@ enum {
     MAX_CONVERTED_BITS = 256, // of one load, once it is in the multiply type
     MAX_LOADS = 64,
     HELD_ADDRESSES = 16,
-    BARRIER_BYTES = 1024, // with the tensor maps, in front of the swizzled tiles
+    BARRIER_BYTES = 1024, // in front of the swizzled tiles, which it keeps aligned
     STORE_BUFFER_BYTES = 16 * CG_SWIZZLE_BYTES,
     MAX_STAGES = 12,
 };
@@ -14,13 +14,14 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
                     int input) {
     const cg_input_traits *from = &traits->inputs[input];
     const cg_route *route = &design->routes[input];
-    if (!cg_is_stored_as(from, design->multiply) || route->k_major != route->local_k_major ||
+    // Where the copy engine brings f32, the producer splits it in local memory.
+    bool is_split = design->planes > 1 && from->type == CLGEMM_F32 && !from->dequantised;
+    if (!(is_split || cg_is_stored_as(from, design->multiply)) || route->k_major != route->local_k_major ||
         traits->contraction->operands[input].role == CG_ROLE_ONES)
         return CG_FEED_REGISTERS;
-    bool is_matrix = from->is_matrix || (cg_packs(&design->recipe, input) &&
-                                         traits->contraction->axes[CG_BATCH].dims == 1);
-    if (design->recipe.feed >= CG_FEED_TMA && is_matrix) return CG_FEED_TMA;
-    if (design->recipe.feed >= CG_FEED_ASYNC && cg_can(facts, CG_HAS_ASYNC_COPY) &&
+    if (design->recipe.feed >= CG_FEED_TMA && (from->fits_boxes || cg_packs(&design->recipe, input)))
+        return CG_FEED_TMA;
+    if (!is_split && design->recipe.feed >= CG_FEED_ASYNC && cg_can(facts, CG_HAS_ASYNC_COPY) &&
         route->vector * from->bits >= 32)
         return CG_FEED_ASYNC;
     return CG_FEED_REGISTERS;
@@ -165,9 +166,8 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
     while (recipe->stages > 2 &&
            recipe->stages * stage_bytes(design) > local_budget(facts, recipe->resident))
         recipe->stages--;
-    int slice_sums = (recipe->slices - 1) * recipe->tile[0] * recipe->tile[1] *
-                     cg_accumulator_bytes(design->multiply);
-    design->local_bytes = (int)cg_max((int64_t)recipe->stages * stage_bytes(design), slice_sums);
+    design->local_bytes =
+        (int)cg_max((int64_t)recipe->stages * stage_bytes(design), cg_slice_sum_bytes(design));
 
     int registers =
         accumulator_registers(design) + feed_registers(traits, design) + OTHER_REGISTERS;
@@ -255,6 +255,12 @@ const char *cg_design_specialised(const cg_facts *facts, const cg_traits *traits
     design->feed_items = CG_WARPGROUP;
     design->items = (recipe->warps[0] + 1) * CG_WARPGROUP;
     const char *reason = design_tile(facts, traits, design);
+    // The producer's warps either split what the copy engine brought, or all load.
+    if (!reason && design->planes > 1 && cg_uses_feed(design, CG_FEED_TMA) &&
+        cg_uses_feed(design, CG_FEED_REGISTERS)) {
+        recipe->feed = CG_FEED_REGISTERS;
+        reason = design_tile(facts, traits, design);
+    }
     if (!reason) reason = divide_local_memory(facts, traits, design);
     if (reason) return reason;
     design->loads_ahead = cg_uses_feed(design, CG_FEED_REGISTERS);

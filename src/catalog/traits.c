@@ -82,23 +82,34 @@ static int multiplies_of(const cg_contraction *contraction) {
     return float_multiplies(contraction, CLGEMM_A) & float_multiplies(contraction, CLGEMM_B);
 }
 
-// Whether lines along `fast` start at aligned addresses, a fixed distance apart.
+// Whether lines along `fast` start at aligned addresses, a fixed distance apart. The batch, and the
+// further dimensions of k, only choose among such matrices.
 static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int fast, int slow) {
     const cg_operand *operand = &contraction->operands[slot];
-    int bits = clgemm_type_bits(operand->type);
-    int64_t unit = CG_DEFAULT_ALIGNMENT * 8 / bits;
+    int64_t unit = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(operand->type);
     if (operand->window_count || operand->alignment < CG_DEFAULT_ALIGNMENT ||
         operand->origin % unit || cg_bytes_of(operand->type, operand->extent) >= (int64_t)1 << 40)
         return false;
     const int axes[] = {fast, slow, CG_BATCH};
     for (int i = 0; i < CG_COUNT(axes); i++) {
-        int64_t stride = operand->stride[axes[i]][0];
-        if (cg_strides_needed(contraction, slot, axes[i]) > 1) return false;
-        if (contraction->axes[axes[i]].length == 1 || (axes[i] == CG_BATCH && stride == 0))
-            continue;
-        if (i == 0 ? stride != 1 : stride <= 0 || stride % unit != 0) return false;
+        const int64_t *stride = operand->stride[axes[i]];
+        int dims = cg_strides_needed(contraction, slot, axes[i]);
+        if (dims > 1 && axes[i] != CG_BATCH && axes[i] != CG_K) return false;
+        if (contraction->axes[axes[i]].length == 1) continue;
+        if (axes[i] == fast ? stride[0] != 1 : axes[i] == slow && stride[0] <= 0) return false;
+        for (int d = axes[i] == fast; d < dims; d++)
+            if (stride[d] % unit) return false;
     }
     return operand->role != CG_ROLE_ONES;
+}
+
+// A step takes a whole line of the cache along k, and all phases share one tensor map.
+static bool keeps_steps_in_boxes(const cg_contraction *contraction, int input) {
+    int64_t run = contraction->axes[CG_K].size[0];
+    for (int i = 0; i < contraction->phase_count; i++)
+        if (contraction->phases[i].axes[CG_K].size[0] != run) return false;
+    return cg_strides_needed(contraction, input, CG_K) <= 1 ||
+           cg_bytes_of(contraction->operands[input].type, run) % CG_LINE_BYTES == 0;
 }
 
 static double bytes_touched(const cg_contraction *contraction, int slot) {
@@ -142,9 +153,12 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     int fast = traits->k_major ? CG_K : outer;
     traits->vector = cg_vector_width(contraction, input, fast);
     traits->dequantised = cg_is_dequantised(contraction, input);
-    traits->is_matrix = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
+    bool is_stack = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
+    traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
+                        cg_strides_needed(contraction, input, CG_BATCH) <= 1;
+    traits->fits_boxes = is_stack && keeps_steps_in_boxes(contraction, input);
     traits->can_pack = contraction->axes[CG_K].length > 0 && operand->role != CG_ROLE_ONES &&
-                       !cg_overlaps_itself(contraction, input);
+                       !contraction->phase_count && !cg_overlaps_itself(contraction, input);
     traits->copy_bytes = operand->planes.channels ? cg_bytes_of(operand->type, operand->extent) : 0;
     for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)
         traits->packed_bytes[k_major] =
@@ -180,4 +194,10 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
     traits->can_add_atomically = can_add_atomically(contraction);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
+    traits->phases = (int)cg_max(contraction->phase_count, 1);
+    traits->output_bytes *= traits->phases;
+    traits->mean_depth = !contraction->phase_count;
+    for (int i = 0; i < contraction->phase_count; i++)
+        traits->mean_depth += (double)contraction->phases[i].axes[CG_K].length /
+                              (double)(traits->length[CG_K] * traits->phases);
 }

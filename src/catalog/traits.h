@@ -16,7 +16,8 @@ typedef struct {
     bool k_major;
     int vector;       // elements that can be loaded at once, along the major axis
     bool dequantised; // each element has a scale or a zero point applied
-    bool is_matrix;   // one stride for each axis and no padding, as a copy engine needs
+    bool is_matrix;   // one stride for each axis and no padding
+    bool fits_boxes;  // each step's tile lies in such a matrix, as a copy engine needs
     bool can_pack;
     int64_t copy_bytes;      // of the workspace, for an image whose channels are put last
     int64_t packed_bytes[2]; // of a packed copy, with its own axis and with k adjacent
@@ -29,6 +30,8 @@ typedef struct {
 typedef struct {
     const cg_contraction *contraction;
     int64_t length[CG_AXES];
+    int phases;        // at least 1
+    double mean_depth; // of the phases, as a share of k's length
     int multiplies; // a bit for each cg_multiply that is precise enough
     cg_input_traits inputs[2];
     int d_bits, d_vector; // the vector runs along n

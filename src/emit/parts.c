@@ -264,6 +264,25 @@ static void add_channelwise(const cg_emitter *emitter) {
     cg_add_part(emitter, "loop/uniform");
 }
 
+static void add_sliding(const cg_emitter *emitter) {
+    const cg_strips *strips = &emitter->design->strips;
+    int taps_axis = CG_M + CG_K - strips->axis;
+    cg_define(emitter, "STRIP_PIXELS", strips->pixels);
+    cg_define(emitter, "SLIDE", strips->slide);
+    cg_define(emitter, "TAPS_ALONG_K", taps_axis == CG_K);
+    cg_define(emitter, "COLUMN_TAPS", strips->taps);
+    cg_define(emitter, "COLUMN_DIM", emitter->contraction->axes[taps_axis].dims - 1);
+    add_feeds(emitter);
+    cg_add_part(emitter, "mma/tile");
+    cg_add_part(emitter, "mma/channels");
+    cg_add_schedule(emitter);
+    cg_add_part(emitter, "loop/slices");
+    cg_add_part(emitter, "loop/sliding");
+    cg_add_part(emitter, taps_axis == CG_K ? "mma/sliding_filter" : "mma/sliding_gradient");
+    add_store(emitter);
+    cg_add_part(emitter, "loop/uniform");
+}
+
 static void add_specialised(const cg_emitter *emitter) {
     cg_add_part(emitter, "target/hopper");
     add_feeds(emitter);
@@ -278,6 +297,7 @@ static void (*const add_loop[CG_LOOP_END])(const cg_emitter *) = {
     [CG_LOOP_SPECIALISED] = add_specialised,
     [CG_LOOP_SKINNY] = add_skinny,
     [CG_LOOP_CHANNELWISE] = add_channelwise,
+    [CG_LOOP_SLIDING] = add_sliding,
     [CG_LOOP_DIRECT] = cg_add_direct,
     [CG_LOOP_PACKED] = cg_add_packed,
 };

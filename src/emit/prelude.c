@@ -34,13 +34,6 @@ static void define_for(const cg_emitter *emitter, int slot, const char *name, in
     define_word(emitter, slot, name, digits);
 }
 
-// PTX's number for the elements of a tensor map. All but tf32, which is rounded, are plain bits.
-static int map_element(int bits, bool is_tf32) {
-    enum { U8 = 0, U16 = 1, U32 = 2, TF32 = 11 };
-    if (is_tf32) return TF32;
-    return bits == 8 ? U8 : (bits == 16 ? U16 : U32);
-}
-
 int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_route *route = &emitter->design->routes[input];
@@ -77,10 +70,6 @@ static void define_input(const cg_emitter *emitter, int input) {
     define_for(emitter, input, "PITCH", route->pitch);
     define_for(emitter, input, "SHUFFLE", route->shuffle);
     define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
-    if (route->feed != CG_FEED_TMA) return;
-    define_for(emitter, input, "MAP", input);
-    define_for(emitter, input, "MAP_ELEMENT",
-               map_element(clgemm_type_bits(operand->type), operand->type == CLGEMM_F32));
 }
 
 static void define_tensor(const cg_emitter *emitter, int slot) {
@@ -200,10 +189,6 @@ static void define_design(const cg_emitter *emitter) {
     if (recipe->store == CG_STORE_LOCAL)
         cg_define(emitter, "D_WIDEST_VECTOR",
                   cg_vector_width(emitter->contraction, CLGEMM_D, CG_N));
-    if (recipe->store == CG_STORE_TMA)
-        cg_define(
-            emitter, "D_MAP_ELEMENT",
-            map_element(clgemm_type_bits(emitter->contraction->operands[CLGEMM_D].type), false));
 }
 
 void cg_write_prelude(const cg_emitter *emitter) {
@@ -215,6 +200,8 @@ void cg_write_prelude(const cg_emitter *emitter) {
     cg_define(emitter, "AXIS_DIMS", dims);
     cg_define(emitter, "K_DIMS", contraction->axes[CG_K].dims);
     cg_define(emitter, "HAS_BATCH", contraction->axes[CG_BATCH].length > 1);
+    cg_define(emitter, "PHASES", cg_max(contraction->phase_count, 1));
+    cg_define(emitter, "PHASE_ORIGINS", contraction->phase_count ? CG_SLOTS + CG_MAX_SPATIAL : 1);
     cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
     cg_text_add(emitter->source, "#define TENSORS a_tensor");
     for (int slot = CLGEMM_B; slot < CG_SLOTS; slot++)

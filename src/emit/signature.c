@@ -1,6 +1,7 @@
 // Sizes and strides are arguments, so that a new shape rarely needs a new program. Each value is
 // declared, assigned to its place in the kernel's Call, and stored for the host, all at once.
 #include "emit/emitter.h"
+#include "emit/tensor_map.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -9,7 +10,7 @@
 
 typedef struct {
     const cg_emitter *emitter;
-    cg_text fields, assignments, parameters, names;
+    cg_text fields, assignments, parameters, names, entering;
     int field_count;
     char place[64]; // of the next value, as a member of Call
 } binder;
@@ -130,13 +131,42 @@ static void bind_tensor(binder *b, int slot) {
     }
 }
 
-static void bind_axes(binder *b) {
-    for (int i = 0; i < CG_AXES; i++) {
-        const cg_axis *axis = &b->emitter->contraction->axes[i];
-        bind_int(at(b, "%s.length", cg_axis_names[i]), axis->length);
-        for (int d = 0; d + 1 < axis->dims; d++)
-            bind_divisor(at(b, "%s.size[%d]", cg_axis_names[i], d), axis->size[d]);
+static void bind_axis(binder *b, const char *name, const cg_axis *axis) {
+    bind_int(at(b, "%s.length", name), axis->length);
+    for (int d = 0; d + 1 < axis->dims; d++)
+        bind_divisor(at(b, "%s.size[%d]", name, d), axis->size[d]);
+}
+
+// Only the first phase writes the statements of enter_phase().
+static void bind_phase(binder *b, int number) {
+    cg_contraction phase = b->emitter->contraction->phases[number];
+    cg_see_as(&b->emitter->design->recipe, &phase);
+    char axis[32];
+    snprintf(axis, sizeof axis, "phases[%d].k", number);
+    bind_axis(b, axis, &phase.axes[CG_K]);
+    if (number == 0) cg_text_add(&b->entering, "        call->k = call->phases[p].k;\n");
+    for (int slot = 0, origin = 0; slot < CG_SLOTS; slot++) {
+        const cg_operand *operand = &phase.operands[slot];
+        for (int w = -1; operand->type && w < operand->window_count; w++, origin++) {
+            char window[32] = "";
+            if (w >= 0) snprintf(window, sizeof window, "windows[%d].", w);
+            bind_offset(at(b, "phases[%d].origins[%d]", number, origin),
+                        w < 0 ? operand->origin : operand->windows[w].origin);
+            if (number == 0)
+                cg_text_format(&b->entering,
+                               "        call->%s_tensor.%sorigin = call->phases[p].origins[%d];\n",
+                               cg_slot_name(slot), window, origin);
+        }
     }
+}
+
+static void bind_strips(binder *b) {
+    const cg_strips *strips = &b->emitter->design->strips;
+    const int64_t *sizes = b->emitter->contraction->axes[strips->axis].size;
+    bind_int(at(b, "strips.count"), strips->count);
+    bind_int(at(b, "strips.height"), sizes[1]);
+    bind_divisor(at(b, "strips.width"), sizes[0]);
+    bind_divisor(at(b, "strips.per_image"), cg_ceil_div(sizes[1], strips->pixels));
 }
 
 static void bind_schedule(binder *b) {
@@ -153,6 +183,9 @@ static void bind_schedule(binder *b) {
         bind_divisor(at(b, "schedule.last_band"), schedule->tiles_m % band);
         bind_divisor(at(b, "schedule.per_band"), band * schedule->tiles_n);
     }
+    int phases = b->emitter->contraction->phase_count;
+    if (phases) bind_divisor(at(b, "schedule.per_phase"), schedule->tiles / phases);
+    if (design->strips.pixels) bind_strips(b);
     if (!cg_is_split(design)) return;
     bind_int(at(b, "schedule.whole"), schedule->whole);
     bind_int(at(b, "schedule.workers"), schedule->workers);
@@ -161,10 +194,26 @@ static void bind_schedule(binder *b) {
     bind_divisor(at(b, "schedule.share"), schedule->share);
 }
 
+// The copy engine reads the maps where they lie, at the start of the values. Gives their alignment.
+static int add_tensor_maps(binder *b) {
+    const cg_emitter *emitter = b->emitter;
+    cg_arguments *arguments = &emitter->step->arguments;
+    for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++) {
+        if (!cg_has_tensor_map(emitter->design, slot)) continue;
+        const char *name = cg_slot_name(slot);
+        cg_tensor_map map = cg_tensor_map_of(emitter, slot);
+        cg_text_format(emitter->source, "#define %s_MAP %d\n", cg_in_capitals(name).text,
+                       arguments->value_bytes);
+        cg_text_format(&b->fields, "    uint %s_map[%d] __attribute__((aligned(%d)));\n", name,
+                       CG_COUNT(map.words), CG_TENSOR_MAP_ALIGNMENT);
+        memcpy(emitter->step->values + arguments->value_bytes, &map, sizeof map);
+        arguments->value_bytes += (int)sizeof map;
+    }
+    return arguments->value_bytes ? CG_TENSOR_MAP_ALIGNMENT : 1;
+}
+
 static void bind_workspace(binder *b) {
     const cg_design *design = b->emitter->design;
-    if (cg_uses_tensor_maps(design))
-        bind_buffer(at(b, "maps"), "maps", CLGEMM_WORKSPACE, design->workspace.maps);
     if (!cg_is_split(design) || design->recipe.finish == CG_FINISH_ATOMIC) return;
     bind_buffer(at(b, "partials"), "partials", CLGEMM_WORKSPACE, design->workspace.partials);
     if (design->recipe.finish != CG_FINISH_LAST) return;
@@ -197,7 +246,9 @@ void cg_write_signature(const cg_emitter *emitter) {
     *arguments = (cg_arguments){.scalars_are_double = cg_uses_f64(emitter->contraction)};
     for (int i = 0; i < CG_SCALARS; i++) arguments->scalar_at[i] = CG_UNUSED;
     binder b = {.emitter = emitter};
-    bind_axes(&b);
+    int64_t alignment = cg_max(add_tensor_maps(&b), sizeof(int64_t));
+    for (int i = 0; i < CG_AXES; i++) bind_axis(&b, cg_axis_names[i], &emitter->contraction->axes[i]);
+    for (int i = 0; i < emitter->contraction->phase_count; i++) bind_phase(&b, i);
     if (emitter->design->recipe.loop != CG_LOOP_PLAIN) bind_schedule(&b);
     if (!emitter->is_pack) bind_epilogue(&b);
     for (int slot = 0; slot < CG_SLOTS; slot++)
@@ -206,7 +257,10 @@ void cg_write_signature(const cg_emitter *emitter) {
     if (emitter->design->recipe.swap == CG_SWAP_GROUPS)
         bind_stride(at(&b, "channel_stride"),
                     emitter->contraction->operands[CLGEMM_A].stride[CG_N][0]);
-    arguments->value_bytes = (int)cg_round_up(arguments->value_bytes, sizeof(int64_t));
+    arguments->value_bytes = (int)cg_round_up(arguments->value_bytes, alignment);
+    if (alignment == CG_TENSOR_MAP_ALIGNMENT)
+        cg_text_format(emitter->source, "#define VALUES_IN_PTX \"clgemm_main_param_%d\"\n",
+                       arguments->buffer_count);
 
     cg_text_format(emitter->source,
                    "\ntypedef struct {\n%s} Values;\n\n"
@@ -214,10 +268,12 @@ void cg_write_signature(const cg_emitter *emitter) {
                    "#define KERNEL_ARGUMENTS %sin\n\n"
                    "// False in the trial launch that follows a build, whose values are all zero.\n"
                    "INLINE bool bind_call(Call *call, KERNEL_PARAMETERS) {\n%s"
-                   "    return call->batch.length > 0;\n}\n",
+                   "    return call->batch.length > 0;\n}\n\n"
+                   "INLINE void enter_phase(Call *call, int phase) {\n"
+                   "    FOR_EACH (p, PHASES) {\n        if (p != phase) continue;\n%s    }\n}\n",
                    cg_text_string(&b.fields), cg_text_string(&b.parameters),
-                   cg_text_string(&b.names), cg_text_string(&b.assignments));
-    cg_text *pieces[] = {&b.fields, &b.assignments, &b.parameters, &b.names};
+                   cg_text_string(&b.names), cg_text_string(&b.assignments), cg_text_string(&b.entering));
+    cg_text *pieces[] = {&b.fields, &b.assignments, &b.parameters, &b.names, &b.entering};
     for (int i = 0; i < CG_COUNT(pieces); i++) {
         emitter->source->failed |= pieces[i]->failed;
         cg_text_free(pieces[i]);

@@ -12,6 +12,7 @@ static bool needs_wide_offsets(const cg_contraction *contraction) {
          operand < contraction->operands + CG_SLOTS; operand++) {
         if (!operand->type) continue;
         double reach = (double)cg_max(operand->origin, -operand->origin);
+        if (contraction->phase_count) reach += (double)operand->extent; // the others' origins
         for (int axis = 0; axis < CG_AXES; axis++)
             for (int d = 0; d < contraction->axes[axis].dims; d++)
                 reach +=

@@ -107,8 +107,10 @@ int cg_strides_needed(const cg_contraction *contraction, int slot, int axis) {
     const int64_t *stride = operand->stride[axis];
     bool is_hidden = contraction->is_open && axis != CG_BATCH;
     if (is_hidden && (operand->window_count || slot == CLGEMM_D)) return along->dims;
+    bool sizes_vary = axis == CG_K && contraction->phase_count;
     for (int d = 1; d < along->dims; d++)
-        if (stride[d] != stride[d - 1] * along->size[d - 1]) return along->dims;
+        if (stride[d] != stride[d - 1] * along->size[d - 1] || (sizes_vary && stride[d]))
+            return along->dims;
     return stride[0] != 0 || (is_hidden && slot <= CLGEMM_B);
 }
 

@@ -7,7 +7,7 @@
 #include "problem/problem.h"
 
 enum { CG_BATCH, CG_M, CG_N, CG_K, CG_AXES };
-enum { CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2, CG_PACKED_ALIGNMENT = 128 };
+enum { CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2, CG_PACKED_ALIGNMENT = 128, CG_MAX_PHASES = 8 };
 // Stands for the role of an input that is all ones, and has no memory.
 enum { CG_ROLE_ONES = -1 };
 
@@ -45,7 +45,7 @@ typedef struct {
     cg_planes planes; // unless all zero, how the argument lies; the rest then describes a copy
 } cg_operand;
 
-typedef struct {
+typedef struct cg_contraction {
     cg_axis axes[CG_AXES];
     unsigned math;
     bool is_sums;  // of one input, so the caller's alpha and beta do not apply
@@ -54,6 +54,10 @@ typedef struct {
     bool is_open;  // see cg_open_geometry()
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
+    // Unless the count is 0, it stands for these, which differ from it only in their origins and the
+    // sizes of k. The first is the deepest. They are left as they are when this one is rewritten.
+    int phase_count;
+    const struct cg_contraction *phases;
 } cg_contraction;
 
 typedef struct {
@@ -61,8 +65,12 @@ typedef struct {
     cg_contraction *items; // free() it
 } cg_lowering;
 
+typedef clgemm_status cg_form(const clgemm_problem *normal, cg_lowering *lowering);
+
 // The contractions that compute a problem in normal form, in order; none if its outputs are empty.
 clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering);
+// The same, but the phases of a strided data pass become one contraction if they can.
+clgemm_status cg_lower_joining(const clgemm_problem *normal, cg_lowering *lowering);
 // Whether a data pass may be one product whose results are added atomically into a prepared D.
 bool cg_can_scatter(const clgemm_problem *normal);
 clgemm_status cg_lower_as_scatter(const clgemm_problem *normal, cg_lowering *lowering);
@@ -75,7 +83,7 @@ int cg_largest_contraction(const cg_lowering *lowering);
 
 // Exchanges A with B and m with n, which leaves the result as it is.
 void cg_contraction_swap(cg_contraction *contraction);
-// Exchanges n with the batch, so that A has a stride along n. Only the channelwise loop reads that.
+// Exchanges n with the batch, so that A has a stride along n. Only a loop for narrow groups reads that.
 void cg_contraction_swap_groups(cg_contraction *contraction);
 // Gives a filtering contraction the dimensions and windows of any other, as far as two spatial
 // dimensions need them, and hides which of its strides nest. Its program then serves those too.

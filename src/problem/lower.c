@@ -1,5 +1,6 @@
 // Writes each operation as loop nests, and those as contractions.
 #include "problem/nest.h"
+#include "problem/phases.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -247,7 +248,7 @@ void cg_lower_pack(const clgemm_problem *normal, int input, cg_contraction *copy
     copy->operands[CLGEMM_D].extent = cg_packed_elements(to, input);
 }
 
-clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
+static clgemm_status lower(const clgemm_problem *normal, bool keeps_taps, cg_lowering *lowering) {
     clgemm_problem problem = *normal;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (problem.tensors[input].packed) substitute_packed(&problem.tensors[input], input);
@@ -259,7 +260,7 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
                           ", more than the limit of %d",
                           phases, MAX_PHASES);
 
-    // Beside the phases: a fill, or the sums of both inputs.
+    // Beside the phases: a fill and their joint form, or the sums of both inputs.
     *lowering = (cg_lowering){0, malloc((size_t)(phases + 2) * sizeof *lowering->items)};
     if (!lowering->items) return CG_NO_MEMORY();
     bool filled = fills_first(&problem, phases);
@@ -267,6 +268,7 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
     for (int64_t phase = 0; phase < phases; phase++) {
         cg_nest nest;
         nest_of(&problem, phase, &nest);
+        nest.keeps_taps = keeps_taps;
         int before = lowering->count;
         add_contraction(&problem, &nest, lowering);
         if (filled && lowering->items[before].axes[CG_K].length == 0) lowering->count = before;
@@ -274,6 +276,24 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
     for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
         if (problem.tensors[slot].type) add_sums(&problem, slot, lowering);
     return CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
+    return lower(normal, false, lowering);
+}
+
+// Where the phases are not alike as they come, they may be if none is simplified.
+clgemm_status cg_lower_joining(const clgemm_problem *normal, cg_lowering *lowering) {
+    CG_TRY(lower(normal, false, lowering));
+    if (normal->operation != CLGEMM_CONV_DATA || lowering->count < 2 ||
+        lowering->count > CG_MAX_PHASES + 1 || cg_join_phases(lowering))
+        return CLGEMM_SUCCESS;
+    cg_lowering unsimplified = {0};
+    clgemm_status status = lower(normal, true, &unsimplified);
+    bool is_joined = status == CLGEMM_SUCCESS && cg_join_phases(&unsimplified);
+    free(is_joined || status != CLGEMM_SUCCESS ? lowering->items : unsimplified.items);
+    if (is_joined) *lowering = unsimplified;
+    return status;
 }
 
 bool cg_can_scatter(const clgemm_problem *normal) {

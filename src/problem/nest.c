@@ -21,7 +21,8 @@ static void sort_loops(const clgemm_problem *problem, const cg_nest *nest, cg_ne
     *sorted = *nest;
     sorted->count = 0;
     for (const cg_nest_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
-        if (loop->size == 1) continue;
+        bool is_kept = nest->keeps_taps && loop->axis == CG_K && loop->reach[CLGEMM_A].dim >= 2;
+        if (loop->size == 1 && !is_kept) continue;
         int at = sorted->count++;
         for (; at && memory_order(problem, &sorted->loops[at - 1]) > memory_order(problem, loop);
              at--)
@@ -40,7 +41,7 @@ static bool leaves_tensor(const clgemm_problem *problem, const cg_nest *nest, in
         int64_t travel = (loop->size - 1) * loop->reach[nest->padded].step;
         *(travel < 0 ? &low : &high) += travel;
     }
-    return dim >= 2 && (low < 0 || high >= problem->tensors[nest->padded].sizes[dim]);
+    return dim >= 2 && (nest->keeps_taps || low < 0 || high >= problem->tensors[nest->padded].sizes[dim]);
 }
 
 static bool continues(const clgemm_problem *problem, const cg_contraction *contraction,

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     int count;
     int padded; // the tensor whose coordinates may leave it: A, or D in a scatter
+    bool keeps_taps; // each spatial dimension has a window and taps, even where it needs neither
     cg_nest_loop loops[CG_MAX_LOOPS];
     int64_t origin[CG_OWNERS][CLGEMM_MAX_RANK]; // the coordinates when all indices are 0
 } cg_nest;

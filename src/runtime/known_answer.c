@@ -275,7 +275,7 @@ static survey plan_survey(const cg_contraction *contraction) {
     return s;
 }
 
-clgemm_status cg_known_answer_compare(const cg_known_answer *answer, const void *d,
+static clgemm_status compare_phase(const cg_known_answer *answer, const void *d,
                                       bool *is_right) {
     const cg_contraction *contraction = answer->contraction;
     survey s = plan_survey(contraction);
@@ -291,4 +291,15 @@ clgemm_status cg_known_answer_compare(const cg_known_answer *answer, const void 
     free(s.lines);
     free(s.totals);
     return has_memory ? CLGEMM_SUCCESS : CG_NO_MEMORY();
+}
+
+clgemm_status cg_known_answer_compare(cg_known_answer *answer, const void *d, bool *is_right) {
+    const cg_contraction *whole = answer->contraction;
+    clgemm_status status = compare_phase(answer, d, is_right);
+    for (int i = 1; status == CLGEMM_SUCCESS && *is_right && i < whole->phase_count; i++) {
+        answer->contraction = &whole->phases[i];
+        status = compare_phase(answer, d, is_right);
+    }
+    answer->contraction = whole;
+    return status;
 }

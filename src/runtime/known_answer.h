@@ -9,7 +9,7 @@
 enum { CG_PATTERN_LENGTH = 2 * 2039 };
 
 typedef struct {
-    const cg_contraction *contraction;
+    const cg_contraction *contraction; // while comparing, each of its phases in turn
     float patterns[CG_SLOTS][CG_PATTERN_LENGTH]; // each tensor repeats its own
 } cg_known_answer;
 
@@ -18,6 +18,6 @@ void cg_known_answer_init(const cg_contraction *contraction, cg_known_answer *an
 void cg_known_answer_fill(const cg_known_answer *answer, int slot, unsigned char *data,
                           size_t bytes);
 // Compares D, or rows spread over it if it is large. A wrong element sets the error message.
-clgemm_status cg_known_answer_compare(const cg_known_answer *answer, const void *d, bool *is_right);
+clgemm_status cg_known_answer_compare(cg_known_answer *answer, const void *d, bool *is_right);
 
 #endif

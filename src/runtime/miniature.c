@@ -189,15 +189,20 @@ static clgemm_status make_bare_gemm(const clgemm_problem *normal, resizing r,
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status lower(const clgemm_problem *problem, bool scatters, int index,
+static clgemm_status lower(const clgemm_problem *problem, cg_form *form, int index,
                            cg_miniature *miniature) {
     CG_TRY(cg_problem_resolve(problem, &miniature->normal));
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (problem->tensors[slot].type && cg_tensor_extent(&problem->tensors[slot]) > MAX_ELEMENTS)
             return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem does not shrink enough");
     cg_lowering lowering;
-    CG_TRY((scatters ? cg_lower_as_scatter : cg_lower)(&miniature->normal, &lowering));
-    if (index < lowering.count) miniature->contraction = lowering.items[index];
+    CG_TRY(form(&miniature->normal, &lowering));
+    if (index < lowering.count) {
+        cg_contraction *kept = &miniature->contraction;
+        *kept = lowering.items[index];
+        for (int i = 0; i < kept->phase_count; i++) miniature->phases[i] = kept->phases[i];
+        kept->phases = miniature->phases;
+    }
     free(lowering.items);
     return index < lowering.count ? CLGEMM_SUCCESS
                                   : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a step");
@@ -234,15 +239,19 @@ clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *origin
     clgemm_problem problem = *original->normal;
     resizing r = begin_resizing(original->design, likeness);
     int index = 0;
+    cg_form *form = cg_lower;
     if (likeness == CG_BARE_GEMM) {
         CG_TRY(make_bare_gemm(original->normal, r, &problem));
     } else {
         index = original->index;
-        r.scatters = original->lowering->items[original->lowering->count - 1].scatters;
+        const cg_contraction *last = &original->lowering->items[original->lowering->count - 1];
+        r.scatters = last->scatters;
+        if (last->scatters || last->phase_count)
+            form = last->scatters ? cg_lower_as_scatter : cg_lower_joining;
         resize(&problem, r);
     }
-    CG_TRY(lower(&problem, r.scatters, index, miniature));
+    CG_TRY(lower(&problem, form, index, miniature));
     tame_scalars(&problem, cg_is_all_integer(&miniature->contraction));
-    CG_TRY(lower(&problem, r.scatters, index, miniature));
+    CG_TRY(lower(&problem, form, index, miniature));
     return redesign(facts, original->design, miniature);
 }

@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     clgemm_problem normal;
-    cg_contraction contraction;
+    cg_contraction contraction, phases[CG_MAX_PHASES];
     cg_design design;
 } cg_miniature;
 

@@ -72,7 +72,7 @@ static clgemm_status bind_need(trial *t, const cg_need *need) {
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status judge_output(const trial *t, bool *is_right) {
+static clgemm_status judge_output(trial *t, bool *is_right) {
     size_t i = 0;
     while (t->args[i].role != t->miniature.contraction.operands[CLGEMM_D].role) i++;
     size_t bytes = t->plan->needs[i].bytes;

@@ -152,7 +152,8 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
     cg_costs costs = {.start = measured->start_ns,
                       .tile = measured->tile_ns,
                       .store = store_time(constants, traits, design, cycle),
-                      .memory = traits->output_bytes / constants->memory_rate};
+                      .memory = traits->output_bytes / constants->memory_rate,
+                      .mean_depth = traits->mean_depth};
     cg_price_copies(constants, traits, recipe, &costs);
     double loading = design->spills * constants->spill_cycles;
     double arriving = 0;
@@ -200,16 +201,17 @@ typedef struct {
 } limits;
 
 static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_once, int64_t pieces,
-                      int64_t steps, double store, limits *total) {
+                      int64_t most_steps, double store, limits *total) {
     if (pieces == 0) return;
     int64_t on_one = cg_ceil_div(pieces, facts->units);
     double each = (double)on_one;
     double rounds = (double)cg_ceil_div(on_one, at_once);
+    double steps = (double)most_steps * (costs->mean_depth + (1 - costs->mean_depth) / each);
     // Work-groups that share a unit hide each other's waits; one that is alone shows them all.
     double alone = 1 / least(each, (double)at_once);
-    total->busy += each * ((double)steps * costs->step + store * (1 - alone));
-    total->steps += rounds * (double)steps;
-    total->latency += rounds * ((double)steps * costs->lone_step + costs->tile * (1 - alone));
+    total->busy += each * (steps * costs->step + store * (1 - alone));
+    total->steps += rounds * steps;
+    total->latency += rounds * (steps * costs->lone_step + costs->tile * (1 - alone));
     total->exposed += (rounds * costs->tile + each * store) * alone;
 }
 
@@ -262,7 +264,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
                 constants->stream_factor * alone * least(costs->input_bytes / CACHED_BYTES, 1);
         }
     }
-    double read = (double)schedule->tiles * (double)schedule->steps * costs->step_bytes;
+    double read = (double)schedule->tiles * (double)schedule->steps * costs->mean_depth * costs->step_bytes;
     double cached = time_for(read, constants->cache_rate);
     kernel.latency += kernel.steps * costs->miss * sqrt(least(costs->input_bytes / (read + 1), 1));
     // The chain of a work-group that has its unit to itself includes the unit's work.

@@ -1,32 +1,44 @@
-// Chooses between the two ways to compute a data pass.
+// Chooses among the ways to compute a data pass.
 #include "select/select.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-static clgemm_status scatter_is_faster(const cg_request *request, const cg_lowering *gather,
-                                       const cg_lowering *scatter, bool *faster) {
-    double gathering = 0;
-    double scattering = 0;
-    CG_TRY(cg_estimate(request, gather, &gathering));
-    CG_TRY(cg_estimate(request, scatter, &scattering));
-    *faster = scattering < gathering;
-    return CLGEMM_SUCCESS;
+// Puts the rival form in the place of `lowering` if it is faster. A failure frees `lowering`.
+static clgemm_status challenge(const cg_request *request, const clgemm_problem *normal,
+                               cg_form *form, cg_lowering *lowering) {
+    cg_lowering rival = {0};
+    double held = 0;
+    double offered = HUGE_VAL;
+    clgemm_status status = form(normal, &rival);
+    if (status == CLGEMM_SUCCESS) status = cg_estimate(request, lowering, &held);
+    if (status == CLGEMM_SUCCESS && held > rival.count * request->catalog->constants.launch_ns)
+        status = cg_estimate(request, &rival, &offered);
+    bool wins = offered < held || held == HUGE_VAL;
+    free(wins ? lowering->items : rival.items);
+    if (wins) *lowering = rival;
+    if (status != CLGEMM_SUCCESS) free(lowering->items);
+    return status;
+}
+
+// Apart, phases can pack a filter that is slow to read, split k, and use a CPU's own loop.
+static bool might_part(const cg_request *request, const cg_contraction *joint) {
+    return request->forced || request->facts->kind == CG_KIND_CPU ||
+           (joint->axes[CG_BATCH].length == 1 && cg_vector_width(joint, CLGEMM_B, CG_N) == 1 &&
+            cg_vector_width(joint, CLGEMM_B, CG_K) == 1);
 }
 
 clgemm_status cg_lower_fastest(const cg_request *request, const clgemm_problem *normal,
                                const cg_recipe *recipe, cg_lowering *lowering) {
-    if (!cg_can_scatter(normal)) return cg_lower(normal, lowering);
-    if (recipe)
-        return (recipe->finish == CG_FINISH_ATOMIC ? cg_lower_as_scatter : cg_lower)(normal,
-                                                                                     lowering);
-    cg_lowering gather = {0};
-    cg_lowering scatter = {0};
-    bool scatters = false;
-    clgemm_status status = cg_lower(normal, &gather);
-    if (status == CLGEMM_SUCCESS) status = cg_lower_as_scatter(normal, &scatter);
-    if (status == CLGEMM_SUCCESS) status = scatter_is_faster(request, &gather, &scatter, &scatters);
-    *lowering = scatters ? scatter : gather;
-    free(scatters ? gather.items : scatter.items);
-    if (status != CLGEMM_SUCCESS) free(lowering->items);
-    return status;
+    bool may_scatter = cg_can_scatter(normal);
+    if (may_scatter && recipe && recipe->finish == CG_FINISH_ATOMIC)
+        return cg_lower_as_scatter(normal, lowering);
+    CG_TRY(cg_lower_joining(normal, lowering));
+    cg_request forcing = *request;
+    forcing.forced = recipe;
+    const cg_contraction *last = &lowering->items[cg_max(lowering->count - 1, 0)];
+    if (lowering->count && last->phase_count && might_part(&forcing, last))
+        CG_TRY(challenge(&forcing, normal, cg_lower, lowering));
+    return may_scatter && !recipe ? challenge(request, normal, cg_lower_as_scatter, lowering)
+                                  : CLGEMM_SUCCESS;
 }

@@ -120,7 +120,7 @@ static void try_schedules(search *s, const cg_recipe *given) {
     }
     try_schedule(s, schedule, 1, 0);
     if (s->best->rejection && !given->schedule) try_schedule(s, CG_SCHEDULE_PERSISTENT, 1, 0);
-    if (given->split || given->loop == CG_LOOP_PLAIN) return;
+    if (given->split || given->loop == CG_LOOP_PLAIN || s->traits->phases > 1) return;
 
     // Splitting pays only where the last wave leaves units idle.
     int64_t units = s->request->facts->units;
@@ -203,14 +203,6 @@ static void try_packings(search *s, cg_recipe recipe) {
         recipe.pack = CG_PACK_NONE + set;
         if ((set & wanted) == set && could_gain(s, &recipe, s->costs.arithmetic))
             try_kernel(s, &recipe);
-    }
-    // Tensor maps live in workspace, which the caller may have denied.
-    if (s->best->rejection && designed && recipe.loop == CG_LOOP_SPECIALISED &&
-        s->request->workspace_limit < INT32_MAX) {
-        recipe.pack = CG_PACK_NONE;
-        recipe.feed = CG_FEED_ASYNC;
-        recipe.store = CG_STORE_DIRECT;
-        try_kernel(s, &recipe);
     }
 }
 

@@ -135,6 +135,7 @@ clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering
         cg_selection selection;
         cg_request hasty = *request;
         hasty.wants_winner = true;
+        if (lowering->items[i].axes[CG_K].length == 0) hasty.forced = NULL; // it is no product
         CG_TRY(cg_select(&hasty, &lowering->items[i], &selection));
         *nanoseconds += selection.accepted ? selection.choices[0]->nanoseconds : HUGE_VAL;
         cg_selection_free(&selection);

@@ -34,8 +34,8 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
 // The time of the best entries for all the contractions; HUGE_VAL if one of them has none.
 clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering,
                           double *nanoseconds);
-// As cg_lower(), but a data pass that may scatter does so if that is faster, or if `recipe`, which
-// may be NULL, says finish=atomic.
+// As cg_lower(), but a data pass joins its phases or scatters if that is faster. With a `recipe`,
+// which may be NULL, it scatters exactly if that says finish=atomic.
 clgemm_status cg_lower_fastest(const cg_request *request, const clgemm_problem *normal,
                                const cg_recipe *recipe, cg_lowering *lowering);
 // Fails, with the likeliest reason, if no entry was accepted.

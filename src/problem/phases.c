@@ -1,0 +1,65 @@
+// The phases of a strided data pass are alike but for their taps, so one launch can take them all.
+#include "problem/phases.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool lie_alike(const cg_operand *a, const cg_operand *b) {
+    if (memcmp(a->stride, b->stride, sizeof a->stride) != 0 || a->window_count != b->window_count)
+        return false;
+    for (int w = 0; w < a->window_count; w++) {
+        cg_window moved = b->windows[w];
+        moved.origin = a->windows[w].origin;
+        if (memcmp(&moved, &a->windows[w], sizeof moved) != 0) return false;
+    }
+    return !a->type || (a->origin - b->origin) * clgemm_type_bits(a->type) % 8 == 0;
+}
+
+static bool are_alike(const cg_contraction *a, const cg_contraction *b) {
+    for (int axis = 0; axis < CG_AXES; axis++) {
+        const cg_axis *along = &a->axes[axis];
+        if (along->dims != b->axes[axis].dims ||
+            (axis != CG_K && memcmp(along->size, b->axes[axis].size, sizeof along->size) != 0))
+            return false;
+    }
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (!lie_alike(&a->operands[slot], &b->operands[slot])) return false;
+    return true;
+}
+
+// The phases must also agree on how far each operand's vectors are aligned.
+static void limit_alignments(const cg_contraction *phase, cg_contraction *joint) {
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        cg_operand *operand = &joint->operands[slot];
+        if (!operand->type) continue;
+        int64_t apart = llabs(phase->operands[slot].origin - operand->origin);
+        operand->alignment =
+            cg_power_of_two_in(cg_bytes_of(operand->type, apart), operand->alignment);
+    }
+}
+
+static int compare_depths(const void *left, const void *right) {
+    const cg_contraction *a = left;
+    const cg_contraction *b = right;
+    int64_t deeper = b->axes[CG_K].length - a->axes[CG_K].length;
+    if (deeper == 0) deeper = a->operands[CLGEMM_D].origin - b->operands[CLGEMM_D].origin;
+    return (deeper > 0) - (deeper < 0);
+}
+
+bool cg_join_phases(cg_lowering *lowering) {
+    int first = lowering->count > 0 && lowering->items[0].axes[CG_K].length == 0; // after a fill
+    int count = lowering->count - first;
+    cg_contraction *joint = &lowering->items[first];
+    if (count < 2 || count > CG_MAX_PHASES) return false;
+    for (int i = 0; i < count; i++)
+        if (joint[i].axes[CG_K].length == 0 || !are_alike(joint, &joint[i])) return false;
+
+    // The deepest goes first, so that the last tiles of the launch are short ones.
+    qsort(joint, (size_t)count, sizeof *joint, compare_depths);
+    memmove(joint + 1, joint, (size_t)count * sizeof *joint);
+    joint->phases = joint + 1;
+    joint->phase_count = count;
+    for (int i = 0; i < count; i++) limit_alignments(&joint->phases[i], joint);
+    lowering->count = first + 1;
+    return true;
+}
