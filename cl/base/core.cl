@@ -81,25 +81,33 @@ typedef struct {
     Divisor width, per_image;
 } Strips;
 
-// What differs between the phases of a data pass that share a launch. The generated enter_phase()
-// makes the call that of one of them.
+// See totals/lines.cl.
 typedef struct {
-    Axis k;
-    offset_t origins[PHASE_ORIGINS];
-} Phase;
+    uint ways, parts, depth;
+    global uchar *partials;
+} Totals;
 
 // The generated bind_call() fills in what the kernel's parts use, and no more.
 typedef struct {
     Axis batch, m, n, k;
     Schedule schedule;
     Strips strips;
-    Phase phases[PHASES];
+    Totals a_totals, b_totals;
+    offset_t phases[PHASES][PHASE_VALUES];
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
     ulong seed, token;
     offset_t channel_stride; // of A along n, where the groups lie along n
     global uchar *counters, *partials;
     Tensor TENSORS;
 } Call;
+
+// The phases of a data pass may share a launch. The generated enter_phase() makes the call that of
+// one of them, value by value. An index that is no constant would put the whole call in memory.
+INLINE offset_t phase_value(const Call *call, int phase, int value) {
+    offset_t found = 0;
+    FOR_EACH (p, PHASES) found |= call->phases[p][value] & -(offset_t)(p == phase);
+    return found;
+}
 
 // ---- Raw bits. Sizes and positions are constants, so these live in registers.
 
@@ -159,3 +167,12 @@ INLINE void set_field(Bits *bits, int i, int width, uint code) {
     }
 DEFINE_MOVES(global)
 DEFINE_MOVES(local)
+
+// Half a byte, whose other half may be another work-item's.
+INLINE void store_nibble(global uchar *byte, bool is_high, uint code) {
+    uint within = (size_t)byte % 4;
+    volatile global uint *word = (volatile global uint *)(byte - within);
+    uint shift = within * 8 + is_high * 4;
+    atomic_and(word, ~(15u << shift));
+    atomic_or(word, code << shift);
+}

@@ -45,6 +45,7 @@ kernel void clgemm_join(KERNEL_PARAMETERS) {
     enum { ROW_RUNS = TILE_N / ACC_RUN, GROUP_RUNS = JOIN_ITEMS / JOIN_WAYS };
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    join_totals(&call);
     uint item = get_local_id(0), way = item / GROUP_RUNS;
     uint id = get_group_id(0) * GROUP_RUNS + item % GROUP_RUNS;
     int split = id / (TILE_M * ROW_RUNS), row = id / ROW_RUNS % TILE_M,

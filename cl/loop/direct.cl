@@ -49,6 +49,7 @@ INLINE void add_gathered_steps(const Call *call, const Work *work, Seat seat, in
 kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    ADD_UP_INPUTS(&call);
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
         uint warp = OWN_WARP, lane = OWN_LANE;

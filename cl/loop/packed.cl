@@ -11,6 +11,7 @@ APART void do_work(KERNEL_PARAMETERS, Work work, int group) {
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    ADD_UP_INPUTS(&call);
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);)
         do_work(KERNEL_ARGUMENTS, work, get_group_id(0));

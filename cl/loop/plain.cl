@@ -3,6 +3,7 @@
 kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    ADD_UP_INPUTS(&call);
     ulong elements = (ulong)call.batch.length * call.m.length * call.n.length;
     for (ulong at = get_global_id(0); at < elements * PHASES; at += get_global_size(0)) {
         ulong line = at / call.n.length;

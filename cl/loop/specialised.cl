@@ -142,6 +142,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     local uchar memory[LOCAL_BYTES] __attribute__((aligned(1024)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+#if HAS_TOTALS
+    add_up_inputs(&call, memory + RING_START);
+    publish_local_writes(); // the copy engine writes there next
+#endif
     uint item = get_local_id(0);
     a_feed_prepare(item);
     b_feed_prepare(item);

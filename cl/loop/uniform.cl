@@ -11,6 +11,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    add_up_inputs(&call, memory);
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
         acc_t sums[ACCUMULATORS];

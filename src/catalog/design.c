@@ -128,6 +128,8 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     if (recipe->loop != CG_LOOP_PACKED && needs_groups != (recipe->swap == CG_SWAP_GROUPS))
         return "the channelwise and sliding loops need swap=groups, which only the packed loop "
                "takes too";
+    if (recipe->loop != CG_LOOP_PLAIN && traits->length[CG_M] * traits->length[CG_N] == 0)
+        return "only the plain loop adds up an input of an empty product";
     if (recipe->loop == CG_LOOP_PACKED && traits->contraction->phase_count)
         return "this loop takes one phase at a time";
     if (recipe->geometry == CG_GEOMETRY_OPEN && !cg_can_open_geometry(recipe, traits->contraction))
@@ -145,6 +147,7 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     }
     reason = rules_of[recipe->loop](facts, traits, design);
     if (reason) return reason;
+    cg_design_totals(traits, design);
     if (design->items > facts->max_group) return "its work-group is larger than the device allows";
     if (design->local_bytes > facts->local_bytes)
         return "it needs more local memory than the device has";

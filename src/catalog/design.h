@@ -38,6 +38,13 @@ typedef struct {
     int64_t count;
 } cg_strips;
 
+// How the rows of an input are added up, if the problem asks for their sums.
+typedef struct {
+    int ways;             // work-items that share a row
+    int64_t rows, blocks; // in the whole batch; a work-group takes a block at a time
+    int64_t loads;        // by one work-item for one block
+} cg_totals;
+
 // Tiles before `whole` are done in one piece. The rest lie end to end, `span` steps each, and each
 // of `workers` takes `share` steps of that line.
 typedef struct {
@@ -50,7 +57,7 @@ typedef struct {
 
 // Byte offsets into the workspace.
 typedef struct {
-    int64_t packed[2], counters, partials, size;
+    int64_t packed[2], counters, partials, totals[2], size;
 } cg_workspace;
 
 typedef struct {
@@ -68,6 +75,7 @@ typedef struct {
     int producer_registers, consumer_registers; // 0 where all work-items have the same number
     cg_route routes[2];
     cg_strips strips;
+    cg_totals totals[2];
     cg_schedule schedule;
     cg_workspace workspace;
 } cg_design;
@@ -81,6 +89,9 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
                              const cg_recipe *recipe, cg_design *design);
 // The rest, from the design's schedule, split and finish. It may be called again with others.
 const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+
+// The parts of k into which the sums of an input's rows are split, once there is a schedule.
+int cg_parts_of_totals(const cg_design *design, int input);
 
 // The most work-items in a launch. For a CPU's, see launch_idle() in runtime/build.c.
 static inline int64_t cg_widest_grid(const cg_facts *facts) {

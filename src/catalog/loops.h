@@ -11,6 +11,8 @@ typedef const char *cg_loop_rules(const cg_facts *facts, const cg_traits *traits
 cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_skinny, cg_design_channelwise,
     cg_design_sliding, cg_design_direct, cg_design_packed;
 
+// Fills in `totals`, and makes room for them in local memory.
+void cg_design_totals(const cg_traits *traits, cg_design *design);
 // The fastest way into local memory that the recipe, the device and the input's route allow.
 int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
                     int input);

@@ -45,7 +45,6 @@ static bool quantiser_suits(const cg_contraction *contraction, int slot, int axi
 bool cg_cpu_reads_vectors(const cg_contraction *contraction, const cg_design *design, int input) {
     int axis = cg_cpu_run_axis(design, input);
     int lanes = design->recipe.lanes;
-    if (contraction->operands[input].role == CG_ROLE_ONES) return false;
     if (cg_cpu_runs_are_even(contraction, design, input) &&
         !cg_is_adjacent(contraction, input, axis))
         return false;

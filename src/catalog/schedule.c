@@ -45,6 +45,11 @@ static void lay_out_workspace(cg_design *design) {
         (int64_t)recipe->tile[0] * recipe->tile[1] * cg_accumulator_bytes(design->multiply);
     workspace->counters = reserve(workspace, counters * (int64_t)sizeof(uint64_t));
     workspace->partials = reserve(workspace, cg_product(slots, tile_bytes));
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        int64_t parts = cg_parts_of_totals(design, input);
+        int64_t totals = parts > 1 ? parts * design->totals[input].rows : 0;
+        workspace->totals[input] = reserve(workspace, totals * (int64_t)sizeof(int64_t));
+    }
 }
 
 static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
@@ -83,7 +88,8 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     schedule->span = schedule->share = schedule->steps;
     if (recipe->loop == CG_LOOP_PLAIN) {
         if (recipe->split > 1) return "this loop cannot split k";
-        schedule->groups = cg_min(cg_ceil_div(schedule->tiles, design->items),
+        int64_t blocks = design->totals[CLGEMM_A].blocks + design->totals[CLGEMM_B].blocks;
+        schedule->groups = cg_min(cg_max(cg_ceil_div(schedule->tiles, design->items), blocks),
                                   cg_widest_grid(facts) / design->items);
         lay_out_workspace(design);
         return NULL;

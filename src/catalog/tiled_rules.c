@@ -16,8 +16,7 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
     const cg_route *route = &design->routes[input];
     // Where the copy engine brings f32, the producer splits it in local memory.
     bool is_split = design->planes > 1 && from->type == CLGEMM_F32 && !from->dequantised;
-    if (!(is_split || cg_is_stored_as(from, design->multiply)) || route->k_major != route->local_k_major ||
-        traits->contraction->operands[input].role == CG_ROLE_ONES)
+    if (!(is_split || cg_is_stored_as(from, design->multiply)) || route->k_major != route->local_k_major)
         return CG_FEED_REGISTERS;
     if (design->recipe.feed >= CG_FEED_TMA && (from->fits_boxes || cg_packs(&design->recipe, input)))
         return CG_FEED_TMA;
@@ -37,6 +36,9 @@ const char *cg_share_tile(int input, cg_design *design) {
     // When transposing, a warp reads short pieces of many lines, so that it writes to many banks.
     int side_by_side =
         route->k_major == route->local_k_major ? CG_WARP : (int)cg_max(8 / route->vector, 2);
+    // A producer works out where each of its k lies, so it takes few, in whole lines of the cache.
+    if (design->recipe.loop == CG_LOOP_SPECIALISED && !route->k_major)
+        side_by_side = (int)cg_min(side_by_side, design->recipe.tile[2] / route->vector);
     route->fast_items = cg_power_of_two_in(fast / route->vector,
                                            cg_power_of_two_in(design->feed_items, side_by_side));
     // More items along the line, where there are too few lines to keep them all busy.

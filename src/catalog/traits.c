@@ -100,7 +100,7 @@ static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int f
         for (int d = axes[i] == fast; d < dims; d++)
             if (stride[d] % unit) return false;
     }
-    return operand->role != CG_ROLE_ONES;
+    return true;
 }
 
 // A step takes a whole line of the cache along k, and all phases share one tensor map.
@@ -157,7 +157,7 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
                         cg_strides_needed(contraction, input, CG_BATCH) <= 1;
     traits->fits_boxes = is_stack && keeps_steps_in_boxes(contraction, input);
-    traits->can_pack = contraction->axes[CG_K].length > 0 && operand->role != CG_ROLE_ONES &&
+    traits->can_pack = contraction->axes[CG_K].length > 0 &&
                        !contraction->phase_count && !cg_overlaps_itself(contraction, input);
     traits->copy_bytes = operand->planes.channels ? cg_bytes_of(operand->type, operand->extent) : 0;
     for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)

@@ -23,6 +23,9 @@ void cg_write_parts(const cg_emitter *emitter);
 
 void cg_add_build_option(cg_step *step, const char *option);
 void cg_define(const cg_emitter *emitter, const char *name, int64_t value);
+// The same, with the slot's name in front.
+void cg_define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value);
+void cg_define_word(const cg_emitter *emitter, int slot, const char *name, const char *word);
 // "a_scale" as "A_SCALE".
 typedef struct {
     char text[16];

@@ -71,9 +71,7 @@ static bool expands_in_one_term(const cg_emitter *emitter, int input) {
 static void add_codec(const cg_emitter *emitter, int input) {
     const cg_operand *operand = &emitter->contraction->operands[input];
     cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
-    if (operand->role == CG_ROLE_ONES) {
-        cg_add_part_for(emitter, input, "codec/ones");
-    } else if (expands_in_pairs(emitter, input)) {
+    if (expands_in_pairs(emitter, input)) {
         cg_define(emitter, input == CLGEMM_A ? "A_ONE_TERM" : "B_ONE_TERM",
                   expands_in_one_term(emitter, input));
         cg_add_part_for(emitter, input, "codec/quantised");
@@ -98,6 +96,45 @@ static void add_inputs(const cg_emitter *emitter) {
         add_codec(emitter, input);
         cg_add_part_for(emitter, input, "view/fetch");
     }
+}
+
+static const char *total_type(const cg_contraction *contraction, int input) {
+    const cg_operand *operands = contraction->operands;
+    clgemm_type zero = operands[cg_zero_of(input)].type;
+    if (cg_type(operands[input].type)->is_integer && !cg_has(contraction, cg_scale_of(input)) &&
+        (!zero || cg_type(zero)->is_integer))
+        return "long";
+    return cg_uses_f64(contraction) ? "double" : "float";
+}
+
+// A vector has one scale and one zero point, and a work-item's totals must fit in local memory.
+static int totals_vector(const cg_emitter *emitter, int input, int axis) {
+    enum { MOST_ROWS = 8, TOTAL_BYTES = 8 };
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_design *design = emitter->design;
+    int vector = cg_vector_width(contraction, input, axis);
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
+        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
+            vector = cg_power_of_two_in(contraction->operands[slot].block[axis], vector);
+    int most = (int)cg_min(design->local_bytes / design->items / TOTAL_BYTES, MOST_ROWS);
+    while (axis != CG_K && vector > most) vector /= 2;
+    return vector;
+}
+
+static void add_totals(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        int slot = cg_sums_of(input);
+        if (!cg_has(contraction, slot)) continue;
+        bool k_major = cg_is_k_major(contraction, input);
+        cg_define_for(emitter, slot, "K_MAJOR", k_major);
+        cg_define_for(emitter, slot, "VECTOR",
+                      totals_vector(emitter, input, k_major ? CG_K : cg_outer_axis(input)));
+        cg_define_for(emitter, slot, "ARE_S32", contraction->operands[slot].type == CLGEMM_S32);
+        cg_define_word(emitter, slot, "TOTAL", total_type(contraction, input));
+        cg_add_part_for(emitter, input, "totals/lines");
+    }
+    cg_add_part(emitter, "totals/inputs");
 }
 
 static void write_post_ops(const cg_emitter *emitter) {
@@ -310,5 +347,6 @@ void cg_write_parts(const cg_emitter *emitter) {
         return;
     }
     add_inputs(emitter);
+    add_totals(emitter);
     add_loop[emitter->design->recipe.loop](emitter);
 }

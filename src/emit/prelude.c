@@ -23,15 +23,15 @@ void cg_define(const cg_emitter *emitter, const char *name, int64_t value) {
     cg_text_format(emitter->source, "#define %s %" PRId64 "\n", name, value);
 }
 
-static void define_word(const cg_emitter *emitter, int slot, const char *name, const char *word) {
+void cg_define_word(const cg_emitter *emitter, int slot, const char *name, const char *word) {
     cg_text_format(emitter->source, "#define %s_%s %s\n", cg_in_capitals(cg_slot_name(slot)).text,
                    name, word);
 }
 
-static void define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value) {
+void cg_define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value) {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRId64, value);
-    define_word(emitter, slot, name, digits);
+    cg_define_word(emitter, slot, name, digits);
 }
 
 int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
@@ -54,22 +54,22 @@ static void define_input(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_operand *operand = &contraction->operands[input];
     const cg_route *route = &emitter->design->routes[input];
-    define_for(emitter, input, "IS_A", input == CLGEMM_A);
-    define_for(emitter, input, "K_MAJOR", route->k_major);
-    define_for(emitter, input, "VECTOR", route->vector);
-    define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
+    cg_define_for(emitter, input, "IS_A", input == CLGEMM_A);
+    cg_define_for(emitter, input, "K_MAJOR", route->k_major);
+    cg_define_for(emitter, input, "VECTOR", route->vector);
+    cg_define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
 
-    define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
-    define_for(emitter, input, "SCALES_FACTORS",
+    cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
+    cg_define_for(emitter, input, "SCALES_FACTORS",
                cg_scales_elements(contraction, input) && !route->scales_sums);
-    define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
-    define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
-    define_for(emitter, input, "FAST_ITEMS", route->fast_items);
+    cg_define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
+    cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
+    cg_define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (!route->feed) return;
-    define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
-    define_for(emitter, input, "PITCH", route->pitch);
-    define_for(emitter, input, "SHUFFLE", route->shuffle);
-    define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
+    cg_define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
+    cg_define_for(emitter, input, "PITCH", route->pitch);
+    cg_define_for(emitter, input, "SHUFFLE", route->shuffle);
+    cg_define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
 }
 
 static void define_tensor(const cg_emitter *emitter, int slot) {
@@ -79,27 +79,27 @@ static void define_tensor(const cg_emitter *emitter, int slot) {
     int col = cg_col_axis(emitter, slot);
     cg_text_format(emitter->source, "\n#define HAS_%s 1\n",
                    cg_in_capitals(cg_slot_name(slot)).text);
-    define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
-    define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
-    define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
-    define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
-    define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
-    define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
-    define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
-    define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
-    define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
-    define_for(emitter, slot, "WINDOWS", operand->window_count);
-    define_for(emitter, slot, "READ_ONCE",
+    cg_define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
+    cg_define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
+    cg_define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
+    cg_define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
+    cg_define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
+    cg_define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
+    cg_define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
+    cg_define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
+    cg_define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
+    cg_define_for(emitter, slot, "WINDOWS", operand->window_count);
+    cg_define_for(emitter, slot, "READ_ONCE",
                slot == CLGEMM_A && emitter->design->recipe.loop == CG_LOOP_SKINNY &&
                    !operand->window_count);
-    define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
-    define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
+    cg_define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
+    cg_define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
 
     if (slot <= CLGEMM_B) define_input(emitter, slot);
     if (col != CG_N) return;
-    define_for(emitter, slot, "VECTOR",
+    cg_define_for(emitter, slot, "VECTOR",
                cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
-    define_for(emitter, slot, "MAY_BE_D",
+    cg_define_for(emitter, slot, "MAY_BE_D",
                operand->extent == contraction->operands[CLGEMM_D].extent);
 }
 
@@ -131,7 +131,7 @@ static void define_types(const cg_emitter *emitter) {
     if (multiply == CG_MUL_INT9) cg_define(emitter, "SUMS_TO_INTEGERS", 1);
     cg_define(emitter, "FACTOR_BITS", cg_multiply_bits(multiply));
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
+        cg_define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
 
     const cg_type_info *d = cg_type(contraction->operands[CLGEMM_D].type);
     if (contraction->epilogue.rounding != CLGEMM_ROUND_STOCHASTIC || is_integer) return;
@@ -201,7 +201,8 @@ void cg_write_prelude(const cg_emitter *emitter) {
     cg_define(emitter, "K_DIMS", contraction->axes[CG_K].dims);
     cg_define(emitter, "HAS_BATCH", contraction->axes[CG_BATCH].length > 1);
     cg_define(emitter, "PHASES", cg_max(contraction->phase_count, 1));
-    cg_define(emitter, "PHASE_ORIGINS", contraction->phase_count ? CG_SLOTS + CG_MAX_SPATIAL : 1);
+    cg_define(emitter, "PHASE_VALUES",
+ contraction->phase_count ? 3 * dims + CG_SLOTS + CG_MAX_SPATIAL : 1);
     cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
     cg_text_add(emitter->source, "#define TENSORS a_tensor");
     for (int slot = CLGEMM_B; slot < CG_SLOTS; slot++)

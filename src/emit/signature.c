@@ -12,6 +12,7 @@ typedef struct {
     const cg_emitter *emitter;
     cg_text fields, assignments, parameters, names, entering;
     int field_count;
+    int phase, phase_values; // whose values are being bound, or CG_UNUSED; how many so far
     char place[64]; // of the next value, as a member of Call
 } binder;
 
@@ -36,7 +37,14 @@ static int add_field(binder *b, const char *type, const void *value, int bytes) 
 
 static int bind_value(binder *b, const char *member, const char *type, const void *value,
                       int bytes) {
-    cg_text_format(&b->assignments, "    call->%s%s = in.v%d;\n", b->place, member, b->field_count);
+    if (b->phase == 0)
+        cg_text_format(&b->entering, "    call->%s%s = phase_value(call, phase, %d);\n", b->place,
+                       member, b->phase_values);
+    if (b->phase == CG_UNUSED)
+        cg_text_format(&b->assignments, "    call->%s%s", b->place, member);
+    else
+        cg_text_format(&b->assignments, "    call->phases[%d][%d]", b->phase, b->phase_values++);
+    cg_text_format(&b->assignments, " = in.v%d;\n", b->field_count);
     return add_field(b, type, value, bytes);
 }
 
@@ -111,8 +119,7 @@ static void bind_strides(binder *b, int slot, int axis, const char *member) {
 static void bind_tensor(binder *b, int slot) {
     const cg_operand *operand = &b->emitter->contraction->operands[slot];
     const char *name = cg_slot_name(slot);
-    if (operand->role != CG_ROLE_ONES)
-        bind_buffer(at(b, "%s_tensor.data", name), name, operand->role, operand->base);
+    bind_buffer(at(b, "%s_tensor.data", name), name, operand->role, operand->base);
     bind_layout(at(b, "%s_tensor.origin", name), operand->origin, operand->origin == 0);
     bind_strides(b, slot, CG_BATCH, "batch");
     bind_strides(b, slot, cg_row_axis(slot), "row");
@@ -137,27 +144,37 @@ static void bind_axis(binder *b, const char *name, const cg_axis *axis) {
         bind_divisor(at(b, "%s.size[%d]", name, d), axis->size[d]);
 }
 
-// Only the first phase writes the statements of enter_phase().
 static void bind_phase(binder *b, int number) {
     cg_contraction phase = b->emitter->contraction->phases[number];
     cg_see_as(&b->emitter->design->recipe, &phase);
-    char axis[32];
-    snprintf(axis, sizeof axis, "phases[%d].k", number);
-    bind_axis(b, axis, &phase.axes[CG_K]);
-    if (number == 0) cg_text_add(&b->entering, "        call->k = call->phases[p].k;\n");
-    for (int slot = 0, origin = 0; slot < CG_SLOTS; slot++) {
+    b->phase = number;
+    b->phase_values = 0;
+    bind_axis(b, "k", &phase.axes[CG_K]);
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
         const cg_operand *operand = &phase.operands[slot];
-        for (int w = -1; operand->type && w < operand->window_count; w++, origin++) {
-            char window[32] = "";
-            if (w >= 0) snprintf(window, sizeof window, "windows[%d].", w);
-            bind_offset(at(b, "phases[%d].origins[%d]", number, origin),
-                        w < 0 ? operand->origin : operand->windows[w].origin);
-            if (number == 0)
-                cg_text_format(&b->entering,
-                               "        call->%s_tensor.%sorigin = call->phases[p].origins[%d];\n",
-                               cg_slot_name(slot), window, origin);
-        }
+        const char *name = cg_slot_name(slot);
+        if (operand->type) bind_offset(at(b, "%s_tensor.origin", name), operand->origin);
+        for (int w = 0; w < operand->window_count; w++)
+            bind_int(at(b, "%s_tensor.windows[%d].origin", name, w), operand->windows[w].origin);
     }
+    b->phase = CG_UNUSED;
+}
+
+static void bind_totals(binder *b, int input) {
+    enum { WIDEST_VECTOR = 32 };
+    const cg_design *design = b->emitter->design;
+    const char *name = cg_slot_name(input);
+    int parts = cg_parts_of_totals(design, input);
+    int64_t depth = cg_ceil_div(b->emitter->contraction->axes[CG_K].length, parts);
+    bind_int(at(b, "%s_totals.ways", name), design->totals[input].ways);
+    bind_int(at(b, "%s_totals.depth", name), cg_round_up(depth, WIDEST_VECTOR));
+    if (design->recipe.finish != CG_FINISH_STEP) {
+        bind_literal(at(b, "%s_totals.parts", name), 1);
+        return;
+    }
+    bind_int(at(b, "%s_totals.parts", name), parts);
+    bind_buffer(at(b, "%s_totals.partials", name), input == CLGEMM_A ? "a_totals" : "b_totals",
+                CLGEMM_WORKSPACE, design->workspace.totals[input]);
 }
 
 static void bind_strips(binder *b) {
@@ -225,7 +242,7 @@ static void bind_epilogue(binder *b) {
     const cg_contraction *contraction = b->emitter->contraction;
     const cg_epilogue *epilogue = &contraction->epilogue;
     int *scalar_at = b->emitter->step->arguments.scalar_at;
-    if (cg_is_all_integer(contraction) || contraction->is_sums) {
+    if (cg_is_all_integer(contraction)) {
         bind_literal(at(b, "alpha"), (int64_t)epilogue->alpha);
         bind_literal(at(b, "beta"), (int64_t)epilogue->beta);
     } else {
@@ -245,7 +262,7 @@ void cg_write_signature(const cg_emitter *emitter) {
     cg_arguments *arguments = &emitter->step->arguments;
     *arguments = (cg_arguments){.scalars_are_double = cg_uses_f64(emitter->contraction)};
     for (int i = 0; i < CG_SCALARS; i++) arguments->scalar_at[i] = CG_UNUSED;
-    binder b = {.emitter = emitter};
+    binder b = {.emitter = emitter, .phase = CG_UNUSED};
     int64_t alignment = cg_max(add_tensor_maps(&b), sizeof(int64_t));
     for (int i = 0; i < CG_AXES; i++) bind_axis(&b, cg_axis_names[i], &emitter->contraction->axes[i]);
     for (int i = 0; i < emitter->contraction->phase_count; i++) bind_phase(&b, i);
@@ -254,6 +271,8 @@ void cg_write_signature(const cg_emitter *emitter) {
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot)) bind_tensor(&b, slot);
     bind_workspace(&b);
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_has(emitter->contraction, cg_sums_of(input))) bind_totals(&b, input);
     if (emitter->design->recipe.swap == CG_SWAP_GROUPS)
         bind_stride(at(&b, "channel_stride"),
                     emitter->contraction->operands[CLGEMM_A].stride[CG_N][0]);
@@ -269,8 +288,7 @@ void cg_write_signature(const cg_emitter *emitter) {
                    "// False in the trial launch that follows a build, whose values are all zero.\n"
                    "INLINE bool bind_call(Call *call, KERNEL_PARAMETERS) {\n%s"
                    "    return call->batch.length > 0;\n}\n\n"
-                   "INLINE void enter_phase(Call *call, int phase) {\n"
-                   "    FOR_EACH (p, PHASES) {\n        if (p != phase) continue;\n%s    }\n}\n",
+                   "INLINE void enter_phase(Call *call, int phase) {\n%s}\n",
                    cg_text_string(&b.fields), cg_text_string(&b.parameters),
                    cg_text_string(&b.names), cg_text_string(&b.assignments), cg_text_string(&b.entering));
     cg_text *pieces[] = {&b.fields, &b.assignments, &b.parameters, &b.names, &b.entering};

@@ -7,7 +7,7 @@
 // The values that may differ from call to call.
 enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_SCALARS };
 
-enum { CG_MAX_BUFFERS = CG_SLOTS + 3, CG_MAX_VALUE_BYTES = 6144, CG_UNUSED = -1 };
+enum { CG_MAX_BUFFERS = CG_SLOTS + 4, CG_MAX_VALUE_BYTES = 6144, CG_UNUSED = -1 };
 
 typedef struct {
     int role;

@@ -135,6 +135,7 @@ static clgemm_status start_atomic_sums(const cg_facts *facts, cg_contraction *co
                                        cg_steps *steps) {
     cg_contraction empty = *contraction;
     empty.axes[CG_K].length = 0;
+    empty.operands[CLGEMM_A_SUMS].type = empty.operands[CLGEMM_B_SUMS].type = CLGEMM_NO_TYPE;
     cg_traits traits;
     cg_traits_of(&empty, &traits);
     cg_recipe plain = {.loop = CG_LOOP_PLAIN, .multiply = traits.multiplies};

@@ -1,7 +1,6 @@
-// No document gives a map's bits. They are those that ptxas makes `tensormap.replace` write.
+// No document gives a map's bits. They are those that ptxas makes `tensormap.replace` write,
+// and CUDA's cuTensorMapEncodeTiled() agrees.
 #include "emit/tensor_map.h"
-
-#include <stdlib.h>
 
 enum { LINE, LINES, LOW_ADDRESS, HIGH_ADDRESS, RANK };
 // Where the fields start, in words.
@@ -12,7 +11,8 @@ enum {
     ELEMENT_SHIFT = 7,
     ELEMENT_F32 = 7,
     SWIZZLE_128 = 3 << 13,
-    ROUND_TO_TF32 = 1 << 16
+    ROUND_TO_TF32 = 1 << 16,
+    FETCH_WHOLE_LINES = 2 << 17
 };
 enum { ADDRESS_BITS = 57, STRIDE_UNIT = 16, STORE_BOX_LINES = 16 };
 
@@ -50,7 +50,7 @@ cg_tensor_map cg_tensor_map_of(const cg_emitter *emitter, int slot) {
 
     cg_tensor_map map = {{0}};
     map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | SWIZZLE_128;
-    if (slot != CLGEMM_D && getenv("X_FORMAT")) map.words[FORMAT] |= (uint32_t)strtol(getenv("X_FORMAT"), NULL, 0);
+    if (slot != CLGEMM_D) map.words[FORMAT] |= FETCH_WHOLE_LINES;
     set_dimension(&map, LINE, box_reach(contraction, slot, along), bytes);
     set_dimension(&map, LINES, box_reach(contraction, slot, across),
                   operand->stride[across][0] * bytes);
@@ -58,6 +58,5 @@ cg_tensor_map cg_tensor_map_of(const cg_emitter *emitter, int slot) {
     set_dimension(&map, HIGH_ADDRESS, (int64_t)1 << (ADDRESS_BITS - 32), (int64_t)1 << 32);
     map.words[BOX_LINE] = (uint32_t)(CG_SWIZZLE_BYTES / bytes - 1) << 24;
     map.words[BOX_LINES] = (uint32_t)(box_lines - 1);
-    if (getenv("X_BYTES")) map.words[16] = (uint32_t)(box_lines * 128), map.words[18] = 1024;
     return map;
 }

@@ -8,7 +8,7 @@ int cg_largest_contraction(const cg_lowering *lowering) {
     int largest = 0;
     double most = -1;
     for (int i = 0; i < lowering->count; i++) {
-        double work = lowering->items[i].is_sums ? 0 : 1;
+        double work = 1;
         for (int axis = 0; axis < CG_AXES; axis++)
             work *= (double)lowering->items[i].axes[axis].length + 0.5;
         if (work > most) {
@@ -41,6 +41,7 @@ void cg_contraction_swap(cg_contraction *contraction) {
     exchange(&operands[CLGEMM_A], &operands[CLGEMM_B], sizeof *operands);
     exchange(&operands[CLGEMM_A_SCALE], &operands[CLGEMM_B_SCALE], sizeof *operands);
     exchange(&operands[CLGEMM_A_ZERO], &operands[CLGEMM_B_ZERO], sizeof *operands);
+    exchange(&operands[CLGEMM_A_SUMS], &operands[CLGEMM_B_SUMS], sizeof *operands);
     exchange_axes(contraction, CG_M, CG_N);
     for (int w = 0; w < operands[CLGEMM_D].window_count; w++) {
         cg_window *window = &operands[CLGEMM_D].windows[w];
@@ -209,7 +210,7 @@ bool cg_is_all_integer(const cg_contraction *contraction) {
             return false;
     }
     for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (!is_integer_or_absent(contraction, slot)) return false;
+        if (!cg_is_output(slot) && !is_integer_or_absent(contraction, slot)) return false;
     return true;
 }
 

@@ -8,8 +8,6 @@
 
 enum { CG_BATCH, CG_M, CG_N, CG_K, CG_AXES };
 enum { CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2, CG_PACKED_ALIGNMENT = 128, CG_MAX_PHASES = 8 };
-// Stands for the role of an input that is all ones, and has no memory.
-enum { CG_ROLE_ONES = -1 };
 
 typedef struct {
     int dims;                   // at least 1
@@ -48,7 +46,6 @@ typedef struct {
 typedef struct cg_contraction {
     cg_axis axes[CG_AXES];
     unsigned math;
-    bool is_sums;  // of one input, so the caller's alpha and beta do not apply
     bool filters;  // A is an image, and k its channels and taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
     bool is_open;  // see cg_open_geometry()

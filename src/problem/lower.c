@@ -144,30 +144,19 @@ static void add_contraction(const clgemm_problem *problem, const cg_nest *nest,
     lowering->count++;
 }
 
-// The sums of one input are its product with ones.
-static void add_sums(const clgemm_problem *problem, int slot, cg_lowering *lowering) {
-    int input = cg_owner_of(slot);
+// An input has sums even where the product is empty. They come from a product with no columns.
+static void add_lone_sums(const clgemm_problem *problem, int input, cg_lowering *lowering) {
     int other = CLGEMM_A + CLGEMM_B - input;
-    const int kept[] = {input, cg_scale_of(input), cg_zero_of(input)};
-    clgemm_problem sums;
-    cg_problem_init(&sums, problem->operation);
-    for (int i = 0; i < CG_COUNT(kept); i++) sums.tensors[kept[i]] = problem->tensors[kept[i]];
-    sums.tensors[other].type = CLGEMM_S8;
-    sums.tensors[CLGEMM_D] = problem->tensors[slot];
-
+    clgemm_problem lone = *problem;
+    lone.tensors[cg_sums_of(other)].type = CLGEMM_NO_TYPE;
     cg_nest nest;
     nest_of(problem, 0, &nest);
     for (cg_nest_loop *loop = nest.loops; loop < nest.loops + nest.count; loop++) {
         cg_reach reach = loop->reach[input];
         if (reach.step == 0 || problem->tensors[input].sizes[reach.dim] == 1) loop->size = 1;
-        loop->reach[other] = nowhere;
-        loop->reach[CLGEMM_D] = reach;
     }
-    cg_contraction *contraction = &lowering->items[lowering->count];
-    add_contraction(&sums, &nest, lowering);
-    contraction->is_sums = true;
-    contraction->operands[other].role = CG_ROLE_ONES;
-    contraction->operands[CLGEMM_D].role = slot;
+    add_loop(&nest, cg_outer_axis(other), 0, nowhere, nowhere, nowhere);
+    cg_nest_to_contraction(&lone, &nest, &lowering->items[lowering->count++]);
 }
 
 // A product with no k over the whole of D, which leaves beta * C + bias there.
@@ -260,7 +249,7 @@ static clgemm_status lower(const clgemm_problem *normal, bool keeps_taps, cg_low
                           ", more than the limit of %d",
                           phases, MAX_PHASES);
 
-    // Beside the phases: a fill and their joint form, or the sums of both inputs.
+    // Beside the phases: a fill and their joint form, or the lone sums of both inputs.
     *lowering = (cg_lowering){0, malloc((size_t)(phases + 2) * sizeof *lowering->items)};
     if (!lowering->items) return CG_NO_MEMORY();
     bool filled = fills_first(&problem, phases);
@@ -273,8 +262,10 @@ static clgemm_status lower(const clgemm_problem *normal, bool keeps_taps, cg_low
         add_contraction(&problem, &nest, lowering);
         if (filled && lowering->items[before].axes[CG_K].length == 0) lowering->count = before;
     }
-    for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
-        if (problem.tensors[slot].type) add_sums(&problem, slot, lowering);
+    for (int input = CLGEMM_A, products = lowering->count; !products && input <= CLGEMM_B; input++) {
+        const cg_tensor *sums = &problem.tensors[cg_sums_of(input)];
+        if (sums->type && cg_tensor_extent(sums) > 0) add_lone_sums(&problem, input, lowering);
+    }
     return CLGEMM_SUCCESS;
 }
 

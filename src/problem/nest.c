@@ -94,7 +94,7 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
     contraction->math = normal->math;
     contraction->epilogue = normal->epilogue;
     for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (normal->tensors[slot].type && (slot == CLGEMM_D || !cg_is_output(slot)))
+        if (normal->tensors[slot].type)
             start_operand(normal, nest, slot, &contraction->operands[slot]);
 
     int padded = nest->padded;

@@ -78,6 +78,7 @@ static inline int cg_zero_of(int input) { return CLGEMM_A_ZERO + 2 * input; }
 static inline bool cg_is_quantiser(int slot) {
     return slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO;
 }
+static inline int cg_sums_of(int input) { return CLGEMM_A_SUMS + input; }
 static inline bool cg_is_output(int slot) {
     return slot == CLGEMM_D || slot == CLGEMM_A_SUMS || slot == CLGEMM_B_SUMS;
 }

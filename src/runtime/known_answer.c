@@ -124,7 +124,6 @@ static bool is_inside(const cg_contraction *contraction, int slot, int first, in
 }
 
 static double factor_at(const cg_known_answer *answer, int input, const position *at) {
-    if (answer->contraction->operands[input].role == CG_ROLE_ONES) return 1;
     if (!is_inside(answer->contraction, input, cg_outer_axis(input), CG_K, at)) return 0;
     return element_or(answer, cg_scale_of(input), at, 1) *
            (element_or(answer, input, at, 0) - element_or(answer, cg_zero_of(input), at, 0));

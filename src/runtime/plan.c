@@ -203,8 +203,7 @@ static clgemm_status fill_plan(clgemm_context *context, const cg_job *job, clgem
         clgemm_status status = add_first_that_builds(context, job, i, &selection, plan);
         cg_selection_free(&selection);
         CG_TRY(status);
-        const cg_contraction *item = &job->lowering.items[i];
-        plan->scalars_are_fixed |= !item->is_sums && cg_is_all_integer(item);
+        plan->scalars_are_fixed |= cg_is_all_integer(&job->lowering.items[i]);
     }
     CG_TRY(cg_text_status(&plan->recipe));
     CG_TRY(cg_text_status(&plan->fallback));

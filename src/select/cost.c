@@ -230,6 +230,23 @@ static double joining_time(const cg_facts *facts, const cg_constants *constants,
            all / facts->units;
 }
 
+// The sums of the inputs' rows come before the tiles, and wait for their loads.
+static double totals_time(const cg_facts *facts, const cg_constants *constants,
+                          const cg_design *design) {
+    enum { LOADS_IN_FLIGHT = 8 };
+    double waits = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_totals *totals = &design->totals[input];
+        if (totals->blocks == 0) continue;
+        int parts = cg_parts_of_totals(design, input);
+        int64_t at_once =
+            cg_min(design->schedule.groups, (int64_t)facts->units * design->recipe.resident);
+        waits += (double)cg_ceil_div(totals->blocks * parts, at_once) *
+                 (1 + (double)totals->loads / parts / LOADS_IN_FLIGHT);
+    }
+    return waits * (constants->latency_ns + constants->miss_ns);
+}
+
 // Among designs that the launch rate limits, the one that frees the device first wins.
 static double with_launches(const cg_constants *constants, int launches, double device) {
     double host = launches * constants->launch_ns;
@@ -270,7 +287,8 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     // The chain of a work-group that has its unit to itself includes the unit's work.
     double working = at_once == 1 ? overlapped(most(kernel.busy, kernel.latency), cached, 0)
                                   : overlapped(kernel.busy, kernel.latency, cached);
-    double running = overlapped(working + kernel.exposed, costs->memory, 0);
+    double running = overlapped(working + kernel.exposed, costs->memory, 0) +
+ totals_time(facts, constants, design);
     return with_launches(constants, launches,
                          costs->packing + constants->gap_ns + costs->start + running + joining);
 }

@@ -21,12 +21,12 @@ typedef struct {
     cg_design design;
 } search;
 
-// Along the batch, where n would go, kernels know neither windows nor blocks.
+// Along the batch, where n would go, kernels know neither windows nor blocks nor sums of A.
 static bool has_narrow_groups(const cg_contraction *contraction) {
     enum { NARROW = 8 };
     const cg_axis *batch = &contraction->axes[CG_BATCH];
     if (batch->length == 1 || batch->dims != 1 || contraction->axes[CG_N].length > NARROW ||
-        contraction->operands[CLGEMM_D].window_count)
+        contraction->operands[CLGEMM_D].window_count || cg_has(contraction, CLGEMM_A_SUMS))
         return false;
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot) && contraction->operands[slot].block[CG_N] > 1) return false;
