@@ -56,6 +56,10 @@ static clgemm_status read_block(cg_span word, int slot, clgemm_problem *problem)
     start_like_owner(problem, slot);
     CG_TRY(cg_parse_sizes(word, cg_slot_name(slot), 1, CG_MAX_SIZE, CLGEMM_MAX_RANK, tensor->block,
                           &tensor->block_rank));
+    // People mean a group along k by it, but for B it would lie along n.
+    if (tensor->block_rank == 1)
+        return CG_INVALID("%s is '%.*s', but a block is rows by columns, such as 32x1 or 1x32",
+                          cg_slot_name(slot), CG_QUOTE(word));
     int first = tensor->rank - tensor->block_rank;
     for (int d = 0; d < tensor->rank; d++)
         tensor->sizes[d] = d < first ? 1 : cg_ceil_div(tensor->sizes[d], tensor->block[d - first]);
@@ -128,12 +132,15 @@ static clgemm_status check_present(const cg_settings *settings, const char *key,
     return CG_INVALID("%s is given, but the problem has no %s", key, cg_slot_name(slot));
 }
 
-static clgemm_status read_layout(const cg_settings *settings, int slot, cg_tensor *tensor) {
+static clgemm_status read_layout(const cg_settings *settings, int slot, clgemm_problem *problem) {
+    cg_tensor *tensor = &problem->tensors[slot];
     key_name key = key_of(slot, "_shape");
-    if (cg_setting(settings, key.text).start) {
-        CG_TRY(cg_setting_sizes(settings, key.text, CLGEMM_MAX_RANK, tensor->sizes, &tensor->rank));
-        cg_tensor_make_dense(tensor, NULL);
-    }
+    int64_t sizes[CLGEMM_MAX_RANK];
+    int rank = 0;
+    CG_TRY(cg_setting_sizes(settings, key.text, CLGEMM_MAX_RANK, sizes, &rank));
+    if (rank) // read_details() settles the type
+        CG_TRY(clgemm_problem_set_tensor(problem, (clgemm_role)cg_role_of(slot), CLGEMM_F32, rank,
+                                         sizes, NULL));
     key = key_of(slot, "_strides");
     CG_TRY(check_present(settings, key.text, slot, tensor));
     int count = tensor->rank;
@@ -169,7 +176,7 @@ static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *p
         problem->tensors[CLGEMM_C].rank = 0;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         CG_TRY(read_presence(settings, slot, problem));
-        CG_TRY(read_layout(settings, slot, &problem->tensors[slot]));
+        CG_TRY(read_layout(settings, slot, problem));
     }
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         // D goes before C, which takes its type from D.

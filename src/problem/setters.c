@@ -66,6 +66,12 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
     if (!cg_type(type)) return CG_INVALID("%s: %d is no clgemm_type", name, (int)type);
     CG_TRY(check_shape(name, "size", rank, sizes, 0));
     CG_TRY(check_values(name, "stride", strides, rank, 0, CG_HUGE));
+    // People mean a value for each row by it, and where m divides k no later check would notice.
+    if (problem->operation == CLGEMM_GEMM && (role == CLGEMM_A_SCALE || role == CLGEMM_A_ZERO) &&
+        rank == 1 && sizes[0] > 1)
+        return CG_INVALID("%s: a vector could run along m or k; give sizes (%" PRId64
+                          ", 1) or (1, %" PRId64 ")",
+                          name, sizes[0], sizes[0]);
     tensor->type = type;
     tensor->rank = rank;
     for (int d = 0; d < rank; d++) {

@@ -37,6 +37,8 @@ class Usage(ProgramTest):
             ("run gemm m=99999999999999999999 n=1 k=1", "m is"),
             ("run gemm m=1 n=1 k=1 tpye=f16", "the nearest is 'type'"),
             ("run gemm m=2 n=2 k=1 d_strides=1x1", "overlaps itself"),
+            ("run gemm m=2 n=8 k=8 b_scale=4", "rows by columns"),
+            ("run gemm m=2 n=8 k=8 a_scale_shape=2", "give sizes (2, 1) or (1, 2)"),
             ("run gemm m=1 n=1 k=1 --devcie 0", "the nearest is '--device'"),
             ("run gemm m=1 n=1 k=1 --device", "needs a value"),
             ("source gemm m=1 n=1 k=1 -o --no-fallback", "-o needs a value"),
