@@ -169,6 +169,13 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
     return clgemm_problem_set_packed(problem, role, packed == CG_YES);
 }
 
+// D goes first, since C and every `full` tensor lie as it does.
+static clgemm_status read_result_layout(const cg_settings *settings, clgemm_problem *problem) {
+    CG_TRY(read_layout(settings, CLGEMM_D, problem));
+    if (!cg_setting(settings, "ldc").start) start_like_owner(problem, CLGEMM_C);
+    return CLGEMM_SUCCESS;
+}
+
 static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *problem) {
     int type = CLGEMM_F32;
     CG_TRY(cg_setting_name(settings, "type", cg_type_names, &type));
@@ -176,13 +183,10 @@ static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *p
         problem->tensors[CLGEMM_C].rank = 0;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         CG_TRY(read_presence(settings, slot, problem));
-        CG_TRY(read_layout(settings, slot, problem));
+        if (slot != CLGEMM_D) CG_TRY(read_layout(settings, slot, problem));
     }
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
-        // D goes before C, which takes its type from D.
-        int next = slot == CLGEMM_C || slot == CLGEMM_D ? CLGEMM_C + CLGEMM_D - slot : slot;
-        CG_TRY(read_details(settings, next, (clgemm_type)type, problem));
-    }
+    for (int i = 0; i < CG_SLOTS; i++)
+        CG_TRY(read_details(settings, cg_slot_in_turn(i), (clgemm_type)type, problem));
     return CLGEMM_SUCCESS;
 }
 
@@ -253,6 +257,7 @@ clgemm_status clgemm_problem_parse(const char *text, clgemm_problem **problem) {
     cg_settings settings;
     cg_problem_init(&parsed, (clgemm_operation)operation);
     CG_TRY((operation == CLGEMM_GEMM ? cg_parse_gemm : cg_parse_conv)(rest, &settings, &parsed));
+    CG_TRY(read_result_layout(&settings, &parsed));
     CG_TRY(read_math(&settings, &parsed));
     CG_TRY(read_epilogue(&settings, &parsed));
     CG_TRY(read_tensors(&settings, &parsed));

@@ -84,6 +84,5 @@ clgemm_status cg_parse_conv(cg_span words, cg_settings *settings, clgemm_problem
     lay_out(y, dims, layout);
     CG_TRY(cg_setting_name(settings, "filter_layout", filter_layouts, &layout));
     lay_out(w, dims, layout);
-    problem->tensors[CLGEMM_C] = problem->tensors[CLGEMM_D];
     return CLGEMM_SUCCESS;
 }

@@ -65,6 +65,6 @@ clgemm_status cg_parse_gemm(cg_span words, cg_settings *settings, clgemm_problem
     CG_TRY(read_matrix(settings, a, &problem->tensors[CLGEMM_A]));
     CG_TRY(read_matrix(settings, b, &problem->tensors[CLGEMM_B]));
     CG_TRY(read_matrix(settings, d, &problem->tensors[CLGEMM_D]));
-    d.pitch_word = cg_setting(settings, "ldc").start ? "ldc" : "ldd";
+    d.pitch_word = "ldc";
     return read_matrix(settings, d, &problem->tensors[CLGEMM_C]);
 }

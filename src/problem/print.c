@@ -1,5 +1,5 @@
 // A problem as text. The usual words come first; the parser then shows what they leave unsaid.
-#include "problem/problem.h"
+#include "problem/settings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -73,7 +73,20 @@ static void print_real(cg_text *text, const char *before, double value) {
     cg_text_real(text, value);
 }
 
-static void print_epilogue(const cg_epilogue *epilogue, cg_text *text) {
+// The pattern that is nearest to the shape of the bias, or of a post-op's operand.
+static const char *pattern_of(const clgemm_problem *problem, int slot) {
+    const cg_tensor *tensor = &problem->tensors[slot];
+    unsigned varies = 0;
+    for (int d = 0; d < tensor->rank; d++) varies |= (unsigned)(tensor->sizes[d] != 1) << d;
+    if (!varies) return "scalar";
+    if (problem->operation != CLGEMM_GEMM)
+        return varies == (problem->operation == CLGEMM_CONV_WEIGHTS ? 1 : 2) ? "channel" : "full";
+    if (varies == 1U << (tensor->rank - 1)) return "col";
+    return varies == 1U << (tensor->rank - 2) ? "row" : "full";
+}
+
+static void print_epilogue(const clgemm_problem *problem, cg_text *text) {
+    const cg_epilogue *epilogue = &problem->epilogue;
     if (epilogue->alpha != 1) print_real(text, " alpha=", epilogue->alpha);
     if (epilogue->beta != 0) print_real(text, " beta=", epilogue->beta);
     for (int i = 0; i < epilogue->post_count; i++) {
@@ -82,6 +95,8 @@ static void print_epilogue(const cg_epilogue *epilogue, cg_text *text) {
                        i ? "," : " post=", cg_name_of(cg_post_op_names, (int)post->op));
         if (cg_post_op_parameters(post->op) > 0) print_real(text, ":", post->p);
         if (cg_post_op_parameters(post->op) > 1) print_real(text, ":", post->q);
+        if (cg_is_binary(post->op))
+            cg_text_format(text, ":%s", pattern_of(problem, CG_POST_SLOT + i));
     }
     if (epilogue->rounding != CLGEMM_ROUND_NEAREST)
         cg_text_format(text, " round=%s", cg_name_of(cg_rounding_names, (int)epilogue->rounding));
@@ -103,7 +118,7 @@ static void print_presence(const clgemm_problem *problem, int slot, cg_text *tex
     if (cg_is_quantiser(slot))
         print_sizes(text, name, "", tensor->block, tensor->rank);
     else if (slot == CLGEMM_BIAS)
-        cg_text_add(text, problem->operation == CLGEMM_GEMM ? " bias=col" : " bias=channel");
+        cg_text_format(text, " bias=%s", pattern_of(problem, slot));
     else if (slot == CLGEMM_A_SUMS || slot == CLGEMM_B_SUMS)
         cg_text_format(text, " %s=yes", name);
     if (tensor->alignment != CG_DEFAULT_ALIGNMENT)
@@ -114,7 +129,8 @@ static void print_presence(const clgemm_problem *problem, int slot, cg_text *tex
 // Adds one word that the text so far lacks, and is false when there is none.
 static bool print_correction(const clgemm_problem *problem, const clgemm_problem *read,
                              cg_text *text) {
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
+    for (int i = 0; i < CG_SLOTS; i++) {
+        int slot = cg_slot_in_turn(i);
         const cg_tensor *meant = &problem->tensors[slot];
         const cg_tensor *got = &read->tensors[slot];
         const char *name = cg_slot_name(slot);
@@ -147,7 +163,7 @@ void cg_problem_print(const clgemm_problem *normal, cg_text *text) {
     (normal->operation == CLGEMM_GEMM ? print_gemm : print_conv)(normal, text);
     cg_text_format(text, " type=%s", clgemm_type_name(normal->tensors[CLGEMM_A].type));
     print_math(normal->math, text);
-    print_epilogue(&normal->epilogue, text);
+    print_epilogue(normal, text);
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (normal->tensors[slot].type) print_presence(normal, slot, text);
 

@@ -24,6 +24,11 @@ clgemm_status cg_setting_real(const cg_settings *settings, const char *key, doub
 clgemm_status cg_setting_name(const cg_settings *settings, const char *key, const cg_name *names,
                               int *value);
 
+// The order in which words settle the tensors: D goes before C, which takes its defaults from D.
+static inline int cg_slot_in_turn(int turn) {
+    return turn == CLGEMM_C || turn == CLGEMM_D ? CLGEMM_C + CLGEMM_D - turn : turn;
+}
+
 // Each sets the sizes and strides of A, B and D from the words of its own operation.
 clgemm_status cg_parse_gemm(cg_span words, cg_settings *settings, clgemm_problem *problem);
 clgemm_status cg_parse_conv(cg_span words, cg_settings *settings, clgemm_problem *problem);

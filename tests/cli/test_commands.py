@@ -83,6 +83,16 @@ class Run(ProgramTest):
         again = self.clgemm("run", lines["problem"], "--recipe", lines["recipe"], "--guard")
         self.assertIn(lines["recipe"], again)
 
+    def test_the_problem_is_printed_in_its_own_words(self) -> None:
+        # They are empty, so nothing is compiled. A tensor that lay unlike D would add its strides.
+        gemm = "gemm m=2 n=3 k=4 batch=0 trans=nn type=f32"
+        for problem in (
+            f"{gemm} post=mul:col,add:scalar bias=row",
+            f"{gemm} beta=1 post=add:full bias=full d_strides=0x8x1",
+            "conv batch=0 in=2 out=3 size=4x4 filter=1x1 type=f32 post=mul:channel,add:full",
+        ):
+            self.assertIn(f"problem  {problem}\n", self.clgemm("run", problem))
+
     def test_an_empty_problem_succeeds(self) -> None:
         self.assertIn("passed: 0 of 0", self.clgemm("run", *GEMM, "m=0"))
 
