@@ -13,4 +13,9 @@ foreach(header ${headers})
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_declarations.sh ${folder}
             ${CMAKE_C_COMPILER} -I${PROJECT_SOURCE_DIR}/include -isystem ${OpenCL_INCLUDE_DIR})
   set_tests_properties(frozen_binary_${release} frozen_source_${release} PROPERTIES LABELS quick)
+  if(TARGET clgemm_program)
+    add_test(NAME frozen_commands_${release}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same_commands.sh ${folder} $<TARGET_FILE:clgemm_program>)
+    set_tests_properties(frozen_commands_${release} PROPERTIES LABELS quick)
+  endif()
 endforeach()

@@ -14,9 +14,13 @@ exported libclgemm.so | diff "$lists/libclgemm.symbols" - ||
 exported libclgemm_clblast.so | diff "$lists/libclgemm_clblast.symbols" - ||
     fail "the drop-in's exports differ from libclgemm_clblast.symbols"
 
-grep '^CLGEMM_API' "$SOURCE_DIR/include/clgemm.h" | grep -o 'clgemm_[a-z0-9_]*(' | tr -d '(' |
-    sort | diff - <(cut -d@ -f1 "$lists/libclgemm.symbols" | sort) ||
+declared() { grep '^CLGEMM_API' "$SOURCE_DIR/$1" | grep -o 'clgemm_[a-z0-9_]*(' | tr -d '(' | sort; }
+
+declared include/clgemm.h | diff - <(cut -d@ -f1 "$lists/libclgemm.symbols" | sort) ||
     fail "the header's functions differ from libclgemm.symbols"
+declared tests/frozen/1.0/clgemm.h |
+    diff - <(sed -n 's/@@CLGEMM_1$//p' "$lists/libclgemm.symbols" | sort) ||
+    fail "CLGEMM_1 is not release 1.0; a later function needs a new node in cmake/clgemm.map"
 
 # Sanitizers add their own runtimes.
 ! readelf -d "$BUILD_DIR/libclgemm.so" | grep NEEDED |

@@ -15,7 +15,9 @@
  * - a function that gives text does so as snprintf does: it writes at most `capacity` bytes,
  *   terminator included, and the whole length to `length`. `text` and `length` may each be NULL.
  *
- * Later versions add functions and constants, statuses among them, and change none.
+ * Later versions add functions and constants, statuses among them, and change none. They may change
+ * the kernel that is chosen, the size of the workspace, the last bits of a result, the bytes of a
+ * packed operand, the entries of the binary cache, and the wording of messages.
  */
 #ifndef CLGEMM_H
 #define CLGEMM_H
@@ -124,12 +126,16 @@ typedef enum clgemm_operation {
 } clgemm_operation;
 
 /* C, the bias and post-op operands broadcast over D as in NumPy; so do the batch dimensions of A
- * and B. Scales and zero points cover their owner in blocks. In a convolution, a tensor of rank 1
- * runs along its owner's channels (for filters, the output channels). */
+ * and B. Scales and zero points cover their owner in blocks, and a vector of them runs along n; for
+ * A of a GEMM, give two dimensions. In a convolution, a tensor of rank 1 runs along its owner's
+ * channels (for filters, the output channels).
+ *
+ * C, the bias or a post-op operand may be the same memory as D, if it has D's type and strides,
+ * and is bound to the same cl_mem and offset. No other tensor may overlap an output. */
 typedef enum clgemm_role {
     CLGEMM_A = 0,
     CLGEMM_B = 1,
-    CLGEMM_C = 2, /* may be the same memory as D, with the same type and strides */
+    CLGEMM_C = 2,
     CLGEMM_D = 3,
     CLGEMM_BIAS = 4,
     CLGEMM_A_SCALE = 5,
@@ -141,7 +147,7 @@ typedef enum clgemm_role {
     CLGEMM_A_SUMS = 11,       /* output (batch..., m, 1): the row sums of dequant(A) */
     CLGEMM_B_SUMS = 12,       /* output (batch..., 1, n): the column sums of dequant(B); in
                                  CONV_WEIGHTS, the bias gradient, one value for each channel of dy */
-    CLGEMM_POST_OPERAND = 64, /* plus the position of a binary post-op in the chain */
+    CLGEMM_POST_OPERAND = 64, /* plus the post-op's position in the whole chain; C++ needs a cast */
     /* These are no tensors, and appear in argument lists only. */
     CLGEMM_WORKSPACE = 256,
     CLGEMM_ALPHA = 257,
@@ -218,7 +224,8 @@ CLGEMM_API clgemm_status clgemm_problem_set_scalars(clgemm_problem *problem, dou
 CLGEMM_API clgemm_status clgemm_problem_set_math(clgemm_problem *problem, unsigned math);
 CLGEMM_API clgemm_status clgemm_problem_set_rounding(clgemm_problem *problem,
                                                      clgemm_rounding rounding, uint64_t seed);
-/* Appends to the chain. The operand of a binary post-op is set as a tensor. */
+/* Appends to the chain. The operand of a binary post-op is set as a tensor: in the chain RELU, ADD
+ * its role is CLGEMM_POST_OPERAND + 1. A parameter that the post-op does not use is ignored. */
 CLGEMM_API clgemm_status clgemm_problem_add_post_op(clgemm_problem *problem, clgemm_post_op op,
                                                     double p, double q);
 /* Each array has a value for each of `dims` spatial dimensions. NULL means strides and dilations
@@ -235,16 +242,16 @@ CLGEMM_API clgemm_status clgemm_problem_validate(const clgemm_problem *problem);
 /* Text that clgemm_problem_parse() reads back as the same problem. */
 CLGEMM_API clgemm_status clgemm_problem_text(const clgemm_problem *problem, char *text,
                                              size_t capacity, size_t *length);
-/* The tensor with its rank raised to D's; the arrays take CLGEMM_MAX_RANK values. A role that is
- * not in use gives CLGEMM_NO_TYPE. */
+/* The tensor with its rank raised to D's, and a stride of 0 wherever the size is 1 or less. The
+ * arrays take CLGEMM_MAX_RANK values. A role that is not in use gives CLGEMM_NO_TYPE. */
 CLGEMM_API clgemm_status clgemm_problem_get_tensor(const clgemm_problem *problem, clgemm_role role,
                                                    clgemm_type *type, int *rank, int64_t *sizes,
                                                    int64_t *strides);
 /* The block shape of a scale or zero point, one value for each dimension. */
 CLGEMM_API clgemm_status clgemm_problem_get_block(const clgemm_problem *problem, clgemm_role role,
                                                   int64_t *block);
-/* The bytes that the tensor spans (packed or not, as it is described), its promised alignment, and
- * whether it is bound packed. */
+/* The bytes that the tensor spans before any packing, its promised alignment, and whether it is
+ * bound packed. */
 CLGEMM_API clgemm_status clgemm_problem_get_storage(const clgemm_problem *problem, clgemm_role role,
                                                     size_t *bytes, size_t *alignment, bool *packed);
 CLGEMM_API clgemm_status clgemm_problem_get_operation(const clgemm_problem *problem,
@@ -273,8 +280,9 @@ CLGEMM_API const char *clgemm_role_name(clgemm_role role);
  * replace them, but for a recipe or a self-check that they leave unset. */
 typedef struct clgemm_options clgemm_options;
 
+/* The kernels that are checked. */
 typedef enum clgemm_self_check {
-    CLGEMM_CHECK_NONE = 1,   /* and earlier failures are ignored */
+    CLGEMM_CHECK_NONE = 1,   /* none, and earlier failures are ignored */
     CLGEMM_CHECK_VENDOR = 2, /* those that multiply or load in a vendor's way; the default */
     CLGEMM_CHECK_ALL = 3
 } clgemm_self_check;
@@ -358,8 +366,9 @@ CLGEMM_API clgemm_arg clgemm_arg_integer(clgemm_role role, uint64_t value);
 CLGEMM_API clgemm_status clgemm_plan_create(clgemm_context *context, const clgemm_problem *problem,
                                             const clgemm_options *options, clgemm_plan **plan);
 /* A plan that reads `role` (A or B) as `problem` describes it, and writes its packed form, of
- * `packed_bytes`, to the buffer bound as D. That form serves every problem with the same tensor on
- * the same device and version of the library. */
+ * `packed_bytes`, to the buffer bound as D. It needs no workspace, and leaves scales and zero
+ * points as they are. That form serves every problem with the same tensor on the same device and
+ * version of the library. */
 CLGEMM_API clgemm_status clgemm_plan_create_pack(clgemm_context *context,
                                                  const clgemm_problem *problem, clgemm_role role,
                                                  clgemm_plan **plan, size_t *packed_bytes);
@@ -376,9 +385,9 @@ CLGEMM_API int clgemm_plan_launch_count(const clgemm_plan *plan);
 /* Checks the arguments, then enqueues the work behind the wait list. It never compiles, allocates
  * device memory or blocks. `event`, unless NULL, gets one event for the whole call, which the
  * caller releases. A buffer for a tensor that the problem lacks is refused, unless it is C or NULL;
- * other arguments that the plan does not use are ignored. The queue is not flushed. After
- * CLGEMM_INVALID nothing has been enqueued; after OpenCL has failed, the first steps may have been,
- * and the outputs are undefined. */
+ * other arguments that the plan does not use are ignored, and of two for one role the later holds.
+ * The queue is not flushed. After CLGEMM_INVALID nothing has been enqueued; after OpenCL has
+ * failed, the first steps may have been, and the outputs are undefined. */
 CLGEMM_API clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queue,
                                              const clgemm_arg *args, size_t arg_count,
                                              cl_uint wait_count, const cl_event *wait_list,
@@ -392,7 +401,9 @@ CLGEMM_API clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command
 typedef enum clgemm_order { CLGEMM_ROW_MAJOR = 101, CLGEMM_COL_MAJOR = 102 } clgemm_order;
 typedef enum clgemm_transpose { CLGEMM_NO_TRANS = 111, CLGEMM_TRANS = 112 } clgemm_transpose;
 
-/* C = alpha * op(A) * op(B) + beta * C, as in BLAS. Offsets count elements. */
+/* C = alpha * op(A) * op(B) + beta * C, as in BLAS. Offsets count elements. All three have
+ * `type`, which is neither s32 nor of 4 bits; so an 8-bit C saturates, and mixed types need
+ * clgemm_run(). Messages call the output `d`, as the rest of the library does. */
 CLGEMM_API clgemm_status clgemm_gemm(clgemm_context *context, cl_command_queue queue,
                                      clgemm_type type, clgemm_order order, clgemm_transpose trans_a,
                                      clgemm_transpose trans_b, int64_t m, int64_t n, int64_t k,
@@ -408,8 +419,8 @@ CLGEMM_API clgemm_status clgemm_gemm_batched(
     size_t b_offset, int64_t ldb, int64_t b_stride, double beta, cl_mem c, size_t c_offset,
     int64_t ldc, int64_t c_stride, int64_t batch, cl_uint wait_count, const cl_event *wait_list,
     cl_event *event);
-/* Any problem, with arguments as for clgemm_plan_enqueue(). Without a workspace, or with a NULL
- * one, it uses the context's. */
+/* Any problem, with arguments as for clgemm_plan_enqueue(), whose offsets count bytes. Without a
+ * workspace, or with a NULL one, it uses the context's. */
 CLGEMM_API clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
                                     const clgemm_problem *problem, const clgemm_arg *args,
                                     size_t arg_count, cl_uint wait_count, const cl_event *wait_list,
@@ -473,6 +484,11 @@ CLGEMM_API const char *clgemm_ranking_rejection(const clgemm_ranking *ranking, i
 CLGEMM_API bool clgemm_ranking_suits_device(const clgemm_ranking *ranking, int index);
 CLGEMM_API double clgemm_ranking_nanoseconds(const clgemm_ranking *ranking, int index);
 CLGEMM_API size_t clgemm_ranking_workspace_size(const clgemm_ranking *ranking, int index);
+
+/* The recipe that ranks first, found as planning finds it: faster than by ranking every entry. */
+CLGEMM_API clgemm_status clgemm_recipe(const clgemm_context *context, const clgemm_problem *problem,
+                                       const clgemm_options *options, char *text, size_t capacity,
+                                       size_t *length);
 
 /* The OpenCL C text that planning would compile for the problem's largest product. */
 CLGEMM_API clgemm_status clgemm_source(const clgemm_context *context, const clgemm_problem *problem,

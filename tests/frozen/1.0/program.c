@@ -124,26 +124,65 @@ static void text_forms(void) {
     }
 }
 
-static void overlay_and_profile(void) {
-    static char overlay[4096];
-    FILE *file = fopen("overlay.txt", "rb");
-    EXPECT(file && fread(overlay, 1, sizeof overlay - 1, file) && fclose(file) == 0);
+/* A caller fills its buffers by these. */
+static void layouts_of_the_text_form(void) {
+    static const struct {
+        const char *text;
+        int role;
+        clgemm_type type;
+        int64_t strides[4];
+    } tensors[] = {
+        {"gemm m=2 n=3 k=4 trans=nt type=s8", CLGEMM_B, CLGEMM_S8, {1, 4}},
+        {"gemm m=2 n=3 k=4 ldd=5 type=s8", CLGEMM_D, CLGEMM_S32, {5, 1}},
+        {"gemm m=2 n=3 k=4 order=col type=e4m3 beta=1", CLGEMM_C, CLGEMM_BF16, {1, 2}},
+        {"gemm m=2 n=3 k=4 d_strides=8x1 post=sub", CLGEMM_POST_OPERAND, CLGEMM_F32, {8, 1}},
+        {"gemm m=2 n=3 k=4 trans=nt type=f16 b_scale=2x1", CLGEMM_B_SCALE, CLGEMM_F32, {3, 1}},
+        {"gemm m=2 n=3 k=4 batch=5 a_type=u8 a_zero=row", CLGEMM_A_ZERO, CLGEMM_U8, {0, 1, 0}},
+        {"gemm m=2 n=3 k=4 d_type=u4 d_zero=tensor", CLGEMM_D_ZERO, CLGEMM_U4, {0, 0}},
+        {"conv in=2 out=3 size=4x5 filter=2 layout=nchw", CLGEMM_A, CLGEMM_F32, {0, 20, 5, 1}},
+        {"conv in=2 out=3 size=4x5 filter=2 layout=nhwc", CLGEMM_B, CLGEMM_F32, {8, 1, 4, 2}}};
+    for (size_t i = 0; i < sizeof tensors / sizeof tensors[0]; i++) {
+        clgemm_problem *problem = NULL;
+        clgemm_type type = CLGEMM_NO_TYPE;
+        int64_t strides[CLGEMM_MAX_RANK] = {0};
+        OK(clgemm_problem_parse(tensors[i].text, &problem));
+        OK(clgemm_problem_get_tensor(problem, tensors[i].role, &type, NULL, NULL, strides));
+        expect(type == tensors[i].type &&
+                   memcmp(strides, tensors[i].strides, sizeof tensors[i].strides) == 0,
+               tensors[i].text);
+        clgemm_problem_destroy(problem);
+    }
+}
+
+static clgemm_context *offline_with(const char *path) {
+    char overlay[4096] = "";
+    FILE *file = fopen(path, "rb");
+    EXPECT(file && fread(overlay, 1, sizeof overlay - 1, file) && feof(file) && fclose(file) == 0);
     clgemm_options *options = NULL;
     clgemm_context *offline = NULL;
-    clgemm_problem *problem = NULL;
-    clgemm_ranking *ranking = NULL;
     OK(clgemm_options_create(&options));
     OK(clgemm_options_set_catalog(options, overlay));
     OK(clgemm_context_create_offline("./device.profile", options, &offline));
+    clgemm_options_destroy(options);
+    return offline;
+}
+
+static void overlay_and_profile(void) {
+    clgemm_context_destroy(offline_with("names.txt"));
+    clgemm_context *offline = offline_with("overlay.txt");
+    clgemm_problem *problem = NULL;
+    clgemm_ranking *ranking = NULL;
+    char recipe[1024];
     OK(clgemm_problem_parse("gemm m=64 n=64 k=65536", &problem));
     OK(clgemm_ranking_create(offline, problem, NULL, &ranking));
     EXPECT(strcmp(clgemm_ranking_entry(ranking, 0), "frozen-tile") == 0);
     EXPECT(strstr(clgemm_ranking_recipe(ranking, 0), "split=7") != NULL);
+    OK(clgemm_recipe(offline, problem, NULL, recipe, sizeof recipe, NULL));
+    EXPECT(strcmp(recipe, clgemm_ranking_recipe(ranking, 0)) == 0);
     OK(clgemm_source(offline, problem, NULL, NULL, 0, NULL));
     clgemm_ranking_destroy(ranking);
     clgemm_problem_destroy(problem);
     clgemm_context_destroy(offline);
-    clgemm_options_destroy(options);
 }
 
 int main(void) {
@@ -159,6 +198,7 @@ int main(void) {
     quantised_plan();
     convolution();
     text_forms();
+    layouts_of_the_text_form();
     overlay_and_profile();
     clgemm_context_destroy(context);
     clReleaseCommandQueue(queue);
