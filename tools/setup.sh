@@ -4,7 +4,7 @@ set -euo pipefail
 
 readonly BUILD_PACKAGES=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev libxxhash-dev)
 readonly TEST_PACKAGES=(check libopenblas-dev libdnnl-dev libclblast-dev oclgrind python3-numpy
-    clang pkg-config man-db file)
+    clang make pkg-config man-db file)
 readonly CPU_DRIVER=pocl-opencl-icd
 
 usage() {
