@@ -27,23 +27,11 @@ static int read_shape(const cb_gemm_args *args, cb_product *product) {
     return CL_SUCCESS;
 }
 
-static int check_ld(const cb_matrix *matrix) {
-    return matrix->array.ld < cb_line(matrix) ? cb_invalid_step(matrix->name) : CL_SUCCESS;
-}
-
-static int check_matrices(const cb_product *product) {
-    for (int i = 0; i < CB_MATRICES; i++) {
-        CB_TRY(check_ld(&product->matrices[i]));
-        CB_TRY(cb_product_check_buffer(product, i));
-    }
-    return CL_SUCCESS;
-}
-
 int cb_gemm(cb_gemm_args args, cl_mem temp, cl_command_queue *queue, cl_event *event) {
     cb_product product;
     CB_TRY(read_shape(&args, &product));
     CB_TRY(cb_product_set_scalars(&product, args.alpha, args.beta, 0));
-    CB_TRY(check_matrices(&product));
+    CB_TRY(cb_product_check(&product));
     product.temp = temp;
     return cb_product_run(&product, queue, event);
 }
@@ -54,7 +42,7 @@ int cb_gemm_temp_size(cb_gemm_args args, cl_command_queue *queue, size_t *bytes)
     CB_TRY(read_shape(&args, &product));
     // CLBlast leaves a short leading dimension for the product itself to refuse.
     for (cb_matrix *matrix = product.matrices; matrix < product.matrices + CB_MATRICES; matrix++)
-        if (check_ld(matrix) != CL_SUCCESS) matrix->array.ld = cb_line(matrix);
+        if (cb_check_ld(matrix) != CL_SUCCESS) matrix->array.ld = cb_line(matrix);
     cb_session *session = NULL;
     CB_TRY(cb_session_acquire(queue, &session));
     int code = cb_product_temp_size(&product, session->context, bytes);
@@ -146,7 +134,7 @@ int cb_gemm_batched(cb_gemm_args args, const size_t *const offsets[3], size_t ba
     // Here alone, CLBlast lets the lines of A and B overlap.
     CB_TRY(check_listed_buffers(&call, CB_A));
     CB_TRY(check_listed_buffers(&call, CB_B));
-    CB_TRY(check_ld(&call.shape.matrices[CB_C]));
+    CB_TRY(cb_check_ld(&call.shape.matrices[CB_C]));
     CB_TRY(check_listed_buffers(&call, CB_C));
     return enqueue_in_runs(&call, queue, event);
 }
@@ -161,7 +149,7 @@ int cb_gemm_strided(cb_gemm_args args, const size_t strides[3], size_t batch,
     whole.batch = batch;
     for (int i = 0; i < CB_MATRICES; i++) whole.matrices[i].batch_stride = strides[i];
     CB_TRY(cb_product_set_scalars(&whole, args.alpha, args.beta, 0));
-    CB_TRY(check_matrices(&whole));
+    CB_TRY(cb_product_check(&whole));
     return outputs_nest(&whole) ? cb_product_run(&whole, queue, event)
                                 : enqueue_in_runs(&call, queue, event);
 }

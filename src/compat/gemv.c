@@ -16,10 +16,6 @@ int cb_gemv(cb_gemv_args args, cl_command_queue *queue, cl_event *event) {
                                        {CB_X, args.x, cols, 1, false, 0},
                                        {CB_Y, args.y, outputs, 1, false, 0}}};
     CB_TRY(cb_product_set_scalars(&product, args.alpha, args.beta, 0));
-    for (int i = 0; i < CB_MATRICES; i++) {
-        const cb_matrix *matrix = &product.matrices[i];
-        if (matrix->array.ld < cb_line(matrix)) return cb_invalid_step(matrix->name);
-        CB_TRY(cb_product_check_buffer(&product, i));
-    }
+    CB_TRY(cb_product_check(&product));
     return cb_product_run(&product, queue, event);
 }

@@ -37,6 +37,18 @@ int cb_product_check_buffer(const cb_product *product, int which) {
                            count);
 }
 
+int cb_check_ld(const cb_matrix *matrix) {
+    return matrix->array.ld < cb_line(matrix) ? cb_invalid_step(matrix->name) : CL_SUCCESS;
+}
+
+int cb_product_check(const cb_product *product) {
+    for (int i = 0; i < CB_MATRICES; i++) {
+        CB_TRY(cb_check_ld(&product->matrices[i]));
+        CB_TRY(cb_product_check_buffer(product, i));
+    }
+    return CL_SUCCESS;
+}
+
 static size_t byte_offset(const cb_product *product, int which) {
     return product->matrices[which].array.offset * cb_element_bytes(product->type);
 }

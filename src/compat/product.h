@@ -33,6 +33,9 @@ int cb_product_set_scalars(cb_product *product, const void *alphas, const void *
                            size_t index);
 // Checks a matrix's buffer, unless reference BLAS would not touch it.
 int cb_product_check_buffer(const cb_product *product, int which);
+int cb_check_ld(const cb_matrix *matrix);
+// Both checks, for each matrix in turn.
+int cb_product_check(const cb_product *product);
 // The workspace that serves the product for any scalars.
 int cb_product_temp_size(const cb_product *product, const clgemm_context *context, size_t *bytes);
 // Enqueues a product whose buffers have been checked. `after` and `event` may be NULL.
