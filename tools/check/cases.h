@@ -2,7 +2,7 @@
 #ifndef CLGEMM_TOOL_CASES_H
 #define CLGEMM_TOOL_CASES_H
 
-#include "common/files.h"
+#include "common/text.h"
 
 // Sizes that compile to the same program share a family.
 enum {

@@ -1,7 +1,7 @@
 #include "common/verify.h"
 
-#include "common/files.h"
 #include "common/reference.h"
+#include "common/text.h"
 
 #include <inttypes.h>
 #include <math.h>
