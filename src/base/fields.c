@@ -112,7 +112,9 @@ static void print_value(const cg_field *field, const void *value, cg_text *text)
     case CG_FIELD_SET: print_set(field->names, *(const int *)value, text); break;
     default: {
         const char *quote = strpbrk(value, " \t\v\f#") ? "\"" : "";
-        cg_text_format(text, "%s%s%s", quote, (const char *)value, quote);
+        cg_text_add(text, quote);
+        cg_text_add(text, value);
+        cg_text_add(text, quote);
     }
     }
 }

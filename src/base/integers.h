@@ -20,13 +20,20 @@ static inline int64_t cg_product(int64_t a, int64_t b) {
     return (double)a * (double)b >= (double)CG_HUGE ? CG_HUGE : a * b;
 }
 
-static inline int64_t cg_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+// Intel's processors before Ice Lake take several times longer to divide 64 bits than 32, and
+// selection is mostly division.
+static inline int64_t cg_floor_div(int64_t a, int64_t b) {
+    return ((uint64_t)a | (uint64_t)b) <= UINT32_MAX ? (uint32_t)a / (uint32_t)b : a / b;
+}
+
+static inline int64_t cg_remainder(int64_t a, int64_t b) { return a - cg_floor_div(a, b) * b; }
+static inline int64_t cg_ceil_div(int64_t a, int64_t b) { return cg_floor_div(a + b - 1, b); }
 static inline int64_t cg_round_up(int64_t a, int64_t b) { return cg_ceil_div(a, b) * b; }
 static inline bool cg_is_power_of_two(int64_t a) { return a > 0 && (a & (a - 1)) == 0; }
 
 static inline int64_t cg_gcd(int64_t a, int64_t b) {
     while (b != 0) {
-        int64_t rest = a % b;
+        int64_t rest = cg_remainder(a, b);
         a = b;
         b = rest;
     }

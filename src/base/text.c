@@ -109,7 +109,11 @@ void cg_text_free(cg_text *text) {
 clgemm_status cg_text_deliver(cg_text *text, char *out, size_t capacity, size_t *length) {
     clgemm_status status = cg_text_status(text);
     if (status == CLGEMM_SUCCESS) {
-        if (out && capacity) snprintf(out, capacity, "%s", cg_text_string(text));
+        if (out && capacity) {
+            size_t fitting = text->length < capacity ? text->length : capacity - 1;
+            memcpy(out, cg_text_string(text), fitting);
+            out[fitting] = '\0';
+        }
         if (length) *length = text->length;
     }
     cg_text_free(text);

@@ -78,9 +78,10 @@ static int most_cols(const draft *d) {
 }
 
 static int most_rows(const draft *d, int cols) {
-    int64_t fitting = CG_PACKED_SUM_BYTES / d->factor_bytes / cg_round_up(cols, d->panel);
-    int rows = (int)cg_min(fitting, MOST_TILE);
-    return d->form == CG_CPU_ROWS ? d->strip : rows - rows % d->strip;
+    if (d->form == CG_CPU_ROWS) return d->strip;
+    int64_t row_bytes = cg_round_up(cols, d->panel) * d->factor_bytes;
+    int rows = (int)cg_min(cg_floor_div(CG_PACKED_SUM_BYTES, row_bytes), MOST_TILE);
+    return rows - rows % d->strip;
 }
 
 // The kernel shares an axis evenly among its tiles, in whole units.
@@ -99,7 +100,7 @@ static double busiest_core(const draft *d, int rows, int cols) {
         cg_cpu_tile_work(&d->prices, cg_min(rows, length[CG_M]), cg_min(cols, length[CG_N]));
     double sum = (work.multiplies + work.loads) * (double)length[CG_K];
     double whole = (double)cg_ceil_div(tiles, units) * (sum + work.stores);
-    int64_t parts = d->design->recipe.split == 1 ? 1 : units / tiles;
+    int64_t parts = d->design->recipe.split == 1 ? 1 : cg_floor_div(units, tiles);
     if (parts < 2) return whole;
     double joining = JOIN_LAUNCH + (double)JOIN_VECTOR * rows * cols / d->prices.lanes;
     return fmin(whole, sum / (double)parts + work.stores + joining);
@@ -116,14 +117,21 @@ static void fit_tile(const draft *d, int *tile) {
     int units = d->facts->units;
     int64_t fewest = cg_ceil_div(length[CG_N], d->form == CG_CPU_PIXELS ? PLANES : most_cols(d));
     double best = 0;
+    int cols = 0;
     for (int64_t more = 0; more <= units; more += 1 + more / 4) {
-        int cols = even_share(length[CG_N], fewest + more, d->prices.lanes);
+        int wider = cols;
+        cols = even_share(length[CG_N], fewest + more, d->prices.lanes);
+        if (cols == wider) continue;
         int64_t across = cg_product(cg_ceil_div(length[CG_N], cols), length[CG_BATCH]);
         int64_t down = cg_ceil_div(length[CG_M], most_rows(d, cols));
-        int64_t filling = cg_max(cg_round_up(cg_product(across, down), units) / across, down);
+        int64_t filling =
+            cg_max(cg_floor_div(cg_round_up(cg_product(across, down), units), across), down);
         const int64_t tries[] = {down, filling, filling + 1};
+        int rows = 0;
         for (int i = 0; i < CG_COUNT(tries); i++) {
-            int rows = even_share(length[CG_M], tries[i], d->strip);
+            int taller = rows;
+            rows = even_share(length[CG_M], tries[i], d->strip);
+            if (rows == taller) continue;
             double work = busiest_core(d, rows, cols);
             if (best > 0 && work >= worth_more_tiles * best) continue;
             best = work;

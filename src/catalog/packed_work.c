@@ -85,6 +85,11 @@ static double store_price(const cg_contraction *contraction, cg_cpu_form form, i
     return STORE + fmin(broken - 1, 1) * STORE_LANE * lanes;
 }
 
+// How often something that happens once in `stretch` values of k does so for each.
+static double once_in(const cg_cpu_prices *prices, int64_t stretch) {
+    return (double)cg_ceil_div(prices->depth, stretch) / (double)prices->depth;
+}
+
 cg_cpu_prices cg_cpu_prices_of(const cg_traits *traits, const cg_design *design) {
     const cg_contraction *contraction = traits->contraction;
     const cg_recipe *recipe = &design->recipe;
@@ -98,6 +103,8 @@ cg_cpu_prices cg_cpu_prices_of(const cg_traits *traits, const cg_design *design)
         .a_is_in_place = form == CG_CPU_PANELS && cg_cpu_a_is_in_place(contraction, design),
         .inputs = {reading_of(traits, design, CLGEMM_A), reading_of(traits, design, CLGEMM_B)},
         .store = store_price(contraction, form, recipe->lanes)};
+    prices.runs = once_in(&prices, prices.lanes);
+    prices.lines = once_in(&prices, LONGEST_LINE);
     if (form == CG_CPU_CHANNELS)
         prices.inputs[CLGEMM_A].vector = cg_is_adjacent(contraction, CLGEMM_A, CG_N)
                                              ? CHANNEL_STEP
@@ -109,23 +116,16 @@ static double vectors_in(const cg_cpu_prices *prices, int64_t elements) {
     return (double)cg_ceil_div(elements, prices->lanes);
 }
 
-// How often something that happens once in `stretch` values of k does so for each.
-static double once_in(const cg_cpu_prices *prices, int64_t stretch) {
-    return (double)cg_ceil_div(prices->depth, stretch) / (double)prices->depth;
-}
-
 // For each value of k, where an input's rows are taken `together` at a time.
 static double packing(const cg_cpu_prices *prices, int input, int64_t rows, int64_t together) {
     const cg_cpu_reading *reading = &prices->inputs[input];
     double times = (double)cg_ceil_div(rows, together);
-    double squares = vectors_in(prices, rows) * once_in(prices, prices->lanes);
+    double squares = vectors_in(prices, rows) * prices->runs;
     double turning = reading->k_major == (input == CLGEMM_A) ? 0 : TRANSPOSE * prices->lanes;
     if (reading->k_major)
-        return once_in(prices, prices->lanes) *
-                   ((double)rows * (reading->vector + PACK) + times * reading->run) +
-               once_in(prices, LONGEST_LINE) * (double)rows * reading->line + squares * turning;
-    return vectors_in(prices, rows) *
-               (reading->vector + PACK + once_in(prices, LONGEST_LINE) * reading->run) +
+        return prices->runs * ((double)rows * (reading->vector + PACK) + times * reading->run) +
+               prices->lines * (double)rows * reading->line + squares * turning;
+    return vectors_in(prices, rows) * (reading->vector + PACK + prices->lines * reading->run) +
            times * reading->line + squares * turning;
 }
 
@@ -133,28 +133,27 @@ static void count_panels(const cg_cpu_prices *prices, int64_t rows, int64_t cols
                          cg_cpu_work *work) {
     double strips = (double)cg_ceil_div(rows, prices->strip);
     int64_t vectors = cg_ceil_div(cols, prices->lanes);
-    int64_t panels = vectors / prices->panel_vectors;
-    int64_t edge = vectors % prices->panel_vectors * prices->strip;
+    int64_t panels = cg_floor_div(vectors, prices->panel_vectors);
+    int64_t edge = (vectors - panels * prices->panel_vectors) * prices->strip;
     int64_t padded = cg_round_up(rows, cg_max(prices->strip / 3, 1));
     work->multiplies = (double)(padded * panels * prices->panel_vectors) +
                        (edge ? strips * (double)cg_max(edge, SHORTEST_STEP) : 0);
-    work->loads =
-        strips * once_in(prices, LONGEST_LINE) * (double)(STRIP + PATCH * (panels + (edge > 0))) +
-        packing(prices, CLGEMM_B, cols, LONGEST_LINE) +
-        (prices->a_is_in_place ? 0 : packing(prices, CLGEMM_A, rows, CG_PACKED_ROWS));
+    work->loads = strips * prices->lines * (double)(STRIP + PATCH * (panels + (edge > 0))) +
+                  packing(prices, CLGEMM_B, cols, LONGEST_LINE) +
+                  (prices->a_is_in_place ? 0 : packing(prices, CLGEMM_A, rows, CG_PACKED_ROWS));
 }
 
 static void count_rows(const cg_cpu_prices *prices, int64_t rows, int64_t cols, cg_cpu_work *work) {
     const cg_cpu_reading *b = &prices->inputs[CLGEMM_B];
-    double runs = once_in(prices, prices->lanes);
-    double vectors = b->k_major ? (double)cols * runs : vectors_in(prices, cols);
+    double vectors = b->k_major ? (double)cols * prices->runs : vectors_in(prices, cols);
     // Listed runs are taken one column at a time, so each multiply-add waits for the last.
     work->multiplies = vectors * (b->k_major && b->run > 0 ? SHORTEST_STEP : prices->strip);
     work->loads = vectors * b->vector + packing(prices, CLGEMM_A, rows, prices->strip);
     if (b->k_major)
-        work->loads += runs * b->run + once_in(prices, CG_STREAMED_BYTES / 4 / prices->strip) *
-                                           (double)cg_round_up(cols, prices->lanes) *
-                                           (ADD_LANES * (double)rows + b->line);
+        work->loads +=
+            prices->runs * b->run + once_in(prices, CG_STREAMED_BYTES / 4 / prices->strip) *
+                                        (double)cg_round_up(cols, prices->lanes) *
+                                        (ADD_LANES * (double)rows + b->line);
     else
         work->loads += vectors * (LOAD + once_in(prices, LINES_FOR_A_RUN) * b->run) + b->line;
 }
@@ -169,13 +168,12 @@ static void count_groups(const cg_cpu_prices *prices, int64_t rows, int64_t cols
                                                       : strips * (PIXEL + panels * LINE);
     work->multiplies = vectors;
     work->loads = vectors * (a->vector - LISTED_READ) + strips * panels * LISTED_READ + a->line +
-                  once_in(prices, LONGEST_LINE) * each_block +
-                  packing(prices, CLGEMM_B, cols, LONGEST_LINE);
+                  prices->lines * each_block + packing(prices, CLGEMM_B, cols, LONGEST_LINE);
 }
 
 cg_cpu_work cg_cpu_tile_work(const cg_cpu_prices *prices, int64_t rows, int64_t cols) {
-    int64_t edge = cols % prices->lanes;
-    int64_t whole = cols / prices->lanes;
+    int64_t whole = cg_floor_div(cols, prices->lanes);
+    int64_t edge = cols - whole * prices->lanes;
     cg_cpu_work work = {.stores = (double)rows * ((double)whole * prices->store +
                                                   (double)(edge ? STORE + STORE_LANE * edge : 0))};
     bool has_groups = prices->form == CG_CPU_CHANNELS || prices->form == CG_CPU_PIXELS;

@@ -26,6 +26,7 @@ typedef struct {
     cg_cpu_form form;
     int lanes, strip, panel_vectors;
     int64_t depth;
+    double runs, lines; // that start, for each value of k
     bool a_is_in_place;
     cg_cpu_reading inputs[2];
     double store; // of one vector
