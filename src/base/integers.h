@@ -23,7 +23,8 @@ static inline int64_t cg_product(int64_t a, int64_t b) {
 // Intel's processors before Ice Lake take several times longer to divide 64 bits than 32, and
 // selection is mostly division.
 static inline int64_t cg_floor_div(int64_t a, int64_t b) {
-    return ((uint64_t)a | (uint64_t)b) <= UINT32_MAX ? (uint32_t)a / (uint32_t)b : a / b;
+    bool are_short = (uint64_t)a <= UINT32_MAX && (uint64_t)b <= UINT32_MAX;
+    return are_short ? (uint32_t)a / (uint32_t)b : a / b;
 }
 
 static inline int64_t cg_remainder(int64_t a, int64_t b) { return a - cg_floor_div(a, b) * b; }
