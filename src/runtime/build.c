@@ -1,5 +1,6 @@
 #include "runtime/build.h"
 
+#include "base/embedded.h"
 #include "runtime/opencl.h"
 
 #include <stdio.h>
@@ -15,6 +16,28 @@ cg_hash cg_program_key(const cg_device *device, const cg_step *step) {
     return key;
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_pocl(const cg_facts *facts) {
+    return facts->kind == CG_KIND_CPU &&
+           (starts_with(facts->name, "pthread") || starts_with(facts->name, "cpu-"));
+}
+
+// See cl/cpu/builtins.cl.
+static bool has_slow_header(const cg_facts *facts) {
+    return is_pocl(facts) && starts_with(facts->driver, "3.");
+}
+
+static cl_int build_without_header(const cg_device *device, cl_program program,
+                                   const cg_step *step) {
+    static const char skipping[] = "-D_OPENCL_H_ -DSKIPS_OPENCL_HEADER"; // the first is its guard
+    char options[sizeof step->options + sizeof skipping];
+    snprintf(options, sizeof options, "%s %s", step->options, skipping);
+    return clBuildProgram(program, 1, &device->id, options, NULL, NULL);
+}
+
 static clgemm_status report_build_log(const cg_device *device, cl_program program, cl_int code) {
     size_t bytes = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
@@ -25,11 +48,9 @@ static clgemm_status report_build_log(const cg_device *device, cl_program progra
     return CLGEMM_BUILD_FAILED;
 }
 
-// Takes over `made`, the result of a call that set `code`.
-static clgemm_status compile(const cg_device *device, cl_program made, cl_int code,
-                             const char *options, cl_program *program) {
-    CG_TRY(cg_opencl(code, "to create a program"));
-    code = clBuildProgram(made, 1, &device->id, options, NULL, NULL);
+// Takes over `made`, whose build gave `code`.
+static clgemm_status keep_if_built(const cg_device *device, cl_program made, cl_int code,
+                                   cl_program *program) {
     if (code == CL_SUCCESS) {
         *program = made;
         return CLGEMM_SUCCESS;
@@ -42,10 +63,22 @@ static clgemm_status compile(const cg_device *device, cl_program made, cl_int co
 
 static clgemm_status from_source(const cg_device *device, const cg_step *step,
                                  cl_program *program) {
-    const char *source = step->source.data;
-    cl_int code = CL_SUCCESS;
-    cl_program made = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
-    return compile(device, made, code, step->options, program);
+    bool skips_header = has_slow_header(&device->facts);
+    cg_text source = {0};
+    if (skips_header)
+        cg_text_format(&source, "%s#line 1\n", cg_embedded_text("cl/cpu/builtins.cl"));
+    cg_text_add(&source, step->source.data);
+    const char *text = source.data;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    cl_program made =
+        source.failed ? NULL : clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
+    cg_text_free(&source);
+    CG_TRY(cg_opencl(code, "to create a program"));
+    if (skips_header) code = build_without_header(device, made, step);
+    // Another release of its compiler may keep more in the header than declarations.
+    if (!skips_header || code == CL_BUILD_PROGRAM_FAILURE)
+        code = clBuildProgram(made, 1, &device->id, step->options, NULL, NULL);
+    return keep_if_built(device, made, code, program);
 }
 
 static clgemm_status from_binary(const cg_device *device, const cg_step *step,
@@ -54,7 +87,9 @@ static clgemm_status from_binary(const cg_device *device, const cg_step *step,
     cl_int code = CL_SUCCESS;
     cl_program made = clCreateProgramWithBinary(device->context, 1, &device->id, &binary->length,
                                                 &bytes, NULL, &code);
-    return compile(device, made, code, step->options, program);
+    CG_TRY(cg_opencl(code, "to create a program"));
+    code = clBuildProgram(made, 1, &device->id, step->options, NULL, NULL);
+    return keep_if_built(device, made, code, program);
 }
 
 // A program has a binary for each device of its context, though it was built for one.
@@ -106,11 +141,6 @@ static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
         CG_TRY(cg_text_status(ptx));
     }
     return CLGEMM_SUCCESS;
-}
-
-static bool is_pocl(const cg_facts *facts) {
-    return facts->kind == CG_KIND_CPU && (strncmp(facts->name, "pthread", strlen("pthread")) == 0 ||
-                                          strncmp(facts->name, "cpu-", strlen("cpu-")) == 0);
 }
 
 // PoCL 3.1 aborts if a kernel gets a wider grid than ever before while another queue runs it. So
