@@ -21,7 +21,7 @@ INLINE bool is_in_part(int i, int rows, int vectors) {
 }
 
 // `rows` and `vectors` are constants.
-INLINE void keep_patch(const Block *block, Vector *sums, int rows, int vectors, Vector *patch) {
+INLINE_RAW void keep_patch(const Block *block, Vector *sums, int rows, int vectors, Vector *patch) {
     if (!block->is_first) {
         FOR_EACH (i, PATCH_VECTORS) {
             if (is_in_part(i, rows, vectors)) sums[i] = vector_add(sums[i], patch[i]);

@@ -59,7 +59,7 @@ INLINE void this_pack_runs(const Call *call, Area area, int start, int count, Ve
     }
 }
 
-INLINE void this_pack(const Call *call, Area area, Vector *block) {
+INLINE_RAW void this_pack(const Call *call, Area area, Vector *block) {
     int runs = vectors_in(THIS_K_MAJOR ? area.depth : area.rows);
     ROLLED for (int r = 0; r < runs; r += RUNS_AT_ONCE) {
         this_pack_runs(call, area, r * LANES, min(runs - r, (int)RUNS_AT_ONCE), block);

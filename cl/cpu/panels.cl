@@ -19,7 +19,7 @@ INLINE int block_depth(const Tile *tile) {
     return round_up((tile->depth - 1) / ((tile->depth - 1) / deepest + 1) + 1, LANES);
 }
 
-INLINE void multiply_tile(const Call *call, const Work *work, int group) {
+INLINE_RAW void multiply_tile(const Call *call, const Work *work, int group) {
     // A patch may be wider than the lines of a narrow panel, and read past the last.
     Vector sums[SUM_VECTORS], panels[B_BLOCK_VECTORS + PANEL_VECTORS];
     Strips strips;

@@ -9,18 +9,24 @@ typedef const wide_t *StripRow;
 
 enum { TURN_STEPS = PANEL_VECTORS >= 4 ? 2 : 4 }; // of k, in one turn of the loop
 
-INLINE void multiply_step(const StripRow *strip, long k, const Vector *line, int rows, int vectors,
-                          Vector *sums) {
-    FOR_EACH (i, PATCH_VECTORS) {
-        if (is_in_part(i, rows, vectors))
-            sums[i] =
-                vector_multiply_add(strip[i / PANEL_VECTORS][k], line[i % PANEL_VECTORS], sums[i]);
+INLINE_RAW void multiply_step(const StripRow *strip, long k, const Vector *line, int rows,
+                              int vectors, Vector *sums) {
+    Vector b[PANEL_VECTORS];
+    FOR_EACH (v, PANEL_VECTORS) {
+        if (v < vectors) b[v] = line[v];
+    }
+    FOR_EACH (r, STRIP_ROWS) {
+        if (r >= rows) continue;
+        Vector a = strip[r][k], *row = sums + r * PANEL_VECTORS;
+        FOR_EACH (v, PANEL_VECTORS) {
+            if (v < vectors) row[v] = vector_multiply_add(a, b[v], row[v]);
+        }
     }
 }
 
 // `rows` and `vectors` are constants.
-INLINE void multiply_part(const StripRow *strip, const Block *block, const Vector *panel, int rows,
-                          int vectors, Lookahead *ahead, Vector *patch) {
+INLINE_RAW void multiply_part(const StripRow *strip, const Block *block, const Vector *panel,
+                              int rows, int vectors, Lookahead *ahead, Vector *patch) {
     Vector sums[PATCH_VECTORS];
     FOR_EACH (i, PATCH_VECTORS) sums[i] = 0;
     long pitch = vectors == PANEL_VECTORS && PANEL_VECTORS <= 4 ? PANEL_VECTORS : block->pitch;
@@ -57,8 +63,8 @@ DEFINE_PART(multiply_third, STRIP_ROWS / 3, PANEL_VECTORS)
 DEFINE_PART(multiply_two_thirds, STRIP_ROWS * 2 / 3, PANEL_VECTORS)
 DEFINE_PART(multiply_whole, STRIP_ROWS, PANEL_VECTORS)
 
-INLINE void multiply_patch(const StripRow *strip, const Block *block, const Vector *panel, int rows,
-                           int vectors, Lookahead *ahead, Vector *patch) {
+INLINE_RAW void multiply_patch(const StripRow *strip, const Block *block, const Vector *panel,
+                               int rows, int vectors, Lookahead *ahead, Vector *patch) {
     if (!block->is_first)
         FOR_EVERY (byte, PATCH_VECTORS * sizeof(Vector), LINE_BYTES)
             fetch_ahead((size_t)patch + byte);

@@ -1,7 +1,7 @@
 // For a few rows, where each element of B is used too seldom to be worth packing. The tile is one
 // strip, and its sums stay in the first cache.
 
-INLINE void multiply_tile(const Call *call, const Work *work, int group) {
+INLINE_RAW void multiply_tile(const Call *call, const Work *work, int group) {
     Vector sums[ROW_VECTORS][STRIP_ROWS], a_block[A_BLOCK_ROWS * A_BLOCK_PITCH];
     Tile tile = tile_of(call, work);
     ROLLED for (int v = 0; v * LANES < tile.cols; v++) FOR_EACH (r, STRIP_ROWS) sums[v][r] = 0;

@@ -79,8 +79,8 @@ INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows,
 #endif
 }
 
-INLINE void store_column(const Call *call, const Work *work, const Tile *tile, int row, int col,
-                         const Vector *sums, int pitch) {
+INLINE_RAW void store_column(const Call *call, const Work *work, const Tile *tile, int row, int col,
+                             const Vector *sums, int pitch) {
     int rows = min(tile->rows - row, (int)STRIP_ROWS);
     if (!JOINS || work->split == WHOLE) {
         finish_column(call, tile, row, rows, col, sums, pitch);

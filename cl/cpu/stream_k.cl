@@ -75,8 +75,8 @@ INLINE Vector add_lanes(Products products, int row) {
     return level[0];
 }
 
-INLINE void add_block(const Call *call, const Tile *tile, int k, int depth, const Vector *a_block,
-                      Vector sums[][STRIP_ROWS]) {
+INLINE_RAW void add_block(const Call *call, const Tile *tile, int k, int depth,
+                          const Vector *a_block, Vector sums[][STRIP_ROWS]) {
     b_Run runs[BLOCK_DEPTH / LANES];
     int first = whole_runs(depth), end = vectors_in(depth);
     ROLLED for (int i = first; i < end; i++) b_find_run(call, tile->batch, k + i * LANES, &runs[i]);

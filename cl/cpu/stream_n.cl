@@ -28,8 +28,8 @@ INLINE void add_lines(const Call *call, const Tile *tile, int k, int count, cons
     }
 }
 
-INLINE void add_block(const Call *call, const Tile *tile, int k, int depth, const Vector *a_block,
-                      Vector sums[][STRIP_ROWS]) {
+INLINE_RAW void add_block(const Call *call, const Tile *tile, int k, int depth,
+                          const Vector *a_block, Vector sums[][STRIP_ROWS]) {
     ROLLED for (int j = 0; j < depth; j += STREAMS) {
         add_lines(call, tile, k + j, min(depth - j, (int)STREAMS), (const wide_t *)a_block + j,
                   sums);

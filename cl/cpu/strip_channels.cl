@@ -30,8 +30,8 @@ INLINE void multiply_channels(const Call *call, int batch, const Block *block, c
     }
 }
 
-INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
-                           int row, Vector *patches) {
+INLINE_RAW void multiply_strip(const Call *call, const Tile *tile, const Block *block,
+                               Strips *strips, int row, Vector *patches) {
     enum { PIXELS_AHEAD = 4 };
     a_Part pixel = a_row_part(call, tile->batch, tile->row + row);
     ROLLED for (int p = 0; p * PANEL_COLS < tile->cols; p++) {

@@ -19,8 +19,8 @@ INLINE void add_tap(const Call *call, const a_Run *run, a_Part tap, int col, con
     }
 }
 
-INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
-                           int row, Vector *patches) {
+INLINE_RAW void multiply_strip(const Call *call, const Tile *tile, const Block *block,
+                               Strips *strips, int row, Vector *patches) {
     a_Run run;
     a_find_run(call, tile->batch, tile->row + row, &run);
     a_Quantisers quantisers = a_quantisers(call, tile->batch, 0, 0);

@@ -16,8 +16,8 @@ typedef struct {
 
 INLINE void start_block(const Call *call, const Block *block, Strips *strips) {}
 
-INLINE void find_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
-                       int row, StripRow *strip) {
+INLINE_RAW void find_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
+                           int row, StripRow *strip) {
     int rows = tile->rows - row;
 #if A_IN_PLACE
     FOR_EACH (r, STRIP_ROWS) {
@@ -59,8 +59,8 @@ INLINE void look_ahead(const Call *call, const Tile *tile, const Block *block, i
     if (share >= 0) b_look_at(call, b_area(next, next->k, next->depth), share, shares, ahead);
 }
 
-INLINE void multiply_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
-                           int row, Vector *patches) {
+INLINE_RAW void multiply_strip(const Call *call, const Tile *tile, const Block *block,
+                               Strips *strips, int row, Vector *patches) {
     enum { FEWEST_TURNS = 32 }; // that can hide a miss
     StripRow strip[STRIP_ROWS];
     find_strip(call, tile, block, strips, row, strip);

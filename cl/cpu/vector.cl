@@ -4,7 +4,16 @@
 // CPUs unroll only what must stay in registers, keep other loops as written (ROLLED), and avoid the
 // built-in functions that PoCL expands lane by lane: vload, vstore, shuffle and convert.
 
+// PoCL optimises an INLINE function by itself, and again in each of its callers. For a long one
+// that only passes work on, or whose arguments are constants, the first time is wasted, and
+// INLINE_RAW spares it. Only INLINE_RAW and APART functions may call one: others do not inline it.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define APART static __attribute__((noinline, flatten))
+#define INLINE_RAW static __attribute__((optnone, flatten))
+#else
 #define APART static __attribute__((noinline))
+#define INLINE_RAW INLINE
+#endif
 #define VECTOR_OF(type) JOIN(type, LANES)
 #define REINTERPRET(type, vector) JOIN(as_, VECTOR_OF(type))(vector)
 #ifdef __clang__
