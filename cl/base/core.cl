@@ -79,7 +79,7 @@ typedef struct {
 typedef struct {
     int count, height;
     Divisor width, per_image;
-} Strips;
+} StripGrid;
 
 // See totals/lines.cl.
 typedef struct {
@@ -91,7 +91,7 @@ typedef struct {
 typedef struct {
     Axis batch, m, n, k;
     Schedule schedule;
-    Strips strips;
+    StripGrid strips;
     Totals a_totals, b_totals;
     offset_t phases[PHASES][PHASE_VALUES];
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];

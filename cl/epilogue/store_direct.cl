@@ -31,8 +31,8 @@ INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, in
         Place places[TOGETHER];
         FOR_EACH (i, TOGETHER) {
             int at = part * PART_RUNS + first + i, r = at / ACC_RUNS, run = at % ACC_RUNS;
-            places[i] =
-                (Place){work->batch, result_row(call, work, item, r), work->col + acc_col(item, run)};
+            places[i] = (Place){work->batch, result_row(call, work, item, r),
+                                work->col + acc_col(item, run)};
             finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);
         }
         FOR_EACH (i, TOGETHER) write_run(call, places[i], values[i]);

@@ -9,7 +9,8 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
         ulong line = at / call.n.length;
         ulong matrix = line / call.m.length;
         enter_phase(&call, matrix / call.batch.length);
-        Place place = {PHASES > 1 ? matrix % call.batch.length : matrix, line % call.m.length, at % call.n.length};
+        Place place = {PHASES > 1 ? matrix % call.batch.length : matrix, line % call.m.length,
+                       at % call.n.length};
         a_Part a_row = a_row_part(&call, place.batch, place.row);
         b_Part b_row = b_row_part(&call, place.batch, place.col);
         acc_t sum = 0;

@@ -18,7 +18,7 @@ typedef struct {
 } Strip;
 
 INLINE Strip strip_at(const Call *call, int number) {
-    const Strips *strips = &call->strips;
+    const StripGrid *strips = &call->strips;
     int line = quotient(number, strips->width), image = quotient(line, strips->per_image);
     int x = number - line * strips->width.value;
     int y = (line - image * strips->per_image.value) * STRIP_PIXELS;
@@ -58,5 +58,6 @@ INLINE void load_column(Column *column, const Call *call, Strip strip, a_Part pi
 // The products of one run of channels.
 INLINE void multiply_run(acc_t *sums, const a_Loaded *a, const Bits *b) {
     Bits factors = a_factors(a, 0);
-    FOR_EACH (e, ACC_RUN) sums[e] = multiply_add(get_factor(&factors, e), get_factor(b, e), sums[e]);
+    FOR_EACH (e, ACC_RUN)
+        sums[e] = multiply_add(get_factor(&factors, e), get_factor(b, e), sums[e]);
 }

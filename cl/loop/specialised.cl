@@ -88,7 +88,8 @@ INLINE void write_low_plane(local uchar *tile, int bytes, int item) {
         }
         FOR_EACH (i, TOGETHER) {
             if (first + i < bytes / PASS_BYTES)
-                low[(first + i) * SPLITTERS] = values[i] - as_float4(as_uint4(values[i]) & TF32_BITS);
+                low[(first + i) * SPLITTERS] =
+                    values[i] - as_float4(as_uint4(values[i]) & TF32_BITS);
         }
     }
 }
@@ -124,7 +125,7 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
             barrier_await(full_barrier(memory, ring.stage), ring.phase);
             // A producer that fenced would wait for its loads.
             if (TMA_FEEDS < 2) publish_local_writes();
-            mma_step(sums, tiles, tiles + B_START, item, 0);
+            mma_step(sums, tiles, tiles + B_START, item);
             if (releases && (!MMA_STEPS_IN_FLIGHT || step > work.step))
                 barrier_arrive(empty_barrier(memory, MMA_STEPS_IN_FLIGHT ? previous : ring.stage));
             previous = ring.stage;

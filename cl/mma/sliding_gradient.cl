@@ -1,5 +1,5 @@
-// A weights pass by strips. Each slice takes a strip at each step, and each of its lanes a column of
-// the taps. Both inputs go straight to registers.
+// A weights pass by strips. Each slice takes a strip at each step, and each of its lanes a column
+// of the taps. Both inputs go straight to registers.
 
 INLINE void add_strip(const Call *call, const Work *work, acc_t *sums, Strip strip, uint item) {
     int channel = work->col + acc_col(item, 0);
@@ -10,9 +10,9 @@ INLINE void add_strip(const Call *call, const Work *work, acc_t *sums, Strip str
     FOR_EACH (p, STRIP_PIXELS) {
         b_Part pixel = b_k_part(call, pixel_of(call, strip, p));
         FOR_EACH (run, ACC_RUNS)
-            b[p][run] =
-                b_fetch_at(call, work->batch, b_row_part(call, work->batch, channel + run * ACC_RUN),
-                           pixel, p < strip.pixels);
+            b[p][run] = b_fetch_at(call, work->batch,
+                                   b_row_part(call, work->batch, channel + run * ACC_RUN), pixel,
+                                   p < strip.pixels);
     }
     issue_loads();
     FOR_EACH (p, STRIP_PIXELS) {

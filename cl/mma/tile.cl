@@ -5,7 +5,9 @@
 //   mma_read(&fragments, a_tile, b_tile, item, slice, k)   MMA_K of the slice's SLICE_K, from k
 //   mma_multiply(sums, &fragments)
 // wgmma, which reads the tiles by itself, has mma_step() in place of the last two.
-// `item` counts within a slice. This file has what all of them share.
+// `item` counts within a slice. A part may also define READS_AHEAD (staged.cl), KERNEL_ATTRIBUTES
+// and OWN_ITEM (uniform.cl), and UNROLLS_LONG_LOOPS and PLACES_ROWS (store_direct.cl), whose
+// defaults are in those files. This one has what all of them share.
 
 enum {
     ACCUMULATORS = ACC_ROWS * ACC_RUNS * ACC_RUN,

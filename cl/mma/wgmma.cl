@@ -25,8 +25,7 @@ INLINE void finish_adding(acc_t *sums, int item) {
 
 // The unit's own sums are short of bits, so they last one step and are then added in full f32. With
 // two planes, the small products go first; low times low is below f32's precision.
-INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
-                     int slice) {
+INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
     fresh_t fresh[BLOCK_SUMS];
     FOR_EACH (block, BLOCKS_M) {
@@ -49,8 +48,7 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
 
 INLINE void mma_drain(acc_t *sums) {}
 #else
-INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item,
-                     int slice) {
+INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item) {
     wgmma_begin();
     FOR_EVERY (k, TILE_K, MMA_K) {
         FOR_EACH (block, BLOCKS_M)

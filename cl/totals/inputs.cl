@@ -1,5 +1,6 @@
-// Every work-item of a product's kernel calls add_up_inputs() first, while local memory is free, and
-// each of a joining kernel calls join_totals(). lines.cl comes before this for each input with sums.
+// Every work-item of a product's kernel calls add_up_inputs() first, while local memory is free,
+// and each of a joining kernel calls join_totals(). lines.cl comes before this for each input with
+// sums.
 
 #define HAS_TOTALS (HAS_A_SUMS || HAS_B_SUMS)
 

@@ -15,13 +15,13 @@ typedef struct {
     double f64_rate;    // likewise
     double matrix_rate; // likewise, in f16 on matrix hardware
     double matrix_f64_rate;
-    double cache_rate; // bytes a nanosecond from the cache, for the whole device
-    double store_rate; // bytes of results a nanosecond from one unit
-    double partial_rate,
-        join_rate;    // likewise of partial sums: in the product, and in a joining step
-    double pack_rate; // bytes of an input packed in a nanosecond
-    double line_ns;   // of a unit, for each line of the cache that it asks for
-    double fill_ns;   // for each line outside an input, which the copy engine fills with zeros
+    double cache_rate;   // bytes a nanosecond from the cache, for the whole device
+    double store_rate;   // bytes of results a nanosecond from one unit
+    double partial_rate; // likewise of partial sums, in the product
+    double join_rate;    // and in a joining step
+    double pack_rate;    // bytes of an input packed in a nanosecond
+    double line_ns;      // of a unit, for each line of the cache that it asks for
+    double fill_ns;      // for each line outside an input, which the copy engine fills with zeros
 
     // A unit's cycles for one work-item's load, and what comes on top of it.
     double load_cycles, window_cycles, narrow_cycles, fragment_cycles, relay_cycles;
@@ -36,9 +36,9 @@ typedef struct {
     double stream_factor;   // the share of a stream's reads that go to memory
     double miss_ns;         // the latency of memory, beyond the cache's
     double latency_ns;      // of a step that loads through registers
-    double handover_ns,
-        join_ns;    // for the parts of a split sum to meet: in one kernel, or in a second
-    double part_ns; // for each part that is added
+    double handover_ns;     // for the parts of a split sum to meet in one kernel
+    double join_ns;         // or in a second
+    double part_ns;         // for each part that is added
 } cg_constants;
 
 typedef struct {

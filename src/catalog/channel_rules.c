@@ -35,7 +35,8 @@ static const char *divide_channels(const cg_contraction *contraction, int widest
     // The cost of A's loads depends on whether neighbours go the way that A lies.
     if ((contraction->operands[CLGEMM_A].stride[CG_N][0] == 1) != (recipe->warps[1] > 1))
         a->k_major = !a->k_major;
-    return design->acc_rows * design->acc_runs > 32 ? "A is too finely strided for this tile" : NULL;
+    return design->acc_rows * design->acc_runs > 32 ? "A is too finely strided for this tile"
+                                                    : NULL;
 }
 
 // B, which all rows share, passes through local memory.
@@ -63,7 +64,8 @@ const char *cg_design_channelwise(const cg_facts *facts, const cg_traits *traits
     return share_filter(design);
 }
 
-// How many taps of the last dimension a step down the image is worth, or 0 if it is none that helps.
+// How many taps of the last dimension a step down the image is worth, or 0 if it is none that
+// helps.
 static int slide_of(const cg_contraction *contraction, int pixels, int taps) {
     const cg_operand *a = &contraction->operands[CLGEMM_A];
     int last = contraction->axes[taps].dims - 1;
@@ -84,8 +86,8 @@ static const char *cut_strips(const cg_contraction *contraction, int length, cg_
     const cg_axis *pixels = &contraction->axes[strips->axis];
     const cg_axis *taps = &contraction->axes[CG_M + CG_K - strips->axis];
     strips->slide = slide_of(contraction, strips->axis, CG_M + CG_K - strips->axis);
-    if (!strips->slide || contraction->phase_count || taps->length == 0 ||
-        taps->length > MOST_TAPS || pixels->length == 0)
+    if (!strips->slide || contraction->is_phase || taps->length == 0 || taps->length > MOST_TAPS ||
+        pixels->length == 0)
         return "it needs a small filter whose windows overlap down the image";
     strips->pixels = length;
     strips->taps = (int)taps->size[taps->dims - 1];
@@ -126,16 +128,16 @@ static const char *design_sliding_gradient(const cg_traits *traits, cg_design *d
     recipe->tile[0] = (int)traits->length[CG_M];
     recipe->warps[0] = 1;
     recipe->lanes = recipe->tile[0] / strips->taps;
-    reason = divide_channels(contraction,
-                             (int)cg_min(cg_vector_width(contraction, CLGEMM_B, CG_N),
-                                         RUN_BYTES / factor_bytes(design)),
-                             design);
+    reason = divide_channels(
+        contraction,
+        (int)cg_min(cg_vector_width(contraction, CLGEMM_B, CG_N), RUN_BYTES / factor_bytes(design)),
+        design);
     if (reason) return reason;
     design->routes[CLGEMM_A].loads = strips->span * design->acc_runs;
     design->routes[CLGEMM_B] =
         (cg_route){.vector = design->acc_run, .loads = strips->pixels * design->acc_runs};
     strips->words = loaded_words(traits, design, CLGEMM_A, strips->span) +
-                           loaded_words(traits, design, CLGEMM_B, strips->pixels);
+                    loaded_words(traits, design, CLGEMM_B, strips->pixels);
     return NULL;
 }
 
@@ -144,7 +146,8 @@ const char *cg_design_sliding(const cg_facts *facts, const cg_traits *traits, cg
     bool filters = traits->contraction->filters;
     if (filters != (design->recipe.slices == 1))
         return "it takes a weights pass with several slices, and other passes with one";
-    const char *reason = (filters ? design_sliding_filter : design_sliding_gradient)(traits, design);
+    const char *reason =
+        (filters ? design_sliding_filter : design_sliding_gradient)(traits, design);
     if (reason) return reason;
     if (design->strips.words > MOST_LOADED_WORDS) return "a strip is too large for its registers";
     design->recipe.stages = 1;

@@ -1,22 +1,22 @@
 #include "catalog/recipe.h"
 
-const cg_name cg_loop_names[] = {{"plain", CG_LOOP_PLAIN},
-                                 {"staged", CG_LOOP_STAGED},
-                                 {"specialised", CG_LOOP_SPECIALISED},
-                                 {"direct", CG_LOOP_DIRECT},
-                                 {"skinny", CG_LOOP_SKINNY},
-                                 {"channelwise", CG_LOOP_CHANNELWISE},
-                                 {"sliding", CG_LOOP_SLIDING},
-                                 {"packed", CG_LOOP_PACKED},
-                                 {"specialized", CG_LOOP_SPECIALISED},
-                                 {NULL, 0}};
-const cg_name cg_feed_names[] = {
+static const cg_name loop_names[] = {{"plain", CG_LOOP_PLAIN},
+                                     {"staged", CG_LOOP_STAGED},
+                                     {"specialised", CG_LOOP_SPECIALISED},
+                                     {"direct", CG_LOOP_DIRECT},
+                                     {"skinny", CG_LOOP_SKINNY},
+                                     {"channelwise", CG_LOOP_CHANNELWISE},
+                                     {"sliding", CG_LOOP_SLIDING},
+                                     {"packed", CG_LOOP_PACKED},
+                                     {"specialized", CG_LOOP_SPECIALISED},
+                                     {NULL, 0}};
+static const cg_name feed_names[] = {
     {"registers", CG_FEED_REGISTERS}, {"async", CG_FEED_ASYNC}, {"tma", CG_FEED_TMA}, {NULL, 0}};
-const cg_name cg_store_names[] = {
+static const cg_name store_names[] = {
     {"direct", CG_STORE_DIRECT}, {"local", CG_STORE_LOCAL}, {"tma", CG_STORE_TMA}, {NULL, 0}};
-const cg_name cg_order_names[] = {{"linear", CG_ORDER_LINEAR},       {"banded", CG_ORDER_BANDED},
-                                  {"snake", CG_ORDER_SNAKE},         {"hilbert", CG_ORDER_HILBERT},
-                                  {"boustrophedon", CG_ORDER_SNAKE}, {NULL, 0}};
+static const cg_name order_names[] = {
+    {"linear", CG_ORDER_LINEAR},   {"banded", CG_ORDER_BANDED},       {"snake", CG_ORDER_SNAKE},
+    {"hilbert", CG_ORDER_HILBERT}, {"boustrophedon", CG_ORDER_SNAKE}, {NULL, 0}};
 
 static const cg_name schedules[] = {{"grid", CG_SCHEDULE_GRID},
                                     {"persistent", CG_SCHEDULE_PERSISTENT},
@@ -38,7 +38,7 @@ static const cg_name swaps[] = {{"no", CG_NO},
 
 #define FIELD(field) #field, offsetof(cg_recipe, field)
 const cg_field cg_recipe_fields[] = {{FIELD(entry), CG_FIELD_STRING, .count = CG_NAME_BYTES},
-                                     {FIELD(loop), CG_FIELD_NAME, .names = cg_loop_names},
+                                     {FIELD(loop), CG_FIELD_NAME, .names = loop_names},
                                      {FIELD(mma), CG_FIELD_NAME, .names = cg_mma_names},
                                      {FIELD(multiply), CG_FIELD_SET, .names = cg_multiply_names},
                                      {FIELD(tile), CG_FIELD_INTS, .count = 3, .max = 4096},
@@ -48,14 +48,14 @@ const cg_field cg_recipe_fields[] = {{FIELD(entry), CG_FIELD_STRING, .count = CG
                                      {FIELD(stages), CG_FIELD_INTS, .count = 1, .max = 16},
                                      {FIELD(resident), CG_FIELD_INTS, .count = 1, .max = 32},
                                      {FIELD(promote), CG_FIELD_NAME, .names = cg_yes_no},
-                                     {FIELD(feed), CG_FIELD_NAME, .names = cg_feed_names},
-                                     {FIELD(store), CG_FIELD_NAME, .names = cg_store_names},
+                                     {FIELD(feed), CG_FIELD_NAME, .names = feed_names},
+                                     {FIELD(store), CG_FIELD_NAME, .names = store_names},
                                      {FIELD(swap), CG_FIELD_NAME, .names = swaps},
                                      {FIELD(pack), CG_FIELD_NAME, .names = packs},
                                      {FIELD(channels), CG_FIELD_NAME, .names = channel_places},
                                      {FIELD(geometry), CG_FIELD_NAME, .names = geometries},
                                      {FIELD(schedule), CG_FIELD_NAME, .names = schedules},
-                                     {FIELD(order), CG_FIELD_NAME, .names = cg_order_names},
+                                     {FIELD(order), CG_FIELD_NAME, .names = order_names},
                                      {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 2048},
                                      {FIELD(split), CG_FIELD_INTS, .count = 1, .max = 4096},
                                      {FIELD(finish), CG_FIELD_NAME, .names = finishes},

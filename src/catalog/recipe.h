@@ -57,7 +57,6 @@ typedef struct {
 } cg_recipe;
 
 extern const cg_field cg_recipe_fields[];
-extern const cg_name cg_loop_names[], cg_feed_names[], cg_store_names[], cg_order_names[];
 
 clgemm_status cg_recipe_parse(const char *text, cg_recipe *recipe);
 void cg_recipe_print(const cg_recipe *recipe, cg_text *text);

@@ -59,7 +59,7 @@ static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
                                              design->items / recipe->slices % CG_WARP))
         return "finish=last needs NVIDIA's warps and memory model";
     if (recipe->finish == CG_FINISH_ATOMIC &&
-        (!traits->can_add_atomically || recipe->store != CG_STORE_DIRECT))
+        (!traits->contraction->can_add_atomically || recipe->store != CG_STORE_DIRECT))
         return "finish=atomic needs math=atomic, store=direct, an f32 output, no f64 and no "
                "post-ops";
     if (cg_product(design->schedule.tiles - design->schedule.whole, design->schedule.span) > most)
@@ -83,7 +83,8 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
                               .tiles_n = tiles_along(traits, design, CG_N),
                               .steps = tiles_along(traits, design, CG_K),
                               .parts = 1};
-    schedule->tiles = cg_product(schedule->tiles_m * schedule->tiles_n, traits->length[CG_BATCH] * traits->phases);
+    schedule->tiles = cg_product(schedule->tiles_m * schedule->tiles_n,
+                                 traits->length[CG_BATCH] * traits->phases);
     schedule->whole = schedule->tiles;
     schedule->span = schedule->share = schedule->steps;
     if (recipe->loop == CG_LOOP_PLAIN) {

@@ -16,9 +16,11 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
     const cg_route *route = &design->routes[input];
     // Where the copy engine brings f32, the producer splits it in local memory.
     bool is_split = design->planes > 1 && from->type == CLGEMM_F32 && !from->dequantised;
-    if (!(is_split || cg_is_stored_as(from, design->multiply)) || route->k_major != route->local_k_major)
+    if (!(is_split || cg_is_stored_as(from, design->multiply)) ||
+        route->k_major != route->local_k_major)
         return CG_FEED_REGISTERS;
-    if (design->recipe.feed >= CG_FEED_TMA && (from->fits_boxes || cg_packs(&design->recipe, input)))
+    if (design->recipe.feed >= CG_FEED_TMA &&
+        (from->fits_boxes || cg_packs(&design->recipe, input)))
         return CG_FEED_TMA;
     if (!is_split && design->recipe.feed >= CG_FEED_ASYNC && cg_can(facts, CG_HAS_ASYNC_COPY) &&
         route->vector * from->bits >= 32)

@@ -13,7 +13,8 @@ void cg_design_totals(const cg_traits *traits, cg_design *design) {
         while (2 * totals->ways <= cg_min(cg_min(design->items, MOST_WAYS), turns / LEAST_LOADS))
             totals->ways *= 2;
         int64_t rows = traits->length[cg_outer_axis(input)];
-        int64_t block = (int64_t)(design->items / totals->ways) * (from->k_major ? 1 : from->vector);
+        int64_t block =
+            (int64_t)(design->items / totals->ways) * (from->k_major ? 1 : from->vector);
         totals->rows = cg_product(rows, traits->length[CG_BATCH]);
         totals->blocks = cg_ceil_div(rows, block) * traits->length[CG_BATCH];
         totals->loads = cg_ceil_div(turns, totals->ways);

@@ -157,8 +157,8 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
                         cg_strides_needed(contraction, input, CG_BATCH) <= 1;
     traits->fits_boxes = is_stack && keeps_steps_in_boxes(contraction, input);
-    traits->can_pack = contraction->axes[CG_K].length > 0 &&
-                       !contraction->phase_count && !cg_overlaps_itself(contraction, input);
+    traits->can_pack = contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
+                       !cg_overlaps_itself(contraction, input);
     traits->copy_bytes = operand->planes.channels ? cg_bytes_of(operand->type, operand->extent) : 0;
     for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)
         traits->packed_bytes[k_major] =
@@ -169,13 +169,6 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
 
 // The parts can be added straight into D only if nothing follows the sum, and f32 is precise
 // enough for it.
-static bool can_add_atomically(const cg_contraction *contraction) {
-    return (contraction->math & CLGEMM_MATH_ATOMIC) && !cg_uses_f64(contraction) &&
-           contraction->operands[CLGEMM_D].type == CLGEMM_F32 &&
-           contraction->epilogue.post_count == 0 && !cg_has(contraction, CLGEMM_D_SCALE) &&
-           !cg_has(contraction, CLGEMM_D_ZERO);
-}
-
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
     const cg_operand *d = &contraction->operands[CLGEMM_D];
     *traits = (cg_traits){.contraction = contraction, .multiplies = multiplies_of(contraction)};
@@ -191,7 +184,6 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
                           traits->d_vector * traits->d_bits == CG_DEFAULT_ALIGNMENT * 8;
     traits->d_along_m =
         d->stride[CG_M][0] && (!d->stride[CG_N][0] || d->stride[CG_M][0] < d->stride[CG_N][0]);
-    traits->can_add_atomically = can_add_atomically(contraction);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
     traits->phases = (int)cg_max(contraction->phase_count, 1);

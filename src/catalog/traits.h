@@ -5,10 +5,8 @@
 #include "catalog/recipe.h"
 #include "problem/contraction.h"
 
-enum {
-    CG_LINE_BYTES = 128,
-    CG_SECTOR_BYTES = 32
-}; // what a cache looks up, and the least that it moves
+// What a cache looks up, and the least that it moves.
+enum { CG_LINE_BYTES = 128, CG_SECTOR_BYTES = 32 };
 
 typedef struct {
     clgemm_type type;
@@ -32,13 +30,12 @@ typedef struct {
     int64_t length[CG_AXES];
     int phases;        // at least 1
     double mean_depth; // of the phases, as a share of k's length
-    int multiplies; // a bit for each cg_multiply that is precise enough
+    int multiplies;    // a bit for each cg_multiply that is precise enough
     cg_input_traits inputs[2];
     int d_bits, d_vector; // the vector runs along n
     bool d_is_adjacent;   // along n
     bool d_is_matrix;
-    bool d_along_m; // D is closer together along m than along n
-    bool can_add_atomically;
+    bool d_along_m;      // D is closer together along m than along n
     double output_bytes; // of D, and of what is read to finish it
 } cg_traits;
 

@@ -3,16 +3,11 @@
 
 #include "catalog/packed.h"
 
-static void define_for(const cg_emitter *emitter, int slot, const char *name, int value) {
-    cg_text_format(emitter->source, "#define %s_%s %d\n", cg_in_capitals(cg_slot_name(slot)).text,
-                   name, value);
-}
-
 static void add_quantiser(const cg_emitter *emitter, int slot, int axis) {
     const cg_contraction *contraction = emitter->contraction;
-    define_for(emitter, slot, "VARIES",
-               cg_strides_needed(contraction, slot, axis) > 0 &&
-                   contraction->operands[slot].block[axis] == 1);
+    cg_define_for(emitter, slot, "VARIES",
+                  cg_strides_needed(contraction, slot, axis) > 0 &&
+                      contraction->operands[slot].block[axis] == 1);
     cg_add_part_for(emitter, slot, "cpu/quantiser");
 }
 
@@ -34,14 +29,15 @@ static void add_input(const cg_emitter *emitter, int input) {
     const cg_design *design = emitter->design;
     int axis = cg_cpu_run_axis(design, input);
     bool even = cg_cpu_runs_are_even(contraction, design, input);
-    define_for(emitter, input, "READS_VECTORS", cg_cpu_reads_vectors(contraction, design, input));
-    define_for(emitter, input, "RUNS_ARE_EVEN", even);
-    define_for(emitter, input, "STARTS_ON_BYTES",
-               even && clgemm_type_bits(contraction->operands[input].type) == 4 &&
-                   cg_vector_width(contraction, input, axis) > 1);
-    define_for(emitter, input, "SHARING_LANES", sharing_length(contraction, input, axis));
-    define_for(emitter, input, "SHARING_LINES",
-               sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
+    cg_define_for(emitter, input, "READS_VECTORS",
+                  cg_cpu_reads_vectors(contraction, design, input));
+    cg_define_for(emitter, input, "RUNS_ARE_EVEN", even);
+    cg_define_for(emitter, input, "STARTS_ON_BYTES",
+                  even && clgemm_type_bits(contraction->operands[input].type) == 4 &&
+                      cg_vector_width(contraction, input, axis) > 1);
+    cg_define_for(emitter, input, "SHARING_LANES", sharing_length(contraction, input, axis));
+    cg_define_for(emitter, input, "SHARING_LINES",
+                  sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
     if (cg_scales_elements(contraction, input)) add_quantiser(emitter, cg_scale_of(input), axis);
     if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
     cg_add_part_for(emitter, input, "cpu/input");

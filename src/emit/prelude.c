@@ -61,7 +61,7 @@ static void define_input(const cg_emitter *emitter, int input) {
 
     cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
     cg_define_for(emitter, input, "SCALES_FACTORS",
-               cg_scales_elements(contraction, input) && !route->scales_sums);
+                  cg_scales_elements(contraction, input) && !route->scales_sums);
     cg_define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
     cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
     cg_define_for(emitter, input, "FAST_ITEMS", route->fast_items);
@@ -90,17 +90,17 @@ static void define_tensor(const cg_emitter *emitter, int slot) {
     cg_define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
     cg_define_for(emitter, slot, "WINDOWS", operand->window_count);
     cg_define_for(emitter, slot, "READ_ONCE",
-               slot == CLGEMM_A && emitter->design->recipe.loop == CG_LOOP_SKINNY &&
-                   !operand->window_count);
+                  slot == CLGEMM_A && emitter->design->recipe.loop == CG_LOOP_SKINNY &&
+                      !operand->window_count);
     cg_define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
     cg_define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
 
     if (slot <= CLGEMM_B) define_input(emitter, slot);
     if (col != CG_N) return;
     cg_define_for(emitter, slot, "VECTOR",
-               cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
+                  cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
     cg_define_for(emitter, slot, "MAY_BE_D",
-               operand->extent == contraction->operands[CLGEMM_D].extent);
+                  operand->extent == contraction->operands[CLGEMM_D].extent);
 }
 
 static const char *sum_type(int multiply) {
@@ -202,7 +202,7 @@ void cg_write_prelude(const cg_emitter *emitter) {
     cg_define(emitter, "HAS_BATCH", contraction->axes[CG_BATCH].length > 1);
     cg_define(emitter, "PHASES", cg_max(contraction->phase_count, 1));
     cg_define(emitter, "PHASE_VALUES",
- contraction->phase_count ? 3 * dims + CG_SLOTS + CG_MAX_SPATIAL : 1);
+              contraction->phase_count ? 3 * dims + CG_SLOTS + CG_MAX_SPATIAL : 1);
     cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
     cg_text_add(emitter->source, "#define TENSORS a_tensor");
     for (int slot = CLGEMM_B; slot < CG_SLOTS; slot++)

@@ -13,7 +13,7 @@ typedef struct {
     cg_text fields, assignments, parameters, names, entering;
     int field_count;
     int phase, phase_values; // whose values are being bound, or CG_UNUSED; how many so far
-    char place[64]; // of the next value, as a member of Call
+    char place[64];          // of the next value, as a member of Call
 } binder;
 
 static binder *at(binder *b, const char *format, ...) CG_PRINTF(2);
@@ -264,7 +264,8 @@ void cg_write_signature(const cg_emitter *emitter) {
     for (int i = 0; i < CG_SCALARS; i++) arguments->scalar_at[i] = CG_UNUSED;
     binder b = {.emitter = emitter, .phase = CG_UNUSED};
     int64_t alignment = cg_max(add_tensor_maps(&b), sizeof(int64_t));
-    for (int i = 0; i < CG_AXES; i++) bind_axis(&b, cg_axis_names[i], &emitter->contraction->axes[i]);
+    for (int i = 0; i < CG_AXES; i++)
+        bind_axis(&b, cg_axis_names[i], &emitter->contraction->axes[i]);
     for (int i = 0; i < emitter->contraction->phase_count; i++) bind_phase(&b, i);
     if (emitter->design->recipe.loop != CG_LOOP_PLAIN) bind_schedule(&b);
     if (!emitter->is_pack) bind_epilogue(&b);
@@ -290,7 +291,8 @@ void cg_write_signature(const cg_emitter *emitter) {
                    "    return call->batch.length > 0;\n}\n\n"
                    "INLINE void enter_phase(Call *call, int phase) {\n%s}\n",
                    cg_text_string(&b.fields), cg_text_string(&b.parameters),
-                   cg_text_string(&b.names), cg_text_string(&b.assignments), cg_text_string(&b.entering));
+                   cg_text_string(&b.names), cg_text_string(&b.assignments),
+                   cg_text_string(&b.entering));
     cg_text *pieces[] = {&b.fields, &b.assignments, &b.parameters, &b.names, &b.entering};
     for (int i = 0; i < CG_COUNT(pieces); i++) {
         emitter->source->failed |= pieces[i]->failed;

@@ -88,8 +88,7 @@ cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool 
                          .alignment = CG_DEFAULT_ALIGNMENT,
                          .block = {1, 1, 1, 1},
                          .padded = true};
-    int64_t line = CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(source->type);
-    int64_t pitch = cg_round_up(contraction->axes[fast].length, line);
+    int64_t pitch = cg_packed_pitch(source->type, contraction->axes[fast].length);
     nest_strides(&contraction->axes[fast], 1, packed.stride[fast]);
     nest_strides(&contraction->axes[slow], pitch, packed.stride[slow]);
     packed.extent = cg_product(pitch, contraction->axes[slow].length);

@@ -48,11 +48,14 @@ typedef struct cg_contraction {
     unsigned math;
     bool filters;  // A is an image, and k its channels and taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
+    bool can_add_atomically;
+    bool is_phase; // of a strided data pass
     bool is_open;  // see cg_open_geometry()
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
-    // Unless the count is 0, it stands for these, which differ from it only in their origins and the
-    // sizes of k. The first is the deepest. They are left as they are when this one is rewritten.
+    // Unless the count is 0, it stands for these, which differ from it only in their origins and
+    // the sizes of k. The first is the deepest. They are left as they are when this one is
+    // rewritten.
     int phase_count;
     const struct cg_contraction *phases;
 } cg_contraction;
@@ -80,7 +83,8 @@ int cg_largest_contraction(const cg_lowering *lowering);
 
 // Exchanges A with B and m with n, which leaves the result as it is.
 void cg_contraction_swap(cg_contraction *contraction);
-// Exchanges n with the batch, so that A has a stride along n. Only a loop for narrow groups reads that.
+// Exchanges n with the batch, so that A has a stride along n. Only a loop for narrow groups reads
+// that.
 void cg_contraction_swap_groups(cg_contraction *contraction);
 // Gives a filtering contraction the dimensions and windows of any other, as far as two spatial
 // dimensions need them, and hides which of its strides nest. Its program then serves those too.
@@ -120,6 +124,10 @@ double cg_largest_factor(const cg_contraction *contraction, int input);
 bool cg_sums_integers(const cg_contraction *contraction);
 // Whether D is that sum, with whole numbers alone applied to it.
 bool cg_is_all_integer(const cg_contraction *contraction);
+// The elements from one packed line of `length` to the next.
+static inline int64_t cg_packed_pitch(clgemm_type type, int64_t length) {
+    return cg_round_up(length, CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(type));
+}
 bool cg_uses_f64(const cg_contraction *contraction);
 
 #endif

@@ -198,8 +198,7 @@ static bool fills_first(const clgemm_problem *problem, int64_t phases) {
 static void substitute_packed(cg_tensor *tensor, int input) {
     int k = tensor->rank - 1 - input;
     int outer = tensor->rank - 2 + input;
-    int64_t pitch =
-        cg_round_up(tensor->sizes[k], CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(tensor->type));
+    int64_t pitch = cg_packed_pitch(tensor->type, tensor->sizes[k]);
     int64_t stride = cg_product(pitch, tensor->sizes[outer]);
     tensor->strides[k] = tensor->sizes[k] > 1;
     tensor->strides[outer] = tensor->sizes[outer] > 1 ? pitch : 0;
@@ -211,8 +210,7 @@ static void substitute_packed(cg_tensor *tensor, int input) {
 
 int64_t cg_packed_elements(const cg_tensor *tensor, int input) {
     int k = tensor->rank - 1 - input;
-    int64_t elements =
-        cg_round_up(tensor->sizes[k], CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(tensor->type));
+    int64_t elements = cg_packed_pitch(tensor->type, tensor->sizes[k]);
     for (int d = 0; d < tensor->rank; d++)
         if (d != k) elements = cg_product(elements, tensor->sizes[d]);
     return elements;
@@ -260,9 +258,11 @@ static clgemm_status lower(const clgemm_problem *normal, bool keeps_taps, cg_low
         nest.keeps_taps = keeps_taps;
         int before = lowering->count;
         add_contraction(&problem, &nest, lowering);
+        lowering->items[before].is_phase = phases > 1;
         if (filled && lowering->items[before].axes[CG_K].length == 0) lowering->count = before;
     }
-    for (int input = CLGEMM_A, products = lowering->count; !products && input <= CLGEMM_B; input++) {
+    for (int input = CLGEMM_A, products = lowering->count; !products && input <= CLGEMM_B;
+         input++) {
         const cg_tensor *sums = &problem.tensors[cg_sums_of(input)];
         if (sums->type && cg_tensor_extent(sums) > 0) add_lone_sums(&problem, input, lowering);
     }
@@ -288,12 +288,7 @@ clgemm_status cg_lower_joining(const clgemm_problem *normal, cg_lowering *loweri
 }
 
 bool cg_can_scatter(const clgemm_problem *normal) {
-    const cg_tensor *tensors = normal->tensors;
-    for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (tensors[slot].type == CLGEMM_F64) return false; // D would round each part to f32
-    return normal->operation == CLGEMM_CONV_DATA && (normal->math & CLGEMM_MATH_ATOMIC) &&
-           tensors[CLGEMM_D].type == CLGEMM_F32 && normal->epilogue.post_count == 0 &&
-           !tensors[CLGEMM_D_SCALE].type && !tensors[CLGEMM_D_ZERO].type;
+    return normal->operation == CLGEMM_CONV_DATA && cg_can_add_atomically(normal);
 }
 
 // Each pixel of dy times the whole filter gives a patch, which is added to dx where it belongs.

@@ -41,7 +41,8 @@ static bool leaves_tensor(const clgemm_problem *problem, const cg_nest *nest, in
         int64_t travel = (loop->size - 1) * loop->reach[nest->padded].step;
         *(travel < 0 ? &low : &high) += travel;
     }
-    return dim >= 2 && (nest->keeps_taps || low < 0 || high >= problem->tensors[nest->padded].sizes[dim]);
+    return dim >= 2 &&
+           (nest->keeps_taps || low < 0 || high >= problem->tensors[nest->padded].sizes[dim]);
 }
 
 static bool continues(const clgemm_problem *problem, const cg_contraction *contraction,
@@ -88,11 +89,21 @@ static bool is_filtering(const clgemm_problem *problem, const cg_nest *nest) {
            (problem->operation == CLGEMM_CONV_FORWARD || problem->operation == CLGEMM_CONV_DATA);
 }
 
+bool cg_can_add_atomically(const clgemm_problem *normal) {
+    const cg_tensor *tensors = normal->tensors;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (tensors[slot].type == CLGEMM_F64) return false; // D would round each part to f32
+    return (normal->math & CLGEMM_MATH_ATOMIC) && tensors[CLGEMM_D].type == CLGEMM_F32 &&
+           normal->epilogue.post_count == 0 && !tensors[CLGEMM_D_SCALE].type &&
+           !tensors[CLGEMM_D_ZERO].type;
+}
+
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
                             cg_contraction *contraction) {
     memset(contraction, 0, sizeof *contraction);
     contraction->math = normal->math;
     contraction->epilogue = normal->epilogue;
+    contraction->can_add_atomically = cg_can_add_atomically(normal);
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (normal->tensors[slot].type)
             start_operand(normal, nest, slot, &contraction->operands[slot]);

@@ -20,11 +20,14 @@ typedef struct {
 
 typedef struct {
     int count;
-    int padded; // the tensor whose coordinates may leave it: A, or D in a scatter
+    int padded;      // the tensor whose coordinates may leave it: A, or D in a scatter
     bool keeps_taps; // each spatial dimension has a window and taps, even where it needs neither
     cg_nest_loop loops[CG_MAX_LOOPS];
     int64_t origin[CG_OWNERS][CLGEMM_MAX_RANK]; // the coordinates when all indices are 0
 } cg_nest;
+
+// Whether the caller allows it, and nothing must be done to a whole sum.
+bool cg_can_add_atomically(const clgemm_problem *normal);
 
 // Orders each axis as its tensors lie in memory, and joins the loops that can be one.
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-static int64_t pitch_of(const cg_operand *image, int64_t channels) {
-    return cg_round_up(channels, CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(image->type));
-}
-
 static bool find_planes(const cg_contraction *contraction, cg_planes *planes) {
     const cg_operand *image = &contraction->operands[CLGEMM_A];
     const cg_axis *m = &contraction->axes[CG_M];
@@ -29,7 +25,8 @@ static bool find_planes(const cg_contraction *contraction, cg_planes *planes) {
             return false;
     // With this extent, all the other dimensions together stay within a plane.
     return planes->pixels > 1 && planes->channels * bits / 8 % CG_DEFAULT_ALIGNMENT == 0 &&
-           cg_product(planes->pixels, pitch_of(image, planes->channels)) <= INT32_MAX &&
+           cg_product(planes->pixels, cg_packed_pitch(image->type, planes->channels)) <=
+               INT32_MAX &&
            image->extent ==
                (planes->images - 1) * planes->image_stride + planes->channels * planes->pixels &&
            (planes->images == 1 || planes->image_stride >= planes->channels * planes->pixels);
@@ -46,7 +43,7 @@ bool cg_put_channels_last(cg_contraction *contraction) {
     cg_axis *k = &contraction->axes[CG_K];
     cg_planes planes;
     if (!find_planes(contraction, &planes)) return false;
-    int64_t pitch = pitch_of(image, planes.channels);
+    int64_t pitch = cg_packed_pitch(image->type, planes.channels);
     image->planes = planes;
     image->alignment = CG_DEFAULT_ALIGNMENT;
     image->origin *= pitch;
@@ -67,7 +64,7 @@ bool cg_put_channels_last(cg_contraction *contraction) {
 void cg_lower_planes(const cg_operand *image, cg_contraction *copy) {
     const cg_planes *planes = &image->planes;
     const int64_t sizes[CG_AXES] = {planes->images, planes->pixels, 1, planes->channels};
-    int64_t pitch = pitch_of(image, planes->channels);
+    int64_t pitch = cg_packed_pitch(image->type, planes->channels);
     memset(copy, 0, sizeof *copy);
     for (int axis = 0; axis < CG_AXES; axis++)
         copy->axes[axis] = (cg_axis){1, {sizes[axis]}, sizes[axis]};

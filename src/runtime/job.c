@@ -40,9 +40,9 @@ clgemm_status cg_job_select(const cg_job *job, int contraction, bool wants_winne
     cg_request request = job->request;
     request.wants_winner = wants_winner;
     // A recipe speaks of the products, not of the fills beside them, nor of sums alone.
-    bool is_product = item->axes[CG_M].length * item->axes[CG_N].length > 0 &&
-                      (contraction == cg_largest_contraction(&job->lowering) ||
-                       item->axes[CG_K].length > 0);
+    bool is_product =
+        item->axes[CG_M].length * item->axes[CG_N].length > 0 &&
+        (contraction == cg_largest_contraction(&job->lowering) || item->axes[CG_K].length > 0);
     if (is_product && job->options.has_recipe) request.forced = &job->options.recipe;
     if (is_product) request.preferred = job->tuned;
     return cg_select(&request, item, selection);

@@ -62,7 +62,7 @@ static void clear_padding(const cg_contraction *contraction, clgemm_type type, u
                           size_t elements) {
     static const double zero = 0;
     size_t k = (size_t)contraction->axes[CG_K].length;
-    size_t pitch = (size_t)cg_round_up((int64_t)k, CG_PACKED_ALIGNMENT * 8 / cg_type(type)->bits);
+    size_t pitch = (size_t)cg_packed_pitch(type, (int64_t)k);
     for (size_t line = 0; pitch && line + pitch <= elements; line += pitch)
         for (size_t i = k; i < pitch; i++) clgemm_encode(type, &zero, 1, data, line + i);
 }
@@ -274,8 +274,7 @@ static survey plan_survey(const cg_contraction *contraction) {
     return s;
 }
 
-static clgemm_status compare_phase(const cg_known_answer *answer, const void *d,
-                                      bool *is_right) {
+static clgemm_status compare_phase(const cg_known_answer *answer, const void *d, bool *is_right) {
     const cg_contraction *contraction = answer->contraction;
     survey s = plan_survey(contraction);
     s.lines =

@@ -9,7 +9,7 @@
 enum { CG_PATTERN_LENGTH = 2 * 2039 };
 
 typedef struct {
-    const cg_contraction *contraction; // while comparing, each of its phases in turn
+    const cg_contraction *contraction;           // while comparing, each of its phases in turn
     float patterns[CG_SLOTS][CG_PATTERN_LENGTH]; // each tensor repeats its own
 } cg_known_answer;
 

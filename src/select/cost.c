@@ -61,11 +61,10 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
         each += constants->fragment_cycles * used *
                 (double)cg_max(design->routes[CLGEMM_A].vector / route->vector, 1);
     }
+    // Narrow copies pass through the little that is left of the first cache.
     if (route->feed == CG_FEED_ASYNC && route->vector * from->bits < 128 &&
         design->recipe.loop == CG_LOOP_SPECIALISED)
-        each +=
-            constants
-                ->narrow_cycles; // these pass through the little that is left of the first cache
+        each += constants->narrow_cycles;
     if (route->feed == CG_FEED_REGISTERS)
         each += constants->relay_cycles * design->planes *
                 (route->k_major == route->local_k_major ? 1 : route->vector);
@@ -281,14 +280,15 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
                 constants->stream_factor * alone * least(costs->input_bytes / CACHED_BYTES, 1);
         }
     }
-    double read = (double)schedule->tiles * (double)schedule->steps * costs->mean_depth * costs->step_bytes;
+    double read =
+        (double)schedule->tiles * (double)schedule->steps * costs->mean_depth * costs->step_bytes;
     double cached = time_for(read, constants->cache_rate);
     kernel.latency += kernel.steps * costs->miss * sqrt(least(costs->input_bytes / (read + 1), 1));
     // The chain of a work-group that has its unit to itself includes the unit's work.
     double working = at_once == 1 ? overlapped(most(kernel.busy, kernel.latency), cached, 0)
                                   : overlapped(kernel.busy, kernel.latency, cached);
     double running = overlapped(working + kernel.exposed, costs->memory, 0) +
- totals_time(facts, constants, design);
+                     totals_time(facts, constants, design);
     return with_launches(constants, launches,
                          costs->packing + constants->gap_ns + costs->start + running + joining);
 }

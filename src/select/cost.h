@@ -16,7 +16,7 @@ typedef struct {
     double memory;     // to move the compulsory bytes
     double step_bytes; // that one step reads
     double input_bytes;
-    double miss; // what a step waits longer if its inputs come from memory
+    double miss;       // what a step waits longer if its inputs come from memory
     double mean_depth; // of its tiles, as a share of the deepest
     double packing;
     int launches;

@@ -105,7 +105,8 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
         return;
     }
     try_finish(s, schedule, split, CG_FINISH_STEP);
-    if (s->traits->can_add_atomically) try_finish(s, schedule, split, CG_FINISH_ATOMIC);
+    if (s->traits->contraction->can_add_atomically)
+        try_finish(s, schedule, split, CG_FINISH_ATOMIC);
     if (cg_can(s->request->facts, CG_HAS_PTX)) try_finish(s, schedule, split, CG_FINISH_LAST);
 }
 

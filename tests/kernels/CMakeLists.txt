@@ -6,7 +6,7 @@ clgemm_strict(test_trials)
 target_include_directories(test_trials SYSTEM PUBLIC ${CLGEMM_TEST_CBLAS_INCLUDE_DIR})
 target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TEST_OPENBLAS})
 
-set(topics blas each_entry faults features numerics random schedules small)
+set(topics blas convolutions each_entry faults features numerics random schedules small sums)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_executable(test_kernels suite.c ${sources})
 clgemm_strict(test_kernels)
@@ -33,7 +33,7 @@ set_tests_properties(each_entry each_entry_slow PROPERTIES COST 1000)
 
 # On a CPU, these leave the GPU entries to Oclgrind, which compiles them several times as fast.
 set(oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh)
-foreach(topic features small)
+foreach(topic features small sums)
   add_topic_test(oclgrind_${topic} oclgrind ${topic} quick ${oclgrind} $<TARGET_FILE:test_kernels>)
   set_property(TEST ${topic}_slow APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
 endforeach()

@@ -11,9 +11,10 @@ static const char *const transposes[] = {"nn", "nt", "tn", "tt"};
 /* Two by three by two tiles, and `extra` more in each direction. */
 static trial *around_tiles(const entry *e, const char *types, int extra, const char *words) {
     if (!e->takes_gemm)
-        return trial_create("conv batch=2 in=%d out=%d groups=%d size=%dx%d filter=3x3 pad=1 %s %s",
-                            16 + extra, 16 + extra, 16 + extra, 8 + extra, 12 + extra, types,
-                            strstr(words, "trans=n") ? "beta=1 layout=nhwc" : "beta=1");
+        return trial_create(
+            "conv batch=2 in=%d out=%d groups=%d size=%dx%d filter=3x3 pad=1 pass=%s %s %s",
+            16 + extra, 16 + extra, 16 + extra, 8 + extra, 12 + extra, e->pass, types,
+            strstr(words, "trans=n") ? "beta=1 layout=nhwc" : "beta=1");
     return trial_create("gemm m=%d n=%d k=%d beta=1 %s %s", 2 * e->m + extra, 3 * e->n + extra,
                         2 * e->k + extra, types, words);
 }
@@ -90,7 +91,7 @@ START_TEST(every_count_of_steps) {
     for (int i = 0; i < LENGTH(depths); i++) ran += check_ones(e, 64, 64, depths[i]);
     if (!e->takes_gemm)
         ran += check_if_accepted(
-            trial_create("conv in=16 out=16 groups=16 size=9x9 filter=5x2 %s", e->types), e->whole);
+            entry_convolution(e, e->pass, "in=16 out=16 groups=16 size=9x9 filter=5x2"), e->whole);
     ck_assert_int_gt(ran, 0);
 }
 END_TEST

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_ENTRIES = 512, SMALLEST_TILE = 4, TEXT_BYTES = 256 };
+enum { MAX_ENTRIES = 512, SMALLEST_TILE = 4 };
 
 const char *const entry_types[] = {"type=f32",
                                    "type=f16",
@@ -57,9 +57,11 @@ static void read_recipe(const char *recipe, entry *found) {
 static bool find_work(entry *found) {
     static const char *const shapes[] = {
         "gemm m=256 n=256 k=256 trans=nt",
-        "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc"};
+        "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc",
+        "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc pass=weights"};
     for (int i = 0; i < LENGTH(shapes) * entry_type_count; i++) {
         found->takes_gemm = i < entry_type_count;
+        found->pass = i < 2 * entry_type_count ? "forward" : "weights";
         found->types = entry_types[i % entry_type_count];
         clgemm_ranking *ranking = rank(test_device_get()->context, shapes[i / entry_type_count],
                                        found->types, found->recipe);
@@ -144,3 +146,10 @@ void entries_load(void) {
 
 int entry_count(void) { return count; }
 const entry *entry_at(int index) { return &entries[index]; }
+
+trial *entry_convolution(const entry *e, const char *pass, const char *words) {
+    trial *t = trial_create("conv %s pass=%s %s", words, pass, e->types);
+    if (trial_accepts(t, e->recipe)) return t;
+    trial_destroy(t);
+    return trial_create("conv %s pass=%s %s", words, e->pass, e->types);
+}

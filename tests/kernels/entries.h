@@ -3,7 +3,7 @@
 #ifndef TEST_KERNELS_ENTRIES_H
 #define TEST_KERNELS_ENTRIES_H
 
-#include <stdbool.h>
+#include "trial.h"
 
 typedef struct {
     char recipe[80];   /* "entry=NAME" */
@@ -11,6 +11,7 @@ typedef struct {
     char kind[48];     /* its loop and instruction, as in "loop=staged mma=fma " */
     const char *types; /* the plainest that it takes, as words of a problem */
     bool takes_gemm;   /* otherwise it takes depthwise convolutions */
+    const char *pass;  /* a pass of those that it takes */
     bool needs_nt;     /* it takes only inputs in which k is adjacent */
     int m, n, k;       /* its tile, where that is not too small to have edges */
 } entry;
@@ -24,5 +25,7 @@ extern const int entry_type_count;
 void entries_load(void);
 int entry_count(void);
 const entry *entry_at(int index);
+/* The convolution `words` in `pass`, or else in the pass that the entry is known to take. */
+trial *entry_convolution(const entry *e, const char *pass, const char *words);
 
 #endif

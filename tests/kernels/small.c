@@ -18,9 +18,9 @@ START_TEST(one_group_takes_two_tiles) {
     const entry *e = entry_at(_i);
     trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=nt beta=1 %s", e->m - 1,
                                             e->n + 16, (4 * e->k + 15) / 16 * 16 + 16, e->types)
-                             : trial_create("conv in=36 out=36 groups=36 size=7x9 filter=3x3 pad=1 "
-                                            "layout=nhwc beta=1 %s",
-                                            e->types);
+                             : entry_convolution(e, "forward",
+                                                 "in=36 out=36 groups=36 size=7x9 filter=3x3 pad=1 "
+                                                 "layout=nhwc beta=1");
     check_with_wish(t, e, "split=1 schedule=persistent resident=1");
 }
 END_TEST
@@ -32,9 +32,9 @@ START_TEST(odd_sizes_in_a_split_sum) {
     trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=%s bias=col %s", e->m - 1,
                                             e->n - 3, 2 * e->k + (e->needs_nt ? 16 : 1),
                                             e->needs_nt ? "nt" : "tn", e->types)
-                             : trial_create("conv pass=weights batch=3 in=5 out=10 groups=5 "
-                                            "size=9x11 filter=3x2 pad=1 %s",
-                                            e->types);
+                             : entry_convolution(e, "weights",
+                                                 "batch=3 in=5 out=10 groups=5 "
+                                                 "size=9x11 filter=3x2 pad=1");
     check_with_wish(t, e, trial_accepts(t, e->recipe) ? "split=2" : "split=2 pack=both");
 }
 END_TEST
@@ -43,10 +43,15 @@ END_TEST
 START_TEST(a_padded_convolution) {
     static const char *const passes[] = {"forward", "data", "weights"};
     const entry *e = entry_at(_i);
-    trial *t = trial_create("conv in=16 out=16 groups=%d size=5x6 filter=2x3 pad=1 dilation=2x1 "
-                            "layout=nhwc pass=%s %s",
-                            e->takes_gemm ? 1 : 16, passes[e->needs_nt ? 0 : _i % LENGTH(passes)],
-                            e->types);
+    const char *pass = passes[e->needs_nt ? 0 : _i % LENGTH(passes)];
+    trial *t =
+        e->takes_gemm
+            ? trial_create("conv in=16 out=16 size=5x6 filter=2x3 pad=1 dilation=2x1 "
+                           "layout=nhwc pass=%s %s",
+                           pass, e->types)
+            : entry_convolution(
+                  e, pass,
+                  "in=16 out=16 groups=16 size=5x6 filter=2x3 pad=1 dilation=1x2 layout=nhwc");
     check_with_wish(t, e, "split=1");
 }
 END_TEST
