@@ -71,7 +71,7 @@ typedef struct {
 
 // See schedule/work.cl.
 typedef struct {
-    int tiles_m, tiles, steps, whole, workers, slot_skew;
+    int tiles_m, tiles, steps, whole, workers, slot_skew, join_ways;
     Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
 } Schedule;
 
@@ -108,6 +108,10 @@ INLINE offset_t phase_value(const Call *call, int phase, int value) {
     FOR_EACH (p, PHASES) found |= call->phases[p][value] & -(offset_t)(p == phase);
     return found;
 }
+
+// Every kernel that has barriers ends with this. PoCL 3.1 miscompiles one that ends in a branch
+// which only some work-items take.
+INLINE void closing_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 // ---- Raw bits. Sizes and positions are constants, so these live in registers.
 

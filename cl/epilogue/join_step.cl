@@ -24,49 +24,62 @@ INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item
     return false;
 }
 
-// Every JOIN_WAYS-th part of one run, from part `way`.
-INLINE Run add_parts(const Call *call, Slots slots, int way, int row, int col) {
-    enum { TOGETHER = 8 }; // loads in flight
-    Run total = {{0}};
-    for (int first = way; first < slots.count; first += TOGETHER * JOIN_WAYS) {
-        Run parts[TOGETHER];
-        FOR_EACH (p, TOGETHER)
-            parts[p] = *partial_run(call, slots.first + min(first + p * JOIN_WAYS, slots.count - 1),
-                                    row, col);
-        FOR_EACH (p, TOGETHER)
-            FOR_EACH (i, ACC_RUN)
-                total.of[i] += first + p * JOIN_WAYS < slots.count ? parts[p].of[i] : 0;
+// Adjacent runs, as many as one load brings.
+typedef struct __attribute__((aligned(JOIN_RUNS * sizeof(Run)))) {
+    acc_t of[JOIN_RUNS * ACC_RUN];
+} Piece;
+
+INLINE void add_piece(Piece *total, const Piece *part, bool counts) {
+    FOR_EACH (i, JOIN_RUNS * ACC_RUN) total->of[i] += counts ? part->of[i] : 0;
+}
+
+// Every `ways`-th part of one piece, from part `way`.
+INLINE Piece add_parts(const Call *call, Slots slots, int way, int ways, int row, int col) {
+    Piece total = {{0}};
+    for (int first = way; first < slots.count; first += JOIN_LOADS * ways) {
+        Piece parts[JOIN_LOADS];
+        FOR_EACH (p, JOIN_LOADS) {
+            int slot = slots.first + min(first + p * ways, slots.count - 1);
+            parts[p] = *(global Piece *)partial_run(call, slot, row, col);
+        }
+        FOR_EACH (p, JOIN_LOADS) add_piece(&total, &parts[p], first + p * ways < slots.count);
     }
     return total;
 }
 
-// JOIN_WAYS work-items for each run of each split tile.
+// One work-item for each piece of each split tile or, with JOIN_SHARES, several: its `ways`.
 kernel void clgemm_join(KERNEL_PARAMETERS) {
-    enum { ROW_RUNS = TILE_N / ACC_RUN, GROUP_RUNS = JOIN_ITEMS / JOIN_WAYS };
+    enum { PIECE_COLS = JOIN_RUNS * ACC_RUN, ROW_PIECES = TILE_N / PIECE_COLS };
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     join_totals(&call);
-    uint item = get_local_id(0), way = item / GROUP_RUNS;
-    uint id = get_group_id(0) * GROUP_RUNS + item % GROUP_RUNS;
-    int split = id / (TILE_M * ROW_RUNS), row = id / ROW_RUNS % TILE_M,
-        col = id % ROW_RUNS * ACC_RUN;
+    uint ways = JOIN_SHARES ? call.schedule.join_ways : 1, pieces = JOIN_ITEMS / ways;
+    uint item = get_local_id(0), way = item / pieces;
+    uint id = get_group_id(0) * pieces + item - way * pieces;
+    int split = id / (TILE_M * ROW_PIECES), row = id / ROW_PIECES % TILE_M,
+        col = id % ROW_PIECES * PIECE_COLS;
     Work work = whole_tile(&call, min(call.schedule.whole + split, call.schedule.tiles - 1));
     Slots slots = slots_of(&call.schedule, split);
-    Place place = {work.batch, work.row + row, work.col + col};
     if (call.schedule.whole + split >= call.schedule.tiles || slots.count == 1 ||
-        place.row >= call.m.length || place.col >= call.n.length)
+        work.row + row >= call.m.length || work.col + col >= call.n.length)
         slots.count = 0;
 
-    Run total = add_parts(&call, slots, way, row, col);
-#if JOIN_WAYS > 1
-    local Run totals[JOIN_ITEMS];
+    Piece total = add_parts(&call, slots, way, ways, row, col);
+#if JOIN_SHARES
+    local Piece totals[JOIN_ITEMS];
     totals[item] = total;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int other = 1; way == 0 && other < JOIN_WAYS; other++)
-        FOR_EACH (i, ACC_RUN) total.of[i] += totals[item + other * GROUP_RUNS].of[i];
+    for (uint other = 1; way == 0 && other < ways; other++) {
+        Piece part = totals[item + other * pieces];
+        add_piece(&total, &part, true);
+    }
 #endif
-    if (way > 0 || slots.count == 0) return;
-    real values[ACC_RUN];
-    finish_run(&call, place, total.of, values);
-    write_run(&call, place, values);
+    FOR_EACH (run, JOIN_RUNS) {
+        if (way > 0 || slots.count == 0) break;
+        Place place = {work.batch, work.row + row, work.col + col + run * ACC_RUN};
+        real values[ACC_RUN];
+        finish_run(&call, place, &total.of[run * ACC_RUN], values);
+        write_run(&call, place, values);
+    }
+    if (JOIN_SHARES) closing_barrier();
 }

@@ -62,4 +62,5 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
         if (join_parts(&call, &work, sums, item)) store_tile(&call, &work, sums, 0, item);
     }
+    if (HAS_TOTALS) closing_barrier();
 }

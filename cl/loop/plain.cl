@@ -23,4 +23,5 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
         finish_run(&call, place, &sum, &value);
         write_run(&call, place, &value);
     }
+    if (HAS_TOTALS) closing_barrier();
 }

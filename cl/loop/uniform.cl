@@ -19,9 +19,6 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
         if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
             store_tile(&call, &work, sums, memory, item);
-        // The next piece of work reuses local memory. PoCL 3.1 needs this after the last piece too:
-        // it miscompiles a kernel with barriers that ends in a branch which only some work-items
-        // take.
-        barrier(CLK_LOCAL_MEM_FENCE);
+        closing_barrier(); // and the next piece of work reuses local memory
     }
 }

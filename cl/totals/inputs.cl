@@ -2,7 +2,11 @@
 // and each of a joining kernel calls join_totals(). lines.cl comes before this for each input with
 // sums.
 
-#define HAS_TOTALS (HAS_A_SUMS || HAS_B_SUMS)
+#if HAS_A_SUMS || HAS_B_SUMS
+#define HAS_TOTALS 1
+#else
+#define HAS_TOTALS 0
+#endif
 
 INLINE void add_up_inputs(const Call *call, local uchar *memory) {
 #if HAS_A_SUMS

@@ -10,6 +10,7 @@ enum {
     CG_WARPGROUP = 128,
     CG_SWIZZLE_BYTES = 128, // a line of a swizzled tile
     CG_WORKSPACE_ALIGNMENT = 128,
+    CG_JOIN_LOADS = 8, // that a work-item of the joining step has in flight
 };
 
 // How one input gets from memory to the multiplier.
@@ -50,9 +51,13 @@ typedef struct {
 typedef struct {
     int64_t tiles_m, tiles_n, tiles, steps;
     int64_t whole, span, share, workers;
-    int64_t parts;             // the most pieces of one tile
-    int64_t groups;            // that are launched
-    int join_items, join_ways; // of the joining step: in a work-group, and for each run of sums
+    int64_t parts;  // the most pieces of one tile
+    int64_t groups; // that are launched
+    // Of the joining step:
+    int join_items; // in a work-group
+    int join_runs;  // of sums in the piece that a work-item loads
+    int join_ways;  // the work-items that share a piece
+    int64_t join_pieces;
 } cg_schedule;
 
 // Byte offsets into the workspace.

@@ -67,6 +67,28 @@ static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
     return NULL;
 }
 
+// More work-items shorten the chain of loads, until they fill the device.
+static void share_joining(const cg_facts *facts, cg_design *design) {
+    enum { MOST_ITEMS = 256, MOST_WAYS = 32, PIECE_BYTES = 16 };
+    cg_schedule *schedule = &design->schedule;
+    const int *tile = design->recipe.tile;
+    int run_bytes = design->acc_run * cg_accumulator_bytes(design->multiply);
+    int row_runs = tile[1] / design->acc_run;
+    schedule->join_items = cg_power_of_two_in(facts->max_group, MOST_ITEMS);
+    bool by_vectors = design->recipe.loop == CG_LOOP_PACKED; // see cl/cpu/join.cl
+    schedule->join_runs =
+        by_vectors ? 1 : cg_power_of_two_in(row_runs, (int)cg_max(PIECE_BYTES / run_bytes, 1));
+    schedule->join_pieces =
+        (schedule->tiles - schedule->whole) * tile[0] * (row_runs / schedule->join_runs);
+    int64_t room = by_vectors ? 0 : (int64_t)facts->units * facts->unit_items;
+    int ways = 1;
+    while (ways < cg_min(MOST_WAYS, schedule->join_items) &&
+           (int64_t)ways * CG_JOIN_LOADS < schedule->parts &&
+           2 * schedule->join_pieces * ways <= room)
+        ways *= 2;
+    schedule->join_ways = ways;
+}
+
 // Strips are whole, even where they pass the bottom of an image.
 static int64_t tiles_along(const cg_traits *traits, const cg_design *design, int axis) {
     const cg_strips *strips = &design->strips;
@@ -104,8 +126,7 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     if (parts > 1 && recipe->schedule != CG_SCHEDULE_STREAM) split_evenly(parts, schedule);
     schedule->groups = cg_max(schedule->whole, schedule->workers);
     if (recipe->schedule != CG_SCHEDULE_GRID) schedule->groups = cg_min(schedule->groups, slots);
-    schedule->join_items = cg_power_of_two_in(facts->max_group, 256);
-    schedule->join_ways = schedule->parts > 16 ? (int)cg_min(16, schedule->join_items) : 1;
+    if (cg_is_split(design)) share_joining(facts, design);
     if (schedule->groups > cg_widest_grid(facts) / design->items)
         return "the grid would be too large";
     const char *reason = cg_is_split(design) ? check_finish(facts, traits, design) : NULL;

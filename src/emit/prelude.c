@@ -184,7 +184,10 @@ static void define_design(const cg_emitter *emitter) {
         cg_define(emitter, numbers[i].name, numbers[i].value);
     if (recipe->finish == CG_FINISH_STEP) {
         cg_define(emitter, "JOIN_ITEMS", design->schedule.join_items);
-        cg_define(emitter, "JOIN_WAYS", design->schedule.join_ways);
+        cg_define(emitter, "JOIN_RUNS", design->schedule.join_runs);
+        cg_define(emitter, "JOIN_LOADS", CG_JOIN_LOADS);
+        cg_define(emitter, "JOIN_SHARES",
+                  recipe->loop != CG_LOOP_PACKED && design->schedule.parts > CG_JOIN_LOADS);
     }
     if (recipe->store == CG_STORE_LOCAL)
         cg_define(emitter, "D_WIDEST_VECTOR",

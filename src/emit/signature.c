@@ -207,6 +207,8 @@ static void bind_schedule(binder *b) {
     bind_int(at(b, "schedule.whole"), schedule->whole);
     bind_int(at(b, "schedule.workers"), schedule->workers);
     bind_int(at(b, "schedule.slot_skew"), design->recipe.schedule == CG_SCHEDULE_STREAM);
+    if (design->recipe.finish == CG_FINISH_STEP)
+        bind_int(at(b, "schedule.join_ways"), schedule->join_ways);
     bind_divisor(at(b, "schedule.span"), schedule->span);
     bind_divisor(at(b, "schedule.share"), schedule->share);
 }

@@ -156,10 +156,8 @@ static clgemm_status add_join(const cg_design *design, cg_steps *steps) {
     cg_text_add(&join->source, product->source.data);
     join->kernel = "clgemm_join";
     join->items = (size_t)design->schedule.join_items;
-    int64_t runs = (design->schedule.tiles - design->schedule.whole) * design->recipe.tile[0] *
-                   design->recipe.tile[1] / design->acc_run;
-    join->groups =
-        (size_t)cg_ceil_div(runs * design->schedule.join_ways, design->schedule.join_items);
+    join->groups = (size_t)cg_ceil_div(design->schedule.join_pieces * design->schedule.join_ways,
+                                       design->schedule.join_items);
     return cg_text_status(&join->source);
 }
 

@@ -35,7 +35,8 @@ static size_rule rule_for(int tile, int tiles, cg_likeness likeness) {
 
 // The program that joins many parts is not the one that joins a few.
 static int least_parts(const cg_design *design) {
-    return cg_is_split(design) ? design->schedule.join_ways + 1 : 1;
+    if (!cg_is_split(design)) return 1;
+    return design->schedule.parts > CG_JOIN_LOADS ? CG_JOIN_LOADS + 1 : 2;
 }
 
 static resizing begin_resizing(const cg_design *design, cg_likeness likeness) {

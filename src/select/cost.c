@@ -219,9 +219,10 @@ static double joining_time(const cg_facts *facts, const cg_constants *constants,
                            const cg_costs *costs, const cg_design *design, double partial_bytes) {
     const cg_schedule *schedule = &design->schedule;
     double parts = (double)schedule->parts;
-    if (design->recipe.finish == CG_FINISH_LAST)
+    if (design->recipe.finish == CG_FINISH_LAST) // of two parts, it reads only the other
         return constants->handover_ns +
-               parts * (constants->part_ns + partial_bytes / constants->partial_rate) +
+               (schedule->parts == 2 ? 1 : parts) *
+                   (constants->part_ns + partial_bytes / constants->partial_rate) +
                costs->store;
     double all = (double)(schedule->tiles - schedule->whole) *
                  (parts * partial_bytes / constants->join_rate + costs->store);

@@ -89,9 +89,11 @@ START_TEST(every_count_of_steps) {
     const entry *e = entry_at(_i);
     int ran = 0;
     for (int i = 0; i < LENGTH(depths); i++) ran += check_ones(e, 64, 64, depths[i]);
-    if (!e->takes_gemm)
-        ran += check_if_accepted(
-            entry_convolution(e, e->pass, "in=16 out=16 groups=16 size=9x9 filter=5x2"), e->whole);
+    static const char *const depthwise[] = {
+        "in=16 out=16 groups=16 size=9x9 filter=5x2",
+        "in=16 out=16 groups=16 size=9x9 filter=2x5 layout=nhwc"};
+    for (int i = 0; !e->takes_gemm && i < LENGTH(depthwise); i++)
+        ran += check_if_accepted(entry_convolution(e, e->pass, depthwise[i]), e->whole);
     ck_assert_int_gt(ran, 0);
 }
 END_TEST

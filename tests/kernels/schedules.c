@@ -42,7 +42,8 @@ static void check_twice(trial *t, const char *recipe) {
 START_TEST(a_split_sum_is_whole_and_the_same_each_time) {
     static const struct {
         int m, n, k, split;
-    } shapes[] = {{28, 28, 400, 4}, {60, 92, 136, 3}, {156, 220, 200, 2}, {28, 60, 72, 64}};
+    } shapes[] = {{28, 28, 400, 4}, {60, 92, 136, 3},   {156, 220, 200, 2},
+                  {28, 60, 72, 64}, {28, 28, 4400, 11}, {12, 20, 9000, 300}};
     for (int i = 0; i < LENGTH(shapes); i++) {
         char recipe[TEXT_BYTES];
         snprintf(recipe, sizeof recipe, "%s split=%d", splits[_i], shapes[i].split);

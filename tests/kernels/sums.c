@@ -11,8 +11,8 @@ START_TEST(they_cost_no_launch) {
     const entry *e = entry_at(_i);
     char recipe[TEXT_BYTES];
     snprintf(recipe, sizeof recipe, "%s pack=none", e->whole);
-    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=%s %s" BOTH, e->m + 16,
-                                            e->n + 32, (2 * e->k + 15) / 16 * 16 + 16,
+    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d beta=2 trans=%s %s" BOTH,
+                                            e->m + 16, e->n + 32, (2 * e->k + 15) / 16 * 16 + 16,
                                             e->needs_nt || _i % 2 ? "nt" : "tn", e->types)
                              : trial_create("conv pass=weights batch=2 in=40 out=40 groups=40 "
                                             "size=9x8 filter=3x3 layout=nhwc b_sums=yes %s",
@@ -28,7 +28,7 @@ START_TEST(they_cost_no_launch) {
 END_TEST
 
 static const char *const deep_problems[] = {
-    "gemm m=20 n=24 k=9000 trans=nt" BOTH,
+    "gemm m=20 n=24 k=9000 beta=2 trans=nt" BOTH,
     "gemm m=24 n=16 k=8200 trans=tn batch=3 b_batch=1 a_type=u8 b_type=s8 a_zero=row" BOTH,
     "conv pass=weights batch=16 in=4 out=8 size=24x24 filter=3x3 layout=nhwc b_sums=yes"};
 

@@ -88,7 +88,7 @@ class Fitting(Listing):
         heats = self.heats("--shapes 200 --candidates 3")
         truth = "format 1\nfamily hopper memory_rate=1200\n"
         for entry in sorted({recipe.split()[0] for heat in heats.values() for recipe in heat}):
-            truth += f"measured {entry} family=hopper efficiency={chance.uniform(0.2, 1):.2f}"
+            truth += f"measured {entry} family=hopper efficiency={0.1 * 10 ** chance.random():.2f}"
             truth += f" tile_ns={1500 * chance.lognormvariate(0, 0.8):.0f}\n"
         self.write("truth.txt", truth)
         heats = self.heats("--shapes 200 --programs 9999", CLGEMM_CATALOG="truth.txt")

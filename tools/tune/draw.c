@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { TILED, SKINNY, DEEP, BATCHED, POINTWISE, SPATIAL, FIRST_LAYER, DEPTHWISE, KINDS };
-enum { F16, F32, F64, TF32, INT8, FP8, INT4, TYPES };
+enum { F16, F32, F64, TF32, TF32X3, INT8, FP8, INT4, TYPES };
 enum { GEMM_KINDS = (1 << POINTWISE) - 1, ALL_KINDS = (1 << KINDS) - 1 };
 enum { CONV_TYPES = 1 << F16 | 1 << F32 | 1 << TF32, ALL_TYPES = (1 << TYPES) - 1 };
 
@@ -16,12 +16,14 @@ enum { PROBLEMS_OF_ONE_FORM = 3, WEIGHT_GROUP = 128 };
 static const char *const kind_names[] = {"tiled",   "skinny", "deep",      "batched", "pointwise",
                                          "spatial", "first",  "depthwise", "gemm",    "conv"};
 static const double kind_shares[KINDS] = {31, 20, 5, 8, 11, 18, 2, 5};
-static const char *const type_names[TYPES] = {"f16", "f32", "f64", "tf32", "int8", "fp8", "int4"};
-static const double type_shares[TYPES] = {44, 30, 10, 6, 3, 3, 4};
+static const char *const type_names[TYPES] = {"f16",    "f32",  "f64", "tf32",
+                                              "tf32x3", "int8", "fp8", "int4"};
+static const double type_shares[TYPES] = {44, 28, 9, 6, 3, 3, 3, 4};
 static const char *const type_words[TYPES] = {"type=f16",
                                               "type=f32",
                                               "type=f64",
                                               "type=f32 math=tf32",
+                                              "type=f32 math=tf32x3",
                                               "type=s8",
                                               "type=e4m3",
                                               "type=f16 b_type=u4 b_scale=128x1"};
