@@ -13,7 +13,7 @@
     {"--programs", "N", "about the most programs to compile; by default 4 for each problem"},      \
     {"--seed", "N", "for drawing the problems; by default 1"},                                     \
     {"--kinds", "KIND,...", "gemm (tiled, skinny, deep, batched), conv (pointwise, spatial, first, depthwise)"}, \
-    {"--types", "TYPE,...", "any of f16, f32, f64, tf32, int8, fp8 and int4"},                     \
+    {"--types", "TYPE,...", "any of f16, f32, f64, tf32, tf32x3, int8, fp8 and int4"},             \
     {"--longest-ms", "MS", "draw no problem expected to take longer; by default 1.5, on a CPU 20"}, \
     {"--shortest-ms", "MS", "nor one expected to take less"},                                      \
     {"--skip", "ENTRY,...", "entries to leave out"},                                               \
