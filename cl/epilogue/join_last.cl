@@ -51,10 +51,10 @@ INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item
 
     // Small tiles read several parts at once, to keep enough loads in flight.
     enum { TOGETHER = SUM_WORDS <= 8 ? 8 : (SUM_WORDS <= 16 ? 4 : (SUM_WORDS <= 32 ? 2 : 1)) };
-    if (slots.count == 2) // the order of two parts makes no difference, so only the other is read
-        slots = (Slots){2 * slots.first + 1 - work->slot, 1};
-    else
-        clear_sums(sums);
+    // The order of two parts makes no difference, so only the other is read.
+    bool keeps_own = slots.count == 2;
+    if (keeps_own) slots = (Slots){2 * slots.first + 1 - work->slot, 1};
+    FOR_EACH (i, ACCUMULATORS) sums[i] = keeps_own ? sums[i] : 0;
     for (int first = 0; first < slots.count; first += TOGETHER) {
         FOR_EACH (part, TOGETHER) {
             FOR_EACH (p, ACCUMULATORS / PIECE_SUMS) {
