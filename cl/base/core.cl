@@ -109,9 +109,18 @@ INLINE offset_t phase_value(const Call *call, int phase, int value) {
     return found;
 }
 
+// If an optimised block holds only a barrier and a branch, PoCL 3.1 may have the whole work-group
+// follow one work-item's branch. So it gets two barriers, which it merges later.
+INLINE void sync_group(void) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__OPTIMIZE__)
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
 // Every kernel that has barriers ends with this. PoCL 3.1 miscompiles one that ends in a branch
 // which only some work-items take.
-INLINE void closing_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+INLINE void closing_barrier(void) { sync_group(); }
 
 // ---- Raw bits. Sizes and positions are constants, so these live in registers.
 

@@ -68,7 +68,7 @@ kernel void clgemm_join(KERNEL_PARAMETERS) {
 #if JOIN_SHARES
     local Piece totals[JOIN_ITEMS];
     totals[item] = total;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     for (uint other = 1; way == 0 && other < ways; other++) {
         Piece part = totals[item + other * pieces];
         add_piece(&total, &part, true);

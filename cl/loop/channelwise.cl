@@ -56,13 +56,13 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
             min(work->col + acc_col(item, run), call->n.length - ACC_RUN) * call->channel_stride;
     for (int step = work->step; step < work->end; step++) {
         b_feed_store(&feed, b_tile, id);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        sync_group();
         if (step + 1 < work->end) b_feed_load(&feed, call, (step + 1) * TILE_K, id);
         for (int k = first; k < first + SLICE_K && step * TILE_K + k < call->k.length;
              k += TOGETHER)
             multiply_together(call, &places, sums, step * TILE_K + k,
                               b_tile + b_local_offset(acc_col(item, 0), k));
-        barrier(CLK_LOCAL_MEM_FENCE);
+        sync_group();
     }
     join_slices(sums, b_tile, item, id / SLICE_ITEMS);
 }

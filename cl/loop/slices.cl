@@ -4,11 +4,11 @@
 INLINE void join_slices(acc_t *sums, local uchar *memory, int item, int slice) {
 #if SLICES > 1
     local acc_t *shared = (local acc_t *)memory + item;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     if (slice > 0) {
         FOR_EACH (i, ACCUMULATORS) shared[((slice - 1) * ACCUMULATORS + i) * SLICE_ITEMS] = sums[i];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     // Where there are many sums, all work-items first bring the other slices down to one.
     enum { SUMS = ACCUMULATORS * SLICE_ITEMS, SHARES_WORK = (SLICES - 1) * ACCUMULATORS > 128 };
     if (SHARES_WORK) {
@@ -17,7 +17,7 @@ INLINE void join_slices(acc_t *sums, local uchar *memory, int item, int slice) {
             FOR_EACH (other, SLICES - 1) total += shared[other * SUMS + at];
             shared[at] = total;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
+        sync_group();
     }
     if (slice > 0) return;
     FOR_EACH (other, SHARES_WORK ? 1 : SLICES - 1) {

@@ -158,7 +158,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
         }
         publish_local_writes();
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
 
     if (item < FEED_ITEMS) {
         PTX(SM90A(PRODUCER_REGISTERS));

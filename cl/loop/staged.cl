@@ -49,7 +49,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     Fragments held = {0}, next;
     for (int step = work->step; step < work->end; step++) {
         AWAIT_COPIES(STAGES - 2);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        sync_group();
         bool more = step + STAGES - 1 < work->end;
         FOR_EVERY (k, SLICE_K, MMA_K) {
             mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,

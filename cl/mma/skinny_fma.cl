@@ -69,7 +69,7 @@ INLINE void stream_finish(const Stream *stream, acc_t *sums, local uchar *memory
         FOR_EACH (c, TILE_N)
             shares[sharer * SHARER_PITCH + c * TILE_M + a_row_of(item, r / RUN_ROWS) +
                    r % RUN_ROWS] = stream->sums[r][c];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     if (item >= TILE_M) return;
     for (int each = 0; each < ROW_SHARERS; each++)
         FOR_EACH (c, TILE_N) sums[c] += shares[each * SHARER_PITCH + c * TILE_M + item];

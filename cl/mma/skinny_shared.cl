@@ -35,7 +35,7 @@ INLINE void stream_step(Stream *stream, const Call *call, int k, bool is_early, 
     local uchar *b_tile = memory + stream->stage;
     b_feed_store(&stream->b, b_tile, item);
     AWAIT_COPIES(0);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     StepOfA a = stream->a;
     stream->stage = B_TILE_BYTES - stream->stage;
     if (is_early || k + TILE_K < stream->end)

@@ -45,7 +45,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     load_column(&column, call, strip, pixel, a_k_part(call, 0), channel);
     issue_loads();
     b_feed_store(&feed, b_tile, item);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     clear_sums(sums);
     // Unrolled, the products would move down to the stores, and all columns be held till then.
     _Pragma("nounroll") for (int x = 0; x < COLUMNS; x++) {

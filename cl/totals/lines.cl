@@ -76,7 +76,7 @@ INLINE void this_add_up_block(const Call *call, int batch, uint first_row, int p
     FOR_EACH (e, THIS_TOTALS) {
         if (takes_part) shared[way * block + lane * THIS_TOTALS + e] = totals[e];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
     for (uint at = item; is_wanted && at < block && first_row + at < rows; at += ITEMS) {
         THIS_SUMS_TOTAL total = 0;
         for (int other = 0; other < plan->ways; other++) total += shared[other * block + at];
@@ -85,7 +85,7 @@ INLINE void this_add_up_block(const Call *call, int batch, uint first_row, int p
         else
             this_write_total(call, batch, first_row + at, total);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    sync_group();
 }
 
 // B's tasks start from the last work-group, which has the fewest of A's.
