@@ -38,6 +38,8 @@ const check_case check_cases[] = {
           CHECK_DEPTHWISE)},
     {CASE("depthwise-filter", "conv pass=weights layout=nhwc filter=3x3 pad=1", CHECK_DEPTHWISE),
      .recipe = "split=2", .runs_without = true},
+    {CASE("depthwise-filter-nchw", "conv pass=weights layout=nchw filter=3x3 stride=2 pad=1",
+          CHECK_DEPTHWISE)},
     {CASE("narrow-groups", "conv layout=nhwc filter=3x3 pad=1 groups=6 post=silu",
           CHECK_ODD_CHANNELS)},
     {CASE("requantise", "gemm trans=nt a_scale=row b_scale=col d_type=s8 d_scale=scalar d_zero=col",
