@@ -60,8 +60,8 @@ static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
         return "finish=last needs NVIDIA's warps and memory model";
     if (recipe->finish == CG_FINISH_ATOMIC &&
         (!traits->contraction->can_add_atomically || recipe->store != CG_STORE_DIRECT))
-        return "finish=atomic needs math=atomic, store=direct, an f32 output, no f64 and no "
-               "post-ops";
+        return "finish=atomic needs math=atomic, store=direct, an f32 output, no post-ops, and "
+               "sums that are neither integers nor f64";
     if (cg_product(design->schedule.tiles - design->schedule.whole, design->schedule.span) > most)
         return "there are too many steps to split";
     return NULL;

@@ -89,13 +89,19 @@ static bool is_filtering(const clgemm_problem *problem, const cg_nest *nest) {
            (problem->operation == CLGEMM_CONV_FORWARD || problem->operation == CLGEMM_CONV_DATA);
 }
 
+// D would round each part of such a sum to f32.
+static bool promises_more_than_f32(const cg_tensor *tensors) {
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (tensors[slot].type == CLGEMM_F64) return true;
+    return cg_type(tensors[CLGEMM_A].type)->is_integer &&
+           cg_type(tensors[CLGEMM_B].type)->is_integer;
+}
+
 bool cg_can_add_atomically(const clgemm_problem *normal) {
     const cg_tensor *tensors = normal->tensors;
-    for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (tensors[slot].type == CLGEMM_F64) return false; // D would round each part to f32
     return (normal->math & CLGEMM_MATH_ATOMIC) && tensors[CLGEMM_D].type == CLGEMM_F32 &&
            normal->epilogue.post_count == 0 && !tensors[CLGEMM_D_SCALE].type &&
-           !tensors[CLGEMM_D_ZERO].type;
+           !tensors[CLGEMM_D_ZERO].type && !promises_more_than_f32(tensors);
 }
 
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,

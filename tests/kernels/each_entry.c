@@ -10,11 +10,12 @@ static const char *const transposes[] = {"nn", "nt", "tn", "tt"};
 
 /* Two by three by two tiles, and `extra` more in each direction. */
 static trial *around_tiles(const entry *e, const char *types, int extra, const char *words) {
+    int channels = e->needs_runs && extra ? 40 : 16 + extra;
     if (!e->takes_gemm)
         return trial_create(
             "conv batch=2 in=%d out=%d groups=%d size=%dx%d filter=3x3 pad=1 pass=%s %s %s",
-            16 + extra, 16 + extra, 16 + extra, 8 + extra, 12 + extra, e->pass, types,
-            strstr(words, "trans=n") ? "beta=1 layout=nhwc" : "beta=1");
+            channels, channels, channels, 8 + extra, 12 + extra, e->pass, types,
+            e->needs_runs || strstr(words, "trans=n") ? "beta=1 layout=nhwc" : "beta=1");
     return trial_create("gemm m=%d n=%d k=%d beta=1 %s %s", 2 * e->m + extra, 3 * e->n + extra,
                         2 * e->k + extra, types, words);
 }

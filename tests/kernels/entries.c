@@ -73,12 +73,19 @@ static bool find_work(entry *found) {
     return false;
 }
 
-static bool needs_nt(const entry *e) {
-    clgemm_ranking *ranking =
-        rank(test_device_get()->context, "gemm m=256 n=256 k=256 trans=tn", e->types, e->recipe);
+static bool refuses(const entry *e, const char *shape) {
+    clgemm_ranking *ranking = rank(test_device_get()->context, shape, e->types, e->recipe);
     bool refused = clgemm_ranking_rejection(ranking, 0) != NULL;
     clgemm_ranking_destroy(ranking);
-    return e->takes_gemm && refused;
+    return refused;
+}
+
+static void find_needs(entry *e) {
+    char odd_channels[80];
+    snprintf(odd_channels, sizeof odd_channels,
+             "conv in=33 out=33 groups=33 size=16x16 filter=3x3 pass=%s", e->pass);
+    e->needs_nt = e->takes_gemm && refuses(e, "gemm m=256 n=256 k=256 trans=tn");
+    e->needs_runs = !e->takes_gemm && refuses(e, odd_channels);
 }
 
 static void add_entries_for(const clgemm_context *context) {
@@ -91,7 +98,7 @@ static void add_entries_for(const clgemm_context *context) {
         bool wanted = clgemm_ranking_suits_device(ranking, i);
         for (int j = 0; j < count; j++) wanted &= strcmp(entries[j].recipe, found.recipe) != 0;
         if (!wanted || !find_work(&found)) continue;
-        found.needs_nt = needs_nt(&found);
+        find_needs(&found);
         entries[count++] = found;
     }
     clgemm_ranking_destroy(ranking);

@@ -13,6 +13,7 @@ typedef struct {
     bool takes_gemm;   /* otherwise it takes depthwise convolutions */
     const char *pass;  /* a pass of those that it takes */
     bool needs_nt;     /* it takes only inputs in which k is adjacent */
+    bool needs_runs;   /* it takes only images whose channels are adjacent, in multiples of 8 */
     int m, n, k;       /* its tile, where that is not too small to have edges */
 } entry;
 

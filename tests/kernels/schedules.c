@@ -86,8 +86,12 @@ START_TEST(atomic_sums_add_c_and_bias_once) {
 }
 END_TEST
 
-START_TEST(atomic_sums_need_permission) {
-    trial *t = trial_create("gemm m=60 n=44 k=200");
+/* Without permission; then two sums that are promised more bits than D's f32 would leave a part. */
+static const char *const never_atomic[] = {"", "math=atomic type=s8 d_type=f32",
+                                           "math=atomic a_type=u8 b_type=s4 d_type=f32"};
+
+START_TEST(atomic_sums_are_refused) {
+    trial *t = trial_create("gemm m=60 n=44 k=200 %s", never_atomic[_i]);
     ck_assert(trial_accepts(t, TILED "split=3 finish=step"));
     ck_assert(!trial_accepts(t, TILED "split=3 finish=atomic"));
     trial_destroy(t);
@@ -111,6 +115,6 @@ void add_schedule_tests(topic to) {
     topic_add(to, groups_of_scales_survive_a_split, 0, 1);
     topic_add(to, a_ragged_skinny_tile_reads_c, 0, 1);
     topic_add(to, atomic_sums_add_c_and_bias_once, 0, LENGTH(atomic_problems));
-    topic_add(to, atomic_sums_need_permission, 1, 1);
+    topic_add(to, atomic_sums_are_refused, LENGTH(never_atomic), LENGTH(never_atomic));
     topic_add(to, the_chosen_kernel_gives_the_same_bits_each_time, 0, LENGTH(deep_problems));
 }

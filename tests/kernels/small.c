@@ -29,12 +29,13 @@ END_TEST
  */
 START_TEST(odd_sizes_in_a_split_sum) {
     const entry *e = entry_at(_i);
+    const char *groups = e->needs_runs
+                             ? "batch=3 in=8 out=8 groups=8 size=9x11 filter=3x2 pad=1 layout=nhwc"
+                             : "batch=3 in=5 out=10 groups=5 size=9x11 filter=3x2 pad=1";
     trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d trans=%s bias=col %s", e->m - 1,
                                             e->n - 3, 2 * e->k + (e->needs_nt ? 16 : 1),
                                             e->needs_nt ? "nt" : "tn", e->types)
-                             : entry_convolution(e, "weights",
-                                                 "batch=3 in=5 out=10 groups=5 "
-                                                 "size=9x11 filter=3x2 pad=1");
+                             : entry_convolution(e, "weights", groups);
     check_with_wish(t, e, trial_accepts(t, e->recipe) ? "split=2" : "split=2 pack=both");
 }
 END_TEST
@@ -44,14 +45,15 @@ START_TEST(a_padded_convolution) {
     static const char *const passes[] = {"forward", "data", "weights"};
     const entry *e = entry_at(_i);
     const char *pass = passes[e->needs_nt ? 0 : _i % LENGTH(passes)];
-    trial *t =
-        e->takes_gemm
-            ? trial_create("conv in=16 out=16 size=5x6 filter=2x3 pad=1 dilation=2x1 "
-                           "layout=nhwc pass=%s %s",
-                           pass, e->types)
-            : entry_convolution(
-                  e, pass,
-                  "in=16 out=16 groups=16 size=5x6 filter=2x3 pad=1 dilation=1x2 layout=nhwc");
+    // Dilated windows do not overlap in the way that the sliding loop needs.
+    const char *depthwise =
+        strstr(e->kind, "loop=sliding")
+            ? "in=16 out=16 groups=16 size=5x6 filter=2x3 pad=1 layout=nhwc"
+            : "in=16 out=16 groups=16 size=5x6 filter=2x3 pad=1 dilation=1x2 layout=nhwc";
+    trial *t = e->takes_gemm ? trial_create("conv in=16 out=16 size=5x6 filter=2x3 pad=1 "
+                                            "dilation=2x1 layout=nhwc pass=%s %s",
+                                            pass, e->types)
+                             : entry_convolution(e, pass, depthwise);
     check_with_wish(t, e, "split=1");
 }
 END_TEST
