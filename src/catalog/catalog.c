@@ -73,6 +73,7 @@ static const cg_field family_fields[] = {
     {CONSTANT(fill_ns)},
 
     {CONSTANT(miss_ns)},
+    {CONSTANT(relay_miss_ns)},
     {CONSTANT(window_cycles)},
     {CONSTANT(narrow_cycles)},
     {CONSTANT(fragment_cycles)},

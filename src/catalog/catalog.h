@@ -35,6 +35,7 @@ typedef struct {
     double partial_factor;  // how much longer stores take that each fill only part of a sector
     double stream_factor;   // the share of a stream's reads that go to memory
     double miss_ns;         // the latency of memory, beyond the cache's
+    double relay_miss_ns;   // more of it, for each load that a producer holds in registers
     double latency_ns;      // of a step that loads through registers
     double handover_ns;     // for the parts of a split sum to meet in one kernel
     double join_ns;         // or in a second

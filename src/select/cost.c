@@ -188,6 +188,10 @@ cg_costs cg_kernel_costs(const cg_facts *facts, const cg_constants *constants,
     costs.input_bytes = traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes;
     costs.miss = constants->miss_ns /
                  (design->routes[CLGEMM_A].feed ? (double)cg_max(recipe->stages - 1, 1) : 1);
+    // A producer has too few work-items to keep many narrow loads in flight.
+    for (int input = CLGEMM_A; has_producer && input <= CLGEMM_B; input++)
+        if (design->routes[input].feed == CG_FEED_REGISTERS)
+            costs.miss += constants->relay_miss_ns * design->routes[input].loads;
     return costs;
 }
 
