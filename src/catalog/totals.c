@@ -10,8 +10,8 @@ void cg_design_totals(const cg_traits *traits, cg_design *design) {
         cg_totals *totals = &design->totals[input];
         int64_t turns = cg_ceil_div(traits->length[CG_K], from->k_major ? from->vector : 1);
         totals->ways = 1;
-        while (2 * totals->ways <= cg_min(cg_min(design->items, MOST_WAYS), turns / LEAST_LOADS))
-            totals->ways *= 2;
+        int64_t most_ways = cg_min(cg_min(design->items, MOST_WAYS), turns / LEAST_LOADS);
+        while (totals->ways <= most_ways / 2) totals->ways *= 2;
         int64_t rows = traits->length[cg_outer_axis(input)];
         int64_t block =
             (int64_t)(design->items / totals->ways) * (from->k_major ? 1 : from->vector);

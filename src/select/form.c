@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Puts the rival form in the place of `lowering` if it is faster. A failure frees `lowering`.
+// Puts the rival form in the place of `lowering` if it is faster.
 static clgemm_status challenge(const cg_request *request, const clgemm_problem *normal,
                                cg_form *form, cg_lowering *lowering) {
     cg_lowering rival = {0};
@@ -16,8 +16,10 @@ static clgemm_status challenge(const cg_request *request, const clgemm_problem *
         status = cg_estimate(request, &rival, &offered);
     bool wins = offered < held || held == HUGE_VAL;
     free(wins ? lowering->items : rival.items);
-    if (wins) *lowering = rival;
-    if (status != CLGEMM_SUCCESS) free(lowering->items);
+    if (wins) {
+        lowering->count = rival.count;
+        lowering->items = rival.items;
+    }
     return status;
 }
 
@@ -37,8 +39,11 @@ clgemm_status cg_lower_fastest(const cg_request *request, const clgemm_problem *
     cg_request forcing = *request;
     forcing.forced = recipe;
     const cg_contraction *last = &lowering->items[cg_max(lowering->count - 1, 0)];
+    clgemm_status status = CLGEMM_SUCCESS;
     if (lowering->count && last->phase_count && might_part(&forcing, last))
-        CG_TRY(challenge(&forcing, normal, cg_lower, lowering));
-    return may_scatter && !recipe ? challenge(request, normal, cg_lower_as_scatter, lowering)
-                                  : CLGEMM_SUCCESS;
+        status = challenge(&forcing, normal, cg_lower, lowering);
+    if (status == CLGEMM_SUCCESS && may_scatter && !recipe)
+        status = challenge(request, normal, cg_lower_as_scatter, lowering);
+    if (status != CLGEMM_SUCCESS) free(lowering->items);
+    return status;
 }
