@@ -68,11 +68,14 @@ static clgemm_status from_source(const cg_device *device, const cg_step *step,
     if (skips_header)
         cg_text_format(&source, "%s#line 1\n", cg_embedded_text("cl/cpu/builtins.cl"));
     cg_text_add(&source, step->source.data);
-    CG_TRY(cg_text_status(&source));
+    clgemm_status status = cg_text_status(&source);
     const char *text = source.data;
     cl_int code = CL_SUCCESS;
-    cl_program made = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
+    cl_program made = NULL;
+    if (status == CLGEMM_SUCCESS)
+        made = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
     cg_text_free(&source);
+    CG_TRY(status);
     CG_TRY(cg_opencl(code, "to create a program"));
     if (skips_header) code = build_without_header(device, made, step);
     // Another release of its compiler may keep more in the header than declarations.
