@@ -122,6 +122,7 @@ static const char *design_sliding_gradient(const cg_traits *traits, cg_design *d
     const cg_contraction *contraction = traits->contraction;
     cg_recipe *recipe = &design->recipe;
     cg_strips *strips = &design->strips;
+    if (recipe->tile[2] < recipe->slices) return "the work-items do not divide the tile";
     strips->axis = CG_K;
     const char *reason = cut_strips(contraction, recipe->tile[2] / recipe->slices, strips);
     if (reason) return reason;

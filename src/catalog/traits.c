@@ -167,8 +167,6 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     find_runs(contraction, input, fast, traits);
 }
 
-// The parts can be added straight into D only if nothing follows the sum, and f32 is precise
-// enough for it.
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
     const cg_operand *d = &contraction->operands[CLGEMM_D];
     *traits = (cg_traits){.contraction = contraction, .multiplies = multiplies_of(contraction)};

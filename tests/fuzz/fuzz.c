@@ -70,6 +70,8 @@ const clgemm_problem *fuzz_some_problem(size_t choice) {
         "gemm m=256 n=256 k=256 type=s8 trans=nt",
         "gemm m=2000000000 n=1000 k=33 type=f64 trans=tn",
         "conv batch=8 in=64 out=64 groups=64 size=56x56 filter=3x3 layout=nhwc",
+        "conv batch=2 in=8 out=8 groups=8 size=9x6 filter=3x3 pad=1 layout=nhwc pass=weights",
+        "gemm m=300 n=20 k=5000 a_type=u8 b_type=s8 a_sums=yes b_sums=yes",
         "conv batch=8 in=64 out=128 size=28x28 filter=3x3 stride=2 pad=1 type=f16 pass=data"};
     static clgemm_problem *problems[sizeof texts / sizeof *texts];
     choice %= sizeof texts / sizeof *texts;

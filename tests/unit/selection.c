@@ -2,6 +2,7 @@
 #include "offline.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { DRAWN_PROBLEMS = 120 };
 
@@ -200,6 +201,56 @@ START_TEST(a_rejection_gives_its_reason) {
 }
 END_TEST
 
+static words draw_stray_words(test_random *random) {
+    static const int sizes[] = {1, 2, 3, 4, 7, 8, 16, 24, 32, 64, 128, 256};
+    static const char *const counts[] = {"lanes", "slices", "stages", "resident", "split", "band"};
+    static const char *const others[] = {
+        "swap=yes",    "swap=groups",   "swap=no",         "pack=both",           "pack=none",
+        "feed=async",  "store=local",   "schedule=stream", "schedule=persistent", "finish=last",
+        "order=snake", "channels=last", "geometry=open",   "promote=yes"};
+    words recipe = {""};
+    int first = RANDOM_ITEM(random, sizes);
+    int second = RANDOM_ITEM(random, sizes);
+    if (test_random_one_in(random, 2))
+        words_add(&recipe, "tile=%dx%dx%d ", first, second, RANDOM_ITEM(random, sizes));
+    else if (test_random_one_in(random, 2))
+        words_add(&recipe, "warps=%dx%d ", first % 9 + 1, second % 9 + 1);
+    if (!recipe.text[0] || test_random_one_in(random, 3)) {
+        const char *key = RANDOM_ITEM(random, counts);
+        words_add(&recipe, "%s=%d ", key, RANDOM_ITEM(random, sizes) % 17);
+    }
+    if (test_random_one_in(random, 2)) words_add(&recipe, "%s", RANDOM_ITEM(random, others));
+    return recipe;
+}
+
+/* A partial recipe is laid over every entry, most of which it was not meant for. */
+START_TEST(stray_words_give_each_entry_a_time_or_a_reason) {
+    static const char *const narrow[] = {
+        "conv pass=weights batch=2 in=8 out=8 groups=8 size=9x6 filter=3x3 pad=1 layout=nhwc",
+        "conv batch=2 in=32 out=32 groups=32 size=20x20 filter=3x3 pad=1 type=f16"};
+    clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
+    test_random random = draw_start(_i);
+    for (int i = 0; i < DRAWN_PROBLEMS; i++) {
+        words drawn = draw_problem(DRAWN_PROBLEMS * _i + i);
+        const char *problem = i % 3 == 0   ? RANDOM_ITEM(&random, narrow)
+                              : i % 3 == 1 ? RANDOM_ITEM(&random, varied)
+                                           : drawn.text;
+        if (strstr(problem, "f64")) continue;
+        words recipe = draw_stray_words(&random);
+        clgemm_ranking *ranking = rank(context, problem, recipe.text, SIZE_MAX);
+        for (int at = 0; at < clgemm_ranking_count(ranking); at++) {
+            const char *reason = clgemm_ranking_rejection(ranking, at);
+            double time = reason ? 0 : clgemm_ranking_nanoseconds(ranking, at);
+            if (reason ? !*reason : !(isfinite(time) && time > 0))
+                ck_abort_msg("%s with %s: entry %d", problem, recipe.text, at);
+        }
+        if (!clgemm_ranking_rejection(ranking, 0)) free(source_of(context, problem, recipe.text));
+        clgemm_ranking_destroy(ranking);
+    }
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("selection");
     TCase *all = test_case(suite, "all");
@@ -212,5 +263,6 @@ Suite *test_suite(void) {
     tcase_add_test(all, k_is_split_where_tiles_are_too_few);
     tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
     tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
+    tcase_add_loop_test(all, stray_words_give_each_entry_a_time_or_a_reason, 0, profiles);
     return suite;
 }
