@@ -123,7 +123,7 @@ static void define_types(const cg_emitter *emitter) {
                    "#define offset_t %s\n#define acc_t %s\n#define wide_t %s\n#define real %s\n",
                    emitter->wide_offsets ? "long" : "int", sum_type(multiply), sum_type(factors),
                    is_integer ? "long" : (is_double ? "double" : "float"));
-    cg_define(emitter, "REAL_IS_DOUBLE", is_double);
+    cg_define(emitter, "REAL_IS_DOUBLE", is_double && !is_integer);
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
     cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
                    cg_in_capitals(cg_name_of(cg_multiply_names, factors)).text);
@@ -164,7 +164,6 @@ static void define_design(const cg_emitter *emitter) {
         {"PROMOTE", recipe->promote == CG_YES},
         {"SNAKE", recipe->order == CG_ORDER_SNAKE},
         {"MMA_M", design->shape[0]},
-        {"MMA_N", design->shape[1]},
         {"MMA_K", design->shape[2]},
         {"ITEMS", design->items},
         {"FEED_ITEMS", design->feed_items},

@@ -50,6 +50,8 @@ static const char *const problems[] = {
     "gemm m=32 n=48 k=128 type=f16 b_type=u4 b_scale=32x1 b_zero=32x1 trans=nt" BOTH,
     "gemm m=32 n=48 k=128 a_type=s4 b_type=u4 d_type=s32 trans=tn" BOTH,
     "gemm m=32 n=48 k=128 math=bf16 alpha=0" BOTH,
+    "gemm m=9 n=7 k=33 type=s8 a_sums_type=f64 b_sums_type=f32" BOTH,
+    "gemm m=9 n=7 k=33 a_sums_type=f64 b_sums_type=bf16" BOTH,
     "gemm m=3 n=2000 k=40 type=f64" BOTH};
 
 START_TEST(every_layout_and_type_has_them) { check_problem(problems[_i], NULL); }
