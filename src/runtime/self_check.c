@@ -122,7 +122,10 @@ static clgemm_status check(const void *subject, cg_verdict *verdict) {
 clgemm_status cg_self_check(clgemm_self_check which, const cg_suspect *suspect) {
     clgemm_context *context = suspect->context;
     if (which == CLGEMM_CHECK_NONE) return CLGEMM_SUCCESS;
+    // A launch for the sums of an empty product has no D to judge.
+    const cg_axis *axes = suspect->original.lowering->items[suspect->original.index].axes;
+    bool is_wanted = axes[CG_M].length > 0 && axes[CG_N].length > 0 &&
+                     cg_wants_self_check(which, suspect->original.design);
     return cg_programs_verify(&context->programs, &context->device, suspect->key,
-                              cg_wants_self_check(which, suspect->original.design) ? check : NULL,
-                              suspect);
+                              is_wanted ? check : NULL, suspect);
 }

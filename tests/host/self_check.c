@@ -148,6 +148,16 @@ START_TEST(right_kernels_pass) {
     scratch_remove(&folder);
 }
 
+START_TEST(sums_of_an_empty_product_need_no_check) {
+    path folder = scratch_create();
+    clgemm_context *context = checking_context(PLAIN, folder.text, false);
+    ASSERT_OK(plan_of(context, "gemm m=9 n=0 k=33 a_sums=yes", NULL));
+    ck_assert_int_eq(count_entries(&folder, CLGEMM_CACHE_BUILT), 1);
+    clgemm_context_destroy(context);
+    scratch_remove(&folder);
+}
+END_TEST
+
 START_TEST(an_unknown_setting_is_refused) {
     clgemm_context *context = NULL;
     setenv("CLGEMM_SELF_CHECK", "al", 1);
@@ -172,6 +182,7 @@ Suite *test_suite(void) {
     tcase_add_test(verdicts, a_wrong_program_is_refused_and_remembered);
     tcase_add_test(verdicts, a_binary_without_a_verdict_is_checked_when_it_is_loaded);
     tcase_add_loop_test(verdicts, the_plan_takes_the_next_entry_and_says_why, 0, LENGTH(damages));
+    tcase_add_test(verdicts, sums_of_an_empty_product_need_no_check);
     tcase_add_test(verdicts, an_unknown_setting_is_refused);
     tcase_add_loop_test(test_case(suite, "varied"), right_kernels_pass, 0, LENGTH(varied));
     return suite;
