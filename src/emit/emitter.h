@@ -14,6 +14,7 @@ typedef struct {
     cg_text *source;
 } cg_emitter;
 
+bool cg_needs_wide_offsets(const cg_contraction *contraction);
 // The macros that every part reads.
 void cg_write_prelude(const cg_emitter *emitter);
 // The kernel's parameters and bind_call(), and the step's table of arguments to match.

@@ -301,3 +301,36 @@ void cg_write_signature(const cg_emitter *emitter) {
         cg_text_free(pieces[i]);
     }
 }
+
+// What follows bounds what the functions above bind, without a design and far more quickly.
+enum { INT_BYTES = 4, LONG_BYTES = 8, DIVISOR_BYTES = 3 * INT_BYTES };
+
+static int axis_bytes(const cg_axis *axis) {
+    return INT_BYTES + DIVISOR_BYTES * (int)cg_max(axis->dims - 1, 0);
+}
+
+// With its entries in the table of phases.
+static int most_tensor_bytes(const cg_contraction *joint, int slot, int offset_bytes) {
+    const cg_operand *operand = &joint->operands[slot];
+    int offsets = 2 + 2 * operand->window_count + joint->phase_count;
+    int bytes = 2 * LONG_BYTES + (4 + joint->phase_count) * operand->window_count * INT_BYTES;
+    for (int axis = 0; axis < CG_AXES; axis++) {
+        offsets += cg_strides_needed(joint, slot, axis);
+        if (operand->block[axis] > 1) bytes += DIVISOR_BYTES;
+    }
+    int padding = INT_BYTES * (offset_bytes == LONG_BYTES ? 1 + joint->phase_count : 1);
+    return bytes + offsets * offset_bytes + padding;
+}
+
+bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint) {
+    enum { PROMISED_BYTES = 1024, NVIDIA_BYTES = 4096, TENSOR_MAPS = 3 };
+    enum { SCHEDULE_BYTES = 3 * INT_BYTES + 6 * DIVISOR_BYTES };
+    int offset_bytes = cg_needs_wide_offsets(joint) ? LONG_BYTES : INT_BYTES;
+    int bytes = SCHEDULE_BYTES + (4 + 2 * joint->epilogue.post_count) * LONG_BYTES +
+                joint->phase_count * axis_bytes(&joint->axes[CG_K]);
+    for (int axis = 0; axis < CG_AXES; axis++) bytes += axis_bytes(&joint->axes[axis]);
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (cg_has(joint, slot)) bytes += most_tensor_bytes(joint, slot, offset_bytes);
+    if (facts->vendor != CG_VENDOR_NVIDIA) return bytes <= PROMISED_BYTES;
+    return bytes + TENSOR_MAPS * (int)sizeof(cg_tensor_map) <= NVIDIA_BYTES;
+}

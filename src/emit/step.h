@@ -51,4 +51,7 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
 clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps);
 void cg_steps_free(cg_steps *steps);
 
+// Whether the arguments of any kernel for these joined phases are sure to fit the device.
+bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint);
+
 #endif

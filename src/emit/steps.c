@@ -7,7 +7,7 @@
 enum { PACK_ITEMS = 128 };
 
 // Offsets into the padding must fit too, though nothing is read there.
-static bool needs_wide_offsets(const cg_contraction *contraction) {
+bool cg_needs_wide_offsets(const cg_contraction *contraction) {
     for (const cg_operand *operand = contraction->operands;
          operand < contraction->operands + CG_SLOTS; operand++) {
         if (!operand->type) continue;
@@ -40,7 +40,7 @@ static cg_emitter begin_step(const cg_facts *facts, const cg_contraction *contra
     return (cg_emitter){.facts = facts,
                         .contraction = contraction,
                         .design = design,
-                        .wide_offsets = needs_wide_offsets(contraction),
+                        .wide_offsets = cg_needs_wide_offsets(contraction),
                         .step = step,
                         .source = &step->source};
 }

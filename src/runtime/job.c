@@ -1,5 +1,8 @@
 // What planning and explaining share: from a caller's problem to ranked choices.
+#include "emit/step.h"
 #include "runtime/context.h"
+
+#include <stdlib.h>
 
 // A forward convolution never needs more workspace than its own three tensors take.
 static int64_t workspace_limit(const cg_job *job, const cg_facts *facts) {
@@ -13,6 +16,18 @@ static int64_t workspace_limit(const cg_job *job, const cg_facts *facts) {
         bytes = cg_sum(bytes, cg_bytes_of(tensor->type, cg_tensor_extent(tensor)));
     }
     return cg_min(limit, cg_max(bytes - 1, 0));
+}
+
+// Joined phases bring a table of arguments, for which a device may have no room.
+static clgemm_status lower(cg_job *job) {
+    cg_lowering *lowering = &job->lowering;
+    CG_TRY(cg_lower_fastest(&job->request, &job->normal,
+                            job->options.has_recipe ? &job->options.recipe : job->tuned, lowering));
+    const cg_contraction *last = &lowering->items[cg_max(lowering->count - 1, 0)];
+    if (!lowering->count || !last->phase_count || cg_phase_arguments_fit(job->request.facts, last))
+        return CLGEMM_SUCCESS;
+    free(lowering->items);
+    return cg_lower(&job->normal, lowering);
 }
 
 clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *problem,
@@ -29,9 +44,7 @@ clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *
     job->request = (cg_request){.facts = &context->device.facts,
                                 .catalog = &context->catalog,
                                 .workspace_limit = workspace_limit(job, &context->device.facts)};
-    return cg_lower_fastest(&job->request, &job->normal,
-                            job->options.has_recipe ? &job->options.recipe : job->tuned,
-                            &job->lowering);
+    return lower(job);
 }
 
 clgemm_status cg_job_select(const cg_job *job, int contraction, bool wants_winner,

@@ -89,6 +89,41 @@ START_TEST(vendor_code_goes_to_its_vendor_alone) {
 }
 END_TEST
 
+/* The bytes that a kernel's buffers and its struct of values take, by OpenCL's rules. */
+static int argument_bytes(const char *source) {
+    const char *end = strstr(source, "} Values;");
+    const char *at = end;
+    while (*at != '{') at--;
+    int bytes = 0;
+    for (at = strchr(at, '\n') + 1; at < end; at = strchr(at, '\n') + 1) {
+        int size = strncmp(at, "    long", 8) == 0 || strncmp(at, "    double", 10) == 0 ? 8 : 4;
+        bytes = (bytes + size - 1) / size * size + size;
+    }
+    bytes = (bytes + 7) / 8 * 8;
+    for (at = strstr(end, "KERNEL_PARAMETERS"); *at != '\n'; at++) bytes += *at == '*' ? 8 : 0;
+    return bytes;
+}
+
+#define STRIDED "conv pass=data batch=2 in=32 out=32 pad=1 stride=2 type=f16 layout=nhwc "
+
+START_TEST(joined_phases_keep_within_the_arguments_that_opencl_promises) {
+    static const char *const shapes[] = {"size=16x16 filter=3x3", "size=16x16x16 filter=3x3x3",
+                                         "size=32x32x32 filter=3x3x3 batch=4096",
+                                         "size=256x256 filter=3x3 batch=4096"};
+    clgemm_context *context = open_profile("amd-gfx942", "");
+    words problem = {STRIDED};
+    words_add(&problem, "%s beta=1 bias=channel post=relu", shapes[_i]);
+    for (int posts = 0; posts < 5; posts++) {
+        char *source = source_of(context, problem.text, NULL);
+        ck_assert_msg(argument_bytes(source) <= 1024, "%s", problem.text);
+        if (_i == 0 && posts == 0) ASSERT_CONTAINS(source, "call->phases[3]");
+        free(source);
+        words_add(&problem, ",mul:full");
+    }
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("source");
     TCase *all = test_case(suite, "all");
@@ -97,5 +132,6 @@ Suite *test_suite(void) {
     tcase_add_test(all, an_open_geometry_is_an_argument);
     tcase_add_test(all, offsets_are_wide_only_where_they_must_be);
     tcase_add_test(all, vendor_code_goes_to_its_vendor_alone);
+    tcase_add_loop_test(all, joined_phases_keep_within_the_arguments_that_opencl_promises, 0, 4);
     return suite;
 }
