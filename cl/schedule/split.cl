@@ -34,10 +34,11 @@ INLINE bool next_work(const Call *call, Cursor *cursor, Work *work) {
         cursor->worker += get_num_groups(0);
         if (cursor->worker >= schedule->workers) return false;
         cursor->at = cursor->worker * schedule->share.value;
-        cursor->end = min(cursor->at + (int)schedule->share.value,
-                          (schedule->tiles - schedule->whole) * span);
+        cursor->end = cursor->at + schedule->share.value;
     }
     int split = quotient(cursor->at, schedule->span);
+    // The last share may reach past the line. Clamping it would hold one more register throughout.
+    if (schedule->whole + split >= schedule->tiles) return false;
     int first = cursor->at - split * span;
     int taken = min(cursor->end - cursor->at, span - first);
     cursor->at += taken;
