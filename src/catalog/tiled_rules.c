@@ -143,14 +143,15 @@ const char *cg_forbid_spills(const cg_facts *facts, int registers, cg_design *de
 }
 
 // What ptxas was seen to need beyond the estimates above, which were fitted to timings instead.
-static int crowding_registers(const cg_design *design) {
-    enum { FOR_PROMOTION = 16, FOR_SINGLE_LOADS = 12 };
+static int crowding_registers(const cg_traits *traits, const cg_design *design) {
+    enum { FOR_PROMOTION = 16, FOR_SINGLE_LOADS = 12, FOR_TOTALS = 16 };
     int registers = design->recipe.promote == CG_YES ? FOR_PROMOTION : 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_route *route = &design->routes[input];
         bool is_relayed = route->feed == CG_FEED_REGISTERS;
         if (route->vector == 1) registers += FOR_SINGLE_LOADS + (is_relayed ? route->loads : 0);
         if (is_relayed && design->recipe.promote == CG_YES) registers += route->vector;
+        if (cg_has(traits->contraction, cg_sums_of(input))) registers += FOR_TOTALS;
     }
     return registers;
 }
@@ -179,7 +180,7 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
         return "the inputs are too finely strided for this tile's registers";
     cg_fit_resident(facts, registers, design);
     registers += fragment_registers(design);
-    reason = cg_forbid_spills(facts, registers + crowding_registers(design), design);
+    reason = cg_forbid_spills(facts, registers + crowding_registers(traits, design), design);
     int room = (int)cg_min(facts->unit_registers / (design->items * recipe->resident),
                            MOST_REGISTERS - OTHER_REGISTERS);
     design->spills = (int)cg_max(registers - room, 0);
