@@ -2,7 +2,11 @@
 // adjacent if PACK_K_MAJOR. Each work-item gathers PACK_BYTES of a line, and neighbours follow
 // whichever axis is adjacent in A, so that their reads are too.
 
-enum { PIECE = 128 / A_BITS, PIECES = PACK_BYTES / 16 };
+enum {
+    PIECE_BYTES = PACK_BYTES < 16 ? PACK_BYTES : 16,
+    PIECE = PIECE_BYTES * 8 / A_BITS,
+    PIECES = PACK_BYTES / PIECE_BYTES,
+};
 
 INLINE uint4 gather_piece(const Call *call, offset_t line, int first, int length) {
     Bits piece = no_bits();
@@ -38,6 +42,6 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
                                             : d_offset(&call, batch, 0, line));
         uint4 pieces[PIECES];
         FOR_EACH (p, PIECES) pieces[p] = gather_piece(&call, from, first + p * PIECE, length);
-        FOR_EACH (p, PIECES) store_global(d_address(&call, to + p * PIECE), 16, pieces[p]);
+        FOR_EACH (p, PIECES) store_global(d_address(&call, to + p * PIECE), PIECE_BYTES, pieces[p]);
     }
 }

@@ -29,7 +29,7 @@ enum cg_pack { CG_PACK_NONE = 1, CG_PACK_A, CG_PACK_B, CG_PACK_BOTH };
 // CG_SWAP_GROUPS exchanges n with the batch instead.
 enum { CG_SWAP_EITHER = 3, CG_SWAP_GROUPS };
 
-// Whether an image with planes of pixels is first copied to workspace with its channels adjacent.
+// Whether an image is first copied to workspace with its channels adjacent, in whole vectors.
 enum cg_channels { CG_CHANNELS_GIVEN = 1, CG_CHANNELS_LAST };
 // Whether a convolution's pattern of padding, and of sizes that are 1, is compiled in.
 enum cg_geometry_kind { CG_GEOMETRY_FIXED = 1, CG_GEOMETRY_OPEN };

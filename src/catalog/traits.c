@@ -159,7 +159,7 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->fits_boxes = is_stack && keeps_steps_in_boxes(contraction, input);
     traits->can_pack = contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
                        !cg_overlaps_itself(contraction, input);
-    traits->copy_bytes = operand->planes.channels ? cg_bytes_of(operand->type, operand->extent) : 0;
+    traits->copy_bytes = operand->is_copy ? cg_bytes_of(operand->type, operand->extent) : 0;
     for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)
         traits->packed_bytes[k_major] =
             cg_bytes_of(operand->type, cg_packed_operand(contraction, input, k_major).extent);

@@ -17,7 +17,7 @@ typedef struct {
     bool is_matrix;   // one stride for each axis and no padding
     bool fits_boxes;  // each step's tile lies in such a matrix, as a copy engine needs
     bool can_pack;
-    int64_t copy_bytes;      // of the workspace, for an image whose channels are put last
+    int64_t copy_bytes;      // of the workspace, for an input whose channels are put last
     int64_t packed_bytes[2]; // of a packed copy, with its own axis and with k adjacent
     double bytes;            // that must be read
     double run_bytes;        // that follow each other along the major axis

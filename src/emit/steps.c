@@ -61,16 +61,16 @@ static clgemm_status add_kernel(const cg_facts *facts, const cg_contraction *con
     return cg_text_status(&step->source);
 }
 
+// Writes lines of `pitch` elements: those of A, and then zeros.
 static clgemm_status add_copy(const cg_facts *facts, const cg_contraction *copy, bool to_k_major,
-                              cg_steps *steps) {
+                              int64_t pitch, cg_steps *steps) {
     bool from_k_major = cg_is_k_major(copy, CLGEMM_A);
     // A transposing work-item writes a whole sector of the cache, since its neighbours write far
     // away.
-    int piece_bytes = from_k_major == to_k_major ? 16 : 32;
+    int64_t line_bytes = cg_bytes_of(copy->operands[CLGEMM_A].type, pitch);
+    int piece_bytes = cg_power_of_two_in(line_bytes, from_k_major == to_k_major ? 16 : 32);
     int64_t lines = copy->axes[to_k_major ? CG_M : CG_K].length;
-    int64_t line_bytes =
-        cg_bytes_of(copy->operands[CLGEMM_A].type, copy->axes[to_k_major ? CG_K : CG_M].length);
-    int64_t pieces = cg_round_up(line_bytes, CG_PACKED_ALIGNMENT) / piece_bytes;
+    int64_t pieces = line_bytes / piece_bytes;
     if (cg_product(lines, pieces) > INT32_MAX)
         return CG_FAIL(CLGEMM_UNSUPPORTED, "the matrix is too large to pack");
 
@@ -92,9 +92,16 @@ static clgemm_status add_copy(const cg_facts *facts, const cg_contraction *copy,
     return cg_text_status(emitter.source);
 }
 
+static clgemm_status add_packing(const cg_facts *facts, const cg_contraction *copy, bool to_k_major,
+                                 cg_steps *steps) {
+    int64_t length = copy->axes[to_k_major ? CG_K : CG_M].length;
+    return add_copy(facts, copy, to_k_major, cg_packed_pitch(copy->operands[CLGEMM_A].type, length),
+                    steps);
+}
+
 clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps) {
     steps->count = steps->product = 0;
-    return add_copy(facts, copy, true, steps);
+    return add_packing(facts, copy, true, steps);
 }
 
 // Adds the step that packs an input into the workspace, and makes the contraction read it there.
@@ -117,17 +124,19 @@ static clgemm_status pack_input(const cg_facts *facts, cg_contraction *contracti
         batch->size[d] = 1;
     }
     contraction->operands[input] = packed;
-    return add_copy(facts, &copy, k_major, steps);
+    return add_packing(facts, &copy, k_major, steps);
 }
 
-// Likewise for an image whose channels are put last.
-static clgemm_status copy_planes(const cg_facts *facts, cg_operand *image, int64_t base,
-                                 cg_steps *steps) {
+// Likewise for an input whose channels are put last. `given` is the contraction before any swap.
+static clgemm_status copy_channels(const cg_facts *facts, const cg_contraction *given,
+                                   const cg_design *design, int input, cg_operand *seen,
+                                   cg_steps *steps) {
     cg_contraction copy;
-    image->base = base;
-    cg_lower_planes(image, &copy);
-    image->role = CLGEMM_WORKSPACE;
-    return add_copy(facts, &copy, true, steps);
+    cg_lower_channels_last(given, design->recipe.swap == CG_YES ? CLGEMM_B - input : input, &copy);
+    cg_operand *to = &copy.operands[CLGEMM_D];
+    seen->role = to->role;
+    seen->base = to->base = design->workspace.packed[input];
+    return add_copy(facts, &copy, true, to->stride[CG_M][0], steps);
 }
 
 // Parts that add themselves to D need it to hold beta * C + bias first: a product with no k.
@@ -170,9 +179,8 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_packs(&design->recipe, input))
             CG_TRY(pack_input(facts, &seen, design, input, steps));
-        if (seen.operands[input].planes.channels)
-            CG_TRY(
-                copy_planes(facts, &seen.operands[input], design->workspace.packed[input], steps));
+        if (seen.operands[input].is_copy)
+            CG_TRY(copy_channels(facts, contraction, design, input, &seen.operands[input], steps));
     }
     if (design->recipe.finish == CG_FINISH_ATOMIC && !seen.scatters)
         CG_TRY(start_atomic_sums(facts, &seen, steps));

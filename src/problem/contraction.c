@@ -146,7 +146,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
 
 bool cg_overlaps_itself(const cg_contraction *contraction, int input) {
     const cg_operand *operand = &contraction->operands[input];
-    return operand->window_count > 0 || operand->planes.channels > 0 ||
+    return operand->window_count > 0 || operand->is_copy ||
            cg_product(contraction->axes[cg_outer_axis(input)].length,
                       contraction->axes[CG_K].length) > operand->extent;
 }

@@ -23,11 +23,6 @@ typedef struct {
     int64_t step[2], origin, limit;
 } cg_window;
 
-// Images in which each channel is a plane of adjacent pixels.
-typedef struct {
-    int64_t images, image_stride, channels, pixels;
-} cg_planes;
-
 typedef struct {
     clgemm_type type; // CLGEMM_NO_TYPE where the slot is empty
     int role;         // the argument that holds it
@@ -38,9 +33,9 @@ typedef struct {
     int64_t stride[CG_AXES][CG_AXIS_DIMS];
     int64_t block[CG_AXES]; // indices that share an element; more than 1 only on a 1-dim axis
     bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
+    bool is_copy;           // see cg_put_channels_last()
     int window_count;
     cg_window windows[CG_MAX_SPATIAL];
-    cg_planes planes; // unless all zero, how the argument lies; the rest then describes a copy
 } cg_operand;
 
 typedef struct cg_contraction {
@@ -92,11 +87,12 @@ void cg_open_geometry(cg_contraction *contraction);
 // Describes input A or B as a dense, padded copy, with k or its own axis adjacent.
 cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major);
 
-// Makes A a copy of its planes with the channels adjacent, and k count through those first. False,
-// with nothing changed, unless A is such an image.
+// Makes A a copy of the image with its channels adjacent, and k count through those first. If they
+// are no whole vectors, zeros are added to them, and B is such a copy too. False, with nothing
+// changed, unless A is an image that has something to gain.
 bool cg_put_channels_last(cg_contraction *contraction);
-// The copy from A to D, along batch, m and k, that makes such an operand.
-void cg_lower_planes(const cg_operand *image, cg_contraction *copy);
+// The copy from A to D, along batch, m and k, that puts the channels of one input of `given` last.
+void cg_lower_channels_last(const cg_contraction *given, int input, cg_contraction *copy);
 
 // m for A and n for B.
 static inline int cg_outer_axis(int input) { return input == CLGEMM_A ? CG_M : CG_N; }

@@ -215,7 +215,7 @@ static clgemm_status redesign(const cg_facts *facts, const cg_design *design,
     recipe.split = cg_is_split(design) ? 2 * least_parts(design) : 1;
     cg_contraction seen = miniature->contraction;
     if (!cg_see_as(&recipe, &seen))
-        return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses its planes");
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses its need of a copy");
     cg_traits traits;
     cg_traits_of(&seen, &traits);
     // A long sum of integers takes a floating-point multiply, which its short likeness would not.

@@ -39,8 +39,8 @@ void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
     cg_traits_of(contraction, &seen->traits[CG_AS_GIVEN]);
     cg_traits_of(&seen->swapped, &seen->traits[CG_SWAPPED]);
     seen->channels_last[0] = *contraction;
-    seen->has_planes = cg_put_channels_last(&seen->channels_last[0]);
-    for (int swapped = 0; seen->has_planes && swapped < 2; swapped++) {
+    seen->has_copies = cg_put_channels_last(&seen->channels_last[0]);
+    for (int swapped = 0; seen->has_copies && swapped < 2; swapped++) {
         if (swapped) {
             seen->channels_last[1] = seen->channels_last[0];
             cg_contraction_swap(&seen->channels_last[1]);
@@ -269,14 +269,14 @@ void cg_search(const cg_request *request, const cg_orientations *seen, double le
         if (seen->has_narrow_groups) try_packings(&s, recipe);
         return;
     }
-    bool may_copy = seen->has_planes && is_tiled(&recipe) && recipe.swap != CG_SWAP_GROUPS;
+    bool may_copy = seen->has_copies && is_tiled(&recipe) && recipe.swap != CG_SWAP_GROUPS;
     int asked = recipe.channels;
     if (asked != CG_CHANNELS_LAST) {
         if (may_copy) recipe.channels = CG_CHANNELS_GIVEN;
         try_orientations(&s, traits, recipe);
     } else if (!may_copy) {
-        choice->rejection =
-            "channels=last needs a tiled loop, and one group of whole vectors of planes";
+        choice->rejection = "channels=last needs a tiled loop, and one group of channels that lie "
+                            "in planes or can be padded";
     }
     // Unasked, the copy is tried only for matrix units, which outrun loads of single elements, and
     // only where packing cannot do the same.

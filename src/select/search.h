@@ -10,7 +10,7 @@ enum { CG_AS_GIVEN, CG_SWAPPED, CG_COPIED, CG_COPIED_SWAPPED, CG_GROUPS_ALONG_N,
 typedef struct {
     cg_contraction swapped, channels_last[2], by_groups;
     cg_traits traits[CG_ORIENTATIONS];
-    bool has_planes, has_narrow_groups;
+    bool has_copies, has_narrow_groups;
 } cg_orientations;
 
 void cg_orient(const cg_contraction *contraction, cg_orientations *seen);

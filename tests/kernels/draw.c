@@ -182,6 +182,7 @@ words draw_recipe(test_random *random, const trial *t) {
                                          "swap=yes",
                                          "pack=both",
                                          "pack=a",
+                                         "channels=last",
                                          "geometry=open",
                                          "feed=registers"};
     for (int i = 0; i < TRIES; i++) {

@@ -108,6 +108,45 @@ START_TEST(an_image_may_have_its_channels_put_last) {
 }
 END_TEST
 
+static const char *const few_channel_problems[] = {
+    CONV "in=3 layout=nhwc type=f16 filter=7x7 stride=2 pad=3 bias=channel post=relu",
+    CONV "in=3 type=f16 stride=2x1 filter_layout=hwio",
+    CONV "in=3 layout=nhwc type=bf16 pad=0 stride=2",
+    CONV "in=3 layout=nhwc type=u8 b_type=s8 a_zero=scalar b_scale=channel d_type=f32",
+    CONV "in=2 layout=nhwc type=e4m3 d_type=f32 dilation=2",
+    CONV "in=4 type=f16",
+    CONV "in=13 layout=nhwc type=f16 beta=1 a_align=1",
+    CONV "in=5 layout=nhwc type=f32 b_type=s8 math=tf32 filter=1x1 pad=0 stride=2",
+    CONV "out=3 pass=data layout=nhwc type=f16 stride=2",
+    "conv batch=2 in=3 out=8 size=4x5x6 filter=2x1x3 pad=1 layout=nhwc type=f16",
+    "conv batch=2 in=3 out=8 size=30 filter=5 pad=2 type=f16 a_strides=300x1x6"};
+
+START_TEST(channels_may_be_padded_to_whole_vectors) {
+    static const char *const recipes[] = {"channels=last entry=wgmma-128x64",
+                                          "channels=last entry=sync-64x64 split=2"};
+    trial *t = trial_create("%s", few_channel_problems[_i]);
+    for (int i = 0; i < LENGTH(recipes); i++)
+        if (trial_accepts(t, recipes[i])) trial_check(t, recipes[i]);
+    trial_check(t, _i % 2 ? "channels=last entry=fma-32x32 swap=yes"
+                          : "channels=last entry=fma-32x32 swap=no");
+    ck_assert_int_gt(t->launches, 1);
+    trial_destroy(t);
+}
+END_TEST
+
+static const char *const unpaddable_problems[] = {
+    CONV "in=3 layout=nhwc type=u8 b_type=s8 a_zero=scalar b_zero=scalar d_type=f32",
+    CONV "in=3 layout=nhwc type=u8 b_type=s8 a_zero=channel d_type=f32",
+    CONV "in=6 groups=2 layout=nhwc type=f16"};
+
+START_TEST(channels_are_not_padded_where_zeros_would_count) {
+    trial *t = trial_create("%s", unpaddable_problems[_i]);
+    ck_assert(trial_accepts(t, "entry=fma-32x32"));
+    ck_assert(!trial_accepts(t, "entry=fma-32x32 channels=last"));
+    trial_destroy(t);
+}
+END_TEST
+
 static const char *const open_problems[] = {
     "conv batch=2 in=8 out=16 size=9x10 filter=3x3 pad=1 dilation=2x1 beta=1 bias=channel",
     "conv in=1 out=1 size=7x1 filter=1x1 stride=3",
@@ -137,6 +176,9 @@ void add_feature_tests(topic to) {
     topic_add(to, the_chosen_kernel_has_the_feature, BROAD, LENGTH(problems));
     topic_add(to, every_kind_of_kernel_has_the_feature, 0, LENGTH(problems));
     topic_add(to, an_image_may_have_its_channels_put_last, 1, LENGTH(planar_problems));
+    topic_add(to, channels_may_be_padded_to_whole_vectors, 1, LENGTH(few_channel_problems));
+    topic_add(to, channels_are_not_padded_where_zeros_would_count, LENGTH(unpaddable_problems),
+              LENGTH(unpaddable_problems));
     topic_add(to, a_geometry_may_be_left_open, 1, LENGTH(open_problems));
     topic_add(to, no_workspace_is_needed, 0, LENGTH(fond_of_workspace));
 }

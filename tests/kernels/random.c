@@ -23,6 +23,20 @@ START_TEST(random_conv) {
 }
 END_TEST
 
+START_TEST(random_conv_with_channels_last) {
+    static const char recipe[] = "entry=fma-32x32 channels=last";
+    test_random random = draw_start(3000 + _i);
+    for (bool is_checked = false; !is_checked;) {
+        words problem = draw_conv(&random, NULL);
+        draw_features(&random, &problem);
+        trial *t = trial_create("%s", problem.text);
+        is_checked = trial_accepts(t, recipe);
+        if (is_checked) trial_check(t, recipe);
+        trial_destroy(t);
+    }
+}
+END_TEST
+
 static double dot(const tensor *a, const tensor *b) {
     double sum = 0;
     ck_assert_uint_eq(a->count, b->count);
@@ -66,5 +80,6 @@ END_TEST
 void add_random_tests(topic to) {
     topic_add(to, random_gemm, QUICK_TURNS, TURNS);
     topic_add(to, random_conv, QUICK_TURNS, TURNS);
+    topic_add(to, random_conv_with_channels_last, 0, TURNS / 3);
     topic_add(to, the_passes_are_adjoint, 1, ADJOINT_TURNS);
 }
