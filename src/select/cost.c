@@ -92,8 +92,15 @@ static traffic step_traffic(const cg_traits *traits, const cg_design *design, in
     if (cg_packs(&design->recipe, input))
         return (traffic){bytes, bytes / least(run, CG_LINE_BYTES), outside};
     run = least(run, from->run_bytes);
+    double lines = 0;
+    // The copy engine takes a line's length at a time, and is slower from the middle of a sector.
+    if (route->feed == CG_FEED_TMA) {
+        run = least(run, CG_LINE_BYTES);
+        lines = bytes / CG_LINE_BYTES * most(1 - (double)from->run_alignment / CG_SECTOR_BYTES, 0);
+    }
     double spanned = run * from->spread + most(least(run, CG_LINE_BYTES) - from->run_alignment, 0);
-    return (traffic){bytes * from->spread, bytes / run * most(spanned / CG_LINE_BYTES, 1), outside};
+    lines += bytes / run * most(spanned / CG_LINE_BYTES, 1);
+    return (traffic){bytes * from->spread, lines, outside};
 }
 
 static double store_time(const cg_constants *constants, const cg_traits *traits,

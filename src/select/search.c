@@ -178,8 +178,8 @@ static bool might_pack(const search *s, bool designed, int input) {
     const cg_input_traits *from = &s->traits->inputs[input];
     const cg_route *route = &s->design.routes[input];
     int64_t reuse = s->traits->length[cg_outer_axis(CLGEMM_B - input)];
-    if (!from->can_pack || from->dequantised || route->feed == CG_FEED_TMA || reuse < 256)
-        return false;
+    if (!from->can_pack || from->dequantised || reuse < 256) return false;
+    if (route->feed == CG_FEED_TMA) return from->run_alignment < CG_SECTOR_BYTES;
     return !designed || from->vector * from->bits < 128 || route->k_major != route->local_k_major;
 }
 

@@ -171,6 +171,16 @@ START_TEST(k_is_split_where_tiles_are_too_few) {
 }
 END_TEST
 
+/* The copy engine takes all three, but is slow on rows that start 16 bytes into a sector. */
+START_TEST(rows_that_start_inside_a_sector_are_packed_where_reuse_pays) {
+    clgemm_context *context = open_profile("nvidia-h100", "");
+    ck_assert(!strstr(best(context, "gemm m=5000 n=5000 k=5000 type=f16", NULL).text, "pack=none"));
+    ASSERT_CONTAINS(best(context, "gemm m=4992 n=4992 k=4992 type=f16", NULL).text, "pack=none");
+    ASSERT_CONTAINS(best(context, "gemm m=64 n=5000 k=4992 type=f16", NULL).text, "pack=none");
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 START_TEST(a_partial_recipe_is_obeyed_and_completed) {
     clgemm_context *context = open_profile("nvidia-h100", "");
     words recipe = best(context, LARGE "type=f16", "mma=mma_sync order=hilbert stages=2");
@@ -261,6 +271,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, no_entry_lowers_precision_or_adds_atomically_unasked, 0, profiles);
     tcase_add_loop_test(all, the_hardware_is_used, 0, LENGTH(choices));
     tcase_add_test(all, k_is_split_where_tiles_are_too_few);
+    tcase_add_test(all, rows_that_start_inside_a_sector_are_packed_where_reuse_pays);
     tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
     tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
     tcase_add_loop_test(all, stray_words_give_each_entry_a_time_or_a_reason, 0, profiles);
