@@ -7,6 +7,7 @@ import re
 import unittest
 from collections import Counter
 from pathlib import Path
+from statistics import mode
 
 from program import FAILURE, ROOT, USAGE, TuningTest
 
@@ -131,6 +132,17 @@ class Fitting(Listing):
         fitted = self.read("held.txt").split("# Fitted")[1]
         self.assertRegex(fitted, r" f32_rate=123\.456\s")
         self.assertNotRegex(fitted, r" unit_rate=77\s")
+
+    def test_one_entry_is_fitted_alone(self) -> None:
+        heats = self.heats("--shapes 24 --candidates 4")
+        entry = mode(recipe.split()[0] for heat in heats.values() for recipe in heat)
+        for name, factor in ("slower", 2), ("slowest", 4):
+            scaled = {p: {r: t * factor for r, t in heat.items()} for p, heat in heats.items()}
+            self.save("timings.txt", scaled)
+            self.clgemm(f"fit timings.txt -o {name}.txt --entry {entry}")
+        lines = [set(self.read(f"{name}.txt").splitlines()) for name in ("slower", "slowest")]
+        self.assertEqual([line.split()[1] for line in lines[0] - lines[1]], [entry])
+        self.refuses("fit timings.txt -o out.txt --entry plane", USAGE, "the nearest is 'plain'")
 
     def test_fitting_again_in_place_keeps_the_users_records(self) -> None:
         self.save("timings.txt", self.heats("--shapes 12 --candidates 3"))

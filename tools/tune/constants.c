@@ -55,16 +55,26 @@ void constants_free(constant_list *list) {
     *list = (constant_list){0};
 }
 
-tool_status constants_hold(constant_list *list, const char *names) {
+// Holds those whose own name is listed or, `by_entry`, those whose entry is not.
+static tool_status hold(constant_list *list, const char *names, bool by_entry) {
     const char **known = (const char **)malloc((size_t)(list->count + 1) * sizeof *known);
     if (!known) return TOOL_NO_MEMORY();
     for (int i = 0; i < list->count; i++) {
-        known[i] = list->items[i].name;
-        list->items[i].is_held = tool_names_include(names, known[i], strlen(known[i]));
+        known[i] = by_entry ? list->items[i].entry : list->items[i].name;
+        list->items[i].is_held |= tool_names_include(names, known[i], strlen(known[i])) != by_entry;
     }
-    tool_status status = tool_names_require_known("constant", names, known, list->count);
+    tool_status status =
+        tool_names_require_known(by_entry ? "entry" : "constant", names, known, list->count);
     free((void *)known);
     return status;
+}
+
+tool_status constants_hold(constant_list *list, const char *names) {
+    return hold(list, names, false);
+}
+
+tool_status constants_hold_all_but(constant_list *list, const char *entries) {
+    return hold(list, entries, true);
 }
 
 void constants_print(const constant_list *list, int digits, tool_text *text) {

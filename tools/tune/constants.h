@@ -25,6 +25,8 @@ tool_status constants_of(const clgemm_context *context, constant_list *list);
 void constants_free(constant_list *list);
 // Keeps the fit from changing those with these names, which are joined by commas.
 tool_status constants_hold(constant_list *list, const char *names);
+// Likewise for all that do not belong to these entries.
+tool_status constants_hold_all_but(constant_list *list, const char *entries);
 // Appends catalog records, with `digits` significant digits in the values that are not held.
 void constants_print(const constant_list *list, int digits, tool_text *text);
 

@@ -11,7 +11,7 @@
 enum { DIGITS = 3 };
 
 typedef struct {
-    const char *path, *held, *catalog;
+    const char *path, *held, *entries, *catalog;
     bool only_replays;
     int64_t worst;
     double floor, prior;
@@ -25,6 +25,7 @@ static tool_status read_options(const tool_arguments *arguments, fitting *run) {
     const char *variable = getenv("CLGEMM_CATALOG");
     *run = (fitting){.path = tool_option_text(arguments, "-o"),
                      .held = tool_option_text(arguments, "--hold"),
+                     .entries = tool_option_text(arguments, "--entry"),
                      .catalog = tool_option_text(arguments, "--catalog"),
                      .only_replays = tool_option_text(arguments, "--replay") != NULL,
                      .prior = 1};
@@ -123,6 +124,7 @@ static tool_status run_fit(const tool_arguments *arguments, fitting *run) {
     if (run->path) TOOL_TRY(require_tuning_kept(run));
     TOOL_TRY(constants_of(run->model.context, &run->constants));
     TOOL_TRY(constants_hold(&run->constants, run->held));
+    if (run->entries) TOOL_TRY(constants_hold_all_but(&run->constants, run->entries));
     printf("%d times of %d problems, on a device of the family %s\n", run->model.row_count,
            run->model.shape_count, run->constants.family);
     if (run->model.dropped)
@@ -155,6 +157,7 @@ static const tool_option options[] = {
     {"--floor", "X", "fail if a geometric mean on the problems left out is lower"},
     {"--catalog", "FILE", "start from this overlay; by default, from CLGEMM_CATALOG or none"},
     {"--hold", "NAME,...", "constants to leave as they are, such as f32_rate"},
+    {"--entry", "NAME,...", "fit only the constants of these entries"},
     {"--prior", "X", "how firmly constants keep to their starting values; by default 1"},
     {0}};
 

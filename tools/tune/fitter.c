@@ -39,7 +39,8 @@ static void find_directions(fitter *f) {
     for (int i = 0; i < f->constants->count; i++) {
         int same = 0;
         while (strcmp(items[same].name, items[i].name) != 0 ||
-               !items[same].entry[0] != !items[i].entry[0])
+               !items[same].entry[0] != !items[i].entry[0] ||
+               items[same].is_held != items[i].is_held)
             same++;
         if (items[i].is_held)
             f->direction_of[i] = -1;
