@@ -7,6 +7,8 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
     return this_load_if(call, inside, offset, THIS_VECTOR);
 }
 
+INLINE this_Loaded this_assemble(Bits elements, Bits scale, Bits zero) { return elements; }
+
 INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
     wide_t values[THIS_VECTOR];
     FOR_EACH (i, THIS_VECTOR) values[i] = JOIN(decode_, THIS_TYPE)(loaded, i);

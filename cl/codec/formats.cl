@@ -16,9 +16,13 @@ INLINE float decode_e5m2(const Bits *bits, int i) {
 }
 
 INLINE float decode_e4m3(const Bits *bits, int i) {
+#ifdef WIDENS_E4M3 // the compiler does so once for both neighbours
+    return half_to_float(widen_e4m3(get_field(bits, i / 2, 16)) >> i % 2 * 16);
+#else
     uint code = get_field(bits, i, 8);
     return (code & 0x7F) == 0x7F ? NAN
                                  : 0x1p8f * half_to_float((code & 0x80) << 8 | (code & 0x7F) << 7);
+#endif
 }
 
 INLINE float decode_e2m1(const Bits *bits, int i) {

@@ -1,14 +1,18 @@
 // The codec from small integers to f16 or bf16 on NVIDIA, two at a time and with no conversion
 // instruction: an integer placed in the fraction of a power of two, its base, is added to it. It
 // needs one scale and one zero point for a whole vector, if any. The contract is in same.cl, and
-// the loads are those of quantised.cl.
+// the loads are those of quantised.cl. THIS_INTERLEAVES saves a quarter of the work, where the loop
+// can take each eight elements of 4 bits in the order 0, 4, 1, 5, 2, 6, 3, 7.
 
 // `bases` holds the bits of the two powers.
 INLINE uint this_on_bases(const Bits *elements, int pair, uint bases) {
     uint word = elements->word[pair * THIS_BITS / 16] ^
                 (THIS_STORED_SIGNED ? (THIS_BITS == 4 ? 0x88888888 : 0x80808080) : 0);
     if (THIS_BITS == 8) return pick_bytes(word, bases, 0x5150 + pair % 2 * 0x0202);
+    if (THIS_INTERLEAVES && IS_BF16) return masked_or(word >> pair % 4 * 4, 0x000F000F, bases);
     // The fraction of an f16 is long enough to take the upper half of a byte where it lies.
+    if (THIS_INTERLEAVES)
+        return masked_or(word >> pair % 4 / 2 * 8, 0x000F000F << pair % 2 * 4, bases);
     uint spread = pick_bytes(word, IS_BF16 ? word >> 4 : word, 0x0400 + pair % 4 * 0x0101);
     return masked_or(spread, IS_BF16 ? 0x000F000F : 0x00F0000F, bases);
 }
@@ -29,8 +33,13 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
     bool raises = !THIS_ONE_TERM && !IS_BF16 && fabs(scale) < 1;
     float unit = raises ? 0x1p-12f : 1, raised = raises ? 0x1p12f * scale : scale;
     float offset = whole + (THIS_STORED_SIGNED ? 1 << (THIS_BITS - 1) : 0);
-    uint bases = pack_pair(low_base * unit, high_base * unit);
-    uint bias = pack_pair((low_base + offset) * -unit, (high_base + offset) * -unit);
+    uint bases[2], biases[2]; // of the even pairs and the odd ones
+    FOR_EACH (odd, 2) {
+        float first = THIS_INTERLEAVES && odd ? high_base : low_base;
+        float second = THIS_INTERLEAVES && !odd ? low_base : high_base;
+        bases[odd] = pack_pair(first * unit, second * unit);
+        biases[odd] = pack_pair((first + offset) * -unit, (second + offset) * -unit);
+    }
     uint high = pack_pair(raised, raised);
 #if THIS_ONE_TERM && THIS_SCALES_FACTORS
     high = loaded->scale[0].word[0] * 0x10001;
@@ -40,8 +49,8 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
 
     Bits factors = no_bits();
     FOR_EACH (pair, THIS_VECTOR / 2) {
-        uint integers =
-            fma_pairs(this_on_bases(&loaded->elements, pair, bases), PAIR_OF_ONES, bias);
+        uint integers = fma_pairs(this_on_bases(&loaded->elements, pair, bases[pair % 2]),
+                                  PAIR_OF_ONES, biases[pair % 2]);
         uint second = THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : fma_pairs(integers, low, rest);
         factors.word[pair] =
             THIS_ONE_TERM && !THIS_SCALES_FACTORS ? integers : fma_pairs(integers, high, second);

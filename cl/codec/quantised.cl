@@ -23,3 +23,13 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
     }
     return loaded;
 }
+
+INLINE this_Loaded this_assemble(Bits elements, Bits scale, Bits zero) {
+    this_Loaded loaded;
+    loaded.elements = elements;
+    FOR_EACH (i, THIS_QUANTISERS) {
+        loaded.scale[i] = scale;
+        loaded.zero[i] = zero;
+    }
+    return loaded;
+}

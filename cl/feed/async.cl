@@ -16,12 +16,9 @@ INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int ro
 
 INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {}
 
-// Told to ignore its source, the instruction reads nothing and writes zeros.
 INLINE void this_copy_vector(uint to, const global uchar *from, bool inside) {
 #if THIS_VECTOR * FACTOR_BITS == 128
-    PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
-        " cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(to),
-        "l"(from), "r"((uint)inside));
+    copy_piece(to, from, inside);
 #else
     PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
         " cp.async.ca.shared.global [%0], [%1], %3, outside;}" ::"r"(to),

@@ -1,4 +1,4 @@
-// The layout for mma/skinny_shared.cl, in which four lanes read from places up to 64 bytes apart in
+// The layout of B beside narrow weights, where four lanes read from places up to 64 bytes apart in
 // one row, and the next four from the next row. The contract is in padded.cl.
 
 INLINE int this_local_offset(int row, int k) {

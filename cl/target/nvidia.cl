@@ -52,6 +52,16 @@ INLINE uint pack_bf16(float low, float high) {
 }
 #endif
 
+#if GENERATION >= 90
+#define WIDENS_E4M3
+// From two codes of e4m3 to two of f16.
+INLINE uint widen_e4m3(uint codes) {
+    uint pair;
+    __asm__("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"((ushort)codes));
+    return pair;
+}
+#endif
+
 INLINE float quick_exp2(float x) {
     __asm__("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
@@ -93,6 +103,18 @@ INLINE Bits load_once(const global uchar *from, int bytes) {
 INLINE void issue_loads(void) { PTX("pmevent 0;" ::: "memory"); }
 
 #if ASYNC_COPIES
+// Told to ignore its source, the instruction reads nothing and writes zeros.
+INLINE void copy_piece(uint to, const global uchar *from, bool inside) {
+    PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
+        " cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(to),
+        "l"(from), "r"((uint)inside));
+}
+
+// Reads the first `bytes` of a word, and writes zeros for the rest.
+INLINE void copy_word(uint to, const global uchar *from, uint bytes) {
+    PTX("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(to), "l"(from), "r"(bytes));
+}
+
 INLINE void commit_copies(void) { PTX("cp.async.commit_group;" ::: "memory"); }
 #define AWAIT_COPIES(n) PTX("cp.async.wait_group %0;" ::"n"(n) : "memory")
 #else

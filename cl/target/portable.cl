@@ -7,7 +7,7 @@
 //   issue_loads()                         keeps the compiler from putting earlier loads off
 //   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
 //   FIXED_GROUP_SIZE                      the attribute of a kernel that runs in groups of ITEMS
-// This one is plain OpenCL C 1.2.
+// A target that defines WIDENS_E4M3 has widen_e4m3(codes) too. This one is plain OpenCL C 1.2.
 
 #define FIXED_GROUP_SIZE __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 

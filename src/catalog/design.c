@@ -17,6 +17,7 @@ static cg_loop_rules *const rules_of[CG_LOOP_END] = {
     [CG_LOOP_STAGED] = cg_design_staged,
     [CG_LOOP_SPECIALISED] = cg_design_specialised,
     [CG_LOOP_SKINNY] = cg_design_skinny,
+    [CG_LOOP_RINGS] = cg_design_rings,
     [CG_LOOP_CHANNELWISE] = cg_design_channelwise,
     [CG_LOOP_SLIDING] = cg_design_sliding,
     [CG_LOOP_DIRECT] = cg_design_direct,

@@ -39,6 +39,12 @@ typedef struct {
     int64_t count;
 } cg_strips;
 
+// What a slot of the rings loop holds after a block of A.
+typedef struct {
+    bool shares_quantisers; // whether the four lanes of a row have the same scale and zero point
+    int quantiser_at[2];    // bytes into the slot, of the scales and of the zero points
+} cg_ring;
+
 // How the rows of an input are added up, if the problem asks for their sums.
 typedef struct {
     int ways;             // work-items that share a row
@@ -80,6 +86,7 @@ typedef struct {
     int producer_registers, consumer_registers; // 0 where all work-items have the same number
     cg_route routes[2];
     cg_strips strips;
+    cg_ring ring;
     cg_totals totals[2];
     cg_schedule schedule;
     cg_workspace workspace;
@@ -115,6 +122,11 @@ static inline int cg_accumulators(const cg_design *design) {
 }
 static inline bool cg_uses_feed(const cg_design *design, int feed) {
     return design->routes[CLGEMM_A].feed == feed || design->routes[CLGEMM_B].feed == feed;
+}
+// For A's scale or zero point. A scale that is constant along k waits for the epilogue instead.
+static inline bool cg_travels_with_a(const cg_contraction *contraction, int slot) {
+    return slot == CLGEMM_A_SCALE ? cg_scales_elements(contraction, CLGEMM_A)
+                                  : cg_has(contraction, slot);
 }
 static inline bool cg_has_tensor_map(const cg_design *design, int slot) {
     if (slot <= CLGEMM_B) return design->routes[slot].feed == CG_FEED_TMA;

@@ -8,14 +8,16 @@
 // and fills in the rest.
 typedef const char *cg_loop_rules(const cg_facts *facts, const cg_traits *traits,
                                   cg_design *design);
-cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_skinny, cg_design_channelwise,
-    cg_design_sliding, cg_design_direct, cg_design_packed;
+cg_loop_rules cg_design_staged, cg_design_specialised, cg_design_skinny, cg_design_rings,
+    cg_design_channelwise, cg_design_sliding, cg_design_direct, cg_design_packed;
 
 // Fills in `totals`, and makes room for them in local memory.
 void cg_design_totals(const cg_traits *traits, cg_design *design);
 // The fastest way into local memory that the recipe, the device and the input's route allow.
 int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
                     int input);
+// The local memory that each of `resident` work-groups on a unit may have.
+int cg_local_budget(const cg_facts *facts, int resident);
 // Lowers `resident` until the work-groups' local memory, and `registers` for each work-item, fit.
 void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design);
 // The same for mma.sync where no timings say what a spill costs: `registers` is generous, and a

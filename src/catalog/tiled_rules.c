@@ -121,7 +121,7 @@ static int fragment_registers(const cg_design *design) {
     return words * cg_accumulator_bytes(design->multiply) / 4 * 3 / 2;
 }
 
-static int local_budget(const cg_facts *facts, int resident) {
+int cg_local_budget(const cg_facts *facts, int resident) {
     return (int)cg_min(facts->local_bytes,
                        facts->unit_local_bytes / resident -
                            (facts->unit_local_bytes > facts->local_bytes ? 2048 : 0));
@@ -130,7 +130,7 @@ static int local_budget(const cg_facts *facts, int resident) {
 void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design) {
     int *resident = &design->recipe.resident;
     while (*resident > 1 && (registers * design->items * *resident > facts->unit_registers ||
-                             design->local_bytes > local_budget(facts, *resident)))
+                             design->local_bytes > cg_local_budget(facts, *resident)))
         --*resident;
 }
 
@@ -169,7 +169,7 @@ const char *cg_design_staged(const cg_facts *facts, const cg_traits *traits, cg_
     // Registers hold one tile at a time, so more stages help only a copy that needs none.
     if (!cg_uses_feed(design, CG_FEED_ASYNC) || recipe->stages < 2) recipe->stages = 2;
     while (recipe->stages > 2 &&
-           recipe->stages * stage_bytes(design) > local_budget(facts, recipe->resident))
+           recipe->stages * stage_bytes(design) > cg_local_budget(facts, recipe->resident))
         recipe->stages--;
     design->local_bytes =
         (int)cg_max((int64_t)recipe->stages * stage_bytes(design), cg_slice_sum_bytes(design));
@@ -233,7 +233,7 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
                            ? line_bytes / CG_SWIZZLE_BYTES * design->acc_rows / 2
                            : recipe->store == CG_STORE_LOCAL;
     int buffer_bytes = warps * STORE_BUFFER_BYTES;
-    int room = local_budget(facts, recipe->resident) - BARRIER_BYTES;
+    int room = cg_local_budget(facts, recipe->resident) - BARRIER_BYTES;
     int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / stage_bytes(design);
     // A third stage is worth more than a second buffer.
     if (fitting < 3 && most_buffers) fitting = (room - buffer_bytes) / stage_bytes(design);

@@ -74,6 +74,8 @@ static void add_codec(const cg_emitter *emitter, int input) {
     if (expands_in_pairs(emitter, input)) {
         cg_define(emitter, input == CLGEMM_A ? "A_ONE_TERM" : "B_ONE_TERM",
                   expands_in_one_term(emitter, input));
+        cg_define_for(emitter, input, "INTERLEAVES",
+                      stored.bits == 4 && emitter->design->recipe.loop == CG_LOOP_RINGS);
         cg_add_part_for(emitter, input, "codec/quantised");
         cg_add_part_for(emitter, input, "codec/integer_pairs");
     } else if (cg_is_dequantised(emitter->contraction, input)) {
@@ -291,6 +293,26 @@ static void add_skinny(const cg_emitter *emitter) {
     cg_add_part(emitter, "loop/uniform");
 }
 
+static void add_rings(const cg_emitter *emitter) {
+    const cg_ring *ring = &emitter->design->ring;
+    cg_define(emitter, "SHARES_QUANTISERS", ring->shares_quantisers);
+    cg_define_mma_sync(emitter);
+    cg_add_part(emitter, "mma/tile");
+    cg_add_part(emitter, "mma/ring_places");
+    cg_add_part(emitter, "mma/sync_instruction");
+    cg_add_part(emitter, "mma/ring_sync");
+    cg_add_tile_output(emitter);
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
+        if (!cg_travels_with_a(emitter->contraction, slot)) continue;
+        cg_define_for(emitter, slot, "IN_SLOT", ring->quantiser_at[slot - CLGEMM_A_SCALE]);
+        cg_add_part_for(emitter, slot, "feed/ring_quantiser");
+    }
+    cg_add_part_for(emitter, CLGEMM_B, "layout/quads");
+    cg_add_part(emitter, "feed/ring");
+    cg_add_part(emitter, "loop/rings");
+    cg_add_part(emitter, "loop/uniform");
+}
+
 static void add_channelwise(const cg_emitter *emitter) {
     add_feeds(emitter);
     cg_add_part(emitter, "mma/tile");
@@ -333,6 +355,7 @@ static void (*const add_loop[CG_LOOP_END])(const cg_emitter *) = {
     [CG_LOOP_STAGED] = add_staged,
     [CG_LOOP_SPECIALISED] = add_specialised,
     [CG_LOOP_SKINNY] = add_skinny,
+    [CG_LOOP_RINGS] = add_rings,
     [CG_LOOP_CHANNELWISE] = add_channelwise,
     [CG_LOOP_SLIDING] = add_sliding,
     [CG_LOOP_DIRECT] = cg_add_direct,

@@ -59,7 +59,8 @@ START_TEST(one_more_and_one_less) {
     int ran = check_if_accepted(around_tiles(e, e->types, 1, "trans=nt"), e->whole) +
               check_if_accepted(around_tiles(e, e->types, -1, "trans=nt"), e->whole);
     // A kernel may refuse lines that are not aligned, but not a ragged tile.
-    if (ran < 2) ran = 2 * check_if_accepted(around_tiles(e, e->types, 16, "trans=nt"), e->whole);
+    if (ran < 2)
+        ran = 2 * check_if_accepted(around_tiles(e, e->types, e->k_unit, "trans=nt"), e->whole);
     ck_assert_msg(ran == 2, "%s takes no ragged problem", e->recipe);
 }
 END_TEST
@@ -90,6 +91,8 @@ START_TEST(every_count_of_steps) {
     const entry *e = entry_at(_i);
     int ran = 0;
     for (int i = 0; i < LENGTH(depths); i++) ran += check_ones(e, 64, 64, depths[i]);
+    for (int i = 0; e->k_unit > 16 && i < LENGTH(depths); i++)
+        ran += check_ones(e, 64, 64, depths[i] * e->k_unit / 2);
     static const char *const depthwise[] = {
         "in=16 out=16 groups=16 size=9x9 filter=5x2",
         "in=16 out=16 groups=16 size=9x9 filter=2x5 layout=nhwc"};
@@ -101,7 +104,7 @@ END_TEST
 
 START_TEST(sizes_of_33) {
     const entry *e = entry_at(_i);
-    int ran = check_ones(e, 33, 33, 16) + check_ones(e, 128, 128, 33);
+    int ran = check_ones(e, 33, 33, e->k_unit) + check_ones(e, 128, 128, 33);
     if (!e->takes_gemm) ran += check_if_accepted(around_tiles(e, e->types, 17, ""), e->whole);
     ck_assert_int_gt(ran, 0);
 }
@@ -116,7 +119,7 @@ START_TEST(every_multiplier) {
         char words[32];
         snprintf(words, sizeof words, "trans=%s",
                  e->needs_nt ? "nt" : transposes[(_i + ran) % LENGTH(transposes)]);
-        trial *t = around_tiles(e, entry_types[i], 16, words);
+        trial *t = around_tiles(e, entry_types[i], e->k_unit, words);
         char multiplier[32];
         bool is_new = trial_multiplier(t, e->whole, multiplier, sizeof multiplier) &&
                       !strstr(seen, multiplier);
@@ -136,7 +139,7 @@ START_TEST(every_transpose) {
     const entry *e = entry_at(_i);
     int ran = 0;
     for (int i = 0; i < LENGTH(layouts); i++)
-        ran += check_if_accepted(around_tiles(e, e->types, 16, layouts[i]), e->whole);
+        ran += check_if_accepted(around_tiles(e, e->types, e->k_unit, layouts[i]), e->whole);
     ck_assert_int_gt(ran, 0);
 }
 END_TEST

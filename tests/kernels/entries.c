@@ -85,6 +85,9 @@ static void find_needs(entry *e) {
     snprintf(odd_channels, sizeof odd_channels,
              "conv in=33 out=33 groups=33 size=16x16 filter=3x3 pass=%s", e->pass);
     e->needs_nt = e->takes_gemm && refuses(e, "gemm m=256 n=256 k=256 trans=tn");
+    e->needs_matrix =
+        e->takes_gemm && refuses(e, "conv in=32 out=32 size=8x8 filter=3x3 pad=1 layout=nhwc");
+    e->k_unit = e->takes_gemm && refuses(e, "gemm m=256 n=256 k=272 trans=nt") ? 32 : 16;
     e->needs_runs = !e->takes_gemm && refuses(e, odd_channels);
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     const char *pass;  /* a pass of those that it takes */
     bool needs_nt;     /* it takes only inputs in which k is adjacent */
     bool needs_runs;   /* it takes only images whose channels are adjacent, in multiples of 8 */
+    bool needs_matrix; /* it takes no input with padding */
+    int k_unit;        /* it takes every k that is a multiple of this */
     int m, n, k;       /* its tile, where that is not too small to have edges */
 } entry;
 

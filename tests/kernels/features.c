@@ -5,6 +5,7 @@
 
 #define GEMM "gemm m=40 n=48 k=96 "
 #define RAGGED "gemm m=37 n=45 k=83 "
+#define WEIGHTS "gemm m=13 n=51 trans=nt "
 #define CONV "conv batch=2 in=8 out=16 size=9x10 filter=3x3 pad=1 "
 
 enum { BROAD = 6 };
@@ -45,6 +46,13 @@ static const char *const problems[] = {
     GEMM "a_type=s8 b_type=s8 d_type=u8 d_scale=8x16 d_zero=col alpha=0.001",
     "gemm m=2 n=64 k=512 type=f16 b_type=u4 b_scale=128x1 b_zero=128x1 trans=nt",
     "gemm m=16 n=64 k=512 type=bf16 b_type=s8 b_scale=col",
+    WEIGHTS "k=4224 type=f16 b_type=s4 b_scale=256x1 b_scale_type=f16 b_zero=128x1",
+    WEIGHTS "k=2080 type=f16 b_type=u4 b_scale=32x1 b_zero=64x1 b_zero_type=f16",
+    WEIGHTS "k=2176 type=bf16 b_type=u4 b_scale=64x1 b_scale_type=bf16 b_zero=col",
+    WEIGHTS "k=2144 type=bf16 b_type=e2m1 b_scale=32x1 b_scale_type=e4m3",
+    WEIGHTS "k=2112 type=f16 b_type=u8 b_scale=64x3 b_zero=64x1 b_sums=yes b_sums_type=f32",
+    WEIGHTS "k=1040 type=f16 b_type=e4m3 b_scale=col batch=2 b_batch=1",
+    "gemm m=51 n=13 k=2304 trans=nt type=f16 a_type=u4 a_scale=1x128 a_zero=1x128 bias=row",
     // Post-ops
     RAGGED "post=gelu_tanh,div:row,hard_swish,linear:2:-1,tanh",
     RAGGED "post=prelu:col,max:scalar,sigmoid,add:row post0_type=f16 post3_type=e5m2",

@@ -11,12 +11,13 @@ START_TEST(they_cost_no_launch) {
     const entry *e = entry_at(_i);
     char recipe[TEXT_BYTES];
     snprintf(recipe, sizeof recipe, "%s pack=none", e->whole);
-    trial *t = e->takes_gemm ? trial_create("gemm m=%d n=%d k=%d beta=2 trans=%s %s" BOTH,
-                                            e->m + 16, e->n + 32, (2 * e->k + 15) / 16 * 16 + 16,
-                                            e->needs_nt || _i % 2 ? "nt" : "tn", e->types)
-                             : trial_create("conv pass=weights batch=2 in=40 out=40 groups=40 "
-                                            "size=9x8 filter=3x3 layout=nhwc b_sums=yes %s",
-                                            e->types);
+    trial *t = e->takes_gemm
+                   ? trial_create("gemm m=%d n=%d k=%d beta=2 trans=%s %s" BOTH, e->m + 16,
+                                  e->n + 32, (2 * e->k + 15) / 16 * 16 + e->k_unit,
+                                  e->needs_nt || _i % 2 ? "nt" : "tn", e->types)
+                   : trial_create("conv pass=weights batch=2 in=40 out=40 groups=40 "
+                                  "size=9x8 filter=3x3 layout=nhwc b_sums=yes %s",
+                                  e->types);
     if (trial_accepts(t, recipe)) {
         trial_check(t, recipe);
         ck_assert_int_eq(t->launches, 1);

@@ -1,0 +1,120 @@
+// A warp's own ring of STAGES slots in local memory, filled by cp.async. For each step it brings
+// B_SLOTS slots of B, each with B_SLOT_K of 8 columns, and then one for each block of A:
+//   ring_start(&ring, call, work, slots, warp, lane)
+//   ring_take_b(&ring, call, vectors, lane), ring_take_a(&ring, call, vectors, lane)
+// Each of these two waits for the oldest slot, reads it, and asks for the next in its place.
+
+enum {
+    SLOT_BYTES = A_TILE_BYTES,
+    PIECE_BYTES = 16,
+    B_SLOT_K = B_PITCH / FACTOR_BYTES,
+    B_SLOTS = COL_BLOCKS * WARP_K / B_SLOT_K,
+    B_SLOT_PIECES = B_PITCH / PIECE_BYTES / 4, // that a lane reads
+};
+
+typedef struct {
+    local uchar *slots;
+    int oldest;
+    int batch, row, col;
+    int next, k, end; // what to ask for: a slot's number within its step, and the warp's k there
+} Ring;
+
+// The lanes that read together are those of two rows, which therefore swap their halves.
+INLINE int a_slot_offset(uint row, uint k) {
+    return row * A_PITCH + (k * A_BITS / 8 ^ row % 2 * 64);
+}
+
+INLINE void request_a(const Ring *ring, const Call *call, int block, local uchar *slot, uint lane) {
+    enum { ROW_LANES = A_PITCH / PIECE_BYTES, ROWS_AT_ONCE = LANES / ROW_LANES };
+    int block_row = ring->row + block * MMA_M;
+#if A_SCALES_ELEMENTS
+    a_scale_request(call, ring->batch, block_row, ring->k, slot, lane);
+#endif
+#if HAS_A_ZERO
+    a_zero_request(call, ring->batch, block_row, ring->k, slot, lane);
+#endif
+    int row = lane / ROW_LANES, k = lane % ROW_LANES * A_VECTOR;
+    int rows_left = ring->k + k < call->k.length ? call->m.length - block_row - row : 0;
+    const global uchar *from =
+        a_address(call, a_offset(call, ring->batch, block_row + row, ring->k + k));
+    FOR_EVERY (r, MMA_M, ROWS_AT_ONCE) {
+        copy_piece(shared_address(slot) + a_slot_offset(row, k) + r * A_PITCH, from, r < rows_left);
+        from += (long)a_row_offset(call, 1) * (ROWS_AT_ONCE * A_BITS / 8);
+    }
+}
+
+INLINE void request_b(const Ring *ring, const Call *call, uint index, local uchar *slot,
+                      uint lane) {
+    enum { COL_LANES = B_PITCH / PIECE_BYTES, COLS_AT_ONCE = LANES / COL_LANES };
+    int slot_col = ring->col + index % COL_BLOCKS * 8;
+    int slot_k = ring->k + index / COL_BLOCKS * B_SLOT_K;
+    int col = lane / COL_LANES, k = lane % COL_LANES * B_VECTOR;
+    int cols_left = slot_k + k < call->k.length ? call->n.length - slot_col - col : 0;
+    const global uchar *from =
+        b_address(call, b_offset(call, ring->batch, slot_col + col, slot_k + k));
+    FOR_EVERY (c, 8, COLS_AT_ONCE) {
+        copy_piece(shared_address(slot) + b_local_offset(col, k) + c * B_PITCH, from,
+                   c < cols_left);
+        from += (long)b_row_offset(call, 1) * (COLS_AT_ONCE * FACTOR_BYTES);
+    }
+}
+
+// Past the end it copies nothing, but still counts, so that the oldest slot keeps its age.
+INLINE void request_next(Ring *ring, const Call *call, local uchar *slot, uint lane) {
+    if (ring->k < ring->end && ring->next < B_SLOTS)
+        request_b(ring, call, ring->next, slot, lane);
+    else if (ring->k < ring->end)
+        request_a(ring, call, ring->next - B_SLOTS, slot, lane);
+    commit_copies();
+    if (++ring->next < B_SLOTS + ROW_BLOCKS) return;
+    ring->next = 0;
+    if (ring->k < ring->end) ring->k += TILE_K;
+}
+
+INLINE void ring_start(Ring *ring, const Call *call, const Work *work, local uchar *slots,
+                       uint warp, uint lane) {
+    *ring = (Ring){.slots = slots, .batch = work->batch, .row = work->row, .col = work->col};
+    ring->k = work->step * TILE_K + warp * WARP_K;
+    ring->end = work->end * TILE_K;
+    FOR_EACH (slot, STAGES) request_next(ring, call, slots + slot * SLOT_BYTES, lane);
+}
+
+INLINE const local uchar *await_oldest(const Ring *ring) {
+    AWAIT_COPIES(STAGES - 1);
+    sync_warp();
+    return ring->slots + ring->oldest;
+}
+
+INLINE void replace_oldest(Ring *ring, const Call *call, uint lane) {
+    sync_warp();
+    request_next(ring, call, ring->slots + ring->oldest, lane);
+    ring->oldest = ring->oldest == (STAGES - 1) * SLOT_BYTES ? 0 : ring->oldest + SLOT_BYTES;
+}
+
+// Gives what meets the lane's vectors of A, in order of k.
+INLINE void ring_take_b(Ring *ring, const Call *call, Bits *vectors, uint lane) {
+    enum { TURN_PIECES = A_VECTOR / B_VECTOR };
+    const local uchar *slot = await_oldest(ring);
+    FOR_EACH (i, B_SLOT_PIECES) {
+        int k = vector_k(lane, i / TURN_PIECES * 2) + i % TURN_PIECES * B_VECTOR;
+        vectors[i] = load_local(slot + b_local_offset(lane / 4, k), PIECE_BYTES);
+    }
+    replace_oldest(ring, call, lane);
+}
+
+INLINE void ring_take_a(Ring *ring, const Call *call, a_Loaded *vectors, uint lane) {
+    const local uchar *slot = await_oldest(ring);
+    Bits scales[LANE_VECTORS], zeros[LANE_VECTORS];
+    FOR_EACH (v, LANE_VECTORS) scales[v] = zeros[v] = no_bits();
+#if A_SCALES_ELEMENTS
+    a_scale_take(scales, slot, lane);
+#endif
+#if HAS_A_ZERO
+    a_zero_take(zeros, slot, lane);
+#endif
+    FOR_EACH (v, LANE_VECTORS) {
+        int offset = a_slot_offset(vector_row(lane, v), vector_k(lane, v));
+        vectors[v] = a_assemble(load_local(slot + offset, PIECE_BYTES), scales[v], zeros[v]);
+    }
+    replace_oldest(ring, call, lane);
+}

@@ -1,0 +1,113 @@
+// The rules of the rings loop, in which each warp feeds itself with narrow weights.
+#include "catalog/loops.h"
+
+enum {
+    BLOCK_ROWS = 16,
+    BLOCK_COLS = 8,
+    MOST_COLS = 32, // a step of B lies in registers
+    PIECE_BITS = 128,
+    TURN_VECTORS = 4,
+    LANE_VECTORS = 4,
+    QUANTISER_BYTES = 5, // a word, and where in it the value lies
+    USUAL_STAGES = 6,    // deeper rings are no faster
+    LEAST_STAGES = 2,
+    REGISTERS_FOR_A = 64 // and all else but B
+};
+
+static bool lies_in_lines(const cg_traits *traits, int input) {
+    const cg_contraction *contraction = traits->contraction;
+    const cg_input_traits *from = &traits->inputs[input];
+    return from->k_major && from->vector * from->bits == PIECE_BITS &&
+           !contraction->operands[input].window_count &&
+           cg_strides_needed(contraction, input, cg_outer_axis(input)) <= 1 &&
+           cg_strides_needed(contraction, input, CG_K) <= 1;
+}
+
+// Whether each scale and zero point of A serves whole runs of `count` elements.
+static bool quantisers_last(const cg_traits *traits, int count) {
+    const cg_contraction *contraction = traits->contraction;
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
+        if (cg_travels_with_a(contraction, slot) &&
+            (traits->length[CG_K] % count || (cg_strides_needed(contraction, slot, CG_K) &&
+                                              contraction->operands[slot].block[CG_K] % count)))
+            return false;
+    return true;
+}
+
+static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
+                                const cg_design *design) {
+    const cg_input_traits *from = traits->inputs;
+    if (design->recipe.mma != CG_MMA_SYNC || !cg_can(facts, CG_HAS_ASYNC_COPY))
+        return "this loop needs Ampere's mma.sync and cp.async";
+    if (cg_multiply_bits(design->multiply) != 16 || design->recipe.promote == CG_YES ||
+        from[CLGEMM_A].bits > 8 || !cg_is_stored_as(&from[CLGEMM_B], design->multiply))
+        return "it suits only weights of 4 or 8 bits, times f16 or bf16";
+    if (design->recipe.pack != CG_PACK_NONE)
+        return "this loop reads its inputs once, so it does not pack them";
+    if (!lies_in_lines(traits, CLGEMM_A) || !lies_in_lines(traits, CLGEMM_B))
+        return "it needs two matrices with k adjacent, in aligned vectors of 16 bytes";
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
+        if (cg_travels_with_a(traits->contraction, slot) &&
+            clgemm_type_bits(traits->contraction->operands[slot].type) > 32)
+            return "it takes no scales or zero points in f64";
+    return quantisers_last(traits, from[CLGEMM_A].vector)
+               ? NULL
+               : "it needs one scale and one zero point for each 16 bytes of weights";
+}
+
+// The warps along n share the totals, two columns at a time. All of them, in all slices, divide k.
+static const char *divide_tile(cg_design *design) {
+    const cg_recipe *recipe = &design->recipe;
+    int cols_at_once = recipe->warps[1] * CG_WARP / BLOCK_ROWS;
+    if (recipe->tile[0] % BLOCK_ROWS || recipe->tile[1] % BLOCK_COLS || recipe->tile[1] > MOST_COLS)
+        return "this loop has rows in sixteens, and 8, 16, 24 or 32 columns";
+    if (recipe->warps[0] != 1 || recipe->tile[1] % cols_at_once)
+        return "this loop has one warp along m, and along n at most one for each two columns";
+    design->items = design->feed_items = recipe->warps[1] * recipe->slices * CG_WARP;
+    design->acc_rows = recipe->tile[0] / BLOCK_ROWS;
+    design->acc_runs = recipe->tile[1] / cols_at_once;
+    design->acc_run = 1;
+    return NULL;
+}
+
+static void lay_out_slot(const cg_traits *traits, cg_design *design) {
+    cg_route *a = &design->routes[CLGEMM_A];
+    cg_ring *ring = &design->ring;
+    ring->shares_quantisers = quantisers_last(traits, TURN_VECTORS * a->vector);
+    a->scales_sums = ring->shares_quantisers && cg_scales_elements(traits->contraction, CLGEMM_A);
+    int bytes = BLOCK_ROWS * CG_LINE_BYTES;
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
+        ring->quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
+        if (cg_travels_with_a(traits->contraction, slot))
+            bytes += CG_WARP * (ring->shares_quantisers ? 1 : LANE_VECTORS) * QUANTISER_BYTES;
+    }
+    a->tile_bytes = (int)cg_round_up(bytes, CG_LINE_BYTES);
+    a->pitch = CG_LINE_BYTES;
+    design->routes[CLGEMM_B].pitch = BLOCK_ROWS * CG_LINE_BYTES / BLOCK_COLS;
+}
+
+const char *cg_design_rings(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    cg_recipe *recipe = &design->recipe;
+    const char *reason = check_inputs(facts, traits, design);
+    if (!reason) reason = divide_tile(design);
+    if (reason) return reason;
+    int warps = design->items / CG_WARP;
+    recipe->tile[2] = warps * CG_LINE_BYTES * 8 / traits->inputs[CLGEMM_A].bits;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        cg_route *route = &design->routes[input];
+        route->feed = CG_FEED_ASYNC;
+        route->local_k_major = true;
+        route->loads = recipe->tile[input] * recipe->tile[2] / route->vector / design->items;
+    }
+    lay_out_slot(traits, design);
+
+    int sum_bytes = warps * recipe->tile[0] * recipe->tile[1] * (int)sizeof(float);
+    int stage_bytes = warps * design->routes[CLGEMM_A].tile_bytes;
+    int room = (cg_local_budget(facts, recipe->resident) - sum_bytes) / stage_bytes;
+    recipe->stages =
+        (int)cg_min(recipe->stages ? recipe->stages : USUAL_STAGES, cg_max(room, LEAST_STAGES));
+    design->local_bytes = sum_bytes + recipe->stages * stage_bytes;
+    int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
+    cg_fit_resident(facts, registers, design);
+    return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
+}
