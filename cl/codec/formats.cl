@@ -16,7 +16,7 @@ INLINE float decode_e5m2(const Bits *bits, int i) {
 }
 
 INLINE float decode_e4m3(const Bits *bits, int i) {
-#ifdef WIDENS_E4M3 // the compiler does so once for both neighbours
+#ifdef WIDENS_E4M3 // neighbours share one conversion
     return half_to_float(widen_e4m3(get_field(bits, i / 2, 16)) >> i % 2 * 16);
 #else
     uint code = get_field(bits, i, 8);

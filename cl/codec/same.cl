@@ -2,7 +2,8 @@
 // other work while the loads are under way:
 //   this_Loaded this_fetch(call, batch, row, col, offset, inside)   zero where not inside
 //   Bits this_factors(&loaded, plane)
-// One for elements of 4 or 8 bits also takes a vector that has come by another way:
+// One that converts its elements also takes a vector that has come by another way, with a single
+// scale and zero point:
 //   this_Loaded this_assemble(elements, scale, zero)
 // This one is for elements that are stored as factors.
 

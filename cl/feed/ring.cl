@@ -1,5 +1,5 @@
 // A warp's own ring of STAGES slots in local memory, filled by cp.async. For each step it brings
-// B_SLOTS slots of B, each with B_SLOT_K of 8 columns, and then one for each block of A:
+// B_SLOTS slots of B, each with 8 columns and B_SLOT_K values of k, then one for each block of A:
 //   ring_start(&ring, call, work, slots, warp, lane)
 //   ring_take_b(&ring, call, vectors, lane), ring_take_a(&ring, call, vectors, lane)
 // Each of these two waits for the oldest slot, reads it, and asks for the next in its place.
@@ -19,7 +19,7 @@ typedef struct {
     int next, k, end; // what to ask for: a slot's number within its step, and the warp's k there
 } Ring;
 
-// The lanes that read together are those of two rows, which therefore swap their halves.
+// Two rows are read at once, so odd rows swap their halves to lie in other banks.
 INLINE int a_slot_offset(uint row, uint k) {
     return row * A_PITCH + (k * A_BITS / 8 ^ row % 2 * 64);
 }

@@ -1,6 +1,6 @@
 // Brings the scales or zero points of a block of A along with it, to THIS_IN_SLOT bytes into its
-// slot. A load into registers would make each block wait for the latest of them. cp.async moves
-// nothing less than a word, so a narrower value comes with the number of bits that lie below it.
+// slot, so that they are as far ahead as the weights. cp.async moves nothing less than a word, so a
+// narrower value comes with the number of bits that lie below it.
 
 // Where the four lanes of a row want the same values, each brings the one for a single vector.
 enum {

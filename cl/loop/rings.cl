@@ -5,8 +5,8 @@
 
 enum { RINGS_BYTES = WARPS * STAGES * SLOT_BYTES, WARP_SUMS = TILE_M * TILE_N };
 
-// Where the four sums lie that a lane has in a block of 16 x 8. The lanes of two rows write them at
-// once, and those of two columns are read at once.
+// Where the four sums lie that a lane has in a block of 16 x 8. No bank is used twice when two rows
+// are written at once, or two columns read.
 INLINE int sums_offset(uint block, uint lane) {
     return (block * LANES + lane % 4 * 8 + (lane / 4 ^ lane % 4 * 2)) * 4;
 }
@@ -42,7 +42,7 @@ INLINE void join_warps(acc_t *sums, const local acc_t *all_sums, uint item) {
                 sums[acc_index(r, run)] += first[warp * WARP_SUMS + r * MMA_M * TILE_N];
         }
     }
-    issue_loads(); // or each total would be read only once the one before is stored
+    issue_loads(); // or each result would be read only once the one before is stored
 }
 
 INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *memory,

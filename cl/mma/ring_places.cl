@@ -1,7 +1,6 @@
-// How the rings loop cuts up a step, and where the totals end. Every warp takes WARP_K of the
-// step's k, for the whole tile: one line of the cache from each row of A. It goes through the rows
-// a block at a time. In each of its turns, a lane takes one vector from each of two rows of the
-// block.
+// How the rings loop cuts up a step, and who gets the results. Each warp takes WARP_K of the step's
+// k for the whole tile, which is one line of the cache from each row of A. It takes the rows a
+// block at a time. In each turn, a lane has one vector from each of two rows of the block.
 
 enum {
     WARPS = ITEMS / LANES,
@@ -19,7 +18,7 @@ typedef acc_t fresh_t;
 INLINE int vector_row(uint lane, uint v) { return lane / 4 + v % 2 * 8; }
 INLINE int vector_k(uint lane, uint v) { return v / 2 * TURN_K + lane % 4 * A_VECTOR; }
 
-// Neighbouring work-items hold the totals of neighbouring rows, which is how D usually lies here.
+// Neighbouring work-items hold the results of neighbouring rows, which is how D usually lies here.
 INLINE int acc_row(uint item, int r) { return r * MMA_M + item % MMA_M; }
 INLINE int acc_col(uint item, int run) { return run * (SLICE_ITEMS / MMA_M) + item / MMA_M; }
 INLINE int acc_index(int r, int run) { return r * ACC_RUNS + run; }

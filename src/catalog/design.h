@@ -116,6 +116,11 @@ static inline int cg_register_limit(const cg_facts *facts, const cg_design *desi
     return (int)cg_min(cg_max(facts->unit_registers / items / 8 * 8, 24), 255);
 }
 
+// A first test, which spares most problems the designing of the many entries for narrow weights.
+static inline bool cg_loop_takes_a(int loop, const cg_traits *traits) {
+    return loop != CG_LOOP_RINGS || traits->inputs[CLGEMM_A].bits <= 8;
+}
+
 static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
 static inline int cg_accumulators(const cg_design *design) {
     return design->acc_rows * design->acc_runs * design->acc_run;

@@ -11,7 +11,8 @@ enum {
     QUANTISER_BYTES = 5, // a word, and where in it the value lies
     USUAL_STAGES = 6,    // deeper rings are no faster
     LEAST_STAGES = 2,
-    REGISTERS_FOR_A = 64 // and all else but B
+    REGISTERS_FOR_A = 64,  // and all else but B
+    REGISTERS_FOR_FP4 = 32 // more, since it expands by way of f32
 };
 
 static bool lies_in_lines(const cg_traits *traits, int input) {
@@ -37,10 +38,12 @@ static bool quantisers_last(const cg_traits *traits, int count) {
 static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
                                 const cg_design *design) {
     const cg_input_traits *from = traits->inputs;
-    if (design->recipe.mma != CG_MMA_SYNC || !cg_can(facts, CG_HAS_ASYNC_COPY))
+    if (design->recipe.mma != CG_MMA_SYNC || !cg_can(facts, CG_HAS_ASYNC_COPY) ||
+        design->recipe.feed == CG_FEED_REGISTERS)
         return "this loop needs Ampere's mma.sync and cp.async";
-    if (cg_multiply_bits(design->multiply) != 16 || design->recipe.promote == CG_YES ||
-        from[CLGEMM_A].bits > 8 || !cg_is_stored_as(&from[CLGEMM_B], design->multiply))
+    if (design->recipe.promote == CG_YES) return "this loop does not promote its sums";
+    if (cg_multiply_bits(design->multiply) != 16 || !cg_loop_takes_a(CG_LOOP_RINGS, traits) ||
+        !cg_is_stored_as(&from[CLGEMM_B], design->multiply))
         return "it suits only weights of 4 or 8 bits, times f16 or bf16";
     if (design->recipe.pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
@@ -55,7 +58,7 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
                : "it needs one scale and one zero point for each 16 bytes of weights";
 }
 
-// The warps along n share the totals, two columns at a time. All of them, in all slices, divide k.
+// The warps along n share the results, two columns at a time. All of them, in all slices, divide k.
 static const char *divide_tile(cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     int cols_at_once = recipe->warps[1] * CG_WARP / BLOCK_ROWS;
@@ -101,13 +104,16 @@ const char *cg_design_rings(const cg_facts *facts, const cg_traits *traits, cg_d
     }
     lay_out_slot(traits, design);
 
+    int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
+    const cg_input_traits *weights = &traits->inputs[CLGEMM_A];
+    bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer;
+    cg_fit_resident(facts, registers + (is_fp4 ? REGISTERS_FOR_FP4 : 0), design);
     int sum_bytes = warps * recipe->tile[0] * recipe->tile[1] * (int)sizeof(float);
     int stage_bytes = warps * design->routes[CLGEMM_A].tile_bytes;
     int room = (cg_local_budget(facts, recipe->resident) - sum_bytes) / stage_bytes;
     recipe->stages =
         (int)cg_min(recipe->stages ? recipe->stages : USUAL_STAGES, cg_max(room, LEAST_STAGES));
     design->local_bytes = sum_bytes + recipe->stages * stage_bytes;
-    int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
-    cg_fit_resident(facts, registers, design);
+    cg_fit_resident(facts, 0, design);
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
 }

@@ -230,7 +230,8 @@ double cg_search_bound(const cg_request *request, const cg_orientations *seen,
     if (entry->recipe.swap == CG_SWAP_GROUPS || entry->recipe.loop == CG_LOOP_PACKED) return 0;
     double bound = HUGE_VAL;
     for (int swap = CG_NO; swap <= CG_YES; swap++)
-        if (may_swap(entry->recipe.swap, seen->traits, swap))
+        if (may_swap(entry->recipe.swap, seen->traits, swap) &&
+            cg_loop_takes_a(entry->recipe.loop, &seen->traits[swap == CG_YES]))
             bound = fmin(bound, cg_entry_bound(request->facts, &request->catalog->constants, entry,
                                                &seen->traits[swap == CG_YES]));
     return bound;

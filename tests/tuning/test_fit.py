@@ -139,7 +139,7 @@ class Fitting(Listing):
         for name, factor in ("slower", 2), ("slowest", 4):
             scaled = {p: {r: t * factor for r, t in heat.items()} for p, heat in heats.items()}
             self.save("timings.txt", scaled)
-            self.clgemm(f"fit timings.txt -o {name}.txt --entry {entry}")
+            self.clgemm(f"fit timings.txt -o {name}.txt --entry {entry},")
         lines = [set(self.read(f"{name}.txt").splitlines()) for name in ("slower", "slowest")]
         self.assertEqual([line.split()[1] for line in lines[0] - lines[1]], [entry])
         self.refuses("fit timings.txt -o out.txt --entry plane", USAGE, "the nearest is 'plain'")

@@ -61,7 +61,8 @@ static tool_status hold(constant_list *list, const char *names, bool by_entry) {
     if (!known) return TOOL_NO_MEMORY();
     for (int i = 0; i < list->count; i++) {
         known[i] = by_entry ? list->items[i].entry : list->items[i].name;
-        list->items[i].is_held |= tool_names_include(names, known[i], strlen(known[i])) != by_entry;
+        bool is_listed = known[i][0] && tool_names_include(names, known[i], strlen(known[i]));
+        list->items[i].is_held |= is_listed != by_entry;
     }
     tool_status status =
         tool_names_require_known(by_entry ? "entry" : "constant", names, known, list->count);
