@@ -22,15 +22,27 @@ struct clgemm_ranking {
     ranked items[];
 };
 
+// A plan needs all of its products, so a recipe that one of them refuses is reported for that one.
+static clgemm_status select_reported(const cg_job *job, bool wants_winner,
+                                     cg_selection *selection) {
+    int largest = cg_largest_contraction(&job->lowering);
+    for (int i = 0; job->options.has_recipe && i < job->lowering.count; i++) {
+        if (i == largest) continue;
+        CG_TRY(cg_job_select(job, i, wants_winner, selection));
+        if (!selection->accepted) return CLGEMM_SUCCESS;
+        cg_selection_free(selection);
+    }
+    return cg_job_select(job, largest, wants_winner, selection);
+}
+
 // On success the caller frees the job's lowering and the selection.
 static clgemm_status select_largest(const clgemm_context *context, const clgemm_problem *problem,
                                     const clgemm_options *options, bool wants_winner, cg_job *job,
                                     cg_selection *selection) {
     CG_TRY(cg_job_begin(context, problem, options, job));
-    clgemm_status status =
-        job->lowering.count
-            ? cg_job_select(job, cg_largest_contraction(&job->lowering), wants_winner, selection)
-            : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem is empty, so no kernel runs");
+    clgemm_status status = job->lowering.count ? select_reported(job, wants_winner, selection)
+                                               : CG_FAIL(CLGEMM_UNSUPPORTED,
+                                                         "the problem is empty, so no kernel runs");
     if (status != CLGEMM_SUCCESS) free(job->lowering.items);
     return status;
 }

@@ -193,12 +193,16 @@ END_TEST
 
 static const struct {
     const char *profile, *words, *recipe, *reason;
-} rejections[] = {{"nvidia-h100", "type=f32", "entry=wgmma-128x128", "math mode"},
-                  {"nvidia-a100", "type=f16", "entry=wgmma-128x128", "instruction"},
-                  {"small-gpu", "type=f32", "entry=fma-128x128", "work-group"},
-                  {"small-gpu", "type=f32", "entry=fma-64x64 tile=128x128x32", "local memory"},
-                  {"nvidia-h100", "type=f32", "entry=fma-64x64 tile=63x64x16", "divide"},
-                  {"nvidia-h100", "type=f32", "entry=fma-64x64 split=2 finish=atomic", "atomic"}};
+} rejections[] = {
+    {"nvidia-h100", "type=f32", "entry=wgmma-128x128", "math mode"},
+    {"nvidia-a100", "type=f16", "entry=wgmma-128x128", "instruction"},
+    {"small-gpu", "type=f32", "entry=fma-128x128", "work-group"},
+    {"small-gpu", "type=f32", "entry=fma-64x64 tile=128x128x32", "local memory"},
+    {"nvidia-h100", "type=f32", "entry=fma-64x64 tile=63x64x16", "divide"},
+    {"nvidia-h100", "type=f32", "entry=fma-64x64 split=2 finish=atomic", "atomic"},
+    {"nvidia-h100", "type=f16", "entry=rings-32x16", "4 or 8 bits"},
+    {"nvidia-h100", "type=f16 b_type=u4", "entry=rings-32x16 feed=registers", "cp.async"},
+    {"nvidia-h100", "type=f16 b_type=u4 b_scale=16x1", "entry=rings-32x16 swap=yes", "one scale"}};
 
 START_TEST(a_rejection_gives_its_reason) {
     clgemm_context *context = open_profile(rejections[_i].profile, "");
@@ -206,6 +210,20 @@ START_TEST(a_rejection_gives_its_reason) {
     words_add(&problem, "%s", rejections[_i].words);
     clgemm_ranking *ranking = rank(context, problem.text, rejections[_i].recipe, SIZE_MAX);
     ASSERT_CONTAINS(clgemm_ranking_rejection(ranking, 0), rejections[_i].reason);
+    clgemm_ranking_destroy(ranking);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+/* The entry takes the largest of this gradient's products, but not the others. */
+START_TEST(a_recipe_must_suit_every_product) {
+    clgemm_context *context = open_profile("nvidia-h100", "");
+    clgemm_ranking *ranking =
+        rank(context,
+             "conv pass=data batch=2 in=32 out=17 size=7x9 filter=2x2 stride=2x1 pad=1x2 "
+             "pad_end=2x2 type=bf16 a_align=2 b_align=2",
+             "entry=wgmma-128x192", SIZE_MAX);
+    ASSERT_CONTAINS(clgemm_ranking_rejection(ranking, 0), "finely strided");
     clgemm_ranking_destroy(ranking);
     clgemm_context_destroy(context);
 }
@@ -274,6 +292,7 @@ Suite *test_suite(void) {
     tcase_add_test(all, rows_that_start_inside_a_sector_are_packed_where_reuse_pays);
     tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
     tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
+    tcase_add_test(all, a_recipe_must_suit_every_product);
     tcase_add_loop_test(all, stray_words_give_each_entry_a_time_or_a_reason, 0, profiles);
     return suite;
 }
