@@ -20,6 +20,15 @@ target_compile_definitions(clgemm_objects PRIVATE CLGEMM_EXPORTS)
 target_include_directories(clgemm_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(clgemm_objects SYSTEM PRIVATE ${CLGEMM_XXHASH_INCLUDE_DIR} ${OpenCL_INCLUDE_DIRS})
 
+# Selection takes many square roots, and clears and copies many structures of a few hundred bytes,
+# which libc does faster than the string instructions that GCC would choose.
+target_compile_options(clgemm_objects PRIVATE $<$<C_COMPILER_ID:GNU,Clang>:-fno-math-errno>)
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall CLGEMM_HAS_STRINGOP_STRATEGY)
+if(CLGEMM_HAS_STRINGOP_STRATEGY)
+  target_compile_options(clgemm_objects PRIVATE -mstringop-strategy=libcall)
+endif()
+
 add_library(clgemm SHARED $<TARGET_OBJECTS:clgemm_objects>)
 add_library(clgemm_static STATIC $<TARGET_OBJECTS:clgemm_objects>)
 add_library(clgemm::clgemm ALIAS clgemm)

@@ -248,7 +248,8 @@ static clgemm_status lower(const clgemm_problem *normal, bool keeps_taps, cg_low
                           phases, MAX_PHASES);
 
     // Beside the phases: a fill and their joint form, or the lone sums of both inputs.
-    *lowering = (cg_lowering){0, malloc((size_t)(phases + 2) * sizeof *lowering->items)};
+    lowering->count = 0;
+    lowering->items = malloc((size_t)(phases + 2) * sizeof *lowering->items);
     if (!lowering->items) return CG_NO_MEMORY();
     bool filled = fills_first(&problem, phases);
     if (filled) add_fill(&problem, lowering);
@@ -273,18 +274,28 @@ clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering) {
     return lower(normal, false, lowering);
 }
 
-// Where the phases are not alike as they come, they may be if none is simplified.
+static bool has_even_phases(const cg_lowering *lowering) {
+    int64_t rows = lowering->items[lowering->count - 1].axes[CG_M].length;
+    for (int i = 0; i < lowering->count; i++) {
+        const cg_axis *axes = lowering->items[i].axes;
+        if (axes[CG_K].length > 0 && axes[CG_M].length != rows) return false;
+    }
+    return true;
+}
+
+// Where the phases are not alike as they come, they may be if none is simplified. Only one lowering
+// is held at a time: with two, malloc() takes fresh pages from the system in every call.
 clgemm_status cg_lower_joining(const clgemm_problem *normal, cg_lowering *lowering) {
     CG_TRY(lower(normal, false, lowering));
     if (normal->operation != CLGEMM_CONV_DATA || lowering->count < 2 ||
-        lowering->count > CG_MAX_PHASES + 1 || cg_join_phases(lowering))
+        lowering->count > CG_MAX_PHASES + 1 || cg_join_phases(lowering) ||
+        !has_even_phases(lowering))
         return CLGEMM_SUCCESS;
-    cg_lowering unsimplified = {0};
-    clgemm_status status = lower(normal, true, &unsimplified);
-    bool is_joined = status == CLGEMM_SUCCESS && cg_join_phases(&unsimplified);
-    free(is_joined || status != CLGEMM_SUCCESS ? lowering->items : unsimplified.items);
-    if (is_joined) *lowering = unsimplified;
-    return status;
+    free(lowering->items);
+    CG_TRY(lower(normal, true, lowering));
+    if (cg_join_phases(lowering)) return CLGEMM_SUCCESS;
+    free(lowering->items);
+    return lower(normal, false, lowering);
 }
 
 bool cg_can_scatter(const clgemm_problem *normal) {

@@ -11,9 +11,9 @@ static clgemm_status challenge(const cg_request *request, const clgemm_problem *
     double held = 0;
     double offered = HUGE_VAL;
     clgemm_status status = form(normal, &rival);
-    if (status == CLGEMM_SUCCESS) status = cg_estimate(request, lowering, &held);
+    if (status == CLGEMM_SUCCESS) status = cg_estimate(request, lowering, HUGE_VAL, &held);
     if (status == CLGEMM_SUCCESS && held > rival.count * request->catalog->constants.launch_ns)
-        status = cg_estimate(request, &rival, &offered);
+        status = cg_estimate(request, &rival, held, &offered);
     bool wins = offered < held || held == HUGE_VAL;
     free(wins ? lowering->items : rival.items);
     if (wins) {

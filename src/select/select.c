@@ -57,42 +57,62 @@ static double rank_of(const cg_choice *choice) {
 }
 
 static bool goes_before(const cg_choice *a, const cg_choice *b) {
-    return a->rank < b->rank || (a->rank == b->rank && !a->rejection && a < b);
+    return a->rank < b->rank || (a->rank == b->rank && !a->rejection && a->entry < b->entry);
 }
 
-// By insertion, since most are nearly in their place.
-static void sort_choices(cg_selection *selection, int count) {
-    cg_choice **choices = selection->choices;
-    for (int sorted = 1; sorted < count; sorted++) {
-        cg_choice *next = choices[sorted];
-        int at = sorted;
-        for (; at > 0 && goes_before(next, choices[at - 1]); at--) choices[at] = choices[at - 1];
-        choices[at] = next;
-    }
-}
+typedef struct {
+    const cg_entry *entry;
+    const char *rejection; // by the filter
+    double bound;          // a time that the entry cannot beat
+} candidate;
 
 // Puts the entries in order of promise, so that a good leader soon spares the others their search.
 static void list_entries(const cg_request *request, const cg_orientations *seen,
-                         const cg_entry *named, cg_selection *selection) {
+                         const cg_entry *named, candidate *list) {
     bool borrows = must_borrow(request);
     int promising = 0;
-    int rest = selection->count = request->catalog->entry_count;
-    for (int i = selection->count - 1; i >= 0; i--) {
-        cg_choice *choice = &selection->storage[i];
-        choice->entry = &request->catalog->entries[i];
-        choice->nanoseconds = 0;
-        choice->is_preferred = false;
-        choice->rejection = filter(request, named, borrows, seen->traits, choice->entry);
-        choice->rank = choice->rejection || request->forced
-                           ? 0
-                           : cg_search_bound(request, seen, choice->entry);
-        selection->choices[choice->rejection ? --rest : promising++] = choice;
+    int rest = request->catalog->entry_count;
+    for (int i = rest - 1; i >= 0; i--) {
+        const cg_entry *entry = &request->catalog->entries[i];
+        const char *rejection = filter(request, named, borrows, seen->traits, entry);
+        double bound = rejection || request->forced ? 0 : cg_search_bound(request, seen, entry);
+        int at = rejection ? --rest : promising++;
+        for (; !rejection && at > 0 && bound <= list[at - 1].bound; at--) list[at] = list[at - 1];
+        list[at] = (candidate){entry, rejection, bound};
     }
-    sort_choices(selection, promising);
 }
 
-clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,
-                        cg_selection *selection) {
+// Gives the best time so far, in which a preferred recipe has no part.
+static double score(const cg_request *request, const cg_orientations *seen, const candidate *next,
+                    double leader, cg_choice *choice) {
+    choice->entry = next->entry;
+    choice->rejection = next->rejection;
+    choice->nanoseconds = 0;
+    choice->is_preferred = false;
+    if (!choice->rejection && request->wants_winner && next->bound > leader)
+        choice->rejection = too_slow;
+    if (!choice->rejection) cg_search(request, seen, leader, choice);
+    if (!choice->rejection && choice->nanoseconds == 0) choice->rejection = too_slow;
+    if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
+    if (request->preferred) score_preferred(request, seen, choice);
+    choice->rank = rank_of(choice);
+    return leader;
+}
+
+// Inserts the choice among those before it. Gives the one that no longer fits, if any.
+static cg_choice *insert(cg_choice *choice, int capacity, cg_selection *selection) {
+    cg_choice **choices = selection->choices;
+    int at = selection->count;
+    for (; at > 0 && goes_before(choice, choices[at - 1]); at--) choices[at] = choices[at - 1];
+    choices[at] = choice;
+    if (selection->count == capacity) return choices[capacity];
+    selection->count++;
+    return NULL;
+}
+
+// Entries that cannot beat the time `leader` may be left out where only the winner is wanted.
+static clgemm_status select_against(const cg_request *request, const cg_contraction *contraction,
+                                    double leader, cg_selection *selection) {
     const cg_catalog *catalog = request->catalog;
     const cg_entry *named = NULL;
     *selection = (cg_selection){0};
@@ -103,41 +123,51 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
         named = cg_catalog_entry(catalog, request->forced->entry);
         if (!named) return CLGEMM_INVALID;
     }
-    selection->storage = malloc((size_t)catalog->entry_count * sizeof *selection->storage);
-    selection->choices = malloc((size_t)catalog->entry_count * sizeof(cg_choice *));
-    if (!selection->storage || !selection->choices) {
+    // A choice for every entry is so much memory that malloc() may fetch fresh pages in each call.
+    // A lone winner takes turns with one spare.
+    int capacity = request->wants_winner ? 1 : catalog->entry_count;
+    candidate *list = malloc((size_t)catalog->entry_count * sizeof *list);
+    selection->storage = malloc(((size_t)capacity + 1) * sizeof *selection->storage);
+    selection->choices = malloc(((size_t)capacity + 1) * sizeof(cg_choice *));
+    if (!list || !selection->storage || !selection->choices) {
+        free(list);
         cg_selection_free(selection);
         return CG_NO_MEMORY();
     }
     cg_orientations seen;
     cg_orient(contraction, &seen);
-    list_entries(request, &seen, named, selection);
-    double leader = HUGE_VAL;
-    for (int i = 0; i < selection->count; i++) {
-        cg_choice *choice = selection->choices[i];
-        if (!choice->rejection && request->wants_winner && choice->rank > leader)
-            choice->rejection = too_slow;
-        if (!choice->rejection) cg_search(request, &seen, leader, choice);
-        if (!choice->rejection && choice->nanoseconds == 0) choice->rejection = too_slow;
-        if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
-        if (request->preferred) score_preferred(request, &seen, choice);
-        choice->rank = rank_of(choice);
-        selection->accepted += !choice->rejection;
+    list_entries(request, &seen, named, list);
+    cg_choice *spare = NULL;
+    for (int i = 0; i < catalog->entry_count; i++) {
+        cg_choice *choice = spare ? spare : &selection->storage[i];
+        leader = score(request, &seen, &list[i], leader, choice);
+        spare = insert(choice, capacity, selection);
     }
-    sort_choices(selection, selection->count);
+    free(list);
+    for (int i = 0; i < selection->count; i++)
+        selection->accepted += !selection->choices[i]->rejection;
     return CLGEMM_SUCCESS;
 }
 
-clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering,
+clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,
+                        cg_selection *selection) {
+    return select_against(request, contraction, HUGE_VAL, selection);
+}
+
+clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering, double limit,
                           double *nanoseconds) {
     *nanoseconds = 0;
-    for (int i = 0; i < lowering->count; i++) {
+    for (int i = 0; i < lowering->count && *nanoseconds < HUGE_VAL; i++) {
+        // Each of the later contractions takes at least a launch.
+        double later = (lowering->count - 1 - i) * request->catalog->constants.launch_ns;
         cg_selection selection;
         cg_request hasty = *request;
         hasty.wants_winner = true;
         if (lowering->items[i].axes[CG_K].length == 0) hasty.forced = NULL; // it is no product
-        CG_TRY(cg_select(&hasty, &lowering->items[i], &selection));
+        CG_TRY(
+            select_against(&hasty, &lowering->items[i], limit - *nanoseconds - later, &selection));
         *nanoseconds += selection.accepted ? selection.choices[0]->nanoseconds : HUGE_VAL;
+        if (*nanoseconds + later > limit) *nanoseconds = HUGE_VAL;
         cg_selection_free(&selection);
     }
     return CLGEMM_SUCCESS;

@@ -11,7 +11,7 @@ typedef struct {
     const cg_recipe *forced;    // NULL, or fields that replace each entry's own
     const cg_recipe *preferred; // NULL, or a recipe that ranks first if it can run
     int64_t workspace_limit;
-    bool wants_winner; // alone: entries that cannot win are rejected without being designed
+    bool wants_winner; // alone: the selection holds it, or else the nearest rejection
 } cg_request;
 
 typedef struct {
@@ -31,8 +31,9 @@ typedef struct {
 
 clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,
                         cg_selection *selection);
-// The time of the best entries for all the contractions; HUGE_VAL if one of them has none.
-clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering,
+// The time of the best entries for all the contractions; HUGE_VAL if one of them has none, or if
+// the time is above `limit`.
+clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering, double limit,
                           double *nanoseconds);
 // As cg_lower(), but a data pass joins its phases or scatters if that is faster. With a `recipe`,
 // which may be NULL, it scatters exactly if that says finish=atomic.

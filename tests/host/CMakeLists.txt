@@ -49,6 +49,8 @@ include(CheckSymbolExists)
 check_symbol_exists(mallinfo2 malloc.h CLGEMM_HAS_MALLINFO2)
 if(CLGEMM_HAS_MALLINFO2)
   clgemm_add_test(host_load SOURCES load.c LIBRARIES host_support LABELS load)
+  # It counts page faults, which follow from how glibc's allocator returns memory.
+  clgemm_add_test(host_selecting SOURCES selecting.c LIBRARIES host_support LABELS load INTERNAL)
 endif()
 
 add_executable(host_unload unload.c)
