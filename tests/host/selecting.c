@@ -27,8 +27,7 @@ static long page_faults(void) {
 START_TEST(selection_takes_no_fresh_pages) {
     enum { CALLS = 200 };
     clgemm_context *context = open_hopper();
-    clgemm_problem *problem = NULL;
-    ASSERT_OK(clgemm_problem_parse(problems[_i], &problem));
+    clgemm_problem *problem = problem_of(problems[_i]);
     size_t length = 0;
     long before = page_faults();
     for (int call = 0; call < CALLS; call++)
@@ -47,8 +46,7 @@ static double estimate(const cg_job *job, double limit) {
 
 START_TEST(an_estimate_gives_up_only_above_its_limit) {
     clgemm_context *context = open_hopper();
-    clgemm_problem *problem = NULL;
-    ASSERT_OK(clgemm_problem_parse(problems[_i], &problem));
+    clgemm_problem *problem = problem_of(problems[_i]);
     cg_job job;
     ASSERT_OK(cg_job_begin(context, problem, NULL, &job));
     double whole = estimate(&job, HUGE_VAL);
