@@ -218,8 +218,11 @@ static void try_orientations(search *s, const cg_traits *traits, cg_recipe recip
     for (recipe.swap = CG_NO; recipe.swap <= CG_YES; recipe.swap++) {
         if (!may_swap(wanted, traits, recipe.swap)) continue;
         s->traits = &traits[recipe.swap == CG_YES];
-        // A CPU's tiles follow the orientation. Other tiles stay, and a step costs at least half.
-        double step = recipe.channels == CG_CHANNELS_LAST ? s->costs.arithmetic : s->costs.step / 2;
+        // A CPU's tiles follow the orientation. Other tiles stay, and a step costs at least half,
+        // unless the inputs lay so badly that the entry fell behind.
+        bool may_gain_more =
+            recipe.channels == CG_CHANNELS_LAST || s->best->nanoseconds > s->leader;
+        double step = may_gain_more ? s->costs.arithmetic : s->costs.step / 2;
         if (recipe.loop == CG_LOOP_PACKED || could_gain(s, &recipe, step)) try_packings(s, recipe);
     }
 }

@@ -49,6 +49,7 @@ static const char *const varied[] = {
     "gemm m=4096 n=4096 k=4096 type=f16",
     "gemm m=100 n=60 k=30000",
     "gemm m=3001 n=2003 k=1001 type=s8 trans=tn",
+    "gemm m=7 n=2560 k=3072 trans=tn type=f16", /* a skinny entry gains tenfold by a swap */
     "gemm m=4 n=4096 k=4096 type=f16 b_type=u4 b_scale=128x1 trans=nt",
     "conv batch=8 in=64 out=64 size=56x56 filter=3x3 pad=1 type=bf16 layout=nhwc pass=weights",
     "conv batch=8 in=64 out=64 groups=64 size=56x56 filter=3x3"};
