@@ -54,6 +54,14 @@ gpu_figures() {
         "$each" "conv-nchw-$type" "${layers[@]}" "type=$type" layout=nchw --vs cudnn
     done
     "$each" conv-clblast "${layers[@]}" type=f32 layout=nchw --vs clblast --rounds 3
+
+    for type in f16 f32; do
+        "$each" "random-$type" --file "$root/workloads/gemm-random.txt" "type=$type" --vs cublas
+    done
+    for pass in forward data weights; do
+        "$each" "random-$pass" --file "$root/workloads/conv-random.txt" type=f16 layout=nhwc \
+            "pass=$pass" --vs cudnn
+    done
 }
 
 cpu_figures() {
