@@ -11,7 +11,9 @@ for file in include/clgemm.h share/man/man1/clgemm.1 share/bash-completion/compl
     "$LIBDIR"/libclgemm{.so,.so.1,.a,_clblast.so}; do
     [ -e "moved/$file" ] || fail "$file was not installed"
 done
-! grep -rF "$SOURCE_DIR" "$lib/cmake" "$lib/pkgconfig" || fail "the tree refers to the checkout"
+# The name must end there: a checkout at /clgemm is no part of /clgemmTargets.cmake.
+! grep -rP "\Q$SOURCE_DIR\E(?!\w)" "$lib/cmake" "$lib/pkgconfig" ||
+    fail "the tree refers to the checkout"
 [[ $(ldd "$lib/libclgemm_clblast.so") == *"$lib/libclgemm.so.1"* ]] ||
     fail "the drop-in does not find the library beside it"
 use_tree "$work/moved"
