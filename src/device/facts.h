@@ -18,6 +18,7 @@ enum cg_feature {
     CG_HAS_TMA,        // Hopper's copy engine, and the rest of sm_90a
     CG_HAS_BLOCK_IO,   // Intel's sub-group block reads
     CG_HAS_BLOCK_2D,   // Intel's 2D block loads
+    CG_HAS_DENORMALS,  // f32 arithmetic keeps subnormal numbers
 };
 
 // The instruction that multiplies.

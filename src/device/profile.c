@@ -43,6 +43,7 @@ static const cg_name feature_names[] = {{"f16", CG_HAS_F16},
                                         {"tma", CG_HAS_TMA},
                                         {"block_io", CG_HAS_BLOCK_IO},
                                         {"block_2d", CG_HAS_BLOCK_2D},
+                                        {"denormals", CG_HAS_DENORMALS},
                                         {NULL, 0}};
 static const cg_name sub_group_names[] = {{"4", 2},  {"8", 3},   {"16", 4}, {"32", 5},
                                           {"64", 6}, {"128", 7}, {NULL, 0}};

@@ -98,6 +98,8 @@ static void ask_limits(query *q, cg_facts *facts) {
     if (has_extension(q, "cl_khr_fp16")) facts->features |= 1 << CG_HAS_F16;
     if (has_extension(q, "cl_khr_fp64")) facts->features |= 1 << CG_HAS_F64;
     if (has_extension(q, "cl_khr_integer_dot_product")) facts->features |= 1 << CG_HAS_DOT;
+    if (ask_ulong(q, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM)
+        facts->features |= 1 << CG_HAS_DENORMALS;
     if (!has_extension(q, "cl_intel_required_subgroup_size")) return;
     size_t *sizes = ask_array(q, INTEL_SUB_GROUP_SIZES, &bytes);
     for (size_t i = 0; sizes && i < bytes / sizeof *sizes; i++) add_sub_group(facts, sizes[i]);
