@@ -105,6 +105,19 @@ class Run(ProgramTest):
             self.clgemm("check", "--entry", "plain", "--quick"), r"\n[1-9]\d* passed, 0 failed"
         )
 
+    def test_check_skips_an_entry_that_does_not_fit_the_device(self) -> None:
+        # No device has both vendors' instructions.
+        unfit = "mfma-64x64,sync-32x32-sliced"
+        report = self.clgemm("check", "--entry", f"plain,{unfit}", "--quick")
+        self.assertRegex(report, r"(?m)^(mfma-64x64|sync-32x32-sliced) +skipped: \w")
+        self.assertRegex(report, r"\n[1-9]\d* passed, 0 failed")
+        name = re.findall(r"(?m)^(\S+) +skipped: ", report)[0]
+        self.assertIn("nothing ran", self.clgemm("check", "--entry", name, status=FAILURE))
+
+    def test_check_borrows_the_entries_of_other_devices(self) -> None:
+        listing = self.clgemm("check", "--all-entries", "--case", "odd", "--list")
+        self.assertIn("entry=fma-64x64 ", listing)
+
 
 class Explain(ProgramTest):
     def test_a_rate_is_given_only_where_the_time_is_of_the_whole(self) -> None:

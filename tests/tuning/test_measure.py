@@ -48,6 +48,19 @@ class Measure(TuningTest):
                 self.assertFalse([recipe for recipe in recipes if "finish=step" in recipe])
 
 
+class Check(TuningTest):
+    def test_a_kernel_that_the_library_refuses_is_no_wrong_answer(self) -> None:
+        self.sabotage("join")
+        self.environment["CLGEMM_SELF_CHECK"] = "all"
+        words = "check --entry cpu-panels --case split,pitched"
+        report = self.clgemm(f"{words} --allow-refused").stdout
+        self.assertRegex(report, r"(?m)^REFUSED gemm .*split=3.*self-check")
+        self.assertRegex(report, r"(?m)^[1-9]\d* passed, 0 failed, \d+ skipped, 1 refused")
+        self.assertIn("refused 1 kernel", self.clgemm(words, FAILURE).stderr)
+        self.environment["CLGEMM_SELF_CHECK"] = "none"
+        self.assertIn("FAIL gemm", self.clgemm(f"{words} --allow-refused", FAILURE).stdout)
+
+
 class Report(TuningTest):
     def test_one_file_has_the_profile_the_checks_and_timings_to_fit(self) -> None:
         self.clgemm(f"report --entry plain --shapes 3 --seconds 900 {DRAW}")
@@ -60,6 +73,7 @@ class Report(TuningTest):
 
     def test_a_failed_check_is_reported_with_the_rest(self) -> None:
         self.sabotage("lone")
+        self.environment["CLGEMM_SELF_CHECK"] = "none"
         words = f"report -o out.txt --entry cpu-rows-1 --shapes 1 --seconds 900 {DRAW}"
         self.clgemm(words, FAILURE)
         self.assertRegex(self.read("out.txt"), r"(?m)^# FAIL .*cpu-rows-1")

@@ -11,7 +11,7 @@ enum { QUICK_CASES = 3, USUAL_CASES = 12, MAX_NAMES = 512 };
 typedef struct {
     tool_session session;
     const char *cases, *more; // from --case and --recipe
-    bool thorough, verbose, lists;
+    bool thorough, verbose, lists, borrows, allows_refusals;
     int budget;        // cases for each entry
     int shard, shards; // this process runs the trials whose number is `shard` modulo `shards`
     int next_trial;
@@ -70,6 +70,10 @@ static tool_status check_one_case(checker *c, entry_state *entry, const check_ca
     return best.which && !c->thorough ? take(c, entry, &best) : TOOL_OK;
 }
 
+static int count_tried(const check_counts *counts) {
+    return counts->passed + counts->failed + counts->refused;
+}
+
 static tool_status check_entry(checker *c, const char *name) {
     entry_state entry = {.name = name};
     double start = tool_seconds();
@@ -78,19 +82,17 @@ static tool_status check_entry(checker *c, const char *name) {
             TOOL_TRY(check_one_case(c, &entry, &check_cases[i]));
     tool_progress_clear();
     check_counts *counts = &entry.counts;
-    bool ran_nothing = c->shards == 1 && !c->lists ? counts->passed + counts->failed == 0
-                                                   : entry.taken == 0 && c->shard == 0;
-    if (ran_nothing && !c->cases) {
-        printf("FAIL entry %s ran nothing: %s\n", name, tool_error());
-        counts->failed++;
-    }
-    if (!c->lists && counts->passed + counts->failed)
-        printf("%-24s %4d passed %4d failed %4d skipped %6.1f s\n", name, counts->passed,
-               counts->failed, counts->skipped, tool_seconds() - start);
+    bool fits_nothing = c->shards == 1 ? !count_tried(counts) : !entry.taken && c->shard == 0;
+    if (fits_nothing && !c->cases && !c->lists) printf("%-24s skipped: %s\n", name, tool_error());
+    if (count_tried(counts))
+        printf("%-24s %4d passed %4d failed %4d skipped %4d refused %6.1f s\n", name,
+               counts->passed, counts->failed, counts->skipped, counts->refused,
+               tool_seconds() - start);
     fflush(stdout);
     c->total.passed += counts->passed;
     c->total.failed += counts->failed;
     c->total.skipped += counts->skipped;
+    c->total.refused += counts->refused;
     return TOOL_OK;
 }
 
@@ -98,23 +100,32 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static tool_status conclude(const checker *c) {
+    const check_counts *total = &c->total;
+    if (!c->lists)
+        printf("%d passed, %d failed, %d skipped, %d refused on %s\n", total->passed, total->failed,
+               total->skipped, total->refused, c->session.device.name);
+    if (total->failed) return TOOL_FAIL("%d checks failed", total->failed);
+    if (total->refused && !c->allows_refusals)
+        return TOOL_FAIL("no result was wrong, but the library refused %d kernel%s on this driver",
+                         total->refused, total->refused == 1 ? "" : "s");
+    bool ran = c->lists || c->shards > 1 ? c->next_trial : count_tried(total);
+    return ran ? TOOL_OK : TOOL_FAIL("no entry takes those cases on this device, so nothing ran");
+}
+
 static tool_status check_entries(checker *c, const clgemm_ranking *ranking, const char *wanted) {
     const char *names[MAX_NAMES];
     int count = 0;
     for (int i = 0; i < clgemm_ranking_count(ranking); i++) {
         if (count == MAX_NAMES) return TOOL_FAIL("the catalog has more than %d entries", count);
-        if (wanted || clgemm_ranking_suits_device(ranking, i))
+        if (wanted || c->borrows || clgemm_ranking_suits_device(ranking, i))
             names[count++] = clgemm_ranking_entry(ranking, i);
     }
     TOOL_TRY(tool_names_require_known("entry", wanted, names, count));
     qsort((void *)names, (size_t)count, sizeof *names, compare_names);
     for (int i = 0; i < count; i++)
         if (is_wanted(wanted, names[i])) TOOL_TRY(check_entry(c, names[i]));
-    if (!c->lists)
-        printf("%d passed, %d failed, %d skipped on %s\n", c->total.passed, c->total.failed,
-               c->total.skipped, c->session.device.name);
-    if (c->total.failed) return TOOL_FAIL("%d checks failed", c->total.failed);
-    return c->next_trial ? TOOL_OK : TOOL_FAIL("no entry takes those cases, so nothing ran");
+    return conclude(c);
 }
 
 static tool_status read_settings(const tool_arguments *arguments, checker *c) {
@@ -125,6 +136,8 @@ static tool_status read_settings(const tool_arguments *arguments, checker *c) {
     c->thorough = tool_option_text(arguments, "--thorough");
     c->verbose = tool_option_text(arguments, "--verbose");
     c->lists = tool_option_text(arguments, "--list");
+    c->borrows = tool_option_text(arguments, "--all-entries");
+    c->allows_refusals = tool_option_text(arguments, "--allow-refused");
     if (quick && c->thorough) return TOOL_MISUSE("give --quick or --thorough, not both");
     if (strstr(c->more, "entry=")) return TOOL_MISUSE("name entries with --entry, not --recipe");
     c->budget = quick ? QUICK_CASES : USUAL_CASES;
@@ -155,10 +168,13 @@ static tool_status run(const tool_arguments *arguments) {
 
 static const tool_option options[] = {
     {"--entry", "NAME,...", "only these entries, even those meant for other devices"},
+    {"--all-entries", NULL, "also the entries for other devices, where this one can run them"},
+    {"--allow-refused", NULL,
+     "succeed if the library refused kernels, but none gave a wrong result"},
     {"--case", "NAME,...", "only these cases; `--list --thorough` shows their names"},
     {"--quick", NULL, "3 cases for each entry, instead of 12"},
     {"--thorough", NULL, "every case, in each type that the entry multiplies"},
-    {"--shard", "I/N", "every Nth case, for N processes side by side"},
+    {"--shard", "I/N", "every Nth case, for N processes side by side, or as a sample"},
     {"--list", NULL, "print the problems and recipes, and run nothing"},
     {"--verbose", NULL, "print each problem before it runs, and why any is skipped"},
     {0}};
@@ -170,7 +186,8 @@ const tool_command tool_check_command = {
     .help = "Forces each catalog entry through sizes at the edges of its own tile, with\n"
             "fallbacks forbidden, and compares the results with a reference on the host. Each\n"
             "case compiles a kernel, so the first run takes minutes. What follows FAIL on a line\n"
-            "can be given to `clgemm run --guard`.\n\n"
+            "can be given to `clgemm run --guard`. REFUSED marks a kernel that the library itself\n"
+            "keeps from this driver; without a forced recipe, it takes another.\n\n"
             "Examples:\n"
             "  clgemm check --quick\n"
             "  clgemm check --entry fma-64x64 --case split,odd\n"

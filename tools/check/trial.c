@@ -8,6 +8,8 @@
 
 enum { EFFORT = TOOL_EFFORT_CAREFUL / 4, WORD_BYTES = 64 };
 
+typedef enum { PASSED, SKIPPED, REFUSED, NO_PLAN, WRONG } size_outcome;
+
 // Replaces `text` with the problem of size `index`; false if there are no more.
 static bool write_problem(const check_trial *trial, int index, tool_text *text) {
     const char *words = trial->which->problem;
@@ -120,18 +122,22 @@ static tool_status run_plan(const tool_session *session, const clgemm_problem *p
     return status;
 }
 
-static tool_status run_size(const tool_session *session, const char *text, bool *planned) {
+// A kernel that does not compile has the same status, but that is a failure.
+static bool is_refusal(clgemm_status status) {
+    return status == CLGEMM_BUILD_FAILED && strstr(clgemm_last_error(), "failed its self-check");
+}
+
+static size_outcome run_size(const tool_session *session, const char *text) {
     clgemm_problem *problem = NULL;
     clgemm_plan *plan = NULL;
-    tool_status status = tool_library(clgemm_problem_parse(text, &problem));
-    if (status == TOOL_OK)
-        status =
-            tool_library(clgemm_plan_create(session->context, problem, session->options, &plan));
-    *planned = status == TOOL_OK;
-    if (status == TOOL_OK) status = run_plan(session, problem, plan);
+    clgemm_status made = clgemm_problem_parse(text, &problem);
+    if (!made) made = clgemm_plan_create(session->context, problem, session->options, &plan);
+    size_outcome result = is_refusal(made) ? REFUSED : made ? NO_PLAN : WRONG;
+    tool_status status = made ? tool_library(made) : run_plan(session, problem, plan);
     clgemm_plan_destroy(plan);
     clgemm_problem_destroy(problem);
-    return status;
+    if (status == TOOL_UNSUPPORTED) return SKIPPED;
+    return status == TOOL_OK ? PASSED : result;
 }
 
 // After `label`, the line holds the words for `clgemm run`.
@@ -148,16 +154,17 @@ tool_status check_trial_run(const tool_session *session, const check_trial *tria
     TOOL_TRY(tool_library(clgemm_options_set_recipe(session->options, trial->recipe)));
     tool_text text = {0};
     for (int index = 0; write_problem(trial, index, &text); index++) {
-        bool planned = false;
         if (verbose) report("run  ", trial, &text, NULL);
-        tool_status status = run_size(session, tool_text_string(&text), &planned);
-        counts->passed += status == TOOL_OK;
-        counts->skipped += status == TOOL_UNSUPPORTED;
-        if (verbose && status == TOOL_UNSUPPORTED) report("skip ", trial, &text, tool_error());
-        if (status == TOOL_OK || status == TOOL_UNSUPPORTED) continue;
-        counts->failed++;
-        report("FAIL ", trial, &text, tool_error());
-        if (!planned || clFinish(session->queue) != CL_SUCCESS) break; // the rest would fail alike
+        size_outcome result = run_size(session, tool_text_string(&text));
+        counts->passed += result == PASSED;
+        counts->skipped += result == SKIPPED;
+        counts->refused += result == REFUSED;
+        counts->failed += result == NO_PLAN || result == WRONG;
+        if (verbose && result == SKIPPED) report("skip ", trial, &text, tool_error());
+        if (result == PASSED || result == SKIPPED) continue;
+        report(result == REFUSED ? "REFUSED " : "FAIL ", trial, &text, tool_error());
+        // The other sizes would fare alike.
+        if (result != WRONG || clFinish(session->queue) != CL_SUCCESS) break;
     }
     tool_text_free(&text);
     if (clFinish(session->queue) == CL_SUCCESS) return TOOL_OK;

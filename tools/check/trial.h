@@ -15,13 +15,15 @@ typedef struct {
 
 typedef struct {
     int passed, failed, skipped;
+    int refused; // the library would not hand out the kernel, because this driver gets it wrong
 } check_counts;
 
 // Fills in the rest of a trial that has its case and type; TOOL_UNSUPPORTED if the entry rejects
 // it. `more` is added to the recipe. Nothing is compiled.
 tool_status check_trial_fit(const tool_session *session, const char *entry, const char *more,
                             check_trial *trial);
-// Runs each size, and prints a line for each that fails. Fails only if the device is lost.
+// Runs each size, and prints a line for each that fails or is refused. Fails only if the device is
+// lost.
 tool_status check_trial_run(const tool_session *session, const check_trial *trial, bool verbose,
                             check_counts *counts);
 // Prints what would run.
