@@ -25,9 +25,13 @@ if(UNIX)
   set(CLGEMM_LIBM m)
 endif()
 
+if(MINGW) # so that the installed tree needs none of the compiler's DLLs
+  add_link_options(-static)
+endif()
+
 # The settings for every target of this project.
 function(clgemm_strict target)
-  target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L)
+  target_compile_definitions(${target} PRIVATE _POSIX_C_SOURCE=200809L _FILE_OFFSET_BITS=64)
   if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE
       -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wvla -Wundef -Wdouble-promotion

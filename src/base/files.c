@@ -13,29 +13,72 @@
 #include <unistd.h>
 
 #ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
-#include <direct.h>
-#include <utime.h>
-#include <windows.h>
+#include "base/wide.h"
 
-enum { OPEN_ALWAYS_WITH = O_BINARY | O_NOINHERIT, OPEN_WARILY = 0 };
-static void make_folder(const char *path) { _mkdir(path); }
+#include <direct.h>
+#include <sys/utime.h>
+
+#define SEPARATORS "/\\"
+enum { OPEN_WARILY = 0 };
+typedef _WDIR folder_reader;
+
+static int open_file(const char *path, int flags) {
+    return _wopen(cg_widen(path).text, flags | O_BINARY | O_NOINHERIT, S_IRUSR | S_IWUSR);
+}
+static int remove_file(const char *path) { return _wunlink(cg_widen(path).text); }
+static void make_folder(const char *path) { _wmkdir(cg_widen(path).text); }
 static bool move_over(const char *from, const char *to) {
-    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) != 0;
+    return MoveFileExW(cg_widen(from).text, cg_widen(to).text, MOVEFILE_REPLACE_EXISTING) != 0;
+}
+static bool look_up(const char *path, struct stat *info) {
+    // Unlike _wstat(), this finds a folder whose path ends in a separator.
+    WIN32_FILE_ATTRIBUTE_DATA found;
+    if (!GetFileAttributesExW(cg_widen(path).text, GetFileExInfoStandard, &found)) return false;
+    const int64_t ticks_a_second = 10000000;
+    const int64_t seconds_before_1970 = 11644473600;
+    FILETIME changed = found.ftLastWriteTime;
+    int64_t ticks = (int64_t)changed.dwHighDateTime << 32 | changed.dwLowDateTime;
+    *info = (struct stat){.st_mode =
+                              found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? S_IFDIR : S_IFREG,
+                          .st_size = (int64_t)found.nFileSizeHigh << 32 | found.nFileSizeLow,
+                          .st_mtime = ticks / ticks_a_second - seconds_before_1970};
+    return true;
+}
+static folder_reader *open_folder(const char *path) { return _wopendir(cg_widen(path).text); }
+static void close_folder(folder_reader *folder) { _wclosedir(folder); }
+static bool next_name(folder_reader *folder, cg_text *name) {
+    const struct _wdirent *item = _wreaddir(folder);
+    if (item) cg_text_add_wide(name, item->d_name);
+    return item != NULL;
 }
 // The user's profile folder passes its access list on to the folders inside it.
 static bool is_private(const struct stat *info) { return info != NULL; }
 static bool may_write(size_t length) { return length <= INT32_MAX; }
 static int64_t nanoseconds_of(const struct stat *info) { return 0 * info->st_mtime; }
 static void describe_error(int error, char *text, size_t bytes) { strerror_s(text, bytes, error); }
-void cg_file_touch(const char *path) { utime(path, NULL); }
+void cg_file_touch(const char *path) { _wutime(cg_widen(path).text, NULL); }
 #else
 #include <sys/resource.h>
 
+#define SEPARATORS "/"
 // Opening a pipe would wait for its other end.
-enum { OPEN_ALWAYS_WITH = O_CLOEXEC, OPEN_WARILY = O_NOFOLLOW | O_NONBLOCK };
+enum { OPEN_WARILY = O_NOFOLLOW | O_NONBLOCK };
+typedef DIR folder_reader;
+
+static int open_file(const char *path, int flags) {
+    return open(path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+static int remove_file(const char *path) { return unlink(path); }
 static void make_folder(const char *path) { mkdir(path, S_IRWXU); }
 static bool move_over(const char *from, const char *to) { return rename(from, to) == 0; }
+static bool look_up(const char *path, struct stat *info) { return stat(path, info) == 0; }
+static folder_reader *open_folder(const char *path) { return opendir(path); }
+static void close_folder(folder_reader *folder) { closedir(folder); }
+static bool next_name(folder_reader *folder, cg_text *name) {
+    const struct dirent *item = readdir(folder);
+    if (item) cg_text_add(name, item->d_name);
+    return item != NULL;
+}
 static bool is_private(const struct stat *info) {
     return info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH));
 }
@@ -76,7 +119,7 @@ static clgemm_status read_all(int file, const char *path, size_t limit, cg_text 
 }
 
 clgemm_status cg_file_read_text(const char *path, cg_text *contents) {
-    int file = open(path, O_RDONLY | OPEN_ALWAYS_WITH);
+    int file = open_file(path, O_RDONLY);
     if (file < 0) return report_errno("open", path);
     clgemm_status status = read_all(file, path, CG_TEXT_FILE_LIMIT, contents);
     close(file);
@@ -86,7 +129,7 @@ clgemm_status cg_file_read_text(const char *path, cg_text *contents) {
 }
 
 bool cg_file_read_private(const char *path, size_t limit, cg_text *contents) {
-    int file = open(path, O_RDONLY | OPEN_ALWAYS_WITH | OPEN_WARILY);
+    int file = open_file(path, O_RDONLY | OPEN_WARILY);
     if (file < 0) return false;
     struct stat info;
     bool done = fstat(file, &info) == 0 && S_ISREG(info.st_mode) && is_private(&info) &&
@@ -110,32 +153,33 @@ static bool write_all(int file, const char *bytes, size_t length) {
 bool cg_file_replace(const char *path, const char *bytes, size_t length) {
     cg_text aside = {0};
     cg_text_format(&aside, "%s.%016" PRIx64 ".part", path, cg_unique_number());
-    int flags = O_WRONLY | O_CREAT | O_EXCL | OPEN_ALWAYS_WITH;
-    int file = aside.failed || !may_write(length) ? -1 : open(aside.data, flags, S_IRUSR | S_IWUSR);
+    int flags = O_WRONLY | O_CREAT | O_EXCL;
+    int file = aside.failed || !may_write(length) ? -1 : open_file(aside.data, flags);
     bool done = false;
     if (file >= 0) {
         done = write_all(file, bytes, length);
         done = close(file) == 0 && done && move_over(aside.data, path);
-        if (!done) unlink(aside.data);
+        if (!done) remove_file(aside.data);
     }
     cg_text_free(&aside);
     return done;
 }
 
 clgemm_status cg_file_remove(const char *path) {
-    return unlink(path) == 0 || errno == ENOENT ? CLGEMM_SUCCESS : report_errno("remove", path);
+    return remove_file(path) == 0 || errno == ENOENT ? CLGEMM_SUCCESS
+                                                     : report_errno("remove", path);
 }
 
 cg_folder_state cg_folder_state_of(const char *path) {
     struct stat info;
-    if (stat(path, &info) != 0 || !S_ISDIR(info.st_mode)) return CG_FOLDER_MISSING;
+    if (!look_up(path, &info) || !S_ISDIR(info.st_mode)) return CG_FOLDER_MISSING;
     return is_private(&info) ? CG_FOLDER_PRIVATE : CG_FOLDER_SHARED;
 }
 
 void cg_folder_make_private(const char *path) {
     cg_text parent = {0};
     for (const char *at = path; *at; at++) {
-        if (*at == '/' && parent.data && !parent.failed) make_folder(parent.data);
+        if (strchr(SEPARATORS, *at) && parent.data && !parent.failed) make_folder(parent.data);
         cg_text_append(&parent, at, 1);
     }
     cg_text_free(&parent);
@@ -149,7 +193,7 @@ static void list_file(const char *folder, const char *name, cg_text *list) {
     struct stat info;
     cg_text_format(&path, "%s/%s", folder, name);
     list->failed |= path.failed;
-    if (!path.failed && strlen(name) < sizeof file.name && stat(path.data, &info) == 0 &&
+    if (!path.failed && strlen(name) < sizeof file.name && look_up(path.data, &info) &&
         S_ISREG(info.st_mode)) {
         memcpy(file.name, name, strlen(name) + 1);
         file.bytes = info.st_size;
@@ -168,12 +212,14 @@ static int newest_first(const void *left, const void *right) {
 
 clgemm_status cg_folder_list(const char *path, bool (*wanted)(const char *name),
                              cg_file_info **files, size_t *count) {
-    DIR *folder = opendir(path);
+    folder_reader *folder = open_folder(path);
     if (!folder) return report_errno("list", path);
     cg_text list = {0};
-    for (const struct dirent *item = readdir(folder); item; item = readdir(folder))
-        if (wanted(item->d_name)) list_file(path, item->d_name, &list);
-    closedir(folder);
+    for (cg_text name = {0}; next_name(folder, &name); cg_text_free(&name)) {
+        list.failed |= name.failed;
+        if (wanted(cg_text_string(&name))) list_file(path, name.data, &list);
+    }
+    close_folder(folder);
     if (list.failed) {
         cg_text_free(&list);
         return CG_NO_MEMORY();

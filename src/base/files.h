@@ -1,4 +1,5 @@
-// Files and folders, and all that differs between operating systems about them.
+// Files and folders, and all that differs between operating systems about them. Paths are
+// UTF-8 on Windows.
 #ifndef CLGEMM_BASE_FILES_H
 #define CLGEMM_BASE_FILES_H
 

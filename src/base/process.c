@@ -5,14 +5,17 @@
 #include <time.h>
 
 #ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
+#include "base/wide.h"
 
 #define CACHE_VARIABLE "LOCALAPPDATA"
 #define CONFIG_VARIABLE "APPDATA"
 static uint64_t process_number(void) { return GetCurrentProcessId(); }
 static bool trusts_environment(void) { return true; }
 static bool is_absolute(const char *path) { return path[1] == ':' || path[0] == '\\'; }
+static void add_variable(const char *name, cg_text *text) {
+    const wchar_t *value = _wgetenv(cg_widen(name).text);
+    if (value) cg_text_add_wide(text, value);
+}
 #else
 #include <unistd.h>
 
@@ -21,6 +24,7 @@ static bool is_absolute(const char *path) { return path[1] == ':' || path[0] == 
 static uint64_t process_number(void) { return (uint64_t)getpid(); }
 static bool trusts_environment(void) { return getuid() == geteuid() && getgid() == getegid(); }
 static bool is_absolute(const char *path) { return path[0] == '/'; }
+static void add_variable(const char *name, cg_text *text) { cg_text_add(text, getenv(name)); }
 #endif
 
 const char *cg_variable(const char *name) {
@@ -28,15 +32,21 @@ const char *cg_variable(const char *name) {
     return value && *value && trusts_environment() ? value : NULL;
 }
 
+bool cg_path_variable(const char *name, cg_text *path) {
+    if (!cg_variable(name)) return false;
+    add_variable(name, path);
+    return true;
+}
+
+static bool absolute_variable(const char *name, cg_text *path) {
+    const char *value = cg_variable(name);
+    return value && is_absolute(value) && cg_path_variable(name, path);
+}
+
 static bool user_folder(const char *variable, const char *under_home, cg_text *path) {
-    const char *folder = cg_variable(variable);
-    const char *home = cg_variable("HOME");
-    if (folder && is_absolute(folder))
-        cg_text_add(path, folder);
-    else if (home && is_absolute(home))
-        cg_text_format(path, "%s/%s", home, under_home);
-    else
-        return false;
+    if (absolute_variable(variable, path)) return true;
+    if (!absolute_variable("HOME", path)) return false;
+    cg_text_format(path, "/%s", under_home);
     return true;
 }
 

@@ -6,6 +6,8 @@
 
 // An environment variable. NULL if it is unset or empty, and in a set-user-ID program.
 const char *cg_variable(const char *name);
+// Appends such a variable as a path, which is UTF-8 on Windows. False if there is none.
+bool cg_path_variable(const char *name, cg_text *path);
 // Each appends a folder of this user's, and is false if there is none.
 bool cg_user_cache_folder(cg_text *path);
 bool cg_user_config_folder(cg_text *path);

@@ -14,12 +14,13 @@ include_directories(SYSTEM ${CLGEMM_CLBLAST_INCLUDE_DIR})
 clgemm_add_test(clblast SOURCES array.c calls.cpp conv.c products.c sharing.c
   LIBRARIES clgemm::clblast ${CLGEMM_CLBLAST_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_features(test_clblast PRIVATE cxx_std_17)
-clgemm_add_test(clblast_fill_cache SOURCES fill_cache.c LIBRARIES clgemm::clblast LABELS slow)
+clgemm_add_test(clblast_fill_cache SOURCES fill_cache.c LIBRARIES clgemm::clblast
+  LABELS slow full)
 
 foreach(routine gemm gemmbatched gemmstridedbatched gemv convgemm)
   add_test(NAME clblast_preloaded_${routine}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/preloaded.sh $<TARGET_FILE:clgemm_clblast>
             clblast_test_x${routine})
   set_tests_properties(clblast_preloaded_${routine} PROPERTIES
-    LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 3600)
+    LABELS "slow;full" COST 200 SKIP_RETURN_CODE 77 TIMEOUT 3600)
 endforeach()

@@ -7,6 +7,7 @@ unset LD_LIBRARY_PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export CCACHE_BASEDIR=$work
 
 fail() {
     echo "failed: $*" >&2

@@ -6,7 +6,8 @@ source "$(dirname "$0")/common.sh"
 unset CFLAGS
 
 build() {
-    cmake -S "$SOURCE_DIR" -B build -DCMAKE_BUILD_TYPE=None -DCLGEMM_WERROR=ON \
+    ln -s "$SOURCE_DIR" source # the same relative paths in every checkout let ccache hit
+    cmake -S "$work/source" -B build -DCMAKE_BUILD_TYPE=None -DCLGEMM_WERROR=ON \
         -DCLGEMM_BUILD_TESTS=OFF -DCMAKE_INSTALL_LIBDIR=lib "$@"
     cmake --build build --parallel 2
     cmake --install build --prefix "$work/tree"
@@ -17,7 +18,7 @@ loader_functions() {
 }
 
 # The host's OpenCL and xxHash headers suit any target; its other headers must stay out of sight.
-# Nothing is run, so the loader is a library of names alone.
+# The loader is a library of names alone.
 cross_build() {
     local system=$1 triple=$2 loader=$3
     mkdir headers
@@ -49,6 +50,10 @@ mingw)
     x86_64-w64-mingw32-objdump -p tree/bin/libclgemm.dll | grep -oE '\] (clgemm|cg)_\w+' | cut -c3- |
         sort | diff - <(cut -d@ -f1 "$SOURCE_DIR/tests/install/libclgemm.symbols" | sort) ||
         fail "the DLL's exports differ from libclgemm.symbols"
+    # For the tests that run under Wine.
+    rm -rf "$BUILD_DIR/windows"
+    cp -r tree "$BUILD_DIR/windows"
+    cp build/example_gemm.exe "$BUILD_DIR/windows-example.exe"
     ;;
 aarch64)
     need aarch64-linux-gnu-gcc file

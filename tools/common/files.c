@@ -1,6 +1,8 @@
 #define _XOPEN_SOURCE 700 // for realpath()
 #include "common/files.h"
 
+#include "common/signals.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +10,50 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_TEXT_BYTES = 16 << 20, MOST_PIPED_BYTES = 1 << 30 };
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#define SEPARATORS "/\\"
+static char *target_of(const char *path) { return _fullpath(NULL, path, 0); }
+static int make_folder(const char *path) { return mkdir(path); }
+static int move_over(const char *from, const char *to) {
+    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : EACCES;
+}
+// Windows has no stat() for devices and pipes, such as NUL. Their full paths tell them apart.
+static bool look_up(const char *path, struct stat *found) {
+    static const char devices[] = "\\\\.\\";
+    char *full = target_of(path);
+    bool is_device = full && strncmp(full, devices, strlen(devices)) == 0;
+    free(full);
+    *found = (struct stat){.st_mode = S_IFCHR};
+    return is_device || stat(path, found) == 0;
+}
+// Nor does it number files.
+static bool is_one_node(const char *path, const char *other) {
+    char *a = target_of(path);
+    char *b = target_of(other);
+    bool is_same = a && b && _stricmp(a, b) == 0;
+    free(a);
+    free(b);
+    return is_same;
+}
+#else
+#define SEPARATORS "/"
+// The file behind any links, or NULL. The caller frees it.
+static char *target_of(const char *path) { return realpath(path, NULL); }
+static int make_folder(const char *path) { return mkdir(path, S_IRWXU); }
+static int move_over(const char *from, const char *to) { return rename(from, to) == 0 ? 0 : errno; }
+static bool look_up(const char *path, struct stat *found) { return stat(path, found) == 0; }
+static bool is_one_node(const char *path, const char *other) {
+    struct stat a;
+    struct stat b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+#endif
+
+enum { MOST_TEXT_BYTES = 16 << 20, MOST_PIPED_BYTES = 1 << 30, BYTES_AT_ONCE = 4 << 20 };
 
 static tool_status read_within(const char *path, size_t limit, tool_text *text) {
     FILE *file = fopen(path, "rb");
@@ -37,96 +82,81 @@ tool_status tool_read_file(const char *path, tool_text *text) {
 
 tool_status tool_read_large_file(const char *path, tool_text *text) {
     struct stat found;
-    bool has_end = stat(path, &found) == 0 && S_ISREG(found.st_mode);
+    bool has_end = look_up(path, &found) && S_ISREG(found.st_mode);
     return read_within(path, has_end ? SIZE_MAX : MOST_PIPED_BYTES, text);
 }
 
-// Gives 0 or an errno.
-static int write_bytes(const char *path, const void *bytes, size_t count) {
-    FILE *file = fopen(path, "wb");
+// Closes the file. Gives 0 or an errno, which is EINTR once a held signal has come.
+static int write_and_close(FILE *file, const char *bytes, size_t count) {
     if (!file) return errno;
-    int error = fwrite(bytes, 1, count, file) == count ? 0 : errno;
+    int error = 0;
+    for (size_t done = 0; done < count && !error; done += BYTES_AT_ONCE) {
+        size_t part = count - done < BYTES_AT_ONCE ? count - done : BYTES_AT_ONCE;
+        if (fwrite(bytes + done, 1, part, file) != part)
+            error = errno;
+        else if (tool_signal_is_waiting())
+            error = EINTR;
+    }
     return fclose(file) != 0 && !error ? errno : error;
 }
 
-static void name_aside(const char *path, tool_text *aside) {
-    tool_text_format(aside, "%s.%ld.tmp", path, (long)getpid());
-}
-
-// `old` describes the file that is to be replaced, or is NULL.
-static int write_aside(const char *path, const struct stat *old, const void *bytes, size_t count) {
+// Writes beside `path`, and renames if `replaces`. `old` describes what is there, or is NULL.
+static int write_aside(const char *path, const struct stat *old, const void *bytes, size_t count,
+                       bool replaces) {
     tool_text aside = {0};
-    name_aside(path, &aside);
-    if (aside.failed) return ENOMEM;
-    int error = write_bytes(aside.data, bytes, count);
-    if (!error && old) chmod(aside.data, old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
-#ifdef _WIN32
-    if (!error) remove(path); // there, rename() does not replace
-#endif
-    if (!error && rename(aside.data, path) != 0) error = errno;
-    if (error) remove(aside.data);
+    tool_text_format(&aside, "%s.%ld.tmp", path, (long)getpid());
+    int error = aside.failed ? ENOMEM : EINTR;
+    while (error == EINTR) { // a signal that did not end the program must not cost it the file
+        tool_hold_signals();
+        error = write_and_close(fopen(aside.data, "wb"), bytes, count);
+        if (!error && old) chmod(aside.data, old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+        if (!error && replaces) error = move_over(aside.data, path);
+        if (error || !replaces) remove(aside.data);
+        tool_release_signals();
+    }
     tool_text_free(&aside);
     return error;
-}
-
-// The file behind any links, or NULL. The caller frees it.
-static char *target_of(const char *path) {
-#ifdef _WIN32
-    return _fullpath(NULL, path, 0);
-#else
-    return realpath(path, NULL);
-#endif
 }
 
 // A pipe or a device is written to. A link keeps its place, and its target is replaced.
-static int write_over(const char *path, const struct stat *old, const void *bytes, size_t count) {
-    if (!S_ISREG(old->st_mode)) return write_bytes(path, bytes, count);
-    if (access(path, W_OK) != 0) return errno;
+static int write_file(const char *path, const void *bytes, size_t count, bool replaces) {
+    struct stat old;
+    if (!look_up(path, &old)) return write_aside(path, NULL, bytes, count, replaces);
+    if (S_ISDIR(old.st_mode)) return EISDIR;
+    if (access(path, W_OK) != 0 && errno == EACCES) return EACCES;
+    if (!S_ISREG(old.st_mode))
+        return replaces ? write_and_close(fopen(path, "wb"), bytes, count) : 0;
     char *target = target_of(path);
-    int error = write_aside(target ? target : path, old, bytes, count);
+    int error = write_aside(target ? target : path, &old, bytes, count, replaces);
     free(target);
     return error;
+}
+
+static tool_status report_writing(const char *path, int error) {
+    return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
 }
 
 tool_status tool_write_file(const char *path, const void *bytes, size_t count) {
-    struct stat old;
-    int error = stat(path, &old) == 0 ? write_over(path, &old, bytes, count)
-                                      : write_aside(path, NULL, bytes, count);
-    return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
-}
-
-// Makes and removes the file that write_aside() would. Gives 0 or an errno.
-static int try_aside(const char *path) {
-    char *target = target_of(path);
-    tool_text aside = {0};
-    name_aside(target ? target : path, &aside);
-    int error = aside.failed ? ENOMEM : write_bytes(aside.data, "", 0);
-    if (!error) remove(aside.data);
-    tool_text_free(&aside);
-    free(target);
-    return error;
+    return report_writing(path, write_file(path, bytes, count, true));
 }
 
 tool_status tool_require_writable(const char *path) {
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    int error = exists && access(path, W_OK) != 0 ? errno : 0;
-    if (exists && S_ISDIR(old.st_mode)) error = EISDIR;
-    if (!error && (!exists || S_ISREG(old.st_mode))) error = try_aside(path);
-    return error ? TOOL_FAIL("cannot write %s: %s", path, strerror(error)) : TOOL_OK;
+    return report_writing(path, write_file(path, "", 0, false));
 }
 
-static bool is_one_node(const char *path, const char *other) {
-    struct stat a;
-    struct stat b;
-    if (stat(path, &a) != 0 || stat(other, &b) != 0) return false;
-    return a.st_ino ? a.st_dev == b.st_dev && a.st_ino == b.st_ino : strcmp(path, other) == 0;
+void tool_make_parents(const char *path) {
+    tool_text parent = {0};
+    for (; *path; path++) {
+        if (strchr(SEPARATORS, *path) && parent.data && !parent.failed) make_folder(parent.data);
+        tool_text_append(&parent, path, 1);
+    }
+    tool_text_free(&parent);
 }
 
 // Gives the rest of the path.
 static const char *split_off_folder(const char *path, tool_text *folder) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = path + strlen(path);
+    while (name > path && !strchr(SEPARATORS, name[-1])) name--;
     tool_text_format(folder, "%.*s.", (int)(name - path), path);
     return name;
 }
@@ -150,18 +180,26 @@ static const char *temporary_folder(void) {
     return "/tmp";
 }
 
-tool_status tool_write_temporary(const tool_text *contents, tool_text *path) {
-    tool_text_format(path, "%s/clgemm-XXXXXX", temporary_folder());
-    if (path->failed) return TOOL_NO_MEMORY();
-    int file = mkstemp(path->data);
-    if (file < 0) {
-        tool_text_free(path);
+static tool_status use_new_file(char *path, const tool_text *contents, tool_file_user use,
+                                void *user) {
+    int file = mkstemp(path);
+    if (file < 0)
         return TOOL_FAIL("cannot make a file in %s: %s", temporary_folder(), strerror(errno));
-    }
     FILE *stream = fdopen(file, "wb");
-    if (!stream) close(file);
-    bool is_whole = stream && fwrite(tool_text_string(contents), 1, contents->length, stream) ==
-                                  contents->length;
-    if (stream && fclose(stream) == 0 && is_whole) return TOOL_OK;
-    return TOOL_FAIL("cannot write %s: %s", path->data, strerror(errno));
+    bool is_whole = stream && fputs(tool_text_string(contents), stream) >= 0;
+    if ((stream ? fclose(stream) : close(file)) != 0) is_whole = false;
+    tool_status status = is_whole ? use(path, user) : report_writing(path, errno);
+    remove(path);
+    return status;
+}
+
+tool_status tool_with_temporary(const tool_text *contents, tool_file_user use, void *user) {
+    tool_text path = {0};
+    tool_text_format(&path, "%s/clgemm-XXXXXX", temporary_folder());
+    tool_hold_signals();
+    tool_status status =
+        path.failed ? TOOL_NO_MEMORY() : use_new_file(path.data, contents, use, user);
+    tool_release_signals();
+    tool_text_free(&path);
+    return status;
 }

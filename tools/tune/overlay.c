@@ -8,13 +8,13 @@
 
 #ifdef _WIN32
 #define CONFIG_VARIABLE "APPDATA"
-static bool is_absolute(const char *path) { return path && *path && path[1] == ':'; }
-static int make_folder(const char *path) { return mkdir(path); }
+static bool is_absolute(const char *path) {
+    return path && *path && (path[1] == ':' || *path == '\\');
+}
 static int set_variable(const char *name, const char *value) { return _putenv_s(name, value); }
 #else
 #define CONFIG_VARIABLE "XDG_CONFIG_HOME"
 static bool is_absolute(const char *path) { return path && *path == '/'; }
-static int make_folder(const char *path) { return mkdir(path, 0700); }
 static int set_variable(const char *name, const char *value) { return setenv(name, value, 1); }
 #endif
 
@@ -37,15 +37,6 @@ static bool find_overlay_in_use(tool_text *path) {
     return named && *named;
 }
 
-// A failure shows when the file is written.
-static void make_parents(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        make_folder(path);
-        *slash = '/';
-    }
-}
-
 static tool_status create_if_missing(const char *path) {
     struct stat found;
     bool exists = stat(path, &found) == 0;
@@ -63,7 +54,7 @@ tool_status overlay_open(const char *wanted, overlay_file *overlay) {
     tool_status status = in_use.failed || !path ? TOOL_NO_MEMORY() : TOOL_OK;
     if (status == TOOL_OK && !*path)
         status = TOOL_MISUSE("there is no configuration folder; name the overlay with -o");
-    if (status == TOOL_OK && !wanted && !is_named) make_parents(path);
+    if (status == TOOL_OK && !wanted && !is_named) tool_make_parents(path);
     if (status == TOOL_OK) status = create_if_missing(path);
     overlay->is_in_use = status == TOOL_OK && tool_is_same_file(path, tool_text_string(&in_use));
     tool_text_free(&in_use);

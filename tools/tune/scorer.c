@@ -10,17 +10,37 @@
 
 enum { ONE_LEFT_OUT_IN = 4 };
 
+typedef struct {
+    scorer *model;
+    const tool_text *overlay;
+} loading;
+
+// The library's message starts with the temporary file's name, or with "overlay".
+static tool_status name_the_source(const scorer *model, const char *temporary) {
+    const char *cause = clgemm_last_error();
+    if (strncmp(cause, temporary, strlen(temporary)) == 0)
+        return TOOL_MISUSE("%s%s", model->data->profile_source, cause + strlen(temporary));
+    if (model->catalog_path && strncmp(cause, "overlay:", strlen("overlay:")) == 0)
+        return TOOL_MISUSE("%s%s", model->catalog_path, cause + strlen("overlay"));
+    return TOOL_FAIL("%s", cause);
+}
+
+static tool_status open_profile(const char *path, void *user) {
+    const loading *job = user;
+    clgemm_options *options = NULL;
+    clgemm_status status = clgemm_options_create(&options);
+    if (!status) status = clgemm_options_set_catalog(options, job->overlay->data);
+    if (!status) status = clgemm_context_create_offline(path, options, &job->model->context);
+    clgemm_options_destroy(options);
+    return status ? name_the_source(job->model, path) : TOOL_OK;
+}
+
+// The library takes a profile only as a file.
 static tool_status load(scorer *model, const tool_text *overlay) {
     if (overlay->failed) return TOOL_NO_MEMORY();
-    clgemm_options *options = NULL;
     clgemm_context_destroy(model->context);
     model->context = NULL;
-    clgemm_status status = clgemm_options_create(&options);
-    if (!status) status = clgemm_options_set_catalog(options, overlay->data);
-    if (!status)
-        status = clgemm_context_create_offline(model->profile_path.data, options, &model->context);
-    clgemm_options_destroy(options);
-    return tool_library(status);
+    return tool_with_temporary(&model->data->profile, open_profile, &(loading){model, overlay});
 }
 
 tool_status scorer_use(scorer *model, const constant_list *constants, int digits) {
@@ -87,31 +107,17 @@ static tool_status add_shapes(const timings *data, scorer *model) {
     return TOOL_FAIL("the files hold no time of a recipe that the catalog offers on their device");
 }
 
-// The library's message starts with the temporary file's name, or with "overlay".
-static tool_status name_the_source(const scorer *model, const char *profile, const char *catalog) {
-    const char *cause = tool_error();
-    if (strncmp(cause, model->profile_path.data, model->profile_path.length) == 0)
-        return TOOL_MISUSE("%s%s", profile, cause + model->profile_path.length);
-    if (catalog && strncmp(cause, "overlay:", strlen("overlay:")) == 0)
-        return TOOL_MISUSE("%s%s", catalog, cause + strlen("overlay"));
-    return TOOL_FAILED;
-}
-
 tool_status scorer_open(const timings *data, const char *catalog_path, scorer *model) {
-    *model = (scorer){0};
+    *model = (scorer){.data = data, .catalog_path = catalog_path};
     if (catalog_path) TOOL_TRY(tool_read_file(catalog_path, &model->catalog));
     if (!model->catalog.length) tool_text_format(&model->catalog, "format 1\n");
-    TOOL_TRY(tool_write_temporary(&data->profile, &model->profile_path));
-    if (load(model, &model->catalog) != TOOL_OK)
-        return name_the_source(model, data->profile_source, catalog_path);
+    TOOL_TRY(load(model, &model->catalog));
     return add_shapes(data, model);
 }
 
 void scorer_close(scorer *model) {
     for (int i = 0; i < model->row_count; i++) clgemm_options_destroy(model->rows[i].forcing);
     clgemm_context_destroy(model->context);
-    if (model->profile_path.data) remove(model->profile_path.data);
-    tool_text_free(&model->profile_path);
     tool_text_free(&model->catalog);
     free(model->shapes);
     free(model->rows);

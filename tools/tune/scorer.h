@@ -21,8 +21,9 @@ typedef struct {
 } scored_row;
 
 typedef struct {
-    tool_text profile_path; // a temporary file, since that is how the library takes a profile
-    tool_text catalog;      // the overlay that the constants amend
+    const timings *data;
+    const char *catalog_path;
+    tool_text catalog; // the overlay that the constants amend
     clgemm_context *context;
     int shape_count, row_count;
     int dropped; // times of recipes that the catalog no longer offers on this device
