@@ -51,6 +51,15 @@ const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *desi
     return NULL;
 }
 
+const char *cg_check_vendor_limits(const cg_facts *facts, const cg_traits *traits,
+                                   cg_design *design) {
+    (void)traits;
+    // Every other target multiplies the four bytes in plain OpenCL C, which needs no instruction.
+    if (design->recipe.mma == CG_MMA_DOT && cg_can(facts, CG_HAS_PTX) && !cg_can(facts, CG_HAS_DOT))
+        return "dp4a needs sm_61 or later";
+    return NULL;
+}
+
 static const char *check_large_tile(const cg_design *design) {
     if (!can_use_256_registers(design))
         return "this tile needs 256 registers, which need DPAS and at most 512 work-items";

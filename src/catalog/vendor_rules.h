@@ -28,4 +28,8 @@ static inline bool cg_has_large_tile(const cg_design *design) {
 // Asking for them halves the threads of an EU.
 bool cg_uses_256_registers(const cg_design *design);
 
+// What a device's instructions and registers forbid of a design that its loop has accepted.
+const char *cg_check_vendor_limits(const cg_facts *facts, const cg_traits *traits,
+                                   cg_design *design);
+
 #endif

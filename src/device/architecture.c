@@ -2,6 +2,9 @@
 #include "device/facts.h"
 
 #include "base/integers.h"
+#include "device/recognise.h"
+
+#include <string.h>
 
 enum { KIB = 1024, ANY_LATER = 1 << 20 };
 
@@ -26,6 +29,9 @@ static const struct {
     {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_INT8, {16, 8, 32}, 32}},
 
     // A built-in of another generation is fatal to AMD's compiler, so no range here is open.
+    {CG_VENDOR_AMD, 908, 908, {CG_MMA_MFMA, CG_MUL_F16, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 908, 908, {CG_MMA_MFMA, CG_MUL_INT8, {16, 16, 16}, 64}},
+    {CG_VENDOR_AMD, 908, 908, {CG_MMA_MFMA, CG_MUL_F32, {16, 16, 4}, 64}},
     {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_F16, {16, 16, 16}, 64}},
     {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_BF16, {16, 16, 16}, 64}},
     {CG_VENDOR_AMD, 910, 910, {CG_MMA_MFMA, CG_MUL_INT8, {16, 16, 16}, 64}},
@@ -66,7 +72,8 @@ static void complete_nvidia(cg_facts *facts) {
     if (generation == 90) facts->features |= 1 << CG_HAS_TMA;
     facts->sub_groups = 1 << 5;
     facts->unit_registers = 64 * KIB;
-    facts->unit_items = generation == 80 || generation == 90 ? 2048 : 1024;
+    bool is_for_servers = generation == 80 || generation == 90 || generation / 10 == 10;
+    facts->unit_items = is_for_servers ? 2048 : 1024;
     facts->unit_local_bytes = nvidia_unit_local_bytes(generation);
     // The driver reports 48 KiB. Hopper's static arrays may have all but the driver's 2 KiB; for
     // the other generations, NVIDIA's assembler holds them to what is reported.
@@ -80,8 +87,9 @@ static void complete_amd(cg_facts *facts) {
                    (facts->generation >= 940 && !is_pair);
     facts->unit_registers = (is_pair || is_cdna ? 128 : 64) * KIB;
     facts->unit_items = 2048;
-    facts->unit_local_bytes =
-        (int)cg_min((int64_t)facts->local_bytes << is_pair, 1 << 28); // a profile's most
+    // A CU has 64 KiB or more, even where the driver gives a work-group only 32.
+    int64_t cu_bytes = cg_max(facts->local_bytes, 64 * (int64_t)KIB);
+    facts->unit_local_bytes = (int)cg_min(cu_bytes << is_pair, 1 << 28); // a profile's most
     if (!facts->sub_groups) facts->sub_groups = is_pair ? 1 << 5 : 1 << 6;
 }
 
@@ -106,14 +114,29 @@ static void add_instructions(cg_facts *facts) {
     }
 }
 
-void cg_facts_complete(cg_facts *facts) {
-    // A profile that was saved whole stands as it is.
-    if (facts->unit_registers == 0 && facts->kind == CG_KIND_GPU) {
-        if (facts->vendor == CG_VENDOR_NVIDIA && facts->generation) complete_nvidia(facts);
-        if (facts->vendor == CG_VENDOR_AMD && facts->generation) complete_amd(facts);
-        if (facts->vendor == CG_VENDOR_INTEL && facts->generation) complete_intel(facts);
-        if (facts->instruction_count == 0) add_instructions(facts);
+// What a profile that was saved whole says of a unit stands, unless the device was misread then.
+static void complete_gpu(cg_facts *facts) {
+    bool is_whole = facts->unit_registers != 0;
+    cg_replace_placeholders(facts);
+    // Only a vendor's own driver tells the generation, and no other has the vendor's built-ins.
+    if (!is_whole && facts->instruction_count == 0) add_instructions(facts);
+    switch (facts->vendor) {
+    case CG_VENDOR_NVIDIA:
+        cg_recognise_nvidia(facts);
+        if (!is_whole && facts->generation) complete_nvidia(facts);
+        break;
+    case CG_VENDOR_AMD:
+        if (cg_recognise_amd(facts) || (!is_whole && facts->generation)) complete_amd(facts);
+        break;
+    case CG_VENDOR_INTEL:
+        if (cg_recognise_intel(facts) || (!is_whole && facts->generation)) complete_intel(facts);
+        break;
+    default: break;
     }
+}
+
+void cg_facts_complete(cg_facts *facts) {
+    if (facts->kind == CG_KIND_GPU) complete_gpu(facts);
     for (int i = 0; i < facts->instruction_count; i++) {
         if (facts->instructions[i].multiply == CG_MUL_BF16) facts->features |= 1 << CG_HAS_BF16;
         if (facts->instructions[i].multiply == CG_MUL_TF32) facts->features |= 1 << CG_HAS_TF32;
@@ -125,6 +148,15 @@ void cg_facts_complete(cg_facts *facts) {
     if (!facts->unit_local_bytes) facts->unit_local_bytes = facts->local_bytes;
     if (!facts->unit_items) facts->unit_items = (int)cg_max(facts->max_group, 1024);
     if (!facts->unit_registers) facts->unit_registers = 64 * KIB;
+}
+
+// Only Intel's own driver tells the generation; its older releases are known by their version.
+// From Xe-HPC on it always uses whole addresses, but Meteor Lake and Arrow Lake are of older
+// design.
+bool cg_has_32_bit_surfaces(const cg_facts *facts) {
+    return facts->vendor == CG_VENDOR_INTEL && facts->kind == CG_KIND_GPU &&
+           (facts->generation || strstr(facts->driver, " NEO")) && facts->generation < 2000 &&
+           facts->generation / 10 != 126;
 }
 
 const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int multiply,

@@ -81,8 +81,11 @@ static inline bool cg_can(const cg_facts *facts, enum cg_feature feature) {
     return facts->features >> feature & 1;
 }
 
-// Adds what the architecture implies but no query tells, and fills gaps with cautious values.
+// Corrects what a driver misreports, adds what the architecture implies but no query tells, and
+// fills gaps with cautious values.
 void cg_facts_complete(cg_facts *facts);
+// Whether kernels reach only 4 GiB into a buffer, unless they are built with an option of Intel's.
+bool cg_has_32_bit_surfaces(const cg_facts *facts);
 // The first such instruction, or NULL. A `sub_group` of 0 matches any.
 const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int multiply,
                                           int sub_group);

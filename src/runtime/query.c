@@ -1,6 +1,7 @@
 #include "runtime/query.h"
 
 #include "base/integers.h"
+#include "device/recognise.h"
 #include "runtime/opencl.h"
 
 #include <stdio.h>
@@ -88,8 +89,8 @@ static void ask_limits(query *q, cg_facts *facts) {
         max_group = max_items[0];
     free(max_items);
     facts->max_group = (int)cg_max(cg_min((int64_t)max_group, 1 << 20), 1);
-    facts->units = (int)cg_max(ask_uint(q, CL_DEVICE_MAX_COMPUTE_UNITS), 1);
-    facts->clock_mhz = ask_uint(q, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+    facts->units = (int)cg_max(cg_min(ask_uint(q, CL_DEVICE_MAX_COMPUTE_UNITS), 1 << 16), 1);
+    facts->clock_mhz = (int)cg_min(ask_uint(q, CL_DEVICE_MAX_CLOCK_FREQUENCY), 1 << 20);
     facts->local_bytes = (int)cg_min(ask_ulong(q, CL_DEVICE_LOCAL_MEM_SIZE), 1 << 28);
     facts->cache_bytes = ask_ulong(q, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     facts->max_buffer_bytes = ask_ulong(q, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -115,16 +116,25 @@ static void ask_nvidia(query *q, cg_facts *facts) {
     snprintf(facts->architecture, sizeof facts->architecture, "sm_%d", facts->generation);
 }
 
+// Drivers up to 23.05 put the major number at bit 16, and number the chips of version 12 in a way
+// of their own. Later ones put it at bit 22.
+static int intel_generation(int ip) {
+    if (ip >> 22) return (ip >> 22) * 100 + (ip >> 14 & 0xFF);
+    switch (ip >> 8) {
+    case 12 << 8 | 5: return 1250;
+    case 12 << 8 | 7: return 1255;
+    case 12 << 8 | 8: return 1260;
+    default: return (ip >> 16) * 100;
+    }
+}
+
 static void ask_intel(query *q, cg_facts *facts) {
     if (!has_extension(q, "cl_intel_device_attribute_query")) return;
-    unsigned ip = (unsigned)ask_uint(q, INTEL_IP_VERSION);
     int64_t features = ask_ulong(q, INTEL_FEATURES);
-    facts->generation = (int)((ip >> 22) * 100 + (ip >> 14 & 0xFF));
-    snprintf(facts->architecture, sizeof facts->architecture, "ip-%d.%d", facts->generation / 100,
-             facts->generation % 100);
-    // The driver counts EUs, but work-groups run on a sub-slice or Xe core.
+    cg_set_intel_generation(facts, intel_generation(ask_uint(q, INTEL_IP_VERSION)));
+    // The driver counts EUs, but work-groups run on a sub-slice or Xe core, which may lack a few.
     facts->eus = facts->units;
-    facts->units = (int)cg_max(facts->eus / cg_max(ask_uint(q, INTEL_EUS_PER_SUB_SLICE), 1), 1);
+    facts->units = (int)cg_ceil_div(facts->eus, cg_max(ask_uint(q, INTEL_EUS_PER_SUB_SLICE), 1));
     if (features & INTEL_FEATURE_DP4A) facts->features |= 1 << CG_HAS_DOT;
     if (has_extension(q, "cl_intel_subgroups")) facts->features |= 1 << CG_HAS_BLOCK_IO;
     if (has_extension(q, "cl_intel_subgroup_2d_block_io")) facts->features |= 1 << CG_HAS_BLOCK_2D;
@@ -144,14 +154,16 @@ static void ask_intel(query *q, cg_facts *facts) {
 static void ask_amd(query *q, cg_facts *facts) {
     if (!has_extension(q, "cl_amd_device_attribute_query")) return;
     add_sub_group(facts, (size_t)ask_uint(q, AMD_WAVEFRONT));
-    if (strncmp(facts->name, "gfx", 3) != 0) return;
-    int length = (int)cg_min((int64_t)strcspn(facts->name, ": "), 16);
-    snprintf(facts->architecture, sizeof facts->architecture, "%.*s", length, facts->name);
-    // The last digit is hexadecimal: gfx90a follows gfx908.
-    for (int i = 3; i < cg_min(length, 7); i++)
-        facts->generation =
-            10 * facts->generation +
-            (facts->name[i] >= 'a' ? facts->name[i] - 'a' + 10 : facts->name[i] - '0');
+    cg_set_amd_target(facts, cg_span_of(facts->name));
+}
+
+// The kernels count bytes and elements in `long`, which is optional in the embedded profile.
+static bool has_long(query *q) {
+    size_t bytes = 0;
+    char *profile = ask_array(q, CL_DEVICE_PROFILE, &bytes);
+    bool is_embedded = profile && strstr(profile, "EMBEDDED");
+    free(profile);
+    return !is_embedded || has_extension(q, "cles_khr_int64");
 }
 
 // An older driver has no entry for the newer calls, and the ICD loader would jump to nothing.
@@ -161,6 +173,7 @@ static void require_basics(query *q, const char *name) {
     size_t bytes = 0;
     char *version = ask_array(q, CL_DEVICE_VERSION, &bytes);
     const char *lack = NULL;
+    if (!has_long(q)) lack = "64-bit integers (cles_khr_int64)";
     if (!ask_uint(q, CL_DEVICE_COMPILER_AVAILABLE)) lack = "a compiler";
     if ((ask_uint(q, CL_DEVICE_ENDIAN_LITTLE) != 0) != host_is_little_endian)
         lack = "the host's byte order";

@@ -117,6 +117,142 @@ START_TEST(a_tiny_device_gets_a_kernel_that_fits) {
 }
 END_TEST
 
+/* Real drivers' answers as release 1.0 recorded them. WHOLE is what it added when it saved one. */
+#define GPU "format 1\ndevice kind=gpu clock_mhz=1500 max_group=1024 local_bytes=65536 "
+#define WHOLE " unit_registers=65536 unit_items=1024 unit_local_bytes=65536 "
+#define OLD_NEO GPU "vendor=intel architecture=ip-0.48 generation=48 features=f16,dot,block_io "
+#define DPAS(lanes) "\ninstruction mma=dpas multiply=f16 shape=8x" #lanes "x16 sub_group=" #lanes
+#define OLD_A770 OLD_NEO "units=32 eus=512 sub_groups=8,16,32"
+#define NVIDIA GPU "vendor=nvidia units=56 local_bytes=49152 features=f64 "
+#define TURING(name) NVIDIA "generation=75 name=\"" name "\""
+#define SAVED_TURING                                                                               \
+    WHOLE "features=f16,f64,dot,ptx\ninstruction mma=mma_sync multiply=f16 shape=16x8x16 "         \
+          "sub_group=32"
+#define AMD(name) GPU "vendor=amd units=36 name=\"" name "\""
+#define LARGE "gemm m=4096 n=4096 k=4096 trans=nt "
+
+static clgemm_context *open_text(const char *text) {
+    clgemm_context *context = NULL;
+    ASSERT_OK(try_text(text, &context));
+    return context;
+}
+
+/* The facts hold `fact`, and the best recipe for a large product in `type` holds `choice`. */
+static const struct {
+    const char *text, *fact, *type, *choice;
+} recorded[] = {
+    {OLD_A770 DPAS(8), "architecture=ip-12.55\n", "f16", "mma=dpas"},
+    {OLD_A770 WHOLE DPAS(8), "unit_registers=131072\n", "f16", "mma=dpas"},
+    {OLD_NEO "units=56 eus=448 sub_groups=16,32" WHOLE DPAS(16), "generation=1260\n", "f16",
+     "entry=dpas16"},
+    {OLD_NEO "units=6 eus=96 sub_groups=8,16,32 max_group=512" WHOLE, "generation=1200\n", "f32",
+     "entry=xe8"},
+    {OLD_NEO "generation=36 units=3 eus=24 sub_groups=8,16,32 max_group=256", "generation=900\n",
+     "f32", "entry=xe8"},
+    {OLD_NEO "generation=44 units=8 eus=64 sub_groups=8,16,32 max_group=256", "generation=1100\n",
+     "f32", "entry=xe8"},
+    {OLD_NEO "generation=1274 units=16 eus=128 sub_groups=8,16,32" WHOLE, "units=8\n", "f16",
+     "mma=fma"},
+    {TURING("NVIDIA GeForce GTX 1660 SUPER"), "ptx", "f16", "mma=fma"},
+    {TURING("GeForce GTX 1650 Ti") SAVED_TURING, "ptx", "f16", "mma=fma"},
+    {TURING("NVIDIA GeForce GTX 1630"), "dot", "s8", "mma=dot"},
+    {TURING("NVIDIA T400 4GB") SAVED_TURING, "ptx", "f16", "mma=fma"},
+    {TURING("Quadro T2000 with Max-Q Design"), "ptx", "f16", "mma=fma"},
+    {TURING("NVIDIA GeForce MX450"), "ptx", "f16", "mma=fma"},
+    {TURING("NVIDIA GeForce MX550"), "ptx", "f16", "mma=fma"},
+    {TURING("NVIDIA CMP 30HX"), "ptx", "f16", "mma=fma"},
+    {TURING("NVIDIA CMP 40HX"), "ptx", "f16", "mma=mma_sync"},
+    {TURING("Tesla T40 24GB") SAVED_TURING, "ptx", "f16", "mma=mma_sync"},
+    {TURING("NVIDIA TITAN RTX"), "ptx", "f16", "mma=mma_sync"},
+    {NVIDIA "generation=86 name=\"NVIDIA GeForce MX570\"", "ptx", "f16", "mma=mma_sync"},
+    {NVIDIA "generation=60", "features=f16,f64,ptx\n", "s8", "mma=fma"},
+    {NVIDIA "generation=52" WHOLE "features=dot,ptx", "features=ptx\n", "s8", "mma=fma"},
+    {NVIDIA "generation=61", "dot", "s8", "mma=dot"},
+    {NVIDIA "name=\"zink Vulkan (NVIDIA GeForce RTX 4090)\"", "features=f64\n", "s8", "mma=dot"},
+    {GPU "name=\"Apple M4\" units=10", "vendor=other", "s8", "mma=dot"},
+    {AMD("Ellesmere") " sub_groups=64", "generation=803\n", "f32", "lanes=64"},
+    {AMD("Ellesmere") " local_bytes=32768" WHOLE, "unit_items=2048\n", "f32", "lanes=64"},
+    {AMD("Bristol Ridge") " local_bytes=32768", "unit_local_bytes=65536\n", "f32", "lanes=64"},
+    {AMD("Tahiti"), "architecture=gfx600\n", "f32", "lanes=64"},
+    {AMD("AMD Radeon RX 580 Series (radeonsi, polaris10)"), "generation=803\n", "f32", "lanes=64"},
+    {AMD("AMD Radeon RX 580 (POLARIS10, DRM 3.40, LLVM 11.0.1)"), "generation=803\n", "f32",
+     "lanes=64"},
+    {AMD("AMD Radeon RX 7900 XTX (radeonsi, navi31, LLVM 19)"), "units=18\n", "f16", "mma=fma"},
+    {AMD("AMD Radeon Graphics (radeonsi, gfx1201, ACO)") WHOLE, "generation=1201\n", "f16",
+     "mma=fma"},
+    {AMD("AMD Instinct MI210 (radeonsi, aldebaran)"), "architecture=gfx90a\n", "f16", "mma=fma"},
+    {AMD("gfx908") " generation=908 sub_groups=64", "mma=mfma", "f16", "mma=mfma"},
+    {GPU "name=FD630 units=9999" WHOLE, "units=4\n", "f32", "split=1"},
+    {GPU "name=Mali-G71 units=8 clock_mhz=5" WHOLE, "clock_mhz=1000\n", "f32", "split=1"}};
+
+START_TEST(a_recorded_device_is_read_rightly) {
+    static char texts[2][PROFILE_BYTES];
+    clgemm_context *context = open_text(recorded[_i].text);
+    save(context, texts[0]);
+    ASSERT_CONTAINS(texts[0], recorded[_i].fact);
+    words problem = {LARGE};
+    words_add(&problem, "type=%s", recorded[_i].type);
+    words recipe = best(context, problem.text, NULL);
+    ASSERT_CONTAINS(recipe.text, recorded[_i].choice);
+    clgemm_context *again = open_text(texts[0]);
+    save(again, texts[1]);
+    ck_assert_str_eq(texts[1], texts[0]);
+    clgemm_context_destroy(again);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+/* In TFLOP/s. The cards' peaks are 4.8, 7 and 37, and 1.2 for the B300 and less for the rest. */
+static const struct {
+    const char *text;
+    double least, most;
+} doubles[] = {{NVIDIA "generation=60 units=56 clock_mhz=1328", 2, 4.8},
+               {NVIDIA "generation=70 units=80 clock_mhz=1380", 3, 7.1},
+               {NVIDIA "generation=100 units=148 clock_mhz=1965", 15, 37.3},
+               {NVIDIA "generation=103 units=148 clock_mhz=1965", 0.5, 1.2},
+               {NVIDIA "generation=61 units=28 clock_mhz=1582", 0.1, 0.4}};
+
+START_TEST(f64_is_scored_at_the_rate_of_the_card) {
+    clgemm_context *context = open_text(doubles[_i].text);
+    clgemm_ranking *ranking = rank(context, LARGE "type=f64", NULL, SIZE_MAX);
+    double rate = 2.0 * 4096 * 4096 * 4096 / clgemm_ranking_nanoseconds(ranking, 0) / 1000;
+    ck_assert_double_gt(rate, doubles[_i].least);
+    ck_assert_double_lt(rate, doubles[_i].most);
+    clgemm_ranking_destroy(ranking);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+#define FAR_OPTION "-cl-intel-greater-than-4GB-buffer-required"
+#define INTEL GPU "vendor=intel units=8 eus=128 "
+#define FAR_A "gemm m=33000 n=64 k=33000"
+
+static const struct {
+    const char *text, *problem;
+    bool is_needed;
+} far[] = {{OLD_A770, FAR_A, true},
+           {OLD_A770, "gemm m=33000 n=33000 k=64", true},
+           {OLD_A770, "gemm m=64 n=64 k=64 batch=300000", true},
+           {OLD_A770, "conv batch=400 in=64 out=8 size=224x224 filter=3x3", true},
+           {OLD_A770, FAR_A " type=f16", false},
+           {OLD_A770, LARGE, false},
+           {INTEL "generation=1271", FAR_A, true},
+           {INTEL "driver=\"20.13.16352, OpenCL 2.1 NEO\"", FAR_A, true},
+           {INTEL "generation=1260", FAR_A, false},
+           {INTEL "generation=2001", FAR_A, false},
+           {INTEL "name=\"Mesa Intel(R) Arc(tm) A770 Graphics (DG2)\"", FAR_A, false},
+           {INTEL "kind=cpu", FAR_A, false},
+           {AMD("Ellesmere"), FAR_A, false}};
+
+START_TEST(intels_driver_is_told_of_tensors_past_4_gib) {
+    clgemm_context *context = open_text(far[_i].text);
+    char *source = source_of(context, far[_i].problem, NULL);
+    ck_assert_int_eq(strstr(source, FAR_OPTION) != NULL, far[_i].is_needed);
+    free(source);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("profiles");
     TCase *all = test_case(suite, "all");
@@ -126,5 +262,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, a_bad_file_is_refused, 0, LENGTH(bad));
     tcase_add_test(all, a_profile_that_is_not_there);
     tcase_add_test(all, a_tiny_device_gets_a_kernel_that_fits);
+    tcase_add_loop_test(all, a_recorded_device_is_read_rightly, 0, LENGTH(recorded));
+    tcase_add_loop_test(all, f64_is_scored_at_the_rate_of_the_card, 0, LENGTH(doubles));
+    tcase_add_loop_test(all, intels_driver_is_told_of_tensors_past_4_gib, 0, LENGTH(far));
     return suite;
 }

@@ -1,0 +1,21 @@
+// What a driver reports in a way of its own, put into the library's terms.
+#ifndef CLGEMM_DEVICE_RECOGNISE_H
+#define CLGEMM_DEVICE_RECOGNISE_H
+
+#include "device/facts.h"
+
+// Sets `generation`, and `architecture` to match.
+void cg_set_intel_generation(cg_facts *facts, int generation);
+// The same from AMD's name for a target, such as "gfx90a:xnack-". False if `name` is not one.
+bool cg_set_amd_target(cg_facts *facts, cg_span name);
+
+// Each of these corrects a GPU's facts, whether they come from its driver or from a stored profile.
+// True means that the generation or the units have changed.
+bool cg_recognise_intel(cg_facts *facts);
+bool cg_recognise_amd(cg_facts *facts);
+// Removes what a card lacks although others of its generation have it.
+void cg_recognise_nvidia(cg_facts *facts);
+// Replaces the numbers that a driver gives when it does not know.
+void cg_replace_placeholders(cg_facts *facts);
+
+#endif
