@@ -12,6 +12,10 @@ import numpy.typing as npt
 
 Array = npt.NDArray[Any]
 PROGRAM = os.environ["CLGEMM_PROGRAM"]
+# With CLGEMM_TEST_DRIVER, the program runs on that one of tests/drivers.
+DRIVER = os.environ.get("CLGEMM_TEST_DRIVER")
+LAUNCHER = [str(Path(__file__).parents[1] / "drivers/run.sh"), DRIVER] if DRIVER else []
+COMMAND = [*LAUNCHER, PROGRAM]
 FAILURE, USAGE = 1, 2
 
 
@@ -33,7 +37,7 @@ class ProgramTest(unittest.TestCase):
     def clgemm(self, *arguments: str, status: int = 0) -> str:
         """Gives standard output, or standard error if the program is to fail."""
         done = subprocess.run(
-            [PROGRAM, *arguments],
+            [*COMMAND, *arguments],
             cwd=self.folder,
             env=self.environment,
             capture_output=True,

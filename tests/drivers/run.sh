@@ -1,0 +1,45 @@
+#!/bin/bash
+# Runs a program with one OpenCL driver in sight, which is fetched on first use.
+set -euo pipefail
+here=$(dirname "$0")
+# shellcheck source=tests/support/cache.sh
+source "$here/../support/cache.sh"
+
+usage() {
+    cat >&2 <<END
+usage: $0 DRIVER PROGRAM [ARGUMENT...]
+
+  pocl7                      PoCL 7
+  intel                      Intel's CPU runtime
+  rusticl25, rusticl25-gpu   Rusticl of Mesa 25.0 on llvmpipe, as a CPU or as a GPU
+  rusticl, rusticl-gpu       the newest Rusticl, likewise
+  wine                       a Windows program, on the system's drivers
+
+Rusticl needs a newer libc, which only PROGRAM gets: a script must call this for each program.
+END
+    exit 2
+}
+
+[ $# -ge 2 ] || usage
+driver=$1
+shift
+case $driver in
+pocl7 | intel)
+    root=$("$here/fetch.sh" "$driver")
+    OCL_ICD_VENDORS=$root/vendors exec "$@"
+    ;;
+rusticl25 | rusticl25-gpu | rusticl | rusticl-gpu)
+    root=$("$here/fetch.sh" "${driver%-gpu}")
+    libs=$root/usr/lib/x86_64-linux-gnu
+    program=$(command -v "$1") || { echo "$0: there is no program $1" >&2; exit 127; }
+    export OCL_ICD_VENDORS=$root/vendors RUSTICL_ENABLE=llvmpipe RUSTICL_DEVICE_TYPE=cpu
+    if [[ $driver == *-gpu ]]; then RUSTICL_DEVICE_TYPE=gpu; fi
+    exec "$libs/ld-linux-x86-64.so.2" --library-path "$libs:/usr/lib/x86_64-linux-gnu" \
+        "$program" "${@:2}" 9< "$root/usr/lib/clc"
+    ;;
+wine)
+    root=$("$here/fetch.sh" wine)
+    LC_ALL=C.UTF-8 WINEPREFIX=$root WINEDEBUG=${WINEDEBUG:--all} exec wine "$@"
+    ;;
+*) usage ;;
+esac
