@@ -7,6 +7,8 @@ command -v oclgrind > /dev/null || { echo "oclgrind is not installed"; exit 77; 
 errors=$(mktemp)
 trap 'rm -f "$errors"' EXIT
 
+# The tests check their own results, and an interpreter would take long over the miniatures.
+export CLGEMM_SELF_CHECK=${CLGEMM_SELF_CHECK:-none}
 status=0
 # Around calls that are kept apart, its compiler leaves an alias intrinsic that it cannot run.
 CLGEMM_VERBOSE=0 oclgrind --data-races --uniform-writes --check-api --max-errors 5 \
