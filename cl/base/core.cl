@@ -13,6 +13,10 @@
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 
+// Kernels write a * b + c, which a compiler fuses where that is fast. fma() must round once, so on
+// hardware that cannot, it is a routine that takes a hundred times as long.
+#pragma OPENCL FP_CONTRACT ON
+
 enum { BANK_BYTES = 128 }; // one row of the banks of local memory
 
 // ---- Indices

@@ -44,6 +44,6 @@ INLINE acc_t multiply_add(wide_t a, wide_t b, acc_t sum) {
 #if MULTIPLY_INT32 || MULTIPLY_INT8 || SUMS_TO_INTEGERS
     return as_int((uint)a * (uint)b + (uint)sum);
 #else
-    return fma((acc_t)a, (acc_t)b, sum);
+    return (acc_t)a * (acc_t)b + sum;
 #endif
 }

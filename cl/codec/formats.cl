@@ -45,8 +45,16 @@ INLINE float narrowed(real value) {
 INLINE float narrowed(real value) { return value; }
 #endif
 
+// Rusticl cannot link a conversion between integers that names a rounding.
+INLINE int saturated(long value) { return clamp(value, (long)INT_MIN, (long)INT_MAX); }
+#if REAL_IS_INTEGER
+INLINE int nearest_int(real value) { return saturated(value); }
+#else
+INLINE int nearest_int(real value) { return convert_int_sat_rte(value); }
+#endif
+
 INLINE uint integer_code(real value, int lowest, int highest, int width) {
-    return clamp(convert_int_sat_rte(value), lowest, highest) & ((1 << width) - 1);
+    return clamp(nearest_int(value), lowest, highest) & ((1 << width) - 1);
 }
 
 // Saturates. Codes of one sign are in order of magnitude, so this counts the values below.
@@ -69,7 +77,7 @@ ENCODER(u8) { set_field(bits, i, 8, integer_code(values[i], 0, 255, 8)); }
 ENCODER(s8) { set_field(bits, i, 8, integer_code(values[i], -128, 127, 8)); }
 ENCODER(u4) { set_field(bits, i, 4, integer_code(values[i], 0, 15, 4)); }
 ENCODER(s4) { set_field(bits, i, 4, integer_code(values[i], -8, 7, 4)); }
-ENCODER(s32) { bits->word[i] = convert_int_sat_rte(values[i]); }
+ENCODER(s32) { bits->word[i] = nearest_int(values[i]); }
 ENCODER(f32) { bits->word[i] = as_uint((float)values[i]); }
 ENCODER(e4m3) { set_field(bits, i, 8, small_float_code(values[i], 8, 3, -6, 448)); }
 ENCODER(e5m2) { set_field(bits, i, 8, small_float_code(values[i], 8, 2, -14, 57344)); }

@@ -33,8 +33,6 @@
     int OF_VALUES isfinite(type);                                                                  \
     void BUILT_IN vstore_half_rte(type, size_t, private half *);
 #define DECLARE_WIDTH(n)                                                                           \
-    float##n OF_VALUES fma(float##n, float##n, float##n);                                          \
-    double##n OF_VALUES fma(double##n, double##n, double##n);                                      \
     float##n __attribute__((overloadable, pure)) vload_half##n(size_t, const private half *);
 
 DECLARE_INTEGER(char)

@@ -53,7 +53,7 @@ INLINE Vector vector_multiply_add(Vector a, Vector b, Vector sum) {
 #if MULTIPLY_INT32
     return REINTERPRET(int, REINTERPRET(uint, a) * REINTERPRET(uint, b) + REINTERPRET(uint, sum));
 #else
-    return fma(a, b, sum);
+    return a * b + sum;
 #endif
 }
 

@@ -22,30 +22,36 @@ POST_OP(gelu) { return x < -40 ? 0 : x * erfc(-x * M_SQRT1_2) / 2; }
 INLINE real logistic(real x) { return quick_reciprocal(1 + quick_exp2(-M_LOG2E_F * x)); }
 
 // The polynomial is log2 of the normal distribution's tail beyond t, fitted on [0, 6] so that the
-// result is within 2e-7. It needs one special-function instruction, where erf needs two.
+// result is within 2e-7. It needs one special-function instruction, where erf needs two. Beyond 6
+// the tail counts as nothing.
 POST_OP(gelu) {
     const float coefficients[] = {2.903954684e-05f,  -7.322970676e-04f, 7.953698034e-03f,
                                   -5.320497117e-02f, -4.589349290e-01f, -1.151144913e+00f,
                                   -9.999990994e-01f};
-    float t = fmin(fabs(x), 6.0f);
+    float t = fabs(x) < 6 ? fabs(x) : 0;
     float exponent = coefficients[0];
-    FOR_EACH (i, 6) exponent = fma(exponent, t, coefficients[i + 1]);
-    return fma(-t, quick_exp2(exponent), x < 0 ? 0 : x);
+    FOR_EACH (i, 6) exponent = exponent * t + coefficients[i + 1];
+    return (x < 0 ? 0 : x) - t * quick_exp2(exponent);
 }
 #define LITERAL(digits) digits##f
 #endif
 
+// x times a gate that is 0 far to the left, where minus infinity must not make it NaN. If x is NaN,
+// so is the gate.
+INLINE real gated(real x, real gate) { return (x > LITERAL(-1e30) ? x : LITERAL(-1e30)) * gate; }
+
 POST_OP(gelu_tanh) {
-    return x * logistic(x * fma(x * x, LITERAL(0.07135481627260025), LITERAL(1.5957691216057308)));
+    real slope = x * x * LITERAL(0.07135481627260025) + LITERAL(1.5957691216057308);
+    return gated(x, logistic(x * slope));
 }
-POST_OP(silu) { return x * logistic(x); }
+POST_OP(silu) { return gated(x, logistic(x)); }
 POST_OP(sigmoid) { return logistic(x); }
 POST_OP(tanh) { return tanh(x); }
 POST_OP(leaky_relu) { return x < 0 ? p * x : x; }
 POST_OP(prelu) { return x < 0 ? p * x : x; }
 POST_OP(clip) { return x < p ? p : (x > q ? q : x); }
-POST_OP(hard_swish) { return x * post_clip(fma(x, 1 / LITERAL(6.0), LITERAL(0.5)), 0, 1); }
-POST_OP(linear) { return fma(p, x, q); }
+POST_OP(hard_swish) { return gated(x, post_clip(x * (1 / LITERAL(6.0)) + LITERAL(0.5), 0, 1)); }
+POST_OP(linear) { return p * x + q; }
 POST_OP(mul) { return x * p; }
 POST_OP(div) { return x / p; }
 #endif

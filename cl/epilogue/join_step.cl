@@ -47,26 +47,22 @@ INLINE Piece add_parts(const Call *call, Slots slots, int way, int ways, int row
     return total;
 }
 
-// One work-item for each piece of each split tile or, with JOIN_SHARES, several: its `ways`.
-kernel void clgemm_join(KERNEL_PARAMETERS) {
-    enum { PIECE_COLS = JOIN_RUNS * ACC_RUN, ROW_PIECES = TILE_N / PIECE_COLS };
-    Call call;
-    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    join_totals(&call);
-    uint ways = JOIN_SHARES ? call.schedule.join_ways : 1, pieces = JOIN_ITEMS / ways;
-    uint item = get_local_id(0), way = item / pieces;
-    uint id = get_group_id(0) * pieces + item - way * pieces;
+enum { PIECE_COLS = JOIN_RUNS * ACC_RUN, ROW_PIECES = TILE_N / PIECE_COLS };
+
+// One work-item for each piece from `first` or, with JOIN_SHARES, several: its `ways`.
+INLINE void join_pieces(const Call *call, uint first, uint ways, local Piece *totals) {
+    uint pieces = JOIN_ITEMS / ways, item = get_local_id(0), way = item / pieces;
+    uint id = first + item - way * pieces;
     int split = id / (TILE_M * ROW_PIECES), row = id / ROW_PIECES % TILE_M,
         col = id % ROW_PIECES * PIECE_COLS;
-    Work work = whole_tile(&call, min(call.schedule.whole + split, call.schedule.tiles - 1));
-    Slots slots = slots_of(&call.schedule, split);
-    if (call.schedule.whole + split >= call.schedule.tiles || slots.count == 1 ||
-        work.row + row >= call.m.length || work.col + col >= call.n.length)
+    Work work = whole_tile(call, min(call->schedule.whole + split, call->schedule.tiles - 1));
+    Slots slots = slots_of(&call->schedule, split);
+    if (call->schedule.whole + split >= call->schedule.tiles || slots.count == 1 ||
+        work.row + row >= call->m.length || work.col + col >= call->n.length)
         slots.count = 0;
 
-    Piece total = add_parts(&call, slots, way, ways, row, col);
+    Piece total = add_parts(call, slots, way, ways, row, col);
 #if JOIN_SHARES
-    local Piece totals[JOIN_ITEMS];
     totals[item] = total;
     sync_group();
     for (uint other = 1; way == 0 && other < ways; other++) {
@@ -78,8 +74,22 @@ kernel void clgemm_join(KERNEL_PARAMETERS) {
         if (way > 0 || slots.count == 0) break;
         Place place = {work.batch, work.row + row, work.col + col + run * ACC_RUN};
         real values[ACC_RUN];
-        finish_run(&call, place, &total.of[run * ACC_RUN], values);
-        write_run(&call, place, values);
+        finish_run(call, place, &total.of[run * ACC_RUN], values);
+        write_run(call, place, values);
     }
     if (JOIN_SHARES) closing_barrier();
+}
+
+kernel void clgemm_join(KERNEL_PARAMETERS) {
+    local Piece totals[JOIN_SHARES ? JOIN_ITEMS : 1];
+    Call call;
+    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    join_totals(&call);
+    uint ways = JOIN_SHARES ? call.schedule.join_ways : 1, at_once = JOIN_ITEMS / ways;
+    uint pieces = (call.schedule.tiles - call.schedule.whole) * (TILE_M * ROW_PIECES);
+    uint first = get_group_id(0) * at_once;
+    do {
+        join_pieces(&call, first, ways, totals);
+        first += get_num_groups(0) * at_once;
+    } while (JOIN_REPEATS && first < pieces);
 }

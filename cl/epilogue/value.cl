@@ -34,10 +34,11 @@ INLINE real sum_scale(const Call *call, Place place, int i) {
 
 INLINE void finish_run(const Call *call, Place place, const acc_t *sums, real *x) {
     real operand[ACC_RUN];
-    // With alpha 0, not even a NaN in A or B reaches D.
+    // With alpha 0, not even a NaN in A or B reaches D; with k 0, not even an infinite alpha.
+    bool has_product = call->alpha != 0 && call->k.length > 0;
     FOR_EACH (i, ACC_RUN) {
         real scaled = sum_scale(call, place, i) * (real)sums[i];
-        x[i] = call->alpha == 0 ? 0 : scaled;
+        x[i] = has_product ? scaled : 0;
     }
 #if HAS_C
     c_read_run(call, place, call->beta != 0, operand);

@@ -1,4 +1,4 @@
-// Outer products by fused multiply-add, from tiles in which m and n are adjacent.
+// Outer products by multiply-add, from tiles in which m and n are adjacent.
 
 typedef struct {
     Bits a[ACC_ROWS / ROW_RUN], b[ACC_RUNS];

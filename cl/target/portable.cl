@@ -7,20 +7,10 @@
 //   issue_loads()                         keeps the compiler from putting earlier loads off
 //   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
 //   FIXED_GROUP_SIZE                      the attribute of a kernel that runs in groups of ITEMS
-// A target that defines WIDENS_E4M3 has widen_e4m3(codes) too. This one is plain OpenCL C 1.2.
+// A target that defines WIDENS_E4M3 has widen_e4m3(codes) too. This one is plain OpenCL C 1.2,
+// and follows driver_halves.cl or own_halves.cl.
 
 #define FIXED_GROUP_SIZE __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
-
-INLINE float half_to_float(uint code) {
-    ushort stored = code;
-    return vload_half(0, (const half *)&stored);
-}
-
-INLINE uint float_to_half(float value) {
-    ushort stored;
-    vstore_half_rte(value, 0, (half *)&stored);
-    return stored;
-}
 
 INLINE uint float_to_bf16(float value) {
     uint bits = as_uint(value);

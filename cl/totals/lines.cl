@@ -46,7 +46,7 @@ INLINE void this_write_total(const Call *call, int batch, int row, THIS_SUMS_TOT
     real value = total;
     Bits bits = no_bits();
     JOIN(encode_, THIS_SUMS_TYPE)(&bits, 0, &value, 1);
-    if (THIS_SUMS_ARE_S32) bits.word[0] = convert_int_sat_rte(total); // `real` may lack the digits
+    if (THIS_SUMS_ARE_EXACT) bits.word[0] = saturated(total); // `real` may lack the digits
     offset_t offset = this_sums_offset(call, batch, row, 0);
     if (THIS_SUMS_BITS == 4)
         store_nibble(this_sums_address(call, offset), offset & 1, bits.word[0]);

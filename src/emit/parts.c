@@ -38,6 +38,10 @@ static void add_foundations(const cg_emitter *emitter) {
     cg_write_signature(emitter);
     bool portable =
         emitter->design->recipe.loop == CG_LOOP_PLAIN || !cg_can(emitter->facts, CG_HAS_PTX);
+    if (portable)
+        cg_add_part(emitter, emitter->design->recipe.loop == CG_LOOP_PLAIN
+                                 ? "target/own_halves"
+                                 : "target/driver_halves");
     cg_add_part(emitter, portable ? "target/portable" : "target/nvidia");
     cg_add_part(emitter, "codec/formats");
     cg_add_part(emitter, "codec/factors");
@@ -100,12 +104,15 @@ static void add_inputs(const cg_emitter *emitter) {
     }
 }
 
-static const char *total_type(const cg_contraction *contraction, int input) {
+static bool has_whole_totals(const cg_contraction *contraction, int input) {
     const cg_operand *operands = contraction->operands;
     clgemm_type zero = operands[cg_zero_of(input)].type;
-    if (cg_type(operands[input].type)->is_integer && !cg_has(contraction, cg_scale_of(input)) &&
-        (!zero || cg_type(zero)->is_integer))
-        return "long";
+    return cg_type(operands[input].type)->is_integer && !cg_has(contraction, cg_scale_of(input)) &&
+           (!zero || cg_type(zero)->is_integer);
+}
+
+static const char *total_type(const cg_contraction *contraction, int input) {
+    if (has_whole_totals(contraction, input)) return "long";
     return cg_uses_f64(contraction) ? "double" : "float";
 }
 
@@ -132,7 +139,9 @@ static void add_totals(const cg_emitter *emitter) {
         cg_define_for(emitter, slot, "K_MAJOR", k_major);
         cg_define_for(emitter, slot, "VECTOR",
                       totals_vector(emitter, input, k_major ? CG_K : cg_outer_axis(input)));
-        cg_define_for(emitter, slot, "ARE_S32", contraction->operands[slot].type == CLGEMM_S32);
+        cg_define_for(emitter, slot, "ARE_EXACT",
+                      contraction->operands[slot].type == CLGEMM_S32 &&
+                          has_whole_totals(contraction, input));
         cg_define_word(emitter, slot, "TOTAL", total_type(contraction, input));
         cg_add_part_for(emitter, input, "totals/lines");
     }

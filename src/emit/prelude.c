@@ -185,6 +185,8 @@ static void define_design(const cg_emitter *emitter) {
         cg_define(emitter, "JOIN_ITEMS", design->schedule.join_items);
         cg_define(emitter, "JOIN_RUNS", design->schedule.join_runs);
         cg_define(emitter, "JOIN_LOADS", CG_JOIN_LOADS);
+        // A GPU's grid is wide enough for all the pieces that the workspace can hold.
+        cg_define(emitter, "JOIN_REPEATS", emitter->facts->kind == CG_KIND_CPU);
         cg_define(emitter, "JOIN_SHARES",
                   recipe->loop != CG_LOOP_PACKED && design->schedule.parts > CG_JOIN_LOADS);
     }

@@ -279,6 +279,9 @@ void cg_write_signature(const cg_emitter *emitter) {
     if (emitter->design->recipe.swap == CG_SWAP_GROUPS)
         bind_stride(at(&b, "channel_stride"),
                     emitter->contraction->operands[CLGEMM_A].stride[CG_N][0]);
+    // Drivers disagree on whether a struct's size includes the padding at its end, so it has none.
+    if (arguments->value_bytes % (int)sizeof(int64_t))
+        add_field(&b, "int", &(int32_t){0}, sizeof(int32_t));
     arguments->value_bytes = (int)cg_round_up(arguments->value_bytes, alignment);
     if (alignment == CG_TENSOR_MAP_ALIGNMENT)
         cg_text_format(emitter->source, "#define VALUES_IN_PTX \"clgemm_main_param_%d\"\n",

@@ -157,7 +157,7 @@ static clgemm_status start_atomic_sums(const cg_facts *facts, cg_contraction *co
 }
 
 // The kernel that joins split sums is in the product's program, and takes the same arguments.
-static clgemm_status add_join(const cg_design *design, cg_steps *steps) {
+static clgemm_status add_join(const cg_facts *facts, const cg_design *design, cg_steps *steps) {
     const cg_step *product = &steps->steps[steps->product];
     cg_step *join = &steps->steps[steps->count++];
     *join = *product;
@@ -165,8 +165,9 @@ static clgemm_status add_join(const cg_design *design, cg_steps *steps) {
     cg_text_add(&join->source, product->source.data);
     join->kernel = "clgemm_join";
     join->items = (size_t)design->schedule.join_items;
-    join->groups = (size_t)cg_ceil_div(design->schedule.join_pieces * design->schedule.join_ways,
-                                       design->schedule.join_items);
+    int64_t items = design->schedule.join_pieces * design->schedule.join_ways;
+    join->groups = (size_t)cg_min(cg_ceil_div(items, design->schedule.join_items),
+                                  cg_widest_grid(facts) / design->schedule.join_items);
     return cg_text_status(&join->source);
 }
 
@@ -186,7 +187,8 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
         CG_TRY(start_atomic_sums(facts, &seen, steps));
     steps->product = steps->count;
     CG_TRY(add_kernel(facts, &seen, design, steps));
-    return design->recipe.finish == CG_FINISH_STEP ? add_join(design, steps) : CLGEMM_SUCCESS;
+    return design->recipe.finish == CG_FINISH_STEP ? add_join(facts, design, steps)
+                                                   : CLGEMM_SUCCESS;
 }
 
 void cg_steps_free(cg_steps *steps) {

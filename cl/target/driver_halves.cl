@@ -1,0 +1,12 @@
+// Conversions between f16 and f32 by the driver's built-in functions, for portable.cl.
+
+INLINE float half_to_float(uint code) {
+    ushort stored = code;
+    return vload_half(0, (const half *)&stored);
+}
+
+INLINE uint float_to_half(float value) {
+    ushort stored;
+    vstore_half_rte(value, 0, (half *)&stored);
+    return stored;
+}

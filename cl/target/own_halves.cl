@@ -1,0 +1,28 @@
+// Conversions between f16 and f32 from their bits, for portable.cl. An embedded profile's built-in
+// functions may flush subnormals, so the kernel of last resort does without them.
+
+enum {
+    HALF_SIGN = 0x8000,
+    HALF_INFINITY = 0x7C00,
+    HALF_NAN = 0x7FFF,
+    LEAST_NORMAL_HALF = 0x0400,
+    DROPPED_BITS = 13, // of an f32's fraction
+    BIAS_DIFFERENCE = (127 - 15) << 23,
+};
+
+INLINE float half_to_float(uint code) {
+    uint magnitude = code & (HALF_SIGN - 1);
+    uint bits = (magnitude << DROPPED_BITS) + BIAS_DIFFERENCE;
+    if (magnitude >= HALF_INFINITY) bits += BIAS_DIFFERENCE;
+    if (magnitude < LEAST_NORMAL_HALF) bits = as_uint(magnitude * 0x1p-24f);
+    return as_float(bits | (code & HALF_SIGN) << 16);
+}
+
+INLINE uint float_to_half(float value) {
+    float magnitude = fabs(value);
+    uint bits = as_uint(magnitude) - BIAS_DIFFERENCE;
+    uint code = (bits + (1 << (DROPPED_BITS - 1)) - 1 + (bits >> DROPPED_BITS & 1)) >> DROPPED_BITS;
+    if (magnitude < 0x1p-14f) code = (uint)rint(magnitude * 0x1p24f);
+    code = isnan(value) ? HALF_NAN : min(code, (uint)HALF_INFINITY);
+    return code | (as_uint(value) >> 16 & HALF_SIGN);
+}
