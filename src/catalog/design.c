@@ -1,5 +1,6 @@
 // The one legality function, and the rules that hold for every loop.
 #include "catalog/loops.h"
+#include "catalog/vendor_rules.h"
 
 static const char *design_plain(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     (void)traits;
@@ -147,6 +148,7 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
         design->routes[input].vector = packs ? CG_DEFAULT_ALIGNMENT * 8 / from->bits : from->vector;
     }
     reason = rules_of[recipe->loop](facts, traits, design);
+    if (!reason) reason = cg_check_vendor_limits(facts, traits, design);
     if (reason) return reason;
     cg_design_totals(traits, design);
     if (design->items > facts->max_group) return "its work-group is larger than the device allows";

@@ -334,6 +334,6 @@ bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint) 
     for (int axis = 0; axis < CG_AXES; axis++) bytes += axis_bytes(&joint->axes[axis]);
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(joint, slot)) bytes += most_tensor_bytes(joint, slot, offset_bytes);
-    if (facts->vendor != CG_VENDOR_NVIDIA) return bytes <= PROMISED_BYTES;
+    if (!cg_can(facts, CG_HAS_PTX)) return bytes <= PROMISED_BYTES;
     return bytes + TENSOR_MAPS * (int)sizeof(cg_tensor_map) <= NVIDIA_BYTES;
 }

@@ -28,7 +28,8 @@ typedef struct {
     cg_text source;
     char options[256];
     bool needs_sm90a; // the binary must be retargeted
-    int resident;     // work-groups that must fit on a unit
+    bool wide_offsets;
+    int resident; // work-groups that must fit on a unit
     const char *kernel;
     size_t groups, items;
     cg_arguments arguments;
@@ -38,10 +39,20 @@ typedef struct {
 // Two packings, a start for atomic sums or a join of split ones, and the product itself.
 enum { CG_MAX_STEPS = 4 };
 
+// What a step that copies A to D writes: lines of `pitch` elements, those of A and then zeros.
+typedef struct {
+    cg_contraction contraction;
+    bool to_k_major;
+    int64_t pitch;
+} cg_copy;
+
 typedef struct {
     int count;
-    int product; // the index of the step that multiplies
+    int product;         // the index of the step that multiplies
+    unsigned wide_steps; // as the contraction's
     cg_step steps[CG_MAX_STEPS];
+    int copy_count; // the first steps are these copies
+    cg_copy copies[2];
 } cg_steps;
 
 // Call cg_steps_free() after either, whatever the status.

@@ -1,5 +1,6 @@
 // The launches that carry out a design.
 #include "emit/emitter.h"
+#include "emit/reach.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,10 +38,12 @@ static cg_emitter begin_step(const cg_facts *facts, const cg_contraction *contra
     cg_add_build_option(step, "-w"); // some compilers count their warnings on standard error
     step->groups = (size_t)design->schedule.groups;
     step->items = (size_t)design->items;
+    step->wide_offsets =
+        cg_needs_wide_offsets(contraction) || (steps->wide_steps >> (steps->count - 1) & 1);
     return (cg_emitter){.facts = facts,
                         .contraction = contraction,
                         .design = design,
-                        .wide_offsets = cg_needs_wide_offsets(contraction),
+                        .wide_offsets = step->wide_offsets,
                         .step = step,
                         .source = &step->source};
 }
@@ -83,6 +86,7 @@ static clgemm_status add_copy(const cg_facts *facts, const cg_contraction *copy,
     design.schedule.groups =
         cg_min(cg_ceil_div(lines * pieces * copy->axes[CG_BATCH].length, design.items),
                cg_min(cg_widest_grid(facts) / design.items, 1 << 22));
+    steps->copies[steps->copy_count++] = (cg_copy){*copy, to_k_major, pitch};
     cg_emitter emitter = begin_step(facts, copy, &design, steps);
     emitter.is_pack = true;
     cg_write_prelude(&emitter);
@@ -100,8 +104,11 @@ static clgemm_status add_packing(const cg_facts *facts, const cg_contraction *co
 }
 
 clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps) {
-    steps->count = steps->product = 0;
-    return add_packing(facts, copy, true, steps);
+    steps->count = steps->product = steps->copy_count = 0;
+    steps->wide_steps = copy->wide_steps;
+    CG_TRY(add_packing(facts, copy, true, steps));
+    cg_extend_reach(facts, copy, 0, steps);
+    return CLGEMM_SUCCESS;
 }
 
 // Adds the step that packs an input into the workspace, and makes the contraction read it there.
@@ -173,7 +180,8 @@ static clgemm_status add_join(const cg_facts *facts, const cg_design *design, cg
 
 clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
                       const cg_design *design, cg_steps *steps) {
-    steps->count = 0;
+    steps->count = steps->copy_count = 0;
+    steps->wide_steps = contraction->wide_steps;
     cg_contraction seen = *contraction;
     if (design->recipe.geometry == CG_GEOMETRY_OPEN) cg_open_geometry(&seen);
     cg_see_as(&design->recipe, &seen);
@@ -187,8 +195,9 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
         CG_TRY(start_atomic_sums(facts, &seen, steps));
     steps->product = steps->count;
     CG_TRY(add_kernel(facts, &seen, design, steps));
-    return design->recipe.finish == CG_FINISH_STEP ? add_join(facts, design, steps)
-                                                   : CLGEMM_SUCCESS;
+    if (design->recipe.finish == CG_FINISH_STEP) CG_TRY(add_join(facts, design, steps));
+    cg_extend_reach(facts, contraction, design->workspace.size, steps);
+    return CLGEMM_SUCCESS;
 }
 
 void cg_steps_free(cg_steps *steps) {

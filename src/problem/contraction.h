@@ -44,8 +44,9 @@ typedef struct cg_contraction {
     bool filters;  // A is an image, and k its channels and taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
     bool can_add_atomically;
-    bool is_phase; // of a strided data pass
-    bool is_open;  // see cg_open_geometry()
+    bool is_phase;       // of a strided data pass
+    bool is_open;        // see cg_open_geometry()
+    unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
     // Unless the count is 0, it stands for these, which differ from it only in their origins and
