@@ -1,10 +1,9 @@
 // The cache calls. They reach CLBlast too, if it is loaded, since it still serves other routines.
-#define _GNU_SOURCE // NOLINT: the C library's name for asking for RTLD_NEXT
+#include "originals.h"
 #include "routines.h"
 #include "sessions.h"
 #include "status.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 // These are the C++ functions: CLBlast's C functions call them, and would come back here.
@@ -16,12 +15,20 @@ typedef union {
     void *address;
     int (*clear)(void);
     int (*fill)(cl_device_id);
-} next_function;
+} original;
+
+static int call_clear(void *function, cl_device_id device) {
+    (void)device;
+    return (original){function}.clear();
+}
+
+static int call_fill(void *function, cl_device_id device) {
+    return (original){function}.fill(device);
+}
 
 int cb_clear_cache(void) {
     cb_sessions_clear();
-    next_function next = {dlsym(RTLD_NEXT, CLBLAST_CLEAR_CACHE)};
-    return next.address ? next.clear() : CL_SUCCESS;
+    return cb_call_originals(CLBLAST_CLEAR_CACHE, call_clear, NULL);
 }
 
 // Making a plan leaves its kernels in the binary cache, where any later cl_context finds them.
@@ -53,6 +60,5 @@ int cb_fill_cache(cl_device_id device) {
     clgemm_context_destroy(context);
     clReleaseContext(cl);
     CB_TRY(code);
-    next_function next = {dlsym(RTLD_NEXT, CLBLAST_FILL_CACHE)};
-    return next.address ? next.fill(device) : CL_SUCCESS;
+    return cb_call_originals(CLBLAST_FILL_CACHE, call_fill, device);
 }

@@ -117,8 +117,12 @@ static cl_int enqueue_flip(const convolution *conv, cb_session *session, cl_comm
 static int convolve(convolution *conv, cb_session *session, cl_command_queue queue,
                     cl_event *event) {
     size_t bytes = element_count(conv->sizes[CB_B]) * cb_element_bytes(conv->type);
-    cl_int code = CL_SUCCESS;
-    cl_mem flipped = clCreateBuffer(session->cl, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    cl_device_type kind = 0;
+    cl_int code = clGetDeviceInfo(session->device, CL_DEVICE_TYPE, sizeof kind, &kind, NULL);
+    CB_TRY(code);
+    // PoCL otherwise allocates at first use, and aborts if it cannot.
+    cl_mem_flags at_once = kind & CL_DEVICE_TYPE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
+    cl_mem flipped = clCreateBuffer(session->cl, CL_MEM_READ_WRITE | at_once, bytes, NULL, &code);
     CB_TRY(code);
     cl_event ready = NULL;
     pthread_mutex_lock(&session->flip_lock);

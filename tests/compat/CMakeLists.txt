@@ -14,8 +14,16 @@ include_directories(SYSTEM ${CLGEMM_CLBLAST_INCLUDE_DIR})
 clgemm_add_test(clblast SOURCES array.c calls.cpp conv.c products.c sharing.c
   LIBRARIES clgemm::clblast ${CLGEMM_CLBLAST_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_features(test_clblast PRIVATE cxx_std_17)
-clgemm_add_test(clblast_fill_cache SOURCES fill_cache.c LIBRARIES clgemm::clblast
+clgemm_add_test(clblast_local SOURCES local.c LIBRARIES clgemm::clblast ${CMAKE_DL_LIBS})
+target_compile_definitions(test_clblast_local PRIVATE CLBLAST_LIBRARY="${CLGEMM_CLBLAST_LIBRARY}")
+
+add_library(clblast_stand_in MODULE stand_in.cpp)
+target_compile_definitions(clblast_stand_in PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(clblast_stand_in SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+clgemm_add_test(clblast_fill_cache SOURCES fill_cache.c LIBRARIES clgemm::clblast ${CMAKE_DL_LIBS}
   LABELS slow full)
+target_compile_definitions(test_clblast_fill_cache PRIVATE STAND_IN="$<TARGET_FILE:clblast_stand_in>")
+add_dependencies(test_clblast_fill_cache clblast_stand_in)
 
 foreach(routine gemm gemmbatched gemmstridedbatched gemv convgemm)
   add_test(NAME clblast_preloaded_${routine}

@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <clblast_c.h>
+#include <dlfcn.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +22,10 @@ START_TEST(a_large_product_then_compiles_nothing) {
     char folder[] = "filled-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(folder));
     setenv("CLGEMM_CACHE_DIR", folder, 1);
+    cl_device_id *passed_on = dlsym(dlopen(STAND_IN, RTLD_LAZY | RTLD_LOCAL), "filled_device");
+    ck_assert_ptr_nonnull(passed_on);
     ck_assert_int_eq(CLBlastFillCache(test_device_id()), CLBlastSuccess);
+    ck_assert_ptr_eq(*passed_on, test_device_id());
     size_t filled = visit_files(folder, false);
     ck_assert_uint_gt(filled, 0);
 

@@ -13,3 +13,11 @@ dpkg-deb --extract packages/clgemm_*.deb debian
 [[ $(dpkg-deb --field packages/clgemm_*.deb Depends) == *libopencl* ]] ||
     fail "the package does not depend on an OpenCL loader"
 use_tree "$work/debian/usr"
+
+# A package that is built against this one must accept later releases.
+mkdir -p dependent/debian
+touch dependent/debian/control
+dpkg-deb --control packages/clgemm_*.deb control
+depends=$(cd dependent && dpkg-shlibdeps -O -L../control/shlibs --ignore-missing-info \
+    -l"$work/debian/usr/$LIBDIR" ../with_pkg_config)
+[[ $depends == *"clgemm (>= "* ]] || fail "a dependent package gets $depends"

@@ -1,0 +1,3 @@
+int CLBlastClearCache(void);
+
+int call_clblast(void) { return CLBlastClearCache(); }
