@@ -178,16 +178,6 @@ const char *cg_name_of(const cg_name *names, int value) {
     return names->name;
 }
 
-// A guess would mislead where no name is near: "0" is not a misspelt "all".
-static void report_choices(cg_span text, const char *what, const cg_name *names) {
-    char room[CG_MESSAGE_BYTES / 2] = "";
-    cg_text choices = {.data = room, .capacity = sizeof room, .is_fixed = true};
-    for (const cg_name *each = names; each->name; each++)
-        if (cg_name_of(names, each->value) == each->name)
-            cg_text_format(&choices, "%s%s", choices.length ? ", " : "", each->name);
-    cg_error_set(CL_SUCCESS, "unknown %s '%.*s'; the choices are %s", what, CG_QUOTE(text), room);
-}
-
 clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names, int *value) {
     const cg_name *found = find_name(names, text);
     if (found) {
@@ -195,40 +185,68 @@ clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names
         return CLGEMM_SUCCESS;
     }
     cg_suggestion suggestion = {.word = text};
-    for (const cg_name *each = names; each->name; each++) cg_suggest(&suggestion, each->name);
-    if (2 * (size_t)suggestion.distance <= text.length)
-        cg_report_unknown(&suggestion, what);
-    else
-        report_choices(text, what, names);
+    for (const cg_name *each = names; each->name; each++) {
+        bool is_printed = cg_name_of(names, each->value) == each->name;
+        (is_printed ? cg_suggest : cg_suggest_unlisted)(&suggestion, each->name);
+    }
+    cg_report_unknown(&suggestion, what);
     return CLGEMM_INVALID;
 }
 
-// Edit distance, over the first letters of each word.
-static int distance(cg_span word, const char *candidate) {
-    enum { LETTERS = 48 };
-    int row[LETTERS + 1];
-    int columns = (int)cg_min((int64_t)strlen(candidate), LETTERS);
-    for (int j = 0; j <= LETTERS; j++) row[j] = j;
-    for (int i = 0; i < cg_min((int64_t)word.length, LETTERS); i++) {
-        int diagonal = row[0]++;
-        for (int j = 0; j < columns; j++) {
-            int replaced = diagonal + (lower(word.start[i]) != candidate[j]);
-            diagonal = row[j + 1];
-            row[j + 1] = (int)cg_min(replaced, cg_min(row[j], diagonal) + 1);
-        }
+// The letters that are left out, added or swapped, counted as far as `most` + 1. A letter that
+// stands for another counts twice, since that is how names differ: selu is no misspelt silu. No
+// slip touches a digit: u2 is no misspelt u8.
+static int count_slips(cg_span word, const char *known, int most) { // NOLINT(misc-no-recursion)
+    for (; word.length && *known && lower(*word.start) == lower(*known); known++) take(&word, 1);
+    if (!word.length && !*known) return 0;
+    if (most == 0) return 1;
+    int fewest = most; // after this slip
+    bool has_letter = word.length && !is_digit(*word.start);
+    if (*known && !is_digit(*known)) fewest = count_slips(word, known + 1, most - 1);
+    if (has_letter) {
+        cg_span rest = {word.start + 1, word.length - 1};
+        fewest = (int)cg_min(fewest, count_slips(rest, known, most - 1));
     }
-    return row[columns];
+    if (has_letter && word.length > 1 && *known && !is_digit(*known) &&
+        lower(word.start[0]) == lower(known[1]) && lower(word.start[1]) == lower(known[0])) {
+        cg_span rest = {word.start + 2, word.length - 2};
+        fewest = (int)cg_min(fewest, count_slips(rest, known + 2, most - 1));
+    }
+    return fewest + 1;
 }
 
-void cg_suggest(cg_suggestion *suggestion, const char *candidate) {
-    int apart = distance(suggestion->word, candidate);
-    if (suggestion->nearest[0] && apart >= suggestion->distance) return;
-    suggestion->distance = apart;
+// Short words, and the names of formats and models, lie close to others that mean something else.
+static int slips_allowed(cg_span word) {
+    for (size_t i = 0; i < word.length; i++)
+        if (is_digit(word.start[i])) return 1;
+    return word.length < 5 ? 1 : 2;
+}
+
+void cg_suggest_unlisted(cg_suggestion *suggestion, const char *candidate) {
+    cg_span word = suggestion->word;
+    if (!word.length || lower(*word.start) != lower(*candidate)) return; // tf32 is no f32
+    int most = suggestion->nearest[0] ? suggestion->slips - 1 : slips_allowed(word);
+    int slips = most < 0 ? 0 : count_slips(word, candidate, most);
+    if (slips > most) return;
+    suggestion->slips = slips;
     snprintf(suggestion->nearest, sizeof suggestion->nearest, "%s", candidate);
 }
 
+void cg_suggest(cg_suggestion *suggestion, const char *candidate) {
+    cg_suggest_unlisted(suggestion, candidate);
+    size_t used = strlen(suggestion->choices);
+    size_t room = sizeof suggestion->choices - used;
+    suggestion->has_more_choices |= strlen(", ") + strlen(candidate) >= room;
+    if (!suggestion->has_more_choices)
+        snprintf(suggestion->choices + used, room, "%s%s", used ? ", " : "", candidate);
+}
+
 void cg_report_unknown(const cg_suggestion *suggestion, const char *what) {
-    bool near = suggestion->nearest[0] != '\0';
-    cg_error_set(CL_SUCCESS, "unknown %s '%.*s'%s%s%s", what, CG_QUOTE(suggestion->word),
-                 near ? "; the nearest is '" : "", suggestion->nearest, near ? "'" : "");
+    if (suggestion->nearest[0])
+        cg_error_set(CL_SUCCESS, "unknown %s '%.*s'; the nearest is '%s'", what,
+                     CG_QUOTE(suggestion->word), suggestion->nearest);
+    else
+        cg_error_set(CL_SUCCESS, "unknown %s '%.*s'%s%s%s", what, CG_QUOTE(suggestion->word),
+                     suggestion->choices[0] ? "; the choices are " : "", suggestion->choices,
+                     suggestion->has_more_choices ? ", and more" : "");
 }

@@ -38,15 +38,19 @@ clgemm_status cg_parse_sizes(cg_span text, const char *what, int64_t min, int64_
 clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names, int *value);
 const char *cg_name_of(const cg_name *names, int value);
 
-// Finds the known word that an unknown one most resembles.
+// Finds the known word of which an unknown one is a slip of the fingers.
 typedef struct {
     cg_span word;
     char nearest[64];
-    int distance;
+    int slips;
+    char choices[512];
+    bool has_more_choices;
 } cg_suggestion;
 
 void cg_suggest(cg_suggestion *suggestion, const char *candidate);
-// Sets the message that the word is no known `what`.
+// The same, for a word that is not worth listing, such as another spelling.
+void cg_suggest_unlisted(cg_suggestion *suggestion, const char *candidate);
+// Sets the message that the word is no known `what`, with the nearest word or else the choices.
 void cg_report_unknown(const cg_suggestion *suggestion, const char *what);
 
 #endif

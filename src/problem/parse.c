@@ -134,20 +134,23 @@ static clgemm_status check_present(const cg_settings *settings, const char *key,
 
 static clgemm_status read_layout(const cg_settings *settings, int slot, clgemm_problem *problem) {
     cg_tensor *tensor = &problem->tensors[slot];
+    clgemm_role role = (clgemm_role)cg_role_of(slot);
     key_name key = key_of(slot, "_shape");
     int64_t sizes[CLGEMM_MAX_RANK];
     int rank = 0;
     CG_TRY(cg_setting_sizes(settings, key.text, CLGEMM_MAX_RANK, sizes, &rank));
     if (rank) // read_details() settles the type
-        CG_TRY(clgemm_problem_set_tensor(problem, (clgemm_role)cg_role_of(slot), CLGEMM_F32, rank,
-                                         sizes, NULL));
+        CG_TRY(clgemm_problem_set_tensor(problem, role, CLGEMM_F32, rank, sizes, NULL));
     key = key_of(slot, "_strides");
     CG_TRY(check_present(settings, key.text, slot, tensor));
-    int count = tensor->rank;
-    CG_TRY(cg_setting_sizes(settings, key.text, CLGEMM_MAX_RANK, tensor->strides, &count));
-    if (count == tensor->rank) return CLGEMM_SUCCESS;
-    return CG_INVALID("%s has %d values, but %s has %d dimensions", key.text, count,
-                      cg_slot_name(slot), tensor->rank);
+    cg_span text = cg_setting(settings, key.text);
+    if (!text.start) return CLGEMM_SUCCESS;
+    int64_t strides[CLGEMM_MAX_RANK];
+    CG_TRY(cg_parse_sizes(text, key.text, -CG_HUGE, CG_HUGE, CLGEMM_MAX_RANK, strides, &rank));
+    if (rank != tensor->rank)
+        return CG_INVALID("%s has %d values, but %s has %d dimensions", key.text, rank,
+                          cg_slot_name(slot), tensor->rank);
+    return clgemm_problem_set_tensor(problem, role, CLGEMM_F32, rank, tensor->sizes, strides);
 }
 
 static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_type common_type,

@@ -54,6 +54,17 @@ static clgemm_status check_shape(const char *name, const char *what, int rank,
     return check_values(name, what, values, rank, min, CG_MAX_SIZE);
 }
 
+// No step is taken along a dimension of one element, or in an empty tensor. Array libraries leave
+// any number there, so one that is out of range becomes 0.
+static void copy_strides(int rank, const int64_t *sizes, const int64_t *from, int64_t *to) {
+    bool is_empty = false;
+    for (int d = 0; d < rank; d++) is_empty |= sizes[d] == 0;
+    for (int d = 0; d < rank; d++) {
+        bool is_unused = is_empty || sizes[d] == 1;
+        to[d] = is_unused && (from[d] < 0 || from[d] > CG_HUGE) ? 0 : from[d];
+    }
+}
+
 clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role role, clgemm_type type,
                                         int rank, const int64_t *sizes, const int64_t *strides) {
     cg_tensor *tensor = NULL;
@@ -65,7 +76,9 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
     }
     if (!cg_type(type)) return CG_INVALID("%s: %d is no clgemm_type", name, (int)type);
     CG_TRY(check_shape(name, "size", rank, sizes, 0));
-    CG_TRY(check_values(name, "stride", strides, rank, 0, CG_HUGE));
+    int64_t steps[CLGEMM_MAX_RANK] = {0};
+    if (strides) copy_strides(rank, sizes, strides, steps);
+    CG_TRY(check_values(name, "stride", steps, rank, 0, CG_HUGE));
     // People mean a value for each row by it, and where m divides k no later check would notice.
     if (problem->operation == CLGEMM_GEMM && (role == CLGEMM_A_SCALE || role == CLGEMM_A_ZERO) &&
         rank == 1 && sizes[0] > 1)
@@ -76,7 +89,7 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
     tensor->rank = rank;
     for (int d = 0; d < rank; d++) {
         tensor->sizes[d] = sizes[d];
-        tensor->strides[d] = strides ? strides[d] : 0;
+        tensor->strides[d] = steps[d];
     }
     if (!strides) cg_tensor_make_dense(tensor, NULL);
     return CLGEMM_SUCCESS;

@@ -24,7 +24,7 @@ static bool is_known(cg_suggestion *suggestion, const char *const *known, bool s
             char word[32];
             snprintf(word, sizeof word, "%s%s", cg_slot_name(slot), *suffix);
             if (cg_span_is(suggestion->word, word)) return true;
-            if (suggest) cg_suggest(suggestion, word);
+            if (suggest) (**suffix ? cg_suggest_unlisted : cg_suggest)(suggestion, word);
         }
     }
     return false;
@@ -65,7 +65,7 @@ clgemm_status cg_setting_sizes(const cg_settings *settings, const char *key, int
                                int64_t *values, int *count) {
     cg_span text = cg_setting(settings, key);
     if (!text.start) return CLGEMM_SUCCESS;
-    int64_t max = strstr(key, "_strides") || strncmp(key, "ld", 2) == 0 ? CG_HUGE : CG_MAX_SIZE;
+    int64_t max = strncmp(key, "ld", 2) == 0 ? CG_HUGE : CG_MAX_SIZE;
     return cg_parse_sizes(text, key, 0, max, capacity, values, count);
 }
 

@@ -47,6 +47,8 @@ class Usage(ProgramTest):
             ("run gemm m=1 n=1 k=1 --profile nvidia-t4", "run does not take --profile"),
             ("explain gemm a=A.npy b=B.npy", "only `clgemm run` reads arrays"),
             ("check --entry plane", "the nearest is 'plain'"),
+            ("check --entry fma-64x46", "the choices are"),
+            ("bench gemm m=1 n=1 k=1 --vs rocblas", "the choices are"),
         ):
             self.assertIn(message, self.clgemm(*words.split(), status=USAGE))
 

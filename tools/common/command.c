@@ -34,34 +34,43 @@ static int list_options(const tool_command *command, const tool_option **options
 
 static int least(int a, int b) { return a < b ? a : b; }
 
-// The insertions, deletions and replacements that turn one word into the other.
-static int edit_distance(const char *from, const char *to) {
-    int length = (int)strnlen(to, MAX_COMPARED);
-    int row[MAX_COMPARED + 1] = {0};
-    for (int j = 0; j <= length; j++) row[j] = j;
-    for (int i = 0; i < MAX_COMPARED && from[i]; i++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            bool differs = tolower((unsigned char)from[i]) != tolower((unsigned char)to[j - 1]);
-            int best = least(diagonal + differs, least(row[j], row[j - 1]) + 1);
-            diagonal = row[j];
-            row[j] = best;
-        }
-    }
-    return row[length];
+static bool is_letter(char c) { return c && !isdigit((unsigned char)c); }
+
+static bool is_same(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// The letters that are left out, added or swapped, counted as far as `most` + 1. No slip touches a
+// digit: fma-64x32 is no misspelt fma-64x64.
+static int count_slips(const char *word, const char *known, int most) { // NOLINT(misc-no-recursion)
+    for (; *word && is_same(*word, *known); known++) word++;
+    if (!*word && !*known) return 0;
+    if (most == 0) return 1;
+    int fewest = is_letter(*known) ? count_slips(word, known + 1, most - 1) : most;
+    if (is_letter(*word)) fewest = least(fewest, count_slips(word + 1, known, most - 1));
+    if (is_letter(*word) && is_letter(*known) && is_same(word[0], known[1]) &&
+        is_same(word[1], known[0]))
+        fewest = least(fewest, count_slips(word + 2, known + 2, most - 1));
+    return fewest + 1;
+}
+
+// Short words, and names with numbers, lie close to others that mean something else.
+static const char *find_nearest(const char *word, const char *const *known, int count) {
+    int most = strlen(word) < 5 || strpbrk(word, "0123456789") ? 1 : 2;
+    for (int slips = 0; slips <= most; slips++)
+        for (int i = 0; i < count; i++)
+            if (is_same(*word, *known[i]) && count_slips(word, known[i], slips) <= slips)
+                return known[i];
+    return NULL;
 }
 
 tool_status tool_unknown(const char *what, const char *word, const char *const *known, int count) {
-    const char *nearest = NULL;
-    int best = (int)strnlen(word, MAX_COMPARED) / 2 + 1; // anything further is no help
-    for (int i = 0; i < count; i++) {
-        int distance = edit_distance(word, known[i]);
-        if (distance >= best) continue;
-        best = distance;
-        nearest = known[i];
-    }
-    if (!nearest) return TOOL_MISUSE("unknown %s '%s'", what, word);
-    return TOOL_MISUSE("unknown %s '%s'; the nearest is '%s'", what, word, nearest);
+    const char *nearest = find_nearest(word, known, count);
+    if (nearest) return TOOL_MISUSE("unknown %s '%s'; the nearest is '%s'", what, word, nearest);
+    tool_set_error("unknown %s '%s'", what, word);
+    for (int i = 0; i < count; i++)
+        tool_set_error("%s%s%s", tool_error(), i ? ", " : "; the choices are ", known[i]);
+    return TOOL_USAGE;
 }
 
 static tool_status find_option(const tool_command *command, const char *word,

@@ -54,7 +54,7 @@ tool_status tool_option_bytes(const tool_arguments *arguments, const char *name,
 // Reads `--shard I/N`: this process takes the items whose number is `shard` modulo `shards`.
 tool_status tool_option_shard(const tool_arguments *arguments, int *shard, int *shards);
 
-// Bad usage: "unknown WHAT 'WORD'", with the nearest of the known words.
+// Bad usage: "unknown WHAT 'WORD'", with the known word that was misspelt, or else all of them.
 tool_status tool_unknown(const char *what, const char *word, const char *const *known, int count);
 
 #endif
