@@ -26,7 +26,7 @@ static value_range range_of_type(const tool_model *model, clgemm_type type) {
     if (!facts->is_integer)
         return clgemm_type_bits(type) == 4 ? (value_range){0.5, 6, true}
                                            : (value_range){0.25, 1, true};
-    // No integer sum may overflow.
+    // A sum that saturated would hide its errors.
     double safe = fmax(sqrt(0x1p31 / ((double)tool_model_depth(model) + 1)), 1);
     return (value_range){1, fmin(facts->highest, fmin(safe, 1000)), facts->lowest < 0};
 }

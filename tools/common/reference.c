@@ -49,47 +49,47 @@ static double factor_error(const tool_model *model, int input) {
     if (is_compressed && other == CLGEMM_BF16) return 0x1p-7;
     if (model->math & CLGEMM_MATH_BF16) return error + 0x1p-8;
     if (is_compressed && other == CLGEMM_F16) return 0x1p-10;
-    if (model->math & (CLGEMM_MATH_TF32 | CLGEMM_MATH_F16)) return error + 0x1p-10;
-    return model->math & CLGEMM_MATH_TF32X3 ? error + 0x1p-21 : error;
+    if (model->math & (CLGEMM_MATH_TF32 | CLGEMM_MATH_F16)) return error + 0x1p-11;
+    return model->math & CLGEMM_MATH_TF32X3 ? error + 0x1p-20 : error;
 }
 
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
 
-static double largest_factor(const tool_model *model, int input, int zero) {
-    clgemm_type type = type_of(model, zero);
-    return type && type != type_of(model, input) && type != CLGEMM_S32 ? UINT8_MAX - INT8_MIN
-                                                                       : UINT8_MAX;
-}
-
 // Each addition errs by a unit of its partial sum. With any data, no partial sum exceeds the sum of
 // magnitudes and the errors add up. With random signs, partial sums stay within a few standard
 // deviations, and errors add up as a random walk, but for the drift of matrix units that truncate.
+static double roundings_of(const tool_model *model, double additions) {
+    return model->is_random ? 4 * sqrt(additions) + additions / 2 : 2 * additions;
+}
+
 static double sum_error(const tool_model *model, tool_terms terms) {
-    // Longer integer sums might overflow, so they are kept in f32 unless the result is s32.
-    bool stays_whole = terms.count * largest_factor(model, CLGEMM_A, CLGEMM_A_ZERO) *
-                               largest_factor(model, CLGEMM_B, CLGEMM_B_ZERO) <=
-                           INT32_MAX ||
-                       type_of(model, CLGEMM_D) == CLGEMM_S32;
-    if (sums_exactly(model) && stays_whole) return 0;
-    double partial = terms.magnitudes;
-    double roundings = 2 * terms.count;
-    if (model->is_random) {
-        partial = fmin(partial, fabs(terms.sum) + 4 * sqrt(terms.squares));
-        roundings = 4 * sqrt(terms.count) + terms.count / 2;
-    }
-    double relative =
-        unit_of(model) * roundings + factor_error(model, CLGEMM_A) + factor_error(model, CLGEMM_B);
+    enum { BLOCK = 4096, BESIDE_A_BLOCK = 64 };
+    if (sums_exactly(model)) return 0;
+    // Kernels add in blocks, so the error stops growing with the length of the sum.
+    double additions = fmin(terms.count, BLOCK);
+    if (!model->is_random || terms.count > BLOCK) additions += BESIDE_A_BLOCK;
+    double relative = unit_of(model) * roundings_of(model, additions) +
+                      factor_error(model, CLGEMM_A) + factor_error(model, CLGEMM_B);
     // Matrix units add a step's fp8 products in 14 bits.
-    if (is_fp8(type_of(model, CLGEMM_A)) && is_fp8(type_of(model, CLGEMM_B))) relative += 0x1p-10;
-    if (model->math & CLGEMM_MATH_RELAXED) relative += 0x1p-11 * roundings / 8;
-    return relative * partial;
+    if (is_fp8(type_of(model, CLGEMM_A)) && is_fp8(type_of(model, CLGEMM_B)))
+        relative += model->is_random ? 0x1p-10 : 0x1p-9;
+    if (model->math & CLGEMM_MATH_RELAXED) relative += 0x1p-14 * roundings_of(model, terms.count);
+    double likely = fabs(terms.sum) + 4 * sqrt(terms.squares);
+    return relative * (model->is_random ? fmin(terms.magnitudes, likely) : terms.magnitudes);
 }
 
 static double logistic(double x) { return 1 / (1 + exp(-x)); }
 
+// Whether the function is x times a gate, which closes as x falls.
+static bool is_gated(clgemm_post_op op) {
+    return op == CLGEMM_GELU || op == CLGEMM_GELU_TANH || op == CLGEMM_SILU ||
+           op == CLGEMM_HARD_SWISH;
+}
+
 static double apply(const tool_post_op *post, double x, double y) {
     const double root_of_two_over_pi = 0.7978845608028654;
     if (isnan(x)) return x;
+    if (is_gated(post->op) && x == -HUGE_VAL) return 0;
     switch (post->op) {
     case CLGEMM_RELU: return fmax(x, 0);
     case CLGEMM_LEAKY_RELU: return x < 0 ? post->p * x : x;
@@ -130,26 +130,45 @@ static double steepest_slope(const tool_post_op *post, double y) {
     }
 }
 
+// Far enough out, an activation gives its limit, whatever the error of x.
+static bool is_at_limit(clgemm_post_op op, estimate x) {
+    return isinf(x.value) || (is_gated(op) && op != CLGEMM_SILU && x.value + x.error < -99);
+}
+
 static estimate after(const tool_post_op *post, estimate x, double y, double unit) {
     bool is_curved = post->op >= CLGEMM_GELU && post->op <= CLGEMM_HARD_SWISH;
+    bool is_product = post->op == CLGEMM_MUL || post->op == CLGEMM_DIV || post->op == CLGEMM_PRELU;
     double value = apply(post, x.value, y);
-    double own = 4 * (fabs(value) + fabs(y)) + (is_curved ? 16 * (1 + fabs(x.value)) : 0);
+    if (is_at_limit(post->op, x)) return (estimate){value, 4 * unit * fabs(value)};
+    double own = 4 * (fabs(value) + fabs(is_product ? value : y));
+    if (is_curved) own += 16 * (1 + fabs(x.value));
     if (post->op == CLGEMM_LINEAR) own += 4 * fabs(post->q);
-    return (estimate){value, steepest_slope(post, y) * x.error + unit * own};
+    double flushed = is_product && unit == 0x1p-24 ? 0x1p-126 : 0; // f32's subnormals
+    return (estimate){value, steepest_slope(post, y) * x.error + unit * own + flushed};
 }
 
 static estimate combine(clgemm_post_op op, estimate x, double y, double unit) {
     return after(&(tool_post_op){.op = op}, x, y, unit);
 }
 
+// Whether every step after the sum is exact too.
 static bool stays_integer(const tool_model *model) {
-    return sums_exactly(model) && type_of(model, CLGEMM_D) == CLGEMM_S32 && model->alpha == 1 &&
-           model->beta == 0 && !has(model, CLGEMM_BIAS) && model->post_count == 0;
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (!is_integer_or_absent(model, slot)) return false;
+    for (int i = 0; i < model->post_count; i++) {
+        clgemm_post_op op = model->post[i].op;
+        if (op != CLGEMM_RELU && op != CLGEMM_ADD && op != CLGEMM_SUB && op != CLGEMM_MIN &&
+            op != CLGEMM_MAX)
+            return false;
+    }
+    return sums_exactly(model) && type_of(model, CLGEMM_D) == CLGEMM_S32 &&
+           !has(model, CLGEMM_D_SCALE) && model->alpha == floor(model->alpha) &&
+           model->beta == floor(model->beta) && model->rounding == CLGEMM_ROUND_NEAREST;
 }
 
 static estimate finish(const tool_model *model, estimate x, const int64_t *index) {
-    double unit = unit_of(model);
-    if (!stays_integer(model))
+    double unit = stays_integer(model) ? 0x1p-53 : unit_of(model); // the reference's own
+    if (tool_model_depth(model) > 0) // an empty sum takes no alpha, not even an infinite one
         x = (estimate){model->alpha * x.value,
                        fabs(model->alpha) * (x.error + 4 * unit * fabs(x.value))};
     if (model->beta != 0)
@@ -162,7 +181,7 @@ static estimate finish(const tool_model *model, estimate x, const int64_t *index
                   unit);
     }
     if (has(model, CLGEMM_D_SCALE))
-        x = combine(CLGEMM_MUL, x, 1 / tool_value_at(model, CLGEMM_D_SCALE, index), unit);
+        x = combine(CLGEMM_DIV, x, tool_value_at(model, CLGEMM_D_SCALE, index), unit);
     if (has(model, CLGEMM_D_ZERO))
         x = combine(CLGEMM_ADD, x, tool_value_at(model, CLGEMM_D_ZERO, index), unit);
     return x;

@@ -59,6 +59,31 @@ static void take(const tool_model *model, line *walk, int count, double *values)
     walk->index[walk->dim] += count * walk->step;
 }
 
+// Adds to the sum, and keeps in `rest` what rounding takes from it (Knuth's two-sum).
+static void add_precisely(tool_terms *terms, double value) {
+    double sum = terms->sum + value;
+    double taken = sum - terms->sum;
+    if (isfinite(sum)) terms->rest += (terms->sum - (sum - taken)) + (value - taken);
+    terms->sum = sum;
+}
+
+// Moves into the sum as much of the rest as it can hold.
+static void settle(tool_terms *terms) {
+    double rest = terms->rest;
+    terms->rest = 0;
+    add_precisely(terms, rest);
+}
+
+// For integers whose products, or their sums, pass 2^53.
+static void add_large_products(const double *left, const double *right, int count,
+                               tool_terms *terms) {
+    for (int i = 0; i < count; i++) {
+        double term = left[i] * right[i];
+        add_precisely(terms, term);
+        terms->rest += fma(left[i], right[i], -term);
+    }
+}
+
 static void add_products(const tool_model *model, line a, const line *other, int64_t length,
                          tool_terms *terms) {
     line b = other ? *other : a;
@@ -75,7 +100,11 @@ static void add_products(const tool_model *model, line a, const line *other, int
             chunk.magnitudes += fabs(term);
             chunk.squares += term * term;
         }
-        terms->sum += chunk.sum;
+        if (chunk.magnitudes >= 0x1p53 && isfinite(chunk.magnitudes))
+            add_large_products(left, right, count, terms);
+        else
+            add_precisely(terms, chunk.sum);
+        settle(terms);
         terms->magnitudes += chunk.magnitudes;
         terms->squares += chunk.squares;
         terms->count += count;
