@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+enum { LEAST_USUAL_GROUP = 16 };
+
 static bool is_conv(const clgemm_problem *problem) { return problem->operation != CLGEMM_GEMM; }
 
 // Moves `count` values to start at `first` of `rank`, and fills the rest.
@@ -75,6 +77,17 @@ static clgemm_status check_gemm(const clgemm_problem *problem) {
     return check_axis("the product of the batch sizes", product_of(d->sizes, 0, row));
 }
 
+// As a transposed convolution, the data pass may add to the end of dx what no element of dy
+// reaches. Like PyTorch's output padding, that is less than the stride or less than the dilation.
+static bool has_output_padding(const clgemm_problem *problem, int dim, int64_t padded) {
+    const cg_geometry *geometry = &problem->geometry;
+    int64_t outputs = problem->tensors[CLGEMM_A].sizes[2 + dim];
+    int64_t taps = problem->tensors[CLGEMM_B].sizes[2 + dim];
+    int64_t reached =
+        (outputs - 1) * geometry->stride[dim] + (taps - 1) * geometry->dilation[dim] + 1;
+    return outputs > 0 && reached < padded && padded - reached < geometry->dilation[dim];
+}
+
 static clgemm_status check_spatial(const clgemm_problem *problem, int dim) {
     const cg_geometry *geometry = &problem->geometry;
     cg_conv_slots slots = cg_conv_slots_of(problem->operation);
@@ -92,6 +105,8 @@ static clgemm_status check_spatial(const clgemm_problem *problem, int dim) {
                           " with dilation %" PRId64 " does not fit in size %" PRId64
                           ", which is %" PRId64 " when padded",
                           dim, filter, geometry->dilation[dim], input, padded);
+    if (problem->operation == CLGEMM_CONV_DATA && has_output_padding(problem, dim, padded))
+        return CLGEMM_SUCCESS;
     return check_size(problem, slots.y, 2 + dim, output, "the convolution's output size");
 }
 
@@ -121,6 +136,20 @@ static clgemm_status check_conv(clgemm_problem *problem) {
                       cg_product(channels, product_of(w->sizes, 2, w->rank)));
 }
 
+// Quantisers take groups of a power of two, and leave the last one short. Where such groups give
+// the same count as equal blocks do, the count does not tell which was meant.
+static clgemm_status check_only_reading(int slot, int dim, int64_t covered, int64_t count) {
+    int64_t equal = covered / count;
+    int64_t usual = LEAST_USUAL_GROUP;
+    while (usual < equal) usual *= 2;
+    if (count == 1 || usual == equal || cg_ceil_div(covered, usual) != count) return CLGEMM_SUCCESS;
+    return CG_INVALID("%s has %" PRId64 " values in dimension %d for the %" PRId64
+                      " of %s, which fits blocks of %" PRId64 ", and blocks of %" PRId64
+                      " with a short last one; give its block",
+                      cg_slot_name(slot), count, dim, covered, cg_slot_name(cg_owner_of(slot)),
+                      equal, usual);
+}
+
 static clgemm_status resolve_block(clgemm_problem *problem, int slot, int dim) {
     cg_tensor *tensor = &problem->tensors[slot];
     const char *name = cg_slot_name(slot);
@@ -145,6 +174,7 @@ static clgemm_status resolve_block(clgemm_problem *problem, int slot, int dim) {
         return CG_INVALID("%s has blocks of %" PRId64 " in dimension %d; outside the rows and "
                           "columns of a gemm, a block is 1 or the whole dimension",
                           name, block, dim);
+    if (tensor->block[dim] == 0) CG_TRY(check_only_reading(slot, dim, covered, count));
     tensor->block[dim] = block;
     return CLGEMM_SUCCESS;
 }

@@ -34,6 +34,17 @@ class Conv(ProgramTest):
         dx = self.compute("conv pass=data size=6", dy=dy, w=w)
         self.assert_close(dx, square(6, 3).data(dy[None], w)[0])
 
+    def test_output_padding_below_the_dilation(self) -> None:
+        dy, w = np.array([[[1, 2]]], np.float32), np.array([[[1, 10]]], np.float32)
+        dx = self.compute("conv pass=data dilation=2 size=5", dy=dy, w=w)
+        np.testing.assert_array_equal(dx, [[[1, 2, 10, 20, 0]]])
+        conv = Convolution((12, 9), (2, 3), (2, 1), (1, 0), (1, 1), (3, 3))
+        dy, w = self.normal(2, 4, *conv.output_size()), self.normal(4, 3, *conv.filter)
+        dy[:, :, -1:] = dy[:, :, :, -2:] = 0
+        for words in ("layout=nhwc --guard", "math=atomic"):
+            words = f"{conv.words()} pass=data size={joined(conv.size)} {words}"
+            self.assert_close(self.compute(words, dy=dy[:, :, :-1, :-2], w=w), conv.data(dy, w))
+
     def test_int8_pads_with_zero_after_dequantising(self) -> None:
         x, w = self.whole(0, 255, 1, 3, 4, 4), self.whole(-128, 127, 4, 3, 3, 3)
         zero, scales = np.array(131), self.normal(4)

@@ -76,6 +76,23 @@ class Gemm(ProgramTest):
             b[2, 3] = value
             self.refuses(FAILURE, message, f"gemm a=a.npy b_type={name}", b=b)
 
+    def test_scales_that_fit_two_sizes_of_group(self) -> None:
+        a, b, scales = self.normal(2, 960), self.normal(960, 3), self.normal(8, 3)
+        message = "blocks of 128 with a short last one; give its block, with b_block="
+        self.refuses(FAILURE, message, "gemm", a=a, b=b, b_scale=scales)
+
+    def test_whole_results_past_the_bits_of_f64(self) -> None:
+        a, b = np.array([[2**31 + 1]]), np.array([[2**25 + 1]])
+        self.refuses(FAILURE, "d would not be exact", "gemm", a=a, b=b)
+        self.refuses(FAILURE, "y would not be exact", "conv", x=a[None], w=b[None])
+        self.refuses(FAILURE, "not be exact", "gemm post=mul", a=a, b=a // a, post0=b)
+        self.refuses(FAILURE, "not be exact", f"gemm alpha={2**25 + 1}", a=a, b=a // a)
+        # The result is small, but its terms are not.
+        a, b = np.array([2**31 + 1, -(2**31)]), np.array([2**25 + 1, 2**25 + 1])
+        self.refuses(FAILURE, "not be exact", "gemm d_type=s32", a=a, b=b)
+        a = np.full(3, 2**52 + 1)
+        self.refuses(FAILURE, "a_sums would not be exact", "gemm a_sums=s.npy", a=a, b=0 * a)
+
     def test_raw_bits_need_a_name(self) -> None:
         self.refuses(FAILURE, "b_type=bf16", "gemm a=a.npy", b=np.zeros((6, 5), "V2"))
 

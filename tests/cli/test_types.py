@@ -42,6 +42,17 @@ class Types(ProgramTest):
             self.compute("gemm post=mul", a=a, b=b, post0=gate), a @ b * gate
         )
 
+    def test_large_integers_that_never_meet_are_exact(self) -> None:
+        a, b = np.array([[2**40 + 1, 3]]), np.array([[5], [2**40 + 1]])
+        self.assertEqual(int(self.compute("gemm", a=a, b=b)[0, 0]), 8 * (2**40 + 1))
+        rounded = self.compute("gemm d_type=f64", a=a, b=b[::-1])
+        self.assert_close(rounded, a.astype(np.float64) @ b[::-1], np.float64)
+
+    def test_a_scale_too_small_for_f32_is_kept(self) -> None:
+        a = np.full((2, 2), 1e15, np.float32)
+        got = self.compute("gemm", a=a, b=a, a_scale=np.array(1e-50))
+        self.assert_close(got, np.full((2, 2), 2e-20))
+
     def test_integers_give_floats_where_a_fraction_can_arise(self) -> None:
         a, b = self.whole(-9, 9, 5, 7), self.whole(-9, 9, 7, 3)
         self.assert_close(self.compute("gemm alpha=0.25", a=a, b=b), a @ b / 4)

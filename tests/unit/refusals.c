@@ -15,7 +15,20 @@ static const struct {
     {"gemv m=1", {"gemv", "gemm"}},
     {"gemm m=2 n=2", {"k=", "missing"}},
     {GEMM "tpye=f16", {"tpye", "type"}},
-    {GEMM "type=f17", {"f17"}},
+    {GEMM "b_scal=col", {"the nearest is 'b_scale'"}},
+    {GEMM "post=gleu", {"the nearest is 'gelu'"}},
+    {GEMM "type=flaot16", {"the nearest is 'float16'"}},
+    // These are no slips of the fingers, and the nearest name means something else.
+    {GEMM "b_type=u2", {"'u2'; the choices are f32, f64,", "u4, s32"}},
+    {GEMM "b_type=e8m0", {"the choices are"}},
+    {GEMM "b_type=e3m4", {"the choices are"}},
+    {GEMM "type=c64", {"the choices are"}},
+    {GEMM "type=tf32", {"the choices are"}},
+    {GEMM "type=uint32", {"the choices are"}},
+    {GEMM "type=float8_e4m3fnuz", {"the choices are"}},
+    {GEMM "post=selu", {"the choices are relu,"}},
+    {GEMM "post=elu", {"the choices are"}},
+    {GEMM "post16_type=f16", {"the choices are m, n, k,"}},
     {GEMM "f16", {"'f16'", "name=value"}},
     {GEMM "stride=2", {"stride"}},
     {GEMM "trans=nx", {"nx"}},
@@ -36,6 +49,7 @@ static const struct {
     {GEMM "b_shape=41x30", {"b has", "41", "40"}},
     {GEMM "batch=3 a_batch=2", {"a has", "2", "3"}},
     {GEMM "a_strides=1", {"a_strides", "1 value", "2 dim"}},
+    {GEMM "a_strides=-40x1", {"a:", "stride", "-40"}},
     {GEMM "d_strides=29x1", {"d overlaps itself", "29", "30"}},
     {GEMM "a_align=24", {"a:", "24"}},
     // Types, quantisation and post-ops
@@ -46,6 +60,8 @@ static const struct {
     {GEMM "bias=col bias_shape=31", {"bias", "31", "30"}},
     {GEMM "b_scale_shape=3x30", {"b_scale", "3 values", "40"}},
     {GEMM "b_scale=16x1 b_scale_shape=2x30", {"b_scale", "16", "need 3"}},
+    {GEMM "k=960 b_scale_shape=8x30", {"b_scale", "blocks of 120", "blocks of 128"}},
+    {GEMM "m=96 a_zero_shape=2x1", {"a_zero", "blocks of 48", "blocks of 64"}},
     {GEMM "b_zero=0x1", {"b_zero", "0"}},
     {GEMM "batch=4 a_scale=2x1x1", {"a_scale", "blocks of 2"}},
     {GEMM "d_packed=yes", {"d:", "packed"}},
@@ -67,6 +83,8 @@ static const struct {
     {CONV "filter=3x3x3", {"filter has 3", "size has 2"}},
     {CONV "size=2x2x2x2", {"size", "at most 3"}},
     {CONV "d_shape=1x6x3x5", {"d has", "5", "6"}},
+    {CONV "pass=data dilation=2 a_shape=1x6x1x3", {"a has", "3", "5"}},
+    {CONV "dilation=2 d_shape=1x6x1x4", {"d has", "4", "5"}}, // only dx takes output padding
     {CONV "b_shape=6x3x3x2", {"b has", "3", "4"}},
     {CONV "bias=row", {"bias", "channel"}},
     {CONV "a_scale=full", {"a_scale", "spatial"}},
@@ -113,6 +131,41 @@ START_TEST(a_setter_that_fails_changes_nothing) {
 }
 END_TEST
 
+static const char *const good[] = {
+    GEMM "m=1 a_strides=-1x1 d_strides=-30x1",
+    GEMM "k=0 a_strides=-1x-1",
+    GEMM "k=960 b_scale=120x1",
+    GEMM "k=960 b_scale=128x1",
+    GEMM "k=960 b_scale_shape=15x30",
+    GEMM "k=960 b_scale_shape=10x30", // no power of two gives ten
+    CONV "pass=data dilation=2 a_shape=1x6x1x4",
+};
+
+START_TEST(what_is_nearly_bad_is_accepted_and_printed) {
+    clgemm_problem *problem = parse(good[_i]);
+    words printed;
+    words again;
+    ASSERT_OK(clgemm_problem_text(problem, printed.text, sizeof printed.text, NULL));
+    clgemm_problem_destroy(problem);
+    problem = parse(printed.text);
+    ASSERT_OK(clgemm_problem_text(problem, again.text, sizeof again.text, NULL));
+    ck_assert_str_eq(again.text, printed.text);
+    clgemm_problem_destroy(problem);
+}
+END_TEST
+
+START_TEST(an_unused_stride_may_be_anything) {
+    static const int64_t unused[] = {-1, INT64_MIN, INT64_MAX};
+    clgemm_problem *p = parse(GEMM "m=1");
+    int64_t strides[CLGEMM_MAX_RANK] = {unused[_i], 1};
+    ASSERT_OK(clgemm_problem_set_tensor(p, CLGEMM_A, CLGEMM_F32, 2, (int64_t[]){1, 40}, strides));
+    ASSERT_OK(clgemm_problem_get_tensor(p, CLGEMM_A, NULL, NULL, NULL, strides));
+    ck_assert_int_eq(strides[0], 0);
+    ck_assert_int_eq(strides[1], 1);
+    clgemm_problem_destroy(p);
+}
+END_TEST
+
 START_TEST(a_missing_tensor_is_named) {
     clgemm_problem *p = parse(GEMM "post=add:col");
     ASSERT_OK(clgemm_problem_set_tensor(p, CLGEMM_POST_OPERAND, CLGEMM_NO_TYPE, 0, NULL, NULL));
@@ -130,6 +183,8 @@ Suite *test_suite(void) {
     TCase *all = test_case(suite, "all");
     tcase_add_loop_test(all, bad_text, 0, LENGTH(bad));
     tcase_add_test(all, a_setter_that_fails_changes_nothing);
+    tcase_add_loop_test(all, what_is_nearly_bad_is_accepted_and_printed, 0, LENGTH(good));
+    tcase_add_loop_test(all, an_unused_stride_may_be_anything, 0, 3);
     tcase_add_test(all, a_missing_tensor_is_named);
     return suite;
 }

@@ -124,7 +124,8 @@ static tool_status run_plan(const tool_session *session, const clgemm_problem *p
 
 // A kernel that does not compile has the same status, but that is a failure.
 static bool is_refusal(clgemm_status status) {
-    return status == CLGEMM_BUILD_FAILED && strstr(clgemm_last_error(), "failed its self-check");
+    return status == CLGEMM_BUILD_FAILED &&
+           strstr(clgemm_last_error(), "is not trusted with driver");
 }
 
 static size_outcome run_size(const tool_session *session, const char *text) {

@@ -24,15 +24,6 @@ static const char *name_of(const tool_buffers *buffers, int slot) {
     return clgemm_role_name(buffers->model->tensors[slot].role);
 }
 
-static tool_status allocate(const tool_buffers *buffers, const char *name, size_t bytes,
-                            cl_mem *buffer) {
-    cl_int code = CL_SUCCESS;
-    *buffer = clCreateBuffer(buffers->session->cl, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    if (code != CL_INVALID_BUFFER_SIZE) return tool_opencl(code, "clCreateBuffer");
-    return TOOL_FAIL("%s needs %zu bytes, but the device's largest buffer has %" PRIu64, name,
-                     bytes, (uint64_t)buffers->session->device.max_buffer_bytes);
-}
-
 static tool_status poison(const tool_buffers *buffers, cl_mem buffer, size_t bytes) {
     const uint32_t word = POISON * 0x01010101U;
     return tool_opencl(clEnqueueFillBuffer(buffers->session->queue, buffer, &word, sizeof word, 0,
@@ -119,7 +110,8 @@ static tool_status create_tensor(tool_buffers *buffers, int slot) {
         buffers->offsets[slot] =
             tensor->alignment + (tensor->alignment < GUARD_BYTES ? GUARD_BYTES : 0);
     size_t bytes = buffer_bytes(buffers, slot);
-    TOOL_TRY(allocate(buffers, name_of(buffers, slot), bytes, &buffers->tensors[slot]));
+    TOOL_TRY(tool_session_allocate(buffers->session, name_of(buffers, slot), bytes,
+                                   &buffers->tensors[slot]));
     if (tool_is_output(slot) || !tensor->bytes)
         return poison(buffers, buffers->tensors[slot], bytes);
     return (buffers->guarded ? upload_guarded : upload_plain)(buffers, slot);
@@ -128,7 +120,8 @@ static tool_status create_tensor(tool_buffers *buffers, int slot) {
 static tool_status run_pack(tool_buffers *buffers, clgemm_role role, const clgemm_plan *plan,
                             size_t bytes) {
     bytes = padded(buffers, bytes);
-    TOOL_TRY(allocate(buffers, "a packed operand", bytes, &buffers->packed[role]));
+    TOOL_TRY(
+        tool_session_allocate(buffers->session, "a packed operand", bytes, &buffers->packed[role]));
     TOOL_TRY(poison(buffers, buffers->packed[role], bytes));
     TOOL_TRY(tool_buffers_prepare(buffers, plan));
     clgemm_arg args[] = {
@@ -149,10 +142,23 @@ static tool_status pack(tool_buffers *buffers, clgemm_role role) {
     return status;
 }
 
+tool_status tool_buffers_require_room(const tool_session *session, const tool_model *model) {
+    uint64_t left = session->device.memory_bytes;
+    for (int slot = 0; slot < TOOL_SLOTS && session->device.memory_bytes; slot++) {
+        const tool_tensor *tensor = &model->tensors[slot];
+        if (tensor->bytes > left)
+            return TOOL_FAIL("%s needs %zu bytes, but the device's memory has %" PRIu64
+                             " left for it",
+                             clgemm_role_name(tensor->role), tensor->bytes, left);
+        left -= tensor->bytes;
+    }
+    return TOOL_OK;
+}
+
 tool_status tool_buffers_create(const tool_session *session, const tool_model *model, bool guarded,
                                 tool_buffers *buffers) {
     *buffers = (tool_buffers){.session = session, .model = model, .guarded = guarded};
-    tool_status status = TOOL_OK;
+    tool_status status = tool_buffers_require_room(session, model);
     for (int slot = 0; slot < TOOL_SLOTS && status == TOOL_OK; slot++)
         if (model->tensors[slot].type) status = create_tensor(buffers, slot);
     for (int input = CLGEMM_A; input <= CLGEMM_B && status == TOOL_OK; input++)
@@ -183,7 +189,9 @@ tool_status tool_buffers_prepare(tool_buffers *buffers, const clgemm_plan *plan)
     if (needed > buffers->workspace_bytes || buffers->guarded) {
         release(&buffers->workspace);
         buffers->workspace_bytes = 0;
-        if (needed) TOOL_TRY(allocate(buffers, "the workspace", bytes, &buffers->workspace));
+        if (needed)
+            TOOL_TRY(tool_session_allocate(buffers->session, "the workspace", bytes,
+                                           &buffers->workspace));
         buffers->workspace_bytes = needed;
     }
     return needed ? poison(buffers, buffers->workspace, bytes) : TOOL_OK;

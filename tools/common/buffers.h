@@ -16,6 +16,8 @@ typedef struct {
     size_t workspace_bytes;
 } tool_buffers;
 
+// Fails if the tensors are more than the device's memory. It allocates nothing.
+tool_status tool_buffers_require_room(const tool_session *session, const tool_model *model);
 // Uploads the inputs, packs those that are bound packed, and fills the outputs with NaN. `guarded`
 // also puts NaN around every tensor and between its lines, and binds each at the least alignment
 // that the problem promises; that takes time in proportion to the sizes. A failure leaves nothing

@@ -1,5 +1,6 @@
 #include "common/session.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,4 +142,17 @@ void tool_session_close(tool_session *session) {
     if (session->queue) clReleaseCommandQueue(session->queue);
     if (session->cl) clReleaseContext(session->cl);
     *session = (tool_session){0};
+}
+
+tool_status tool_session_allocate(const tool_session *session, const char *name, size_t bytes,
+                                  cl_mem *buffer) {
+    // PoCL otherwise allocates at first use, and aborts if it cannot.
+    cl_mem_flags at_once = session->device.type & CL_DEVICE_TYPE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0;
+    cl_int code = CL_SUCCESS;
+    *buffer = clCreateBuffer(session->cl, CL_MEM_READ_WRITE | at_once, bytes, NULL, &code);
+    if (code == CL_INVALID_BUFFER_SIZE)
+        return TOOL_FAIL("%s needs %zu bytes, but the device's largest buffer has %" PRIu64, name,
+                         bytes, (uint64_t)session->device.max_buffer_bytes);
+    if (tool_opencl(code, "clCreateBuffer") == TOOL_OK) return TOOL_OK;
+    return TOOL_FAIL("%s needs %zu bytes, but %s", name, bytes, tool_error());
 }

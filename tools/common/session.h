@@ -31,5 +31,8 @@ typedef struct {
 // Follows --device or --profile. After a failure there is nothing to close.
 tool_status tool_session_open(const tool_arguments *arguments, tool_session *session);
 void tool_session_close(tool_session *session);
+// A buffer on the device. `name` says what it is for, if memory runs out.
+tool_status tool_session_allocate(const tool_session *session, const char *name, size_t bytes,
+                                  cl_mem *buffer);
 
 #endif

@@ -11,11 +11,8 @@ static bool opencl_ok(cl_int code, const char *action) {
 }
 
 static void *opencl_allocate(const tool_session *session, size_t bytes) {
-    cl_int code = CL_SUCCESS;
-    cl_mem buffer = clCreateBuffer(session->cl, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    if (!buffer)
-        tool_set_error("the device has no buffer of %zu bytes (OpenCL error %d)", bytes, code);
-    return buffer;
+    cl_mem buffer = NULL;
+    return tool_session_allocate(session, "a buffer", bytes, &buffer) == TOOL_OK ? buffer : NULL;
 }
 
 static void opencl_release(void *buffer) { clReleaseMemObject(buffer); }

@@ -31,6 +31,21 @@ static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
     return status;
 }
 
+// With output padding, dy is shorter than the words say. If the library refuses the array's sizes,
+// the draft keeps its own, and check_draft() reports them.
+static void adopt_size_of_dy(const run_request *request, clgemm_problem *problem) {
+    const tool_shape *dy = &request->operands[CLGEMM_A].shape;
+    tool_shape usual;
+    clgemm_type type = CLGEMM_NO_TYPE;
+    if (clgemm_problem_get_tensor(problem, CLGEMM_A, &type, &usual.rank, usual.sizes,
+                                  usual.strides) ||
+        dy->rank != usual.rank)
+        return;
+    clgemm_problem_set_tensor(problem, CLGEMM_A, type, dy->rank, dy->sizes, usual.strides);
+    if (clgemm_problem_validate(problem) != CLGEMM_SUCCESS)
+        clgemm_problem_set_tensor(problem, CLGEMM_A, type, usual.rank, usual.sizes, usual.strides);
+}
+
 static bool has_quantiser(const run_request *request, int owner) {
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_D_ZERO; slot++)
         if (request->operands[slot].path && run_owner_of(slot) == owner) return true;
@@ -106,7 +121,11 @@ static tool_status set_tensors(run_request *request, const tool_model *draft,
                 (request->operation == CLGEMM_GEMM ? run_saved_gemm_shape
                                                    : run_saved_conv_shape)(request, draft, slot);
     }
-    return tool_library(clgemm_problem_validate(problem));
+    tool_status status = tool_library(clgemm_problem_validate(problem));
+    // That message starts with the name of a scale or zero point, and so of its owner.
+    if (status != TOOL_OK && request->operation == CLGEMM_GEMM && strstr(tool_error(), "its block"))
+        tool_set_error("%s, with %c_block=ROWSxCOLUMNS", tool_error(), *tool_error());
+    return status;
 }
 
 // Adds the files and their shapes to the error.
@@ -123,6 +142,8 @@ static void list_arrays(const run_request *request) {
 tool_status run_make_problem(run_request *request, clgemm_problem **problem) {
     tool_model draft;
     tool_status status = parse_draft(request, problem);
+    if (status == TOOL_OK && request->operation == CLGEMM_CONV_DATA)
+        adopt_size_of_dy(request, *problem);
     if (status == TOOL_OK) status = tool_model_describe(*problem, &draft);
     if (status == TOOL_OK) status = check_draft(request, &draft);
     if (status == TOOL_OK) TOOL_TRY(run_choose_types(request, &draft));

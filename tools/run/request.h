@@ -14,6 +14,7 @@ typedef struct {
     tool_array array;  // of an input, as saved
     tool_shape shape;  // of an input, in the library's order of dimensions; of an output, as saved
     const char *block; // of A, B or D: the block of its scales and zero points, if it is given
+    bool may_be_inexact; // of an output of whole numbers: the inputs' ranges allow it to pass 2^53
 } run_operand;
 
 typedef struct {
@@ -35,6 +36,13 @@ void run_request_free(run_request *request);
 tool_status run_make_problem(run_request *request, clgemm_problem **problem);
 // Gives every operand its type. `draft` has the problem's scalars and post-ops.
 tool_status run_choose_types(run_request *request, const tool_model *draft);
+
+#define RUN_EXACT_BELOW 0x1p53
+bool run_multiplies(clgemm_post_op op);
+// A bound on a whole number's magnitude after a post-op, from those before it and of its operand.
+double run_bound_after(clgemm_post_op op, double bound, double operand);
+// Fails unless every element of the output is sure to be exact. `model` has its inputs' values.
+tool_status run_require_exact(const run_operand *operand, const tool_model *model, int slot);
 
 // Makes an input's array the contents of its tensor, and counts the values that were rounded.
 tool_status run_load(const run_operand *operand, tool_tensor *tensor, int rank, int64_t *rounded);

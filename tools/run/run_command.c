@@ -93,16 +93,17 @@ static tool_status use_plan(const runner *r, tool_buffers *buffers, const clgemm
     return TOOL_OK;
 }
 
-// Buffers come first, so that a problem too large for the device fails before anything compiles.
+// The plan comes before the buffers, since a compiler that runs out of memory aborts.
 static tool_status run_model(const runner *r, const tool_model *model) {
-    tool_buffers buffers;
+    tool_buffers buffers = {0};
     clgemm_plan *plan = NULL;
     TOOL_TRY(print_problem(r, model->problem));
-    TOOL_TRY(tool_buffers_create(&r->session, model, r->guards, &buffers));
+    TOOL_TRY(tool_buffers_require_room(&r->session, model));
     tool_progress("planning; a new kernel takes some seconds to compile");
     tool_status status =
         tool_library(clgemm_plan_create(r->session.context, model->problem, NULL, &plan));
     tool_progress_clear();
+    if (status == TOOL_OK) status = tool_buffers_create(&r->session, model, r->guards, &buffers);
     if (status == TOOL_OK) status = use_plan(r, &buffers, plan);
     clgemm_plan_destroy(plan);
     tool_buffers_free(&buffers);
@@ -136,7 +137,7 @@ static tool_status decode_for_reference(tool_tensor *tensor) {
         clgemm_decode(tensor->type, tensor->pattern, 0, tensor->period, tensor->values));
 }
 
-static tool_status load_inputs(run_request *request, tool_model *model, bool checks) {
+static tool_status load_inputs(run_request *request, tool_model *model, bool decodes) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         run_operand *operand = &request->operands[slot];
         int64_t rounded = 0;
@@ -144,7 +145,7 @@ static tool_status load_inputs(run_request *request, tool_model *model, bool che
         tool_progress("reading %s", operand->path);
         TOOL_TRY(run_load(operand, &model->tensors[slot], model->rank, &rounded));
         tool_text_free(&operand->file);
-        if (checks) TOOL_TRY(decode_for_reference(&model->tensors[slot]));
+        if (decodes) TOOL_TRY(decode_for_reference(&model->tensors[slot]));
         tool_progress_clear();
         if (rounded)
             printf("rounded  %" PRId64 " of the %" PRId64 " values in %s, to %s\n", rounded,
@@ -154,6 +155,12 @@ static tool_status load_inputs(run_request *request, tool_model *model, bool che
     return TOOL_OK;
 }
 
+static bool may_be_inexact(const run_request *request) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (request->operands[slot].may_be_inexact) return true;
+    return false;
+}
+
 static tool_status run_arrays(const tool_arguments *arguments, runner *r) {
     run_request request;
     clgemm_problem *problem = NULL;
@@ -161,7 +168,11 @@ static tool_status run_arrays(const tool_arguments *arguments, runner *r) {
     tool_status status = run_request_read(arguments, &request);
     if (status == TOOL_OK) status = run_make_problem(&request, &problem);
     if (status == TOOL_OK) status = tool_model_describe(problem, &model);
-    if (status == TOOL_OK) status = load_inputs(&request, &model, r->checks);
+    if (status == TOOL_OK)
+        status = load_inputs(&request, &model, r->checks || may_be_inexact(&request));
+    for (int slot = 0; slot < TOOL_SLOTS && status == TOOL_OK; slot++)
+        if (request.operands[slot].may_be_inexact)
+            status = run_require_exact(&request.operands[slot], &model, slot);
     if (status == TOOL_OK) status = tool_session_open(arguments, &r->session);
     r->request = &request;
     if (status == TOOL_OK) status = run_model(r, &model);

@@ -44,7 +44,7 @@ static bool next_line(walk *w) {
 static const char *objection(const tool_array *array, clgemm_type type, double value,
                              double stored) {
     const tool_type_facts *facts = tool_facts_of(type);
-    if (array->kind != TOOL_FLOAT && fabs(value) >= 0x1p53) return "is too large for";
+    if (array->kind != TOOL_FLOAT && fabs(value) >= RUN_EXACT_BELOW) return "is too large for";
     if (stored == value || (isnan(stored) && isnan(value))) return NULL;
     if (facts->is_integer && value != floor(value)) return "is no whole number, and not a value of";
     if (facts->is_integer || !isfinite(value) || isinf(stored)) return "is outside the range of";

@@ -44,11 +44,26 @@ static clgemm_type type_of_factor(const run_request *request, int input) {
     return first_to_hold(array, types, request->operands[!input].array.kind == TOOL_FLOAT ? 3 : 2);
 }
 
-// Unless A, B or D is f64, the arithmetic is f32 and the device need not have f64.
+static bool is_scale(int slot) {
+    return slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE;
+}
+
+static bool leaves_range_of_f32(const tool_array *array) {
+    for (int64_t i = tool_array_elements(array) - 1; i >= 0; i--) {
+        double value = tool_array_value(array, i);
+        if (isnormal(value) && !isnormal((float)value)) return true;
+    }
+    return false;
+}
+
+// Unless A, B or D is f64, the arithmetic is f32 and the device need not have f64. But a scale that
+// f32 would flush to zero must stay as it is.
 static clgemm_type type_of_lesser(const tool_array *array, int slot, bool is_double) {
     static const clgemm_type types[] = {CLGEMM_S8, CLGEMM_U8, CLGEMM_S32};
     clgemm_type own = tool_array_type(array);
-    if (own) return own == CLGEMM_F64 && !is_double ? CLGEMM_F32 : own;
+    if (own == CLGEMM_F64 && !is_double && !(is_scale(slot) && leaves_range_of_f32(array)))
+        return CLGEMM_F32;
+    if (own) return own;
     return run_is_quantiser(slot) ? first_to_hold(array, types, 3)
                                   : first_to_hold(array, types + 2, 1);
 }
@@ -57,7 +72,7 @@ static clgemm_type type_of_lesser(const tool_array *array, int slot, bool is_dou
 static bool brings_fractions(const run_request *request, int slot) {
     const run_operand *operand = &request->operands[slot];
     if (!operand->path || tool_is_output(slot)) return false;
-    if (slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE) return true;
+    if (is_scale(slot)) return true;
     return operand->type ? !is_integer(operand->type) : operand->array.kind == TOOL_FLOAT;
 }
 
@@ -91,15 +106,12 @@ static double largest_result(const run_request *request, const tool_model *draft
                        largest_factor(request, CLGEMM_A) * largest_factor(request, CLGEMM_B) +
                    fabs(draft->beta) * largest_in(request, CLGEMM_C) +
                    largest_in(request, CLGEMM_BIAS);
-    for (int i = 0; i < draft->post_count; i++) {
-        // Products in the chain are formed in floating point, so they too need f64 to be exact.
-        if (draft->post[i].op == CLGEMM_MUL || draft->post[i].op == CLGEMM_PRELU) return HUGE_VAL;
-        bound += largest_in(request, TOOL_POST_SLOT + i);
-    }
+    for (int i = 0; i < draft->post_count; i++)
+        bound = run_bound_after(draft->post[i].op, bound, largest_in(request, TOOL_POST_SLOT + i));
     return bound + largest_in(request, CLGEMM_D_ZERO);
 }
 
-// s32 would wrap or saturate where NumPy's int64 does not.
+// s32 would saturate where NumPy's int64 does not.
 static clgemm_type type_of_whole(double bound) {
     return bound <= INT32_MAX ? CLGEMM_S32 : CLGEMM_F64;
 }
@@ -116,19 +128,52 @@ static clgemm_type type_of_result(const run_request *request, const tool_model *
         if (counts && clgemm_type_bits(type) > clgemm_type_bits(widest)) widest = type;
     }
     if (widest) return widest;
-    return result_is_whole(request, draft) ? type_of_whole(largest_result(request, draft))
-                                           : CLGEMM_F32;
+    if (!result_is_whole(request, draft)) return CLGEMM_F32;
+    // Products in the chain are formed in floating point, so they too need f64 to be exact.
+    for (int i = 0; i < draft->post_count; i++)
+        if (run_multiplies(draft->post[i].op)) return CLGEMM_F64;
+    return type_of_whole(largest_result(request, draft));
+}
+
+static bool sums_are_whole(const run_request *request, int owner) {
+    bool is_whole = !brings_fractions(request, owner);
+    for (int other = CLGEMM_A_SCALE; other <= CLGEMM_B_ZERO; other++)
+        is_whole &= run_owner_of(other) != owner || !brings_fractions(request, other);
+    return is_whole;
+}
+
+static double largest_sum(const run_request *request, const tool_model *draft, int owner) {
+    return (double)tool_model_depth(draft) * largest_factor(request, owner);
 }
 
 static clgemm_type type_of_sums(const run_request *request, const tool_model *draft, int slot) {
     int owner = run_owner_of(slot);
-    bool is_whole = !brings_fractions(request, owner);
-    for (int other = CLGEMM_A_SCALE; other <= CLGEMM_B_ZERO; other++)
-        is_whole &= run_owner_of(other) != owner || !brings_fractions(request, other);
-    if (is_whole)
-        return type_of_whole((double)tool_model_depth(draft) * largest_factor(request, owner));
+    if (sums_are_whole(request, owner)) return type_of_whole(largest_sum(request, draft, owner));
+    if (request->operands[owner].type == CLGEMM_F64) return CLGEMM_F64;
     clgemm_type result = request->operands[CLGEMM_D].type;
     return is_wide_float(result) ? result : CLGEMM_F32;
+}
+
+// It sees only the types that the user named. Naming a float asks for a rounded result.
+static bool may_be_inexact(const run_request *request, const tool_model *draft, int slot) {
+    clgemm_type named = request->operands[slot].type;
+    int owner = run_owner_of(slot);
+    if (!draft->tensors[slot].type || (named && !is_integer(named))) return false;
+    if (slot == CLGEMM_D)
+        return result_is_whole(request, draft) && largest_result(request, draft) >= RUN_EXACT_BELOW;
+    return sums_are_whole(request, owner) && largest_sum(request, draft, owner) >= RUN_EXACT_BELOW;
+}
+
+// The library's own integer arithmetic is exact however large its sums grow, and then saturates.
+static bool stays_in_integers(const run_request *request, const tool_model *draft, int output) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        const run_operand *operand = &request->operands[slot];
+        bool counts = slot == output || (operand->path && !tool_is_output(slot));
+        if (counts && !is_integer(operand->type)) return false;
+    }
+    for (int i = 0; output == CLGEMM_D && i < draft->post_count; i++)
+        if (run_multiplies(draft->post[i].op)) return false;
+    return true;
 }
 
 static tool_status check_raw(const run_operand *operand) {
@@ -145,6 +190,9 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
         if (!operands[slot].type && slot <= CLGEMM_B) operands[slot].type = request->type;
         TOOL_TRY(check_raw(&operands[slot]));
     }
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        operands[slot].may_be_inexact =
+            tool_is_output(slot) && may_be_inexact(request, draft, slot);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (!operands[input].type) operands[input].type = type_of_factor(request, input);
     if (!operands[CLGEMM_D].type) operands[CLGEMM_D].type = type_of_result(request, draft);
@@ -156,5 +204,7 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
         operand->type = tool_is_output(slot) ? type_of_sums(request, draft, slot)
                                              : type_of_lesser(&operand->array, slot, is_double);
     }
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (stays_in_integers(request, draft, slot)) operands[slot].may_be_inexact = false;
     return TOOL_OK;
 }
