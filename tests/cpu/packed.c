@@ -1,26 +1,19 @@
 /* The paths of the loop for CPU devices that depend on the vector width, the layout or an edge.
- * A recipe sets the width, so that one processor tests those of all. Other devices run nothing. */
+ * A recipe sets the width, so that one processor tests those of all. */
 #include "kernels/trial.h"
-#include "support/device.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     const char *problem, *recipe;
 } forced;
 
-static bool device_is_cpu(void) {
-    cl_device_type type = 0;
-    ASSERT_CL(clGetDeviceInfo(test_device_id(), CL_DEVICE_TYPE, sizeof type, &type, NULL));
-    return type & CL_DEVICE_TYPE_CPU;
-}
-
 static const char *const widths[] = {"lanes=16", "lanes=8", "lanes=4"};
 
 /* Every smaller register tile, and k that ends inside a turn of the loop and inside a block. */
 START_TEST(every_edge_of_a_panel) {
-    if (!device_is_cpu()) return;
     char recipe[TEXT_BYTES];
     snprintf(recipe, sizeof recipe, "entry=cpu-panels swap=no split=1 %s", widths[_i]);
     for (int rows = 7; rows <= 12; rows++) {
@@ -44,7 +37,6 @@ static const forced images[] = {
 
 /* Rows of pixels from shorter than a vector's segments allow to longer than a vector. */
 START_TEST(every_width_of_an_image) {
-    if (!device_is_cpu()) return;
     for (int width = 7; width < 40; width += 4) {
         trial *t = trial_create("conv batch=2 size=5x%d %s", width, images[_i].problem);
         trial_check(t, images[_i].recipe);
@@ -76,14 +68,11 @@ static const forced paths[] = {
     {"gemm m=50 n=77 k=300", "entry=cpu-panels swap=no warps=3x8"},
     {"gemm m=50 n=77 k=300 trans=tn", "entry=cpu-panels swap=no warps=14x1"}};
 
-START_TEST(a_rare_path) {
-    if (device_is_cpu()) check_problem(paths[_i].problem, paths[_i].recipe);
-}
+START_TEST(a_rare_path) { check_problem(paths[_i].problem, paths[_i].recipe); }
 END_TEST
 
 /* The lanes past the end of k are zero in both inputs, so they make no NaN of an infinity. */
 START_TEST(infinity_at_the_end_of_k) {
-    if (!device_is_cpu()) return;
     trial *t = trial_create("gemm m=3 n=5 k=21 trans=tt");
     tensor_fill(&t->of[CLGEMM_A], (double)INFINITY);
     tensor_fill(&t->of[CLGEMM_B], 1);
@@ -98,7 +87,6 @@ START_TEST(f64_sums_are_not_added_atomically) {
     static const char *const problems[] = {"gemm m=9 n=9 k=999",
                                            "conv pass=data in=3 out=4 size=9x9 filter=3x3"};
     const char *recipe = "loop=packed split=3 finish=atomic";
-    if (!device_is_cpu()) return;
     trial *narrow = trial_create("%s math=atomic", problems[_i]);
     trial *wide = trial_create("%s math=atomic type=f64 d_type=f32", problems[_i]);
     trial_check(narrow, recipe);
@@ -109,6 +97,7 @@ START_TEST(f64_sums_are_not_added_atomically) {
 END_TEST
 
 Suite *test_suite(void) {
+    setenv("CLGEMM_TEST_DEVICE", "cpu", 1); // also where there is a GPU
     Suite *suite = suite_create("cpu");
     TCase *packed = test_case(suite, "packed");
     tcase_add_loop_test(packed, every_edge_of_a_panel, 0, LENGTH(widths));

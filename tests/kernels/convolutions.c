@@ -63,7 +63,9 @@ START_TEST(strips_end_with_the_image) {
     static const char *const filters[] = {"slide-last-4", "slide-last-7", "slide-first", NULL};
     static const char *const gradients[] = {"slide-deep-last", "slide-deep-first", NULL};
     ck_assert_int_gt(check_strips(sliding[_i], "forward", filters), 0);
-    check_strips(sliding[_i], "data", filters);
+    // The phases of these strided data passes have windows that do not overlap.
+    bool is_strided = strstr(sliding[_i], "stride=") != NULL;
+    ck_assert_int_eq(check_strips(sliding[_i], "data", filters) > 0, !is_strided);
     ck_assert_int_gt(check_strips(sliding[_i], "weights", gradients), 0);
 }
 END_TEST
