@@ -35,6 +35,24 @@ function(clgemm_add_test name)
   set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 1800)
 endfunction()
 
+# clgemm_add_python_test(name python folder unittest_name...)
+#
+# A run that skipped any of its cases shows as skipped.
+function(clgemm_add_python_test name python folder)
+  add_test(NAME ${name} COMMAND ${python} -B -m unittest --verbose ${ARGN} WORKING_DIRECTORY ${folder})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endfunction()
+
+# The first Python on the path need not be the one for which NumPy is installed.
+foreach(candidate python3 /usr/bin/python3)
+  if(NOT CLGEMM_NUMPY_PYTHON)
+    execute_process(COMMAND ${candidate} -c "import numpy, sys; print(sys.executable, end='')"
+      OUTPUT_VARIABLE CLGEMM_NUMPY_PYTHON ERROR_QUIET)
+  endif()
+endforeach()
+
+# The label `full` moves a test from .ci/run to .ci/full. A test's COST is roughly its seconds from
+# cold: the longest start first, so that no core idles at the end.
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   cmake_path(GET folder PARENT_PATH folder)

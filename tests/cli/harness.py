@@ -16,6 +16,8 @@ PROGRAM = os.environ["CLGEMM_PROGRAM"]
 DRIVER = os.environ.get("CLGEMM_TEST_DRIVER")
 LAUNCHER = [str(Path(__file__).parents[1] / "drivers/run.sh"), DRIVER] if DRIVER else []
 COMMAND = [*LAUNCHER, PROGRAM]
+# Mesa 25.0 miscompiles some kernels, so there a plan may take its second choice.
+FALLBACK = [] if DRIVER in ("rusticl25", "rusticl25-gpu") else ["--no-fallback"]
 FAILURE, USAGE = 1, 2
 
 
@@ -57,7 +59,7 @@ class ProgramTest(unittest.TestCase):
         return np.asarray(np.load(self.folder / name))
 
     def compute(self, words: str, **arrays: Array) -> Array:
-        self.clgemm("run", *words.split(), *self.save(**arrays), "--no-fallback", "-o", "out.npy")
+        self.clgemm("run", *words.split(), *self.save(**arrays), *FALLBACK, "-o", "out.npy")
         return self.load("out.npy")
 
     def refuses(self, status: int, message: str, words: str, **arrays: Array) -> None:

@@ -51,6 +51,8 @@ if(CLGEMM_HAS_MALLINFO2)
   clgemm_add_test(host_load SOURCES load.c LIBRARIES host_support LABELS load)
   # It counts page faults, which follow from how glibc's allocator returns memory.
   clgemm_add_test(host_selecting SOURCES selecting.c LIBRARIES host_support LABELS load INTERNAL)
+else()
+  message(WARNING "Memory under load will not be tested: that needs glibc 2.33")
 endif()
 
 add_executable(host_unload unload.c)

@@ -15,28 +15,42 @@ target_link_libraries(test_kernels PRIVATE test_trials)
 # Left to itself, PoCL compiles each kernel a second time for its work-group size.
 set(environment POCL_WORK_GROUP_SPECIALIZATION=0 OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1)
 
-# add_topic_test(name label topic left_out command...)
-function(add_topic_test name label topic left_out)
+# add_topic_test(name labels topics left_out command...)
+function(add_topic_test name labels topics left_out)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 3000 SKIP_RETURN_CODE 77
-    ENVIRONMENT "${environment};CK_INCLUDE_TAGS=${topic};CK_EXCLUDE_TAGS=${left_out}")
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 3000 SKIP_RETURN_CODE 77
+    ENVIRONMENT "${environment};CK_INCLUDE_TAGS=${topics};CK_EXCLUDE_TAGS=${left_out}")
 endfunction()
 
 foreach(topic ${topics})
   if(NOT topic STREQUAL small)
     add_topic_test(${topic} quick ${topic} slow test_kernels)
   endif()
-  add_topic_test(${topic}_slow slow ${topic} quick test_kernels)
+  add_topic_test(${topic}_slow "slow;full" ${topic} quick test_kernels)
+  set_tests_properties(${topic}_slow PROPERTIES COST 100)
 endforeach()
-# The longest start first, so that no core idles at the end.
-set_tests_properties(each_entry each_entry_slow PROPERTIES COST 1000)
+set_tests_properties(each_entry PROPERTIES COST 100)
+set_tests_properties(each_entry_slow features_slow PROPERTIES COST 600)
 
 # On a CPU, these leave the GPU entries to Oclgrind, which compiles them several times as fast.
 set(oclgrind ${PROJECT_SOURCE_DIR}/tests/support/oclgrind.sh)
-foreach(topic features small sums)
-  add_topic_test(oclgrind_${topic} oclgrind ${topic} quick ${oclgrind} $<TARGET_FILE:test_kernels>)
+set(simulated features small sums)
+foreach(topic ${simulated})
+  add_topic_test(oclgrind_${topic} "oclgrind;full" ${topic} quick
+    ${oclgrind} $<TARGET_FILE:test_kernels>)
+  set_tests_properties(oclgrind_${topic} PROPERTIES COST 200)
   set_property(TEST ${topic}_slow APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
 endforeach()
+
+# Every Nth turn of the sweeps above.
+list(JOIN simulated " " simulated)
+add_topic_test(kernels_sample slow slow "${simulated}" test_kernels)
+add_topic_test(features_sample slow "${simulated}" quick test_kernels)
+add_topic_test(oclgrind_sample oclgrind "${simulated}" quick ${oclgrind} $<TARGET_FILE:test_kernels>)
+set_property(TEST kernels_sample features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/17)
+set_property(TEST features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
+set_property(TEST oclgrind_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/7)
+set_tests_properties(kernels_sample features_sample oclgrind_sample PROPERTIES COST 70)
 
 add_executable(test_canary canary.c)
 clgemm_strict(test_canary)
@@ -59,4 +73,4 @@ clgemm_strict(test_onednn)
 target_include_directories(test_onednn SYSTEM PRIVATE ${CLGEMM_TEST_DNNL_INCLUDE_DIR})
 target_link_libraries(test_onednn PRIVATE test_trials ${CLGEMM_TEST_DNNL})
 add_topic_test(onednn quick onednn slow test_onednn)
-add_topic_test(onednn_slow slow onednn quick test_onednn)
+add_topic_test(onednn_slow "slow;full" onednn quick test_onednn)

@@ -28,9 +28,8 @@ target_include_directories(tuning_saboteur SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
 target_link_libraries(tuning_saboteur PRIVATE ${CMAKE_DL_LIBS})
 
 function(add_tuning_test name label)
-  add_test(NAME tuning_${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest --verbose test_${name}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(tuning_${name} PROPERTIES LABELS ${label} TIMEOUT 1800 ENVIRONMENT
+  clgemm_add_python_test(tuning_${name} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR} test_${name})
+  set_tests_properties(tuning_${name} PROPERTIES LABELS "${label}" ENVIRONMENT
     "CLGEMM_PROGRAM=$<TARGET_FILE:clgemm_program>;CLGEMM_SABOTEUR=$<TARGET_FILE:tuning_saboteur>")
 endfunction()
 

@@ -1,0 +1,48 @@
+# The drivers are built for x86-64 Linux, and are fetched on first use.
+if(NOT TARGET clgemm_program OR NOT CMAKE_SYSTEM MATCHES Linux OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+
+# add_driver_tests(driver program suffix labels cost PROBLEMS file CHECK option... CLI unittest_name...)
+function(add_driver_tests driver program suffix labels cost)
+  cmake_parse_arguments(PARSE_ARGV 5 given "" PROBLEMS "CHECK;CLI")
+  set(tests driver_${driver}_check${suffix})
+  add_test(NAME ${tests} COMMAND ./check.sh ${driver} ${program} ${given_PROBLEMS} ${given_CHECK}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  if(CLGEMM_NUMPY_PYTHON)
+    list(APPEND tests driver_${driver}_cli${suffix})
+    clgemm_add_python_test(driver_${driver}_cli${suffix} ${CLGEMM_NUMPY_PYTHON}
+      ${PROJECT_SOURCE_DIR}/tests/cli ${given_CLI})
+  endif()
+  set_tests_properties(${tests} PROPERTIES LABELS "${labels}" COST ${cost} TIMEOUT 1800
+    ENVIRONMENT "CLGEMM_TEST_DRIVER=${driver};CLGEMM_PROGRAM=${program}")
+  if(driver STREQUAL wine)
+    set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED windows)
+  endif()
+endfunction()
+
+# The drivers take turns among the shares of the cases.
+set(share 0)
+foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
+  math(EXPR share "${share} % 4 + 1")
+  set(program $<TARGET_FILE:clgemm_program>)
+  if(driver STREQUAL wine)
+    set(program ${PROJECT_BINARY_DIR}/windows/bin/clgemm.exe)
+  endif()
+  # A CPU has a quarter as many entries as a GPU.
+  if(driver MATCHES "^(rusticl25|rusticl|wine)$")
+    set(sample --shard ${share}/4)
+    set(more "")
+  else()
+    set(sample --shard ${share}/16)
+    set(more --shard ${share}/4)
+  endif()
+  add_driver_tests(${driver} ${program} "" drivers 30 PROBLEMS problems.txt CHECK --quick ${sample}
+    CLI test_gemm.Gemm.test_the_whole_epilogue test_types.Types.test_four_bit_weights_in_groups
+        test_conv.Conv.test_int8_pads_with_zero_after_dequantising
+        test_files.Files.test_output_may_replace_an_input)
+  add_driver_tests(${driver} ${program} _more "drivers;full" 70
+    PROBLEMS more-problems.txt CHECK --quick ${more}
+    CLI test_gemm test_conv.Conv.test_two_dimensions_in_groups
+        test_types.Types.test_integer_products_are_exact test_types.Types.test_small_floats)
+endforeach()

@@ -1,0 +1,33 @@
+#!/bin/bash
+# On one driver: the default plans of some problems are right, and so are the forced entries.
+# usage: check.sh DRIVER PROGRAM PROBLEMS_FILE [OPTION OF CLGEMM CHECK...]
+set -euo pipefail
+driver=${1:?name a driver} program=${2:?give the path of clgemm} problems=${3:?give a file of problems}
+options=("${@:4}")
+
+clgemm() { "$(dirname "$0")/run.sh" "$driver" "$program" "$@"; }
+
+# What `clgemm devices` must say, lest another driver be tested in this one's name.
+case $driver in
+pocl7) device=' cpu .* Portable Computing Language 7\.' ;;
+intel) device=' cpu .* Intel\(R\) OpenCL' ;;
+rusticl25) device=' cpu .* rusticl 25\.0\.' ;;
+rusticl25-gpu) device=' integrated .* rusticl 25\.0\.' ;;
+rusticl) device=' cpu .* rusticl (2[6-9]|[3-9][0-9])\.' ;;
+rusticl-gpu) device=' integrated .* rusticl (2[6-9]|[3-9][0-9])\.' ;;
+*) device=. ;; # the system's own
+esac
+devices=$(clgemm devices)
+grep -E "^\* .*$device" <<< "$devices" || { echo "this is not $driver: $devices"; exit 1; }
+
+case $driver in
+# These have sub-groups, so they take the entries for GPUs too.
+pocl7 | intel) options+=(--all-entries) ;;
+# It miscompiles some entries. The library must refuse those, and never give a wrong result.
+rusticl25*) options+=(--allow-refused) ;;
+esac
+
+status=0
+clgemm run --guard --file "$problems" || status=1
+clgemm check "${options[@]}" || status=1
+exit $status
