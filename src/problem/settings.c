@@ -8,23 +8,26 @@ static const char *const shared_words[] = {"type", "alpha", "beta", "math",
 static const char *const tensor_suffixes[] = {"_type",   "_shape", "_strides", "_align",
                                               "_packed", "",       NULL};
 
-// Offers every known word to the suggestion, and stops at one that is the word itself.
+// Whether the candidate is the word itself. With `suggest`, it is offered to the suggestion too.
+static bool matches(cg_suggestion *suggestion, const char *candidate, bool suggest,
+                    bool is_listed) {
+    if (suggest) (is_listed ? cg_suggest : cg_suggest_unlisted)(suggestion, candidate);
+    return cg_span_is(suggestion->word, candidate);
+}
+
+// Goes through every known word, and stops at one that is the word itself.
 static bool is_known(cg_suggestion *suggestion, const char *const *known, bool suggest) {
     const char *const *lists[] = {known, shared_words};
-    for (int i = 0; i < CG_COUNT(lists); i++) {
-        for (const char *const *word = lists[i]; *word; word++) {
-            if (cg_span_is(suggestion->word, *word)) return true;
-            if (suggest) cg_suggest(suggestion, *word);
-        }
-    }
+    for (int i = 0; i < CG_COUNT(lists); i++)
+        for (const char *const *word = lists[i]; *word; word++)
+            if (matches(suggestion, *word, suggest, true)) return true;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         bool has_own_word = slot > CLGEMM_D && slot < CG_POST_SLOT;
         for (const char *const *suffix = tensor_suffixes; *suffix; suffix++) {
             if (!**suffix && !has_own_word) continue;
             char word[32];
             snprintf(word, sizeof word, "%s%s", cg_slot_name(slot), *suffix);
-            if (cg_span_is(suggestion->word, word)) return true;
-            if (suggest) (**suffix ? cg_suggest_unlisted : cg_suggest)(suggestion, word);
+            if (matches(suggestion, word, suggest, !**suffix)) return true;
         }
     }
     return false;
