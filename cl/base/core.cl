@@ -19,6 +19,16 @@
 
 enum { BANK_BYTES = 128 }; // one row of the banks of local memory
 
+// Kahan's summation, for scalars and vectors: `excess` is what rounding has added to `total` so
+// far. A total that is no longer finite has none.
+#define ADD_COMPENSATED(type, total, excess, part)                                                 \
+    do {                                                                                           \
+        type before = total, addend = (part)-excess;                                               \
+        total = before + addend;                                                                   \
+        type after = total;                                                                        \
+        excess = after - after == (type)0 ? (after - before) - addend : (type)0;                   \
+    } while (0)
+
 // ---- Indices
 
 // Divides by multiplying; exact for dividends below 2^31.
@@ -75,7 +85,7 @@ typedef struct {
 
 // See schedule/work.cl.
 typedef struct {
-    int tiles_m, tiles, steps, whole, workers, slot_skew, join_ways;
+    int tiles_m, tiles, steps, chunk, whole, workers, slot_skew, join_ways;
     Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
 } Schedule;
 

@@ -5,9 +5,17 @@ enum { FACTOR_BYTES = FACTOR_BITS / 8 };
 
 #define TF32_BITS 0xFFFFE000
 
+INLINE float power_of_two(int exponent) { return as_float((127 + exponent) << 23); }
+
 INLINE float round_to_tf32(float value) {
     uint rounded = (as_uint(value) + 0x1000) & TF32_BITS;
     return fabs(value) < 0x1.ffep127f ? as_float(rounded) : value;
+}
+
+// Matrix instructions ignore an f32's low bits, so a factor that came as it was stored is rounded
+// on its way in.
+INLINE uint rounded_for_tf32(uint bits) {
+    return fabs(as_float(bits)) < 0x1.ffep127f ? bits + 0x1000 : bits;
 }
 
 INLINE Bits put_factors(const wide_t *values, int count, int plane) {

@@ -22,7 +22,7 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
                 high_base = !IS_BF16 && THIS_BITS == 4 ? 64 : low_base;
     float scale = 1, zero = 0;
 #if THIS_SCALES_FACTORS
-    scale = JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[0], 0);
+    scale = this_raised_scale(&loaded->scale[0]);
 #endif
 #if HAS_THIS_ZERO
     zero = JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[0], 0);

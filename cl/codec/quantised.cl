@@ -24,6 +24,17 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
     return loaded;
 }
 
+#if THIS_SCALES_FACTORS
+// With THIS_RAISE, factors are that many powers of two too large, and a scale that would still lose
+// bits among f16's subnormals becomes NaN. epilogue/mend.cl sees to both.
+INLINE real this_raised_scale(const Bits *bits) {
+    real scale = JOIN(decode_, THIS_SCALE_TYPE)(bits, 0);
+    if (!THIS_RAISE) return scale;
+    bool is_lost = scale != 0 && fabs(scale) < power_of_two(THIS_LEAST_SCALE);
+    return is_lost ? NAN : scale * power_of_two(THIS_RAISE);
+}
+#endif
+
 INLINE this_Loaded this_assemble(Bits elements, Bits scale, Bits zero) {
     this_Loaded loaded;
     loaded.elements = elements;

@@ -9,7 +9,7 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
         values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
 #endif
 #if THIS_SCALES_FACTORS
-        values[i] *= JOIN(decode_, THIS_SCALE_TYPE)(&loaded->scale[i % THIS_QUANTISERS], 0);
+        values[i] *= this_raised_scale(&loaded->scale[i % THIS_QUANTISERS]);
 #endif
     }
     return put_factors(values, THIS_VECTOR, plane);

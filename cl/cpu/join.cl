@@ -5,10 +5,10 @@ INLINE void join_vector(const Call *call, int split, int row, int col) {
     Tile tile = tile_of(call, &work);
     Slots slots = slots_of(&call->schedule, split);
     if (slots.count == 1 || row >= tile.rows || col >= tile.cols) return;
-    Vector total = 0;
+    SumVector total = 0;
     ROLLED for (int slot = slots.first; slot < slots.first + slots.count; slot++) {
-        global acc_t *part = partial_sums(call, &tile, slot, row, col);
-        total = vector_add(total, LANES_AT(global, acc_t, part));
+        global sum_t *part = partial_sums(call, &tile, slot, row, col);
+        total += LANES_AT(global, sum_t, part);
     }
     finish_column(call, &tile, row, 1, col, &total, 1);
 }

@@ -19,7 +19,8 @@ INLINE int block_depth(const Tile *tile) {
     return round_up((tile->depth - 1) / ((tile->depth - 1) / deepest + 1) + 1, LANES);
 }
 
-INLINE_RAW void multiply_tile(const Call *call, const Work *work, int group) {
+INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
+    const Work *work = &chunk->work;
     // A patch may be wider than the lines of a narrow panel, and read past the last.
     Vector sums[SUM_VECTORS], panels[B_BLOCK_VECTORS + PANEL_VECTORS];
     Strips strips;
@@ -46,7 +47,7 @@ INLINE_RAW void multiply_tile(const Call *call, const Work *work, int group) {
             multiply_strip(call, &tile, &block, &strips, row, patches);
             ROLLED for (uint v = 0; block.is_last && v * LANES < tile.cols; v++) {
                 Vector *column = patches + v / PANEL_VECTORS * PATCH_VECTORS + v % PANEL_VECTORS;
-                store_column(call, work, &tile, row, v * LANES, column, PANEL_VECTORS);
+                store_column(call, chunk, &tile, row, v * LANES, column, PANEL_VECTORS);
             }
         }
     } while (!block.is_last);

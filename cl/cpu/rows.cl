@@ -1,9 +1,9 @@
 // For a few rows, where each element of B is used too seldom to be worth packing. The tile is one
 // strip, and its sums stay in the first cache.
 
-INLINE_RAW void multiply_tile(const Call *call, const Work *work, int group) {
+INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
     Vector sums[ROW_VECTORS][STRIP_ROWS], a_block[A_BLOCK_ROWS * A_BLOCK_PITCH];
-    Tile tile = tile_of(call, work);
+    Tile tile = tile_of(call, &chunk->work);
     ROLLED for (int v = 0; v * LANES < tile.cols; v++) FOR_EACH (r, STRIP_ROWS) sums[v][r] = 0;
     ROLLED for (int r = tile.rows; r < STRIP_ROWS; r++) {
         ROLLED for (int v = 0; v * LANES < min(tile.depth, BLOCK_DEPTH); v++) {
@@ -16,6 +16,6 @@ INLINE_RAW void multiply_tile(const Call *call, const Work *work, int group) {
         add_block(call, &tile, tile.k + done, depth, a_block, sums);
     }
     ROLLED for (int v = 0; v * LANES < tile.cols; v++) {
-        store_column(call, work, &tile, 0, v * LANES, sums[v], 1);
+        store_column(call, chunk, &tile, 0, v * LANES, sums[v], 1);
     }
 }

@@ -1,13 +1,13 @@
 // The way from a tile's sums to D. It takes a column of vectors at a time: `rows` of them, at most
 // a strip's, `pitch` vectors apart. `row` and `col` count from the tile's corner.
 
-INLINE global acc_t *partial_sums(const Call *call, const Tile *tile, int slot, int row, int col) {
-    return (global acc_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;
+INLINE global sum_t *partial_sums(const Call *call, const Tile *tile, int slot, int row, int col) {
+    return (global sum_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;
 }
 
-INLINE void finish_sums(const Call *call, Place place, Vector vector, real *values) {
-    acc_t sums[LANES];
-    LANES_AT(private, acc_t, sums) = vector;
+INLINE void finish_sums(const Call *call, Place place, SumVector vector, real *values) {
+    sum_t sums[LANES];
+    LANES_AT(private, sum_t, sums) = vector;
     finish_run(call, place, sums, values);
 }
 
@@ -54,7 +54,7 @@ INLINE void write_by_columns(const Call *call, Place corner, int rows, real valu
 #endif
 
 INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows, int col,
-                          const Vector *sums, int pitch) {
+                          const SumVector *sums, int pitch) {
     Place corner = {tile->batch, tile->row + row, tile->col + col};
 #if D_TAKES_VALUES
     real kept[STRIP_ROWS][LANES] __attribute__((aligned(LINE_BYTES)));
@@ -79,15 +79,15 @@ INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows,
 #endif
 }
 
-INLINE_RAW void store_column(const Call *call, const Work *work, const Tile *tile, int row, int col,
-                             const Vector *sums, int pitch) {
+INLINE_RAW void store_sums(const Call *call, const Work *work, const Tile *tile, int row, int col,
+                           const SumVector *sums, int pitch) {
     int rows = min(tile->rows - row, (int)STRIP_ROWS);
     if (!JOINS || work->split == WHOLE) {
         finish_column(call, tile, row, rows, col, sums, pitch);
         return;
     }
     ROLLED for (int r = 0; r < rows; r++) {
-        global acc_t *part = partial_sums(call, tile, work->slot, row + r, col);
-        LANES_AT(global, acc_t, part) = sums[r * pitch];
+        global sum_t *part = partial_sums(call, tile, work->slot, row + r, col);
+        LANES_AT(global, sum_t, part) = sums[r * pitch];
     }
 }

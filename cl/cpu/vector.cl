@@ -31,6 +31,7 @@
 enum { LINE_BYTES = 64 }; // of the cache
 
 typedef VECTOR_OF(wide_t) Vector;
+typedef VECTOR_OF(sum_t) SumVector; // finished sums, which may be wider
 typedef VECTOR_OF(uint) Codes;
 typedef VECTOR_OF(int) Indices;
 typedef VECTOR_OF(int) Mask; // as a comparison gives it
@@ -57,7 +58,7 @@ INLINE Vector vector_multiply_add(Vector a, Vector b, Vector sum) {
 #endif
 }
 
-// Whole numbers wrap, as they do in every other loop.
+// A sum of integers may wrap on its way, or if epilogue/exact.cl is to replace it.
 INLINE Vector vector_add(Vector a, Vector b) {
 #if MULTIPLY_INT32
     return REINTERPRET(int, REINTERPRET(uint, a) + REINTERPRET(uint, b));

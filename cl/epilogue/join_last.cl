@@ -2,14 +2,14 @@
 // warp waits. This relies on NVIDIA's memory model. The contract is in join_none.cl.
 
 enum {
-    SUM_WORDS = ACCUMULATORS * sizeof(acc_t) / 4,
+    SUM_WORDS = ACCUMULATORS * sizeof(sum_t) / 4,
     PIECE_WORDS = SUM_WORDS % 4 == 0 ? 4 : (SUM_WORDS % 2 == 0 ? 2 : 1),
-    PIECE_SUMS = PIECE_WORDS * 4 / sizeof(acc_t),
+    PIECE_SUMS = PIECE_WORDS * 4 / sizeof(sum_t),
     COUNT_BITS = 16
 };
 
 typedef struct __attribute__((aligned(PIECE_WORDS * 4))) {
-    acc_t of[PIECE_SUMS];
+    sum_t of[PIECE_SUMS];
 } Piece;
 
 INLINE global Piece *partial_piece(const Call *call, int slot, int piece, int item) {
@@ -32,7 +32,7 @@ INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int par
     return true;
 }
 
-INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item) {
+INLINE bool join_parts(const Call *call, const Work *work, sum_t *sums, int item) {
     if (work->split == WHOLE) return true;
     Slots slots = slots_of(&call->schedule, work->split);
     global ulong *counter =

@@ -1,8 +1,8 @@
 // Leaves each part in the workspace, for a second kernel to add up in a fixed order. The contract
 // is in join_none.cl.
 
-typedef struct __attribute__((aligned(ACC_RUN * sizeof(acc_t)))) {
-    acc_t of[ACC_RUN];
+typedef struct __attribute__((aligned(ACC_RUN * sizeof(sum_t)))) {
+    sum_t of[ACC_RUN];
 } Run;
 
 INLINE global Run *partial_run(const Call *call, int slot, uint row, uint col) {
@@ -10,7 +10,7 @@ INLINE global Run *partial_run(const Call *call, int slot, uint row, uint col) {
            col / ACC_RUN;
 }
 
-INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item) {
+INLINE bool join_parts(const Call *call, const Work *work, sum_t *sums, int item) {
     if (work->split == WHOLE) return true;
     FOR_EACH (r, ACC_ROWS) {
         FOR_EACH (run, ACC_RUNS) {
@@ -26,7 +26,7 @@ INLINE bool join_parts(const Call *call, const Work *work, acc_t *sums, int item
 
 // Adjacent runs, as many as one load brings.
 typedef struct __attribute__((aligned(JOIN_RUNS * sizeof(Run)))) {
-    acc_t of[JOIN_RUNS * ACC_RUN];
+    sum_t of[JOIN_RUNS * ACC_RUN];
 } Piece;
 
 INLINE void add_piece(Piece *total, const Piece *part, bool counts) {

@@ -15,29 +15,16 @@ INLINE real round_stochastically(real value, ulong seed, ulong offset) {
 }
 #endif
 
-// What multiplies the sums: alpha, and the scales that are the same for all k.
-INLINE real sum_scale(const Call *call, Place place, int i) {
-    real scale = call->alpha;
-#if HAS_A_SCALE && !A_SCALES_ELEMENTS
-    Bits a = a_scale_load_if(
-        call, true, a_scale_offset(call, place.batch, min(place.row, call->m.length - 1), 0), 1);
-    scale *= JOIN(decode_, A_SCALE_TYPE)(&a, 0);
-#endif
-#if HAS_B_SCALE && !B_SCALES_ELEMENTS
-    Bits b = b_scale_load_if(
-        call, true, b_scale_offset(call, place.batch, min(place.col + i, call->n.length - 1), 0),
-        1);
-    scale *= JOIN(decode_, B_SCALE_TYPE)(&b, 0);
-#endif
-    return scale;
-}
-
-INLINE void finish_run(const Call *call, Place place, const acc_t *sums, real *x) {
+INLINE void finish_run(const Call *call, Place place, const sum_t *sums, real *x) {
     real operand[ACC_RUN];
+    FOR_EACH (i, ACC_RUN) x[i] = sums[i];
+#if CHECKS_ZEROS
+    replace_unfit_sums(call, place, x);
+#endif
     // With alpha 0, not even a NaN in A or B reaches D; with k 0, not even an infinite alpha.
     bool has_product = call->alpha != 0 && call->k.length > 0;
     FOR_EACH (i, ACC_RUN) {
-        real scaled = sum_scale(call, place, i) * (real)sums[i];
+        real scaled = scaled_sum(call, place, i, x[i]);
         x[i] = has_product ? scaled : 0;
     }
 #if HAS_C

@@ -56,11 +56,15 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         Seat seat = {warp, lane, work.row + warp_row(warp * LANES),
                      work.col + warp_col(warp * LANES)};
         acc_t sums[ACCUMULATORS];
-        clear_sums(sums);
-        int step = add_read_steps(&call, &work, seat, sums);
-        add_gathered_steps(&call, &work, seat, step, sums);
+        Running running;
+        Work chunk = first_chunk(&call, &work, &running);
+        do {
+            clear_sums(sums);
+            int step = add_read_steps(&call, &chunk, seat, sums);
+            add_gathered_steps(&call, &chunk, seat, step, sums);
+        } while (next_chunk(&call, &work, &chunk, sums, &running));
         uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
-        if (join_parts(&call, &work, sums, item)) store_tile(&call, &work, sums, 0, item);
+        finish_work(&call, &work, finished_sums(sums, &running), 0, item);
     }
     if (HAS_TOTALS) closing_barrier();
 }

@@ -5,7 +5,17 @@
 APART void do_work(KERNEL_PARAMETERS, Work work, int group) {
     Call call;
     bind_call(&call, KERNEL_ARGUMENTS);
-    multiply_tile(&call, &work, group);
+    Running running[LONG_SUM ? SUM_VECTORS : 1];
+    Chunk chunk = {work, true, true, running};
+    do {
+        if (LONG_SUM) {
+            chunk.is_last = work.end - chunk.work.step <= call.schedule.chunk;
+            chunk.work.end = chunk.is_last ? work.end : chunk.work.step + call.schedule.chunk;
+        }
+        multiply_tile(&call, &chunk, group);
+        chunk.is_first = false;
+        chunk.work.step = chunk.work.end;
+    } while (LONG_SUM && !chunk.is_last);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {

@@ -1,5 +1,28 @@
 // One work-item for each element of D. It takes every valid problem on any OpenCL 1.2 device.
 
+INLINE acc_t add_products(const Call *call, Place place, int first, int end) {
+    a_Part a_row = a_row_part(call, place.batch, place.row);
+    b_Part b_row = b_row_part(call, place.batch, place.col);
+    acc_t sum = 0;
+    for (int k = first; k < end; k++) {
+        Bits a = a_factors_at(call, place.batch, a_row, a_k_part(call, k));
+        Bits b = b_factors_at(call, place.batch, b_row, b_k_part(call, k));
+        sum = multiply_add(get_factor(&a, 0), get_factor(&b, 0), sum);
+    }
+    return sum;
+}
+
+// A long sum goes in chunks, as in schedule/chunks.cl.
+INLINE sum_t add_chunks(const Call *call, Place place) {
+    if (!LONG_SUM) return add_products(call, place, 0, call->k.length);
+    sum_t total = 0, excess = 0;
+    for (int k = 0, depth; k < call->k.length; k += depth) {
+        depth = min(call->schedule.chunk * TILE_K, call->k.length - k);
+        ADD_COMPENSATED(sum_t, total, excess, add_products(call, place, k, k + depth));
+    }
+    return total;
+}
+
 kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
@@ -11,14 +34,7 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
         enter_phase(&call, matrix / call.batch.length);
         Place place = {PHASES > 1 ? matrix % call.batch.length : matrix, line % call.m.length,
                        at % call.n.length};
-        a_Part a_row = a_row_part(&call, place.batch, place.row);
-        b_Part b_row = b_row_part(&call, place.batch, place.col);
-        acc_t sum = 0;
-        for (int k = 0; k < call.k.length; k++) {
-            Bits a = a_factors_at(&call, place.batch, a_row, a_k_part(&call, k));
-            Bits b = b_factors_at(&call, place.batch, b_row, b_k_part(&call, k));
-            sum = multiply_add(get_factor(&a, 0), get_factor(&b, 0), sum);
-        }
+        sum_t sum = add_chunks(&call, place);
         real value;
         finish_run(&call, place, &sum, &value);
         write_run(&call, place, &value);

@@ -110,31 +110,38 @@ INLINE void split_factors(Call *call, local uchar *memory, int item) {
     }
 }
 
-INLINE void consume(Call *call, local uchar *memory, uint item) {
+INLINE void add_products(const Work *work, acc_t *sums, Ring *ring, local uchar *memory,
+                         uint item) {
     bool releases = item % WARP == 0;
-    store_prepare(item);
+    clear_sums(sums);
+    int previous = 0;
+    for (int step = work->step; step < work->end; step++) {
+        local uchar *tiles = stage_tiles(memory, ring->stage);
+        barrier_await(full_barrier(memory, ring->stage), ring->phase);
+        // A producer that fenced would wait for its loads.
+        if (TMA_FEEDS < 2) publish_local_writes();
+        mma_step(sums, tiles, tiles + B_START, item);
+        if (releases && (!MMA_STEPS_IN_FLIGHT || step > work->step))
+            barrier_arrive(empty_barrier(memory, MMA_STEPS_IN_FLIGHT ? previous : ring->stage));
+        previous = ring->stage;
+        advance(ring);
+    }
+    mma_drain(sums);
+    if (releases && MMA_STEPS_IN_FLIGHT) barrier_arrive(empty_barrier(memory, previous));
+}
 
+INLINE void consume(Call *call, local uchar *memory, uint item) {
+    store_prepare(item);
     Ring ring = {0, 0};
     Cursor cursor = first_cursor();
     for (Work work; next_work(call, &cursor, &work);) {
         acc_t sums[ACCUMULATORS];
-        clear_sums(sums);
-        int previous = 0;
-        for (int step = work.step; step < work.end; step++) {
-            local uchar *tiles = stage_tiles(memory, ring.stage);
-            barrier_await(full_barrier(memory, ring.stage), ring.phase);
-            // A producer that fenced would wait for its loads.
-            if (TMA_FEEDS < 2) publish_local_writes();
-            mma_step(sums, tiles, tiles + B_START, item);
-            if (releases && (!MMA_STEPS_IN_FLIGHT || step > work.step))
-                barrier_arrive(empty_barrier(memory, MMA_STEPS_IN_FLIGHT ? previous : ring.stage));
-            previous = ring.stage;
-            advance(&ring);
-        }
-        mma_drain(sums);
-        if (releases && MMA_STEPS_IN_FLIGHT) barrier_arrive(empty_barrier(memory, previous));
-        if (join_parts(call, &work, sums, item))
-            store_tile(call, &work, sums, memory + STAGING_START, item);
+        Running running;
+        Work chunk = first_chunk(call, &work, &running);
+        do {
+            add_products(&chunk, sums, &ring, memory, item);
+        } while (next_chunk(call, &work, &chunk, sums, &running));
+        finish_work(call, &work, finished_sums(sums, &running), memory + STAGING_START, item);
     }
     store_drain(item);
 }

@@ -15,10 +15,15 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
         acc_t sums[ACCUMULATORS];
-        add_products(&call, &work, sums, memory, OWN_ITEM);
+        Running running;
+        Work chunk = first_chunk(&call, &work, &running);
+        do {
+            add_products(&call, &chunk, sums, memory, OWN_ITEM);
+            if (LONG_SUM) sync_group(); // the next chunk reuses local memory
+        } while (next_chunk(&call, &work, &chunk, sums, &running));
         uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
-        if (item < SLICE_ITEMS && join_parts(&call, &work, sums, item))
-            store_tile(&call, &work, sums, memory, item);
+        if (item < SLICE_ITEMS)
+            finish_work(&call, &work, finished_sums(sums, &running), memory, item);
         closing_barrier(); // and the next piece of work reuses local memory
     }
 }

@@ -3,7 +3,12 @@
 // Reaching the sums as vectors keeps each block's registers together from step to step.
 typedef JOIN(acc_t, 8) __attribute__((aligned(4), may_alias)) sums_t;
 
-#define FOUR(u) (u)[0], (u)[1], (u)[2], (u)[3]
+#if MULTIPLY_TF32
+#define UNIT(u, i) rounded_for_tf32((u)[i])
+#else
+#define UNIT(u, i) (u)[i]
+#endif
+#define FOUR(u) UNIT(u, 0), UNIT(u, 1), UNIT(u, 2), UNIT(u, 3)
 #define EIGHT(u) FOUR(u), FOUR(u + 4)
 
 #if MULTIPLY_TF32

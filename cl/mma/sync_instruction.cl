@@ -6,6 +6,9 @@ typedef double fragment_t;
 #elif WIDENS_FACTORS
 typedef uint fragment_t;
 #define FRAGMENT(x) "d"((double)as_float(x))
+#elif MULTIPLY_TF32
+typedef uint fragment_t;
+#define FRAGMENT(x) "r"(rounded_for_tf32(x))
 #else
 typedef uint fragment_t;
 #define FRAGMENT(x) "r"(x)

@@ -23,13 +23,30 @@ INLINE void this_add_vector(const Call *call, int batch, int row, int k, THIS_SU
     }
 }
 
-INLINE void this_add_range(const Call *call, int batch, int row, uint k, uint end, uint stride,
+INLINE void this_add_chunk(const Call *call, int batch, int row, uint k, uint end, uint stride,
                            THIS_SUMS_TOTAL *totals) {
     enum { TOGETHER = 8 }; // loads in flight
+    FOR_EACH (e, THIS_SUMS_VECTOR) totals[e] = 0;
     for (; k + (TOGETHER - 1) * stride < end; k += TOGETHER * stride)
         FOR_EACH (i, TOGETHER) this_add_vector(call, batch, row, k + i * stride, totals);
     for (; k < end; k += stride) this_add_vector(call, batch, row, k, totals);
     FOR_EACH (e, THIS_SUMS_VECTOR - THIS_TOTALS) totals[0] += totals[e + 1];
+}
+
+// Sums that round go in chunks, as in schedule/chunks.cl.
+INLINE void this_add_range(const Call *call, int batch, int row, uint k, uint end, uint stride,
+                           THIS_SUMS_TOTAL *totals) {
+    enum { CHUNK_LOADS = 256 };
+    if (THIS_SUMS_ARE_WHOLE) {
+        this_add_chunk(call, batch, row, k, end, stride, totals);
+        return;
+    }
+    THIS_SUMS_TOTAL excess[THIS_TOTALS], chunk[THIS_SUMS_VECTOR];
+    FOR_EACH (e, THIS_TOTALS) excess[e] = 0;
+    _Pragma("nounroll") for (; k < end; k += CHUNK_LOADS * stride) {
+        this_add_chunk(call, batch, row, k, min(k + CHUNK_LOADS * stride, end), stride, chunk);
+        FOR_EACH (e, THIS_TOTALS) ADD_COMPENSATED(THIS_SUMS_TOTAL, totals[e], excess[e], chunk[e]);
+    }
 }
 
 // An input that is broadcast comes several times in the batch, but has one set of sums.
@@ -46,7 +63,8 @@ INLINE void this_write_total(const Call *call, int batch, int row, THIS_SUMS_TOT
     real value = total;
     Bits bits = no_bits();
     JOIN(encode_, THIS_SUMS_TYPE)(&bits, 0, &value, 1);
-    if (THIS_SUMS_ARE_EXACT) bits.word[0] = saturated(total); // `real` may lack the digits
+    // A `real` may lack the digits.
+    if (THIS_SUMS_ARE_S32 && THIS_SUMS_ARE_WHOLE) bits.word[0] = saturated(total);
     offset_t offset = this_sums_offset(call, batch, row, 0);
     if (THIS_SUMS_BITS == 4)
         store_nibble(this_sums_address(call, offset), offset & 1, bits.word[0]);

@@ -1,4 +1,5 @@
 // The one legality function, and the rules that hold for every loop.
+#include "catalog/chunks.h"
 #include "catalog/loops.h"
 #include "catalog/vendor_rules.h"
 
@@ -105,7 +106,7 @@ static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_desi
     set_default(&recipe->resident, 1);
     if (specialised || recipe->loop == CG_LOOP_STAGED) set_default(&recipe->feed, CG_FEED_TMA);
     set_default(&recipe->store, CG_STORE_TMA);
-    if (!specialised) recipe->store = CG_STORE_DIRECT;
+    if (!specialised || design->widens_sums) recipe->store = CG_STORE_DIRECT;
     set_default(&recipe->order, facts->kind == CG_KIND_CPU ? CG_ORDER_LINEAR : CG_ORDER_BANDED);
     set_default(&recipe->band, (int)cg_max(2048 / recipe->tile[0], 1));
 }
@@ -139,7 +140,9 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     const char *reason = choose_multiply(facts, traits, design);
     if (!reason) reason = choose_promotion(traits, design);
     if (reason) return reason;
+    design->widens_sums = cg_must_widen_sums(traits, design);
     set_defaults(facts, traits, design);
+    design->chains = design->recipe.slices;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
         bool packs = cg_packs(recipe, input);

@@ -59,6 +59,7 @@ typedef struct {
     int64_t whole, span, share, workers;
     int64_t parts;  // the most pieces of one tile
     int64_t groups; // that are launched
+    int64_t chunk;  // steps after which a long sum's accumulators start afresh, or 0
     // Of the joining step:
     int join_items; // in a work-group
     int join_runs;  // of sums in the piece that a work-item loads
@@ -78,6 +79,8 @@ typedef struct {
     int items;                       // in a work-group
     int feed_items;                  // of them, those that load tiles
     int acc_rows, acc_runs, acc_run; // a work-item sums rows of runs of adjacent columns
+    int chains;                      // accumulators that take turns at one result's products
+    bool widens_sums;                // whether finished sums of integers have 64 bits
     int planes;                      // 2 where each factor is split into a high and a low part
     bool loads_ahead;                // whether a producer holds the loads of two steps
     int spills;                      // registers of a work-item that are expected not to fit
@@ -124,6 +127,10 @@ static inline bool cg_loop_takes_a(int loop, const cg_traits *traits) {
 static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
 static inline int cg_accumulators(const cg_design *design) {
     return design->acc_rows * design->acc_runs * design->acc_run;
+}
+// Of a finished sum, and of a part of a split one.
+static inline int cg_sum_bytes(const cg_design *design) {
+    return design->widens_sums ? (int)sizeof(int64_t) : cg_accumulator_bytes(design->multiply);
 }
 static inline bool cg_uses_feed(const cg_design *design, int feed) {
     return design->routes[CLGEMM_A].feed == feed || design->routes[CLGEMM_B].feed == feed;

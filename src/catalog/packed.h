@@ -16,6 +16,11 @@ enum {
     CG_PACKED_ROWS = 48,           // of A, at a time: several cache lines, where it lies along m
 };
 
+// The room for a tile's sums. Chunks need twice as much again for their running totals.
+static inline int cg_cpu_sum_bytes(bool has_chunks) {
+    return has_chunks ? CG_PACKED_SUM_BYTES / 3 : CG_PACKED_SUM_BYTES;
+}
+
 typedef enum {
     CG_CPU_PANELS,   // the ordinary product
     CG_CPU_ROWS,     // a few rows

@@ -1,4 +1,5 @@
 // The rules of the loop for CPU devices.
+#include "catalog/chunks.h"
 #include "catalog/loops.h"
 #include "catalog/packed_work.h"
 
@@ -80,7 +81,8 @@ static int most_cols(const draft *d) {
 static int most_rows(const draft *d, int cols) {
     if (d->form == CG_CPU_ROWS) return d->strip;
     int64_t row_bytes = cg_round_up(cols, d->panel) * d->factor_bytes;
-    int rows = (int)cg_min(cg_floor_div(CG_PACKED_SUM_BYTES, row_bytes), MOST_TILE);
+    int room = cg_cpu_sum_bytes(cg_needs_chunks(d->traits, d->design, d->traits->length[CG_K]));
+    int rows = (int)cg_min(cg_floor_div(room, row_bytes), MOST_TILE);
     return rows - rows % d->strip;
 }
 
@@ -153,6 +155,13 @@ static const char *choose_tile(const draft *d) {
     return NULL;
 }
 
+// Panels are added up block by block already, so only very many blocks need chunks.
+static int chains_of(const draft *d) {
+    enum { PANEL_CHAINS = 128 };
+    if (d->form != CG_CPU_ROWS) return PANEL_CHAINS;
+    return d->design->routes[CLGEMM_B].k_major ? d->design->recipe.lanes : 1;
+}
+
 static const char *check_recipe(const cg_facts *facts, const cg_traits *traits,
                                 const cg_recipe *recipe) {
     if (facts->kind != CG_KIND_CPU) return "this loop is for CPU devices";
@@ -179,6 +188,7 @@ const char *cg_design_packed(const cg_facts *facts, const cg_traits *traits, cg_
     if (reason) return reason;
     if (d.form == CG_CPU_PIXELS) design->routes[CLGEMM_A].k_major = false;
     design->routes[CLGEMM_A].vector = design->routes[CLGEMM_B].vector = 1; // the codec reads lanes
+    design->chains = chains_of(&d);
     d.prices = cg_cpu_prices_of(traits, design);
     return choose_tile(&d);
 }

@@ -94,7 +94,7 @@ const char *cg_design_rings(const cg_facts *facts, const cg_traits *traits, cg_d
     const char *reason = check_inputs(facts, traits, design);
     if (!reason) reason = divide_tile(design);
     if (reason) return reason;
-    int warps = design->items / CG_WARP;
+    int warps = design->chains = design->items / CG_WARP;
     recipe->tile[2] = warps * CG_LINE_BYTES * 8 / traits->inputs[CLGEMM_A].bits;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         cg_route *route = &design->routes[input];

@@ -1,5 +1,5 @@
 // Divides the tiles among work-groups, and lays out the workspace.
-#include "catalog/design.h"
+#include "catalog/chunks.h"
 
 // Kernels count tiles, steps and work-items in 32 bits.
 static const int64_t most = INT32_MAX / 2;
@@ -41,8 +41,7 @@ static void lay_out_workspace(cg_design *design) {
     int64_t split_tiles = schedule->tiles - schedule->whole;
     int64_t slots = schedule->workers + (recipe->schedule == CG_SCHEDULE_STREAM ? split_tiles : 0);
     int64_t counters = recipe->finish == CG_FINISH_LAST ? split_tiles * design->items / CG_WARP : 0;
-    int64_t tile_bytes =
-        (int64_t)recipe->tile[0] * recipe->tile[1] * cg_accumulator_bytes(design->multiply);
+    int64_t tile_bytes = (int64_t)recipe->tile[0] * recipe->tile[1] * cg_sum_bytes(design);
     workspace->counters = reserve(workspace, counters * (int64_t)sizeof(uint64_t));
     workspace->partials = reserve(workspace, cg_product(slots, tile_bytes));
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
@@ -72,7 +71,7 @@ static void share_joining(const cg_facts *facts, cg_design *design) {
     enum { MOST_ITEMS = 256, MOST_WAYS = 32, PIECE_BYTES = 16 };
     cg_schedule *schedule = &design->schedule;
     const int *tile = design->recipe.tile;
-    int run_bytes = design->acc_run * cg_accumulator_bytes(design->multiply);
+    int run_bytes = design->acc_run * cg_sum_bytes(design);
     int row_runs = tile[1] / design->acc_run;
     schedule->join_items = cg_power_of_two_in(facts->max_group, MOST_ITEMS);
     bool by_vectors = design->recipe.loop == CG_LOOP_PACKED; // see cl/cpu/join.cl
@@ -115,7 +114,7 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
         schedule->groups = cg_min(cg_max(cg_ceil_div(schedule->tiles, design->items), blocks),
                                   cg_widest_grid(facts) / design->items);
         lay_out_workspace(design);
-        return NULL;
+        return cg_design_chunks(traits, design);
     }
     if (schedule->tiles > most) return "there are too many tiles";
 
@@ -130,6 +129,7 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
     if (schedule->groups > cg_widest_grid(facts) / design->items)
         return "the grid would be too large";
     const char *reason = cg_is_split(design) ? check_finish(facts, traits, design) : NULL;
+    if (!reason) reason = cg_design_chunks(traits, design);
     if (!reason) lay_out_workspace(design);
     return reason;
 }

@@ -96,6 +96,7 @@ static const char *design_skinny_fma(const cg_facts *facts, const cg_traits *tra
     recipe->tile[2] = along_k * k_loads * (a->k_major ? a->vector : 1);
     a->fast_items = a->k_major ? along_k : design->items / along_k;
     a->loads = row_loads * k_loads;
+    design->chains = along_k;
     b->vector = a->k_major && b->k_major ? (int)cg_min(a->vector, b->vector) : 1;
     b->loads = k_loads * recipe->tile[1] * (a->k_major ? a->vector : 1) / b->vector;
     design->acc_rows = design->acc_run = 1;

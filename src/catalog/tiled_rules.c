@@ -22,8 +22,10 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
     if (design->recipe.feed >= CG_FEED_TMA &&
         (from->fits_boxes || cg_packs(&design->recipe, input)))
         return CG_FEED_TMA;
-    if (!is_split && design->recipe.feed >= CG_FEED_ASYNC && cg_can(facts, CG_HAS_ASYNC_COPY) &&
-        route->vector * from->bits >= 32)
+    // The copy engine rounds f32 to tf32, and mma.sync's fragments are rounded. wgmma would cut.
+    bool must_round = design->multiply == CG_MUL_TF32 && design->recipe.mma == CG_MMA_WGMMA;
+    if (!is_split && !must_round && design->recipe.feed >= CG_FEED_ASYNC &&
+        cg_can(facts, CG_HAS_ASYNC_COPY) && route->vector * from->bits >= 32)
         return CG_FEED_ASYNC;
     return CG_FEED_REGISTERS;
 }

@@ -51,6 +51,9 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
     if (cg_is_dequantised(contraction, input)) {
         // Compressed weights are expanded to the type of the 16-bit activations that they meet.
         if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
+        // e5m2 spans all of f16's range, and so leaves none to a scale.
+        bool fits = type != CLGEMM_E5M2 || contraction->operands[other].type != CLGEMM_F16;
+        if (!fits) return set | 1 << CG_MUL_TF32;
         type = contraction->operands[other].type;
     } else if (is_narrow) {
         return set | 1 << CG_MUL_TF32 | 1 << CG_MUL_F16 | 1 << CG_MUL_BF16 |
@@ -174,6 +177,11 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
         traits->length[axis] = contraction->axes[axis].length;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         input_traits_of(contraction, input, &traits->inputs[input]);
+    traits->sums_may_wrap =
+        cg_sums_integers(contraction) &&
+        (double)traits->length[CG_K] * cg_largest_product(contraction) > INT32_MAX;
+    traits->has_free_zeros =
+        cg_has_free_zeros(contraction, CLGEMM_A) || cg_has_free_zeros(contraction, CLGEMM_B);
     traits->d_bits = clgemm_type_bits(d->type);
     traits->d_vector = cg_vector_width(contraction, CLGEMM_D, CG_N);
     traits->d_is_adjacent = !contraction->scatters && d->stride[CG_N][0] == 1;

@@ -28,9 +28,11 @@ typedef struct {
 typedef struct {
     const cg_contraction *contraction;
     int64_t length[CG_AXES];
-    int phases;        // at least 1
-    double mean_depth; // of the phases, as a share of k's length
-    int multiplies;    // a bit for each cg_multiply that is precise enough
+    int phases;          // at least 1
+    double mean_depth;   // of the phases, as a share of k's length
+    int multiplies;      // a bit for each cg_multiply that is precise enough
+    bool sums_may_wrap;  // they are of integers, and may not fit in 32 bits
+    bool has_free_zeros; // see cg_has_free_zeros()
     cg_input_traits inputs[2];
     int d_bits, d_vector; // the vector runs along n
     bool d_is_adjacent;   // along n

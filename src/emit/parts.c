@@ -2,6 +2,7 @@
 #include "emit/parts.h"
 
 #include "base/embedded.h"
+#include "emit/expansion.h"
 #include "emit/ptx.h"
 
 #include <stdio.h>
@@ -92,6 +93,27 @@ static void add_codec(const cg_emitter *emitter, int input) {
     }
 }
 
+static cg_expansion expansion_of(const cg_emitter *emitter, int input) {
+    return cg_expansion_of(emitter->contraction, emitter->design, input);
+}
+
+static bool mends_sums(const cg_emitter *emitter) {
+    return expansion_of(emitter, CLGEMM_A).may_fail || expansion_of(emitter, CLGEMM_B).may_fail;
+}
+
+static bool checks_zeros(const cg_emitter *emitter) {
+    return cg_has_free_zeros(emitter->contraction, CLGEMM_A) ||
+           cg_has_free_zeros(emitter->contraction, CLGEMM_B);
+}
+
+// For the sums that a kernel may have to work out again, element by element.
+static void add_elements(const cg_emitter *emitter) {
+    cg_text_format(emitter->source, "#define element_t %s\n",
+                   checks_zeros(emitter) ? "long" : "float");
+    cg_add_part_for_inputs(emitter, "codec/element");
+    cg_add_part(emitter, "codec/product");
+}
+
 static void add_inputs(const cg_emitter *emitter) {
     if (expands_in_pairs(emitter, CLGEMM_A) || expands_in_pairs(emitter, CLGEMM_B))
         cg_add_part(emitter, "target/nvidia_pairs");
@@ -99,9 +121,13 @@ static void add_inputs(const cg_emitter *emitter) {
         cg_add_part_for(emitter, input,
                         emitter->contraction->operands[input].window_count ? "view/window"
                                                                            : "view/strided");
+        cg_expansion expansion = expansion_of(emitter, input);
+        cg_define_for(emitter, input, "RAISE", expansion.raise);
+        cg_define_for(emitter, input, "LEAST_SCALE", expansion.least_scale);
         add_codec(emitter, input);
         cg_add_part_for(emitter, input, "view/fetch");
     }
+    if (mends_sums(emitter) || checks_zeros(emitter)) add_elements(emitter);
 }
 
 static bool has_whole_totals(const cg_contraction *contraction, int input) {
@@ -139,9 +165,8 @@ static void add_totals(const cg_emitter *emitter) {
         cg_define_for(emitter, slot, "K_MAJOR", k_major);
         cg_define_for(emitter, slot, "VECTOR",
                       totals_vector(emitter, input, k_major ? CG_K : cg_outer_axis(input)));
-        cg_define_for(emitter, slot, "ARE_EXACT",
-                      contraction->operands[slot].type == CLGEMM_S32 &&
-                          has_whole_totals(contraction, input));
+        cg_define_for(emitter, slot, "ARE_S32", contraction->operands[slot].type == CLGEMM_S32);
+        cg_define_for(emitter, slot, "ARE_WHOLE", has_whole_totals(contraction, input));
         cg_define_word(emitter, slot, "TOTAL", total_type(contraction, input));
         cg_add_part_for(emitter, input, "totals/lines");
     }
@@ -169,12 +194,28 @@ static void write_post_ops(const cg_emitter *emitter) {
     cg_text_add(source, "}\n");
 }
 
+static void add_free_zeros(const cg_emitter *emitter) {
+    cg_define(emitter, "CHECKS_ZEROS", checks_zeros(emitter));
+    if (!checks_zeros(emitter)) return;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_type_info *type = cg_type(emitter->contraction->operands[input].type);
+        cg_define_for(emitter, input, "CHECKS_ZEROS",
+                      cg_has_free_zeros(emitter->contraction, input));
+        cg_define_for(emitter, input, "LOWEST", (int64_t)type->lowest);
+        cg_define_for(emitter, input, "HIGHEST", (int64_t)type->highest);
+        cg_add_part_for(emitter, input, "codec/zero_range");
+    }
+    cg_add_part(emitter, "epilogue/exact");
+}
+
 void cg_add_epilogue(const cg_emitter *emitter) {
     cg_add_part(emitter, "epilogue/functions");
+    add_free_zeros(emitter);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot) && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D)
             cg_add_part_for(emitter, slot, "epilogue/read");
     write_post_ops(emitter);
+    cg_add_part(emitter, "epilogue/scale");
     cg_add_part(emitter, "epilogue/value");
     cg_add_part(emitter, emitter->design->recipe.finish == CG_FINISH_ATOMIC
                              ? "epilogue/write_atomic"
@@ -199,8 +240,12 @@ void cg_add_schedule(const cg_emitter *emitter) {
 static void add_store(const cg_emitter *emitter) {
     const cg_recipe *recipe = &emitter->design->recipe;
     cg_add_epilogue(emitter);
+    cg_add_part(emitter, "schedule/chunks");
+    cg_define(emitter, "MENDS_SUMS", mends_sums(emitter));
+    cg_add_part(emitter, "epilogue/mend");
     if (recipe->store == CG_STORE_DIRECT) {
-        cg_add_part(emitter, "epilogue/store_direct");
+        cg_add_part(emitter, emitter->design->widens_sums ? "epilogue/store_rolled"
+                                                          : "epilogue/store_direct");
     } else {
         cg_add_part(emitter, "epilogue/box");
         cg_add_part(emitter,
@@ -212,6 +257,7 @@ static void add_store(const cg_emitter *emitter) {
                     recipe->finish == CG_FINISH_STEP ? "epilogue/join_step" : "epilogue/join_last");
     else
         cg_add_part(emitter, "epilogue/join_none");
+    cg_add_part(emitter, "epilogue/finish");
 }
 
 void cg_add_tile_output(const cg_emitter *emitter) {

@@ -64,6 +64,7 @@ static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
     cg_define(emitter, "D_TAKES_SQUARES", form == CG_CPU_PIXELS && sums_are_values);
     cg_add_part(emitter, "cpu/tile");
     cg_add_part(emitter, "cpu/store");
+    cg_add_part(emitter, "cpu/chunks");
     if (joins) cg_add_part(emitter, "cpu/join");
 }
 
@@ -76,7 +77,8 @@ static void define_blocks(const cg_emitter *emitter) {
     // The extra vectors keep the rows in different sets of the cache.
     cg_define(emitter, "A_BLOCK_PITCH", depth / recipe->lanes + 2);
     cg_define(emitter, "B_BLOCK_VECTORS", CG_PACKED_B_BYTES / vector_bytes);
-    cg_define(emitter, "SUM_VECTORS", CG_PACKED_SUM_BYTES / vector_bytes);
+    cg_define(emitter, "SUM_VECTORS",
+              cg_cpu_sum_bytes(emitter->design->schedule.chunk > 0) / vector_bytes);
     cg_define(emitter, "ROW_VECTORS", CG_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
 }
 

@@ -123,6 +123,8 @@ static void define_types(const cg_emitter *emitter) {
                    "#define offset_t %s\n#define acc_t %s\n#define wide_t %s\n#define real %s\n",
                    emitter->wide_offsets ? "long" : "int", sum_type(multiply), sum_type(factors),
                    is_integer ? "long" : (is_double ? "double" : "float"));
+    cg_text_format(emitter->source, "#define sum_t %s\n",
+                   emitter->design->widens_sums ? "long" : "acc_t");
     cg_define(emitter, "REAL_IS_DOUBLE", is_double && !is_integer);
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
     cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
@@ -172,7 +174,9 @@ static void define_design(const cg_emitter *emitter) {
         {"ACC_RUN", design->acc_run},
         {"PLANES", design->planes},
         {"LOADS_AHEAD", design->loads_ahead},
-
+        {"LONG_SUM", design->schedule.chunk > 0},
+        {"WIDE_SUMS", design->widens_sums},
+        {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
         {"LOCAL_BYTES", design->local_bytes},
         {"STORE_BUFFERS", design->store_buffers},
         {"TMA_FEEDS", count_feeds(design, CG_FEED_TMA)},

@@ -270,6 +270,8 @@ void cg_write_signature(const cg_emitter *emitter) {
         bind_axis(&b, cg_axis_names[i], &emitter->contraction->axes[i]);
     for (int i = 0; i < emitter->contraction->phase_count; i++) bind_phase(&b, i);
     if (emitter->design->recipe.loop != CG_LOOP_PLAIN) bind_schedule(&b);
+    if (emitter->design->schedule.chunk)
+        bind_int(at(&b, "schedule.chunk"), emitter->design->schedule.chunk);
     if (!emitter->is_pack) bind_epilogue(&b);
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot)) bind_tensor(&b, slot);
@@ -327,7 +329,7 @@ static int most_tensor_bytes(const cg_contraction *joint, int slot, int offset_b
 
 bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint) {
     enum { PROMISED_BYTES = 1024, NVIDIA_BYTES = 4096, TENSOR_MAPS = 3 };
-    enum { SCHEDULE_BYTES = 3 * INT_BYTES + 6 * DIVISOR_BYTES };
+    enum { SCHEDULE_BYTES = 4 * INT_BYTES + 6 * DIVISOR_BYTES };
     int offset_bytes = cg_needs_wide_offsets(joint) ? LONG_BYTES : INT_BYTES;
     int bytes = SCHEDULE_BYTES + (4 + 2 * joint->epilogue.post_count) * LONG_BYTES +
                 joint->phase_count * axis_bytes(&joint->axes[CG_K]);

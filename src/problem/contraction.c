@@ -162,9 +162,18 @@ bool cg_is_k_major(const cg_contraction *contraction, int input) {
     return along_k <= across;
 }
 
+// Products of such elements may leave the range of the sums, though their scales bring them back.
+static bool has_unbounded_products(const cg_contraction *contraction, int input) {
+    clgemm_type other = contraction->operands[CLGEMM_A + CLGEMM_B - input].type;
+    return clgemm_type_bits(contraction->operands[input].type) >= 32 &&
+           (clgemm_type_bits(other) >= 32 || other == CLGEMM_BF16) &&
+           !(contraction->math & CLGEMM_MATH_F16);
+}
+
 bool cg_scales_elements(const cg_contraction *contraction, int input) {
     int scale = cg_scale_of(input);
-    return cg_has(contraction, scale) && cg_strides_needed(contraction, scale, CG_K) > 0;
+    return cg_has(contraction, scale) && (cg_strides_needed(contraction, scale, CG_K) > 0 ||
+                                          has_unbounded_products(contraction, input));
 }
 
 static bool is_integer_or_absent(const cg_contraction *contraction, int slot) {
@@ -175,17 +184,12 @@ double cg_largest_factor(const cg_contraction *contraction, int input) {
     const cg_type_info *type = cg_type(contraction->operands[input].type);
     clgemm_type zero_type = contraction->operands[cg_zero_of(input)].type;
     if (!zero_type) return fmax(type->highest, -type->lowest);
-    // An s32 zero point is taken to lie in the range of its owner, as docs/types.md demands.
+    // Kernels work a sum out again where an s32 zero point lies outside its owner's range.
     const cg_type_info *zero = zero_type == CLGEMM_S32 ? type : cg_type(zero_type);
     return fmax(type->highest - zero->lowest, zero->highest - type->lowest);
 }
 
 bool cg_sums_integers(const cg_contraction *contraction) {
-    // Only an s32 result would rather have a sum wrap than be rounded.
-    double largest_sum = (double)contraction->axes[CG_K].length *
-                         cg_largest_factor(contraction, CLGEMM_A) *
-                         cg_largest_factor(contraction, CLGEMM_B);
-    if (largest_sum > INT32_MAX && contraction->operands[CLGEMM_D].type != CLGEMM_S32) return false;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (!is_integer_or_absent(contraction, input) || cg_scales_elements(contraction, input) ||
             !is_integer_or_absent(contraction, cg_zero_of(input)))

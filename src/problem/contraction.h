@@ -110,15 +110,24 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis);
 bool cg_overlaps_itself(const cg_contraction *contraction, int input);
 // Whether k, rather than its own axis, is the one along which an input is closer together.
 bool cg_is_k_major(const cg_contraction *contraction, int input);
-// A scale that is the same for all k multiplies the finished sum; any other, each element.
+// Whether an input's scale multiplies each element. One that is the same for all k usually waits
+// for the finished sum.
 bool cg_scales_elements(const cg_contraction *contraction, int input);
 static inline bool cg_is_dequantised(const cg_contraction *contraction, int input) {
     return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
 }
 // The largest magnitude of an input's element less its zero point.
 double cg_largest_factor(const cg_contraction *contraction, int input);
+static inline double cg_largest_product(const cg_contraction *contraction) {
+    return cg_largest_factor(contraction, CLGEMM_A) * cg_largest_factor(contraction, CLGEMM_B);
+}
 // Whether the sum is one of whole numbers, which must be exact.
 bool cg_sums_integers(const cg_contraction *contraction);
+// Whether an input of such a sum has zero points that may lie far outside its own range.
+static inline bool cg_has_free_zeros(const cg_contraction *contraction, int input) {
+    return contraction->operands[cg_zero_of(input)].type == CLGEMM_S32 &&
+           cg_sums_integers(contraction);
+}
 // Whether D is that sum, with whole numbers alone applied to it.
 bool cg_is_all_integer(const cg_contraction *contraction);
 // The elements from one packed line of `length` to the next.

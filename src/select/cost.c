@@ -274,8 +274,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
     limits kernel = {0};
     add_waves(facts, costs, at_once, schedule->whole, schedule->steps, costs->store, &kernel);
     if (cg_is_split(design)) {
-        double partial_bytes =
-            (double)recipe->tile[0] * recipe->tile[1] * cg_accumulator_bytes(design->multiply);
+        double partial_bytes = (double)recipe->tile[0] * recipe->tile[1] * cg_sum_bytes(design);
         if (recipe->finish == CG_FINISH_ATOMIC) partial_bytes *= ATOMIC_STORES;
         bool straddles = schedule->span % schedule->share != 0;
         add_waves(facts, costs, at_once, schedule->workers, schedule->share,

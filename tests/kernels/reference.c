@@ -50,29 +50,40 @@ static double input_error(const trial *t, int input, unsigned math) {
     int roundings = zero && (!is_integer(zero) || zero == CLGEMM_S32) ? 2 : 1;
     if (is_expanded && t->of[other].type == CLGEMM_BF16) return roundings * 0x1p-8;
     if (math & CLGEMM_MATH_BF16) return 0x1p-8;
-    if (math & (CLGEMM_MATH_TF32 | CLGEMM_MATH_F16)) return 0x1p-10;
     if (is_expanded && t->of[other].type == CLGEMM_F16) return roundings * 0x1p-11;
+    if (math & (CLGEMM_MATH_TF32 | CLGEMM_MATH_F16)) return 0x1p-11;
     return math & CLGEMM_MATH_TF32X3 ? 0x1p-20 : 0;
 }
 
 static bool sums_exactly(const trial *t) {
     bool exact = true;
-    double largest = (double)products_per_sum(t);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         clgemm_type zero = t->of[zero_of(input)].type;
         exact &= is_integer(t->of[input].type) && (!zero || is_integer(zero)) &&
                  !t->of[scale_of(input)].type;
-        largest *= zero && zero != t->of[input].type && zero != CLGEMM_S32 ? 255 + 128 : 255;
     }
-    return exact && largest <= INT32_MAX;
+    return exact;
 }
+
+/* Whether every step to an s32 D is in whole numbers. */
+static bool is_all_integer(const trial *t, int post_ops) {
+    bool whole = t->of[CLGEMM_D].type == CLGEMM_S32 && post_ops == 0 &&
+                 t->alpha == rint(t->alpha) && t->beta == rint(t->beta) &&
+                 !t->of[CLGEMM_D_SCALE].type;
+    for (int role = 0; role < ROLES; role++)
+        whole &= !t->of[role].type || is_integer(t->of[role].type);
+    return whole && sums_exactly(t);
+}
+
+/* Longer sums are added up in chunks. */
+static double roundings_in(double k) { return fmin(k + 8, 4096 + 64); }
 
 /* The error of a sum, as a fraction of the sum of its products' magnitudes. */
 static double sum_error(const trial *t, double unit) {
     unsigned math = 0;
     ASSERT_OK(clgemm_problem_get_math(t->problem, &math));
     double k = products_per_sum(t);
-    double error = (k + 8) * unit;
+    double error = roundings_in(k) * unit;
     if (unit < 0x1p-23) return error;
     if (math & CLGEMM_MATH_RELAXED) error += k * 0x1p-13;
     if (is_fp8(t->of[CLGEMM_A].type) && is_fp8(t->of[CLGEMM_B].type)) error += 0x1p-9;
@@ -171,6 +182,7 @@ static void estimate_d(const trial *t, estimate *estimates) {
     double unit = unit_of(t->of[CLGEMM_A].type, t->of[CLGEMM_B].type, t->of[CLGEMM_D].type);
     double fraction = sum_error(t, unit);
     bool exact = sums_exactly(t);
+    if (is_all_integer(t, links)) unit = 0;
     for (size_t i = 0; i < t->of[CLGEMM_D].count; i++) {
         // An exact sum is still rounded where it meets alpha.
         double error = exact ? 4 * unit * fabs(sums[i]) : fraction * magnitudes[i];
@@ -185,7 +197,7 @@ static void estimate_d(const trial *t, estimate *estimates) {
 static void estimate_sums(const trial *t, clgemm_role role, estimate *estimates) {
     int input = role == CLGEMM_A_SUMS ? CLGEMM_A : CLGEMM_B;
     double unit = unit_of(t->of[input].type, CLGEMM_NO_TYPE, t->of[role].type);
-    double fraction = (products_per_sum(t) + 8) * unit;
+    double fraction = roundings_in(products_per_sum(t)) * unit;
     double *values = dequantised(t, input);
     for (size_t i = 0; i < t->of[input].count; i++) {
         estimate *sum = &estimates[tensor_covering(&t->of[role], &t->of[input], i)];

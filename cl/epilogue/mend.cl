@@ -1,0 +1,44 @@
+// mend_sums(call, work, sums, item) makes a work-item's sums right where weights were dequantised
+// into f16 and did not fit. Such a weight became infinite or, in codec/quantised.cl,
+// NaN. So a sum that is not finite is worked out again in f32. That is slow, and rare.
+
+#if MENDS_SUMS
+INLINE float sum_again(const Call *call, const Work *work, int row, int col) {
+    enum { CHUNK = 512 };
+    Lines lines = lines_of(call, work->batch, row, col);
+    uint end = min((uint)work->end * TILE_K, (uint)call->k.length);
+    float total = 0, excess = 0;
+    _Pragma("nounroll") for (uint k = work->step * TILE_K; k < end && !isnan(total);) {
+        float sum = 0;
+        _Pragma("nounroll") for (uint last = min(k + CHUNK, end); k < last && !isnan(sum); k++)
+            sum += product_at(call, work->batch, &lines, k);
+        ADD_COMPENSATED(float, total, excess, sum);
+    }
+    return total;
+}
+
+// Comparing with each constant index keeps the sums in registers.
+INLINE void mend_sum(const Call *call, const Work *work, acc_t *sums, int index, int row, int col) {
+    float sum = 0;
+    FOR_EACH (i, ACCUMULATORS) sum = i == index ? sums[i] : sum;
+    if (isfinite(sum) || row >= call->m.length || col >= call->n.length) return;
+    sum = sum_again(call, work, row, col);
+    FOR_EACH (i, ACCUMULATORS) sums[i] = i == index ? sum : sums[i];
+}
+
+INLINE void mend_sums(const Call *call, const Work *work, acc_t *sums, int item) {
+    bool are_finite = true;
+    FOR_EACH (i, ACCUMULATORS) {
+        sums[i] *= power_of_two(-(A_RAISE + B_RAISE));
+        are_finite &= isfinite(sums[i]);
+    }
+    if (are_finite) return;
+    _Pragma("nounroll") for (uint i = 0; i < ACCUMULATORS; i++) {
+        int r = i / (ACC_RUNS * ACC_RUN), run = i / ACC_RUN % ACC_RUNS, e = i % ACC_RUN;
+        mend_sum(call, work, sums, acc_index(r, run) + e, work->row + acc_row(item, r),
+                 work->col + acc_col(item, run) + e);
+    }
+}
+#else
+INLINE void mend_sums(const Call *call, const Work *work, sum_t *sums, int item) {}
+#endif

@@ -1,0 +1,20 @@
+// The store for sums of 64 bits, which lie in private memory. The contract is in store_direct.cl.
+
+INLINE void store_prepare(int item) {}
+INLINE void store_drain(int item) {}
+
+INLINE void store_tile(const Call *call, const Work *work, const sum_t *sums, local uchar *staging,
+                       int item) {
+    _Pragma("nounroll") for (uint at = 0; at < ACC_ROWS * ACC_RUNS; at++) {
+        int r = at / ACC_RUNS, run = at % ACC_RUNS;
+#ifdef PLACES_ROWS
+        int row = result_row(call, work, item, r);
+#else
+        int row = work->row + acc_row(item, r);
+#endif
+        Place place = {work->batch, row, work->col + acc_col(item, run)};
+        real values[ACC_RUN];
+        finish_run(call, place, &sums[acc_index(r, run)], values);
+        write_run(call, place, values);
+    }
+}

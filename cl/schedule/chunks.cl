@@ -1,0 +1,68 @@
+// Cuts a piece of work into chunks of k, so that no accumulator drifts or wraps. Without LONG_SUM
+// there is one chunk, and all of this compiles to nothing.
+//   Running running;
+//   Work chunk = first_chunk(call, &work, &running);
+//   do { the chunk's products into `sums` } while (next_chunk(call, &work, &chunk, sums,
+//   &running)); sum_t *finished = finished_sums(sums, &running);
+
+#if LONG_SUM
+// These are touched once for each chunk, and must take no registers from the loop. Wide sums stay
+// in memory because store_rolled.cl indexes them.
+typedef struct {
+#if WIDE_SUMS
+    long total[ACCUMULATORS];
+#else
+    volatile acc_t total[ACCUMULATORS], excess[ACCUMULATORS];
+#endif
+} Running;
+
+INLINE Work chunk_from(const Call *call, const Work *work, int step) {
+    Work chunk = *work;
+    chunk.step = step;
+    chunk.end = step + min(call->schedule.chunk, work->end - step);
+    return chunk;
+}
+
+INLINE Work first_chunk(const Call *call, const Work *work, Running *running) {
+    _Pragma("nounroll") for (int i = 0; i < ACCUMULATORS; i++) {
+        running->total[i] = 0;
+#if !WIDE_SUMS
+        running->excess[i] = 0;
+#endif
+    }
+    return chunk_from(call, work, work->step);
+}
+
+INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *sums,
+                       Running *running) {
+    FOR_EACH (i, ACCUMULATORS) {
+#if WIDE_SUMS
+        running->total[i] += sums[i];
+#else
+        ADD_COMPENSATED(acc_t, running->total[i], running->excess[i], sums[i]);
+#endif
+    }
+    *chunk = chunk_from(call, work, chunk->end);
+    return chunk->step < work->end;
+}
+
+INLINE sum_t *finished_sums(acc_t *sums, Running *running) {
+#if WIDE_SUMS
+    return running->total;
+#else
+    FOR_EACH (i, ACCUMULATORS) sums[i] = running->total[i];
+    return sums;
+#endif
+}
+#else
+typedef char Running;
+
+INLINE Work first_chunk(const Call *call, const Work *work, Running *running) { return *work; }
+
+INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *sums,
+                       Running *running) {
+    return false;
+}
+
+INLINE sum_t *finished_sums(acc_t *sums, Running *running) { return sums; }
+#endif
