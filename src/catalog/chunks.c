@@ -36,8 +36,7 @@ const char *cg_design_chunks(const cg_traits *traits, cg_design *design) {
     int step = design->recipe.tile[2];
     cg_schedule *schedule = &design->schedule;
     schedule->chunk = 0;
-    int64_t most_steps = schedule->whole ? schedule->steps : schedule->share;
-    if (!cg_needs_chunks(traits, design, most_steps * step)) return NULL;
+    if (!cg_needs_chunks(traits, design, cg_most_steps(schedule) * step)) return NULL;
     if (!has_integer_sums(design)) {
         schedule->chunk = cg_max((int64_t)limits_of(design).chunk * design->chains / step, 1);
         return NULL;

@@ -124,6 +124,11 @@ static inline bool cg_loop_takes_a(int loop, const cg_traits *traits) {
     return loop != CG_LOOP_RINGS || traits->inputs[CLGEMM_A].bits <= 8;
 }
 
+// The most steps along k that one work-group takes in one tile.
+static inline int64_t cg_most_steps(const cg_schedule *schedule) {
+    return schedule->whole > 0 ? schedule->steps : schedule->share;
+}
+
 static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
 static inline int cg_accumulators(const cg_design *design) {
     return design->acc_rows * design->acc_runs * design->acc_run;

@@ -201,14 +201,11 @@ static clgemm_status build_afresh(const cg_device *device, const cg_build_order 
 }
 
 // A driver may accept a binary that it no longer understands, and find no kernel in it.
-static bool load(const cg_device *device, const cg_build_order *order, cg_hash key,
-                 cl_program *program, cg_verdict *verdict) {
+static bool load(const cg_device *device, const cg_build_order *order, const cg_text *binary,
+                 cl_program *program) {
     const cg_step *step = order->step;
-    cg_disk_entry entry = {0};
-    bool loaded = cg_disk_load(&device->disk, key, &entry) &&
-                  from_binary(device, step, &entry.binary, program) == CLGEMM_SUCCESS;
-    cg_text_free(&entry.binary);
-    if (!loaded) return false;
+    if (!binary->length || from_binary(device, step, binary, program) != CLGEMM_SUCCESS)
+        return false;
     cl_kernel kernel = clCreateKernel(*program, step->kernel, NULL);
     if (kernel) clReleaseKernel(kernel);
     if (!kernel ||
@@ -216,22 +213,64 @@ static bool load(const cg_device *device, const cg_build_order *order, cg_hash k
         clReleaseProgram(*program);
         return false;
     }
-    *verdict = (cg_verdict)entry.note.verdict;
     return true;
 }
 
-clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
-                       cl_program *program, cg_verdict *verdict) {
-    if (load(device, order, key, program, verdict)) return CLGEMM_SUCCESS;
-    *verdict = CG_UNCHECKED;
-    cg_disk_entry entry = {0};
-    snprintf(entry.note.device, sizeof entry.note.device, "%s", device->facts.name);
-    snprintf(entry.note.kernel, sizeof entry.note.kernel, "%s", order->label);
-    clgemm_status status = build_afresh(device, order, &entry.binary, program);
+static void store(const cg_device *device, const cg_build_order *order, cg_hash key,
+                  cg_disk_entry *entry) {
+    snprintf(entry->note.device, sizeof entry->note.device, "%s", device->facts.name);
+    snprintf(entry->note.kernel, sizeof entry->note.kernel, "%s", order->label);
+    cg_saved_error report;
+    cg_error_save(&report);
+    cg_disk_store(&device->disk, key, entry);
+    cg_error_restore(&report);
+}
+
+// A new binary has passed nothing, but what the same source did wrong still counts.
+static clgemm_status build_and_store(const cg_device *device, const cg_build_order *order,
+                                     cg_hash key, cg_disk_entry *entry, cl_program *program) {
+    cg_record *record = &entry->note.record;
+    cg_mark mark;
+    cg_disk_mark(&device->disk, key, CG_DIED_BUILDING, &mark);
+    clgemm_status status = build_afresh(device, order, &entry->binary, program);
     // Asking for a binary can cost a driver as much as the build did.
-    if (status == CLGEMM_SUCCESS && cg_disk_prepare(&device->disk) &&
-        (entry.binary.length || get_binary(device, *program, &entry.binary) == CLGEMM_SUCCESS))
-        cg_disk_store(&device->disk, key, &entry);
+    bool has_binary =
+        status == CLGEMM_SUCCESS && cg_disk_prepare(&device->disk) &&
+        (entry->binary.length || get_binary(device, *program, &entry->binary) == CLGEMM_SUCCESS);
+    cg_mark_remove(&mark);
+    if (status == CLGEMM_OUT_OF_MEMORY) return status;
+    if (!has_binary) cg_text_free(&entry->binary);
+    record->paths = 0;
+    if (status != CLGEMM_SUCCESS)
+        cg_record_setback(record, cg_setback_of(status));
+    else if (record->verdict < CG_DIED_RUNNING)
+        *record = (cg_record){0};
+    if (has_binary || status != CLGEMM_SUCCESS) store(device, order, key, entry);
+    return status != CLGEMM_SUCCESS && record->verdict == CG_UNBUILT ? CLGEMM_BUILD_FAILED : status;
+}
+
+static clgemm_status load_or_build(const cg_device *device, const cg_build_order *order,
+                                   cg_hash key, cg_disk_entry *entry, cl_program *program) {
+    cg_record *record = &entry->note.record;
+    if (!entry->binary.length && cg_disk_take_abandoned(&device->disk, key, CG_DIED_BUILDING)) {
+        cg_error_set(CL_SUCCESS, "a process ended while the driver compiled it");
+        cg_distrust(&device->facts);
+        cg_record_setback(record, CG_DIED_BUILDING);
+        store(device, order, key, entry);
+    }
+    CG_TRY(cg_record_admit(record, order->caution));
+    if (load(device, order, &entry->binary, program)) return CLGEMM_SUCCESS;
+    cg_text_free(&entry->binary);
+    return build_and_store(device, order, key, entry, program);
+}
+
+clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
+                       cl_program *program, cg_record *record) {
+    CG_TRY(cg_record_admit(record, order->caution));
+    cg_disk_entry entry = {.note.record = *record};
+    if (!cg_disk_load(&device->disk, key, &entry)) cg_text_free(&entry.binary);
+    clgemm_status status = load_or_build(device, order, key, &entry, program);
+    *record = entry.note.record;
     cg_text_free(&entry.binary);
     return status;
 }

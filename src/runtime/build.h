@@ -17,12 +17,14 @@ typedef struct {
     const cg_step *step;
     const cg_steps *steps; // among them `step`, and any others whose kernels are in its program
     const char *label;     // for the cache's listing
+    cg_caution caution;
 } cg_build_order;
 
 // Covers the source, the options, the device, the driver and this library's version.
 cg_hash cg_program_key(const cg_device *device, const cg_step *step);
-// `verdict` is the one that was cached with the binary.
+// Fails at once if the program's record bars it. `record` is what the caller knows, and gets what
+// the cache knows and what happens here.
 clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
-                       cl_program *program, cg_verdict *verdict);
+                       cl_program *program, cg_record *record);
 
 #endif

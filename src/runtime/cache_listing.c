@@ -91,17 +91,20 @@ clgemm_status clgemm_cache_listing_get_file(const clgemm_cache_listing *listing,
     return CLGEMM_SUCCESS;
 }
 
+static clgemm_cache_state state_of(const content *held) {
+    if (!held->is_whole) return CLGEMM_CACHE_DAMAGED;
+    if (held->note.record.verdict == CG_UNCHECKED) return CLGEMM_CACHE_BUILT;
+    return held->note.record.verdict == CG_PASSED ? CLGEMM_CACHE_PASSED : CLGEMM_CACHE_FAILED;
+}
+
 clgemm_status clgemm_cache_listing_get_program(const clgemm_cache_listing *listing, int index,
                                                const char **device, const char **kernel,
                                                clgemm_cache_state *state) {
-    static const clgemm_cache_state states[] = {[CG_UNCHECKED] = CLGEMM_CACHE_BUILT,
-                                                [CG_PASSED] = CLGEMM_CACHE_PASSED,
-                                                [CG_FAILED] = CLGEMM_CACHE_FAILED};
     CG_TRY(check_index(listing, index));
     const content *held = &listing->contents[index];
     if (device) *device = held->note.device;
     if (kernel) *kernel = held->note.kernel;
-    if (state) *state = held->is_whole ? states[held->note.verdict] : CLGEMM_CACHE_DAMAGED;
+    if (state) *state = state_of(held);
     return CLGEMM_SUCCESS;
 }
 

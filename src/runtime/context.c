@@ -15,11 +15,8 @@ static clgemm_status load_catalog(const clgemm_options *options, clgemm_context 
                                "overlay", &context->catalog);
     cg_text path = {0};
     cg_text overlay = {0};
-    const char *named = cg_variable("CLGEMM_CATALOG");
-    if (named)
-        cg_text_add(&path, named);
-    else if (cg_user_config_folder(&path))
-        cg_text_add(&path, "/clgemm/catalog.txt");
+    bool named = cg_path_variable("CLGEMM_CATALOG", &path);
+    if (!named && cg_user_config_folder(&path)) cg_text_add(&path, "/clgemm/catalog.txt");
     clgemm_status status = cg_text_status(&path);
     if (status == CLGEMM_SUCCESS && path.data) status = cg_file_read_text(path.data, &overlay);
     if (status == CLGEMM_FILE_ERROR && !named) status = CLGEMM_SUCCESS; // most users have none
@@ -38,7 +35,7 @@ static clgemm_status choose_self_check(int *which) {
                                     {NULL, 0}};
     const char *named = cg_variable("CLGEMM_SELF_CHECK");
     if (*which) return CLGEMM_SUCCESS;
-    return cg_parse_name(cg_span_of(named ? named : "vendor"), "CLGEMM_SELF_CHECK", names, which);
+    return cg_parse_name(cg_span_of(named ? named : "all"), "CLGEMM_SELF_CHECK", names, which);
 }
 
 static clgemm_status configure(const clgemm_options *options, clgemm_context *context) {

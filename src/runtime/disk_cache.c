@@ -13,7 +13,9 @@ enum { MAX_ENTRY_BYTES = 64 << 20, DEFAULT_MEBIBYTES = 256, KEY_DIGITS = 32 };
 
 // No writer takes this long, so one that left an older ".part" file was killed.
 static const int64_t abandoned_after_ns = (int64_t)600 * 1000000000;
-static const char magic[8] = "clgemm2";
+static const char magic[8] = "clgemm3";
+// Of an entry, and of the marks of a build and of a self-check.
+static const char binary_suffix[] = ".bin", building_suffix[] = ".cmp", running_suffix[] = ".run";
 static const char hex_digits[] = "0123456789abcdef";
 
 // It follows the binary. The checksum covers the key too, so a renamed entry is not believed.
@@ -24,16 +26,15 @@ typedef struct {
 } trailer;
 
 typedef struct {
-    char text[KEY_DIGITS + sizeof ".bin"];
+    char text[KEY_DIGITS + sizeof binary_suffix];
 } entry_name;
 
 clgemm_status cg_disk_configure(const clgemm_options *options, cg_disk *disk) {
     if (!options) options = &cg_default_options;
-    const char *folder =
-        options->cache_dir.data ? options->cache_dir.data : cg_variable("CLGEMM_CACHE_DIR");
-    if (folder)
-        cg_text_add(&disk->folder, folder);
-    else if (cg_user_cache_folder(&disk->folder))
+    if (options->cache_dir.data)
+        cg_text_add(&disk->folder, options->cache_dir.data);
+    else if (!cg_path_variable("CLGEMM_CACHE_DIR", &disk->folder) &&
+             cg_user_cache_folder(&disk->folder))
         cg_text_add(&disk->folder, "/clgemm");
     int64_t mebibytes = DEFAULT_MEBIBYTES;
     const char *limit = cg_variable("CLGEMM_CACHE_MIB");
@@ -51,31 +52,33 @@ void cg_disk_encode(cg_hash key, const cg_disk_entry *entry, cg_text *bytes) {
     trailer end = {.note = entry->note};
     memcpy(end.magic, magic, sizeof magic);
     end.checksum = checksum_of(key, entry->binary.data, entry->binary.length, &end);
-    cg_text_append(bytes, entry->binary.data, entry->binary.length);
+    if (entry->binary.length) cg_text_append(bytes, entry->binary.data, entry->binary.length);
     cg_text_append(bytes, (const char *)&end, sizeof end);
 }
 
 bool cg_disk_decode(cg_hash key, cg_disk_entry *entry) {
     cg_text *binary = &entry->binary;
     trailer end;
-    if (binary->length <= sizeof end) return false;
+    if (binary->length < sizeof end) return false;
     size_t length = binary->length - sizeof end;
     memcpy(&end, binary->data + length, sizeof end);
     if (memcmp(end.magic, magic, sizeof magic) != 0 ||
         !cg_same_hash(end.checksum, checksum_of(key, binary->data, length, &end)) ||
-        end.note.verdict < CG_UNCHECKED || end.note.verdict > CG_FAILED)
+        end.note.record.verdict < CG_UNCHECKED || end.note.record.verdict > CG_FAILED)
         return false;
     binary->length = length;
     binary->data[length] = '\0';
     entry->note = end.note;
     entry->note.device[sizeof end.note.device - 1] = '\0';
     entry->note.kernel[sizeof end.note.kernel - 1] = '\0';
+    entry->note.record.reason[sizeof end.note.record.reason - 1] = '\0';
     return true;
 }
 
-static entry_name name_of(cg_hash key) {
+static entry_name name_of(cg_hash key, const char *suffix) {
     entry_name name;
-    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64 ".bin", key.high, key.low);
+    snprintf(name.text, sizeof name.text, "%016" PRIx64 "%016" PRIx64 "%s", key.high, key.low,
+             suffix);
     return name;
 }
 
@@ -91,8 +94,13 @@ static cg_hash key_of(const char *name) {
 static bool is_ours(const char *name) {
     if (strspn(name, hex_digits) != KEY_DIGITS) return false;
     name += KEY_DIGITS;
-    if (strncmp(name, ".bin.", 5) != 0) return strcmp(name, ".bin") == 0;
-    return strspn(name + 5, hex_digits) == 16 && strcmp(name + 5 + 16, ".part") == 0;
+    size_t length = sizeof binary_suffix - 1;
+    if (strncmp(name, binary_suffix, length) != 0 && strncmp(name, building_suffix, length) != 0 &&
+        strncmp(name, running_suffix, length) != 0)
+        return false;
+    name += length;
+    return !*name || (*name == '.' && strspn(name + 1, hex_digits) == 16 &&
+                      strcmp(name + 1 + 16, ".part") == 0);
 }
 
 static bool is_usable(const cg_disk *disk) {
@@ -119,7 +127,7 @@ bool cg_disk_read(const cg_disk *disk, const char *name, cg_disk_entry *entry) {
 }
 
 bool cg_disk_load(const cg_disk *disk, cg_hash key, cg_disk_entry *entry) {
-    entry_name name = name_of(key);
+    entry_name name = name_of(key, binary_suffix);
     return is_usable(disk) && read_entry(disk, name.text, true, entry);
 }
 
@@ -160,7 +168,7 @@ bool cg_disk_prepare(const cg_disk *disk) {
 }
 
 static bool write_entry(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
-    entry_name name = name_of(key);
+    entry_name name = name_of(key, binary_suffix);
     cg_text path = {0};
     cg_text bytes = {0};
     cg_disk_encode(key, entry, &bytes);
@@ -173,17 +181,28 @@ static bool write_entry(const cg_disk *disk, cg_hash key, const cg_disk_entry *e
 
 void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
     int64_t size = (int64_t)(entry->binary.length + sizeof(trailer));
-    entry_name name = name_of(key);
+    entry_name name = name_of(key, binary_suffix);
     if (size <= cg_min(disk->limit, MAX_ENTRY_BYTES) && cg_disk_prepare(disk) &&
         write_entry(disk, key, entry))
         trim(disk, name.text, size);
 }
 
-void cg_disk_set_verdict(const cg_disk *disk, cg_hash key, cg_verdict verdict) {
-    cg_disk_entry entry = {0};
-    if (cg_disk_load(disk, key, &entry)) {
-        entry.note.verdict = (int32_t)verdict;
-        write_entry(disk, key, &entry);
-    }
-    cg_text_free(&entry.binary);
+static bool path_of_mark(const cg_disk *disk, cg_hash key, cg_verdict risk, cg_text *path) {
+    entry_name name = name_of(key, risk == CG_DIED_BUILDING ? building_suffix : running_suffix);
+    return path_of(disk, name.text, path);
+}
+
+void cg_disk_mark(const cg_disk *disk, cg_hash key, cg_verdict risk, cg_mark *mark) {
+    cg_text path = {0};
+    *mark = (cg_mark){.file = -1};
+    if (cg_disk_prepare(disk) && path_of_mark(disk, key, risk, &path)) cg_mark_set(path.data, mark);
+    cg_text_free(&path);
+}
+
+bool cg_disk_take_abandoned(const cg_disk *disk, cg_hash key, cg_verdict risk) {
+    cg_text path = {0};
+    bool is_abandoned = is_usable(disk) && path_of_mark(disk, key, risk, &path) &&
+                        cg_mark_take_abandoned(path.data);
+    cg_text_free(&path);
+    return is_abandoned;
 }

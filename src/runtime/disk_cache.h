@@ -3,23 +3,23 @@
 #define CLGEMM_RUNTIME_DISK_CACHE_H
 
 #include "base/files.h"
+#include "base/marks.h"
 #include "runtime/hash.h"
+#include "runtime/record.h"
 
 typedef struct {
     cg_text folder; // empty for no cache
     int64_t limit;  // bytes
 } cg_disk;
 
-typedef enum { CG_UNCHECKED, CG_PASSED, CG_FAILED } cg_verdict;
-
 // What is kept beside a binary. It has no padding, and goes to disk as it is.
 typedef struct {
-    char device[128], kernel[124]; // for people to read
-    int32_t verdict;               // of the self-check
+    char device[128], kernel[128]; // for people to read
+    cg_record record;
 } cg_disk_note;
 
 typedef struct {
-    cg_text binary;
+    cg_text binary; // empty if the build failed
     cg_disk_note note;
 } cg_disk_entry;
 
@@ -33,7 +33,11 @@ bool cg_disk_load(const cg_disk *disk, cg_hash key, cg_disk_entry *entry);
 bool cg_disk_prepare(const cg_disk *disk);
 // Then drops the least recently used entries that exceed the limit.
 void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry);
-void cg_disk_set_verdict(const cg_disk *disk, cg_hash key, cg_verdict verdict);
+
+// Marks work on a program that may end the process: CG_DIED_BUILDING or CG_DIED_RUNNING if it does.
+void cg_disk_mark(const cg_disk *disk, cg_hash key, cg_verdict risk, cg_mark *mark);
+// Whether a process did end with that mark set. Only one caller is told.
+bool cg_disk_take_abandoned(const cg_disk *disk, cg_hash key, cg_verdict risk);
 
 // The cache's files, most recently used first. Other files in the folder are never touched.
 clgemm_status cg_disk_list(const cg_disk *disk, cg_file_info **files, size_t *count);

@@ -96,12 +96,30 @@ static cl_int describe_buffer(cl_mem buffer, buffer_facts *facts) {
 // OpenCL leaves it undefined what a kernel does with a buffer against its flags.
 static clgemm_status check_access(const clgemm_plan *plan, const cg_need *need,
                                   cl_mem_flags flags) {
-    bool is_read = !need->is_written || need->slot == CG_WORKSPACE_SLOT ||
+    bool is_read = !need->is_written || need->has_nibbles || need->slot == CG_WORKSPACE_SLOT ||
                    (need->slot == CLGEMM_D && plan->adds_to_d);
     if (need->is_written && (flags & CL_MEM_READ_ONLY))
         return CG_INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", name_of(need->slot));
     if (is_read && (flags & CL_MEM_WRITE_ONLY))
         return CG_INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", name_of(need->slot));
+    return CLGEMM_SUCCESS;
+}
+
+// What the kernels need of a buffer's size, apart from room for the tensor.
+static clgemm_status check_reach(const clgemm_plan *plan, const cg_need *need, uint64_t offset,
+                                 size_t size) {
+    const char *name = name_of(need->slot);
+    uint64_t whole_words = (offset + need->bytes + 3) / 4 * 4;
+    if (need->is_written && need->has_nibbles && size < whole_words)
+        return CG_INVALID("%s: a 4-bit output is written in 32-bit words, so its buffer of %zu "
+                          "bytes needs %" PRIu64,
+                          name, size, whole_words);
+    // A tensor that is itself larger has made its kernels address more.
+    if (size > (uint64_t)plan->reach && need->bytes <= (uint64_t)plan->reach)
+        return CG_FAIL(CLGEMM_UNSUPPORTED,
+                       "%s: the buffer has %zu bytes, but Intel's driver lets this plan's kernels "
+                       "address only %" PRId64 "; bind a sub-buffer that holds the tensor",
+                       name, size, plan->reach);
     return CLGEMM_SUCCESS;
 }
 
@@ -128,6 +146,7 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
     if (offset > facts.size || need->bytes > facts.size - offset)
         return CG_INVALID("%s: the buffer has %zu bytes, but needs %zu after offset %" PRIu64, name,
                           facts.size, need->bytes, offset);
+    CG_TRY(check_reach(plan, need, offset, facts.size));
     bool may_be_hosts = (facts.flags & CL_MEM_USE_HOST_PTR) || facts.whole != buffer;
     size_t alignment = 0;
     CG_TRY(cg_opencl(cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
@@ -146,7 +165,7 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
     return check_access(plan, need, facts.flags);
 }
 
-// Matrices of one buffer may interleave, so only what is certain to collide is refused.
+// Matrices of one buffer may interleave, and collide only if they share an element.
 static bool collide(const region *written, const region *other) {
     if (written == other || written->whole != other->whole) return false;
     // Two objects for the same memory need not see each other's writes.
@@ -155,7 +174,10 @@ static bool collide(const region *written, const region *other) {
                written->buffer != other->buffer;
     const region *first = written->start < other->start ? written : other;
     const region *second = first == written ? other : written;
-    return second->start - first->start < first->need->bytes && first->need->is_dense;
+    uint64_t apart = second->start - first->start;
+    return apart < first->need->bytes &&
+           cg_footprints_meet(&first->need->footprint, &second->need->footprint,
+                              8 * (int64_t)apart);
 }
 
 static clgemm_status check_apart(const region *regions, int count) {

@@ -3,10 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-// The host spends some milliseconds on this many products, and on fetching this many factors.
-enum { MAX_PRODUCTS = 1 << 24, MAX_FACTORS = 1 << 19 };
+enum { DOT_BLOCK = 16 }; // lines are padded to whole blocks, which any compiler vectorises
 
 typedef struct {
     int64_t on[CG_AXES];
@@ -17,69 +15,16 @@ typedef struct {
     double value, error;
 } estimate;
 
-static double rounded(clgemm_type type, double value) {
-    uint64_t stored = 0;
-    clgemm_encode(type, &value, 1, &stored, 0);
-    clgemm_decode(type, &stored, 0, 1, &value);
-    return value;
-}
-
-static bool must_be_positive(const cg_contraction *contraction, int slot) {
-    return slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE ||
-           (slot >= CG_POST_SLOT &&
-            contraction->epilogue.post[slot - CG_POST_SLOT].op == CLGEMM_DIV);
-}
-
-// High bits tell signed from unsigned instructions, where D can hold the sums that they give.
-static bool takes_large_factors(const cg_contraction *contraction) {
-    return cg_sums_integers(contraction) && contraction->axes[CG_K].length <= 4096 &&
-           clgemm_type_bits(contraction->operands[CLGEMM_D].type) >= 32 &&
-           contraction->epilogue.post_count == 0;
-}
-
-void cg_known_answer_init(const cg_contraction *contraction, cg_known_answer *answer) {
-    enum { CHOICES = 5 };
-    static const double small[CHOICES] = {-2, -1, 0, 1, 2};
-    static const double large[CHOICES] = {-100, -3, 1, 2, 131};
-    static const double positive[CHOICES] = {1, 2, 1, 2, 1};
-    answer->contraction = contraction;
-    uint64_t state = 1;
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
-        if (!cg_has(contraction, slot)) continue;
-        const double *choices = must_be_positive(contraction, slot) ? positive : small;
-        if (slot <= CLGEMM_B && takes_large_factors(contraction)) choices = large;
-        float held[CHOICES];
-        for (int i = 0; i < CHOICES; i++)
-            held[i] = (float)rounded(contraction->operands[slot].type, choices[i]);
-        for (int i = 0; i < CG_PATTERN_LENGTH; i++) {
-            state = state * 6364136223846793005U + 1442695040888963407U;
-            answer->patterns[slot][i] = held[(state >> 33) % CHOICES];
-        }
-    }
-}
-
-static void clear_padding(const cg_contraction *contraction, clgemm_type type, unsigned char *data,
-                          size_t elements) {
-    static const double zero = 0;
-    size_t k = (size_t)contraction->axes[CG_K].length;
-    size_t pitch = (size_t)cg_packed_pitch(type, (int64_t)k);
-    for (size_t line = 0; pitch && line + pitch <= elements; line += pitch)
-        for (size_t i = k; i < pitch; i++) clgemm_encode(type, &zero, 1, data, line + i);
-}
-
-void cg_known_answer_fill(const cg_known_answer *answer, int slot, unsigned char *data,
-                          size_t bytes) {
-    const cg_operand *operand = &answer->contraction->operands[slot];
-    size_t elements = bytes * 8 / (size_t)cg_type(operand->type)->bits;
-    for (size_t i = 0; i < elements && i < CG_PATTERN_LENGTH; i++) {
-        double value = (double)answer->patterns[slot][i];
-        clgemm_encode(operand->type, &value, 1, data, i);
-    }
-    size_t period = (size_t)cg_bytes_of(operand->type, CG_PATTERN_LENGTH);
-    for (size_t at = period; at < bytes; at += period)
-        memcpy(data + at, data, bytes - at < period ? bytes - at : period);
-    if (operand->padded) clear_padding(answer->contraction, operand->type, data, elements);
-}
+// One output, as it is judged.
+typedef struct {
+    const cg_known_inputs *inputs;
+    const cg_contraction *contraction; // the inputs', or one of its phases
+    int slot;
+    const unsigned char *data;
+    size_t elements;
+    bool *is_judged; // for each element
+    bool is_right;   // so far
+} judgement;
 
 // The index along one dimension of an axis.
 static int64_t digit_of(const cg_axis *axis, int64_t index, int dim) {
@@ -100,39 +45,84 @@ static int64_t offset_of(const cg_contraction *contraction, int slot, const posi
     return offset;
 }
 
-static double element_or(const cg_known_answer *answer, int slot, const position *at,
-                         double absent) {
-    if (!cg_has(answer->contraction, slot)) return absent;
-    return (double)
-        answer->patterns[slot][offset_of(answer->contraction, slot, at) % CG_PATTERN_LENGTH];
+static int pattern_index(int64_t offset) {
+    return (int)((offset % CG_PATTERN_LENGTH + CG_PATTERN_LENGTH) % CG_PATTERN_LENGTH);
 }
 
-// `first` and `second` are the axes with which the operand's windows move.
-static bool is_inside(const cg_contraction *contraction, int slot, int first, int second,
-                      const position *at) {
-    const cg_axis *axes = contraction->axes;
-    const cg_operand *operand = &contraction->operands[slot];
-    for (int w = 0; w < operand->window_count; w++) {
-        const cg_window *window = &operand->windows[w];
-        int64_t coordinate =
-            window->origin +
-            window->step[0] * digit_of(&axes[first], at->on[first], window->dim[0]) +
-            window->step[1] * digit_of(&axes[second], at->on[second], window->dim[1]);
+static double element_or(const judgement *j, int slot, const position *at, double absent) {
+    if (!cg_has(j->contraction, slot)) return absent;
+    return j->inputs->patterns[slot][pattern_index(offset_of(j->contraction, slot, at))];
+}
+
+// What `axis`, on its `side` of the window, adds to the coordinate.
+static int64_t window_part(const cg_window *window, int side, const cg_axis *axis, int64_t index) {
+    return window->step[side] * digit_of(axis, index, window->dim[side]);
+}
+
+static bool is_inside_d(const cg_contraction *contraction, const position *at) {
+    const cg_operand *d = &contraction->operands[CLGEMM_D];
+    for (const cg_window *window = d->windows; window < d->windows + d->window_count; window++) {
+        int64_t coordinate = window->origin +
+                             window_part(window, 0, &contraction->axes[CG_M], at->on[CG_M]) +
+                             window_part(window, 1, &contraction->axes[CG_N], at->on[CG_N]);
         if (coordinate < 0 || coordinate >= window->limit) return false;
     }
     return true;
 }
 
-static double factor_at(const cg_known_answer *answer, int input, const position *at) {
-    if (!is_inside(answer->contraction, input, cg_outer_axis(input), CG_K, at)) return 0;
-    return element_or(answer, cg_scale_of(input), at, 1) *
-           (element_or(answer, input, at, 0) - element_or(answer, cg_zero_of(input), at, 0));
+// A factor comes from an element, a zero point and a scale.
+enum { ELEMENT, ZERO, SCALE, SOURCES };
+
+// What one value of k adds to their places in the patterns, and to the windows' coordinates.
+typedef struct {
+    int places[SOURCES];
+    int64_t coordinates[CG_MAX_SPATIAL];
+} k_part;
+
+static int source_slot(int input, int source) {
+    return source == ELEMENT ? input : (source == ZERO ? cg_zero_of(input) : cg_scale_of(input));
 }
 
-// Factors are whole numbers, because the scales are.
-static void fetch_line(const cg_known_answer *answer, int input, position at, int16_t *line) {
-    for (at.on[CG_K] = 0; at.on[CG_K] < answer->contraction->axes[CG_K].length; at.on[CG_K]++)
-        line[at.on[CG_K]] = (int16_t)factor_at(answer, input, &at);
+static void list_k_parts(const cg_contraction *contraction, int input, k_part *parts) {
+    const cg_operand *operand = &contraction->operands[input];
+    const cg_axis *k = &contraction->axes[CG_K];
+    for (position at = {{0}}; at.on[CG_K] < k->length; at.on[CG_K]++, parts++) {
+        for (int source = 0; source < SOURCES; source++) {
+            int slot = source_slot(input, source);
+            if (cg_has(contraction, slot))
+                parts->places[source] = pattern_index(offset_of(contraction, slot, &at) -
+                                                      contraction->operands[slot].origin);
+        }
+        for (int w = 0; w < operand->window_count; w++)
+            parts->coordinates[w] = window_part(&operand->windows[w], 1, k, at.on[CG_K]);
+    }
+}
+
+// The factors of a row of A or a column of B, in units. They are whole, because the scales are.
+static void fetch_line(const judgement *j, int input, const k_part *parts, position at,
+                       int16_t *line) {
+    const cg_contraction *contraction = j->contraction;
+    const cg_operand *operand = &contraction->operands[input];
+    int64_t k = contraction->axes[CG_K].length;
+    for (int source = 0; source < SOURCES; source++) {
+        int slot = source_slot(input, source);
+        if (!cg_has(contraction, slot)) continue;
+        const int16_t *pattern = j->inputs->patterns[slot];
+        int start = pattern_index(offset_of(contraction, slot, &at));
+        for (int64_t i = 0; i < k; i++) {
+            int value = pattern[(start + parts[i].places[source]) % CG_PATTERN_LENGTH];
+            if (source != ELEMENT) value = source == ZERO ? line[i] - value : line[i] * value;
+            line[i] = (int16_t)value;
+        }
+    }
+    int outer = cg_outer_axis(input);
+    for (int w = 0; w < operand->window_count; w++) {
+        const cg_window *window = &operand->windows[w];
+        int64_t start =
+            window->origin + window_part(window, 0, &contraction->axes[outer], at.on[outer]);
+        for (int64_t i = 0; i < k; i++)
+            if ((uint64_t)(start + parts[i].coordinates[w]) >= (uint64_t)window->limit) line[i] = 0;
+    }
 }
 
 static double logistic(double x) { return 1 / (1 + exp(-x)); }
@@ -163,141 +153,195 @@ static double apply(const cg_post_op *post, double x, double y) {
 // Generous for one step in f32, with the quick functions that kernels use.
 static double error_of_step(double x) { return 1e-5 * (1 + fabs(x)); }
 
-static estimate finish(const cg_known_answer *answer, const position *at, int64_t sum) {
-    const cg_epilogue *epilogue = &answer->contraction->epilogue;
-    double product = epilogue->alpha * (double)sum;
-    double x = product + epilogue->beta * element_or(answer, CLGEMM_C, at, 0) +
-               element_or(answer, CLGEMM_BIAS, at, 0);
-    double error = error_of_step(product);
+// Flushed subnormals leave no sum at all, so that test can spare a matrix unit the last digits.
+static estimate scaled(const cg_known_inputs *inputs, int64_t sum) {
+    double scale =
+        inputs->alpha * cg_factor_unit(inputs, CLGEMM_A) * cg_factor_unit(inputs, CLGEMM_B);
+    double product = scale * (double)sum;
+    double slack = cg_has_subnormals(inputs) ? scale + fabs(product) / 64 : 0;
+    return (estimate){product, error_of_step(product) + slack};
+}
+
+static estimate finish(const judgement *j, const position *at, int64_t sum) {
+    const cg_epilogue *epilogue = &j->contraction->epilogue;
+    estimate product = scaled(j->inputs, sum);
+    double x = product.value + j->inputs->beta * element_or(j, CLGEMM_C, at, 0) +
+               element_or(j, CLGEMM_BIAS, at, 0);
+    double error = product.error;
     for (int i = 0; i < epilogue->post_count; i++) {
-        x = apply(&epilogue->post[i], x, element_or(answer, CG_POST_SLOT + i, at, 0));
+        x = apply(&epilogue->post[i], x, element_or(j, CG_POST_SLOT + i, at, 0));
         error = 2 * error + error_of_step(x); // with these operands, no slope is more than 2
     }
-    x = x / element_or(answer, CLGEMM_D_SCALE, at, 1) + element_or(answer, CLGEMM_D_ZERO, at, 0);
-    const cg_type_info *type = cg_type(answer->contraction->operands[CLGEMM_D].type);
+    x = x / element_or(j, CLGEMM_D_SCALE, at, 1) + element_or(j, CLGEMM_D_ZERO, at, 0);
+    const cg_type_info *type = cg_type(j->contraction->operands[CLGEMM_D].type);
     if (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC)
         error += type->is_integer ? 1
                                   : ldexp(fmax(fabs(x) + error, ldexp(1, type->min_exponent)),
                                           -type->fraction_bits);
-    return (estimate){x, error};
+    return (estimate){x, j->inputs->is_exact ? 0 : error};
 }
 
-static bool judge(const cg_known_answer *answer, const void *d, int64_t offset, estimate right) {
-    clgemm_type type = answer->contraction->operands[CLGEMM_D].type;
-    double found = 0;
-    clgemm_decode(type, d, (size_t)offset, 1, &found);
-    if (fabs(found - right.value) <= right.error ||
-        (found >= rounded(type, right.value - right.error) &&
-         found <= rounded(type, right.value + right.error)))
-        return true;
-    const cg_axis *axes = answer->contraction->axes;
+static void report(judgement *j, int64_t offset, double found, double right) {
+    static const char *const circumstances[CG_VARIATIONS] = {
+        [CG_ORDINARY] = "",
+        [CG_SUBNORMAL_A] = ", with subnormals in a",
+        [CG_SUBNORMAL_B] = ", with subnormals in b",
+        [CG_LARGE_SCALES] = ", with large scales",
+        [CG_FAR_ZEROS] = ", with far zero points",
+        [CG_WITHOUT_C] = ", with a beta of 0"};
+    const cg_axis *axes = j->contraction->axes;
     cg_text values = {0};
     cg_text_real(&values, found);
     cg_text_add(&values, " instead of ");
-    cg_text_real(&values, rounded(type, right.value));
+    cg_text_real(&values, right);
     cg_error_set(CL_SUCCESS,
-                 "the kernel failed its self-check: a %" PRId64 "x%" PRId64 "x%" PRId64
-                 " product has %s in element %" PRId64,
-                 axes[CG_M].length, axes[CG_N].length, axes[CG_K].length, cg_text_string(&values),
-                 offset);
+                 "it failed its self-check: at %" PRId64 "x%" PRId64 "x%" PRId64
+                 "%s, %s has %s in element %" PRId64,
+                 axes[CG_M].length, axes[CG_N].length, axes[CG_K].length,
+                 circumstances[j->inputs->variation],
+                 cg_has(j->contraction, CLGEMM_B) ? cg_slot_name(j->slot) : "a copy",
+                 cg_text_string(&values), offset);
     cg_text_free(&values);
-    return false;
+    j->is_right = false;
 }
 
-static int64_t dot(const int16_t *a, const int16_t *b, int64_t length) {
-    int64_t sum = 0;
-    for (int64_t i = 0; i < length; i++) sum += (int64_t)a[i] * b[i];
+static void judge(judgement *j, int64_t offset, estimate right) {
+    clgemm_type type = j->contraction->operands[j->slot].type;
+    double found = 0;
+    clgemm_decode(type, j->data, (size_t)offset, 1, &found);
+    if (j->is_judged) j->is_judged[offset] = true;
+    if (!j->is_right || fabs(found - right.value) <= right.error ||
+        (found >= cg_rounded(type, right.value - right.error) &&
+         found <= cg_rounded(type, right.value + right.error)))
+        return;
+    report(j, offset, found, cg_rounded(type, right.value));
+}
+
+static int32_t dot(const int16_t *a, const int16_t *b, int64_t length) {
+    int32_t sum = 0;
+    for (int64_t i = 0; i < length; i += DOT_BLOCK)
+        for (int lane = 0; lane < DOT_BLOCK; lane++) sum += a[i + lane] * b[i + lane];
     return sum;
 }
 
-// The indices 0, step, 2 * step... An odd step meets every lane of a tile.
+// The host's working memory for one phase.
 typedef struct {
-    int64_t step, count;
-} sample;
-
-static sample sample_of(int64_t length, int64_t most) {
-    int64_t step = cg_ceil_div(length, cg_max(most, 1)) | 1;
-    return (sample){step, cg_ceil_div(length, step)};
-}
-
-typedef struct {
-    sample batches, rows, cols;
-    int16_t *lines;  // a row of A, and then the sampled columns of B
+    int64_t pitch;
+    k_part *parts[2];
+    int16_t *lines;  // a row of A, and then the columns of B
     int64_t *totals; // of a scatter: the sum for each element of D
-} survey;
+} scratch;
 
-static bool survey_batch(const cg_known_answer *answer, const survey *s, int64_t batch,
-                         const void *d) {
-    const cg_contraction *contraction = answer->contraction;
-    int64_t k = contraction->axes[CG_K].length;
-    for (int64_t j = 0; j < s->cols.count; j++)
-        fetch_line(answer, CLGEMM_B, (position){{batch, 0, j * s->cols.step}},
-                   s->lines + (j + 1) * k);
-    for (int64_t i = 0; i < s->rows.count; i++) {
-        fetch_line(answer, CLGEMM_A, (position){{batch, i * s->rows.step}}, s->lines);
-        for (int64_t j = 0; j < s->cols.count; j++) {
-            position at = {{batch, i * s->rows.step, j * s->cols.step}};
-            if (!is_inside(contraction, CLGEMM_D, CG_M, CG_N, &at)) continue;
-            int64_t sum = dot(s->lines, s->lines + (j + 1) * k, k);
+static void judge_product(judgement *j, const scratch *s, int64_t batch) {
+    const cg_contraction *contraction = j->contraction;
+    int64_t cols = contraction->axes[CG_N].length;
+    for (int64_t col = 0; col < cols; col++)
+        fetch_line(j, CLGEMM_B, s->parts[CLGEMM_B], (position){{batch, 0, col}},
+                   s->lines + (col + 1) * s->pitch);
+    for (int64_t row = 0; j->is_right && row < contraction->axes[CG_M].length; row++) {
+        fetch_line(j, CLGEMM_A, s->parts[CLGEMM_A], (position){{batch, row}}, s->lines);
+        for (position at = {{batch, row}}; at.on[CG_N] < cols; at.on[CG_N]++) {
+            if (!is_inside_d(contraction, &at)) continue;
+            int64_t sum = dot(s->lines, s->lines + (at.on[CG_N] + 1) * s->pitch, s->pitch);
             int64_t offset = offset_of(contraction, CLGEMM_D, &at);
             if (s->totals)
                 s->totals[offset] += sum;
-            else if (!judge(answer, d, offset, finish(answer, &at, sum)))
-                return false;
+            else
+                judge(j, offset, finish(j, &at, sum));
         }
     }
-    return true;
 }
 
-static bool judge_totals(const cg_known_answer *answer, const int64_t *totals, const void *d) {
-    for (int64_t i = 0; i < answer->contraction->operands[CLGEMM_D].extent; i++) {
-        double x = (double)answer->patterns[CLGEMM_D][i % CG_PATTERN_LENGTH] +
-                   answer->contraction->epilogue.alpha * (double)totals[i];
-        if (!judge(answer, d, i, (estimate){x, error_of_step(x)})) return false;
+static void judge_scatter(judgement *j, const int64_t *totals) {
+    for (int64_t i = 0; i < (int64_t)j->elements; i++) {
+        estimate added = scaled(j->inputs, totals[i]);
+        double x = j->inputs->patterns[CLGEMM_D][pattern_index(i)] + added.value;
+        judge(j, i, (estimate){x, added.error + error_of_step(x)});
     }
-    return true;
 }
 
-static survey plan_survey(const cg_contraction *contraction) {
-    enum { MAX_BATCHES = 4, JUDGING_COST = 64 }; // an element's, in products
+// A sum that is itself subnormal may be flushed on its way out.
+static void judge_sums(judgement *j, const scratch *s, int64_t batch) {
+    const cg_contraction *contraction = j->contraction;
+    const cg_type_info *type = cg_type(contraction->operands[j->slot].type);
+    int input = j->slot - CLGEMM_A_SUMS;
+    int outer = cg_outer_axis(input);
+    for (position at = {{batch}}; at.on[outer] < contraction->axes[outer].length; at.on[outer]++) {
+        fetch_line(j, input, s->parts[input], at, s->lines);
+        int64_t sum = 0;
+        for (int64_t i = 0; i < s->pitch; i++) sum += s->lines[i];
+        double x = (double)sum * cg_factor_unit(j->inputs, input);
+        bool is_tiny = fabs(x) < ldexp(1, (int)cg_max(type->min_exponent, -126));
+        judge(j, offset_of(contraction, j->slot, &at), (estimate){x, is_tiny ? fabs(x) : 0});
+    }
+}
+
+static clgemm_status judge_phase(judgement *j) {
+    const cg_contraction *contraction = j->contraction;
     const cg_axis *axes = contraction->axes;
-    int64_t k = axes[CG_K].length;
-    survey s = {.batches = {1, axes[CG_BATCH].length},
-                .rows = {1, axes[CG_M].length},
-                .cols = {1, axes[CG_N].length}};
-    if (contraction->scatters) return s; // an element of D takes sums from all over
-    s.batches = sample_of(axes[CG_BATCH].length, MAX_BATCHES);
-    int64_t most_lines = MAX_FACTORS / (s.batches.count * (k + 1));
-    s.cols = sample_of(axes[CG_N].length, most_lines);
-    int64_t row_cost = s.batches.count * s.cols.count * (k + JUDGING_COST);
-    s.rows = sample_of(axes[CG_M].length, cg_min(most_lines, MAX_PRODUCTS / row_cost));
-    return s;
-}
-
-static clgemm_status compare_phase(const cg_known_answer *answer, const void *d, bool *is_right) {
-    const cg_contraction *contraction = answer->contraction;
-    survey s = plan_survey(contraction);
-    s.lines =
-        calloc((size_t)((s.cols.count + 1) * contraction->axes[CG_K].length + 1), sizeof *s.lines);
-    if (contraction->scatters)
-        s.totals = calloc((size_t)contraction->operands[CLGEMM_D].extent, sizeof *s.totals);
-    bool has_memory = s.lines && (s.totals || !contraction->scatters);
-    *is_right = has_memory;
-    for (int64_t i = 0; *is_right && i < s.batches.count; i++)
-        *is_right = survey_batch(answer, &s, i * s.batches.step, d);
-    if (*is_right && s.totals) *is_right = judge_totals(answer, s.totals, d);
+    bool scatters = contraction->scatters && j->slot == CLGEMM_D;
+    scratch s = {.pitch = cg_round_up(axes[CG_K].length, DOT_BLOCK)};
+    s.parts[CLGEMM_A] = calloc(2 * (size_t)s.pitch + 1, sizeof(k_part));
+    s.lines = calloc((size_t)((axes[CG_N].length + 1) * s.pitch + 1), sizeof *s.lines);
+    s.totals = scatters ? calloc(j->elements, sizeof *s.totals) : NULL;
+    bool has_memory = s.parts[CLGEMM_A] && s.lines && (s.totals || !scatters);
+    if (has_memory) {
+        s.parts[CLGEMM_B] = s.parts[CLGEMM_A] + s.pitch;
+        for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+            list_k_parts(contraction, input, s.parts[input]);
+        for (int64_t batch = 0; batch < axes[CG_BATCH].length; batch++)
+            (j->slot == CLGEMM_D ? judge_product : judge_sums)(j, &s, batch);
+        if (scatters) judge_scatter(j, s.totals);
+    }
+    free(s.parts[CLGEMM_A]);
     free(s.lines);
     free(s.totals);
     return has_memory ? CLGEMM_SUCCESS : CG_NO_MEMORY();
 }
 
-clgemm_status cg_known_answer_compare(cg_known_answer *answer, const void *d, bool *is_right) {
-    const cg_contraction *whole = answer->contraction;
-    clgemm_status status = compare_phase(answer, d, is_right);
-    for (int i = 1; status == CLGEMM_SUCCESS && *is_right && i < whole->phase_count; i++) {
-        answer->contraction = &whole->phases[i];
-        status = compare_phase(answer, d, is_right);
+static void judge_gaps(judgement *j) {
+    const uint64_t blank = CG_BLANK * 0x0101010101010101U;
+    double untouched = 0;
+    clgemm_decode(j->contraction->operands[j->slot].type, &blank, 0, 1, &untouched);
+    for (size_t i = 0; j->is_right && i < j->elements; i++)
+        if (!j->is_judged[i]) judge(j, (int64_t)i, (estimate){untouched, 0});
+}
+
+clgemm_status cg_judge_output(const cg_known_inputs *inputs, int slot, const unsigned char *data,
+                              size_t bytes, bool *is_right) {
+    const cg_contraction *whole = inputs->contraction;
+    size_t elements = bytes * 8 / (size_t)clgemm_type_bits(whole->operands[slot].type);
+    judgement j = {inputs, whole, slot, data, elements, calloc(elements, sizeof(bool)), true};
+    clgemm_status status = j.is_judged ? judge_phase(&j) : CG_NO_MEMORY();
+    for (int i = 1; status == CLGEMM_SUCCESS && j.is_right && i < whole->phase_count; i++) {
+        j.contraction = &whole->phases[i];
+        status = judge_phase(&j);
     }
-    answer->contraction = whole;
+    if (status == CLGEMM_SUCCESS) judge_gaps(&j);
+    free(j.is_judged);
+    *is_right = j.is_right;
     return status;
+}
+
+bool cg_judge_copy(const cg_known_inputs *inputs, const cg_copy *copy, const unsigned char *data) {
+    const cg_contraction *contraction = &copy->contraction;
+    const cg_axis *axes = contraction->axes;
+    int source = 0;
+    while (inputs->contraction->operands[source].role != contraction->operands[CLGEMM_A].role)
+        source++;
+    int fast = copy->to_k_major ? CG_K : CG_M;
+    int slow = CG_M + CG_K - fast;
+    judgement j = {inputs, contraction, CLGEMM_D, data + contraction->operands[CLGEMM_D].base,
+                   .is_right = true};
+    for (int64_t line = 0; j.is_right && line < axes[CG_BATCH].length * axes[slow].length; line++) {
+        position at = {{line / axes[slow].length}};
+        at.on[slow] = line % axes[slow].length;
+        int64_t start = offset_of(contraction, CLGEMM_D, &at);
+        for (; at.on[fast] < copy->pitch; at.on[fast]++) {
+            int place = pattern_index(offset_of(contraction, CLGEMM_A, &at));
+            int whole = at.on[fast] < axes[fast].length ? inputs->patterns[source][place] : 0;
+            judge(&j, start + at.on[fast], (estimate){whole * inputs->units[source], 0});
+        }
+    }
+    return j.is_right;
 }

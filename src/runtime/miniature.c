@@ -1,13 +1,50 @@
 #include "runtime/miniature.h"
 
+#include "catalog/packed.h"
+
 #include <stdlib.h>
 
 enum {
-    WIDEST_VECTOR = 32, // elements; sizes and strides that agree modulo this have the same vectors
+    WIDEST_VECTOR = 32,  // elements; sizes and strides that agree modulo this have the same vectors
+    LONGEST_BLOCK = 256, // the same for the blocks of scales
     MAX_ELEMENTS = 1 << 24,
     CHANNEL = 1,
     SPATIAL = 2
 };
+
+// What a size keeps of its original.
+typedef enum {
+    KEEPS_VECTORS,
+    KEEPS_EDGES, // its remainder by the tile too
+    NEVER_GROWS, // and it is no larger
+    KEEPS_ALL,
+    KEEPS_NOTHING
+} fidelity;
+
+typedef struct {
+    fidelity keeps;
+    int tiles[2]; // whole ones, along m and n as the kernel sees them
+    int depth; // 0 for a step in each part of k, 1 for enough to go round the pipeline, 2 for more
+    int shift; // moves the edges
+} likeness;
+
+enum { DEPTHS = 3, TILINGS = 4, SHIFTS = 8, SHAPES = DEPTHS * TILINGS, SHIFT_ELEMENTS = 16 };
+enum { SHAPED = (NEVER_GROWS + SHIFTS) * SHAPES };
+
+int cg_likeness_count(void) { return SHAPED + 2; }
+
+// Every shape with each of the first three fidelities, and then shifted.
+static likeness likeness_of(int number) {
+    static const int tilings[TILINGS][2] = {{1, 1}, {2, 1}, {3, 2}, {10, 0}};
+    if (number >= SHAPED)
+        return (likeness){number == SHAPED ? KEEPS_ALL : KEEPS_NOTHING, {1, 1}, 1, 0};
+    const int *tiles = tilings[number % SHAPES / DEPTHS];
+    int round = number / SHAPES;
+    return (likeness){round > NEVER_GROWS ? KEEPS_VECTORS : (fidelity)round,
+                      {tiles[0], tiles[1]},
+                      number % DEPTHS,
+                      round > NEVER_GROWS ? round - NEVER_GROWS : 0};
+}
 
 // How the sizes along one axis change.
 typedef struct {
@@ -16,8 +53,8 @@ typedef struct {
 } size_rule;
 
 typedef struct {
-    size_rule axes[CG_AXES], groups, pixels;
-    bool scatters;
+    size_rule axes[CG_AXES], groups, pixels, images;
+    bool scatters, keeps_channels;
     int64_t sizes[CLGEMM_D + 1][CLGEMM_MAX_RANK]; // the new ones of A, B and D
 } resizing;
 
@@ -27,29 +64,86 @@ static int64_t resized(int64_t size, size_rule rule) {
     return rule.may_grow ? changed : cg_min(size, changed);
 }
 
-static size_rule rule_for(int tile, int tiles, cg_likeness likeness) {
-    int64_t least = cg_max((int64_t)tile * tiles, WIDEST_VECTOR) + 1;
-    if (likeness != CG_SHRUNK) return (size_rule){least, WIDEST_VECTOR, true};
-    return (size_rule){least, (int64_t)tile * WIDEST_VECTOR / cg_gcd(tile, WIDEST_VECTOR), false};
+// The most elements that one load of the problem can bring.
+static int widest_vector(const clgemm_problem *problem) {
+    int64_t bits = 32;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        if (problem->tensors[slot].type)
+            bits = cg_min(bits, clgemm_type_bits(problem->tensors[slot].type));
+    return (int)(CG_DEFAULT_ALIGNMENT * 8 / bits);
+}
+
+static size_rule rule_for(int tile, int64_t length, int vector, likeness like) {
+    int64_t least = cg_max(length, WIDEST_VECTOR) + 1 + (int64_t)like.shift * SHIFT_ELEMENTS;
+    if (like.keeps != KEEPS_EDGES && like.keeps != NEVER_GROWS)
+        return (size_rule){least, vector, true};
+    return (size_rule){least, (int64_t)tile * WIDEST_VECTOR / cg_gcd(tile, WIDEST_VECTOR),
+                       like.keeps == KEEPS_EDGES};
 }
 
 // The program that joins many parts is not the one that joins a few.
-static int least_parts(const cg_design *design) {
-    if (!cg_is_split(design)) return 1;
-    return design->schedule.parts > CG_JOIN_LOADS ? CG_JOIN_LOADS + 1 : 2;
+static bool joins_many(const cg_design *design) {
+    return design->recipe.finish == CG_FINISH_STEP && design->recipe.loop != CG_LOOP_PACKED &&
+           design->schedule.parts > CG_JOIN_LOADS;
 }
 
-static resizing begin_resizing(const cg_design *design, cg_likeness likeness) {
-    const cg_recipe *recipe = &design->recipe;
-    int steps = (int)cg_max(cg_max(recipe->stages, 2), least_parts(design));
-    int swapped = recipe->swap == CG_YES;
-    bool is_faithful = likeness == CG_SHRUNK;
-    return (resizing){.axes = {[CG_BATCH] = {2, is_faithful ? 2 : 1, false},
-                               [CG_M] = rule_for(recipe->tile[swapped], 1, likeness),
-                               [CG_N] = rule_for(recipe->tile[!swapped], 1, likeness),
-                               [CG_K] = rule_for(recipe->tile[2], steps, likeness)},
-                      .groups = {2, is_faithful ? WIDEST_VECTOR : 2, false},
-                      .pixels = {8, is_faithful ? WIDEST_VECTOR : WIDEST_VECTOR / 2, false}};
+static int least_parts(const cg_design *design) {
+    if (!cg_is_split(design)) return 1;
+    return joins_many(design) ? CG_JOIN_LOADS + 1 : 2;
+}
+
+// The size of a CPU's tile is not in its program, so a miniature can have small ones.
+static cg_recipe small_recipe(const cg_design *design, likeness like) {
+    cg_recipe recipe = design->recipe;
+    if (recipe.loop != CG_LOOP_PACKED || like.keeps == KEEPS_ALL) return recipe;
+    int panels = like.tiles[0] == 2 ? 1 : 2;
+    int rows = 2 * (like.tiles[0] > 2 ? recipe.warps[0] : cg_cpu_block_rows(&recipe));
+    recipe.tile[0] = (int)cg_min(recipe.tile[0], rows);
+    recipe.tile[1] = (int)cg_min(recipe.tile[1], (int64_t)panels * recipe.warps[1] * recipe.lanes);
+    return recipe;
+}
+
+// The length of k that fills the pipeline, or a CPU's deepest block.
+static int64_t pipeline_depth(const cg_original *original) {
+    const cg_recipe *recipe = &original->design->recipe;
+    if (recipe->loop != CG_LOOP_PACKED) return cg_max(recipe->stages, 2) * recipe->tile[2];
+    cg_contraction seen = original->lowering->items[original->index];
+    cg_see_as(recipe, &seen);
+    bool is_in_place = recipe->stages > 1 && cg_cpu_a_is_in_place(&seen, original->design);
+    return (int64_t)cg_cpu_block_depth(&seen, original->design) * (is_in_place ? 4 : 1);
+}
+
+static int64_t least_depth(const cg_original *original, likeness like) {
+    enum { SHARED_TOTALS = 512 }; // from this k on, work-items share the sum of any row
+    const cg_design *design = original->design;
+    if (like.depth == 0) return (int64_t)design->recipe.tile[2] * (least_parts(design) - 1);
+    int64_t depth = (pipeline_depth(original) + design->recipe.tile[2]) * least_parts(design) -
+                    design->recipe.tile[2];
+    return like.depth == 1 ? depth : cg_max(2 * depth, SHARED_TOTALS);
+}
+
+static resizing begin_resizing(const cg_original *original, likeness like) {
+    bool is_faithful = like.keeps != KEEPS_VECTORS;
+    int vector = widest_vector(original->normal);
+    size_rule any = rule_for(1, 0, vector, like);
+    resizing r = {.axes = {{2, is_faithful ? 2 : 1, false}, any, any, any},
+                  .groups = {2, is_faithful ? WIDEST_VECTOR : 2, false},
+                  .pixels = {8 + like.shift, is_faithful ? WIDEST_VECTOR : vector, false}};
+    if (!original->design) return r;
+    cg_recipe recipe = small_recipe(original->design, like);
+    size_rule seen[2];
+    for (int i = 0; i < 2; i++)
+        seen[i] = rule_for(recipe.tile[i], (int64_t)recipe.tile[i] * like.tiles[i], vector, like);
+    r.axes[CG_M] = seen[recipe.swap == CG_YES];
+    r.axes[CG_N] = seen[recipe.swap != CG_YES];
+    r.axes[CG_K] = rule_for(recipe.tile[2], least_depth(original, like), vector, like);
+    if (recipe.swap == CG_SWAP_GROUPS) {
+        r.groups = r.axes[CG_BATCH] = r.axes[CG_N];
+        r.axes[CG_N] = (size_rule){2, WIDEST_VECTOR, false};
+    }
+    r.images = (size_rule){2, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
+    r.keeps_channels = recipe.swap == CG_SWAP_GROUPS;
+    return r;
 }
 
 static void resize_gemm(const clgemm_problem *problem, resizing *r) {
@@ -91,6 +185,7 @@ static void resize_conv(clgemm_problem *problem, resizing *r) {
         share_with_taps(w, problem->geometry.stride, &outs);
     else
         share_with_taps(w, NULL, &ins);
+    if (r->keeps_channels) ins.may_grow = outs.may_grow = false; // groups stay narrow
     int64_t in = resized(w->sizes[CHANNEL], ins);
     int64_t out = resized(w->sizes[0] / problem->geometry.groups, outs);
     int64_t groups = problem->geometry.groups = resized(problem->geometry.groups, r->groups);
@@ -108,7 +203,7 @@ static void resize_conv(clgemm_problem *problem, resizing *r) {
         r->sizes[slots.w][d] = w->sizes[d];
         wanted_images = cg_ceil_div(wanted_images, r->sizes[slots.y][d]);
     }
-    size_rule images = r->axes[CG_BATCH];
+    size_rule images = r->images;
     images.least = cg_max(images.least, wanted_images);
     r->sizes[slots.x][0] = r->sizes[slots.y][0] = resized(x->sizes[0], images);
 }
@@ -142,6 +237,7 @@ static void follow_owner(const int64_t *owner_sizes, bool has_blocks, cg_tensor 
     const cg_tensor old = *tensor;
     for (int d = 0; d < tensor->rank; d++) {
         int64_t block = has_blocks ? old.block[d] : 1;
+        if (block >= owner_sizes[d]) block = resized(block, (size_rule){2, LONGEST_BLOCK, false});
         if (block >= owner_sizes[d]) block = resized(block, (size_rule){2, WIDEST_VECTOR, false});
         if (old.sizes[d] > 1) tensor->sizes[d] = cg_ceil_div(owner_sizes[d], block);
         if (has_blocks) tensor->block[d] = old.sizes[d] > 1 ? block : cg_max(owner_sizes[d], 1);
@@ -190,12 +286,25 @@ static clgemm_status make_bare_gemm(const clgemm_problem *normal, resizing r,
     return CLGEMM_SUCCESS;
 }
 
+// The host works out every result, in at most some tenths of a second.
+static clgemm_status check_size(const cg_miniature *miniature) {
+    const int64_t most_factors = (int64_t)1 << 25;
+    const int64_t most_products = (int64_t)1 << 31;
+    const cg_axis *axes = miniature->contraction.axes;
+    int64_t depth = cg_product(
+        axes[CG_BATCH].length * cg_max(miniature->contraction.phase_count, 1), axes[CG_K].length);
+    bool is_small = cg_product(depth, axes[CG_M].length + axes[CG_N].length) <= most_factors &&
+                    cg_product(depth, axes[CG_M].length * axes[CG_N].length) <= most_products;
+    for (int slot = 0; slot < CG_SLOTS; slot++)
+        is_small = is_small && (!miniature->normal.tensors[slot].type ||
+                                cg_tensor_extent(&miniature->normal.tensors[slot]) <= MAX_ELEMENTS);
+    return is_small ? CLGEMM_SUCCESS
+                    : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem does not shrink enough");
+}
+
 static clgemm_status lower(const clgemm_problem *problem, cg_form *form, int index,
                            cg_miniature *miniature) {
     CG_TRY(cg_problem_resolve(problem, &miniature->normal));
-    for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (problem->tensors[slot].type && cg_tensor_extent(&problem->tensors[slot]) > MAX_ELEMENTS)
-            return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem does not shrink enough");
     cg_lowering lowering;
     CG_TRY(form(&miniature->normal, &lowering));
     if (index < lowering.count) {
@@ -205,54 +314,118 @@ static clgemm_status lower(const clgemm_problem *problem, cg_form *form, int ind
         kept->phases = miniature->phases;
     }
     free(lowering.items);
-    return index < lowering.count ? CLGEMM_SUCCESS
+    return index < lowering.count ? check_size(miniature)
                                   : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a step");
 }
 
-static clgemm_status redesign(const cg_facts *facts, const cg_design *design,
-                              cg_miniature *miniature) {
-    cg_recipe recipe = design->recipe;
-    recipe.split = cg_is_split(design) ? 2 * least_parts(design) : 1;
+// The kernel has the original's program. What that takes as arguments is set here, so that little
+// work reaches the `wanted` paths.
+static const char *redesign(const cg_facts *facts, const cg_traits *traits, const cg_recipe *recipe,
+                            cg_paths wanted, cg_design *design) {
+    enum { LOADS_OF_THREE_PARTS = 24 };
+    const char *reason = cg_design_kernel(facts, traits, recipe, design);
+    if (reason) return reason;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        cg_totals *totals = &design->totals[input];
+        bool has_parts = cg_takes(wanted, CG_PATH_TOTAL_PARTS + input);
+        totals->blocks = cg_min(totals->blocks, 1);
+        totals->loads = has_parts ? LOADS_OF_THREE_PARTS : 0;
+    }
+    return NULL;
+}
+
+// On a device of few `slots`, a work-group that may take several tiles does so.
+static const char *schedule_on(cg_facts *imagined, const cg_traits *traits, int slots, int split,
+                               cg_design *design) {
+    int resident = design->recipe.resident;
+    imagined->units = slots;
+    design->recipe.resident = 1;
+    design->recipe.split = split;
+    const char *reason = cg_design_schedule(imagined, traits, design);
+    design->recipe.resident = resident;
+    design->recipe.band = 2; // the last band is to be a short one
+    while (design->schedule.tiles_m && design->schedule.tiles_m % design->recipe.band == 0)
+        design->recipe.band++;
+    if (design->recipe.loop == CG_LOOP_PLAIN)
+        design->schedule.groups = cg_ceil_div(design->schedule.groups, 2);
+    return reason;
+}
+
+static const char *reschedule(const cg_facts *facts, const cg_traits *traits,
+                              const cg_design *original, cg_paths wanted, cg_miniature *miniature) {
+    static const int slots[] = {3, 4, 2, 5, 7, 9, 10, 11, 251};
+    const int splits[] = {least_parts(original), 2 * least_parts(original), 3};
+    const int split_count = cg_is_split(original) ? CG_COUNT(splits) : 1;
+    const cg_design kernel = miniature->design;
+    const char *reason = "the problem loses its split";
+    cg_facts imagined = *facts;
+    // Work-items share a piece of the reduction only where the device has room for them.
+    imagined.unit_items = cg_takes(wanted, CG_PATH_JOIN_WAYS) ? INT32_MAX : 0;
+    int most = -1;
+    for (int i = 0; i < CG_COUNT(slots) * split_count && most < cg_path_count(wanted); i++) {
+        cg_design tried = kernel;
+        if (schedule_on(&imagined, traits, slots[i / split_count], splits[i % split_count],
+                        &tried) ||
+            cg_is_split(&tried) != cg_is_split(original) ||
+            joins_many(&tried) != joins_many(original))
+            continue;
+        // A long chunk of k and a short one, if the original's program adds up in chunks.
+        tried.schedule.chunk =
+            original->schedule.chunk ? cg_max(cg_most_steps(&tried.schedule) - 1, 1) : 0;
+        cg_paths paths = cg_paths_of_product(traits->contraction, &tried);
+        if (cg_path_count(paths & wanted) <= most) continue;
+        most = cg_path_count(paths & wanted);
+        miniature->design = tried;
+        miniature->paths = paths;
+        reason = NULL;
+    }
+    return reason;
+}
+
+static clgemm_status design_like(const cg_facts *facts, const cg_design *original, likeness like,
+                                 cg_paths wanted, cg_miniature *miniature) {
+    cg_recipe recipe = small_recipe(original, like);
     cg_contraction seen = miniature->contraction;
+    if (like.keeps == KEEPS_NOTHING) recipe.geometry = recipe.channels = 0;
     if (!cg_see_as(&recipe, &seen))
         return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses its need of a copy");
     cg_traits traits;
     cg_traits_of(&seen, &traits);
-    // A long sum of integers takes a floating-point multiply, which its short likeness would not.
-    traits.multiplies |= recipe.multiply;
-    const char *reason = cg_design_kernel(facts, &traits, &recipe, &miniature->design);
-    // With few units, a work-group that may take several tiles does so. A stream needs a number
-    // that leaves a ragged last wave.
-    static const int units[] = {3, 5, 7, 251};
-    cg_facts smaller = *facts;
-    for (int i = 0; !reason && i < CG_COUNT(units); i++) {
-        smaller.units = units[i];
-        reason = cg_design_schedule(&smaller, &traits, &miniature->design);
-        if (cg_is_split(&miniature->design) == cg_is_split(design)) break;
-    }
-    if (reason) return CG_FAIL(CLGEMM_UNSUPPORTED, "%s", reason);
-    if (!cg_is_split(&miniature->design) && !seen.scatters) miniature->design.recipe.finish = 0;
-    return CLGEMM_SUCCESS;
+    traits.sums_may_wrap = original->widens_sums; // although the miniature's k is short
+    const char *reason = redesign(facts, &traits, &recipe, wanted, &miniature->design);
+    if (!reason) reason = reschedule(facts, &traits, original, wanted, miniature);
+    return reason ? CG_FAIL(CLGEMM_UNSUPPORTED, "%s", reason) : CLGEMM_SUCCESS;
 }
 
-clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *original,
-                                cg_likeness likeness, cg_miniature *miniature) {
+static clgemm_status make_copy(const cg_original *original, likeness like,
+                               cg_miniature *miniature) {
     clgemm_problem problem = *original->normal;
-    resizing r = begin_resizing(original->design, likeness);
+    if (like.keeps != KEEPS_ALL) resize(&problem, begin_resizing(original, like));
+    CG_TRY(cg_problem_resolve(&problem, &miniature->normal));
+    cg_lower_pack(&miniature->normal, original->index, &miniature->contraction);
+    miniature->paths = 0;
+    return check_size(miniature);
+}
+
+clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *original, int number,
+                                cg_paths wanted, cg_miniature *miniature) {
+    likeness like = likeness_of(number);
+    if (!original->design) return make_copy(original, like, miniature);
+    clgemm_problem problem = *original->normal;
+    resizing r = begin_resizing(original, like);
     int index = 0;
     cg_form *form = cg_lower;
-    if (likeness == CG_BARE_GEMM) {
+    if (like.keeps == KEEPS_NOTHING) {
         CG_TRY(make_bare_gemm(original->normal, r, &problem));
     } else {
         index = original->index;
         const cg_contraction *last = &original->lowering->items[original->lowering->count - 1];
-        r.scatters = last->scatters;
+        r.scatters = last->scatters && index == original->lowering->count - 1; // not its fill
         if (last->scatters || last->phase_count)
             form = last->scatters ? cg_lower_as_scatter : cg_lower_joining;
-        resize(&problem, r);
+        if (like.keeps != KEEPS_ALL) resize(&problem, r);
     }
+    tame_scalars(&problem, cg_is_all_integer(&original->lowering->items[original->index]));
     CG_TRY(lower(&problem, form, index, miniature));
-    tame_scalars(&problem, cg_is_all_integer(&miniature->contraction));
-    CG_TRY(lower(&problem, form, index, miniature));
-    return redesign(facts, original->design, miniature);
+    return design_like(facts, original->design, like, wanted, miniature);
 }

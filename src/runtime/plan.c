@@ -1,8 +1,10 @@
-// Makes plans: walks down each contraction's ranking until a kernel builds.
+// Makes plans: walks down each contraction's ranking until a kernel builds and proves right.
 #include "runtime/plan.h"
 
 #include "base/process.h"
+#include "emit/reach.h"
 #include "runtime/context.h"
+#include "runtime/known_faults.h"
 #include "runtime/opencl.h"
 #include "runtime/self_check.h"
 
@@ -31,6 +33,8 @@ static clgemm_status begin_plan(const clgemm_context *context, int contractions,
     storage->token = cg_unique_number();
     made->turn = &storage->turn;
     made->token = &storage->token;
+    made->is_on_cpu = device->facts.kind == CG_KIND_CPU;
+    made->reach = CG_HUGE;
     made->shares_host_memory = device->facts.integrated == CG_YES;
     made->launches = calloc((size_t)contractions * CG_MAX_STEPS + 1, sizeof *made->launches);
     if (!made->launches) return CG_NO_MEMORY();
@@ -61,7 +65,7 @@ void clgemm_plan_destroy(clgemm_plan *plan) {
     free(plan);
 }
 
-static clgemm_status add_launch(clgemm_context *context, const cg_build_order *order,
+static clgemm_status add_launch(clgemm_context *context, const cg_build_order *order, cg_hash key,
                                 clgemm_plan *plan) {
     const cg_step *step = order->step;
     cg_launch *launch = &plan->launches[plan->launch_count++];
@@ -71,71 +75,108 @@ static clgemm_status add_launch(clgemm_context *context, const cg_build_order *o
                           .values = malloc((size_t)step->arguments.value_bytes)};
     if (!launch->values) return CG_NO_MEMORY();
     memcpy(launch->values, step->values, (size_t)step->arguments.value_bytes);
-    return cg_programs_kernel(&context->programs, &context->device, order, &launch->kernel);
+    return cg_programs_kernel(&context->programs, &context->device, order, key, &launch->kernel);
 }
 
 static const char *type_in(const cg_contraction *contraction, int slot) {
     return cg_has(contraction, slot) ? clgemm_type_name(contraction->operands[slot].type) : "-";
 }
 
-// Without a design, `contraction` is a copy that packs. `key` is of the program that multiplies.
+// Without a design, `contraction` is a copy that packs. `keys` gets those of the steps' programs.
 static clgemm_status add_launches(clgemm_context *context, const cg_contraction *contraction,
-                                  const cg_design *design, clgemm_plan *plan, cg_hash *key) {
-    cg_steps *steps = malloc(sizeof *steps);
-    if (!steps) return CG_NO_MEMORY();
-    const cg_facts *facts = &context->device.facts;
-    clgemm_status status = design ? cg_emit(facts, contraction, design, steps)
-                                  : cg_emit_pack(facts, contraction, steps);
-    for (int i = 0; status == CLGEMM_SUCCESS && i < steps->count; i++) {
+                                  const cg_design *design, const cg_steps *steps,
+                                  cg_caution caution, cg_hash *keys, clgemm_plan *plan) {
+    for (int i = 0; i < steps->count; i++) {
         char label[sizeof(cg_disk_note){0}.kernel];
         snprintf(label, sizeof label, "%s %s,%s,%s%s", design ? design->recipe.entry : "pack",
                  type_in(contraction, CLGEMM_A), type_in(contraction, CLGEMM_B),
                  type_in(contraction, CLGEMM_D), i < steps->product ? " (preparation)" : "");
-        status = add_launch(context, &(cg_build_order){&steps->steps[i], steps, label}, plan);
+        cg_build_order order = {&steps->steps[i], steps, label, caution};
+        keys[i] = cg_program_key(&context->device, order.step);
+        CG_TRY(add_launch(context, &order, keys[i], plan));
     }
-    if (status == CLGEMM_SUCCESS && key)
-        *key = cg_program_key(&context->device, &steps->steps[steps->product]);
+    return CLGEMM_SUCCESS;
+}
+
+// Adds all the launches of the suspect's contraction, or none.
+static clgemm_status add_checked(cg_suspect suspect, const cg_contraction *contraction,
+                                 clgemm_self_check which, clgemm_plan *plan) {
+    const cg_facts *facts = &suspect.context->device.facts;
+    const cg_design *design = suspect.original.design;
+    if (design) CG_TRY(cg_avoid_known_faults(facts, design));
+    cg_steps *steps = malloc(sizeof *steps);
+    if (!steps) return CG_NO_MEMORY();
+    suspect.steps = steps;
+    suspect.caution.ignores_checks = which == CLGEMM_CHECK_NONE;
+    int before = plan->launch_count;
+    clgemm_status status = design ? cg_emit(facts, contraction, design, steps)
+                                  : cg_emit_pack(facts, contraction, steps);
+    if (status == CLGEMM_SUCCESS)
+        status = add_launches(suspect.context, contraction, design, steps, suspect.caution,
+                              suspect.keys, plan);
+    if (status == CLGEMM_SUCCESS) status = cg_self_check(which, &suspect);
+    if (status == CLGEMM_SUCCESS)
+        plan->reach =
+            cg_min(plan->reach, cg_reach(facts, contraction, design ? design->workspace.size : 0));
+    else
+        drop_launches(plan, before);
     cg_steps_free(steps);
     free(steps);
     return status;
 }
 
-// Adds all of a design's launches, or none.
 static clgemm_status add_design(clgemm_context *context, const cg_job *job, int index,
-                                const cg_design *design, clgemm_plan *plan) {
-    int before = plan->launch_count;
-    cg_suspect suspect = {context, {&job->normal, &job->lowering, index, design}, {0, 0}};
-    clgemm_status status =
-        add_launches(context, &job->lowering.items[index], design, plan, &suspect.key);
-    if (status == CLGEMM_SUCCESS)
-        status = cg_self_check((clgemm_self_check)job->options.self_check, &suspect);
-    if (status != CLGEMM_SUCCESS) drop_launches(plan, before);
+                                const cg_design *design, cg_caution caution, clgemm_plan *plan) {
+    cg_suspect suspect = {
+        context, {&job->normal, &job->lowering, index, design}, .caution = caution};
+    clgemm_status status = add_checked(suspect, &job->lowering.items[index],
+                                       (clgemm_self_check)job->options.self_check, plan);
+    if (status != CLGEMM_SUCCESS) {
+        cg_error_prefix("entry %s", design->recipe.entry);
+        return status;
+    }
+    plan->workspace_bytes = (size_t)cg_max((int64_t)plan->workspace_bytes, design->workspace.size);
+    plan->adds_to_d |= design->recipe.finish == CG_FINISH_ATOMIC;
+    if (index == cg_largest_contraction(&job->lowering))
+        cg_recipe_print(&design->recipe, &plan->recipe);
+    return CLGEMM_SUCCESS;
+}
+
+// Walks down the ranking, and then once more for the kernels that an accident may have barred.
+static clgemm_status add_runner_up(clgemm_context *context, const cg_job *job, int index,
+                                   const cg_selection *selection, int64_t start,
+                                   clgemm_plan *plan) {
+    cg_saved_error first;
+    cg_error_save(&first);
+    clgemm_status status = CLGEMM_BUILD_FAILED;
+    for (int turn = 1; turn < 2 * selection->accepted; turn++) {
+        int rank = turn % selection->accepted;
+        cg_caution caution = {.insists_since = turn < selection->accepted ? 0 : start};
+        status = add_design(context, job, index, &selection->choices[rank]->design, caution, plan);
+        if (status == CLGEMM_SUCCESS && rank > 0 && !plan->fallback.data)
+            cg_text_add(&plan->fallback, first.message);
+        if (status == CLGEMM_SUCCESS || status == CLGEMM_OUT_OF_MEMORY) return status;
+    }
+    const cg_facts *facts = &context->device.facts;
+    if (selection->accepted > 1)
+        cg_error_prefix("no kernel for this problem works on %s with driver %s", facts->name,
+                        facts->driver);
     return status;
 }
 
-static clgemm_status add_first_that_builds(clgemm_context *context, const cg_job *job, int index,
-                                           cg_selection *selection, clgemm_plan *plan) {
-    clgemm_status status = cg_selection_require(selection);
-    for (int rank = 0; rank < selection->accepted; rank++) {
-        const cg_design *design = &selection->choices[rank]->design;
-        status = add_design(context, job, index, design, plan);
-        if (status == CLGEMM_SUCCESS) {
-            plan->workspace_bytes =
-                (size_t)cg_max((int64_t)plan->workspace_bytes, design->workspace.size);
-            plan->adds_to_d |= design->recipe.finish == CG_FINISH_ATOMIC;
-            if (index == cg_largest_contraction(&job->lowering))
-                cg_recipe_print(&design->recipe, &plan->recipe);
-            break;
-        }
-        cg_error_prefix("entry %s", design->recipe.entry);
-        if (!job->options.allows_fallback || status == CLGEMM_OUT_OF_MEMORY) break;
-        if (!plan->fallback.data) cg_text_add(&plan->fallback, clgemm_last_error());
-        if (rank > 0) continue;
-        // Only now are the other entries worth ranking.
-        cg_selection_free(selection);
-        CG_TRY(cg_job_select(job, index, false, selection));
-    }
-    return status;
+static clgemm_status add_first_that_works(clgemm_context *context, const cg_job *job, int index,
+                                          cg_selection *selection, clgemm_plan *plan) {
+    CG_TRY(cg_selection_require(selection));
+    int64_t start = cg_now();
+    cg_caution caution = {.insists_since = job->options.allows_fallback ? 0 : start};
+    clgemm_status status =
+        add_design(context, job, index, &selection->choices[0]->design, caution, plan);
+    if (status == CLGEMM_SUCCESS || status == CLGEMM_OUT_OF_MEMORY || !job->options.allows_fallback)
+        return status;
+    // Only now are the other entries worth ranking.
+    cg_selection_free(selection);
+    CG_TRY(cg_job_select(job, index, false, selection));
+    return add_runner_up(context, job, index, selection, start, plan);
 }
 
 static cg_need *add_need(clgemm_plan *plan, int slot, int64_t bytes, int alignment) {
@@ -144,17 +185,8 @@ static cg_need *add_need(clgemm_plan *plan, int slot, int64_t bytes, int alignme
                       .bytes = (size_t)bytes,
                       .alignment = (size_t)alignment,
                       .is_written = slot == CG_WORKSPACE_SLOT || cg_is_output(slot),
-                      .is_dense = true};
+                      .footprint = {.run = 8 * bytes}};
     return need;
-}
-
-// Whether each stride is the span of the dimensions inside it.
-static bool has_no_gaps(const cg_tensor *tensor) {
-    int64_t span = 1;
-    for (int pass = 0; pass < tensor->rank; pass++)
-        for (int d = 0; d < tensor->rank; d++)
-            if (tensor->strides[d] == span) span = cg_product(span, tensor->sizes[d]);
-    return span == cg_tensor_extent(tensor);
 }
 
 static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *problem, int slot) {
@@ -164,7 +196,8 @@ static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *problem, in
     int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
     if (elements == 0) return;
     cg_need *need = add_need(plan, slot, cg_bytes_of(tensor->type, elements), tensor->alignment);
-    need->is_dense = tensor->packed || has_no_gaps(tensor);
+    need->has_nibbles = clgemm_type_bits(tensor->type) == 4;
+    if (!tensor->packed) need->footprint = cg_footprint_of(tensor);
     need->may_be_d = (slot == CLGEMM_C || slot == CLGEMM_BIAS || slot >= CG_POST_SLOT) &&
                      clgemm_type_bits(tensor->type) == clgemm_type_bits(d->type) &&
                      memcmp(tensor->strides, d->strides, (size_t)d->rank * sizeof *d->strides) == 0;
@@ -200,7 +233,7 @@ static clgemm_status fill_plan(clgemm_context *context, const cg_job *job, clgem
     for (int i = 0; i < job->lowering.count; i++) {
         cg_selection selection;
         CG_TRY(cg_job_select(job, i, true, &selection));
-        clgemm_status status = add_first_that_builds(context, job, i, &selection, plan);
+        clgemm_status status = add_first_that_works(context, job, i, &selection, plan);
         cg_selection_free(&selection);
         CG_TRY(status);
         plan->scalars_are_fixed |= cg_is_all_integer(&job->lowering.items[i]);
@@ -233,15 +266,32 @@ clgemm_status clgemm_plan_create(clgemm_context *context, const clgemm_problem *
     return hand_over(status, made, plan);
 }
 
-clgemm_status cg_plan_of_design(clgemm_context *context, const clgemm_problem *normal,
-                                const cg_contraction *contraction, const cg_design *design,
-                                clgemm_plan **plan) {
+static size_t packed_bytes_of(const cg_contraction *copy) {
+    const cg_operand *to = &copy->operands[CLGEMM_D];
+    return (size_t)cg_bytes_of(to->type, to->extent);
+}
+
+static void describe_packing(const clgemm_problem *normal, const cg_contraction *copy,
+                             clgemm_plan *plan) {
+    add_tensor_need(plan, normal, copy->operands[CLGEMM_A].role);
+    if (packed_bytes_of(copy))
+        add_need(plan, CLGEMM_D, (int64_t)packed_bytes_of(copy), CG_DEFAULT_ALIGNMENT);
+}
+
+clgemm_status cg_plan_of_steps(clgemm_context *context, const cg_miniature *miniature,
+                               const cg_design *design, const cg_steps *steps, cg_caution caution,
+                               clgemm_plan **plan) {
+    const cg_contraction *contraction = &miniature->contraction;
+    cg_hash keys[CG_MAX_STEPS];
     clgemm_plan *made = NULL;
     clgemm_status status = begin_plan(context, 1, &made);
-    if (status == CLGEMM_SUCCESS) status = add_launches(context, contraction, design, made, NULL);
-    if (status == CLGEMM_SUCCESS) {
+    if (status == CLGEMM_SUCCESS)
+        status = add_launches(context, contraction, design, steps, caution, keys, made);
+    if (status == CLGEMM_SUCCESS && design) {
         made->workspace_bytes = (size_t)design->workspace.size;
-        describe_call(normal, made);
+        describe_call(&miniature->normal, made);
+    } else if (status == CLGEMM_SUCCESS) {
+        describe_packing(&miniature->normal, contraction, made);
     }
     return hand_over(status, made, plan);
 }
@@ -258,15 +308,17 @@ clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_prob
     cg_contraction copy;
     cg_lower_pack(&normal, (int)role, &copy);
     normal.tensors[role].packed = false;
-    int64_t bytes = cg_bytes_of(normal.tensors[role].type, copy.operands[CLGEMM_D].extent);
 
+    // No other kernel packs.
+    cg_suspect suspect = {
+        context, {&normal, NULL, (int)role, NULL}, .caution.insists_since = cg_now()};
     clgemm_plan *made = NULL;
     clgemm_status status = begin_plan(context, 1, &made);
-    if (status == CLGEMM_SUCCESS && bytes) status = add_launches(context, &copy, NULL, made, NULL);
+    if (status == CLGEMM_SUCCESS && packed_bytes_of(&copy))
+        status = add_checked(suspect, &copy, (clgemm_self_check)context->defaults.self_check, made);
     if (status == CLGEMM_SUCCESS) {
-        add_tensor_need(made, &normal, (int)role);
-        if (bytes) add_need(made, CLGEMM_D, bytes, CG_DEFAULT_ALIGNMENT);
-        *packed_bytes = (size_t)bytes;
+        describe_packing(&normal, &copy, made);
+        *packed_bytes = packed_bytes_of(&copy);
     }
     return hand_over(status, made, plan);
 }

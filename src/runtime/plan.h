@@ -3,7 +3,9 @@
 #define CLGEMM_RUNTIME_PLAN_H
 
 #include "base/sync.h"
-#include "emit/step.h"
+#include "runtime/footprint.h"
+#include "runtime/miniature.h"
+#include "runtime/record.h"
 
 #include <stdatomic.h>
 
@@ -13,9 +15,10 @@ enum { CG_WORKSPACE_SLOT = CG_SLOTS, CG_BINDINGS };
 typedef struct {
     int slot;
     size_t bytes, alignment;
+    cg_footprint footprint;
     bool is_written;
-    bool is_dense; // every byte is used, so nothing can interleave with it
-    bool may_be_d; // it is read element by element, each where D's own is then written
+    bool has_nibbles; // writing one reads the word around it
+    bool may_be_d;    // it is read element by element, each where D's own is then written
 } cg_need;
 
 typedef struct {
@@ -29,11 +32,12 @@ struct clgemm_plan {
     atomic_int references;
     cl_context context; // retained, as the device is
     cl_device_id device;
-    bool shares_host_memory;
+    bool shares_host_memory, is_on_cpu;
     int need_count;
     cg_need needs[CG_BINDINGS];
     size_t workspace_bytes;
     int64_t workspace_limit; // under which it was made
+    int64_t reach;           // the largest buffer that its kernels can address
     double alpha, beta;
     uint64_t seed;
     uint32_t absent;        // a bit for the slot of each tensor that the problem lacks
@@ -52,10 +56,10 @@ static inline int cg_binding_of(int role) {
     return role == CLGEMM_WORKSPACE ? CG_WORKSPACE_SLOT : cg_slot_of(role);
 }
 
-// A plan that runs one contraction of the problem `normal` as `design` says, with no self-check.
-clgemm_status cg_plan_of_design(clgemm_context *context, const clgemm_problem *normal,
-                                const cg_contraction *contraction, const cg_design *design,
-                                clgemm_plan **plan);
+// A plan that launches a miniature's steps, with no self-check. A copy has no design.
+clgemm_status cg_plan_of_steps(clgemm_context *context, const cg_miniature *miniature,
+                               const cg_design *design, const cg_steps *steps, cg_caution caution,
+                               clgemm_plan **plan);
 
 // The alignment, up to `limit`, of the address that an argument stands for.
 cl_int cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit,

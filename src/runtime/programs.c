@@ -5,12 +5,10 @@
 static void init_place(cg_program *place) {
     cg_mutex_init(&place->building);
     cg_mutex_init(&place->checking);
-    atomic_init(&place->verdict, CG_UNCHECKED);
 }
 
 static void free_place(cg_program *place) {
     if (place->program) clReleaseProgram(place->program);
-    cg_text_free(&place->failure);
     cg_mutex_destroy(&place->building);
     cg_mutex_destroy(&place->checking);
 }
@@ -46,8 +44,7 @@ static cg_program *claim(cg_programs *programs, cg_hash key, cg_program *spare) 
         dropped = place->program;
         place->program = NULL;
         place->key = key;
-        place->verdict = CG_UNCHECKED;
-        cg_text_free(&place->failure);
+        place->record = (cg_record){0};
     }
     place->users++;
     place->last_use = ++programs->clock;
@@ -63,37 +60,19 @@ static void leave(cg_programs *programs, cg_program *place, const cg_program *sp
     if (place == spare) free_place(place);
 }
 
-// A lack of memory may pass, but a compiler does not change its mind.
-static bool would_fail_again(clgemm_status status, cl_int code) {
-    return code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_WORK_GROUP_SIZE ||
-           code == CL_INVALID_BUILD_OPTIONS || (status == CLGEMM_BUILD_FAILED && !code);
-}
-
 static clgemm_status build_once(const cg_device *device, const cg_build_order *order,
                                 cg_program *place) {
-    if (place->program) return CLGEMM_SUCCESS;
-    if (place->failure.data) {
-        cg_error_set(place->failure_code, "%s", place->failure.data);
-        return CLGEMM_BUILD_FAILED;
-    }
+    if (place->program) return cg_record_admit(&place->record, order->caution);
     cl_program built = NULL;
-    cg_verdict verdict = CG_UNCHECKED;
-    clgemm_status status = cg_build(device, order, place->key, &built, &verdict);
-    if (status == CLGEMM_SUCCESS) {
-        place->program = built;
-        if (verdict != CG_UNCHECKED) place->verdict = (int)verdict;
-    } else if (would_fail_again(status, clgemm_last_opencl_error())) {
-        place->failure_code = clgemm_last_opencl_error();
-        cg_text_add(&place->failure, clgemm_last_error());
-        return CLGEMM_BUILD_FAILED;
-    }
-    return status;
+    CG_TRY(cg_build(device, order, place->key, &built, &place->record));
+    place->program = built;
+    return CLGEMM_SUCCESS;
 }
 
 clgemm_status cg_programs_kernel(cg_programs *programs, const cg_device *device,
-                                 const cg_build_order *order, cl_kernel *kernel) {
+                                 const cg_build_order *order, cg_hash key, cl_kernel *kernel) {
     cg_program spare = {0};
-    cg_program *place = claim(programs, cg_program_key(device, order->step), &spare);
+    cg_program *place = claim(programs, key, &spare);
     cg_lock(&place->building);
     clgemm_status status = build_once(device, order, place);
     if (status == CLGEMM_SUCCESS) {
@@ -106,29 +85,51 @@ clgemm_status cg_programs_kernel(cg_programs *programs, const cg_device *device,
     return status;
 }
 
-static clgemm_status check_once(const cg_device *device, cg_program *place, cg_checker *check,
-                                const void *subject) {
-    if (place->verdict == CG_PASSED) return CLGEMM_SUCCESS;
-    if (place->verdict == CG_FAILED)
-        return CG_FAIL(CLGEMM_BUILD_FAILED,
-                       "the kernel failed its self-check when it was built for this driver");
-    if (!check) return CLGEMM_SUCCESS;
-    cg_verdict verdict = CG_UNCHECKED;
-    CG_TRY(check(subject, &verdict));
-    place->verdict = (int)verdict;
-    cg_saved_error report;
-    cg_error_save(&report);
-    cg_disk_set_verdict(&device->disk, place->key, verdict);
-    cg_error_restore(&report);
-    return verdict == CG_FAILED ? CLGEMM_BUILD_FAILED : CLGEMM_SUCCESS;
+cg_record cg_programs_record(cg_programs *programs, cg_hash key) {
+    cg_program spare = {0};
+    cg_program *place = claim(programs, key, &spare);
+    cg_lock(&place->building);
+    cg_record record = place->record;
+    cg_unlock(&place->building);
+    leave(programs, place, &spare);
+    return record;
 }
 
-clgemm_status cg_programs_verify(cg_programs *programs, const cg_device *device, cg_hash key,
-                                 cg_checker *check, const void *subject) {
+// Other processes may have added to the record on disk meanwhile.
+static void save_record(const cg_disk *disk, cg_program *place) {
+    cg_saved_error report;
+    cg_error_save(&report);
+    cg_disk_entry entry = {0};
+    if (cg_disk_load(disk, place->key, &entry) && entry.note.record.verdict != CG_FAILED) {
+        place->record.paths |= entry.note.record.paths;
+        entry.note.record = place->record;
+        cg_disk_store(disk, place->key, &entry);
+    }
+    cg_text_free(&entry.binary);
+    cg_error_restore(&report);
+}
+
+void cg_programs_report(cg_programs *programs, const cg_device *device, cg_hash key,
+                        cg_verdict verdict, cg_paths paths) {
+    cg_program spare = {0};
+    cg_program *place = claim(programs, key, &spare);
+    cg_lock(&place->building);
+    if (verdict == CG_PASSED)
+        cg_record_pass(&place->record, paths);
+    else
+        cg_record_setback(&place->record, verdict);
+    save_record(&device->disk, place);
+    cg_unlock(&place->building);
+    leave(programs, place, &spare);
+}
+
+clgemm_status cg_programs_in_turn(cg_programs *programs, cg_hash key,
+                                  clgemm_status (*check)(const void *subject),
+                                  const void *subject) {
     cg_program spare = {0};
     cg_program *place = claim(programs, key, &spare);
     cg_lock(&place->checking);
-    clgemm_status status = check_once(device, place, check, subject);
+    clgemm_status status = check(subject);
     cg_unlock(&place->checking);
     leave(programs, place, &spare);
     return status;

@@ -6,18 +6,14 @@
 #include "base/sync.h"
 #include "runtime/build.h"
 
-#include <stdatomic.h>
-
 enum { CG_MAX_PROGRAMS = 256 };
 
 typedef struct {
-    cg_mutex building;
+    cg_mutex building; // guards the program and its record
     cg_mutex checking; // a check builds programs, so this is taken before any other lock
     cg_hash key;
     cl_program program; // NULL until it is built
-    cg_text failure;    // of a build that would fail the same way again
-    cl_int failure_code;
-    atomic_int verdict; // a cg_verdict
+    cg_record record;
     int users; // threads that are at work on it or waiting; it cannot be replaced meanwhile
     uint64_t last_use;
 } cg_program;
@@ -30,15 +26,18 @@ typedef struct {
 
 void cg_programs_init(cg_programs *programs);
 void cg_programs_free(cg_programs *programs);
-// A new kernel object for the order's step, which keeps its program alive by itself.
+// A new kernel object for the order's step, which keeps its program alive by itself. It fails
+// if the record of the program, whose key is `key`, bars it.
 clgemm_status cg_programs_kernel(cg_programs *programs, const cg_device *device,
-                                 const cg_build_order *order, cl_kernel *kernel);
+                                 const cg_build_order *order, cg_hash key, cl_kernel *kernel);
 
-// Gives a verdict, and the message for CG_FAILED; or fails, if the check could not be run.
-typedef clgemm_status cg_checker(const void *subject, cg_verdict *verdict);
-// Fails unless the program that was built for `key` is right. Only the first call runs `check`.
-// Without a `check`, it fails only for a program that is known to be wrong.
-clgemm_status cg_programs_verify(cg_programs *programs, const cg_device *device, cg_hash key,
-                                 cg_checker *check, const void *subject);
+cg_record cg_programs_record(cg_programs *programs, cg_hash key);
+// Adds to the record, here and on disk, that it passed on `paths`, or a setback. The reason for
+// that is this thread's last failure, which is kept.
+void cg_programs_report(cg_programs *programs, const cg_device *device, cg_hash key,
+                        cg_verdict verdict, cg_paths paths);
+// Calls `check` while no other thread checks the same program.
+clgemm_status cg_programs_in_turn(cg_programs *programs, cg_hash key,
+                                  clgemm_status (*check)(const void *subject), const void *subject);
 
 #endif

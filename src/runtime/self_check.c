@@ -1,131 +1,155 @@
 #include "runtime/self_check.h"
 
-#include "runtime/known_answer.h"
-#include "runtime/opencl.h"
-#include "runtime/plan.h"
+#include "runtime/stand_in.h"
+#include "runtime/trial.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // All that one check holds. It is too large for the stack of a caller's thread.
 typedef struct {
-    cg_miniature miniature;
-    cg_known_answer answer;
-    clgemm_plan *plan;
-    cl_command_queue queue;
-    size_t arg_count;
-    clgemm_arg args[CG_BINDINGS];
-} trial;
+    const cg_suspect *suspect;
+    cg_paths missing[CG_MAX_STEPS];
+    cg_stand_in stand_in;
+    cg_known_inputs inputs;
+} hearing;
 
-bool cg_wants_self_check(clgemm_self_check which, const cg_design *design) {
-    bool is_portable = (design->recipe.mma == CG_MMA_FMA || design->recipe.mma == CG_MMA_DOT) &&
-                       design->recipe.loop != CG_LOOP_DIRECT &&
-                       !cg_uses_feed(design, CG_FEED_ASYNC);
-    return which == CLGEMM_CHECK_ALL || (which == CLGEMM_CHECK_VENDOR && !is_portable);
+static bool is_wanted(clgemm_self_check which, const cg_design *design) {
+    if (which != CLGEMM_CHECK_VENDOR || !design) return which == CLGEMM_CHECK_ALL;
+    const cg_recipe *recipe = &design->recipe;
+    return (recipe->mma != CG_MMA_FMA && recipe->mma != CG_MMA_DOT) ||
+           recipe->loop == CG_LOOP_DIRECT || cg_uses_feed(design, CG_FEED_ASYNC) ||
+           cg_uses_feed(design, CG_FEED_TMA) || recipe->finish == CG_FINISH_LAST;
 }
 
-static clgemm_status imitate(const cg_suspect *suspect, int likeness, cg_miniature *miniature,
-                             bool *is_same_program) {
-    const cg_device *device = &suspect->context->device;
-    CG_TRY(cg_miniature_make(&device->facts, &suspect->original, (cg_likeness)likeness, miniature));
-    cg_steps *steps = malloc(sizeof *steps);
-    if (!steps) return CG_NO_MEMORY();
-    clgemm_status status =
-        cg_emit(&device->facts, &miniature->contraction, &miniature->design, steps);
-    *is_same_program =
-        status == CLGEMM_SUCCESS &&
-        cg_same_hash(suspect->key, cg_program_key(device, &steps->steps[steps->product]));
-    cg_steps_free(steps);
-    free(steps);
+static cg_record record_of(const cg_suspect *suspect, int step) {
+    return cg_programs_record(&suspect->context->programs, suspect->keys[step]);
+}
+
+static void report(const cg_suspect *suspect, int step, cg_verdict verdict, cg_paths paths) {
+    clgemm_context *context = suspect->context;
+    cg_programs_report(&context->programs, &context->device, suspect->keys[step], verdict, paths);
+}
+
+// Gives whether any path is missing.
+static bool find_missing(const cg_suspect *suspect, cg_paths *missing) {
+    cg_paths any = 0;
+    cg_paths_of_original(&suspect->original, suspect->steps, missing);
+    for (int i = 0; i < suspect->steps->count; i++)
+        any |= missing[i] &= ~record_of(suspect, i).paths;
+    return any != 0;
+}
+
+// What the stand-in would prove of each step that is not yet known. A program that no miniature has
+// is taken on the evidence of the nearest one, but its own paths stay unproven.
+static bool find_gains(const hearing *h, cg_paths *gains) {
+    const cg_suspect *suspect = h->suspect;
+    bool has_any = false;
+    for (int i = 0; i < suspect->steps->count; i++) {
+        gains[i] = h->stand_in.covers[i];
+        has_any |= (gains[i] & h->missing[i]) != 0;
+    }
+    for (int i = 0, needs_twin = !has_any; needs_twin && i < suspect->steps->count; i++) {
+        if (!cg_takes(h->missing[i], CG_PATH_ANY) || record_of(suspect, i).paths) continue;
+        gains[i] = cg_path_if(true, CG_PATH_TWIN);
+        has_any = true;
+    }
+    return has_any;
+}
+
+// The variations of the inputs go with a program's first run.
+static clgemm_status run_variations(hearing *h, int *culprit) {
+    const cg_suspect *suspect = h->suspect;
+    const cg_miniature *miniature = &h->stand_in.miniature;
+    const cg_design *design = suspect->original.design ? &miniature->design : NULL;
+    int count = cg_takes(h->missing[suspect->steps->product], CG_PATH_ANY) ? CG_VARIATIONS : 1;
+    clgemm_plan *plan = NULL;
+    clgemm_status status = cg_plan_of_steps(suspect->context, miniature, design, &h->stand_in.steps,
+                                            suspect->caution, &plan);
+    for (int i = 0; status == CLGEMM_SUCCESS && *culprit == CG_NO_CULPRIT && i < count; i++) {
+        if (!cg_variation_applies(&suspect->context->device.facts, &miniature->contraction, design,
+                                  (cg_variation)i))
+            continue;
+        cg_known_inputs_init(&miniature->contraction, (cg_variation)i, &h->inputs);
+        status = cg_trial_run(plan, &h->stand_in.steps, &h->inputs, culprit);
+    }
+    clgemm_plan_destroy(plan);
     return status;
 }
 
-clgemm_status cg_choose_miniature(const cg_suspect *suspect, cg_miniature *miniature,
-                                  bool *is_same_program) {
-    int accepted = -1;
-    for (int likeness = 0; likeness < CG_LIKENESSES; likeness++) {
-        clgemm_status status = imitate(suspect, likeness, miniature, is_same_program);
-        if (status == CLGEMM_OUT_OF_MEMORY || (status == CLGEMM_SUCCESS && *is_same_program))
-            return status;
-        if (status == CLGEMM_SUCCESS && accepted < 0) accepted = likeness;
+static clgemm_status run_stand_in(hearing *h, const cg_paths *gains) {
+    const cg_suspect *suspect = h->suspect;
+    const cg_device *device = &suspect->context->device;
+    int product = suspect->steps->product;
+    int culprit = CG_NO_CULPRIT;
+    cg_mark mark;
+    cg_disk_mark(&device->disk, suspect->keys[product], CG_DIED_RUNNING, &mark);
+    clgemm_status status = run_variations(h, &culprit);
+    cg_mark_remove(&mark);
+    if (status != CLGEMM_SUCCESS) {
+        cg_error_prefix("the self-check could not run");
+        if (status == CLGEMM_OPENCL_ERROR) report(suspect, product, cg_setback_of(status), 0);
+        return status;
     }
-    return accepted < 0 ? CLGEMM_UNSUPPORTED
-                        : imitate(suspect, accepted, miniature, is_same_program);
-}
-
-// What is no input starts with bits that no right result has, and NaN in most types.
-static clgemm_status bind_need(trial *t, const cg_need *need) {
-    unsigned char *data = malloc(need->bytes);
-    if (!data) return CG_NO_MEMORY();
-    memset(data, need->slot == CG_WORKSPACE_SLOT ? 0xFF : 0x7F, need->bytes);
-    int role = need->slot == CG_WORKSPACE_SLOT ? CLGEMM_WORKSPACE : cg_role_of(need->slot);
-    const cg_contraction *contraction = &t->miniature.contraction;
-    for (int slot = 0; slot < CG_SLOTS && (!need->is_written || contraction->scatters); slot++)
-        if (cg_has(contraction, slot) && contraction->operands[slot].role == role)
-            cg_known_answer_fill(&t->answer, slot, data, need->bytes);
-    cl_int code = CL_SUCCESS;
-    cl_mem buffer = clCreateBuffer(t->plan->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                   need->bytes, data, &code);
-    free(data);
-    CG_TRY(cg_opencl(code, "to allocate a buffer"));
-    t->args[t->arg_count++] = clgemm_arg_buffer((clgemm_role)role, buffer, 0);
+    if (culprit != CG_NO_CULPRIT) {
+        int twin = h->stand_in.twins[culprit];
+        status = cg_distrust(&device->facts);
+        report(suspect, twin >= 0 ? twin : product, CG_FAILED, 0);
+        return status;
+    }
+    for (int i = 0; i < suspect->steps->count; i++)
+        if (gains[i]) report(suspect, i, CG_PASSED, gains[i]);
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status judge_output(trial *t, bool *is_right) {
-    size_t i = 0;
-    while (t->args[i].role != t->miniature.contraction.operands[CLGEMM_D].role) i++;
-    size_t bytes = t->plan->needs[i].bytes;
-    void *d = malloc(bytes);
-    if (!d) return CG_NO_MEMORY();
-    clgemm_status status = cg_opencl(
-        clEnqueueReadBuffer(t->queue, t->args[i].value.buffer, CL_TRUE, 0, bytes, d, 0, NULL, NULL),
-        "to read a result");
-    if (status == CLGEMM_SUCCESS) status = cg_known_answer_compare(&t->answer, d, is_right);
-    free(d);
-    return status;
-}
-
-static clgemm_status run_trial(const cg_suspect *suspect, trial *t, bool *is_right) {
+// Another thread may have come to a verdict while this one waited its turn.
+static clgemm_status admit(const cg_suspect *suspect) {
     const cg_device *device = &suspect->context->device;
-    const cg_miniature *miniature = &t->miniature;
-    bool is_same_program = false;
-    CG_TRY(cg_choose_miniature(suspect, &t->miniature, &is_same_program));
-    CG_TRY(cg_plan_of_design(suspect->context, &miniature->normal, &miniature->contraction,
-                             &miniature->design, &t->plan));
-    cg_known_answer_init(&miniature->contraction, &t->answer);
-    for (int i = 0; i < t->plan->need_count; i++) CG_TRY(bind_need(t, &t->plan->needs[i]));
-    cl_int code = CL_SUCCESS;
-    t->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
-    CG_TRY(cg_opencl(code, "to create a queue"));
-    CG_TRY(clgemm_plan_enqueue(t->plan, t->queue, t->args, t->arg_count, 0, NULL, NULL));
-    return judge_output(t, is_right);
+    int product = suspect->steps->product;
+    if (cg_disk_take_abandoned(&device->disk, suspect->keys[product], CG_DIED_RUNNING)) {
+        cg_error_set(CL_SUCCESS, "a process ended while it ran its self-check");
+        cg_distrust(&device->facts);
+        report(suspect, product, CG_DIED_RUNNING, 0);
+    }
+    for (int i = 0; i < suspect->steps->count; i++) {
+        cg_record record = record_of(suspect, i);
+        CG_TRY(cg_record_admit(&record, suspect->caution));
+    }
+    return CLGEMM_SUCCESS;
 }
 
-static clgemm_status check(const void *subject, cg_verdict *verdict) {
-    trial *t = calloc(1, sizeof *t);
-    if (!t) return CG_NO_MEMORY();
-    bool is_right = false;
-    clgemm_status status = run_trial(subject, t, &is_right);
-    if (status != CLGEMM_SUCCESS) cg_error_prefix("the self-check could not run");
-    *verdict = is_right ? CG_PASSED : CG_FAILED;
-    if (t->queue) {
-        if (status != CLGEMM_SUCCESS) clFinish(t->queue); // leave no work behind in the process
-        clReleaseCommandQueue(t->queue);
+static clgemm_status hear(hearing *h) {
+    const cg_suspect *suspect = h->suspect;
+    CG_TRY(admit(suspect));
+    for (bool is_missing = find_missing(suspect, h->missing); is_missing;) {
+        cg_paths gains[CG_MAX_STEPS] = {0};
+        CG_TRY(cg_choose_stand_in(&suspect->context->device.facts, &suspect->original,
+                                  suspect->steps, h->missing, &h->stand_in));
+        if (!find_gains(h, gains)) break;
+        CG_TRY(run_stand_in(h, gains));
+        is_missing = false;
+        for (int i = 0; i < suspect->steps->count; i++) {
+            if (cg_takes(gains[i], CG_PATH_TWIN)) h->missing[i] = 0;
+            h->missing[i] &= ~gains[i];
+            is_missing |= h->missing[i] != 0;
+        }
     }
-    for (size_t i = 0; i < t->arg_count; i++) clReleaseMemObject(t->args[i].value.buffer);
-    clgemm_plan_destroy(t->plan);
-    free(t);
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status check(const void *suspect) {
+    hearing *h = calloc(1, sizeof *h);
+    if (!h) return CG_NO_MEMORY();
+    h->suspect = suspect;
+    clgemm_status status = hear(h);
+    cg_steps_free(&h->stand_in.steps);
+    free(h);
     return status;
 }
 
 clgemm_status cg_self_check(clgemm_self_check which, const cg_suspect *suspect) {
-    clgemm_context *context = suspect->context;
-    if (which == CLGEMM_CHECK_NONE) return CLGEMM_SUCCESS;
-    // A launch for the sums of an empty product has no D to judge.
-    const cg_axis *axes = suspect->original.lowering->items[suspect->original.index].axes;
-    bool is_wanted = axes[CG_M].length > 0 && axes[CG_N].length > 0 &&
-                     cg_wants_self_check(which, suspect->original.design);
-    return cg_programs_verify(&context->programs, &context->device, suspect->key,
-                              is_wanted ? check : NULL, suspect);
+    cg_paths missing[CG_MAX_STEPS];
+    if (!is_wanted(which, suspect->original.design) || !find_missing(suspect, missing))
+        return CLGEMM_SUCCESS;
+    return cg_programs_in_turn(&suspect->context->programs, suspect->keys[suspect->steps->product],
+                               check, suspect);
 }

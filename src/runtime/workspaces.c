@@ -21,7 +21,17 @@ static cg_workspace_buffer vacate(cg_workspace_buffer *place) {
     return held;
 }
 
+static void release_retired(cg_retired *list) {
+    while (list) {
+        cg_retired *next = list->next;
+        release(&list->held);
+        free(list);
+        list = next;
+    }
+}
+
 void cg_workspaces_free(cg_workspaces *workspaces) {
+    release_retired(workspaces->retired);
     for (int i = 0; i < CG_MAX_WORKSPACES; i++) release(&workspaces->buffers[i]);
     cg_mutex_destroy(&workspaces->lock);
 }
@@ -30,6 +40,8 @@ size_t cg_workspaces_size(cg_workspaces *workspaces) {
     size_t bytes = 0;
     cg_lock(&workspaces->lock);
     for (int i = 0; i < CG_MAX_WORKSPACES; i++) bytes += workspaces->buffers[i].bytes;
+    for (const cg_retired *each = workspaces->retired; each; each = each->next)
+        bytes += each->held.bytes;
     cg_unlock(&workspaces->lock);
     return bytes;
 }
@@ -54,24 +66,61 @@ static bool can_follow(const cg_workspace_buffer *place, cl_uint wait_count,
     return !place->may_be_held;
 }
 
-// A buffer of this queue's, or else the place to take from another queue.
-static cg_workspace_buffer *place_for(cg_workspaces *workspaces, cl_command_queue queue,
-                                      cl_uint wait_count, const cl_event *wait_list) {
-    cg_workspace_buffer *oldest = NULL;
-    cg_workspace_buffer *newest_own = NULL;
+// Takes those whose calls have ended off the list.
+static cg_retired *take_ended(cg_retired **list) {
+    cg_retired *ended = NULL;
+    while (*list) {
+        cg_retired *each = *list;
+        forget_ended_call(&each->held);
+        if (each->held.last_call) {
+            list = &each->next;
+            continue;
+        }
+        *list = each->next;
+        each->next = ended;
+        ended = each;
+    }
+    return ended;
+}
+
+// A buffer of this queue's that the call can use, or NULL.
+static cg_workspace_buffer *usable_place(cg_workspaces *workspaces, cl_command_queue queue,
+                                         cl_uint wait_count, const cl_event *wait_list) {
+    for (int i = 0; i < CG_MAX_WORKSPACES; i++) {
+        cg_workspace_buffer *each = &workspaces->buffers[i];
+        if (each->queue != queue) continue;
+        forget_ended_call(each);
+        if (can_follow(each, wait_count, wait_list)) return each;
+    }
+    return NULL;
+}
+
+// The oldest of another queue's, unless this one has its share already.
+static cg_workspace_buffer *place_to_take(cg_workspaces *workspaces, cl_command_queue queue) {
+    cg_workspace_buffer *oldest[2] = {NULL, NULL}; // of other queues, and of this one
     int own = 0;
     for (int i = 0; i < CG_MAX_WORKSPACES; i++) {
         cg_workspace_buffer *each = &workspaces->buffers[i];
-        if (each->queue != queue) {
-            if (!oldest || each->last_use < oldest->last_use) oldest = each;
-            continue;
-        }
-        forget_ended_call(each);
-        if (can_follow(each, wait_count, wait_list)) return each;
-        if (!newest_own || each->last_use > newest_own->last_use) newest_own = each;
-        own++;
+        bool is_own = each->queue == queue;
+        own += is_own;
+        if (!oldest[is_own] || each->last_use < oldest[is_own]->last_use) oldest[is_own] = each;
     }
-    return !oldest || own >= CG_WORKSPACES_OF_A_QUEUE ? newest_own : oldest;
+    return oldest[own >= CG_WORKSPACES_OF_A_QUEUE];
+}
+
+// Empties a place. What it held goes to `replaced`, unless releasing that might wait for ever.
+static clgemm_status clear_place(cg_workspaces *workspaces, cg_workspace_buffer *place,
+                                 cg_workspace_buffer *replaced) {
+    forget_ended_call(place);
+    if (!place->may_be_held) {
+        *replaced = vacate(place);
+        return CLGEMM_SUCCESS;
+    }
+    cg_retired *retired = malloc(sizeof *retired);
+    if (!retired) return CG_NO_MEMORY();
+    *retired = (cg_retired){vacate(place), workspaces->retired};
+    workspaces->retired = retired;
+    return CLGEMM_SUCCESS;
 }
 
 // A buffer that is outgrown lives until its work is done, so there must be few of them.
@@ -95,7 +144,9 @@ static clgemm_status prepare(cg_workspace_buffer *place, const clgemm_plan *plan
     if (place->bytes >= plan->workspace_bytes) return CLGEMM_SUCCESS;
     cl_int code = CL_SUCCESS;
     size_t bytes = grown_size(place, plan);
-    cl_mem larger = clCreateBuffer(plan->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    // Otherwise PoCL allocates at the first launch, and aborts if it cannot.
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (plan->is_on_cpu ? CL_MEM_ALLOC_HOST_PTR : 0);
+    cl_mem larger = clCreateBuffer(plan->context, flags, bytes, NULL, &code);
     CG_TRY(cg_opencl(code, "to allocate workspace"));
     if (place->buffer) *outgrown = place->buffer;
     place->buffer = larger;
@@ -135,12 +186,17 @@ clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_
     if (wait_count) CG_REQUIRE(wait_list);
     // The lock is held throughout, so that the steps of two calls do not interleave in one buffer.
     cg_lock(&workspaces->lock);
-    cg_workspace_buffer *place = place_for(workspaces, queue, wait_count, wait_list);
+    cg_retired *ended = take_ended(&workspaces->retired);
     cg_workspace_buffer replaced = {0};
     cg_workspace_buffer spoiled = {0};
-    if (place->queue != queue) replaced = vacate(place);
+    cg_workspace_buffer *place = usable_place(workspaces, queue, wait_count, wait_list);
+    clgemm_status status = CLGEMM_SUCCESS;
+    if (!place) {
+        place = place_to_take(workspaces, queue);
+        status = clear_place(workspaces, place, &replaced);
+    }
     place->last_use = ++workspaces->clock;
-    clgemm_status status = prepare(place, plan, queue, &replaced.buffer);
+    if (status == CLGEMM_SUCCESS) status = prepare(place, plan, queue, &replaced.buffer);
     args[arg_count++] = clgemm_arg_buffer(CLGEMM_WORKSPACE, place->buffer, 0);
     if (status == CLGEMM_SUCCESS && place->in_order)
         status = clgemm_plan_enqueue(plan, queue, args, arg_count, wait_count, wait_list, event);
@@ -149,6 +205,7 @@ clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_
     // The queue may be another context's, or a step that was enqueued may still use the buffer.
     if (status != CLGEMM_SUCCESS) spoiled = vacate(place);
     cg_unlock(&workspaces->lock);
+    release_retired(ended);
     release(&replaced);
     release(&spoiled);
     return status;

@@ -1,5 +1,6 @@
 // The workspace of the one-call helpers: buffers for the queues used most recently. An in-order
-// queue needs one, and an out-of-order queue gets a few.
+// queue needs one, and an out-of-order queue gets a few. A call never waits for a buffer that the
+// caller's events may hold back.
 #ifndef CLGEMM_RUNTIME_WORKSPACES_H
 #define CLGEMM_RUNTIME_WORKSPACES_H
 
@@ -18,8 +19,15 @@ typedef struct {
     uint64_t last_use;
 } cg_workspace_buffer;
 
+// A buffer that lost its place while its last call was held. It is kept until that has ended.
+typedef struct cg_retired {
+    cg_workspace_buffer held;
+    struct cg_retired *next;
+} cg_retired;
+
 typedef struct {
     cg_mutex lock;
+    cg_retired *retired;
     uint64_t clock;
     cg_workspace_buffer buffers[CG_MAX_WORKSPACES];
 } cg_workspaces;

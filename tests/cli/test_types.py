@@ -93,3 +93,43 @@ class Types(ProgramTest):
         a, b = self.whole(-3, 3, 5, 7), self.whole(-3, 3, 7, 3)
         got = self.compute("gemm d_type=s4", a=a, b=b, d_scale=np.array(0.5), d_zero=np.array(1))
         self.assert_close(got, np.clip(a @ b * 2 + 1, -8, 7), np.int8)
+
+
+class Extremes(ProgramTest):
+    """Inputs at the ends of their ranges. The program's own check must agree with NumPy too."""
+
+    def checked(self, words: str, **arrays: Array) -> Array:
+        return self.compute(f"gemm {words} --check", **arrays)
+
+    def test_a_zero_point_far_outside_its_owners_range(self) -> None:
+        a, b = self.whole(0, 255, 2, 1024), self.whole(100, 127, 1024, 3)
+        for zero in (-25500, -(2**31)):
+            got = self.checked("a_type=u8 d_type=f32", a=a, b=b, a_zero=np.array(zero, np.int32))
+            self.assert_close(got, (a - zero) @ b)
+
+    def test_long_integer_sums_are_exact_and_then_saturate(self) -> None:
+        a = np.full((2, 40_000), 255, np.uint8)
+        got = self.checked("d_type=s32", a=a, b=a.T)
+        self.assert_close(got, np.full((2, 2), 2**31 - 1), np.int32)
+        got = self.checked("d_type=s32", a=a, b=a.T, a_scale=np.array(2**-8))
+        self.assert_close(got, np.full((2, 2), 10160156), np.int32)
+
+    def test_scales_whose_product_underflows(self) -> None:
+        a, scale = np.full((4, 4), 1e18, np.float32), np.array(1e-25, np.float32)
+        got = self.checked("", a=a, b=a, a_scale=scale, b_scale=scale)
+        self.assert_close(got, np.full((4, 4), 4e-14))
+
+    def test_a_long_sum_does_not_drift(self) -> None:
+        a, b = np.full((4, 2**20), 0.1, np.float32), np.ones((2**20, 4), np.float32)
+        np.testing.assert_allclose(self.checked("", a=a, b=b), a.astype(np.float64) @ b, rtol=1e-4)
+
+    def test_activations_give_their_limits(self) -> None:
+        a, b = np.array([[-np.inf], [-1000], [np.inf]], np.float32), np.ones((1, 1), np.float32)
+        for name in ("gelu", "gelu_tanh", "silu", "hard_swish"):
+            got = self.checked(f"post={name}", a=a, b=b)
+            np.testing.assert_array_equal(got, np.maximum(a, 0), name)
+
+    def test_an_empty_sum_takes_no_alpha(self) -> None:
+        c = self.normal(2, 3)
+        got = self.checked("alpha=inf beta=2", a=self.normal(2, 0), b=self.normal(0, 3), c=c)
+        np.testing.assert_array_equal(got, 2 * c)

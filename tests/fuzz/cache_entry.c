@@ -14,7 +14,8 @@ static bool decodes(const char *bytes, size_t count, const cg_text *expected) {
         fuzz_require(expected && entry.binary.length == expected->length &&
                          memcmp(entry.binary.data, expected->data, expected->length) == 0 &&
                          strlen(entry.note.device) < sizeof entry.note.device &&
-                         strlen(entry.note.kernel) < sizeof entry.note.kernel,
+                         strlen(entry.note.kernel) < sizeof entry.note.kernel &&
+                         strlen(entry.note.record.reason) < sizeof entry.note.record.reason,
                      "only what was stored is loaded");
     cg_text_free(&entry.binary);
     return is_whole;
@@ -26,10 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     cg_disk_entry entry = {0};
     cg_text file = {0};
     memcpy(&entry.note, bytes, count < sizeof entry.note ? count : sizeof entry.note);
-    entry.note.verdict = bytes[0] % 8 - 2;
+    entry.note.record.verdict = bytes[0] % (CG_FAILED + 5) - 2;
     cg_text_append(&entry.binary, (const char *)bytes, count);
     cg_disk_encode(key, &entry, &file);
-    bool is_valid = entry.note.verdict >= CG_UNCHECKED && entry.note.verdict <= CG_FAILED;
+    bool is_valid =
+        entry.note.record.verdict >= CG_UNCHECKED && entry.note.record.verdict <= CG_FAILED;
     fuzz_require(decodes(file.data, file.length, &entry.binary) == is_valid, "an entry loads");
     size_t at = (size_t)(bytes[1] << 8 | bytes[2]) % file.length;
     decodes(file.data, at, NULL);

@@ -22,11 +22,11 @@ expect() {
 
 printf '%s\r\n' '# two programs' 'gemm m=8 n=12 k=64' 'gemm m=8 n=12 k=64 type=f16' >"$scratch/work"
 expect 0 '^0 entries'
-expect 0 '^2 entries' warm --file "$scratch/work"
+CLGEMM_SELF_CHECK=vendor expect 0 '^2 entries' warm --file "$scratch/work"
 expect 0 'built +plain f16,f16,f16' list
 for entry in "$CLGEMM_CACHE_DIR"/*; do truncate --size=100 "$entry"; done
 expect 0 'damaged'
-CLGEMM_SELF_CHECK=all expect 0 '^2 entries' warm --file "$scratch/work"
+expect 0 '^2 entries' warm --file "$scratch/work"
 expect 0 'passed +plain f32,f32,f32'
 expect 2 "'clear'" claer
 expect 2 'takes no problem' clear gemm

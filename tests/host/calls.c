@@ -1,5 +1,7 @@
 // What a call does with queues, events and buffers, by the rules of the OpenCL specification.
 #include "product.h"
+#include "runtime/plan.h"
+#include "runtime/workspaces.h"
 #include "spy.h"
 
 #include <stdlib.h>
@@ -106,6 +108,46 @@ START_TEST(access_flags_are_respected) {
     clReleaseMemObject(inherited);
     clReleaseMemObject(read_only);
     clReleaseMemObject(write_only);
+}
+
+START_TEST(a_4_bit_output_needs_whole_words_that_can_be_read) {
+    clgemm_plan_destroy(plan);
+    ASSERT_OK(plan_of(context, "gemm m=3 n=3 k=4 d_type=u4", &plan));
+    cl_mem buffers[] = {buffer_with(device->cl, 0, 5),
+                        buffer_with(device->cl, CL_MEM_WRITE_ONLY, 8),
+                        buffer_with(device->cl, 0, 8)};
+    expect_refusal(2, buffers[0], 0, "its buffer of 5 bytes needs 8");
+    expect_refusal(2, buffers[1], 0, "d is read, but its buffer is CL_MEM_WRITE_ONLY");
+    p.args[2].value.buffer = buffers[2];
+    ASSERT_OK(enqueue(device->queue));
+    ASSERT_CL(clFinish(device->queue));
+    for (int i = 0; i < LENGTH(buffers); i++) clReleaseMemObject(buffers[i]);
+}
+
+START_TEST(a_buffer_that_the_kernels_cannot_address_is_refused) {
+    plan->reach = A_BYTES + PAGE;
+    cl_mem vast = buffer_with(device->cl, 0, (size_t)plan->reach + 1);
+    p.args[0].value.buffer = vast;
+    ASSERT_FAILS(enqueue(device->queue), CLGEMM_UNSUPPORTED, "bind a sub-buffer");
+    clReleaseMemObject(vast);
+}
+
+// Two blocks of 4 by 4 in one matrix of 16 columns: A's at row 2 and column 4, and D's anywhere.
+START_TEST(blocks_of_one_matrix_may_interleave_but_not_overlap) {
+    enum { SIDE = 4, PITCH = 16, A_ROW = 2, A_COL = 4 };
+    clgemm_plan_destroy(plan);
+    ASSERT_OK(plan_of(context, "gemm m=4 n=4 k=4 lda=16 ldd=16 a_align=4 d_align=4", &plan));
+    p.args[0].offset = sizeof(float) * (A_ROW * PITCH + A_COL);
+    for (int row = 0; row < 8; row++)
+        for (int col = 0; col + SIDE <= PITCH; col++) {
+            p.args[2] =
+                clgemm_arg_buffer(CLGEMM_D, p.a, sizeof(float) * (size_t)(row * PITCH + col));
+            if (abs(row - A_ROW) < SIDE && abs(col - A_COL) < SIDE)
+                ASSERT_FAILS(enqueue(device->queue), CLGEMM_INVALID, "d overlaps a");
+            else
+                ASSERT_OK(enqueue(device->queue));
+        }
+    ASSERT_CL(clFinish(device->queue));
 }
 
 START_TEST(an_image_is_no_buffer) {
@@ -265,6 +307,34 @@ START_TEST(a_held_call_keeps_its_workspace_from_the_next) {
     clReleaseCommandQueue(queue);
 }
 
+START_TEST(no_call_waits_for_unrelated_ones_however_many_are_held) {
+    enum { HELD = 2 * CG_MAX_WORKSPACES };
+    cl_command_queue queue = queue_with(device->cl, device->id, kinds[1]);
+    cl_event gate = closed_gate();
+    product held[HELD];
+    for (int i = 0; i < HELD; i++) {
+        cl_event done = NULL;
+        held[i] = product_create(device->cl, M, N, K);
+        ASSERT_OK(product_run(&held[i], context, queue, i + 1, gate, NULL));
+        ASSERT_OK(product_run(&p, context, queue, i + 2, NULL, &done));
+        ASSERT_CL(clWaitForEvents(1, &done));
+        ck_assert(product_is_right(&p, device->queue, i + 2));
+        clReleaseEvent(done);
+    }
+    ASSERT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    ASSERT_CL(clFinish(queue));
+    for (int i = 0; i < HELD; i++) {
+        ck_assert(product_is_right(&held[i], device->queue, i + 1));
+        product_destroy(&held[i]);
+    }
+    ASSERT_OK(product_run(&p, context, queue, 1, NULL, NULL));
+    ASSERT_CL(clFinish(queue));
+    ck_assert_uint_eq(clgemm_context_workspace_size(context),
+                      CG_WORKSPACES_OF_A_QUEUE * clgemm_plan_workspace_size(plan));
+    clReleaseEvent(gate);
+    clReleaseCommandQueue(queue);
+}
+
 START_TEST(work_outlives_its_plan_and_its_context) {
     cl_event gate = closed_gate();
     product other = product_create(device->cl, M, N, K);
@@ -296,6 +366,9 @@ Suite *test_suite(void) {
     tcase_add_test(arguments, a_buffer_must_be_there_and_fit);
     tcase_add_test(arguments, a_bias_that_the_problem_lacks_is_not_dropped_in_silence);
     tcase_add_test(arguments, access_flags_are_respected);
+    tcase_add_test(arguments, a_4_bit_output_needs_whole_words_that_can_be_read);
+    tcase_add_test(arguments, a_buffer_that_the_kernels_cannot_address_is_refused);
+    tcase_add_test(arguments, blocks_of_one_matrix_may_interleave_but_not_overlap);
     tcase_add_test(arguments, an_image_is_no_buffer);
     tcase_add_test(arguments, sub_buffers_have_their_own_bounds_and_their_parents_memory);
     tcase_add_test(arguments, a_helper_takes_the_callers_unaligned_array);
@@ -309,6 +382,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(steps, work_starts_after_the_wait_list_and_ends_before_the_event, 0, 4);
     tcase_add_loop_test(steps, the_event_may_replace_the_one_that_is_waited_for, 0, 2);
     tcase_add_test(steps, a_held_call_keeps_its_workspace_from_the_next);
+    tcase_add_test(steps, no_call_waits_for_unrelated_ones_however_many_are_held);
     tcase_add_test(steps, work_outlives_its_plan_and_its_context);
     tcase_add_test(steps, run_takes_a_null_workspace_for_none);
     return suite;

@@ -100,6 +100,16 @@ clgemm_context *context_with(cl_command_queue queue, const char *recipe, const c
     return context;
 }
 
+clgemm_context *context_with_fallback(const char *recipe, const char *cache_folder) {
+    clgemm_options *options = test_options(recipe);
+    clgemm_context *context = NULL;
+    ASSERT_OK(clgemm_options_set_fallback(options, true));
+    ASSERT_OK(clgemm_options_set_cache_dir(options, cache_folder));
+    ASSERT_OK(clgemm_context_create_for_queue(test_device_get()->queue, options, &context));
+    clgemm_options_destroy(options);
+    return context;
+}
+
 clgemm_problem *problem_of(const char *text) {
     clgemm_problem *problem = NULL;
     ASSERT_OK(clgemm_problem_parse(text, &problem));
@@ -177,6 +187,18 @@ clgemm_cache_listing *listing_of(const char *folder) {
     ASSERT_OK(clgemm_cache_listing_create(options, &listing));
     clgemm_options_destroy(options);
     return listing;
+}
+
+int entries_in(const path *folder, clgemm_cache_state wanted) {
+    clgemm_cache_listing *listing = listing_of(folder->text);
+    int count = 0;
+    for (int i = 0; i < clgemm_cache_listing_count(listing); i++) {
+        clgemm_cache_state state = CLGEMM_CACHE_DAMAGED;
+        ASSERT_OK(clgemm_cache_listing_get_program(listing, i, NULL, NULL, &state));
+        count += state == wanted;
+    }
+    clgemm_cache_listing_destroy(listing);
+    return count;
 }
 
 int files_in(const path *folder) {

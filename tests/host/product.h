@@ -30,6 +30,8 @@ bool product_is_right(const product *p, cl_command_queue queue, double alpha);
 
 /* Forces `recipe` unless it is NULL, and forbids fallbacks. A NULL folder is the default one. */
 clgemm_context *context_with(cl_command_queue queue, const char *recipe, const char *cache_folder);
+/* The same, but it takes the next kernel if one fails. */
+clgemm_context *context_with_fallback(const char *recipe, const char *cache_folder);
 clgemm_problem *problem_of(const char *text);
 /* Plans the problem in `text`. A NULL `plan` drops the plan. */
 clgemm_status plan_of(clgemm_context *context, const char *text, clgemm_plan **plan);
@@ -47,6 +49,7 @@ path scratch_create(void);
 void scratch_remove(const path *folder);
 path path_in(const path *folder, const char *name);
 clgemm_cache_listing *listing_of(const char *folder);
+int entries_in(const path *folder, clgemm_cache_state wanted);
 int files_in(const path *folder);
 /* Reads up to `capacity` bytes, and counts them. */
 size_t read_file(const path *file, void *bytes, size_t capacity);

@@ -15,39 +15,32 @@ static void spoil_kernels_with(const char *mark) {
 
 static void mend_kernels(void) { spy.find = NULL; }
 
-static clgemm_context *checking_context(const char *recipe, const char *folder, bool falls_back) {
-    clgemm_options *options = test_options(recipe);
+static clgemm_context *checking_context(const char *recipe, const char *folder) {
+    return context_with(test_device_get()->queue, recipe, folder);
+}
+
+static clgemm_context *context_checking(clgemm_self_check which, const char *folder) {
+    clgemm_options *options = test_options(PLAIN);
     clgemm_context *context = NULL;
-    ASSERT_OK(clgemm_options_set_fallback(options, falls_back));
     ASSERT_OK(clgemm_options_set_cache_dir(options, folder));
-    ASSERT_OK(clgemm_options_set_self_check(options, CLGEMM_CHECK_ALL));
+    ASSERT_OK(clgemm_options_set_self_check(options, which));
     ASSERT_OK(clgemm_context_create_for_queue(test_device_get()->queue, options, &context));
     clgemm_options_destroy(options);
     return context;
-}
-
-static int count_entries(const path *folder, clgemm_cache_state wanted) {
-    clgemm_cache_listing *listing = listing_of(folder->text);
-    int count = 0;
-    for (int i = 0; i < clgemm_cache_listing_count(listing); i++) {
-        clgemm_cache_state state = CLGEMM_CACHE_DAMAGED;
-        ASSERT_OK(clgemm_cache_listing_get_program(listing, i, NULL, NULL, &state));
-        count += state == wanted;
-    }
-    clgemm_cache_listing_destroy(listing);
-    return count;
 }
 
 START_TEST(a_right_program_is_compiled_once_and_checked_once) {
     path folder = scratch_create();
     for (int run = 0; run < 2; run++) {
         spy.sources = spy.buffers = 0;
-        clgemm_context *context = checking_context(PLAIN, folder.text, false);
+        clgemm_context *context = checking_context(PLAIN, folder.text);
         ASSERT_OK(plan_of(context, problem, NULL));
+        ck_assert_int_eq(spy.buffers > 0, run == 0);
+        spy.buffers = 0;
         ASSERT_OK(plan_of(context, "gemm m=512 n=256 k=128", NULL));
         ck_assert_int_eq(spy.sources, run == 0 ? 1 : 0);
-        ck_assert_int_eq(spy.buffers, run == 0 ? 3 : 0);
-        ck_assert_int_eq(count_entries(&folder, CLGEMM_CACHE_PASSED), 1);
+        ck_assert_int_eq(spy.buffers, 0);
+        ck_assert_int_eq(entries_in(&folder, CLGEMM_CACHE_PASSED), 1);
         clgemm_context_destroy(context);
     }
     scratch_remove(&folder);
@@ -58,13 +51,12 @@ START_TEST(a_wrong_program_is_refused_and_remembered) {
     spoil_kernels_with(NULL);
     for (int run = 0; run < 2; run++) {
         spy.sources = spy.buffers = 0;
-        clgemm_context *context = checking_context(PLAIN, folder.text, false);
-        ASSERT_FAILS(plan_of(context, problem, NULL), CLGEMM_BUILD_FAILED,
-                     run == 0 ? "instead of" : "failed its self-check");
+        clgemm_context *context = checking_context(PLAIN, folder.text);
+        ASSERT_FAILS(plan_of(context, problem, NULL), CLGEMM_BUILD_FAILED, "instead of");
         ASSERT_FAILS(plan_of(context, problem, NULL), CLGEMM_BUILD_FAILED, "failed its self-check");
         ck_assert_int_eq(spy.sources, run == 0 ? 1 : 0);
         ck_assert_int_eq(spy.buffers, run == 0 ? 3 : 0);
-        ck_assert_int_eq(count_entries(&folder, CLGEMM_CACHE_FAILED), 1);
+        ck_assert_int_eq(entries_in(&folder, CLGEMM_CACHE_FAILED), 1);
         clgemm_context_destroy(context);
     }
     scratch_remove(&folder);
@@ -73,13 +65,16 @@ START_TEST(a_wrong_program_is_refused_and_remembered) {
 START_TEST(a_binary_without_a_verdict_is_checked_when_it_is_loaded) {
     path folder = scratch_create();
     spoil_kernels_with(NULL);
-    clgemm_context *trusting = context_with(test_device_get()->queue, PLAIN, folder.text);
-    clgemm_context *wary = checking_context(PLAIN, folder.text, false);
+    clgemm_context *trusting = context_checking(CLGEMM_CHECK_VENDOR, folder.text);
+    clgemm_context *wary = checking_context(PLAIN, folder.text);
     ASSERT_OK(plan_of(trusting, problem, NULL));
     mend_kernels();
     ASSERT_FAILS(plan_of(wary, problem, NULL), CLGEMM_BUILD_FAILED, "instead of");
-    clgemm_context *later = context_with(test_device_get()->queue, PLAIN, folder.text);
+    clgemm_context *later = context_checking(CLGEMM_CHECK_VENDOR, folder.text);
     ASSERT_FAILS(plan_of(later, problem, NULL), CLGEMM_BUILD_FAILED, "failed its self-check");
+    clgemm_context *heedless = context_checking(CLGEMM_CHECK_NONE, folder.text);
+    ASSERT_OK(plan_of(heedless, problem, NULL));
+    clgemm_context_destroy(heedless);
     clgemm_context_destroy(later);
     clgemm_context_destroy(trusting);
     clgemm_context_destroy(wary);
@@ -100,7 +95,7 @@ START_TEST(the_plan_takes_the_next_entry_and_says_why) {
     if (damages[_i].replacement) spy.replace = damages[_i].replacement;
     spy.sources = 0;
     spy.before_build = spoil_first_build;
-    clgemm_context *context = checking_context("split=1 pack=none", "", true);
+    clgemm_context *context = context_with_fallback("split=1 pack=none", "");
     product p = product_create(device->cl, 128, 128, 128);
     for (int run = 0; run < 2; run++) {
         clgemm_plan *plan = NULL;
@@ -132,6 +127,9 @@ static const struct {
             "pad=2x1 bias=channel type=e5m2"},
     {PLAIN, "conv batch=4 in=8 out=8 size=50 filter=2 stride=3 pass=data layout=nhwc"},
     {PLAIN, "conv batch=4 in=8 out=8 size=40x40 filter=3x3 pad=1 pass=weights b_sums=yes"},
+    {PLAIN, "gemm m=9 n=0 k=33 a_sums=yes"},
+    {PLAIN, "gemm m=9 n=9 k=33 lda=1000000000 d_type=u4 ldd=13"},
+    {PLAIN, "conv pass=data in=1 out=1 size=5 filter=2 dilation=2 a_shape=1x1x2"},
     {SPLIT, "gemm m=500 n=500 k=500 order=col"},
     {"entry=fma-32x32 finish=atomic pack=none",
      "conv batch=4 in=3 out=64 size=64x64 filter=3x3 stride=2 pad=1 pass=data math=atomic beta=1"},
@@ -140,23 +138,44 @@ static const struct {
 
 START_TEST(right_kernels_pass) {
     path folder = scratch_create();
-    clgemm_context *context = checking_context(varied[_i].recipe, folder.text, false);
+    clgemm_context *context = checking_context(varied[_i].recipe, folder.text);
     ASSERT_OK(plan_of(context, varied[_i].problem, NULL));
-    ck_assert_int_ge(count_entries(&folder, CLGEMM_CACHE_PASSED), 1);
-    ck_assert_int_eq(count_entries(&folder, CLGEMM_CACHE_BUILT), 0);
+    ck_assert_int_ge(entries_in(&folder, CLGEMM_CACHE_PASSED), 1);
+    ck_assert_int_eq(entries_in(&folder, CLGEMM_CACHE_BUILT), 0);
     clgemm_context_destroy(context);
     scratch_remove(&folder);
 }
 
-START_TEST(sums_of_an_empty_product_need_no_check) {
-    path folder = scratch_create();
-    clgemm_context *context = checking_context(PLAIN, folder.text, false);
-    ASSERT_OK(plan_of(context, "gemm m=9 n=0 k=33 a_sums=yes", NULL));
-    ck_assert_int_eq(count_entries(&folder, CLGEMM_CACHE_BUILT), 1);
+START_TEST(if_no_kernel_is_right_the_refusal_names_the_driver) {
+    spy.driver = "Crooked 7.1";
+    spy.only_with = NULL;
+    spy.find = "return call->batch.length > 0;";
+    spy.replace = "return false;";
+    clgemm_context *context = context_with_fallback(NULL, "");
+    ASSERT_FAILS(plan_of(context, "gemm m=2 n=40 k=40", NULL), CLGEMM_BUILD_FAILED,
+                 "no kernel for this problem works on");
+    ASSERT_CONTAINS(clgemm_last_error(), "the kernel is not trusted with driver Crooked 7.1");
     clgemm_context_destroy(context);
+}
+
+// The two problems have one program, and only the second has several blocks of k.
+START_TEST(a_verdict_does_not_vouch_for_a_path_that_it_did_not_take) {
+    path folder = scratch_create();
+    spy.only_with = NULL;
+    spy.find = "if (!block->is_first) {";
+    spy.replace = "if (false) {";
+    spy.sources = 0;
+    for (int run = 0; run < 2; run++) {
+        clgemm_context *context = checking_context("entry=cpu-panels swap=no split=1", folder.text);
+        if (run == 0) ASSERT_OK(plan_of(context, "gemm m=256 n=256 k=64", NULL));
+        if (run == 1)
+            ASSERT_FAILS(plan_of(context, "gemm m=256 n=256 k=4096", NULL), CLGEMM_BUILD_FAILED,
+                         "instead of");
+        clgemm_context_destroy(context);
+    }
+    ck_assert_int_eq(spy.sources, 1);
     scratch_remove(&folder);
 }
-END_TEST
 
 START_TEST(an_unknown_setting_is_refused) {
     clgemm_context *context = NULL;
@@ -172,6 +191,7 @@ START_TEST(an_unknown_setting_is_refused) {
 static void reset_spy(void) {
     mend_kernels();
     spy.before_build = NULL;
+    spy.driver = NULL;
 }
 
 Suite *test_suite(void) {
@@ -182,8 +202,11 @@ Suite *test_suite(void) {
     tcase_add_test(verdicts, a_wrong_program_is_refused_and_remembered);
     tcase_add_test(verdicts, a_binary_without_a_verdict_is_checked_when_it_is_loaded);
     tcase_add_loop_test(verdicts, the_plan_takes_the_next_entry_and_says_why, 0, LENGTH(damages));
-    tcase_add_test(verdicts, sums_of_an_empty_product_need_no_check);
     tcase_add_test(verdicts, an_unknown_setting_is_refused);
-    tcase_add_loop_test(test_case(suite, "varied"), right_kernels_pass, 0, LENGTH(varied));
+    TCase *slow = test_case(suite, "varied");
+    tcase_add_checked_fixture(slow, NULL, reset_spy);
+    tcase_add_loop_test(slow, right_kernels_pass, 0, LENGTH(varied));
+    tcase_add_test(slow, if_no_kernel_is_right_the_refusal_names_the_driver);
+    tcase_add_test(slow, a_verdict_does_not_vouch_for_a_path_that_it_did_not_take);
     return suite;
 }

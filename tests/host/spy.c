@@ -69,6 +69,10 @@ static void count_launch(const cl_event *event) {
     spy.references += event != NULL;
 }
 
+static void note_read(void) {
+    if (spy.after_read) spy.after_read();
+}
+
 #define CREATE(name, ...)                                                                          \
     (fails(#name) ? refuse(code) : count(&spy.references, __real_##name(__VA_ARGS__, code)))
 
@@ -121,22 +125,41 @@ WRAP_CALL(clRetainEvent, (cl_event object), (object), spy.references++)
 WRAP_CALL(clFinish, (cl_command_queue queue), (queue), 0)
 WRAP_CALL(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t bytes, const void *value),
           (kernel, index, bytes, value), 0)
-WRAP_CALL(clBuildProgram,
-          (cl_program program, cl_uint length, const cl_device_id *devices, const char *options,
-           void (*notify)(cl_program, void *), void *data),
-          (program, length, devices, options, notify, data), 0)
-WRAP_CALL(clEnqueueNDRangeKernel,
-          (cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t *offset,
-           const size_t *items, const size_t *group, cl_uint waits, const cl_event *list,
-           cl_event *event),
-          (queue, kernel, dims, offset, items, group, waits, list, event), count_launch(event))
+
+/* Gives a code that was planted, once. */
+static cl_int take_code(cl_int *planted) {
+    cl_int code = *planted;
+    if (code != CL_SUCCESS) *planted = CL_SUCCESS;
+    return code;
+}
+
+WRAP(cl_int, clBuildProgram,
+     (cl_program program, cl_uint length, const cl_device_id *devices, const char *options,
+      void (*notify)(cl_program, void *), void *data)) {
+    cl_int code = fails("clBuildProgram") ? CL_OUT_OF_RESOURCES : take_code(&spy.build_code);
+    return code ? code : __real_clBuildProgram(program, length, devices, options, notify, data);
+}
+
+WRAP(cl_int, clEnqueueNDRangeKernel,
+     (cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t *offset,
+      const size_t *items, const size_t *group, cl_uint waits, const cl_event *list,
+      cl_event *event)) {
+    cl_int code =
+        fails("clEnqueueNDRangeKernel") ? CL_OUT_OF_RESOURCES : take_code(&spy.launch_code);
+    if (code == CL_SUCCESS)
+        code = __real_clEnqueueNDRangeKernel(queue, kernel, dims, offset, items, group, waits, list,
+                                             event);
+    if (code == CL_SUCCESS) count_launch(event);
+    return code;
+}
+
 WRAP_CALL(clEnqueueMarkerWithWaitList,
           (cl_command_queue queue, cl_uint waits, const cl_event *list, cl_event *event),
           (queue, waits, list, event), spy.references += event != NULL)
 WRAP_CALL(clEnqueueReadBuffer,
           (cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
            void *to, cl_uint waits, const cl_event *list, cl_event *event),
-          (queue, buffer, blocks, offset, bytes, to, waits, list, event), 0)
+          (queue, buffer, blocks, offset, bytes, to, waits, list, event), note_read())
 
 WRAP_RELEASE(clReleaseContext, cl_context)
 WRAP_RELEASE(clReleaseDevice, cl_device_id)

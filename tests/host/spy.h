@@ -18,6 +18,9 @@ typedef struct {
     const char *only_with;        /* NULL for all */
     const char *driver, *version; /* reported in place of the driver's and the device's */
     void (*before_build)(void);   /* runs in the thread that compiles a source */
+    void (*after_read)(void);     /* runs when a buffer has been read, as in a self-check */
+    cl_int build_code;            /* unless 0, what building the next program gives */
+    cl_int launch_code;           /* likewise for the next launch */
     bool refuses_binaries;        /* as a driver that was changed in secret would */
     bool writes_end_the_process;  /* half way through, as a kill does */
     bool disk_is_full;

@@ -58,10 +58,14 @@ START_TEST(threads_that_want_one_program_compile_and_check_it_once) {
     ASSERT_OK(clgemm_options_set_self_check(options, CLGEMM_CHECK_ALL));
     ASSERT_OK(clgemm_context_create_for_queue(device->queue, options, &context));
     clgemm_options_destroy(options);
+    spy.buffers = 0;
+    run_with_cache(PLAIN, "");
+    long for_the_check = spy.buffers - PRODUCT_BUFFERS;
+    ck_assert_int_gt(for_the_check, 0);
     spy.sources = spy.buffers = 0;
     run_together(multiply);
     ck_assert_int_eq(spy.sources, 1);
-    ck_assert_int_eq(spy.buffers, (long)(THREADS + 1) * PRODUCT_BUFFERS);
+    ck_assert_int_eq(spy.buffers, (long)THREADS * PRODUCT_BUFFERS + for_the_check);
 }
 
 START_TEST(threads_share_a_plan) {

@@ -6,7 +6,7 @@ clgemm_strict(test_trials)
 target_include_directories(test_trials SYSTEM PUBLIC ${CLGEMM_TEST_CBLAS_INCLUDE_DIR})
 target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TEST_OPENBLAS})
 
-set(topics blas convolutions each_entry faults features numerics random schedules small sums)
+set(topics blas convolutions each_entry extremes faults features numerics random schedules small sums)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_executable(test_kernels suite.c ${sources})
 clgemm_strict(test_kernels)

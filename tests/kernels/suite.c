@@ -11,6 +11,7 @@ Suite *test_suite(void) {
     add_convolution_tests((topic){suite, "convolutions"});
     add_random_tests((topic){suite, "random"});
     add_numerics_tests((topic){suite, "numerics"});
+    add_extreme_tests((topic){suite, "extremes"});
     add_schedule_tests((topic){suite, "schedules"});
     add_fault_tests((topic){suite, "faults"});
     add_blas_tests((topic){suite, "blas"});

@@ -17,6 +17,7 @@ void topic_add(topic to, const TTest *test, int quick, int turns);
 void add_blas_tests(topic to);
 void add_convolution_tests(topic to);
 void add_each_entry_tests(topic to);
+void add_extreme_tests(topic to);
 void add_fault_tests(topic to);
 void add_feature_tests(topic to);
 void add_numerics_tests(topic to);

@@ -1,0 +1,19 @@
+// A file that says "a process is at work on this". If that process ends without taking it away,
+// the system drops its lock, and so the next one can tell it from the mark of a live process.
+#ifndef CLGEMM_BASE_MARKS_H
+#define CLGEMM_BASE_MARKS_H
+
+#include "base/text.h"
+
+typedef struct {
+    cg_text path;
+    int file; // negative if the mark could not be set
+} cg_mark;
+
+// Removes the mark at `path` if its process has ended, and says whether it has.
+bool cg_mark_take_abandoned(const char *path);
+// Trouble is no error: there is then no mark. Call cg_mark_remove() either way.
+void cg_mark_set(const char *path, cg_mark *mark);
+void cg_mark_remove(cg_mark *mark);
+
+#endif

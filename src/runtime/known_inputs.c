@@ -1,0 +1,154 @@
+#include "runtime/known_inputs.h"
+
+#include "emit/expansion.h"
+
+#include <math.h>
+#include <string.h>
+
+// Up to this k, the host's 32-bit sums hold the largest choices.
+enum { DEEPEST_FOR_LARGE = 4096, LARGE_SCALE = 1 << 14 };
+
+static bool must_be_positive(const cg_contraction *contraction, int slot) {
+    return slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE ||
+           (slot >= CG_POST_SLOT &&
+            contraction->epilogue.post[slot - CG_POST_SLOT].op == CLGEMM_DIV);
+}
+
+// High bits tell signed from unsigned instructions, where D can hold the sums that they give.
+static bool takes_large_factors(const cg_contraction *contraction) {
+    return cg_has(contraction, CLGEMM_B) && cg_sums_integers(contraction) &&
+           contraction->axes[CG_K].length <= DEEPEST_FOR_LARGE &&
+           clgemm_type_bits(contraction->operands[CLGEMM_D].type) >= 32 &&
+           contraction->epilogue.post_count == 0;
+}
+
+static bool has_f32_range(clgemm_type type) { return type == CLGEMM_F32 || type == CLGEMM_BF16; }
+
+// The narrow types' subnormals are normal numbers of f32, and count on every device. Those of f32
+// and bf16 count where the device has them and the multiply type holds them.
+static bool must_keep_subnormals(const cg_facts *facts, const cg_contraction *contraction,
+                                 const cg_design *design, int input) {
+    clgemm_type type = contraction->operands[input].type;
+    if (cg_type(type)->fraction_bits == 0 || type == CLGEMM_F64) return false;
+    if (!has_f32_range(type)) return true;
+    int factors = cg_factor_type(design->multiply);
+    bool holds_them = factors == CG_MUL_F32 || factors == CG_MUL_F64 ||
+                      (factors == CG_MUL_BF16 && type == CLGEMM_BF16);
+    // Against a narrow type, the products would be subnormal too, which no matrix unit promises.
+    return cg_can(facts, CG_HAS_DENORMALS) && holds_them &&
+           (design->recipe.mma == CG_MMA_FMA ||
+            has_f32_range(contraction->operands[CLGEMM_B - input].type));
+}
+
+static bool takes_large_scales(const cg_contraction *contraction, int input) {
+    clgemm_type scale = contraction->operands[cg_scale_of(input)].type;
+    return scale && cg_type(scale)->highest >= 2 * LARGE_SCALE;
+}
+
+static bool can_overflow_f16(const cg_contraction *contraction, const cg_design *design,
+                             int input) {
+    return takes_large_scales(contraction, input) &&
+           cg_expansion_of(contraction, design, input).may_fail;
+}
+
+bool cg_variation_applies(const cg_facts *facts, const cg_contraction *contraction,
+                          const cg_design *design, cg_variation variation) {
+    if (variation == CG_ORDINARY || !design) return variation == CG_ORDINARY;
+    if (variation == CG_WITHOUT_C)
+        return cg_has(contraction, CLGEMM_C) && !cg_is_all_integer(contraction);
+    if (variation == CG_LARGE_SCALES)
+        return can_overflow_f16(contraction, design, CLGEMM_A) ||
+               can_overflow_f16(contraction, design, CLGEMM_B);
+    if (variation == CG_FAR_ZEROS)
+        return contraction->axes[CG_K].length <= DEEPEST_FOR_LARGE &&
+               (cg_has_free_zeros(contraction, CLGEMM_A) ||
+                cg_has_free_zeros(contraction, CLGEMM_B));
+    return contraction->axes[CG_K].length > 0 &&
+           must_keep_subnormals(facts, contraction, design, (int)variation - CG_SUBNORMAL_A);
+}
+
+// Alpha brings the results back to their ordinary size, as far as it can without overflowing.
+static void make_subnormal(int input, cg_known_inputs *inputs) {
+    const cg_operand *operands = inputs->contraction->operands;
+    const cg_type_info *type = cg_type(operands[input].type);
+    int other = CLGEMM_B - input;
+    inputs->units[input] = ldexp(1, type->min_exponent - (int)cg_min(type->fraction_bits, 2));
+    if (has_f32_range(operands[input].type) && has_f32_range(operands[other].type))
+        inputs->units[other] = 0x1p32;
+    inputs->alpha = fmin(inputs->alpha / (inputs->units[input] * inputs->units[other]), 0x1p120);
+}
+
+static void make_scales_large(cg_known_inputs *inputs) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        if (!takes_large_scales(inputs->contraction, input)) continue;
+        inputs->units[cg_scale_of(input)] = LARGE_SCALE;
+        inputs->alpha /= LARGE_SCALE;
+    }
+}
+
+enum { CHOICES = 5 };
+
+static const double *choices_for(const cg_known_inputs *inputs, int slot) {
+    static const double small[CHOICES] = {-2, -1, 0, 1, 2};
+    static const double large[CHOICES] = {-100, -3, 1, 2, 131};
+    static const double positive[CHOICES] = {1, 2, 1, 2, 1};
+    static const double far[CHOICES] = {-300, -200, -129, 256, 300};
+    static const double zeros[CHOICES] = {0};
+    if (slot <= CLGEMM_B && takes_large_factors(inputs->contraction)) return large;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        if (slot != cg_zero_of(input)) continue;
+        if (cg_has_subnormals(inputs)) return zeros;
+        if (cg_has_free_zeros(inputs->contraction, input))
+            return inputs->variation == CG_FAR_ZEROS ? far : positive;
+    }
+    return must_be_positive(inputs->contraction, slot) ? positive : small;
+}
+
+void cg_known_inputs_init(const cg_contraction *contraction, cg_variation variation,
+                          cg_known_inputs *inputs) {
+    inputs->contraction = contraction;
+    inputs->variation = variation;
+    inputs->alpha = contraction->epilogue.alpha;
+    inputs->beta = variation == CG_WITHOUT_C ? 0 : contraction->epilogue.beta;
+    inputs->is_exact = cg_has(contraction, CLGEMM_B) && cg_is_all_integer(contraction);
+    for (int slot = 0; slot < CG_SLOTS; slot++) inputs->units[slot] = 1;
+    if (variation == CG_LARGE_SCALES) make_scales_large(inputs);
+    if (cg_has_subnormals(inputs)) make_subnormal((int)variation - CG_SUBNORMAL_A, inputs);
+    uint64_t state = 1;
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        if (!cg_has(contraction, slot)) continue;
+        const double *choices = choices_for(inputs, slot);
+        double unit = inputs->units[slot];
+        int16_t held[CHOICES];
+        for (int i = 0; i < CHOICES; i++)
+            held[i] =
+                (int16_t)(cg_rounded(contraction->operands[slot].type, choices[i] * unit) / unit);
+        for (int i = 0; i < CG_PATTERN_LENGTH; i++) {
+            state = state * 6364136223846793005U + 1442695040888963407U;
+            inputs->patterns[slot][i] = held[(state >> 33) % CHOICES];
+        }
+    }
+}
+
+static void clear_padding(const cg_contraction *contraction, clgemm_type type, unsigned char *data,
+                          size_t elements) {
+    static const double zero = 0;
+    size_t k = (size_t)contraction->axes[CG_K].length;
+    size_t pitch = (size_t)cg_packed_pitch(type, (int64_t)k);
+    for (size_t line = 0; pitch && line + pitch <= elements; line += pitch)
+        for (size_t i = k; i < pitch; i++) clgemm_encode(type, &zero, 1, data, line + i);
+}
+
+void cg_known_inputs_fill(const cg_known_inputs *inputs, int slot, unsigned char *data,
+                          size_t bytes) {
+    const cg_operand *operand = &inputs->contraction->operands[slot];
+    size_t elements = bytes * 8 / (size_t)cg_type(operand->type)->bits;
+    for (size_t i = 0; i < elements && i < CG_PATTERN_LENGTH; i++) {
+        double value = inputs->patterns[slot][i] * inputs->units[slot];
+        clgemm_encode(operand->type, &value, 1, data, i);
+    }
+    size_t period = (size_t)cg_bytes_of(operand->type, CG_PATTERN_LENGTH);
+    for (size_t at = period; at < bytes; at += period)
+        memcpy(data + at, data, bytes - at < period ? bytes - at : period);
+    if (operand->padded) clear_padding(inputs->contraction, operand->type, data, elements);
+}
