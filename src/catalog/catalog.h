@@ -4,7 +4,7 @@
 #define CLGEMM_CATALOG_CATALOG_H
 
 #include "catalog/recipe.h"
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 typedef struct {
     double launch_ns;   // the least time from one launch to the next

@@ -3,7 +3,7 @@
 #define CLGEMM_CATALOG_TRAITS_H
 
 #include "catalog/recipe.h"
-#include "problem/contraction.h"
+#include "ir/contraction.h"
 
 // What a cache looks up, and the least that it moves.
 enum { CG_LINE_BYTES = 128, CG_SECTOR_BYTES = 32 };

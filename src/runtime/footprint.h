@@ -2,7 +2,7 @@
 #ifndef CLGEMM_RUNTIME_FOOTPRINT_H
 #define CLGEMM_RUNTIME_FOOTPRINT_H
 
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 typedef struct {
     int64_t run;

@@ -1,4 +1,4 @@
-#include "problem/nest.h"
+#include "ops/nest.h"
 
 #include <stdlib.h>
 #include <string.h>

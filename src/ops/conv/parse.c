@@ -1,5 +1,5 @@
 // The words that belong to a convolution.
-#include "problem/settings.h"
+#include "ops/settings.h"
 
 enum layout { CHANNELS_SECOND, CHANNELS_LAST, OUTPUTS_LAST };
 

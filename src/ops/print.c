@@ -1,5 +1,5 @@
 // A problem as text. The usual words come first; the parser then shows what they leave unsaid.
-#include "problem/settings.h"
+#include "ops/settings.h"
 
 #include <inttypes.h>
 #include <string.h>

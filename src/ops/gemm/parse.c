@@ -1,5 +1,5 @@
 // The words that belong to a matrix product.
-#include "problem/settings.h"
+#include "ops/settings.h"
 
 #include <inttypes.h>
 

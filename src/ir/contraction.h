@@ -1,10 +1,10 @@
 // The one form of work that kernels know: D[batch, m, n] from the sum over k of A[batch, m, k] *
 // B[batch, n, k]. Each axis counts through several dimensions, and each operand has a stride for
 // each of them, so a convolution is a contraction too.
-#ifndef CLGEMM_PROBLEM_CONTRACTION_H
-#define CLGEMM_PROBLEM_CONTRACTION_H
+#ifndef CLGEMM_IR_CONTRACTION_H
+#define CLGEMM_IR_CONTRACTION_H
 
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 enum { CG_BATCH, CG_M, CG_N, CG_K, CG_AXES };
 enum { CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2, CG_PACKED_ALIGNMENT = 128, CG_MAX_PHASES = 8 };

@@ -1,5 +1,5 @@
 // The phases of a strided data pass are alike but for their taps, so one launch can take them all.
-#include "problem/phases.h"
+#include "ops/conv/phases.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The element types.
-#ifndef CLGEMM_PROBLEM_TYPES_H
-#define CLGEMM_PROBLEM_TYPES_H
+#ifndef CLGEMM_IR_TYPES_H
+#define CLGEMM_IR_TYPES_H
 
 #include "base/words.h"
 

@@ -1,8 +1,8 @@
 // A loop nest over the tensors of a problem: the step between a problem and a contraction.
-#ifndef CLGEMM_PROBLEM_NEST_H
-#define CLGEMM_PROBLEM_NEST_H
+#ifndef CLGEMM_OPS_NEST_H
+#define CLGEMM_OPS_NEST_H
 
-#include "problem/contraction.h"
+#include "ir/contraction.h"
 
 enum { CG_OWNERS = CLGEMM_D + 1, CG_MAX_LOOPS = 12 };
 

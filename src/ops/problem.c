@@ -1,5 +1,5 @@
 // The names and small facts that the rest of this folder shares.
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 #include <string.h>
 
@@ -10,28 +10,6 @@ const cg_name cg_slot_names[] = {
     {"post5", 18},  {"post6", 19},  {"post7", 20},  {"post8", 21},  {"post9", 22},  {"post10", 23},
     {"post11", 24}, {"post12", 25}, {"post13", 26}, {"post14", 27}, {"post15", 28}, {NULL, 0}};
 _Static_assert(CG_COUNT(cg_slot_names) == CG_SLOTS + 1, "every slot has a name");
-
-const cg_name cg_post_op_names[] = {{"relu", CLGEMM_RELU},
-                                    {"leaky_relu", CLGEMM_LEAKY_RELU},
-                                    {"gelu", CLGEMM_GELU},
-                                    {"gelu_tanh", CLGEMM_GELU_TANH},
-                                    {"silu", CLGEMM_SILU},
-                                    {"sigmoid", CLGEMM_SIGMOID},
-                                    {"tanh", CLGEMM_TANH},
-                                    {"clip", CLGEMM_CLIP},
-                                    {"hard_swish", CLGEMM_HARD_SWISH},
-                                    {"linear", CLGEMM_LINEAR},
-                                    {"add", CLGEMM_ADD},
-                                    {"sub", CLGEMM_SUB},
-                                    {"mul", CLGEMM_MUL},
-                                    {"div", CLGEMM_DIV},
-                                    {"min", CLGEMM_MIN},
-                                    {"max", CLGEMM_MAX},
-                                    {"prelu", CLGEMM_PRELU},
-                                    {"gelu_erf", CLGEMM_GELU},
-                                    {"swish", CLGEMM_SILU},
-                                    {"hardswish", CLGEMM_HARD_SWISH},
-                                    {NULL, 0}};
 
 const cg_name cg_math_names[] = {{"strict", CLGEMM_MATH_STRICT}, {"tf32", CLGEMM_MATH_TF32},
                                  {"bf16", CLGEMM_MATH_BF16},     {"f16", CLGEMM_MATH_F16},
@@ -124,11 +102,6 @@ int cg_owner_of(int slot) {
     case CLGEMM_B_SUMS: return CLGEMM_B;
     default: return CLGEMM_D;
     }
-}
-
-int cg_post_op_parameters(clgemm_post_op op) {
-    if (op == CLGEMM_CLIP || op == CLGEMM_LINEAR) return 2;
-    return op == CLGEMM_LEAKY_RELU ? 1 : 0;
 }
 
 cg_conv_slots cg_conv_slots_of(clgemm_operation operation) {

@@ -1,5 +1,5 @@
 // Checks a problem's parts against each other, and brings it into normal form.
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // A problem from its text: the words that matrix products and convolutions share.
 #include "base/fields.h"
-#include "problem/settings.h"
+#include "ops/settings.h"
 
 #include <stdio.h>
 

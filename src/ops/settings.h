@@ -1,9 +1,9 @@
 // The name=value words of a problem's text. Each reader leaves its output alone where the word is
 // absent, so the caller sets the default first.
-#ifndef CLGEMM_PROBLEM_SETTINGS_H
-#define CLGEMM_PROBLEM_SETTINGS_H
+#ifndef CLGEMM_OPS_SETTINGS_H
+#define CLGEMM_OPS_SETTINGS_H
 
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 enum { CG_MAX_SETTINGS = 256 };
 

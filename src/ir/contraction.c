@@ -1,4 +1,4 @@
-#include "problem/contraction.h"
+#include "ir/contraction.h"
 
 #include <math.h>
 #include <stdlib.h>

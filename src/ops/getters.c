@@ -1,5 +1,5 @@
 // The public functions that read a problem back, in normal form.
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 static clgemm_status resolve(const clgemm_problem *problem, clgemm_problem *normal) {
     if (!problem) return CG_INVALID("the problem is NULL");

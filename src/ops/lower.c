@@ -1,6 +1,6 @@
 // Writes each operation as loop nests, and those as contractions.
-#include "problem/nest.h"
-#include "problem/phases.h"
+#include "ops/conv/phases.h"
+#include "ops/nest.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // A filter's taps shift an image by single pixels, so vectors along the pixels are never aligned.
 // Along the channels they are, once zeros make up a whole vector, which is worth a copy of the
 // image.
-#include "problem/contraction.h"
+#include "ir/contraction.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#ifndef CLGEMM_PROBLEM_PHASES_H
-#define CLGEMM_PROBLEM_PHASES_H
+#ifndef CLGEMM_OPS_CONV_PHASES_H
+#define CLGEMM_OPS_CONV_PHASES_H
 
-#include "problem/contraction.h"
+#include "ir/contraction.h"
 
 // Replaces the phases of a data pass by one contraction that has them all. The lowering needs room
 // for one more item. False, with nothing changed, if they differ in more than cg_contraction

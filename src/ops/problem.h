@@ -1,10 +1,11 @@
 // What is to be computed, as the caller described it.
-#ifndef CLGEMM_PROBLEM_PROBLEM_H
-#define CLGEMM_PROBLEM_PROBLEM_H
+#ifndef CLGEMM_OPS_PROBLEM_H
+#define CLGEMM_OPS_PROBLEM_H
 
 #include "base/integers.h"
 #include "base/text.h"
-#include "problem/types.h"
+#include "ir/post_ops.h"
+#include "ir/types.h"
 
 // Tensors are kept in slots: the named roles at their own values, then the post-op operands.
 enum {
@@ -26,11 +27,6 @@ typedef struct {
     int alignment;  // in bytes
     bool packed;
 } cg_tensor;
-
-typedef struct {
-    clgemm_post_op op;
-    double p, q;
-} cg_post_op;
 
 typedef struct {
     int dims; // 0 until it is set
@@ -56,8 +52,7 @@ struct clgemm_problem {
     cg_tensor tensors[CG_SLOTS];
 };
 
-extern const cg_name cg_slot_names[], cg_post_op_names[], cg_math_names[], cg_pass_names[],
-    cg_rounding_names[];
+extern const cg_name cg_slot_names[], cg_math_names[], cg_pass_names[], cg_rounding_names[];
 
 void cg_problem_init(clgemm_problem *problem, clgemm_operation operation);
 // Checks a problem, and gives it in normal form: every tensor has the rank of D, every block is
@@ -82,8 +77,6 @@ static inline int cg_sums_of(int input) { return CLGEMM_A_SUMS + input; }
 static inline bool cg_is_output(int slot) {
     return slot == CLGEMM_D || slot == CLGEMM_A_SUMS || slot == CLGEMM_B_SUMS;
 }
-static inline bool cg_is_binary(clgemm_post_op op) { return op >= CLGEMM_ADD; }
-int cg_post_op_parameters(clgemm_post_op op);
 
 // Which of A, B and D are the input, the filter and the output of the forward convolution.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "problem/types.h"
+#include "ir/types.h"
 
 #include <float.h>
 #include <math.h>

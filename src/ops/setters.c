@@ -1,5 +1,5 @@
 // The public functions that build a problem. Each checks its own arguments only.
-#include "problem/problem.h"
+#include "ops/problem.h"
 
 #include <inttypes.h>
 #include <math.h>

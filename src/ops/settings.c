@@ -1,4 +1,4 @@
-#include "problem/settings.h"
+#include "ops/settings.h"
 
 #include <stdio.h>
 #include <string.h>
