@@ -12,7 +12,8 @@ add_custom_command(OUTPUT embedded.c
   COMMENT "Embedding the kernels and the catalog" VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  base/*.c ir/*.c ops/*.c ops/*/*.c device/*.c catalog/*.c select/*.c emit/*.c runtime/*.c)
+  base/*.c ir/*.c ops/*.c ops/*/*.c device/*.c design/*.c emit/*.c parts/*.c
+  methods/*.c methods/*/*.c catalog/*.c select/*.c runtime/*.c)
 add_library(clgemm_objects OBJECT ${sources} embedded.c)
 clgemm_strict(clgemm_objects)
 set_target_properties(clgemm_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -3,7 +3,7 @@
 #ifndef CLGEMM_CATALOG_CATALOG_H
 #define CLGEMM_CATALOG_CATALOG_H
 
-#include "catalog/recipe.h"
+#include "design/recipe.h"
 #include "ops/problem.h"
 
 typedef struct {

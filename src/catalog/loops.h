@@ -2,7 +2,7 @@
 #ifndef CLGEMM_CATALOG_LOOPS_H
 #define CLGEMM_CATALOG_LOOPS_H
 
-#include "catalog/design.h"
+#include "design/design.h"
 
 // Each finds `recipe`, `multiply`, `shape` and each route's `k_major` and `vector` in the design,
 // and fills in the rest.
@@ -23,7 +23,8 @@ void cg_fit_resident(const cg_facts *facts, int registers, cg_design *design);
 // The same for mma.sync where no timings say what a spill costs: `registers` is generous, and a
 // design that cannot have them is rejected.
 const char *cg_forbid_spills(const cg_facts *facts, int registers, cg_design *design);
-// Deals out the vectors of an input's tile to the design's feed_items, as cl/feed/share.cl does.
+// Deals out the vectors of an input's tile to the design's feed_items, as cl/parts/feed/share.cl
+// does.
 const char *cg_share_tile(int input, cg_design *design);
 // Divides the tile among sub-groups, and each sub-group's part among its accumulators.
 const char *cg_design_accumulators(cg_design *design);

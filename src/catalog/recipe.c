@@ -1,4 +1,4 @@
-#include "catalog/recipe.h"
+#include "design/recipe.h"
 
 static const cg_name loop_names[] = {{"plain", CG_LOOP_PLAIN},
                                      {"staged", CG_LOOP_STAGED},

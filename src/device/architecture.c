@@ -24,7 +24,8 @@ static const struct {
     {CG_VENDOR_NVIDIA, 80, ANY_LATER, {CG_MMA_SYNC, CG_MUL_INT8, {16, 8, 32}, 32}},
     {CG_VENDOR_NVIDIA, 89, ANY_LATER, {CG_MMA_SYNC, CG_MUL_FP8, {16, 8, 32}, 32}},
     {CG_VENDOR_NVIDIA, 90, 100, {CG_MMA_SYNC, CG_MUL_F64, {16, 8, 8}, 32}},
-    // Turing's instructions are smaller; cl/mma/turing.cl puts these shapes together from them.
+    // Turing's instructions are smaller; cl/parts/mma/turing.cl puts these shapes together from
+    // them.
     {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_F16, {16, 8, 16}, 32}},
     {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_INT8, {16, 8, 32}, 32}},
 

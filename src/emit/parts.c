@@ -2,8 +2,8 @@
 #include "emit/parts.h"
 
 #include "base/embedded.h"
-#include "emit/expansion.h"
-#include "emit/ptx.h"
+#include "parts/expansion.h"
+#include "parts/mma_ptx.h"
 
 #include <stdio.h>
 
@@ -35,19 +35,19 @@ void cg_add_part_for_inputs(const cg_emitter *emitter, const char *part) {
 }
 
 static void add_foundations(const cg_emitter *emitter) {
-    cg_add_part(emitter, "base/core");
+    cg_add_part(emitter, "parts/base/core");
     cg_write_signature(emitter);
     bool portable =
         emitter->design->recipe.loop == CG_LOOP_PLAIN || !cg_can(emitter->facts, CG_HAS_PTX);
     if (portable)
         cg_add_part(emitter, emitter->design->recipe.loop == CG_LOOP_PLAIN
-                                 ? "target/own_halves"
-                                 : "target/driver_halves");
-    cg_add_part(emitter, portable ? "target/portable" : "target/nvidia");
-    cg_add_part(emitter, "codec/formats");
-    cg_add_part(emitter, "codec/factors");
+                                 ? "parts/target/own_halves"
+                                 : "parts/target/driver_halves");
+    cg_add_part(emitter, portable ? "parts/target/portable" : "parts/target/nvidia");
+    cg_add_part(emitter, "parts/codec/formats");
+    cg_add_part(emitter, "parts/codec/factors");
     for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "view/tensor");
+        if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "parts/view/tensor");
 }
 
 static bool is_small_integer(clgemm_type type) {
@@ -81,15 +81,16 @@ static void add_codec(const cg_emitter *emitter, int input) {
                   expands_in_one_term(emitter, input));
         cg_define_for(emitter, input, "INTERLEAVES",
                       stored.bits == 4 && emitter->design->recipe.loop == CG_LOOP_RINGS);
-        cg_add_part_for(emitter, input, "codec/quantised");
-        cg_add_part_for(emitter, input, "codec/integer_pairs");
+        cg_add_part_for(emitter, input, "parts/codec/quantised");
+        cg_add_part_for(emitter, input, "parts/codec/integer_pairs");
     } else if (cg_is_dequantised(emitter->contraction, input)) {
-        cg_add_part_for(emitter, input, "codec/quantised");
-        cg_add_part_for(emitter, input, "codec/scaled");
+        cg_add_part_for(emitter, input, "parts/codec/quantised");
+        cg_add_part_for(emitter, input, "parts/codec/scaled");
     } else {
         cg_add_part_for(emitter, input,
-                        cg_is_stored_as(&stored, emitter->design->multiply) ? "codec/same"
-                                                                            : "codec/converted");
+                        cg_is_stored_as(&stored, emitter->design->multiply)
+                            ? "parts/codec/same"
+                            : "parts/codec/converted");
     }
 }
 
@@ -110,22 +111,22 @@ static bool checks_zeros(const cg_emitter *emitter) {
 static void add_elements(const cg_emitter *emitter) {
     cg_text_format(emitter->source, "#define element_t %s\n",
                    checks_zeros(emitter) ? "long" : "float");
-    cg_add_part_for_inputs(emitter, "codec/element");
-    cg_add_part(emitter, "codec/product");
+    cg_add_part_for_inputs(emitter, "parts/codec/element");
+    cg_add_part(emitter, "parts/codec/product");
 }
 
 static void add_inputs(const cg_emitter *emitter) {
     if (expands_in_pairs(emitter, CLGEMM_A) || expands_in_pairs(emitter, CLGEMM_B))
-        cg_add_part(emitter, "target/nvidia_pairs");
+        cg_add_part(emitter, "parts/target/nvidia_pairs");
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         cg_add_part_for(emitter, input,
-                        emitter->contraction->operands[input].window_count ? "view/window"
-                                                                           : "view/strided");
+                        emitter->contraction->operands[input].window_count ? "parts/view/window"
+                                                                           : "parts/view/strided");
         cg_expansion expansion = expansion_of(emitter, input);
         cg_define_for(emitter, input, "RAISE", expansion.raise);
         cg_define_for(emitter, input, "LEAST_SCALE", expansion.least_scale);
         add_codec(emitter, input);
-        cg_add_part_for(emitter, input, "view/fetch");
+        cg_add_part_for(emitter, input, "parts/view/fetch");
     }
     if (mends_sums(emitter) || checks_zeros(emitter)) add_elements(emitter);
 }
@@ -168,9 +169,9 @@ static void add_totals(const cg_emitter *emitter) {
         cg_define_for(emitter, slot, "ARE_S32", contraction->operands[slot].type == CLGEMM_S32);
         cg_define_for(emitter, slot, "ARE_WHOLE", has_whole_totals(contraction, input));
         cg_define_word(emitter, slot, "TOTAL", total_type(contraction, input));
-        cg_add_part_for(emitter, input, "totals/lines");
+        cg_add_part_for(emitter, input, "parts/row_sums/lines");
     }
-    cg_add_part(emitter, "totals/inputs");
+    cg_add_part(emitter, "parts/row_sums/inputs");
 }
 
 static void write_post_ops(const cg_emitter *emitter) {
@@ -203,61 +204,62 @@ static void add_free_zeros(const cg_emitter *emitter) {
                       cg_has_free_zeros(emitter->contraction, input));
         cg_define_for(emitter, input, "LOWEST", (int64_t)type->lowest);
         cg_define_for(emitter, input, "HIGHEST", (int64_t)type->highest);
-        cg_add_part_for(emitter, input, "codec/zero_range");
+        cg_add_part_for(emitter, input, "parts/codec/zero_range");
     }
-    cg_add_part(emitter, "epilogue/exact");
+    cg_add_part(emitter, "parts/epilogue/exact");
 }
 
 void cg_add_epilogue(const cg_emitter *emitter) {
-    cg_add_part(emitter, "epilogue/functions");
+    cg_add_part(emitter, "parts/epilogue/functions");
     add_free_zeros(emitter);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot) && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D)
-            cg_add_part_for(emitter, slot, "epilogue/read");
+            cg_add_part_for(emitter, slot, "parts/epilogue/read");
     write_post_ops(emitter);
-    cg_add_part(emitter, "epilogue/scale");
-    cg_add_part(emitter, "epilogue/value");
+    cg_add_part(emitter, "parts/epilogue/scale");
+    cg_add_part(emitter, "parts/epilogue/value");
     cg_add_part(emitter, emitter->design->recipe.finish == CG_FINISH_ATOMIC
-                             ? "epilogue/write_atomic"
-                             : "epilogue/write");
+                             ? "parts/epilogue/write_atomic"
+                             : "parts/epilogue/write");
 }
 
 void cg_add_schedule(const cg_emitter *emitter) {
-    static const char *const orders[] = {[CG_ORDER_LINEAR] = "schedule/order_linear",
-                                         [CG_ORDER_BANDED] = "schedule/order_banded",
-                                         [CG_ORDER_SNAKE] = "schedule/order_banded",
-                                         [CG_ORDER_HILBERT] = "schedule/order_hilbert"};
+    static const char *const orders[] = {[CG_ORDER_LINEAR] = "parts/schedule/order_linear",
+                                         [CG_ORDER_BANDED] = "parts/schedule/order_banded",
+                                         [CG_ORDER_SNAKE] = "parts/schedule/order_banded",
+                                         [CG_ORDER_HILBERT] = "parts/schedule/order_hilbert"};
     const cg_design *design = emitter->design;
     cg_add_part(emitter, orders[design->recipe.order]);
-    cg_add_part(emitter, "schedule/work");
+    cg_add_part(emitter, "parts/schedule/work");
     if (cg_is_split(design))
-        cg_add_part(emitter, "schedule/split");
+        cg_add_part(emitter, "parts/schedule/split");
     else
-        cg_add_part(emitter, design->recipe.schedule == CG_SCHEDULE_GRID ? "schedule/grid"
-                                                                         : "schedule/persistent");
+        cg_add_part(emitter, design->recipe.schedule == CG_SCHEDULE_GRID
+                                 ? "parts/schedule/grid"
+                                 : "parts/schedule/persistent");
 }
 
 static void add_store(const cg_emitter *emitter) {
     const cg_recipe *recipe = &emitter->design->recipe;
     cg_add_epilogue(emitter);
-    cg_add_part(emitter, "schedule/chunks");
+    cg_add_part(emitter, "parts/schedule/chunks");
     cg_define(emitter, "MENDS_SUMS", mends_sums(emitter));
-    cg_add_part(emitter, "epilogue/mend");
+    cg_add_part(emitter, "parts/epilogue/mend");
     if (recipe->store == CG_STORE_DIRECT) {
-        cg_add_part(emitter, emitter->design->widens_sums ? "epilogue/store_rolled"
-                                                          : "epilogue/store_direct");
+        cg_add_part(emitter, emitter->design->widens_sums ? "parts/epilogue/store_rolled"
+                                                          : "parts/epilogue/store_direct");
     } else {
-        cg_add_part(emitter, "epilogue/box");
-        cg_add_part(emitter,
-                    recipe->store == CG_STORE_TMA ? "epilogue/send_tma" : "epilogue/send_rows");
-        cg_add_part(emitter, "epilogue/store_boxes");
+        cg_add_part(emitter, "parts/epilogue/box");
+        cg_add_part(emitter, recipe->store == CG_STORE_TMA ? "parts/epilogue/send_tma"
+                                                           : "parts/epilogue/send_rows");
+        cg_add_part(emitter, "parts/epilogue/store_boxes");
     }
     if (recipe->finish == CG_FINISH_STEP || recipe->finish == CG_FINISH_LAST)
-        cg_add_part(emitter,
-                    recipe->finish == CG_FINISH_STEP ? "epilogue/join_step" : "epilogue/join_last");
+        cg_add_part(emitter, recipe->finish == CG_FINISH_STEP ? "parts/epilogue/reduce_kernel"
+                                                              : "parts/epilogue/reduce_last");
     else
-        cg_add_part(emitter, "epilogue/join_none");
-    cg_add_part(emitter, "epilogue/finish");
+        cg_add_part(emitter, "parts/epilogue/reduce_none");
+    cg_add_part(emitter, "parts/epilogue/finish");
 }
 
 void cg_add_tile_output(const cg_emitter *emitter) {
@@ -266,48 +268,49 @@ void cg_add_tile_output(const cg_emitter *emitter) {
 }
 
 static const char *layout_of(const cg_design *design, int input) {
-    if (design->recipe.loop == CG_LOOP_SKINNY) return "layout/quads";
-    if (design->recipe.mma == CG_MMA_WGMMA) return "layout/swizzled";
-    if (design->recipe.mma == CG_MMA_DPAS) return "layout/slabs";
-    return design->routes[input].shuffle ? "layout/shuffled" : "layout/padded";
+    if (design->recipe.loop == CG_LOOP_SKINNY) return "parts/layout/quads";
+    if (design->recipe.mma == CG_MMA_WGMMA) return "parts/layout/tma_swizzle";
+    if (design->recipe.mma == CG_MMA_DPAS) return "parts/layout/slabs";
+    return design->routes[input].shuffle ? "parts/layout/xor_swizzle" : "parts/layout/padded";
 }
 
 // For the inputs that pass through local memory.
 static void add_feeds(const cg_emitter *emitter) {
-    static const char *const feeds[] = {[CG_FEED_REGISTERS] = "feed/registers",
-                                        [CG_FEED_ASYNC] = "feed/async",
-                                        [CG_FEED_TMA] = "feed/tma"};
+    static const char *const feeds[] = {[CG_FEED_REGISTERS] = "parts/feed/registers",
+                                        [CG_FEED_ASYNC] = "parts/feed/async",
+                                        [CG_FEED_TMA] = "parts/feed/tma"};
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         int feed = emitter->design->routes[input].feed;
         if (!feed) continue;
         cg_add_part_for(emitter, input, layout_of(emitter->design, input));
-        if (feed != CG_FEED_TMA) cg_add_part_for(emitter, input, "feed/share");
+        if (feed != CG_FEED_TMA) cg_add_part_for(emitter, input, "parts/feed/share");
         cg_add_part_for(emitter, input, feeds[feed]);
     }
 }
 
 static void add_mma(const cg_emitter *emitter) {
-    cg_add_part(emitter, "mma/tile");
+    cg_add_part(emitter, "parts/mma/tile");
     switch (emitter->design->recipe.mma) {
     case CG_MMA_SYNC:
         cg_define_mma_sync(emitter);
-        cg_add_part(emitter, "mma/blocks");
-        cg_add_part(emitter, "mma/ldmatrix");
-        if (emitter->facts->generation < 80) cg_add_part(emitter, "mma/turing_instruction");
-        cg_add_part(emitter,
-                    emitter->facts->generation < 80 ? "mma/turing" : "mma/sync_instruction");
-        cg_add_part_for_inputs(emitter, "mma/sync_fragments");
-        cg_add_part(emitter, "mma/sync");
+        cg_add_part(emitter, "parts/mma/blocks");
+        cg_add_part(emitter, "parts/mma/ldmatrix");
+        if (emitter->facts->generation < 80) cg_add_part(emitter, "parts/mma/turing_instruction");
+        cg_add_part(emitter, emitter->facts->generation < 80 ? "parts/mma/turing"
+                                                             : "parts/mma/sync_instruction");
+        cg_add_part_for_inputs(emitter, "parts/mma/sync_fragments");
+        cg_add_part(emitter, "parts/mma/sync");
         break;
     case CG_MMA_WGMMA:
         cg_define_wgmma(emitter);
-        cg_add_part(emitter, "mma/blocks");
-        cg_add_part(emitter, "mma/wgmma");
+        cg_add_part(emitter, "parts/mma/blocks");
+        cg_add_part(emitter, "parts/mma/wgmma");
         break;
     case CG_MMA_FMA:
     case CG_MMA_DOT:
-        cg_add_part(emitter, "mma/lanes");
-        cg_add_part(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "mma/dot" : "mma/fma");
+        cg_add_part(emitter, "parts/mma/lanes");
+        cg_add_part(emitter,
+                    emitter->design->recipe.mma == CG_MMA_DOT ? "parts/mma/dot" : "parts/mma/fma");
         break;
     default: cg_add_vendor_mma(emitter);
     }
@@ -315,67 +318,68 @@ static void add_mma(const cg_emitter *emitter) {
 
 static void add_plain(const cg_emitter *emitter) {
     cg_add_epilogue(emitter);
-    cg_add_part(emitter, "loop/plain");
+    cg_add_part(emitter, "methods/plain/loop");
 }
 
 static void add_staged(const cg_emitter *emitter) {
     add_feeds(emitter);
     add_mma(emitter);
     cg_add_tile_output(emitter);
-    cg_add_part(emitter, "loop/slices");
-    cg_add_part(emitter, "loop/staged");
-    cg_add_part(emitter, "loop/uniform");
+    cg_add_part(emitter, "parts/loop/slices");
+    cg_add_part(emitter, "methods/staged/loop");
+    cg_add_part(emitter, "parts/loop/uniform");
 }
 
 static void add_skinny(const cg_emitter *emitter) {
-    cg_add_part(emitter, "mma/tile");
+    cg_add_part(emitter, "parts/mma/tile");
     cg_add_schedule(emitter);
     if (emitter->design->recipe.mma == CG_MMA_SYNC) {
         cg_define_mma_sync(emitter);
-        cg_add_part(emitter, "mma/blocks");
-        cg_add_part(emitter, "mma/sync_instruction");
-        cg_add_part(emitter, "loop/slices");
+        cg_add_part(emitter, "parts/mma/blocks");
+        cg_add_part(emitter, "parts/mma/sync_instruction");
+        cg_add_part(emitter, "parts/loop/slices");
         add_feeds(emitter);
-        cg_add_part(emitter, "mma/skinny_sync");
-        cg_add_part(emitter, emitter->design->routes[CLGEMM_B].feed ? "mma/skinny_shared"
-                                                                    : "mma/skinny_direct");
+        cg_add_part(emitter, "methods/skinny/mma_sync");
+        cg_add_part(emitter, emitter->design->routes[CLGEMM_B].feed
+                                 ? "methods/skinny/b_from_local"
+                                 : "methods/skinny/b_from_cache");
     } else {
-        cg_add_part_for(emitter, CLGEMM_A, "feed/share");
-        cg_add_part(emitter, "mma/skinny_fma");
+        cg_add_part_for(emitter, CLGEMM_A, "parts/feed/share");
+        cg_add_part(emitter, "methods/skinny/fma");
     }
     add_store(emitter);
-    cg_add_part(emitter, "loop/skinny");
-    cg_add_part(emitter, "loop/uniform");
+    cg_add_part(emitter, "methods/skinny/loop");
+    cg_add_part(emitter, "parts/loop/uniform");
 }
 
 static void add_rings(const cg_emitter *emitter) {
     const cg_ring *ring = &emitter->design->ring;
     cg_define(emitter, "SHARES_QUANTISERS", ring->shares_quantisers);
     cg_define_mma_sync(emitter);
-    cg_add_part(emitter, "mma/tile");
-    cg_add_part(emitter, "mma/ring_places");
-    cg_add_part(emitter, "mma/sync_instruction");
-    cg_add_part(emitter, "mma/ring_sync");
+    cg_add_part(emitter, "parts/mma/tile");
+    cg_add_part(emitter, "methods/rings/places");
+    cg_add_part(emitter, "parts/mma/sync_instruction");
+    cg_add_part(emitter, "methods/rings/mma_sync");
     cg_add_tile_output(emitter);
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
         if (!cg_travels_with_a(emitter->contraction, slot)) continue;
         cg_define_for(emitter, slot, "IN_SLOT", ring->quantiser_at[slot - CLGEMM_A_SCALE]);
-        cg_add_part_for(emitter, slot, "feed/ring_quantiser");
+        cg_add_part_for(emitter, slot, "methods/rings/quantiser");
     }
-    cg_add_part_for(emitter, CLGEMM_B, "layout/quads");
-    cg_add_part(emitter, "feed/ring");
-    cg_add_part(emitter, "loop/rings");
-    cg_add_part(emitter, "loop/uniform");
+    cg_add_part_for(emitter, CLGEMM_B, "parts/layout/quads");
+    cg_add_part(emitter, "methods/rings/ring");
+    cg_add_part(emitter, "methods/rings/loop");
+    cg_add_part(emitter, "parts/loop/uniform");
 }
 
 static void add_channelwise(const cg_emitter *emitter) {
     add_feeds(emitter);
-    cg_add_part(emitter, "mma/tile");
-    cg_add_part(emitter, "mma/channels");
+    cg_add_part(emitter, "parts/mma/tile");
+    cg_add_part(emitter, "parts/mma/channels");
     cg_add_tile_output(emitter);
-    cg_add_part(emitter, "loop/slices");
-    cg_add_part(emitter, "loop/channelwise");
-    cg_add_part(emitter, "loop/uniform");
+    cg_add_part(emitter, "parts/loop/slices");
+    cg_add_part(emitter, "methods/channelwise/loop");
+    cg_add_part(emitter, "parts/loop/uniform");
 }
 
 static void add_sliding(const cg_emitter *emitter) {
@@ -387,22 +391,22 @@ static void add_sliding(const cg_emitter *emitter) {
     cg_define(emitter, "COLUMN_TAPS", strips->taps);
     cg_define(emitter, "COLUMN_DIM", emitter->contraction->axes[taps_axis].dims - 1);
     add_feeds(emitter);
-    cg_add_part(emitter, "mma/tile");
-    cg_add_part(emitter, "mma/channels");
+    cg_add_part(emitter, "parts/mma/tile");
+    cg_add_part(emitter, "parts/mma/channels");
     cg_add_schedule(emitter);
-    cg_add_part(emitter, "loop/slices");
-    cg_add_part(emitter, "loop/sliding");
-    cg_add_part(emitter, taps_axis == CG_K ? "mma/sliding_filter" : "mma/sliding_gradient");
+    cg_add_part(emitter, "parts/loop/slices");
+    cg_add_part(emitter, "methods/sliding/loop");
+    cg_add_part(emitter, taps_axis == CG_K ? "methods/sliding/filter" : "methods/sliding/gradient");
     add_store(emitter);
-    cg_add_part(emitter, "loop/uniform");
+    cg_add_part(emitter, "parts/loop/uniform");
 }
 
 static void add_specialised(const cg_emitter *emitter) {
-    cg_add_part(emitter, "target/hopper");
+    cg_add_part(emitter, "parts/target/hopper");
     add_feeds(emitter);
     add_mma(emitter);
     cg_add_tile_output(emitter);
-    cg_add_part(emitter, "loop/specialised");
+    cg_add_part(emitter, "methods/specialised/loop");
 }
 
 static void (*const add_loop[CG_LOOP_END])(const cg_emitter *) = {
@@ -420,8 +424,8 @@ static void (*const add_loop[CG_LOOP_END])(const cg_emitter *) = {
 void cg_write_parts(const cg_emitter *emitter) {
     add_foundations(emitter);
     if (emitter->is_pack) {
-        cg_add_part(emitter, "schedule/order_linear");
-        cg_add_part(emitter, "loop/pack");
+        cg_add_part(emitter, "parts/schedule/order_linear");
+        cg_add_part(emitter, "methods/copy/loop");
         return;
     }
     add_inputs(emitter);

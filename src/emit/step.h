@@ -2,7 +2,7 @@
 #ifndef CLGEMM_EMIT_STEP_H
 #define CLGEMM_EMIT_STEP_H
 
-#include "catalog/design.h"
+#include "design/design.h"
 
 // The values that may differ from call to call.
 enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_SCALARS };

@@ -25,7 +25,7 @@ static bool is_pocl(const cg_facts *facts) {
            (starts_with(facts->name, "pthread") || starts_with(facts->name, "cpu-"));
 }
 
-// See cl/cpu/builtins.cl.
+// See cl/parts/target/pocl_builtins.cl.
 static bool has_slow_header(const cg_facts *facts) {
     return is_pocl(facts) && starts_with(facts->driver, "3.");
 }
@@ -66,7 +66,8 @@ static clgemm_status from_source(const cg_device *device, const cg_step *step,
     bool skips_header = has_slow_header(&device->facts);
     cg_text source = {0};
     if (skips_header)
-        cg_text_format(&source, "%s#line 1\n", cg_embedded_text("cl/cpu/builtins.cl"));
+        cg_text_format(&source, "%s#line 1\n",
+                       cg_embedded_text("cl/parts/target/pocl_builtins.cl"));
     cg_text_add(&source, step->source.data);
     clgemm_status status = cg_text_status(&source);
     const char *text = source.data;

@@ -3,7 +3,7 @@
 #define CLGEMM_RUNTIME_KNOWN_FAULTS_H
 
 #include "base/error.h"
-#include "catalog/design.h"
+#include "design/design.h"
 
 // Fails if the device's driver must not be given this design.
 clgemm_status cg_avoid_known_faults(const cg_facts *facts, const cg_design *design);

@@ -1,6 +1,6 @@
 #include "runtime/known_inputs.h"
 
-#include "emit/expansion.h"
+#include "parts/expansion.h"
 
 #include <math.h>
 #include <string.h>

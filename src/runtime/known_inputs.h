@@ -3,7 +3,7 @@
 #ifndef CLGEMM_RUNTIME_KNOWN_INPUTS_H
 #define CLGEMM_RUNTIME_KNOWN_INPUTS_H
 
-#include "catalog/design.h"
+#include "design/design.h"
 
 // Twice a prime: it fills whole bytes, and no likely stride is a multiple of it.
 enum { CG_PATTERN_LENGTH = 2 * 2039 };

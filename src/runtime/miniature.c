@@ -1,6 +1,6 @@
 #include "runtime/miniature.h"
 
-#include "catalog/packed.h"
+#include "methods/cpu/blocks.h"
 
 #include <stdlib.h>
 

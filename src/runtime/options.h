@@ -2,7 +2,7 @@
 #define CLGEMM_RUNTIME_OPTIONS_H
 
 #include "base/text.h"
-#include "catalog/recipe.h"
+#include "design/recipe.h"
 
 // The options that bear on one plan.
 typedef struct {

@@ -1,6 +1,6 @@
 #include "runtime/paths.h"
 
-#include "catalog/packed.h"
+#include "methods/cpu/blocks.h"
 
 static cg_paths along(int axis, int64_t length, int64_t unit, int64_t tiles) {
     return cg_path_if(length >= unit, CG_PATH_WHOLE + axis - CG_M) |
@@ -67,7 +67,7 @@ static cg_paths of_pipeline(const cg_design *design) {
            cg_path_if(most_steps(&design->schedule) > stages, CG_PATH_DEEP);
 }
 
-// As multiply_patch() in cl/cpu/patch.cl chooses among its copies, for a tile of this size.
+// As multiply_patch() in cl/methods/cpu/patch.cl chooses among its copies, for a tile of this size.
 static cg_paths of_patches(const cg_recipe *recipe, int64_t rows, int64_t cols) {
     int64_t strip = recipe->warps[0];
     int64_t panel = recipe->warps[1];
@@ -82,7 +82,7 @@ static cg_paths of_patches(const cg_recipe *recipe, int64_t rows, int64_t cols) 
            cg_path_if(is_wide && rows >= strip, CG_PATH_PATCH_ROWS + 2);
 }
 
-// As tile_of() and block_depth() in cl/cpu.
+// As tile_of() and block_depth() in cl/methods/cpu.
 static cg_paths of_cpu_tiles(const cg_contraction *seen, const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     int64_t m = seen->axes[CG_M].length;

@@ -1,6 +1,6 @@
 #include "select/cost.h"
 
-#include "catalog/packed_work.h"
+#include "methods/cpu/work.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define CLGEMM_SELECT_COST_H
 
 #include "catalog/catalog.h"
-#include "catalog/design.h"
+#include "design/design.h"
 
 // The parts of the estimate that do not depend on the schedule, in nanoseconds.
 typedef struct {

@@ -3,7 +3,7 @@
 #define CLGEMM_SELECT_SELECT_H
 
 #include "catalog/catalog.h"
-#include "catalog/design.h"
+#include "design/design.h"
 
 typedef struct {
     const cg_facts *facts;

@@ -1,5 +1,6 @@
-/* PoCL 3 builds programs without its header, on the declarations of cl/cpu/builtins.cl. A missing
- * one costs only time, since the library then builds again, so no other test would notice. */
+/* PoCL 3 builds programs without its header, on the declarations of
+ * cl/parts/target/pocl_builtins.cl. A missing one costs only time, since the library then builds
+ * again, so no other test would notice. */
 #define _GNU_SOURCE /* for RTLD_NEXT */
 #include "kernels/trial.h"
 

@@ -23,7 +23,7 @@ START_TEST(every_entry_that_is_offered_has_source) {
             if (clgemm_ranking_rejection(ranking, at)) break;
             char *source = source_of(context, problems[i], clgemm_ranking_recipe(ranking, at));
             ASSERT_CONTAINS(source, clgemm_ranking_recipe(ranking, at));
-            ASSERT_CONTAINS(source, "#line 1 \"cl/loop/");
+            ASSERT_CONTAINS(source, "#line 1 \"cl/methods/");
             ck_assert_msg(!strstr(source, "this_"), "a part was not given its tensor's name");
             free(source);
         }

@@ -1,0 +1,44 @@
+// The reader by Intel's sub-group block reads, for an aligned matrix whose adjacent elements go to
+// adjacent lanes: A along k, or B along n. THIS_LOAD reads one line of THIS_LOAD_ACROSS blocks, as
+// that many of THIS_LOAD_TYPE. It knows no bounds. The contract is in read_lanes.cl.
+
+enum { THIS_READS_PAST_K = 0 };
+
+INLINE bool this_can_read(const Call *call, int batch, int tile_row) {
+    return THIS_K_MAJOR || call->THIS_ROW_AXIS.length - tile_row >= THIS_TILE;
+}
+
+// Reads the line at (r, c) of the step that starts at (row, k), and deals it to the fragments.
+INLINE void this_read_line(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
+                           int batch, int row, int k, int r, int c) {
+    offset_t offset = THIS_K_MAJOR ? this_row_part(call, batch, row + r).offset + k + c
+                                   : this_offset(call, batch, row + r, k + c);
+    union {
+        THIS_LOAD_VECTOR whole;
+        THIS_LOAD_TYPE of[THIS_LOAD_ACROSS];
+    } read = {THIS_LOAD((const global THIS_LOAD_TYPE *)this_address(call, offset))};
+    int j = c / MMA_K, block = r / THIS_BLOCK_ROWS, p = c % THIS_UNIT_FACTORS;
+    FOR_EACH (i, THIS_LOAD_ACROSS) {
+        Bits stored = bits_of((uint4)(read.of[i], 0, 0, 0));
+        this_unit *unit = THIS_K_MAJOR
+                              ? &fragments[j + i][block].unit[r % THIS_BLOCK_ROWS]
+                              : &fragments[j][block + i].unit[c % MMA_K / THIS_UNIT_FACTORS];
+        *unit = (p ? *unit : 0) | this_factors(&stored, 0).word[0] << p * FACTOR_BITS;
+    }
+}
+
+INLINE void this_read_step(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
+                           int batch, int row, int k, uint lane) {
+    enum {
+        LINES = THIS_K_MAJOR ? WARP_M : TILE_K,
+        READS = (THIS_K_MAJOR ? STEP_BLOCKS : THIS_BLOCKS) / THIS_LOAD_ACROSS, // of each line
+        SPAN = THIS_LOAD_ACROSS * (THIS_K_MAJOR ? MMA_K : LANES),
+    };
+    FOR_EACH (i, LINES * READS) {
+        int line = i / READS, along = i % READS * SPAN;
+        this_read_line(fragments, call, batch, row, k, THIS_K_MAJOR ? line : along,
+                       THIS_K_MAJOR ? along : line);
+    }
+}
+
+INLINE void this_prefetch(const Call *call, int batch, int tile_row, int k, int warp) {}

@@ -1,0 +1,79 @@
+// The reader by Intel's 2D block loads, which give zeros outside the matrix. THIS_LOAD brings
+// THIS_LOAD_ACROSS fragments along the lines by THIS_LOAD_DOWN across them, column by column. The
+// contract is in read_lanes.cl.
+
+enum {
+    THIS_READS_PAST_K = 1,
+    // A load that transposes counts in words.
+    THIS_X_FACTORS = THIS_IS_A == THIS_K_MAJOR ? 1 : 4 / FACTOR_BYTES,
+    THIS_LOAD_BLOCKS = THIS_K_MAJOR ? THIS_LOAD_DOWN : THIS_LOAD_ACROSS,
+    THIS_LOAD_K_BLOCKS = THIS_K_MAJOR ? THIS_LOAD_ACROSS : THIS_LOAD_DOWN,
+    THIS_LOAD_UNITS = THIS_LOAD_ACROSS * THIS_LOAD_DOWN * THIS_UNITS,
+};
+
+typedef struct {
+    global uchar *base;
+    int width, height, pitch; // bytes, lines and bytes
+} this_Surface;
+
+// The width must be whole words. The host sees to it that padding makes up the last one.
+INLINE this_Surface this_surface(const Call *call, int batch) {
+    int rows = call->THIS_ROW_AXIS.length, k = call->k.length;
+    return (this_Surface){
+        this_address(call, this_batch_offset(call, batch)),
+        ((THIS_K_MAJOR ? k : rows) * FACTOR_BYTES + 3) & ~3, THIS_K_MAJOR ? rows : k,
+        (THIS_K_MAJOR ? this_row_offset(call, 1) : this_col_offset(call, 1)) * FACTOR_BYTES};
+}
+
+// The caller promises 16 bytes of alignment only, so the rest is checked here.
+INLINE bool this_can_read(const Call *call, int batch, int tile_row) {
+    return (size_t)this_surface(call, batch).base % 64 == 0;
+}
+
+INLINE void this_load_units(this_unit *units, this_Surface from, int row, int k) {
+    int2 at = THIS_K_MAJOR ? (int2)((uint)k / THIS_X_FACTORS, row)
+                           : (int2)((uint)row / THIS_X_FACTORS, k);
+#if THIS_IS_A && !THIS_K_MAJOR
+    uint pairs[THIS_LOAD_UNITS / 2];
+    THIS_LOAD(from.base, from.width, from.height, from.pitch, at, pairs);
+    FOR_EACH (i, THIS_LOAD_UNITS) units[i] = pairs[i / 2] >> i % 2 * 16;
+#else
+    THIS_LOAD(from.base, from.width, from.height, from.pitch, at, units);
+#endif
+}
+
+INLINE void this_read_step(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
+                           int batch, int row, int k, uint lane) {
+    this_Surface surface = this_surface(call, batch);
+    FOR_EVERY (j, STEP_BLOCKS, THIS_LOAD_K_BLOCKS) {
+        FOR_EVERY (block, THIS_BLOCKS, THIS_LOAD_BLOCKS) {
+            this_unit units[THIS_LOAD_UNITS];
+            this_load_units(units, surface, row + block * THIS_BLOCK_ROWS, k + j * MMA_K);
+            FOR_EACH (i, THIS_LOAD_UNITS) {
+                int down = i / THIS_UNITS % THIS_LOAD_DOWN,
+                    across = i / THIS_UNITS / THIS_LOAD_DOWN;
+                int along_k = THIS_K_MAJOR ? across : down,
+                    along_rows = THIS_K_MAJOR ? down : across;
+                fragments[j + along_k][block + along_rows].unit[i % THIS_UNITS] = units[i];
+            }
+        }
+    }
+}
+
+// The sub-groups share the tile out in boxes of 8 lines of 64 bytes.
+INLINE void this_prefetch(const Call *call, int batch, int tile_row, int k, int warp) {
+    enum {
+        ACROSS = ((THIS_K_MAJOR ? TILE_K : THIS_TILE) * FACTOR_BYTES + 63) / 64,
+        BOXES = ACROSS * (THIS_K_MAJOR ? THIS_TILE : TILE_K) / 8,
+    };
+    this_Surface from = this_surface(call, batch);
+    int2 corner =
+        (THIS_K_MAJOR ? (int2)(k, tile_row) : (int2)(tile_row, k)) * (int2)(FACTOR_BYTES, 1);
+    FOR_EVERY (first, BOXES, WARPS_M * WARPS_N) {
+        uint box = first + warp;
+        if (box < BOXES)
+            intel_sub_group_2d_block_prefetch_8b_8r32x2c(
+                from.base, from.width, from.height, from.pitch,
+                corner + (int2)(box % ACROSS * 64, box / ACROSS * 8));
+    }
+}

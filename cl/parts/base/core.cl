@@ -1,0 +1,205 @@
+// What every part may use. The prelude above it gives the numbers and type names.
+
+// Intel's GPU compilers of 2022 do not unroll a loop that calls a static function.
+#if defined(cl_intel_subgroups) && GENERATION
+#define INLINE __attribute__((always_inline))
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+#define UNROLL _Pragma("unroll")
+// Unrolled loops from 0 up to a constant `end`. They keep arrays in registers.
+#define FOR_EVERY(i, end, step) UNROLL for (int i = 0; i < (end); i += (step))
+#define FOR_EACH(i, end) FOR_EVERY (i, end, 1)
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+
+// Kernels write a * b + c, which a compiler fuses where that is fast. fma() must round once, so on
+// hardware that cannot, it is a routine that takes a hundred times as long.
+#pragma OPENCL FP_CONTRACT ON
+
+enum { BANK_BYTES = 128 }; // one row of the banks of local memory
+
+// Kahan's summation, for scalars and vectors: `excess` is what rounding has added to `total` so
+// far. A total that is no longer finite has none.
+#define ADD_COMPENSATED(type, total, excess, part)                                                 \
+    do {                                                                                           \
+        type before = total, addend = (part)-excess;                                               \
+        total = before + addend;                                                                   \
+        type after = total;                                                                        \
+        excess = after - after == (type)0 ? (after - before) - addend : (type)0;                   \
+    } while (0)
+
+// ---- Indices
+
+// Divides by multiplying; exact for dividends below 2^31.
+typedef struct {
+    uint value, magic, shift;
+} Divisor;
+
+INLINE int quotient(int x, Divisor by) { return (mul_hi((uint)x, by.magic) + x) >> by.shift; }
+
+// An axis counts through several dimensions, the fastest first.
+typedef struct {
+    int length;
+    Divisor size[AXIS_DIMS];
+} Axis;
+
+typedef struct {
+    int of[AXIS_DIMS];
+} Digits;
+
+INLINE Digits axis_digits(const Axis *axis, int dims, int index) {
+    Digits digits;
+    FOR_EACH (d, AXIS_DIMS) {
+        int rest = d + 1 < dims ? quotient(index, axis->size[d]) : 0;
+        digits.of[d] = d + 1 < dims ? index - rest * (int)axis->size[d].value : index;
+        index = rest;
+    }
+    return digits;
+}
+
+// `dims` is 0 for a tensor that is constant along the axis, and 1 for one whose dimensions nest.
+INLINE offset_t axis_offset(const Axis *axis, const offset_t *strides, int dims, int index) {
+    Digits digits = axis_digits(axis, dims, index);
+    offset_t offset = 0;
+    FOR_EACH (d, AXIS_DIMS) {
+        if (d < dims) offset += digits.of[d] * strides[d];
+    }
+    return offset;
+}
+
+// ---- The call
+
+// A coordinate that may fall into the padding: origin plus a step for a digit of each axis.
+typedef struct {
+    int row_dim, col_dim, row_step, col_step, origin, limit;
+} Window;
+
+// For A, B and their scales, a row is an index of m or n, and a column one of k.
+typedef struct {
+    global uchar *data;
+    offset_t origin, extent, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
+    Divisor row_block, col_block;
+    Window windows[3];
+} Tensor;
+
+// See schedule/work.cl.
+typedef struct {
+    int tiles_m, tiles, steps, chunk, whole, workers, slot_skew, join_ways;
+    Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
+} Schedule;
+
+// See methods/sliding/loop.cl.
+typedef struct {
+    int count, height;
+    Divisor width, per_image;
+} StripGrid;
+
+// See row_sums/lines.cl.
+typedef struct {
+    uint ways, parts, depth;
+    global uchar *partials;
+} Totals;
+
+// The generated bind_call() fills in what the kernel's parts use, and no more.
+typedef struct {
+    Axis batch, m, n, k;
+    Schedule schedule;
+    StripGrid strips;
+    Totals a_totals, b_totals;
+    offset_t phases[PHASES][PHASE_VALUES];
+    real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
+    ulong seed, token;
+    offset_t channel_stride; // of A along n, where the groups lie along n
+    global uchar *counters, *partials;
+    Tensor TENSORS;
+} Call;
+
+// The phases of a data pass may share a launch. The generated enter_phase() makes the call that of
+// one of them, value by value. An index that is no constant would put the whole call in memory.
+INLINE offset_t phase_value(const Call *call, int phase, int value) {
+    offset_t found = 0;
+    FOR_EACH (p, PHASES) found |= call->phases[p][value] & -(offset_t)(p == phase);
+    return found;
+}
+
+// If an optimised block holds only a barrier and a branch, PoCL 3.1 may have the whole work-group
+// follow one work-item's branch. So it gets two barriers, which it merges later.
+INLINE void sync_group(void) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__OPTIMIZE__)
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+// Every kernel that has barriers ends with this. PoCL 3.1 miscompiles one that ends in a branch
+// which only some work-items take.
+INLINE void closing_barrier(void) { sync_group(); }
+
+// ---- Raw bits. Sizes and positions are constants, so these live in registers.
+
+enum { BITS_WORDS = A_VECTOR * FACTOR_BITS > 256 ? 16 : 8 };
+typedef struct {
+    uint word[BITS_WORDS];
+} Bits;
+
+INLINE Bits no_bits(void) {
+    Bits bits;
+    FOR_EACH (i, BITS_WORDS) bits.word[i] = 0;
+    return bits;
+}
+
+INLINE Bits bits_of(uint4 words) {
+    Bits bits = no_bits();
+    bits.word[0] = words.x;
+    bits.word[1] = words.y;
+    bits.word[2] = words.z;
+    bits.word[3] = words.w;
+    return bits;
+}
+
+// The bits from byte `first` on. A piece of less than 4 bytes does not straddle words.
+INLINE uint4 words_from(const Bits *bits, int first) {
+    const uint *word = bits->word;
+    int at = first / 4;
+    return (uint4)(word[at] >> (first % 4 * 8), word[(at + 1) % BITS_WORDS],
+                   word[(at + 2) % BITS_WORDS], word[(at + 3) % BITS_WORDS]);
+}
+
+// Field `i` of `width` bits, up to 32, in the low bits of the result.
+INLINE uint get_field(const Bits *bits, int i, int width) {
+    uint word = bits->word[i * width / 32] >> (i * width % 32);
+    return width >= 32 ? word : word & ((1u << (width % 32)) - 1);
+}
+
+// The field must be zero, and `code` must fit it.
+INLINE void set_field(Bits *bits, int i, int width, uint code) {
+    bits->word[i * width / 32] |= code << (i * width % 32);
+}
+
+// Each moves 1, 2, 4, 8 or 16 aligned bytes. OpenCL C 1.2 has no pointer to either address space.
+#define DEFINE_MOVES(space)                                                                        \
+    INLINE Bits load_##space(const space uchar *from, int bytes) {                                 \
+        if (bytes == 16) return bits_of(*(const space uint4 *)from);                               \
+        if (bytes == 8) return bits_of((uint4)(*(const space uint2 *)from, 0, 0));                 \
+        if (bytes == 4) return bits_of((uint4)(*(const space uint *)from, 0, 0, 0));               \
+        return bits_of((uint4)(bytes == 2 ? *(const space ushort *)from : *from, 0, 0, 0));        \
+    }                                                                                              \
+    INLINE void store_##space(space uchar *to, int bytes, uint4 words) {                           \
+        if (bytes == 16) *(space uint4 *)to = words;                                               \
+        if (bytes == 8) *(space uint2 *)to = words.xy;                                             \
+        if (bytes == 4) *(space uint *)to = words.x;                                               \
+        if (bytes == 2) *(space ushort *)to = words.x;                                             \
+        if (bytes == 1) *to = words.x;                                                             \
+    }
+DEFINE_MOVES(global)
+DEFINE_MOVES(local)
+
+// Half a byte, whose other half may be another work-item's.
+INLINE void store_nibble(global uchar *byte, bool is_high, uint code) {
+    uint within = (size_t)byte % 4;
+    volatile global uint *word = (volatile global uint *)(byte - within);
+    uint shift = within * 8 + is_high * 4;
+    atomic_and(word, ~(15u << shift));
+    atomic_or(word, code << shift);
+}

@@ -1,0 +1,201 @@
+#include "design/traits.h"
+
+#include <stdlib.h>
+
+int cg_factor_type(int multiply) {
+    if (multiply == CG_MUL_INT9) return CG_MUL_F16;
+    return multiply == CG_MUL_F32_IN_F64 ? CG_MUL_F32 : multiply;
+}
+
+int cg_multiply_bits(int multiply) {
+    switch (cg_factor_type(multiply)) {
+    case CG_MUL_INT8:
+    case CG_MUL_FP8: return 8;
+    case CG_MUL_F16:
+    case CG_MUL_BF16: return 16;
+    case CG_MUL_F64: return 64;
+    default: return 32;
+    }
+}
+
+int cg_accumulator_bytes(int multiply) {
+    return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64 ? 8 : 4;
+}
+
+static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
+
+bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
+    if (input->dequantised) return false;
+    switch (cg_factor_type(multiply)) {
+    case CG_MUL_INT8: return input->bits == 8;
+    case CG_MUL_FP8: return true;
+    case CG_MUL_F16: return input->type == CLGEMM_F16;
+    case CG_MUL_BF16: return input->type == CLGEMM_BF16;
+    case CG_MUL_TF32:
+    case CG_MUL_F32: return input->type == CLGEMM_F32;
+    case CG_MUL_F64: return input->type == CLGEMM_F64;
+    default: return false;
+    }
+}
+
+// The floating-point multiplies that hold one input exactly, or that the caller permits for it.
+static int float_multiplies(const cg_contraction *contraction, int input) {
+    clgemm_type type = contraction->operands[input].type;
+    int other = CLGEMM_A + CLGEMM_B - input;
+    int set = 1 << CG_MUL_F32 | 1 << CG_MUL_F32_IN_F64 | 1 << CG_MUL_F64;
+    if (contraction->math & CLGEMM_MATH_TF32X3) set |= 1 << CG_MUL_TF32X3;
+    if (contraction->math & CLGEMM_MATH_TF32) set |= 1 << CG_MUL_TF32;
+    if (contraction->math & CLGEMM_MATH_BF16) set |= 1 << CG_MUL_TF32 | 1 << CG_MUL_BF16;
+    if (contraction->math & CLGEMM_MATH_F16) set |= 1 << CG_MUL_TF32 | 1 << CG_MUL_F16;
+    bool is_narrow = clgemm_type_bits(type) <= 8;
+    if (cg_is_dequantised(contraction, input)) {
+        // Compressed weights are expanded to the type of the 16-bit activations that they meet.
+        if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
+        // e5m2 spans all of f16's range, and so leaves none to a scale.
+        bool fits = type != CLGEMM_E5M2 || contraction->operands[other].type != CLGEMM_F16;
+        if (!fits) return set | 1 << CG_MUL_TF32;
+        type = contraction->operands[other].type;
+    } else if (is_narrow) {
+        return set | 1 << CG_MUL_TF32 | 1 << CG_MUL_F16 | 1 << CG_MUL_BF16 |
+               is_fp8(type) << CG_MUL_FP8;
+    } else if (type != CLGEMM_F32) {
+        // The permissions are about f32 data: they do not turn f16 into bf16.
+        set &= ~(1 << CG_MUL_F16 | 1 << CG_MUL_BF16);
+        set |= 1 << CG_MUL_TF32;
+    }
+    return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
+}
+
+static bool fits_nine_bits(const cg_contraction *contraction, int input) {
+    return contraction->operands[cg_zero_of(input)].type != CLGEMM_S32 &&
+           cg_largest_factor(contraction, input) <= UINT8_MAX;
+}
+
+static int multiplies_of(const cg_contraction *contraction) {
+    const cg_operand *operands = contraction->operands;
+    if (cg_sums_integers(contraction)) {
+        bool shifted = cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO);
+        bool is_short = shifted && fits_nine_bits(contraction, CLGEMM_A) &&
+                        fits_nine_bits(contraction, CLGEMM_B);
+        return 1 << CG_MUL_INT32 | !shifted << CG_MUL_INT8 | is_short << CG_MUL_INT9;
+    }
+    if (operands[CLGEMM_A].type == CLGEMM_F64 || operands[CLGEMM_B].type == CLGEMM_F64 ||
+        operands[CLGEMM_D].type == CLGEMM_F64)
+        return 1 << CG_MUL_F64;
+    return float_multiplies(contraction, CLGEMM_A) & float_multiplies(contraction, CLGEMM_B);
+}
+
+// Whether lines along `fast` start at aligned addresses, a fixed distance apart. The batch, and the
+// further dimensions of k, only choose among such matrices.
+static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int fast, int slow) {
+    const cg_operand *operand = &contraction->operands[slot];
+    int64_t unit = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(operand->type);
+    if (operand->window_count || operand->alignment < CG_DEFAULT_ALIGNMENT ||
+        operand->origin % unit || cg_bytes_of(operand->type, operand->extent) >= (int64_t)1 << 40)
+        return false;
+    const int axes[] = {fast, slow, CG_BATCH};
+    for (int i = 0; i < CG_COUNT(axes); i++) {
+        const int64_t *stride = operand->stride[axes[i]];
+        int dims = cg_strides_needed(contraction, slot, axes[i]);
+        if (dims > 1 && axes[i] != CG_BATCH && axes[i] != CG_K) return false;
+        if (contraction->axes[axes[i]].length == 1) continue;
+        if (axes[i] == fast ? stride[0] != 1 : axes[i] == slow && stride[0] <= 0) return false;
+        for (int d = axes[i] == fast; d < dims; d++)
+            if (stride[d] % unit) return false;
+    }
+    return true;
+}
+
+// A step takes a whole line of the cache along k, and all phases share one tensor map.
+static bool keeps_steps_in_boxes(const cg_contraction *contraction, int input) {
+    int64_t run = contraction->axes[CG_K].size[0];
+    for (int i = 0; i < contraction->phase_count; i++)
+        if (contraction->phases[i].axes[CG_K].size[0] != run) return false;
+    return cg_strides_needed(contraction, input, CG_K) <= 1 ||
+           cg_bytes_of(contraction->operands[input].type, run) % CG_LINE_BYTES == 0;
+}
+
+static double bytes_touched(const cg_contraction *contraction, int slot) {
+    const cg_operand *operand = &contraction->operands[slot];
+    double elements = 1;
+    for (int axis = 0; axis < CG_AXES; axis++)
+        for (int d = 0; d < contraction->axes[axis].dims; d++)
+            if (operand->stride[axis][d])
+                elements *= (double)contraction->axes[axis].size[d] / (double)operand->block[axis];
+    if (elements > (double)operand->extent) elements = (double)operand->extent;
+    return contraction->axes[CG_K].length || cg_owner_of(slot) == CLGEMM_D
+               ? elements * clgemm_type_bits(operand->type) / 8
+               : 0;
+}
+
+static void find_runs(const cg_contraction *contraction, int input, int fast,
+                      cg_input_traits *traits) {
+    const cg_operand *operand = &contraction->operands[input];
+    const cg_axis *along = &contraction->axes[fast];
+    int64_t run = along->size[0];
+    int dims = 1;
+    for (; dims < along->dims && operand->stride[fast][dims] == operand->stride[fast][0] * run;
+         dims++)
+        run *= along->size[dims];
+    int aligned = cg_power_of_two_in(operand->origin, CG_LINE_BYTES * 8 / traits->bits);
+    for (int axis = 0; axis < CG_AXES; axis++)
+        for (int d = axis == fast ? dims : 0; d < contraction->axes[axis].dims; d++)
+            aligned = cg_power_of_two_in(operand->stride[axis][d], aligned);
+    traits->run_bytes = (double)cg_max(run, 1) * traits->bits / 8;
+    traits->run_alignment = aligned * traits->bits / 8;
+    traits->spread = (double)cg_max(
+        cg_min(llabs(operand->stride[fast][0]), CG_SECTOR_BYTES * 8 / traits->bits), 1);
+}
+
+static void input_traits_of(const cg_contraction *contraction, int input, cg_input_traits *traits) {
+    const cg_operand *operand = &contraction->operands[input];
+    int outer = cg_outer_axis(input);
+    traits->type = operand->type;
+    traits->bits = clgemm_type_bits(operand->type);
+    traits->k_major = cg_is_k_major(contraction, input);
+    int fast = traits->k_major ? CG_K : outer;
+    traits->vector = cg_vector_width(contraction, input, fast);
+    traits->dequantised = cg_is_dequantised(contraction, input);
+    bool is_stack = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
+    traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
+                        cg_strides_needed(contraction, input, CG_BATCH) <= 1;
+    traits->fits_boxes = is_stack && keeps_steps_in_boxes(contraction, input);
+    traits->can_pack = contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
+                       !cg_overlaps_itself(contraction, input);
+    traits->copy_bytes = operand->is_copy ? cg_bytes_of(operand->type, operand->extent) : 0;
+    for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)
+        traits->packed_bytes[k_major] =
+            cg_bytes_of(operand->type, cg_packed_operand(contraction, input, k_major).extent);
+    traits->bytes = bytes_touched(contraction, input);
+    find_runs(contraction, input, fast, traits);
+}
+
+void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
+    const cg_operand *d = &contraction->operands[CLGEMM_D];
+    *traits = (cg_traits){.contraction = contraction, .multiplies = multiplies_of(contraction)};
+    for (int axis = 0; axis < CG_AXES; axis++)
+        traits->length[axis] = contraction->axes[axis].length;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        input_traits_of(contraction, input, &traits->inputs[input]);
+    traits->sums_may_wrap =
+        cg_sums_integers(contraction) &&
+        (double)traits->length[CG_K] * cg_largest_product(contraction) > INT32_MAX;
+    traits->has_free_zeros =
+        cg_has_free_zeros(contraction, CLGEMM_A) || cg_has_free_zeros(contraction, CLGEMM_B);
+    traits->d_bits = clgemm_type_bits(d->type);
+    traits->d_vector = cg_vector_width(contraction, CLGEMM_D, CG_N);
+    traits->d_is_adjacent = !contraction->scatters && d->stride[CG_N][0] == 1;
+    traits->d_is_matrix = !contraction->scatters &&
+                          is_aligned_matrix(contraction, CLGEMM_D, CG_N, CG_M) &&
+                          traits->d_vector * traits->d_bits == CG_DEFAULT_ALIGNMENT * 8;
+    traits->d_along_m =
+        d->stride[CG_M][0] && (!d->stride[CG_N][0] || d->stride[CG_M][0] < d->stride[CG_N][0]);
+    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
+        if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
+    traits->phases = (int)cg_max(contraction->phase_count, 1);
+    traits->output_bytes *= traits->phases;
+    traits->mean_depth = !contraction->phase_count;
+    for (int i = 0; i < contraction->phase_count; i++)
+        traits->mean_depth += (double)contraction->phases[i].axes[CG_K].length /
+                              (double)(traits->length[CG_K] * traits->phases);
+}

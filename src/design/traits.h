@@ -1,0 +1,53 @@
+// What decides which kernels can run a contraction. It is worked out once, for all entries.
+#ifndef CLGEMM_CATALOG_TRAITS_H
+#define CLGEMM_CATALOG_TRAITS_H
+
+#include "design/recipe.h"
+#include "ir/contraction.h"
+
+// What a cache looks up, and the least that it moves.
+enum { CG_LINE_BYTES = 128, CG_SECTOR_BYTES = 32 };
+
+typedef struct {
+    clgemm_type type;
+    int bits;
+    bool k_major;
+    int vector;       // elements that can be loaded at once, along the major axis
+    bool dequantised; // each element has a scale or a zero point applied
+    bool is_matrix;   // one stride for each axis and no padding
+    bool fits_boxes;  // each step's tile lies in such a matrix, as a copy engine needs
+    bool can_pack;
+    int64_t copy_bytes;      // of the workspace, for an input whose channels are put last
+    int64_t packed_bytes[2]; // of a packed copy, with its own axis and with k adjacent
+    double bytes;            // that must be read
+    double run_bytes;        // that follow each other along the major axis
+    int run_alignment;       // of those runs, in bytes up to CG_LINE_BYTES
+    double spread; // bytes fetched for each that is used, where the elements are not adjacent
+} cg_input_traits;
+
+typedef struct {
+    const cg_contraction *contraction;
+    int64_t length[CG_AXES];
+    int phases;          // at least 1
+    double mean_depth;   // of the phases, as a share of k's length
+    int multiplies;      // a bit for each cg_multiply that is precise enough
+    bool sums_may_wrap;  // they are of integers, and may not fit in 32 bits
+    bool has_free_zeros; // see cg_has_free_zeros()
+    cg_input_traits inputs[2];
+    int d_bits, d_vector; // the vector runs along n
+    bool d_is_adjacent;   // along n
+    bool d_is_matrix;
+    bool d_along_m;      // D is closer together along m than along n
+    double output_bytes; // of D, and of what is read to finish it
+} cg_traits;
+
+void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
+
+// The multiply type whose factors this one takes: itself, unless it borrows an instruction.
+int cg_factor_type(int multiply);
+int cg_multiply_bits(int multiply);
+int cg_accumulator_bytes(int multiply);
+// Whether the stored bits are the factors, so that they need no conversion.
+bool cg_is_stored_as(const cg_input_traits *input, int multiply);
+
+#endif

@@ -1,0 +1,63 @@
+#include "methods/cpu/blocks.h"
+
+#include <stdlib.h>
+
+cg_cpu_form cg_cpu_form_of(const cg_contraction *contraction, const cg_recipe *recipe) {
+    if (recipe->swap != CG_SWAP_GROUPS) return recipe->stages == 1 ? CG_CPU_ROWS : CG_CPU_PANELS;
+    const cg_operand *a = &contraction->operands[CLGEMM_A];
+    int64_t pixel = llabs(a->stride[CG_M][0]);
+    return pixel && pixel < llabs(a->stride[CG_N][0]) ? CG_CPU_PIXELS : CG_CPU_CHANNELS;
+}
+
+int cg_cpu_block_depth(const cg_contraction *contraction, const cg_design *design) {
+    enum { PANEL_DEPTH = 256, LISTED_RUNS = 32 }; // that fit in the first cache
+    const cg_recipe *recipe = &design->recipe;
+    if (recipe->stages > 1) return PANEL_DEPTH;
+    int fitting = CG_STREAMED_BYTES / cg_accumulator_bytes(design->multiply) / recipe->warps[0];
+    int runs = fitting / recipe->lanes;
+    bool even = cg_cpu_runs_are_even(contraction, design, CLGEMM_B);
+    return recipe->lanes * (even ? runs : (int)cg_min(runs, LISTED_RUNS));
+}
+
+int cg_cpu_block_rows(const cg_recipe *recipe) {
+    if (recipe->stages == 1) return recipe->warps[0];
+    return (int)cg_round_up(
+        CG_PACKED_ROWS, recipe->warps[0] / cg_gcd(recipe->warps[0], recipe->lanes) * recipe->lanes);
+}
+
+bool cg_cpu_runs_are_even(const cg_contraction *contraction, const cg_design *design, int input) {
+    if (input == CLGEMM_A && design->recipe.swap == CG_SWAP_GROUPS) return false;
+    return contraction->operands[input].window_count == 0 &&
+           cg_strides_needed(contraction, input, cg_cpu_run_axis(design, input)) <= 1;
+}
+
+bool cg_is_adjacent(const cg_contraction *contraction, int slot, int axis) {
+    return cg_strides_needed(contraction, slot, axis) == 1 &&
+           contraction->operands[slot].stride[axis][0] == 1;
+}
+
+static bool quantiser_suits(const cg_contraction *contraction, int slot, int axis, int lanes) {
+    if (!cg_has(contraction, slot) || cg_strides_needed(contraction, slot, axis) == 0) return true;
+    int64_t block = contraction->operands[slot].block[axis];
+    return block == 1 ? cg_is_adjacent(contraction, slot, axis) : block % lanes == 0;
+}
+
+bool cg_cpu_reads_vectors(const cg_contraction *contraction, const cg_design *design, int input) {
+    int axis = cg_cpu_run_axis(design, input);
+    int lanes = design->recipe.lanes;
+    if (cg_cpu_runs_are_even(contraction, design, input) &&
+        !cg_is_adjacent(contraction, input, axis))
+        return false;
+    return quantiser_suits(contraction, cg_zero_of(input), axis, lanes) &&
+           (!cg_scales_elements(contraction, input) ||
+            quantiser_suits(contraction, cg_scale_of(input), axis, lanes));
+}
+
+bool cg_cpu_a_is_in_place(const cg_contraction *contraction, const cg_design *design) {
+    const cg_operand *a = &contraction->operands[CLGEMM_A];
+    cg_input_traits stored = {.type = a->type,
+                              .bits = clgemm_type_bits(a->type),
+                              .dequantised = cg_is_dequantised(contraction, CLGEMM_A)};
+    return cg_is_stored_as(&stored, design->multiply) && a->window_count == 0 &&
+           cg_is_adjacent(contraction, CLGEMM_A, CG_K);
+}

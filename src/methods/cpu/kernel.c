@@ -1,0 +1,131 @@
+// The parts of the loop for CPU devices.
+#include "emit/parts.h"
+
+#include "methods/cpu/blocks.h"
+
+static void add_quantiser(const cg_emitter *emitter, int slot, int axis) {
+    const cg_contraction *contraction = emitter->contraction;
+    cg_define_for(emitter, slot, "VARIES",
+                  cg_strides_needed(contraction, slot, axis) > 0 &&
+                      contraction->operands[slot].block[axis] == 1);
+    cg_add_part_for(emitter, slot, "methods/cpu/quantiser");
+}
+
+// The longest aligned stretches of an axis, in powers of two, over which no quantiser changes.
+static int sharing_length(const cg_contraction *contraction, int input, int axis) {
+    enum { LONGEST_BLOCK = 256, WHOLE_AXIS = 1 << 30 }; // a bound keeps the programs few
+    int length = WHOLE_AXIS;
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++) {
+        bool applies = slot == cg_zero_of(input) || cg_scales_elements(contraction, input);
+        if (applies && cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
+            length = cg_power_of_two_in(contraction->operands[slot].block[axis],
+                                        (int)cg_min(length, LONGEST_BLOCK));
+    }
+    return length;
+}
+
+static void add_input(const cg_emitter *emitter, int input) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_design *design = emitter->design;
+    int axis = cg_cpu_run_axis(design, input);
+    bool even = cg_cpu_runs_are_even(contraction, design, input);
+    cg_define_for(emitter, input, "READS_VECTORS",
+                  cg_cpu_reads_vectors(contraction, design, input));
+    cg_define_for(emitter, input, "RUNS_ARE_EVEN", even);
+    cg_define_for(emitter, input, "STARTS_ON_BYTES",
+                  even && clgemm_type_bits(contraction->operands[input].type) == 4 &&
+                      cg_vector_width(contraction, input, axis) > 1);
+    cg_define_for(emitter, input, "SHARING_LANES", sharing_length(contraction, input, axis));
+    cg_define_for(emitter, input, "SHARING_LINES",
+                  sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
+    if (cg_scales_elements(contraction, input)) add_quantiser(emitter, cg_scale_of(input), axis);
+    if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
+    cg_add_part_for(emitter, input, "methods/cpu/input");
+    cg_add_part_for(emitter, input, even ? "methods/cpu/run_even" : "methods/cpu/run_listed");
+}
+
+// Whether finished values can be stored as they are.
+static bool d_takes_values(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    return contraction->operands[CLGEMM_D].type ==
+               (cg_uses_f64(contraction) ? CLGEMM_F64 : CLGEMM_F32) &&
+           emitter->design->recipe.finish != CG_FINISH_ATOMIC;
+}
+
+static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
+    bool sums_are_values =
+        emitter->design->multiply == (cg_uses_f64(emitter->contraction) ? CG_MUL_F64 : CG_MUL_F32);
+    bool joins = emitter->design->recipe.finish == CG_FINISH_STEP;
+    cg_add_schedule(emitter);
+    if (emitter->contraction->epilogue.post_count) cg_add_part(emitter, "methods/cpu/math");
+    cg_add_epilogue(emitter);
+    cg_define(emitter, "JOINS", joins);
+    cg_define(emitter, "D_TAKES_VALUES", d_takes_values(emitter));
+    cg_define(emitter, "D_TAKES_SQUARES", form == CG_CPU_PIXELS && sums_are_values);
+    cg_add_part(emitter, "methods/cpu/tile");
+    cg_add_part(emitter, "methods/cpu/store");
+    cg_add_part(emitter, "methods/cpu/chunks");
+    if (joins) cg_add_part(emitter, "methods/cpu/reduce");
+}
+
+static void define_blocks(const cg_emitter *emitter) {
+    const cg_recipe *recipe = &emitter->design->recipe;
+    int vector_bytes = recipe->lanes * cg_accumulator_bytes(emitter->design->multiply);
+    int depth = cg_cpu_block_depth(emitter->contraction, emitter->design);
+    cg_define(emitter, "BLOCK_DEPTH", depth);
+    cg_define(emitter, "A_BLOCK_ROWS", cg_cpu_block_rows(recipe));
+    // The extra vectors keep the rows in different sets of the cache.
+    cg_define(emitter, "A_BLOCK_PITCH", depth / recipe->lanes + 2);
+    cg_define(emitter, "B_BLOCK_VECTORS", CG_PACKED_B_BYTES / vector_bytes);
+    cg_define(emitter, "SUM_VECTORS",
+              cg_cpu_sum_bytes(emitter->design->schedule.chunk > 0) / vector_bytes);
+    cg_define(emitter, "ROW_VECTORS", CG_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
+}
+
+static void add_rows(const cg_emitter *emitter) {
+    cg_add_part_for(emitter, CLGEMM_A, "methods/cpu/pack");
+    cg_add_part(emitter, emitter->design->routes[CLGEMM_B].k_major ? "methods/cpu/stream_k"
+                                                                   : "methods/cpu/stream_n");
+    cg_add_part(emitter, "methods/cpu/rows");
+}
+
+static void add_product_strips(const cg_emitter *emitter) {
+    cg_define(emitter, "A_IN_PLACE", cg_cpu_a_is_in_place(emitter->contraction, emitter->design));
+    cg_add_part_for(emitter, CLGEMM_A, "methods/cpu/pack");
+    cg_add_part(emitter, "methods/cpu/patch");
+    cg_add_part(emitter, "methods/cpu/strip_product");
+}
+
+static void add_group_strips(const cg_emitter *emitter, cg_cpu_form form) {
+    const cg_contraction *contraction = emitter->contraction;
+    cg_define(emitter, "CHANNELS_ARE_VECTORS", cg_is_adjacent(contraction, CLGEMM_A, CG_N));
+    cg_add_part(emitter, "methods/cpu/groups");
+    cg_add_part(emitter,
+                form == CG_CPU_PIXELS ? "methods/cpu/strip_pixels" : "methods/cpu/strip_channels");
+}
+
+static void add_panels(const cg_emitter *emitter, cg_cpu_form form) {
+    cg_add_part_for(emitter, CLGEMM_B, "methods/cpu/pack");
+    cg_add_part(emitter, "methods/cpu/block");
+    if (form == CG_CPU_PANELS)
+        add_product_strips(emitter);
+    else
+        add_group_strips(emitter, form);
+    cg_add_part(emitter, "methods/cpu/panels");
+}
+
+void cg_add_packed(const cg_emitter *emitter) {
+    cg_cpu_form form = cg_cpu_form_of(emitter->contraction, &emitter->design->recipe);
+    define_blocks(emitter);
+    cg_add_part(emitter, "methods/cpu/vector");
+    cg_add_part(emitter, "methods/cpu/formats");
+    cg_add_part(emitter, "methods/cpu/lookahead");
+    add_input(emitter, CLGEMM_A);
+    add_input(emitter, CLGEMM_B);
+    add_output(emitter, form);
+    if (form == CG_CPU_ROWS)
+        add_rows(emitter);
+    else
+        add_panels(emitter, form);
+    cg_add_part(emitter, "methods/cpu/loop");
+}

@@ -1,0 +1,104 @@
+// What the matrix instructions of Intel and AMD ask of a tile.
+#include "parts/mma_vendor.h"
+
+#include "catalog/loops.h"
+
+enum {
+    AMD_BLOCK = 16,
+    AMD_READ_BYTES = 16,
+    WMMA_MANY_SUMS = 64,
+    MAX_ITEMS_WITH_256_REGISTERS = 512,
+    MANY_PIECES = 16,
+    TOO_MANY_LOADS = 64
+};
+
+static const char unknown_shape[] = "the library has no kernel for an instruction of that shape";
+
+// The GPUs with DPAS, which include all with no sub-group below 16, have that mode.
+static bool can_use_256_registers(const cg_design *design) {
+    return (design->recipe.mma == CG_MMA_DPAS || design->recipe.lanes == 16) &&
+           design->items <= MAX_ITEMS_WITH_256_REGISTERS;
+}
+
+// Each piece that is moved on its own needs an address.
+static int pieces_moved(const cg_route *route) {
+    return route->loads *
+           (route->feed && route->k_major != route->local_k_major ? route->vector : 1);
+}
+
+bool cg_uses_256_registers(const cg_design *design) {
+    int pieces = pieces_moved(&design->routes[CLGEMM_A]) + pieces_moved(&design->routes[CLGEMM_B]);
+    return can_use_256_registers(design) &&
+           (cg_accumulators(design) >= CG_XE_MANY_SUMS || pieces >= MANY_PIECES);
+}
+
+const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design) {
+    bool is_dpas = design->recipe.mma == CG_MMA_DPAS;
+    bool is_large_wmma =
+        design->recipe.mma == CG_MMA_WMMA && cg_accumulators(design) >= WMMA_MANY_SUMS;
+    if ((is_dpas || is_large_wmma) &&
+        design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads >= TOO_MANY_LOADS)
+        return "the inputs are too finely strided for this tile's registers";
+    if (!is_dpas) return NULL;
+    for (int input = CLGEMM_A; input <= CLGEMM_B && cg_has_large_tile(design); input++) {
+        // With 8 lanes, fragments take twice the registers.
+        bool is_crowded =
+            design->recipe.lanes == 8 && (traits->inputs[input].dequantised ||
+                                          traits->contraction->operands[input].window_count);
+        if (is_crowded || !design->routes[input].k_major)
+            return "this tile leaves no registers to transpose, pad or dequantise an input";
+    }
+    return NULL;
+}
+
+const char *cg_check_vendor_limits(const cg_facts *facts, const cg_traits *traits,
+                                   cg_design *design) {
+    (void)traits;
+    // Every other target multiplies the four bytes in plain OpenCL C, which needs no instruction.
+    if (design->recipe.mma == CG_MMA_DOT && cg_can(facts, CG_HAS_PTX) && !cg_can(facts, CG_HAS_DOT))
+        return "dp4a needs sm_61 or later";
+    return NULL;
+}
+
+static const char *check_large_tile(const cg_design *design) {
+    if (!can_use_256_registers(design))
+        return "this tile needs 256 registers, which need DPAS and at most 512 work-items";
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (design->routes[input].vector * cg_multiply_bits(design->multiply) < 128)
+            return "this tile leaves no registers to align an input";
+    return NULL;
+}
+
+static const char *divide_for_intel(cg_design *design, int rows, int cols) {
+    int lanes = design->recipe.lanes;
+    int bits = cg_multiply_bits(design->multiply);
+    if ((lanes != 8 && lanes != 16) || design->shape[0] != CG_XE_BLOCK_ROWS ||
+        design->shape[1] != lanes || design->shape[2] * bits != 8 * CG_XE_BLOCK_BYTES)
+        return unknown_shape;
+    design->acc_rows = rows;
+    design->acc_runs = cols / lanes;
+    design->acc_run = 1;
+    return cg_has_large_tile(design) ? check_large_tile(design) : NULL;
+}
+
+static const char *divide_for_amd(cg_design *design, int rows, int cols) {
+    const cg_recipe *recipe = &design->recipe;
+    if (recipe->lanes != (recipe->mma == CG_MMA_MFMA ? 64 : 32) || design->shape[0] != AMD_BLOCK ||
+        design->shape[1] != AMD_BLOCK)
+        return unknown_shape;
+    int lane_groups = recipe->lanes / AMD_BLOCK;
+    // The loop takes as one the instructions that a single read of local memory serves.
+    design->shape[2] = lane_groups * AMD_READ_BYTES * 8 / cg_multiply_bits(design->multiply);
+    if (recipe->tile[2] % (recipe->slices * design->shape[2]))
+        return "each lane reads k 16 bytes at a time, which does not divide the tile";
+    design->acc_rows = rows / AMD_BLOCK;
+    design->acc_runs = cols / AMD_BLOCK;
+    design->acc_run = AMD_BLOCK / lane_groups;
+    return NULL;
+}
+
+const char *cg_vendor_accumulators(cg_design *design, int rows, int cols) {
+    if (design->planes > 1) return "this instruction has no kernel for tf32x3";
+    bool is_amd = design->recipe.mma == CG_MMA_MFMA || design->recipe.mma == CG_MMA_WMMA;
+    return (is_amd ? divide_for_amd : divide_for_intel)(design, rows, cols);
+}
