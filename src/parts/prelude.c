@@ -1,5 +1,6 @@
 // The numbers and type names that turn the parts into one kernel.
 #include "emit/emitter.h"
+#include "methods/registers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -177,6 +178,7 @@ static void define_design(const cg_emitter *emitter) {
         {"LONG_SUM", design->schedule.chunk > 0},
         {"WIDE_SUMS", design->widens_sums},
         {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
+        {"ROLLS_K", cg_rolls_k(emitter->facts, design)},
         {"LOCAL_BYTES", design->local_bytes},
         {"STORE_BUFFERS", design->store_buffers},
         {"TMA_FEEDS", count_feeds(design, CG_FEED_TMA)},

@@ -1,5 +1,6 @@
 #include "select/search.h"
 
+#include "methods/registers.h"
 #include "select/cost.h"
 
 #include <math.h>
@@ -143,9 +144,15 @@ static void try_schedules(search *s, const cg_recipe *given) {
         try_split(s, given, CG_SCHEDULE_STREAM, cg_min(most, 4));
 }
 
+static bool names_kernel(const cg_recipe *forced) {
+    return forced && (forced->entry[0] || forced->loop || forced->mma || forced->tile[0]);
+}
+
 static bool try_kernel(search *s, const cg_recipe *recipe) {
     const cg_request *request = s->request;
     const char *reason = cg_design_kernel(request->facts, s->traits, recipe, &s->design);
+    if (!reason && !names_kernel(request->forced))
+        reason = cg_check_portable_registers(request->facts, s->traits, &s->design);
     if (reason) {
         reject(s->best, reason);
         return false;

@@ -5,7 +5,7 @@
 // waits for local memory. The first to be multiplied are zeros.
 
 #ifndef READS_AHEAD // an mma part may lack the registers for it
-#define READS_AHEAD 1
+#define READS_AHEAD !ROLLS_K
 #endif
 
 enum { B_START = PLANES * A_TILE_BYTES, STAGE_BYTES = B_START + PLANES * B_TILE_BYTES };
@@ -51,6 +51,14 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
         AWAIT_COPIES(STAGES - 2);
         sync_group();
         bool more = step + STAGES - 1 < work->end;
+#if ROLLS_K // unrolled, some compilers hold the fragments of a whole step in registers
+        if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
+        _Pragma("nounroll") for (int k = 0; k < SLICE_K; k += MMA_K) {
+            mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
+                     k);
+            mma_multiply(sums, &next);
+        }
+#else
         FOR_EVERY (k, SLICE_K, MMA_K) {
             mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
                      k);
@@ -60,6 +68,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
             if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
             commit_copies();
         }
+#endif
         if (more) end_stage(&feeds, memory + writing, item);
         writing = reading;
         reading = next_stage(reading);
