@@ -1,8 +1,13 @@
 # shellcheck shell=bash
-# Bash completion for clgemm. Commands and options come from the program's own help.
+# Bash completion for clgemm. Commands, options, types and post-ops come from the program's own help.
 
 _clgemm_commands() {
     "$1" --help 2> /dev/null | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'
+}
+
+# The words of the help's list $2, less their optional parts and those that need parameters.
+_clgemm_listed() {
+    "$1" --help 2> /dev/null | sed -n "/^$2:/,/^\$/s/^  //p" | sed 's/\[[^]]*]//g; s/[^ ]*:[^ ]*//g'
 }
 
 # A line for each option of command $2: its name, then what the help calls its value.
@@ -26,7 +31,7 @@ _clgemm_problem_words() {
 # Where this gives nothing, the shell offers file names.
 _clgemm_values() {
     case $1 in
-    type | *_type) echo f32 f64 f16 bf16 e4m3 e5m2 e2m1 e3m0 s8 u8 s4 u4 s32 ;;
+    type | *_type) _clgemm_listed "$2" Types ;;
     trans) echo nn nt tn tt ;;
     order) echo row col ;;
     layout) echo nchw nhwc ;;
@@ -34,7 +39,7 @@ _clgemm_values() {
     pass) echo forward data weights ;;
     math) echo strict tf32 bf16 f16 tf32x3 relaxed atomic ;;
     round) echo nearest stochastic ;;
-    post) echo relu leaky_relu gelu gelu_tanh silu sigmoid tanh hard_swish ;;
+    post) _clgemm_listed "$2" Post-ops ;;
     --vs) echo cublas cudnn clblast openblas clgemm ;;
     --device) echo gpu cpu ;;
     --profile) "$2" devices --profiles 2> /dev/null ;;

@@ -14,12 +14,25 @@ add_custom_command(OUTPUT embedded.c
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.c ir/*.c ops/*.c ops/*/*.c device/*.c design/*.c emit/*.c parts/*.c
   methods/*.c methods/*/*.c catalog/*.c select/*.c runtime/*.c)
+
+# The clgemm program links these too, as clgemm_common. None of them defines a public function.
+file(GLOB common CONFIGURE_DEPENDS base/*.c ir/types.c ir/post_ops.c)
+list(FILTER common EXCLUDE REGEX "/api\\.c$")
+list(REMOVE_ITEM sources ${common})
+
+add_library(clgemm_common_objects OBJECT ${common})
 add_library(clgemm_objects OBJECT ${sources} embedded.c)
-clgemm_strict(clgemm_objects)
-set_target_properties(clgemm_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_compile_definitions(clgemm_objects PRIVATE CLGEMM_EXPORTS)
-target_include_directories(clgemm_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(clgemm_objects SYSTEM PRIVATE ${CLGEMM_XXHASH_INCLUDE_DIR} ${OpenCL_INCLUDE_DIRS})
+foreach(objects clgemm_common_objects clgemm_objects)
+  clgemm_strict(${objects})
+  set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_compile_definitions(${objects} PRIVATE CLGEMM_EXPORTS)
+  target_include_directories(${objects} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${objects} SYSTEM PRIVATE ${CLGEMM_XXHASH_INCLUDE_DIR} ${OpenCL_INCLUDE_DIRS})
+endforeach()
+
+add_library(clgemm_common STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:clgemm_common_objects>)
+target_include_directories(clgemm_common INTERFACE .)
+target_link_libraries(clgemm_common PRIVATE ${CLGEMM_LIBM})
 
 # Selection takes many square roots, and clears and copies many structures of a few hundred bytes,
 # which libc does faster than the string instructions that GCC would choose.
@@ -30,8 +43,9 @@ if(CLGEMM_HAS_STRINGOP_STRATEGY)
   target_compile_options(clgemm_objects PRIVATE -mstringop-strategy=libcall)
 endif()
 
-add_library(clgemm SHARED $<TARGET_OBJECTS:clgemm_objects>)
-add_library(clgemm_static STATIC $<TARGET_OBJECTS:clgemm_objects>)
+set(objects $<TARGET_OBJECTS:clgemm_common_objects> $<TARGET_OBJECTS:clgemm_objects>)
+add_library(clgemm SHARED ${objects})
+add_library(clgemm_static STATIC ${objects})
 add_library(clgemm::clgemm ALIAS clgemm)
 add_library(clgemm::static ALIAS clgemm_static)
 set_target_properties(clgemm PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

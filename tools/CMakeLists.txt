@@ -13,7 +13,12 @@ file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}\n")
 add_library(clgemm_tool STATIC ${sources})
 clgemm_strict(clgemm_tool)
 target_include_directories(clgemm_tool PUBLIC .)
-target_link_libraries(clgemm_tool PUBLIC clgemm::clgemm Threads::Threads ${CMAKE_DL_LIBS} ${CLGEMM_LIBM})
+target_link_libraries(clgemm_tool PUBLIC
+  clgemm_common clgemm::clgemm Threads::Threads ${CMAKE_DL_LIBS} ${CLGEMM_LIBM})
+if(NOT WIN32)
+  find_package(Iconv REQUIRED) # part of most C libraries
+  target_link_libraries(clgemm_tool PRIVATE Iconv::Iconv)
+endif()
 
 add_executable(clgemm_program main.c)
 clgemm_strict(clgemm_program)

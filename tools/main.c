@@ -1,5 +1,7 @@
 // The clgemm program: finds the command, runs it, and reports its failure.
 #include "common/command.h"
+#include "ir/post_ops.h"
+#include "ir/types.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,25 +16,56 @@ static const tool_command *const commands[] = {
 #undef COMMAND
 };
 
-static const char overview[] =
+static const char problem_help[] =
     "\nA problem is a list of words:\n"
     "  gemm m=4096 n=4096 k=4096 [trans=nn|nt|tn|tt] [batch=16] [order=row|col]\n"
     "  conv in=64 out=64 size=56x56 filter=3x3 [batch=1] [stride=1] [pad=0] [dilation=1]\n"
     "       [groups=1] [layout=nchw|nhwc] [pass=forward|data|weights]\n"
     "  both: [type=f32] [a_type= b_type= d_type=] [math=strict|tf32|bf16|f16|tf32x3]\n"
-    "        [alpha=1] [beta=0] [bias=col|row|channel] [post=relu,...] [b_scale=128x1]\n"
+    "        [alpha=1] [beta=0] [bias=col|row|channel] [post=relu,...] [b_scale=128x1]\n";
+
+static const char examples[] =
     "\nExamples:\n"
     "  clgemm run gemm m=1024 n=1024 k=1024 type=f16\n"
     "  clgemm run gemm a=A.npy b=B.npy -o D.npy\n"
     "  clgemm explain gemm m=16 n=4096 k=4096 type=f16 --profile nvidia-h100\n"
     "\n`clgemm COMMAND --help` describes a command, and `clgemm --version` gives the version.\n";
 
+// Lists a word in an indented paragraph. `column` starts as 0.
+static void print_listed(FILE *out, const char *word, const char *suffix, int *column) {
+    enum { WIDTH = 80 };
+    if (*column == 0 || *column + (int)(strlen(word) + strlen(suffix)) >= WIDTH)
+        *column = fprintf(out, "\n ") - 1;
+    *column += fprintf(out, " %s%s", word, suffix);
+}
+
+// The shell's completion reads these two lists.
+static void print_types_and_post_ops(FILE *out) {
+    static const char *const parameters[] = {"", "[:P]", ":P:Q"};
+    int column = 0;
+    fputs("\nTypes:", out);
+    for (int type = 1; type < cg_type_end; type++)
+        print_listed(out, clgemm_type_name((clgemm_type)type), "", &column);
+    column = 0;
+    fputs("\n\nPost-ops:", out);
+    for (int op = 0; op < cg_post_op_end; op++) {
+        const cg_post_op_info *info = cg_post_op_of((clgemm_post_op)op);
+        if (!info) continue;
+        const char *suffix =
+            info->traits & CG_POST_BINARY ? "[:OPERAND]" : parameters[info->parameters];
+        print_listed(out, info->names[0], suffix, &column);
+    }
+    fputs("\n", out);
+}
+
 static void print_overview(FILE *out) {
     fprintf(out, "Matrix products and convolutions on OpenCL devices.\n\n"
                  "Usage: clgemm COMMAND [WORD...] [OPTION...]\n\nCommands:\n");
-    for (int i = 0; i < TOOL_COUNT(commands); i++)
+    for (int i = 0; i < CG_COUNT(commands); i++)
         fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    fputs(overview, out);
+    fputs(problem_help, out);
+    print_types_and_post_ops(out);
+    fputs(examples, out);
 }
 
 static bool is_help(const char *word) {
@@ -40,15 +73,15 @@ static bool is_help(const char *word) {
 }
 
 static tool_status run_command(const char *name, int argc, char **argv, bool wants_help) {
-    const char *names[TOOL_COUNT(commands)];
+    const char *names[CG_COUNT(commands)];
     const tool_command *command = NULL;
-    for (int i = 0; i < TOOL_COUNT(commands); i++) {
+    for (int i = 0; i < CG_COUNT(commands); i++) {
         names[i] = commands[i]->name;
         if (strcmp(name, names[i]) == 0) command = commands[i];
     }
     if (strcmp(name, "gemm") == 0 || strcmp(name, "conv") == 0)
         return TOOL_MISUSE("a command goes before the problem, as in: clgemm run %s ...", name);
-    if (!command) return tool_unknown("command", name, names, TOOL_COUNT(commands));
+    if (!command) return tool_unknown("command", name, names, CG_COUNT(commands));
     for (int i = 0; i < argc; i++) wants_help |= is_help(argv[i]);
     if (wants_help) {
         tool_print_help(command);

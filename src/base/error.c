@@ -36,13 +36,6 @@ void cg_error_restore(const cg_saved_error *saved) {
     cg_error_set(saved->opencl_code, "%s", saved->message);
 }
 
-const char *clgemm_last_error(void) { return message; }
+const char *cg_error_message(void) { return message; }
 
-cl_int clgemm_last_opencl_error(void) { return last_code; }
-
-#define SPELL(number) #number
-#define VERSION(major, minor, patch) SPELL(major) "." SPELL(minor) "." SPELL(patch)
-
-const char *clgemm_version(void) {
-    return VERSION(CLGEMM_VERSION_MAJOR, CLGEMM_VERSION_MINOR, CLGEMM_VERSION_PATCH);
-}
+cl_int cg_error_opencl_code(void) { return last_code; }

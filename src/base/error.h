@@ -37,12 +37,14 @@ typedef struct {
     char message[CG_MESSAGE_BYTES];
 } cg_saved_error;
 
-// Around work whose own failures do not matter, and must not hide the one to be reported.
+// Call these around clean-up or optional work, so that its failures do not replace the message.
 void cg_error_save(cg_saved_error *saved);
 void cg_error_restore(const cg_saved_error *saved);
 
 void cg_error_set(cl_int opencl_code, const char *format, ...) CG_PRINTF(2);
-// Puts where it happened in front of the current message.
+// Puts a place, such as a file and line, in front of the current message.
 void cg_error_prefix(const char *format, ...) CG_PRINTF(1);
+const char *cg_error_message(void);
+cl_int cg_error_opencl_code(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/process.h"
+#include "base/words.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,7 +19,6 @@
 #include <direct.h>
 #include <sys/utime.h>
 
-#define SEPARATORS "/\\"
 enum { OPEN_WARILY = 0 };
 typedef _WDIR folder_reader;
 
@@ -27,8 +27,10 @@ static int open_file(const char *path, int flags) {
 }
 static int remove_file(const char *path) { return _wunlink(cg_widen(path).text); }
 static void make_folder(const char *path) { _wmkdir(cg_widen(path).text); }
-static bool move_over(const char *from, const char *to) {
-    return MoveFileExW(cg_widen(from).text, cg_widen(to).text, MOVEFILE_REPLACE_EXISTING) != 0;
+bool cg_file_move(const char *from, const char *to) {
+    if (MoveFileExW(cg_widen(from).text, cg_widen(to).text, MOVEFILE_REPLACE_EXISTING)) return true;
+    errno = EACCES;
+    return false;
 }
 static bool look_up(const char *path, struct stat *info) {
     // Unlike _wstat(), this finds a folder whose path ends in a separator.
@@ -60,8 +62,7 @@ void cg_file_touch(const char *path) { _wutime(cg_widen(path).text, NULL); }
 #else
 #include <sys/resource.h>
 
-#define SEPARATORS "/"
-// Opening a pipe would wait for its other end.
+// Follows no link, and does not wait for the other end of a pipe.
 enum { OPEN_WARILY = O_NOFOLLOW | O_NONBLOCK };
 typedef DIR folder_reader;
 
@@ -70,7 +71,7 @@ static int open_file(const char *path, int flags) {
 }
 static int remove_file(const char *path) { return unlink(path); }
 static void make_folder(const char *path) { mkdir(path, S_IRWXU); }
-static bool move_over(const char *from, const char *to) { return rename(from, to) == 0; }
+bool cg_file_move(const char *from, const char *to) { return rename(from, to) == 0; }
 static bool look_up(const char *path, struct stat *info) { return stat(path, info) == 0; }
 static folder_reader *open_folder(const char *path) { return opendir(path); }
 static void close_folder(folder_reader *folder) { closedir(folder); }
@@ -82,7 +83,7 @@ static bool next_name(folder_reader *folder, cg_text *name) {
 static bool is_private(const struct stat *info) {
     return info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH));
 }
-// A write past the process's limit raises a signal that ends it.
+// A write past the process's limit on file size would raise SIGXFSZ, which ends the process.
 static bool may_write(size_t length) {
     struct rlimit limit;
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && length <= limit.rlim_cur;
@@ -118,14 +119,22 @@ static clgemm_status read_all(int file, const char *path, size_t limit, cg_text 
     return CG_INVALID("%s is larger than the limit of %zu bytes", path, limit);
 }
 
-clgemm_status cg_file_read_text(const char *path, cg_text *contents) {
+clgemm_status cg_file_read(const char *path, size_t limit, cg_text *contents) {
     int file = open_file(path, O_RDONLY);
-    if (file < 0) return report_errno("open", path);
-    clgemm_status status = read_all(file, path, CG_TEXT_FILE_LIMIT, contents);
+    if (file < 0) return report_errno("read", path);
+    clgemm_status status = read_all(file, path, limit, contents);
     close(file);
-    CG_TRY(status);
-    if (strlen(cg_text_string(contents)) == contents->length) return CLGEMM_SUCCESS;
-    return CG_INVALID("%s holds zero bytes, as UTF-16 does; save it as UTF-8 text", path);
+    return status;
+}
+
+clgemm_status cg_file_read_text(const char *path, cg_text *contents) {
+    CG_TRY(cg_file_read(path, CG_TEXT_FILE_LIMIT, contents));
+    if (strlen(contents->data) != contents->length)
+        return CG_INVALID("%s holds zero bytes; save it as UTF-8 text, not UTF-16", path);
+    cg_span body = cg_span_of(contents->data);
+    memmove(contents->data, body.start, body.length + 1);
+    contents->length = body.length;
+    return CLGEMM_SUCCESS;
 }
 
 bool cg_file_read_private(const char *path, size_t limit, cg_text *contents) {
@@ -158,7 +167,7 @@ bool cg_file_replace(const char *path, const char *bytes, size_t length) {
     bool done = false;
     if (file >= 0) {
         done = write_all(file, bytes, length);
-        done = close(file) == 0 && done && move_over(aside.data, path);
+        done = close(file) == 0 && done && cg_file_move(aside.data, path);
         if (!done) remove_file(aside.data);
     }
     cg_text_free(&aside);
@@ -176,13 +185,18 @@ cg_folder_state cg_folder_state_of(const char *path) {
     return is_private(&info) ? CG_FOLDER_PRIVATE : CG_FOLDER_SHARED;
 }
 
-void cg_folder_make_private(const char *path) {
+void cg_folder_make_parents(const char *path) {
     cg_text parent = {0};
     for (const char *at = path; *at; at++) {
-        if (strchr(SEPARATORS, *at) && parent.data && !parent.failed) make_folder(parent.data);
+        if (strchr(CG_PATH_SEPARATORS, *at) && parent.data && !parent.failed)
+            make_folder(parent.data);
         cg_text_append(&parent, at, 1);
     }
     cg_text_free(&parent);
+}
+
+void cg_folder_make_private(const char *path) {
+    cg_folder_make_parents(path);
     make_folder(path);
 }
 

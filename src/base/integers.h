@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Sums and products stop at this value, so one comparison checks a whole chain of them. It leaves
-// room to turn a count of elements into bits.
+// Sums and products saturate at this value, so one comparison finds an overflow anywhere in a chain
+// of them. It is low enough that a count of elements times their bits still fits.
 #define CG_HUGE ((int64_t)1 << 56)
 
 static inline int64_t cg_min(int64_t a, int64_t b) { return a < b ? a : b; }

@@ -52,7 +52,11 @@ static bool user_folder(const char *variable, const char *under_home, cg_text *p
 
 bool cg_user_cache_folder(cg_text *path) { return user_folder(CACHE_VARIABLE, ".cache", path); }
 
-bool cg_user_config_folder(cg_text *path) { return user_folder(CONFIG_VARIABLE, ".config", path); }
+bool cg_overlay_path(cg_text *path) {
+    if (cg_path_variable("CLGEMM_CATALOG", path)) return true;
+    if (user_folder(CONFIG_VARIABLE, ".config", path)) cg_text_add(path, "/clgemm/catalog.txt");
+    return false;
+}
 
 int64_t cg_now(void) {
     struct timespec now = {0};

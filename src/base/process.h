@@ -8,9 +8,11 @@
 const char *cg_variable(const char *name);
 // Appends such a variable as a path, which is UTF-8 on Windows. False if there is none.
 bool cg_path_variable(const char *name, cg_text *path);
-// Each appends a folder of this user's, and is false if there is none.
+// Appends this user's folder for caches. False if there is none.
 bool cg_user_cache_folder(cg_text *path);
-bool cg_user_config_folder(cg_text *path);
+// Appends the path of the catalog's overlay: the one that CLGEMM_CATALOG names, which gives true,
+// or else the one in this user's configuration folder, if there is such a folder.
+bool cg_overlay_path(cg_text *path);
 // Nanoseconds since 1970.
 int64_t cg_now(void);
 // Differs from call to call, and between processes.

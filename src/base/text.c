@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,9 +8,10 @@
 #include <string.h>
 
 static bool reserve(cg_text *text, size_t more) {
+    text->failed |= more > SIZE_MAX / 4;
     if (text->failed) return false;
     if (text->data && text->length + more < text->capacity) return true;
-    size_t capacity = 2 * (text->length + more) + 256;
+    size_t capacity = text->length + text->length / 2 + more + 256;
     char *data = text->is_fixed ? NULL : realloc(text->data, capacity);
     if (!data) {
         text->failed = true;
@@ -20,7 +22,7 @@ static bool reserve(cg_text *text, size_t more) {
     return true;
 }
 
-void cg_text_append(cg_text *text, const char *bytes, size_t length) {
+void cg_text_append(cg_text *text, const void *bytes, size_t length) {
     if (!reserve(text, length)) return;
     if (length) memcpy(text->data + text->length, bytes, length);
     text->length += length;
@@ -49,17 +51,7 @@ void cg_text_format(cg_text *text, const char *format, ...) {
     text->length += (size_t)length;
 }
 
-void cg_text_integer(cg_text *text, int64_t value) {
-    char digits[sizeof "-9223372036854775808"];
-    size_t first = sizeof digits;
-    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    do {
-        digits[--first] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
-    if (value < 0) digits[--first] = '-';
-    cg_text_append(text, digits + first, sizeof digits - first);
-}
+void cg_text_integer(cg_text *text, int64_t value) { cg_text_format(text, "%" PRId64, value); }
 
 void cg_text_real(cg_text *text, double value) {
     if (!isfinite(value)) {

@@ -1,21 +1,22 @@
-// A growing string. A failed allocation is remembered, so writers check once, at the end.
+// A growing string, which starts as {0}. A failed allocation is remembered, so writers check once,
+// at the end.
 #ifndef CLGEMM_BASE_TEXT_H
 #define CLGEMM_BASE_TEXT_H
 
 #include "base/error.h"
 
 typedef struct {
-    char *data; // NULL until something is added
+    char *data; // NULL until something is added, and terminated from then on
     size_t length, capacity;
     bool failed;
     bool is_fixed; // `data` is the caller's array: it does not grow, and must not be freed
 } cg_text;
 
-void cg_text_append(cg_text *text, const char *bytes, size_t length);
+void cg_text_append(cg_text *text, const void *bytes, size_t length);
 void cg_text_add(cg_text *text, const char *string);
-// Not for real numbers, which printf writes by the locale.
+// printf's decimal mark follows the application's locale, so the library writes real numbers with
+// cg_text_real().
 void cg_text_format(cg_text *text, const char *format, ...) CG_PRINTF(2);
-// Several times faster than a format, which counts in the time of a plan.
 void cg_text_integer(cg_text *text, int64_t value);
 // The shortest digits that read back as `value`, the same under every locale.
 void cg_text_real(cg_text *text, double value);
@@ -24,6 +25,7 @@ void cg_text_sizes(cg_text *text, const int64_t *values, int count);
 // `source` with each `from` replaced by `to`.
 void cg_text_replace(cg_text *text, const char *source, const char *from, const char *to);
 
+// Never NULL.
 const char *cg_text_string(const cg_text *text);
 clgemm_status cg_text_status(const cg_text *text);
 void cg_text_free(cg_text *text);

@@ -1,5 +1,5 @@
-// For Windows alone. The library's paths are UTF-8, which the system's narrow functions cannot take
-// unless the application has asked for it.
+// For Windows alone: converts between the library's UTF-8 paths and the system's UTF-16. The narrow
+// functions would read a path in the application's code page.
 #ifndef CLGEMM_BASE_WIDE_H
 #define CLGEMM_BASE_WIDE_H
 

@@ -193,9 +193,22 @@ clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names
     return CLGEMM_INVALID;
 }
 
-// The letters that are left out, added or swapped, counted as far as `most` + 1. A letter that
-// stands for another counts twice, since that is how names differ: selu is no misspelt silu. No
-// slip touches a digit: u2 is no misspelt u8.
+clgemm_status cg_parse_spelling(cg_span text, const char *what,
+                                const char *const *(*names_of)(int row), int count, int *row) {
+    for (*row = 0; *row < count; ++*row)
+        for (int i = 0; i < CG_MOST_SPELLINGS && names_of(*row)[i]; i++)
+            if (cg_span_is(text, names_of(*row)[i])) return CLGEMM_SUCCESS;
+    cg_suggestion suggestion = {.word = text};
+    for (int each = 0; each < count; each++)
+        for (int i = 0; i < CG_MOST_SPELLINGS && names_of(each)[i]; i++)
+            (i == 0 ? cg_suggest : cg_suggest_unlisted)(&suggestion, names_of(each)[i]);
+    cg_report_unknown(&suggestion, what);
+    return CLGEMM_INVALID;
+}
+
+// An edit distance, counted as far as `most` + 1. A slip is a letter that is left out, added, or
+// swapped with its neighbour. A replaced letter is two slips, and a digit must match, because such
+// a word is usually another name: selu is not a misspelt silu, nor u2 a misspelt u8.
 static int count_slips(cg_span word, const char *known, int most) { // NOLINT(misc-no-recursion)
     for (; word.length && *known && lower(*word.start) == lower(*known); known++) take(&word, 1);
     if (!word.length && !*known) return 0;
@@ -215,7 +228,7 @@ static int count_slips(cg_span word, const char *known, int most) { // NOLINT(mi
     return fewest + 1;
 }
 
-// Short words, and the names of formats and models, lie close to others that mean something else.
+// Short words and words with digits get one slip, because two would often reach an unrelated name.
 static int slips_allowed(cg_span word) {
     for (size_t i = 0; i < word.length; i++)
         if (is_digit(word.start[i])) return 1;
@@ -224,7 +237,8 @@ static int slips_allowed(cg_span word) {
 
 void cg_suggest_unlisted(cg_suggestion *suggestion, const char *candidate) {
     cg_span word = suggestion->word;
-    if (!word.length || lower(*word.start) != lower(*candidate)) return; // tf32 is no f32
+    if (!word.length || lower(*word.start) != lower(*candidate))
+        return; // the first letter must match: tf32 is not a misspelt f32
     int most = suggestion->nearest[0] ? suggestion->slips - 1 : slips_allowed(word);
     int slips = most < 0 ? 0 : count_slips(word, candidate, most);
     if (slips > most) return;

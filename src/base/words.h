@@ -38,12 +38,20 @@ clgemm_status cg_parse_sizes(cg_span text, const char *what, int64_t min, int64_
 clgemm_status cg_parse_name(cg_span text, const char *what, const cg_name *names, int *value);
 const char *cg_name_of(const cg_name *names, int value);
 
-// Finds the known word of which an unknown one is a slip of the fingers.
+// The names in one row of a table. The first is the one printed; an unused row has none.
+enum { CG_MOST_SPELLINGS = 5 };
+typedef const char *cg_spellings[CG_MOST_SPELLINGS];
+// As cg_parse_name(), for a table of `count` rows. Gives the index of the row.
+clgemm_status cg_parse_spelling(cg_span text, const char *what,
+                                const char *const *(*names_of)(int row), int count, int *row);
+
+// Finds the known word that an unknown one is a typing slip for. It starts as {.word = WORD}, and
+// cg_suggest() offers it each known word.
 typedef struct {
     cg_span word;
     char nearest[64];
     int slips;
-    char choices[512];
+    char choices[1280];
     bool has_more_choices;
 } cg_suggestion;
 

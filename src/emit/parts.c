@@ -184,7 +184,7 @@ static void write_post_ops(const cg_emitter *emitter) {
         if (cg_is_binary(op))
             cg_text_format(source, "    post%d_read_run(call, place, true, operand);\n", i);
         cg_text_format(source, "    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] = post_%s(x[i], ",
-                       cg_name_of(cg_post_op_names, (int)op));
+                       cg_post_op_name(op));
         if (cg_post_op_parameters(op) == 2)
             cg_text_format(source, "call->post_p[%d], call->post_q[%d]);\n", i, i);
         else if (cg_post_op_parameters(op) == 1)

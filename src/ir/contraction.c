@@ -206,12 +206,8 @@ bool cg_is_all_integer(const cg_contraction *contraction) {
         cg_has(contraction, CLGEMM_A_SCALE) || cg_has(contraction, CLGEMM_B_SCALE) ||
         cg_has(contraction, CLGEMM_D_SCALE))
         return false;
-    for (int i = 0; i < epilogue->post_count; i++) {
-        clgemm_post_op op = epilogue->post[i].op;
-        if (op != CLGEMM_RELU && op != CLGEMM_ADD && op != CLGEMM_SUB && op != CLGEMM_MIN &&
-            op != CLGEMM_MAX)
-            return false;
-    }
+    for (int i = 0; i < epilogue->post_count; i++)
+        if (!cg_post_op_takes_integers(epilogue->post[i].op)) return false;
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (!cg_is_output(slot) && !is_integer_or_absent(contraction, slot)) return false;
     return true;

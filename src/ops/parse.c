@@ -157,17 +157,17 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
                                   clgemm_problem *problem) {
     cg_tensor *tensor = &problem->tensors[slot];
     clgemm_role role = (clgemm_role)cg_role_of(slot);
-    int type = (int)default_type(problem, slot, common_type);
+    clgemm_type type = default_type(problem, slot, common_type);
     int packed = CG_NO;
     int64_t alignment = CG_DEFAULT_ALIGNMENT;
     key_name key = key_of(slot, "_type");
     CG_TRY(check_present(settings, key.text, slot, tensor));
-    CG_TRY(cg_setting_name(settings, key.text, cg_type_names, &type));
+    CG_TRY(cg_setting_type(settings, key.text, &type));
     key = key_of(slot, "_align");
     CG_TRY(cg_setting_size(settings, key.text, &alignment));
     key = key_of(slot, "_packed");
     CG_TRY(cg_setting_name(settings, key.text, cg_yes_no, &packed));
-    tensor->type = tensor->rank ? (clgemm_type)type : CLGEMM_NO_TYPE;
+    tensor->type = tensor->rank ? type : CLGEMM_NO_TYPE;
     CG_TRY(clgemm_problem_set_alignment(problem, role, (size_t)alignment));
     return clgemm_problem_set_packed(problem, role, packed == CG_YES);
 }
@@ -180,8 +180,8 @@ static clgemm_status read_result_layout(const cg_settings *settings, clgemm_prob
 }
 
 static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *problem) {
-    int type = CLGEMM_F32;
-    CG_TRY(cg_setting_name(settings, "type", cg_type_names, &type));
+    clgemm_type type = CLGEMM_F32;
+    CG_TRY(cg_setting_type(settings, "type", &type));
     if (problem->epilogue.beta == 0 && !cg_setting(settings, "c_type").start)
         problem->tensors[CLGEMM_C].rank = 0;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
@@ -189,7 +189,7 @@ static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *p
         if (slot != CLGEMM_D) CG_TRY(read_layout(settings, slot, problem));
     }
     for (int i = 0; i < CG_SLOTS; i++)
-        CG_TRY(read_details(settings, cg_slot_in_turn(i), (clgemm_type)type, problem));
+        CG_TRY(read_details(settings, cg_slot_in_turn(i), type, problem));
     return CLGEMM_SUCCESS;
 }
 
@@ -197,11 +197,11 @@ static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *p
 static clgemm_status read_post_op(cg_span item, clgemm_problem *problem) {
     cg_span name;
     cg_span part = cg_span_of("full");
-    int op = 0;
+    clgemm_post_op op = CLGEMM_RELU;
     cg_next_item(&item, ':', &name);
-    CG_TRY(cg_parse_name(name, "post-op", cg_post_op_names, &op));
+    CG_TRY(cg_parse_post_op(name, &op));
     double parameters[2] = {0.01, 0}; // the usual slope of leaky relu
-    int wanted = cg_post_op_parameters((clgemm_post_op)op);
+    int wanted = cg_post_op_parameters(op);
     for (int i = 0; i < wanted; i++) {
         if (cg_next_item(&item, ':', &part))
             CG_TRY(cg_parse_real(part, "a post-op's parameter", &parameters[i]));
@@ -210,8 +210,8 @@ static clgemm_status read_post_op(cg_span item, clgemm_problem *problem) {
                               CG_QUOTE(name));
     }
     int slot = CG_POST_SLOT + problem->epilogue.post_count;
-    CG_TRY(clgemm_problem_add_post_op(problem, (clgemm_post_op)op, parameters[0], parameters[1]));
-    if (cg_is_binary((clgemm_post_op)op)) {
+    CG_TRY(clgemm_problem_add_post_op(problem, op, parameters[0], parameters[1]));
+    if (cg_is_binary(op)) {
         cg_next_item(&item, ':', &part);
         CG_TRY(read_pattern(part, slot, problem));
     }

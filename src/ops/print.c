@@ -91,8 +91,7 @@ static void print_epilogue(const clgemm_problem *problem, cg_text *text) {
     if (epilogue->beta != 0) print_real(text, " beta=", epilogue->beta);
     for (int i = 0; i < epilogue->post_count; i++) {
         const cg_post_op *post = &epilogue->post[i];
-        cg_text_format(text, "%s%s",
-                       i ? "," : " post=", cg_name_of(cg_post_op_names, (int)post->op));
+        cg_text_format(text, "%s%s", i ? "," : " post=", cg_post_op_name(post->op));
         if (cg_post_op_parameters(post->op) > 0) print_real(text, ":", post->p);
         if (cg_post_op_parameters(post->op) > 1) print_real(text, ":", post->q);
         if (cg_is_binary(post->op))

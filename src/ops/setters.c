@@ -154,7 +154,7 @@ clgemm_status clgemm_problem_set_rounding(clgemm_problem *problem, clgemm_roundi
 clgemm_status clgemm_problem_add_post_op(clgemm_problem *problem, clgemm_post_op op, double p,
                                          double q) {
     CG_REQUIRE(problem);
-    const char *name = cg_name_of(cg_post_op_names, (int)op);
+    const char *name = cg_post_op_name(op);
     if (!name) return CG_INVALID("%d is no clgemm_post_op", (int)op);
     cg_epilogue *epilogue = &problem->epilogue;
     if (epilogue->post_count == CLGEMM_MAX_POST_OPS)

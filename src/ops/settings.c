@@ -82,3 +82,8 @@ clgemm_status cg_setting_name(const cg_settings *settings, const char *key, cons
     cg_span text = cg_setting(settings, key);
     return text.start ? cg_parse_name(text, key, names, value) : CLGEMM_SUCCESS;
 }
+
+clgemm_status cg_setting_type(const cg_settings *settings, const char *key, clgemm_type *type) {
+    cg_span text = cg_setting(settings, key);
+    return text.start ? cg_parse_type(text, key, type) : CLGEMM_SUCCESS;
+}

@@ -23,6 +23,7 @@ clgemm_status cg_setting_sizes(const cg_settings *settings, const char *key, int
 clgemm_status cg_setting_real(const cg_settings *settings, const char *key, double *value);
 clgemm_status cg_setting_name(const cg_settings *settings, const char *key, const cg_name *names,
                               int *value);
+clgemm_status cg_setting_type(const cg_settings *settings, const char *key, clgemm_type *type);
 
 // The order in which words settle the tensors: D goes before C, which takes its defaults from D.
 static inline int cg_slot_in_turn(int turn) {

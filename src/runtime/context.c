@@ -15,8 +15,7 @@ static clgemm_status load_catalog(const clgemm_options *options, clgemm_context 
                                "overlay", &context->catalog);
     cg_text path = {0};
     cg_text overlay = {0};
-    bool named = cg_path_variable("CLGEMM_CATALOG", &path);
-    if (!named && cg_user_config_folder(&path)) cg_text_add(&path, "/clgemm/catalog.txt");
+    bool named = cg_overlay_path(&path);
     clgemm_status status = cg_text_status(&path);
     if (status == CLGEMM_SUCCESS && path.data) status = cg_file_read_text(path.data, &overlay);
     if (status == CLGEMM_FILE_ERROR && !named) status = CLGEMM_SUCCESS; // most users have none

@@ -125,31 +125,6 @@ static void fetch_line(const judgement *j, int input, const k_part *parts, posit
     }
 }
 
-static double logistic(double x) { return 1 / (1 + exp(-x)); }
-
-static double apply(const cg_post_op *post, double x, double y) {
-    switch (post->op) {
-    case CLGEMM_RELU: return fmax(x, 0);
-    case CLGEMM_LEAKY_RELU: return x < 0 ? post->p * x : x;
-    case CLGEMM_GELU: return x * erfc(-x / sqrt(2)) / 2;
-    case CLGEMM_GELU_TANH: return x * (1 + tanh(0.7978845608 * (x + 0.044715 * x * x * x))) / 2;
-    case CLGEMM_SILU: return x * logistic(x);
-    case CLGEMM_SIGMOID: return logistic(x);
-    case CLGEMM_TANH: return tanh(x);
-    case CLGEMM_CLIP: return fmin(fmax(x, post->p), post->q);
-    case CLGEMM_HARD_SWISH: return x * fmin(fmax(x / 6 + 0.5, 0), 1);
-    case CLGEMM_LINEAR: return post->p * x + post->q;
-    case CLGEMM_ADD: return x + y;
-    case CLGEMM_SUB: return x - y;
-    case CLGEMM_MUL: return x * y;
-    case CLGEMM_DIV: return x / y;
-    case CLGEMM_MIN: return fmin(x, y);
-    case CLGEMM_MAX: return fmax(x, y);
-    case CLGEMM_PRELU: return x < 0 ? y * x : x;
-    }
-    return (double)NAN;
-}
-
 // Generous for one step in f32, with the quick functions that kernels use.
 static double error_of_step(double x) { return 1e-5 * (1 + fabs(x)); }
 
@@ -169,8 +144,9 @@ static estimate finish(const judgement *j, const position *at, int64_t sum) {
                element_or(j, CLGEMM_BIAS, at, 0);
     double error = product.error;
     for (int i = 0; i < epilogue->post_count; i++) {
-        x = apply(&epilogue->post[i], x, element_or(j, CG_POST_SLOT + i, at, 0));
-        error = 2 * error + error_of_step(x); // with these operands, no slope is more than 2
+        double y = element_or(j, CG_POST_SLOT + i, at, 0);
+        x = cg_post_op_apply(&epilogue->post[i], x, y);
+        error = fmax(cg_post_op_slope(&epilogue->post[i], y), 2) * error + error_of_step(x);
     }
     x = x / element_or(j, CLGEMM_D_SCALE, at, 1) + element_or(j, CLGEMM_D_ZERO, at, 0);
     const cg_type_info *type = cg_type(j->contraction->operands[CLGEMM_D].type);

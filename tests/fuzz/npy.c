@@ -16,15 +16,15 @@ static void read_elements(const tool_array *array) {
 }
 
 static void expect_round_trip(const tool_array *array) {
-    tool_text file = {0};
+    cg_text file = {0};
     tool_array again;
     tool_npy_header(array, &file);
-    tool_text_append(&file, array->data, (size_t)(tool_array_elements(array) * array->item_bytes));
+    cg_text_append(&file, array->data, (size_t)(tool_array_elements(array) * array->item_bytes));
     fuzz_require(tool_npy_parse(file.data, file.length, &again) == TOOL_OK &&
                      again.kind == array->kind && again.shape.rank == array->shape.rank &&
                      tool_array_elements(&again) == tool_array_elements(array),
                  "a written array can be read");
-    tool_text_free(&file);
+    cg_text_free(&file);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {

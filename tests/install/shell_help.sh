@@ -30,6 +30,8 @@ expect trans= run gemm tra
 expect dilation= run conv dil
 expect "nchw nhwc" run conv layout =
 expect bf16 run gemm b_type = b
+expect "leaky_relu" run gemm post = l
+expect "gelu gelu_tanh" run gemm post = g
 expect "" run gemm a = ""
 expect "" run --file ""
 

@@ -1,6 +1,7 @@
 // A language model meets every number of tokens, and must not wait for the compiler at each.
 #include "bench/programs.h"
 #include "common/files.h"
+#include "common/names.h"
 #include "support/test.h"
 
 #include <stdio.h>

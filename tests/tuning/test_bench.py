@@ -57,6 +57,7 @@ class Bench(TuningTest):
 
     def test_a_wrong_result_gets_no_time(self) -> None:
         self.sabotage("lone")
+        self.environment["CLGEMM_SELF_CHECK"] = "none"  # which would refuse the kernel first
         words = f"{SMALL} --recipe entry=plain --recipe entry=cpu-panels"
         right, wrong = self.bench(words, FAILURE)
         self.assertGreater(float(right["microseconds"]), 0)
@@ -88,6 +89,11 @@ class Bench(TuningTest):
         for wanted in (HOSTILE, "=1+1?", "]]><!--, driver &lt;"):
             self.assertIn(wanted, texts)
         self.assertIn("<b>: geometric mean 0.5, worst 0.125", texts)
+
+    def test_the_chart_survives_bytes_that_are_not_utf_8(self) -> None:
+        (self.folder / "saved.csv").write_bytes("problem,tflops\r\nGröße é,1\r\n".encode("cp1252"))
+        self.clgemm("bench --from saved.csv --svg chart.svg")
+        self.assertIn("Gr??e ?", self.svg_texts())
 
     def test_overhead_is_reported(self) -> None:
         output = self.clgemm("bench --overhead --device cpu").stdout

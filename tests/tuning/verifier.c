@@ -80,6 +80,6 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("verifier");
-    tcase_add_loop_test(test_case(suite, "all"), it_tells_right_from_wrong, 0, TOOL_COUNT(cases));
+    tcase_add_loop_test(test_case(suite, "all"), it_tells_right_from_wrong, 0, CG_COUNT(cases));
     return suite;
 }

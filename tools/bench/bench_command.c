@@ -77,7 +77,7 @@ static bool gives_shape(const char *word, size_t length) {
         "pad", "pad_end", "dilation", "stride", "groups",  "layout",  "filter_layout", "pass",
         "type"};
     size_t key_length = strcspn(word, "= ");
-    for (int i = 0; i < TOOL_COUNT(keys); i++)
+    for (int i = 0; i < CG_COUNT(keys); i++)
         if (strlen(keys[i]) == key_length && strncasecmp(word, keys[i], key_length) == 0)
             return true;
     return key_length == length; // gemm or conv
@@ -85,16 +85,16 @@ static bool gives_shape(const char *word, size_t length) {
 
 // The peers' problem keeps only the shape and the type, so that it can be the unfused one.
 static tool_status add_peer_problem(const char *text, const char *words, tool_problems *problems) {
-    tool_text shape = {0};
+    cg_text shape = {0};
     while (*text) {
         size_t length = strcspn(text, " ");
-        if (gives_shape(text, length)) tool_text_format(&shape, "%.*s ", (int)length, text);
+        if (gives_shape(text, length)) cg_text_format(&shape, "%.*s ", (int)length, text);
         text += length + (text[length] == ' ');
     }
-    tool_status status = tool_problems_parse("--peer-words", tool_text_string(&shape), shape.length,
-                                             words, problems);
+    tool_status status =
+        tool_problems_parse("--peer-words", cg_text_string(&shape), shape.length, words, problems);
     if (shape.failed) status = TOOL_NO_MEMORY();
-    tool_text_free(&shape);
+    cg_text_free(&shape);
     return status;
 }
 
@@ -198,10 +198,10 @@ static tool_status redraw(const tool_arguments *arguments, const char *name) {
     const char *svg = tool_option_text(arguments, "--svg");
     if (!svg || arguments->word_count || arguments->option_count != 2)
         return TOOL_MISUSE("--from goes with --svg, and with nothing else");
-    tool_text csv = {0};
+    cg_text csv = {0};
     tool_status status = tool_read_file(name, &csv);
-    if (status == TOOL_OK) status = write_chart(name, tool_text_string(&csv), svg);
-    tool_text_free(&csv);
+    if (status == TOOL_OK) status = write_chart(name, cg_text_string(&csv), svg);
+    cg_text_free(&csv);
     return status;
 }
 
@@ -218,7 +218,7 @@ static tool_status bench(const tool_arguments *arguments) {
     tool_session_close(&run->session);
     tool_problems_free(&run->problems);
     tool_problems_free(&run->peer_problems);
-    tool_text_free(&run->table.csv);
+    cg_text_free(&run->table.csv);
     free(run);
     return status;
 }

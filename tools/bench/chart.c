@@ -2,6 +2,7 @@
 
 #include "bench/csv.h"
 #include "bench/recipes.h"
+#include "bench/xml.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -30,47 +31,19 @@ typedef struct {
     int series_count, series[MAX_SERIES]; // their columns
     double step, limit;                   // of the axis
     int left, top, row_height;            // of the plot
-    tool_text svg;
+    cg_text svg;
 } chart;
 
-// The length of the UTF-8 character at `text`, or 0 if XML allows none such.
-static int character_length(const unsigned char *text) {
-    if (text[0] < 0x80) return text[0] >= ' ';
-    int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
-    unsigned code = text[0] & (0x7FU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    static const unsigned least[] = {0x80, 0x800, 0x10000};
-    bool allowed = text[0] >= 0xC2 && text[0] <= 0xF4 && code >= least[length - 2] &&
-                   code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) && (code | 1) != 0xFFFF;
-    return allowed ? length : 0;
-}
-
-static void add_escaped(tool_text *svg, const char *text) {
-    while (*text) {
-        int length = character_length((const unsigned char *)text);
-        if (length == 0)
-            tool_text_append(svg, "?", 1);
-        else if (strchr("<>&\"'", *text))
-            tool_text_format(svg, "&#%d;", *text);
-        else
-            tool_text_append(svg, text, (size_t)length);
-        text += length ? length : 1;
-    }
-}
-
 static void add_text(chart *plot, double x, int y, const char *style, const char *text) {
-    tool_text_format(&plot->svg, "<text x=\"%.0f\" y=\"%d\"%s>", x, y, style);
-    add_escaped(&plot->svg, text);
-    tool_text_format(&plot->svg, "</text>\n");
+    cg_text_format(&plot->svg, "<text x=\"%.0f\" y=\"%d\"%s>", x, y, style);
+    xml_add_text(&plot->svg, text);
+    cg_text_format(&plot->svg, "</text>\n");
 }
 
 static void add_box(chart *plot, int x, int y, double width, int series) {
-    tool_text_format(&plot->svg,
-                     "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>\n", x, y,
-                     width, BAR - 1, colours[series]);
+    cg_text_format(&plot->svg,
+                   "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>\n", x, y,
+                   width, BAR - 1, colours[series]);
 }
 
 // 0 for a blank.
@@ -168,8 +141,8 @@ static double x_of(const chart *plot, double value) {
 }
 
 static void draw_rule(chart *plot, double value, const char *colour) {
-    tool_text_format(&plot->svg, "<path d=\"M%.1f %dv%d\" stroke=\"%s\"/>\n", x_of(plot, value),
-                     plot->top - GAP, plot->row_height * (plot->table.rows - 1) + GAP, colour);
+    cg_text_format(&plot->svg, "<path d=\"M%.1f %dv%d\" stroke=\"%s\"/>\n", x_of(plot, value),
+                   plot->top - GAP, plot->row_height * (plot->table.rows - 1) + GAP, colour);
 }
 
 static void draw_row(chart *plot, int row) {
@@ -192,11 +165,11 @@ static void draw_row(chart *plot, int row) {
 static void draw(chart *plot) {
     int width = plot->left + PLOT_WIDTH + VALUE_WIDTH;
     int height = plot->top + plot->row_height * (plot->table.rows - 1) + MARGIN;
-    tool_text_format(&plot->svg,
-                     "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-                     "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"10\">\n"
-                     "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
-                     width, height, width, height);
+    cg_text_format(&plot->svg,
+                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+                   "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"10\">\n"
+                   "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
+                   width, height, width, height);
     draw_heading(plot);
     for (int tick = 0; tick <= (int)round(plot->limit / plot->step); tick++) {
         char text[32];
@@ -207,7 +180,7 @@ static void draw(chart *plot) {
     }
     for (int row = 1; row < plot->table.rows; row++) draw_row(plot, row);
     if (plot->has_peers) draw_rule(plot, 1, "black");
-    tool_text_format(&plot->svg, "</svg>\n");
+    cg_text_format(&plot->svg, "</svg>\n");
 }
 
 tool_status write_chart(const char *name, const char *csv, const char *path) {
@@ -221,6 +194,6 @@ tool_status write_chart(const char *name, const char *csv, const char *path) {
     }
     if (status == TOOL_OK) status = tool_write_file(path, plot.svg.data, plot.svg.length);
     csv_free(&plot.table);
-    tool_text_free(&plot.svg);
+    cg_text_free(&plot.svg);
     return status;
 }

@@ -5,10 +5,10 @@
 
 static bool starts_formula(const char *text) { return *text && strchr("=+-@\t\r", *text); }
 
-void csv_add_text(tool_text *csv, const char *text) {
-    tool_text_format(csv, "\"%s", starts_formula(text) ? "'" : "");
-    for (; *text; text++) tool_text_append(csv, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    tool_text_append(csv, "\"", 1);
+void csv_add_text(cg_text *csv, const char *text) {
+    cg_text_format(csv, "\"%s", starts_formula(text) ? "'" : "");
+    for (; *text; text++) cg_text_append(csv, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    cg_text_append(csv, "\"", 1);
 }
 
 // Copies one field, and stops at the character after it. False if a quotation has no end.

@@ -5,7 +5,7 @@
 #include "common/files.h"
 
 // Adds a quoted field. An apostrophe goes before text that a spreadsheet would run as a formula.
-void csv_add_text(tool_text *csv, const char *text);
+void csv_add_text(cg_text *csv, const char *text);
 
 typedef struct {
     int rows, columns; // row 0 is the header

@@ -117,9 +117,9 @@ static tool_status report_start(probe *test) {
 
 static tool_status report_calls(const probe *test) {
     tool_status (*const ways[])(const probe *) = {call_bare, call_plan, call_helper};
-    double samples[TOOL_COUNT(ways)][ROUNDS];
+    double samples[CG_COUNT(ways)][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        for (int way = 0; way < TOOL_COUNT(ways); way++) {
+        for (int way = 0; way < CG_COUNT(ways); way++) {
             double start = tool_seconds();
             for (int i = 0; i < CALLS; i++) TOOL_TRY(ways[way](test));
             samples[way][round] = 1e6 * (tool_seconds() - start) / CALLS;

@@ -1,5 +1,6 @@
 #include "bench/recipes.h"
 
+#include "common/names.h"
 #include "peers/peer.h"
 
 #include <stdio.h>

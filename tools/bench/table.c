@@ -17,14 +17,14 @@ static void emit_csv(const result_table *table, size_t from) {
 void table_begin(result_table *table) {
     const tool_device *device = &table->session->device;
     fprintf(remarks(table), "# %s, driver %s", device->name, device->driver);
-    tool_text_format(&table->csv, "problem,recipe,microseconds,tflops,gbps,error");
+    cg_text_format(&table->csv, "problem,recipe,microseconds,tflops,gbps,error");
     for (int i = 0; i < table->peer_count; i++) {
         const char *name = table->peers[i]->name;
         fprintf(remarks(table), "; %s", table->versions[i]);
-        tool_text_format(&table->csv, ",%s_microseconds,%s_ratio,%s_error", name, name, name);
+        cg_text_format(&table->csv, ",%s_microseconds,%s_ratio,%s_error", name, name, name);
     }
     fprintf(remarks(table), "\n");
-    tool_text_format(&table->csv, ",device,driver,note\n");
+    cg_text_format(&table->csv, ",device,driver,note\n");
     emit_csv(table, 0);
     if (table->as_csv) return;
     printf("%9s %8s %6s %7s", "us", "TFLOP/s", "GB/s", "error");
@@ -79,29 +79,29 @@ static void write_note(const contender *ours, char note[2 * NOTE_BYTES]) {
 
 static void add_csv_row(result_table *table, const char *problem, const contender *ours,
                         const contender *peers, const char *note) {
-    tool_text *csv = &table->csv;
+    cg_text *csv = &table->csv;
     size_t start = csv->length;
     csv_add_text(csv, problem);
-    tool_text_append(csv, ",", 1);
+    cg_text_append(csv, ",", 1);
     csv_add_text(csv, recipe_of(ours));
     if (ours->outcome == RACE_TIMED)
-        tool_text_format(csv, ",%.3f,%.5g,%.5g,%.2e", 1e6 * ours->seconds, teraflops(ours),
-                         gigabytes_a_second(ours), ours->error);
+        cg_text_format(csv, ",%.3f,%.5g,%.5g,%.2e", 1e6 * ours->seconds, teraflops(ours),
+                       gigabytes_a_second(ours), ours->error);
     else
-        tool_text_format(csv, ",,,,");
+        cg_text_format(csv, ",,,,");
     for (const contender *other = peers; other < peers + table->peer_count; other++) {
         if (ratio_of(ours, other) > 0)
-            tool_text_format(csv, ",%.3f,%.4f,%.2e", 1e6 * other->seconds, ratio_of(ours, other),
-                             other->error);
+            cg_text_format(csv, ",%.3f,%.4f,%.2e", 1e6 * other->seconds, ratio_of(ours, other),
+                           other->error);
         else
-            tool_text_format(csv, ",,,");
+            cg_text_format(csv, ",,,");
     }
     const char *texts[] = {table->session->device.name, table->session->device.driver, note};
-    for (int i = 0; i < TOOL_COUNT(texts); i++) {
-        tool_text_append(csv, ",", 1);
+    for (int i = 0; i < CG_COUNT(texts); i++) {
+        cg_text_append(csv, ",", 1);
         csv_add_text(csv, texts[i]);
     }
-    tool_text_append(csv, "\n", 1);
+    cg_text_append(csv, "\n", 1);
     emit_csv(table, start);
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     const peer *peers[MAX_PEERS];
     char versions[MAX_PEERS][PEER_TEXT_BYTES];
     // The rest starts as zero.
-    tool_text csv; // all that is or would be printed with --csv
+    cg_text csv; // all that is or would be printed with --csv
     ratio_tally against[MAX_PEERS], first_against_best;
     char last_notes[MAX_PEERS][NOTE_BYTES];
     bool has_several_recipes;

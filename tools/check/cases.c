@@ -63,7 +63,7 @@ const check_case check_cases[] = {
      .recipe = "split=3 finish=atomic store=direct"},
     {CASE("conv-int8", "conv layout=nhwc filter=3x3 pad=1 type=u8 b_type=s8 a_zero=scalar",
           CHECK_CHANNELS)}};
-const int check_case_count = TOOL_COUNT(check_cases);
+const int check_case_count = CG_COUNT(check_cases);
 
 const check_type check_types[CHECK_TYPES] = {{"type=f16", "f16"},
                                              {"type=f32", "f32"},

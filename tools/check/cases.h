@@ -2,7 +2,7 @@
 #ifndef CLGEMM_TOOL_CASES_H
 #define CLGEMM_TOOL_CASES_H
 
-#include "common/text.h"
+#include "base/text.h"
 
 // Sizes that compile to the same program share a family.
 enum {
@@ -42,6 +42,6 @@ typedef struct {
 } check_tile;
 
 // Appends the size words of the case's size number `index`; false if it has no more.
-bool check_add_size(const check_case *which, check_tile tile, int index, tool_text *text);
+bool check_add_size(const check_case *which, check_tile tile, int index, cg_text *text);
 
 #endif

@@ -1,6 +1,8 @@
 // The sizes of a case, worked out from an entry's tile.
 #include "check/cases.h"
 
+#include "common/names.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +66,7 @@ static int wave_rows(int marker, int64_t slots) {
     return (int)(tiles / WAVE_WIDTH + 1) | 1;
 }
 
-static void add_gemm(const check_case *which, check_tile tile, gemm_size size, tool_text *text) {
+static void add_gemm(const check_case *which, check_tile tile, gemm_size size, cg_text *text) {
     char trans[3] = "nn";
     tool_find_value(which->problem, "trans", trans, sizeof trans);
     int64_t unit = strstr(which->problem, "=u4") ? NIBBLE_VECTOR : VECTOR;
@@ -74,14 +76,14 @@ static void add_gemm(const check_case *which, check_tile tile, gemm_size size, t
     int64_t m = measure(size.m, tile.m, trans[0] == 't' ? unit : 1);
     int64_t n = measure(size.n, tile.n, unit);
     int64_t k = measure(size.k, tile.k, unit) + which->least_k;
-    tool_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, m, n, k);
+    cg_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, m, n, k);
     if (which->families & CHECK_PITCHED)
-        tool_text_format(text, " lda=%" PRId64 " ldb=%" PRId64 " ldd=%" PRId64,
-                         round_up(trans[0] == 't' ? m : k, VECTOR) + VECTOR,
-                         round_up(trans[1] == 't' ? k : n, VECTOR), round_up(n, VECTOR) + VECTOR);
+        cg_text_format(text, " lda=%" PRId64 " ldb=%" PRId64 " ldd=%" PRId64,
+                       round_up(trans[0] == 't' ? m : k, VECTOR) + VECTOR,
+                       round_up(trans[1] == 't' ? k : n, VECTOR), round_up(n, VECTOR) + VECTOR);
 }
 
-static void add_conv(const check_case *which, check_tile tile, conv_size size, tool_text *text) {
+static void add_conv(const check_case *which, check_tile tile, conv_size size, cg_text *text) {
     enum { MOST_INNER = 128 }; // the filter's taps multiply it
     char groups[16] = "1";
     tool_find_value(which->problem, "groups", groups, sizeof groups);
@@ -92,19 +94,19 @@ static void add_conv(const check_case *which, check_tile tile, conv_size size, t
     bool is_data = strstr(which->problem, "pass=data");
     if (which->families & CHECK_DEPTHWISE) {
         inner = outer;
-        tool_text_format(text, " groups=%" PRId64, outer);
+        cg_text_format(text, " groups=%" PRId64, outer);
     }
-    tool_text_format(text, " batch=%d in=%" PRId64 " out=%" PRId64 " size=%s", size.batch,
-                     is_data ? outer : inner, is_data ? inner : outer, size.size);
+    cg_text_format(text, " batch=%d in=%" PRId64 " out=%" PRId64 " size=%s", size.batch,
+                   is_data ? outer : inner, is_data ? inner : outer, size.size);
 }
 
-bool check_add_size(const check_case *which, check_tile tile, int index, tool_text *text) {
-    for (int i = 0; i < TOOL_COUNT(gemm_sizes); i++) {
+bool check_add_size(const check_case *which, check_tile tile, int index, cg_text *text) {
+    for (int i = 0; i < CG_COUNT(gemm_sizes); i++) {
         if (!(gemm_sizes[i].families & which->families) || index--) continue;
         add_gemm(which, tile, gemm_sizes[i], text);
         return true;
     }
-    for (int i = 0; i < TOOL_COUNT(conv_sizes); i++) {
+    for (int i = 0; i < CG_COUNT(conv_sizes); i++) {
         if (!(conv_sizes[i].families & which->families) || index--) continue;
         add_conv(which, tile, conv_sizes[i], text);
         return true;

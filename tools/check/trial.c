@@ -1,6 +1,7 @@
 #include "check/trial.h"
 
 #include "common/buffers.h"
+#include "common/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,13 +12,13 @@ enum { EFFORT = TOOL_EFFORT_CAREFUL / 4, WORD_BYTES = 64 };
 typedef enum { PASSED, SKIPPED, REFUSED, NO_PLAN, WRONG } size_outcome;
 
 // Replaces `text` with the problem of size `index`; false if there are no more.
-static bool write_problem(const check_trial *trial, int index, tool_text *text) {
+static bool write_problem(const check_trial *trial, int index, cg_text *text) {
     const char *words = trial->which->problem;
     int operation = (int)strcspn(words, " ");
     text->length = 0;
-    tool_text_format(text, "%.*s", operation, words);
+    cg_text_format(text, "%.*s", operation, words);
     if (!check_add_size(trial->which, trial->tile, index, text)) return false;
-    tool_text_format(text, " %s%s", trial->type->words, words + operation);
+    cg_text_format(text, " %s%s", trial->type->words, words + operation);
     return true;
 }
 
@@ -63,16 +64,16 @@ static void adopt_recipe(const tool_session *session, const char *accepted, chec
 
 static tool_status rank_first_size(const tool_session *session, const check_trial *trial,
                                    clgemm_ranking **ranking) {
-    tool_text text = {0};
+    cg_text text = {0};
     clgemm_problem *problem = NULL;
     write_problem(trial, 0, &text);
     clgemm_status status = clgemm_options_set_recipe(session->options, trial->recipe);
-    if (!status) status = clgemm_problem_parse(tool_text_string(&text), &problem);
+    if (!status) status = clgemm_problem_parse(cg_text_string(&text), &problem);
     if (!status)
         status = clgemm_ranking_create(session->context, problem, session->options, ranking);
     tool_status outcome = tool_library(status);
     clgemm_problem_destroy(problem);
-    tool_text_free(&text);
+    cg_text_free(&text);
     return outcome;
 }
 
@@ -142,10 +143,10 @@ static size_outcome run_size(const tool_session *session, const char *text) {
 }
 
 // After `label`, the line holds the words for `clgemm run`.
-static void report(const char *label, const check_trial *trial, const tool_text *problem,
+static void report(const char *label, const check_trial *trial, const cg_text *problem,
                    const char *reason) {
     tool_progress_clear();
-    printf("%s%s --recipe '%s'%s%s\n", label, tool_text_string(problem), trial->recipe,
+    printf("%s%s --recipe '%s'%s%s\n", label, cg_text_string(problem), trial->recipe,
            reason ? " # " : "", reason ? reason : "");
     fflush(stdout);
 }
@@ -153,10 +154,10 @@ static void report(const char *label, const check_trial *trial, const tool_text 
 tool_status check_trial_run(const tool_session *session, const check_trial *trial, bool verbose,
                             check_counts *counts) {
     TOOL_TRY(tool_library(clgemm_options_set_recipe(session->options, trial->recipe)));
-    tool_text text = {0};
+    cg_text text = {0};
     for (int index = 0; write_problem(trial, index, &text); index++) {
         if (verbose) report("run  ", trial, &text, NULL);
-        size_outcome result = run_size(session, tool_text_string(&text));
+        size_outcome result = run_size(session, cg_text_string(&text));
         counts->passed += result == PASSED;
         counts->skipped += result == SKIPPED;
         counts->refused += result == REFUSED;
@@ -167,14 +168,14 @@ tool_status check_trial_run(const tool_session *session, const check_trial *tria
         // The other sizes would fare alike.
         if (result != WRONG || clFinish(session->queue) != CL_SUCCESS) break;
     }
-    tool_text_free(&text);
+    cg_text_free(&text);
     if (clFinish(session->queue) == CL_SUCCESS) return TOOL_OK;
     return TOOL_FAIL("the device no longer works after that failure, so the rest was not run");
 }
 
 void check_trial_list(const check_trial *trial) {
-    tool_text text = {0};
+    cg_text text = {0};
     for (int index = 0; write_problem(trial, index, &text); index++)
         report("", trial, &text, trial->which->name);
-    tool_text_free(&text);
+    cg_text_free(&text);
 }

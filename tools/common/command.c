@@ -1,5 +1,7 @@
 #include "common/command.h"
 
+#include "base/words.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -7,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 32, MAX_COMPARED = 64 };
+enum { MAX_OPTIONS = 32, OPTION_BYTES = 64 };
 
 static const struct {
     unsigned needs;
@@ -27,49 +29,15 @@ static const struct {
 static int list_options(const tool_command *command, const tool_option **options) {
     int count = 0;
     for (const tool_option *own = command->options; own && own->name; own++) options[count++] = own;
-    for (int i = 0; i < TOOL_COUNT(shared_options); i++)
+    for (int i = 0; i < CG_COUNT(shared_options); i++)
         if (command->takes & shared_options[i].needs) options[count++] = &shared_options[i].option;
     return count;
 }
 
-static int least(int a, int b) { return a < b ? a : b; }
-
-static bool is_letter(char c) { return c && !isdigit((unsigned char)c); }
-
-static bool is_same(char a, char b) {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-// The letters that are left out, added or swapped, counted as far as `most` + 1. No slip touches a
-// digit: fma-64x32 is no misspelt fma-64x64.
-static int count_slips(const char *word, const char *known, int most) { // NOLINT(misc-no-recursion)
-    for (; *word && is_same(*word, *known); known++) word++;
-    if (!*word && !*known) return 0;
-    if (most == 0) return 1;
-    int fewest = is_letter(*known) ? count_slips(word, known + 1, most - 1) : most;
-    if (is_letter(*word)) fewest = least(fewest, count_slips(word + 1, known, most - 1));
-    if (is_letter(*word) && is_letter(*known) && is_same(word[0], known[1]) &&
-        is_same(word[1], known[0]))
-        fewest = least(fewest, count_slips(word + 2, known + 2, most - 1));
-    return fewest + 1;
-}
-
-// Short words, and names with numbers, lie close to others that mean something else.
-static const char *find_nearest(const char *word, const char *const *known, int count) {
-    int most = strlen(word) < 5 || strpbrk(word, "0123456789") ? 1 : 2;
-    for (int slips = 0; slips <= most; slips++)
-        for (int i = 0; i < count; i++)
-            if (is_same(*word, *known[i]) && count_slips(word, known[i], slips) <= slips)
-                return known[i];
-    return NULL;
-}
-
 tool_status tool_unknown(const char *what, const char *word, const char *const *known, int count) {
-    const char *nearest = find_nearest(word, known, count);
-    if (nearest) return TOOL_MISUSE("unknown %s '%s'; the nearest is '%s'", what, word, nearest);
-    tool_set_error("unknown %s '%s'", what, word);
-    for (int i = 0; i < count; i++)
-        tool_set_error("%s%s%s", tool_error(), i ? ", " : "; the choices are ", known[i]);
+    cg_suggestion suggestion = {.word = cg_span_of(word)};
+    for (int i = 0; i < count; i++) cg_suggest(&suggestion, known[i]);
+    cg_report_unknown(&suggestion, what);
     return TOOL_USAGE;
 }
 
@@ -77,7 +45,7 @@ static tool_status find_option(const tool_command *command, const char *word,
                                const tool_option **found) {
     const tool_option *options[MAX_OPTIONS];
     const char *names[MAX_OPTIONS];
-    char name[MAX_COMPARED];
+    char name[OPTION_BYTES];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     if (strcmp(name, "--output") == 0) snprintf(name, sizeof name, "-o");
     int count = list_options(command, options);
@@ -86,7 +54,7 @@ static tool_status find_option(const tool_command *command, const char *word,
         names[i] = options[i]->name;
         if (strcmp(name, names[i]) == 0) return TOOL_OK;
     }
-    for (int i = 0; i < TOOL_COUNT(shared_options); i++)
+    for (int i = 0; i < CG_COUNT(shared_options); i++)
         if (strcmp(name, shared_options[i].option.name) == 0)
             return TOOL_MISUSE("%s does not take %s", command->name, name);
     tool_unknown("option", name, names, count);
@@ -135,7 +103,7 @@ void tool_print_help(const tool_command *command) {
     printf("Usage: clgemm %s %s\n\n%s", command->name, command->usage, command->help);
     if (count) printf("\nOptions:\n");
     for (int i = 0; i < count; i++) {
-        char form[MAX_COMPARED];
+        char form[OPTION_BYTES];
         snprintf(form, sizeof form, "%s %s", options[i]->name,
                  options[i]->value ? options[i]->value : "");
         printf("  %-24s %s\n", form, options[i]->help);

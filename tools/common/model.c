@@ -3,23 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const tool_type_facts *tool_facts_of(clgemm_type type) {
-    static const tool_type_facts facts[] = {[CLGEMM_F32] = {false, 23, -126, 0, 0},
-                                            [CLGEMM_F64] = {false, 52, -1022, 0, 0},
-                                            [CLGEMM_F16] = {false, 10, -14, 0, 0},
-                                            [CLGEMM_BF16] = {false, 7, -126, 0, 0},
-                                            [CLGEMM_E4M3] = {false, 3, -6, -448, 448},
-                                            [CLGEMM_E5M2] = {false, 2, -14, -57344, 57344},
-                                            [CLGEMM_E2M1] = {false, 1, 0, -6, 6},
-                                            [CLGEMM_E3M0] = {false, 0, -2, -16, 16},
-                                            [CLGEMM_S8] = {true, 0, 0, -128, 127},
-                                            [CLGEMM_U8] = {true, 0, 0, 0, 255},
-                                            [CLGEMM_S4] = {true, 0, 0, -8, 7},
-                                            [CLGEMM_U4] = {true, 0, 0, 0, 15},
-                                            [CLGEMM_S32] = {true, 0, 0, INT32_MIN, INT32_MAX}};
-    return &facts[type];
-}
-
 double tool_round_to(clgemm_type type, double value) {
     unsigned char bytes[sizeof(double)] = {0};
     clgemm_encode(type, &value, 1, bytes, 0);
@@ -49,7 +32,7 @@ tool_status tool_model_describe(const clgemm_problem *problem, tool_model *model
     clgemm_problem_get_rounding(problem, &model->rounding, NULL);
     clgemm_problem_get_post_op_count(problem, &model->post_count);
     for (int i = 0; i < model->post_count; i++) {
-        tool_post_op *post = &model->post[i];
+        cg_post_op *post = &model->post[i];
         clgemm_problem_get_post_op(problem, i, &post->op, &post->p, &post->q);
     }
     if (model->operation != CLGEMM_GEMM)

@@ -3,6 +3,8 @@
 #define CLGEMM_TOOL_MODEL_H
 
 #include "common/status.h"
+#include "ir/post_ops.h"
+#include "ir/types.h"
 
 // A slot is a tensor's role, or TOOL_POST_SLOT plus the position of a post-op.
 enum { TOOL_POST_SLOT = CLGEMM_B_SUMS + 1, TOOL_SLOTS = TOOL_POST_SLOT + CLGEMM_MAX_POST_OPS };
@@ -23,11 +25,6 @@ typedef struct {
 } tool_tensor;
 
 typedef struct {
-    clgemm_post_op op;
-    double p, q;
-} tool_post_op;
-
-typedef struct {
     const clgemm_problem *problem; // not owned
     clgemm_operation operation;
     int rank; // of every tensor
@@ -36,7 +33,7 @@ typedef struct {
     unsigned math;
     clgemm_rounding rounding;
     int post_count;
-    tool_post_op post[CLGEMM_MAX_POST_OPS];
+    cg_post_op post[CLGEMM_MAX_POST_OPS];
     int64_t stride[3], dilation[3], pad_begin[3], pad_end[3], groups;
     bool is_random; // whether the inputs are the random ones, whose rounding errors cancel
 } tool_model;
@@ -54,13 +51,6 @@ double tool_model_flops(const tool_model *model);
 // Whether it is a strided data gradient, of whose several products a ranking scores only one.
 bool tool_model_has_phases(const tool_model *model);
 
-typedef struct {
-    bool is_integer;
-    int fraction_bits, min_exponent; // of a floating-point type
-    double lowest, highest;          // of a type of 8 bits or fewer, or an integer one
-} tool_type_facts;
-
-const tool_type_facts *tool_facts_of(clgemm_type type);
 // The nearest value that the type holds.
 double tool_round_to(clgemm_type type, double value);
 

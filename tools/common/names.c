@@ -1,5 +1,6 @@
 #include "common/names.h"
 
+#include "base/words.h"
 #include "common/command.h"
 
 #include <stdio.h>
@@ -35,4 +36,14 @@ tool_status tool_names_as_bits(const char *what, const char *list, const char *c
     for (int i = 0; i < count; i++)
         if (tool_names_include(list, known[i], strlen(known[i]))) *bits |= 1U << i;
     return TOOL_OK;
+}
+
+bool tool_find_value(const char *text, const char *key, char *value, size_t capacity) {
+    bool found = false;
+    for (cg_span rest = cg_span_of(text), word, name; cg_next_word(&rest, &word);) {
+        if (!cg_next_item(&word, '=', &name) || !word.start || !cg_span_is(name, key)) continue;
+        snprintf(value, capacity, "%.*s", (int)word.length, word.start);
+        found = true;
+    }
+    return found;
 }

@@ -22,7 +22,7 @@ typedef struct {
 } value_range;
 
 static value_range range_of_type(const tool_model *model, clgemm_type type) {
-    const tool_type_facts *facts = tool_facts_of(type);
+    const cg_type_info *facts = cg_type(type);
     if (!facts->is_integer)
         return clgemm_type_bits(type) == 4 ? (value_range){0.5, 6, true}
                                            : (value_range){0.25, 1, true};
@@ -43,7 +43,7 @@ static value_range range_of_scale(const tool_model *model, int slot) {
         clgemm_type d = model->tensors[CLGEMM_D].type;
         double result = fabs(model->alpha) * sqrt((double)tool_model_depth(model)) *
                         dequantised_size(model, CLGEMM_A) * dequantised_size(model, CLGEMM_B);
-        scale = clgemm_type_bits(d) > 8 ? 1 : 2 * (result + 1) / tool_facts_of(d)->highest;
+        scale = clgemm_type_bits(d) > 8 ? 1 : 2 * (result + 1) / cg_type(d)->highest;
     }
     while (tool_round_to(model->tensors[slot].type, scale / 2) == 0) scale *= 2;
     return (value_range){scale / 2, scale, false};

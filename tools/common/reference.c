@@ -14,7 +14,7 @@ static bool has(const tool_model *model, int slot) { return model->tensors[slot]
 static clgemm_type type_of(const tool_model *model, int slot) { return model->tensors[slot].type; }
 
 static bool is_integer_or_absent(const tool_model *model, int slot) {
-    return !has(model, slot) || tool_facts_of(type_of(model, slot))->is_integer;
+    return !has(model, slot) || cg_type(type_of(model, slot))->is_integer;
 }
 
 // The relative error of one rounding in the arithmetic that the problem asks for.
@@ -53,7 +53,9 @@ static double factor_error(const tool_model *model, int input) {
     return model->math & CLGEMM_MATH_TF32X3 ? error + 0x1p-20 : error;
 }
 
-static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
+static bool is_fp8(clgemm_type type) {
+    return cg_type(type)->bits == 8 && !cg_type(type)->is_integer;
+}
 
 // Each addition errs by a unit of its partial sum. With any data, no partial sum exceeds the sum of
 // magnitudes and the errors add up. With random signs, partial sums stay within a few standard
@@ -78,89 +80,35 @@ static double sum_error(const tool_model *model, tool_terms terms) {
     return relative * (model->is_random ? fmin(terms.magnitudes, likely) : terms.magnitudes);
 }
 
-static double logistic(double x) { return 1 / (1 + exp(-x)); }
-
-// Whether the function is x times a gate, which closes as x falls.
-static bool is_gated(clgemm_post_op op) {
-    return op == CLGEMM_GELU || op == CLGEMM_GELU_TANH || op == CLGEMM_SILU ||
-           op == CLGEMM_HARD_SWISH;
-}
-
-static double apply(const tool_post_op *post, double x, double y) {
-    const double root_of_two_over_pi = 0.7978845608028654;
-    if (isnan(x)) return x;
-    if (is_gated(post->op) && x == -HUGE_VAL) return 0;
-    switch (post->op) {
-    case CLGEMM_RELU: return fmax(x, 0);
-    case CLGEMM_LEAKY_RELU: return x < 0 ? post->p * x : x;
-    case CLGEMM_GELU: return x * (1 + erf(x / sqrt(2))) / 2;
-    case CLGEMM_GELU_TANH:
-        return x * (1 + tanh(root_of_two_over_pi * (x + 0.044715 * x * x * x))) / 2;
-    case CLGEMM_SILU: return x * logistic(x);
-    case CLGEMM_SIGMOID: return logistic(x);
-    case CLGEMM_TANH: return tanh(x);
-    case CLGEMM_CLIP: return fmin(fmax(x, post->p), post->q);
-    case CLGEMM_HARD_SWISH: return x * fmin(fmax(x + 3, 0), 6) / 6;
-    case CLGEMM_LINEAR: return post->p * x + post->q;
-    case CLGEMM_ADD: return x + y;
-    case CLGEMM_SUB: return x - y;
-    case CLGEMM_MUL: return x * y;
-    case CLGEMM_DIV: return x / y;
-    case CLGEMM_MIN: return x < y ? x : y;
-    case CLGEMM_MAX: return x > y ? x : y;
-    case CLGEMM_PRELU: return x < 0 ? y * x : x;
-    }
-    return x;
-}
-
-// The most that the function magnifies an error in x.
-static double steepest_slope(const tool_post_op *post, double y) {
-    switch (post->op) {
-    case CLGEMM_GELU:
-    case CLGEMM_GELU_TANH:
-    case CLGEMM_SILU: return 1.13;
-    case CLGEMM_HARD_SWISH: return 1.5;
-    case CLGEMM_SIGMOID: return 0.25;
-    case CLGEMM_LEAKY_RELU: return fmax(fabs(post->p), 1);
-    case CLGEMM_PRELU: return fmax(fabs(y), 1);
-    case CLGEMM_LINEAR: return fabs(post->p);
-    case CLGEMM_MUL: return fabs(y);
-    case CLGEMM_DIV: return 1 / fabs(y);
-    default: return 1;
-    }
-}
-
-// Far enough out, an activation gives its limit, whatever the error of x.
+// Far enough out, an activation gives its limit exactly, whatever the error of x.
 static bool is_at_limit(clgemm_post_op op, estimate x) {
-    return isinf(x.value) || (is_gated(op) && op != CLGEMM_SILU && x.value + x.error < -99);
+    return isinf(x.value) ||
+           (cg_post_op_is(op, CG_POST_VANISHES) && x.value + x.error < CG_VANISHING_POINT);
 }
 
-static estimate after(const tool_post_op *post, estimate x, double y, double unit) {
-    bool is_curved = post->op >= CLGEMM_GELU && post->op <= CLGEMM_HARD_SWISH;
-    bool is_product = post->op == CLGEMM_MUL || post->op == CLGEMM_DIV || post->op == CLGEMM_PRELU;
-    double value = apply(post, x.value, y);
+// The error of x grows by the post-op's slope, and the post-op adds a few roundings of its own.
+static estimate after(const cg_post_op *post, estimate x, double y, double unit) {
+    bool is_product = cg_post_op_is(post->op, CG_POST_PRODUCT);
+    double value = cg_post_op_apply(post, x.value, y);
     if (is_at_limit(post->op, x)) return (estimate){value, 4 * unit * fabs(value)};
     double own = 4 * (fabs(value) + fabs(is_product ? value : y));
-    if (is_curved) own += 16 * (1 + fabs(x.value));
-    if (post->op == CLGEMM_LINEAR) own += 4 * fabs(post->q);
+    if (cg_post_op_is(post->op, CG_POST_CURVED)) own += 16 * (1 + fabs(x.value));
+    // A constant term, such as q of `linear`, is rounded too, and may cancel against the rest.
+    if (cg_post_op_parameters(post->op) == 2) own += 4 * fabs(cg_post_op_apply(post, 0, 0));
     double flushed = is_product && unit == 0x1p-24 ? 0x1p-126 : 0; // f32's subnormals
-    return (estimate){value, steepest_slope(post, y) * x.error + unit * own + flushed};
+    return (estimate){value, cg_post_op_slope(post, y) * x.error + unit * own + flushed};
 }
 
 static estimate combine(clgemm_post_op op, estimate x, double y, double unit) {
-    return after(&(tool_post_op){.op = op}, x, y, unit);
+    return after(&(cg_post_op){.op = op}, x, y, unit);
 }
 
 // Whether every step after the sum is exact too.
 static bool stays_integer(const tool_model *model) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (!is_integer_or_absent(model, slot)) return false;
-    for (int i = 0; i < model->post_count; i++) {
-        clgemm_post_op op = model->post[i].op;
-        if (op != CLGEMM_RELU && op != CLGEMM_ADD && op != CLGEMM_SUB && op != CLGEMM_MIN &&
-            op != CLGEMM_MAX)
-            return false;
-    }
+    for (int i = 0; i < model->post_count; i++)
+        if (!cg_post_op_takes_integers(model->post[i].op)) return false;
     return sums_exactly(model) && type_of(model, CLGEMM_D) == CLGEMM_S32 &&
            !has(model, CLGEMM_D_SCALE) && model->alpha == floor(model->alpha) &&
            model->beta == floor(model->beta) && model->rounding == CLGEMM_ROUND_NEAREST;
@@ -189,7 +137,7 @@ static estimate finish(const tool_model *model, estimate x, const int64_t *index
 
 // The distance between the type's values around `value`.
 static double spacing_at(clgemm_type type, double value) {
-    const tool_type_facts *facts = tool_facts_of(type);
+    const cg_type_info *facts = cg_type(type);
     if (facts->is_integer) return 1;
     return exp2(fmax(logb(value), facts->min_exponent) - facts->fraction_bits);
 }

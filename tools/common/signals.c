@@ -29,14 +29,14 @@ static void divert(int number, disposition *old) {
 static void restore(int number, const disposition *old) { sigaction(number, old, NULL); }
 #endif
 
-static disposition before[TOOL_COUNT(held)];
+static disposition before[CG_COUNT(held)];
 
 void tool_hold_signals(void) {
-    for (int i = 0; i < TOOL_COUNT(held); i++) divert(held[i], &before[i]);
+    for (int i = 0; i < CG_COUNT(held); i++) divert(held[i], &before[i]);
 }
 
 void tool_release_signals(void) {
-    for (int i = 0; i < TOOL_COUNT(held); i++) restore(held[i], &before[i]);
+    for (int i = 0; i < CG_COUNT(held); i++) restore(held[i], &before[i]);
     int number = atomic_exchange(&waiting, 0);
     if (number) raise(number);
 }

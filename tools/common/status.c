@@ -2,23 +2,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-static char message[16384]; // room for a build log
 static bool progress_shown;
-
-void tool_set_error(const char *format, ...) {
-    char next[sizeof message];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(next, sizeof next, format, values);
-    va_end(values);
-    memcpy(message, next, strlen(next) + 1);
-}
-
-const char *tool_error(void) { return message; }
 
 tool_status tool_library(clgemm_status status) {
     if (status == CLGEMM_SUCCESS) return TOOL_OK;

@@ -1,7 +1,6 @@
 #include "common/verify.h"
 
 #include "common/reference.h"
-#include "common/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,7 +21,7 @@ typedef struct {
     unsigned char *whole; // the output, unless its elements are read one by one
     tool_verdict verdict;
     double error_squares, exact_squares;
-    tool_text first_wrong;
+    cg_text first_wrong;
 } verifier;
 
 static tool_status read_element(const verifier *v, const int64_t *index, double *value) {
@@ -36,11 +35,11 @@ static tool_status read_element(const verifier *v, const int64_t *index, double 
 }
 
 static void describe_wrong(verifier *v, const int64_t *index, double got, tool_expected expected) {
-    tool_text_format(&v->first_wrong, "%s", clgemm_role_name(v->model->tensors[v->slot].role));
+    cg_text_format(&v->first_wrong, "%s", clgemm_role_name(v->model->tensors[v->slot].role));
     for (int d = 0; d < v->model->rank; d++)
-        tool_text_format(&v->first_wrong, "%c%" PRId64, d ? ',' : '[', index[d]);
-    tool_text_format(&v->first_wrong, "] is %.9g, not %.9g (%.9g to %.9g would do)", got,
-                     expected.value, expected.low, expected.high);
+        cg_text_format(&v->first_wrong, "%c%" PRId64, d ? ',' : '[', index[d]);
+    cg_text_format(&v->first_wrong, "] is %.9g, not %.9g (%.9g to %.9g would do)", got,
+                   expected.value, expected.low, expected.high);
 }
 
 static tool_status check_element(verifier *v, const int64_t *index) {
@@ -114,7 +113,7 @@ tool_status tool_verify(const tool_model *model, tool_reader *read, const void *
     if (verdict) *verdict = v.verdict;
     if (status == TOOL_OK && v.verdict.wrong)
         status = TOOL_FAIL("wrong result: %s; %" PRId64 " of %" PRId64 " checked are wrong",
-                           tool_text_string(&v.first_wrong), v.verdict.wrong, v.verdict.checked);
-    tool_text_free(&v.first_wrong);
+                           cg_text_string(&v.first_wrong), v.verdict.wrong, v.verdict.checked);
+    cg_text_free(&v.first_wrong);
     return status;
 }

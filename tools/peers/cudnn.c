@@ -105,7 +105,7 @@ static bool describe_tensor(convolution *call, const tensor_form *tensor, clgemm
                               {CUDNN_ATTR_TENSOR_UNIQUE_ID, CUDNN_TYPE_INT64, 1, &number},
                               {CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, CUDNN_TYPE_INT64, 1, &alignment}};
     return create(call, CUDNN_BACKEND_TENSOR_DESCRIPTOR, made) &&
-           finish(*made, list, TOOL_COUNT(list));
+           finish(*made, list, CG_COUNT(list));
 }
 
 static bool describe_geometry(convolution *call, descriptor *made) {
@@ -130,7 +130,7 @@ static bool describe_geometry(convolution *call, descriptor *made) {
         {CUDNN_ATTR_CONVOLUTION_DILATIONS, CUDNN_TYPE_INT64, dims, dilation},
         {CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, CUDNN_TYPE_INT64, dims, stride}};
     return create(call, CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR, made) &&
-           finish(*made, list, TOOL_COUNT(list));
+           finish(*made, list, CG_COUNT(list));
 }
 
 typedef struct {
@@ -178,9 +178,9 @@ static bool describe_graph(convolution *call) {
            describe_tensor(call, &shape->w, shape->w_role, &w) &&
            describe_tensor(call, &shape->y, shape->y_role, &y) &&
            describe_geometry(call, &geometry) && create(call, names.kind, &operation) &&
-           finish(operation, of_operation, TOOL_COUNT(of_operation)) &&
+           finish(operation, of_operation, CG_COUNT(of_operation)) &&
            create(call, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR, &call->graph) &&
-           finish(call->graph, of_graph, TOOL_COUNT(of_graph));
+           finish(call->graph, of_graph, CG_COUNT(of_graph));
 }
 
 static bool choose_type(convolution *call) {
@@ -220,7 +220,7 @@ static bool is_precise_enough(convolution *call, descriptor config) {
                                          CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count,
                                          (void *)&engine)) ||
         !ok(api.cudnnBackendGetAttribute(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE,
-                                         CUDNN_TYPE_NUMERICAL_NOTE, TOOL_COUNT(notes), &count,
+                                         CUDNN_TYPE_NUMERICAL_NOTE, CG_COUNT(notes), &count,
                                          notes)))
         return false;
     for (int i = 0; i < count; i++)
@@ -238,7 +238,7 @@ static bool make_plan(convolution *call, descriptor config, descriptor *plan) {
     int64_t count = 0;
     return is_precise_enough(call, config) &&
            create(call, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR, plan) &&
-           finish(*plan, list, TOOL_COUNT(list)) &&
+           finish(*plan, list, CG_COUNT(list)) &&
            ok(api.cudnnBackendGetAttribute(*plan, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
                                            CUDNN_TYPE_INT64, 1, &count, &bytes)) &&
            bytes <= CUDA_WORKSPACE_BYTES;
@@ -255,7 +255,7 @@ static bool find_plans(peer_job *job) {
     for (int i = 0; i < CONFIGS; i++)
         if (!create(call, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, &configs[i])) return false;
     if (!create(call, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR, &heuristics) ||
-        !finish(heuristics, list, TOOL_COUNT(list)) ||
+        !finish(heuristics, list, CG_COUNT(list)) ||
         !ok(api.cudnnBackendGetAttribute(heuristics, CUDNN_ATTR_ENGINEHEUR_RESULTS,
                                          CUDNN_TYPE_BACKEND_DESCRIPTOR, CONFIGS, &count,
                                          (void *)configs)))
@@ -277,7 +277,7 @@ static bool describe_addresses(const operand_set *operands, size_t copy, descrip
          (const void *)addresses},
         {CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1, (const void *)&workspace}};
     return ok(api.cudnnBackendCreateDescriptor(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR, made)) &&
-           finish(*made, list, TOOL_COUNT(list));
+           finish(*made, list, CG_COUNT(list));
 }
 
 static bool prepare(peer_job *job) {

@@ -20,7 +20,7 @@ static double largest_on_the_way(const tool_model *model, int slot, const int64_
     return bound + magnitude_at(model, CLGEMM_D_ZERO, index);
 }
 
-bool run_multiplies(clgemm_post_op op) { return op == CLGEMM_MUL || op == CLGEMM_PRELU; }
+bool run_multiplies(clgemm_post_op op) { return cg_post_op_is(op, CG_POST_PRODUCT); }
 
 double run_bound_after(clgemm_post_op op, double bound, double operand) {
     return run_multiplies(op) ? bound * fmax(operand, 1) : bound + operand;

@@ -1,5 +1,7 @@
 #include "run/npy.h"
 
+#include "ir/types.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,10 +10,7 @@
 enum { MAGIC_BYTES = 6, VERSION_BYTES = 2, HEADER_ALIGNMENT = 64, MOST_QUOTED = 16 };
 static const char magic[] = "\x93NUMPY";
 
-static bool host_is_big_endian(void) {
-    const uint16_t one = 1;
-    return *(const unsigned char *)&one == 0;
-}
+static const bool host_is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
 // What is left of the header, which is a dictionary in Python's syntax.
 typedef struct {
@@ -80,12 +79,12 @@ static tool_status read_dtype(cursor *text, tool_array *array) {
     if (!take_string(text, dtype)) return damaged("its type");
     const char *name = dtype + (dtype[0] && strchr("<>|=", dtype[0]));
     int found = 0;
-    while (found < TOOL_COUNT(known) && strcmp(name, known[found]) != 0) found++;
-    if (found == TOOL_COUNT(known))
+    while (found < CG_COUNT(known) && strcmp(name, known[found]) != 0) found++;
+    if (found == CG_COUNT(known))
         return TOOL_FAIL("the array holds %s ('%s'); only floats of 16 to 64 bits, integers and "
                          "booleans are read",
                          name[0] == 'c' ? "complex numbers" : "another type", dtype);
-    array->is_big_endian = dtype[0] == '>' || (dtype[0] != '<' && host_is_big_endian());
+    array->is_big_endian = dtype[0] == '>' || (dtype[0] != '<' && host_is_big_endian);
     array->item_bytes = name[1] - '0';
     array->kind = name[0] == 'b' ? TOOL_UNSIGNED : (tool_kind)name[0];
     if (strcmp(name, "f1") == 0) array->kind = TOOL_RAW;
@@ -167,7 +166,7 @@ tool_status tool_npy_parse(const void *bytes, size_t count, tool_array *array) {
                      needed, held);
 }
 
-void tool_npy_header(const tool_array *array, tool_text *file) {
+void tool_npy_header(const tool_array *array, cg_text *file) {
     enum { PREFIX_BYTES = MAGIC_BYTES + VERSION_BYTES + 2 };
     char text[sizeof(tool_tuple) + 64];
     int length =
@@ -176,37 +175,44 @@ void tool_npy_header(const tool_array *array, tool_text *file) {
                  tool_tuple_of(array->shape.sizes, array->shape.rank).text);
     int padded = ((PREFIX_BYTES + length) / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT - PREFIX_BYTES;
     const unsigned char numbers[] = {1, 0, (unsigned char)padded, (unsigned char)(padded >> 8)};
-    tool_text_append(file, magic, MAGIC_BYTES);
-    tool_text_append(file, numbers, sizeof numbers);
-    tool_text_format(file, "%-*s\n", padded - 1, text);
+    cg_text_append(file, magic, MAGIC_BYTES);
+    cg_text_append(file, numbers, sizeof numbers);
+    cg_text_format(file, "%-*s\n", padded - 1, text);
 }
 
-// The types that both NumPy and the library have.
-static const struct {
-    clgemm_type type;
-    tool_kind kind;
-} shared_types[] = {{CLGEMM_F16, TOOL_FLOAT},  {CLGEMM_F32, TOOL_FLOAT},
-                    {CLGEMM_F64, TOOL_FLOAT},  {CLGEMM_S8, TOOL_SIGNED},
-                    {CLGEMM_S32, TOOL_SIGNED}, {CLGEMM_U8, TOOL_UNSIGNED}};
+static tool_kind kind_of(const cg_type_info *type) {
+    if (!type->is_integer) return TOOL_FLOAT;
+    return type->lowest < 0 ? TOOL_SIGNED : TOOL_UNSIGNED;
+}
+
+// A float that NumPy lacks is saved as f32, and such an integer as the narrowest of its kind.
+static clgemm_type saved_type(clgemm_type type) {
+    const cg_type_info *own = cg_type(type);
+    if (own->is_in_numpy) return type;
+    clgemm_type best = own->is_integer ? CLGEMM_S32 : CLGEMM_F32;
+    for (clgemm_type other = 1; own->is_integer && (int)other < cg_type_end; other++) {
+        const cg_type_info *info = cg_type(other);
+        if (info->is_in_numpy && kind_of(info) == kind_of(own) && cg_type_holds(other, type) &&
+            info->bits < cg_type(best)->bits)
+            best = other;
+    }
+    return best;
+}
 
 tool_array tool_array_for(clgemm_type type, const tool_shape *shape) {
-    tool_array array = {*shape, TOOL_FLOAT, sizeof(float), host_is_big_endian(), NULL};
-    if (type == CLGEMM_S4) type = CLGEMM_S8;
-    if (type == CLGEMM_U4) type = CLGEMM_U8;
-    for (int i = 0; i < TOOL_COUNT(shared_types); i++) {
-        if (shared_types[i].type != type) continue;
-        array.kind = shared_types[i].kind;
-        array.item_bytes = clgemm_type_bits(type) / 8;
-    }
+    const cg_type_info *saved = cg_type(saved_type(type));
+    tool_array array = {*shape, kind_of(saved), saved->bits / 8, host_is_big_endian, NULL};
     set_strides(&array.shape, false);
     return array;
 }
 
 clgemm_type tool_array_type(const tool_array *array) {
-    for (int i = 0; i < TOOL_COUNT(shared_types); i++)
-        if (shared_types[i].kind == array->kind &&
-            clgemm_type_bits(shared_types[i].type) == 8 * array->item_bytes)
-            return shared_types[i].type;
+    for (clgemm_type type = 1; (int)type < cg_type_end; type++) {
+        const cg_type_info *info = cg_type(type);
+        if (info->is_in_numpy && kind_of(info) == array->kind &&
+            info->bits == 8 * array->item_bytes)
+            return type;
+    }
     return CLGEMM_NO_TYPE;
 }
 
@@ -218,7 +224,7 @@ int64_t tool_array_elements(const tool_array *array) {
 
 void tool_array_item(const tool_array *array, int64_t offset, void *item) {
     const unsigned char *from = array->data + offset * array->item_bytes;
-    bool is_reversed = array->is_big_endian != host_is_big_endian();
+    bool is_reversed = array->is_big_endian != host_is_big_endian;
     for (int i = 0; i < array->item_bytes; i++)
         ((unsigned char *)item)[i] = from[is_reversed ? array->item_bytes - 1 - i : i];
 }

@@ -23,7 +23,7 @@ typedef struct {
 // Allocates nothing: on success, `array` points into `bytes`, which hold all its elements.
 tool_status tool_npy_parse(const void *bytes, size_t count, tool_array *array);
 // Appends what goes before the elements of `array`, which are to follow in C order.
-void tool_npy_header(const tool_array *array, tool_text *file);
+void tool_npy_header(const tool_array *array, cg_text *file);
 
 // An array of `type`, or of the narrowest type of NumPy's that holds its values. It has no data,
 // C order and the host's byte order.

@@ -1,6 +1,8 @@
 // Builds the problem: a draft from its text, into which the arrays' shapes and types then go.
 #include "run/shapes.h"
 
+#include "common/names.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,21 +15,21 @@ static bool same_sizes(const tool_shape *shape, const tool_model *model, int slo
 }
 
 static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
-    tool_text text = {0};
+    cg_text text = {0};
     tool_status status =
         (request->operation == CLGEMM_GEMM ? run_shape_gemm : run_shape_conv)(request, &text);
     char beta[2];
     // C is never read in vain.
     if (request->operands[CLGEMM_C].path &&
-        !tool_find_value(tool_text_string(&request->words), "beta", beta, sizeof beta))
-        tool_text_format(&text, " beta=1");
+        !tool_find_value(cg_text_string(&request->words), "beta", beta, sizeof beta))
+        cg_text_format(&text, " beta=1");
     for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
         if (request->operands[slot].path)
-            tool_text_format(&text, " %s=yes", request->operands[slot].name);
+            cg_text_format(&text, " %s=yes", request->operands[slot].name);
     if (status == TOOL_OK && text.failed) status = TOOL_NO_MEMORY();
     if (status == TOOL_OK && clgemm_problem_parse(text.data, problem) != CLGEMM_SUCCESS)
         status = TOOL_MISUSE("%s", clgemm_last_error());
-    tool_text_free(&text);
+    cg_text_free(&text);
     return status;
 }
 

@@ -32,7 +32,7 @@ bool run_names_arrays(const tool_arguments *arguments) {
     static const char *const keys[] = {"a", "b", "c", "x", "w", "dy"};
     for (int i = 0; i < arguments->word_count; i++) {
         if (strstr(arguments->words[i], ".npy")) return true;
-        for (int k = 0; k < TOOL_COUNT(keys); k++)
+        for (int k = 0; k < CG_COUNT(keys); k++)
             if (value_of(arguments->words[i], keys[k])) return true;
     }
     return tool_option_text(arguments, "-o");
@@ -66,12 +66,12 @@ static bool is_one_file(const char *argument) {
 
 // Stores the words end to end, each with its terminator. An argument may hold several, as when a
 // problem is quoted.
-static void store_words(const char *argument, tool_text *storage) {
+static void store_words(const char *argument, cg_text *storage) {
     const char *blanks = is_one_file(argument) ? "" : " \t";
     while (*(argument += strspn(argument, blanks))) {
         size_t length = strcspn(argument, blanks);
-        tool_text_append(storage, argument, length);
-        tool_text_append(storage, "", 1);
+        cg_text_append(storage, argument, length);
+        cg_text_append(storage, "", 1);
         argument += length;
     }
 }
@@ -84,19 +84,19 @@ static char *next_word(const run_request *request, char *word) {
 // The library knows the spellings, so it is asked about the smallest problem of this kind.
 static tool_status read_operation(run_request *request) {
     char *first = request->storage.data;
-    tool_text text = {0};
+    cg_text text = {0};
     bool is_conv = strcasecmp(first, "conv") == 0;
-    tool_text_format(&text, "%s %s", first, is_conv ? "in=1 out=1 size=1 filter=1" : "m=1 n=1 k=1");
+    cg_text_format(&text, "%s %s", first, is_conv ? "in=1 out=1 size=1 filter=1" : "m=1 n=1 k=1");
     for (char *word = first; word; word = next_word(request, word))
-        if (value_of(word, "pass") || value_of(word, "trans")) tool_text_format(&text, " %s", word);
+        if (value_of(word, "pass") || value_of(word, "trans")) cg_text_format(&text, " %s", word);
     clgemm_problem *problem = NULL;
     tool_status status = TOOL_OK;
-    if (clgemm_problem_parse(tool_text_string(&text), &problem) != CLGEMM_SUCCESS)
+    if (clgemm_problem_parse(cg_text_string(&text), &problem) != CLGEMM_SUCCESS)
         status = TOOL_MISUSE("%s", clgemm_last_error());
     else
         clgemm_problem_get_operation(problem, &request->operation);
     clgemm_problem_destroy(problem);
-    tool_text_free(&text);
+    cg_text_free(&text);
     return status;
 }
 
@@ -108,7 +108,7 @@ static tool_status read_type(const char *word, clgemm_type *type) {
 // Whether the value is one that describes a tensor of random data.
 static bool is_pattern(const char *value) {
     static const char *const patterns[] = {"yes", "no", "scalar", "row", "col", "channel", "full"};
-    for (int i = 0; i < TOOL_COUNT(patterns); i++)
+    for (int i = 0; i < CG_COUNT(patterns); i++)
         if (strcasecmp(value, patterns[i]) == 0) return true;
     return !value[strspn(value, "0123456789x.")] && access(value, F_OK) != 0;
 }
@@ -121,18 +121,19 @@ static tool_status read_path(run_request *request, int slot, const char *word) {
 
 // In "post=relu,add:R.npy", takes the files out of the chain; but post1=FILE has precedence.
 static void read_chain(run_request *request, char *chain) {
-    static const char *const binary[] = {"add:", "sub:", "mul:", "div:", "min:", "max:", "prelu:"};
     for (int slot = TOOL_POST_SLOT; chain; slot++) {
         char *comma = strchr(chain, ',');
         if (comma) *comma = 0;
         size_t length = strlen(chain);
-        for (int i = 0; i < TOOL_COUNT(binary) && slot < TOOL_SLOTS; i++) {
-            if (!starts_with(chain, binary[i])) continue;
-            length = strlen(binary[i]) - 1;
+        cg_span name = {chain, strcspn(chain, ":")};
+        clgemm_post_op op = CLGEMM_RELU;
+        if (name.length < length && slot < TOOL_SLOTS &&
+            cg_parse_post_op(name, &op) == CLGEMM_SUCCESS && cg_is_binary(op)) {
+            length = name.length;
             if (!request->operands[slot].path) request->operands[slot].path = chain + length + 1;
         }
-        tool_text_format(&request->words, "%s%.*s", slot == TOOL_POST_SLOT ? " post=" : ",",
-                         (int)length, chain);
+        cg_text_format(&request->words, "%s%.*s", slot == TOOL_POST_SLOT ? " post=" : ",",
+                       (int)length, chain);
         chain = comma ? comma + 1 : NULL;
     }
 }
@@ -152,7 +153,7 @@ static tool_status read_word(run_request *request, char *word) {
     if (slot == CLGEMM_A || slot == CLGEMM_B || slot == CLGEMM_D)
         request->operands[slot].block = strchr(word, '=') + 1;
     else if (!value_of(word, "post"))
-        tool_text_format(&request->words, " %s", word);
+        cg_text_format(&request->words, " %s", word);
     return TOOL_OK;
 }
 
@@ -213,7 +214,7 @@ tool_status run_request_read(const tool_arguments *arguments, run_request *reque
 }
 
 void run_request_free(run_request *request) {
-    for (int slot = 0; slot < TOOL_SLOTS; slot++) tool_text_free(&request->operands[slot].file);
-    tool_text_free(&request->words);
-    tool_text_free(&request->storage);
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) cg_text_free(&request->operands[slot].file);
+    cg_text_free(&request->words);
+    cg_text_free(&request->storage);
 }

@@ -10,7 +10,7 @@ typedef struct {
     const char *name; // as the user knows it: "w" for B of a convolution
     const char *path; // NULL where there is no such file
     clgemm_type type; // as named, until run_choose_types() has settled it
-    tool_text file;
+    cg_text file;
     tool_array array;  // of an input, as saved
     tool_shape shape;  // of an input, in the library's order of dimensions; of an output, as saved
     const char *block; // of A, B or D: the block of its scales and zero points, if it is given
@@ -22,8 +22,8 @@ typedef struct {
     run_operand operands[TOOL_SLOTS];
     clgemm_type type;   // from type=
     bool transposed[2]; // from trans=
-    tool_text words;    // those that are the library's to read
-    tool_text storage;  // what the paths point into
+    cg_text words;      // those that are the library's to read
+    cg_text storage;    // what the paths point into
 } run_request;
 
 // Whether the arguments name arrays, rather than asking for random data.

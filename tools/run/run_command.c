@@ -144,7 +144,7 @@ static tool_status load_inputs(run_request *request, tool_model *model, bool dec
         if (!operand->path || tool_is_output(slot)) continue;
         tool_progress("reading %s", operand->path);
         TOOL_TRY(run_load(operand, &model->tensors[slot], model->rank, &rounded));
-        tool_text_free(&operand->file);
+        cg_text_free(&operand->file);
         if (decodes) TOOL_TRY(decode_for_reference(&model->tensors[slot]));
         tool_progress_clear();
         if (rounded)

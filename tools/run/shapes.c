@@ -27,9 +27,9 @@ tool_shape run_shape_of(const tool_model *model, int slot) {
     return shape;
 }
 
-void run_add_sizes(tool_text *text, const char *key, const int64_t *sizes, int count) {
-    tool_text_format(text, " %s=", key);
-    for (int d = 0; d < count; d++) tool_text_format(text, "%s%" PRId64, d ? "x" : "", sizes[d]);
+void run_add_sizes(cg_text *text, const char *key, const int64_t *sizes, int count) {
+    cg_text_format(text, " %s=", key);
+    for (int d = 0; d < count; d++) cg_text_format(text, "%s%" PRId64, d ? "x" : "", sizes[d]);
 }
 
 int run_owner_of(int slot) {

@@ -6,8 +6,8 @@
 
 // Each brings the shapes of all inputs into the library's order, and writes the problem's text
 // but for its types and its lesser tensors.
-tool_status run_shape_gemm(run_request *request, tool_text *text);
-tool_status run_shape_conv(run_request *request, tool_text *text);
+tool_status run_shape_gemm(run_request *request, cg_text *text);
+tool_status run_shape_conv(run_request *request, cg_text *text);
 
 // The shape in which an output of the problem is saved.
 tool_shape run_saved_gemm_shape(const run_request *request, const tool_model *model, int slot);
@@ -18,7 +18,7 @@ bool run_insert_dimension(tool_shape *shape, int at);
 void run_remove_dimension(tool_shape *shape, int at);
 tool_shape run_shape_of(const tool_model *model, int slot);
 // Appends " KEY=AxBxC".
-void run_add_sizes(tool_text *text, const char *key, const int64_t *sizes, int count);
+void run_add_sizes(cg_text *text, const char *key, const int64_t *sizes, int count);
 
 // A, B or D: the tensor that this one quantises or is added to.
 int run_owner_of(int slot);

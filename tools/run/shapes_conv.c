@@ -1,6 +1,8 @@
 // PyTorch's conv: images are (N, C, spatial...), and filters (O, I / groups, spatial...).
 #include "run/shapes.h"
 
+#include "common/names.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +19,7 @@ static bool is_unbatched(const run_request *request) {
 // 1 where the word is no count, which the library then reports.
 static int64_t groups_of(const run_request *request) {
     char value[VALUE_BYTES] = "1";
-    tool_find_value(tool_text_string(&request->words), "groups", value, sizeof value);
+    tool_find_value(cg_text_string(&request->words), "groups", value, sizeof value);
     int64_t groups = strtoll(value, NULL, 10);
     return groups >= 1 && groups <= INT32_MAX ? groups : 1;
 }
@@ -35,15 +37,15 @@ static tool_status check_channels(const run_request *request) {
 }
 
 // The library takes the count of dimensions from size=, so one value is repeated for each.
-static void repeat_size(const run_request *request, int dims, tool_text *text) {
+static void repeat_size(const run_request *request, int dims, cg_text *text) {
     char value[VALUE_BYTES];
-    if (!tool_find_value(tool_text_string(&request->words), "size", value, sizeof value) ||
+    if (!tool_find_value(cg_text_string(&request->words), "size", value, sizeof value) ||
         strpbrk(value, "xX"))
         return;
-    for (int d = 0; d < dims; d++) tool_text_format(text, "%s%s", d ? "x" : " size=", value);
+    for (int d = 0; d < dims; d++) cg_text_format(text, "%s%s", d ? "x" : " size=", value);
 }
 
-tool_status run_shape_conv(run_request *request, tool_text *text) {
+tool_status run_shape_conv(run_request *request, cg_text *text) {
     tool_shape *a = &request->operands[CLGEMM_A].shape;
     const tool_shape *b = &request->operands[CLGEMM_B].shape;
     if (is_unbatched(request)) run_insert_dimension(a, 0);
@@ -55,11 +57,11 @@ tool_status run_shape_conv(run_request *request, tool_text *text) {
     if (request->operation == CLGEMM_CONV_FORWARD) TOOL_TRY(check_channels(request));
     bool has_x = request->operation != CLGEMM_CONV_DATA;
     bool has_w = request->operation != CLGEMM_CONV_WEIGHTS;
-    tool_text_format(text, "conv batch=%" PRId64 " in=%" PRId64 " out=%" PRId64, a->sizes[0],
-                     has_x ? a->sizes[1] : b->sizes[1] * groups_of(request), b->sizes[!has_w]);
+    cg_text_format(text, "conv batch=%" PRId64 " in=%" PRId64 " out=%" PRId64, a->sizes[0],
+                   has_x ? a->sizes[1] : b->sizes[1] * groups_of(request), b->sizes[!has_w]);
     if (has_x) run_add_sizes(text, "size", a->sizes + 2, dims);
     if (has_w) run_add_sizes(text, "filter", b->sizes + 2, dims);
-    tool_text_format(text, "%s", tool_text_string(&request->words));
+    cg_text_format(text, "%s", cg_text_string(&request->words));
     repeat_size(request, dims, text);
     return TOOL_OK;
 }

@@ -27,7 +27,7 @@ static int64_t from_end(const tool_shape *shape, int back) {
     return back <= shape->rank ? shape->sizes[shape->rank - back] : 1;
 }
 
-static tool_status write_sizes(const run_request *request, tool_text *text) {
+static tool_status write_sizes(const run_request *request, cg_text *text) {
     const tool_shape *a = &request->operands[CLGEMM_A].shape;
     const tool_shape *b = &request->operands[CLGEMM_B].shape;
     if (from_end(a, 1) != from_end(b, 2))
@@ -36,8 +36,8 @@ static tool_status write_sizes(const run_request *request, tool_text *text) {
                          from_end(a, 1) == from_end(b, 1) && !request->transposed[CLGEMM_B]
                              ? "; trans=nt multiplies by the transpose of b"
                              : "");
-    tool_text_format(text, "gemm m=%" PRId64 " n=%" PRId64 " k=%" PRId64, from_end(a, 2),
-                     from_end(b, 1), from_end(a, 1));
+    cg_text_format(text, "gemm m=%" PRId64 " n=%" PRId64 " k=%" PRId64, from_end(a, 2),
+                   from_end(b, 1), from_end(a, 1));
     int dims = (a->rank > b->rank ? a->rank : b->rank) - 2;
     int64_t batches[3][CLGEMM_MAX_RANK];
     for (int d = 0; d < dims; d++) {
@@ -50,8 +50,7 @@ static tool_status write_sizes(const run_request *request, tool_text *text) {
         batches[2][d] = of_a == 1 ? of_b : of_a;
     }
     static const char *const keys[] = {"a_batch", "b_batch", "batch"};
-    for (int i = 0; dims && i < TOOL_COUNT(keys); i++)
-        run_add_sizes(text, keys[i], batches[i], dims);
+    for (int i = 0; dims && i < CG_COUNT(keys); i++) run_add_sizes(text, keys[i], batches[i], dims);
     return TOOL_OK;
 }
 
@@ -92,7 +91,7 @@ static tool_status place_lesser(run_request *request, int slot) {
     return TOOL_FAIL("%s has too many dimensions", request->operands[slot].name);
 }
 
-tool_status run_shape_gemm(run_request *request, tool_text *text) {
+tool_status run_shape_gemm(run_request *request, cg_text *text) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         run_operand *operand = &request->operands[input];
         if (operand->shape.rank == 0)
@@ -100,7 +99,7 @@ tool_status run_shape_gemm(run_request *request, tool_text *text) {
         orient(request, input, &operand->shape);
     }
     TOOL_TRY(write_sizes(request, text));
-    tool_text_format(text, "%s", tool_text_string(&request->words));
+    cg_text_format(text, "%s", cg_text_string(&request->words));
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (run_is_lesser_input(request, slot)) TOOL_TRY(place_lesser(request, slot));
     return TOOL_OK;

@@ -43,7 +43,7 @@ static bool next_line(walk *w) {
 // Floats may be rounded to a float type, though not from beyond its range. All else is exact.
 static const char *objection(const tool_array *array, clgemm_type type, double value,
                              double stored) {
-    const tool_type_facts *facts = tool_facts_of(type);
+    const cg_type_info *facts = cg_type(type);
     if (array->kind != TOOL_FLOAT && fabs(value) >= RUN_EXACT_BELOW) return "is too large for";
     if (stored == value || (isnan(stored) && isnan(value))) return NULL;
     if (facts->is_integer && value != floor(value)) return "is no whole number, and not a value of";
@@ -100,11 +100,11 @@ tool_status run_load(const run_operand *operand, tool_tensor *tensor, int rank, 
 }
 
 static void append_line(const walk *w, clgemm_type from, const unsigned char *memory,
-                        clgemm_type to, tool_text *file) {
+                        clgemm_type to, cg_text *file) {
     size_t item_bytes = (size_t)clgemm_type_bits(to) / 8;
     if (from == to && w->tensor_step == 1) {
-        tool_text_append(file, memory + (size_t)w->tensor_at * item_bytes,
-                         (size_t)w->length * item_bytes);
+        cg_text_append(file, memory + (size_t)w->tensor_at * item_bytes,
+                       (size_t)w->length * item_bytes);
         return;
     }
     for (int64_t i = 0; i < w->length; i++) {
@@ -112,20 +112,20 @@ static void append_line(const walk *w, clgemm_type from, const unsigned char *me
         double value = 0;
         clgemm_decode(from, memory, (size_t)(w->tensor_at + i * w->tensor_step), 1, &value);
         clgemm_encode(to, &value, 1, item, 0);
-        tool_text_append(file, item, item_bytes);
+        cg_text_append(file, item, item_bytes);
     }
 }
 
 tool_status run_save(const run_operand *operand, const tool_tensor *tensor, int rank,
                      const unsigned char *bytes) {
     tool_array array = tool_array_for(tensor->type, &operand->shape);
-    tool_text file = {0};
+    cg_text file = {0};
     tool_npy_header(&array, &file);
     walk w = first_line(&array.shape, tensor, rank);
     for (bool more = tensor->bytes; more; more = next_line(&w))
         append_line(&w, tensor->type, bytes, tool_array_type(&array), &file);
     tool_status status =
         file.failed ? TOOL_NO_MEMORY() : tool_write_file(operand->path, file.data, file.length);
-    tool_text_free(&file);
+    cg_text_free(&file);
     return status;
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static bool is_integer(clgemm_type type) { return tool_facts_of(type)->is_integer; }
+static bool is_integer(clgemm_type type) { return type && cg_type(type)->is_integer; }
 
 static bool is_wide_float(clgemm_type type) {
     return !is_integer(type) && clgemm_type_bits(type) > 8;
@@ -26,7 +26,7 @@ static range range_of(const tool_array *array) {
 static clgemm_type first_to_hold(const tool_array *array, const clgemm_type *types, int count) {
     range values = range_of(array);
     for (int i = 0; i < count; i++) {
-        const tool_type_facts *facts = tool_facts_of(types[i]);
+        const cg_type_info *facts = cg_type(types[i]);
         if (facts->is_integer ? values.least >= facts->lowest && values.most <= facts->highest
                               : fmax(values.most, -values.least) <= ldexp(2, facts->fraction_bits))
             return types[i];
@@ -79,10 +79,8 @@ static bool brings_fractions(const run_request *request, int slot) {
 static bool result_is_whole(const run_request *request, const tool_model *draft) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (brings_fractions(request, slot)) return false;
-    for (int i = 0; i < draft->post_count; i++) {
-        clgemm_post_op op = draft->post[i].op;
-        if (op != CLGEMM_RELU && (op < CLGEMM_ADD || op == CLGEMM_DIV)) return false;
-    }
+    for (int i = 0; i < draft->post_count; i++)
+        if (!cg_post_op_is(draft->post[i].op, CG_POST_WHOLE)) return false;
     return draft->alpha == floor(draft->alpha) && draft->beta == floor(draft->beta);
 }
 

@@ -78,26 +78,26 @@ tool_status constants_hold_all_but(constant_list *list, const char *entries) {
     return hold(list, entries, true);
 }
 
-void constants_print(const constant_list *list, int digits, tool_text *text) {
-    tool_text_format(text, "family %s", list->family);
+void constants_print(const constant_list *list, int digits, cg_text *text) {
+    cg_text_format(text, "family %s", list->family);
     const char *entry = "";
     size_t column = WIDTH;
     for (const constant *each = list->items; each < list->items + list->count; each++) {
         if (strcmp(each->entry, entry) != 0) {
-            tool_text_format(text, "\n%smeasured %s family=%s", *entry ? "" : "\n", each->entry,
-                             list->family);
+            cg_text_format(text, "\n%smeasured %s family=%s", *entry ? "" : "\n", each->entry,
+                           list->family);
             entry = each->entry;
         }
         if (!*entry && column >= WIDTH) {
-            tool_text_format(text, "\n   ");
+            cg_text_format(text, "\n   ");
             column = 0;
         }
         char rounded[32];
         snprintf(rounded, sizeof rounded, "%.*e", digits - 1, each->value);
         size_t before = text->length;
-        tool_text_format(text, " %s=%.12g", each->name,
-                         each->is_held ? each->value : strtod(rounded, NULL));
+        cg_text_format(text, " %s=%.12g", each->name,
+                       each->is_held ? each->value : strtod(rounded, NULL));
         column += text->length - before;
     }
-    tool_text_format(text, "\n");
+    cg_text_format(text, "\n");
 }

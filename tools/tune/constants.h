@@ -28,6 +28,6 @@ tool_status constants_hold(constant_list *list, const char *names);
 // Likewise for all that do not belong to these entries.
 tool_status constants_hold_all_but(constant_list *list, const char *entries);
 // Appends catalog records, with `digits` significant digits in the values that are not held.
-void constants_print(const constant_list *list, int digits, tool_text *text);
+void constants_print(const constant_list *list, int digits, cg_text *text);
 
 #endif

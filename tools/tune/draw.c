@@ -38,7 +38,7 @@ tool_status draw_rules_read(const tool_arguments *arguments, draw_rules *rules) 
     *rules = (draw_rules){.kinds = ALL_KINDS, .types = ALL_TYPES};
     TOOL_TRY(tool_option_integer(arguments, "--seed", 0, INT32_MAX, &seed));
     TOOL_TRY(tool_names_as_bits("kind", tool_option_text(arguments, "--kinds"), kind_names,
-                                TOOL_COUNT(kind_names), &rules->kinds));
+                                CG_COUNT(kind_names), &rules->kinds));
     TOOL_TRY(tool_names_as_bits("type", tool_option_text(arguments, "--types"), type_names, TYPES,
                                 &rules->types));
     if (rules->kinds >> KINDS & 1) rules->kinds |= GEMM_KINDS;
@@ -86,10 +86,10 @@ static const char *draw_transposes(draw *d) {
     static const char *const words[] = {"nt", "nn", "tn", "tt"};
     static const double shares[] = {42, 38, 15, 5};
     double position = draw_fraction(&d->form);
-    return d->type >= INT8 ? "nt" : words[choose(shares, TOOL_COUNT(shares), ~0U, position)];
+    return d->type >= INT8 ? "nt" : words[choose(shares, CG_COUNT(shares), ~0U, position)];
 }
 
-static void draw_gemm(draw *d, tool_text *text) {
+static void draw_gemm(draw *d, cg_text *text) {
     const char *transposes = draw_transposes(d);
     bool is_odd = chance(&d->form, 0.12) && d->type < INT8;
     long m = aligned_size(d, 96, 12000);
@@ -112,17 +112,17 @@ static void draw_gemm(draw *d, tool_text *text) {
     if (d->type == INT4) k = round_up(k, WEIGHT_GROUP);
     long nudge = is_odd ? 1L << (log_uniform(d, 1, 7) / 3) : 0; // mostly 1, else 2 or 4
     if (is_odd) n += nudge, k -= nudge, m += m > 16 ? nudge : 0;
-    tool_text_format(text, "gemm");
+    cg_text_format(text, "gemm");
     if (d->kind == BATCHED && d->type != INT4)
-        tool_text_format(text, " batch=%ld", log_uniform(d, 8, 4096));
+        cg_text_format(text, " batch=%ld", log_uniform(d, 8, 4096));
     // Column-major callers have their few rows as few columns.
     bool is_turned = d->kind <= SKINNY && d->type < INT8 && chance(&d->form, 0.25);
     if (is_turned && m > 1 && !is_odd) m = round_up(m, 8);
-    tool_text_format(text, " m=%ld n=%ld k=%ld trans=%s", is_turned ? n : m, is_turned ? m : n, k,
-                     transposes);
+    cg_text_format(text, " m=%ld n=%ld k=%ld trans=%s", is_turned ? n : m, is_turned ? m : n, k,
+                   transposes);
 }
 
-static void draw_conv(draw *d, tool_text *text) {
+static void draw_conv(draw *d, cg_text *text) {
     static const char *const passes[] = {"forward", "data", "weights"};
     static const double pass_shares[] = {50, 25, 25};
     unsigned allowed = d->kind == FIRST_LAYER ? 5 : 7; // an image needs no gradient
@@ -146,13 +146,13 @@ static void draw_conv(draw *d, tool_text *text) {
         out = aligned_size(d, 32, 96);
     }
     long batch = chance(&d->sizes, 0.12) && pass == 0 ? 1 : round_up(log_uniform(d, 4, 96), 4);
-    tool_text_format(text, "conv batch=%ld in=%ld out=%ld size=%ldx%ld filter=%d", batch, in,
-                     d->kind == DEPTHWISE ? in : out, size, size, filter);
-    if (stride > 1) tool_text_format(text, " stride=%d", stride);
-    if (filter > 1) tool_text_format(text, " pad=%d", filter / 2);
-    if (d->kind == DEPTHWISE) tool_text_format(text, " groups=%ld", in);
-    if (channels_last) tool_text_format(text, " layout=nhwc");
-    if (pass) tool_text_format(text, " pass=%s", passes[pass]);
+    cg_text_format(text, "conv batch=%ld in=%ld out=%ld size=%ldx%ld filter=%d", batch, in,
+                   d->kind == DEPTHWISE ? in : out, size, size, filter);
+    if (stride > 1) cg_text_format(text, " stride=%d", stride);
+    if (filter > 1) cg_text_format(text, " pad=%d", filter / 2);
+    if (d->kind == DEPTHWISE) cg_text_format(text, " groups=%ld", in);
+    if (channels_last) cg_text_format(text, " layout=nhwc");
+    if (pass) cg_text_format(text, " pass=%s", passes[pass]);
 }
 
 static uint64_t state_of(uint64_t seed, int number, int stream) {
@@ -160,7 +160,7 @@ static uint64_t state_of(uint64_t seed, int number, int stream) {
     return tool_random(&state);
 }
 
-void draw_problem(const draw_rules *rules, int index, int attempt, tool_text *text) {
+void draw_problem(const draw_rules *rules, int index, int attempt, cg_text *text) {
     int form = index / PROBLEMS_OF_ONE_FORM;
     draw d = {.form = state_of(rules->seed, form, 0),
               .sizes = state_of(rules->seed, index, 1 + attempt)};
@@ -174,5 +174,5 @@ void draw_problem(const draw_rules *rules, int index, int attempt, tool_text *te
     if (d.kind >= POINTWISE) types &= types & CONV_TYPES ? CONV_TYPES : ~(1U << INT4);
     d.type = choose(type_shares, TYPES, types, type_position);
     (d.kind < POINTWISE ? draw_gemm : draw_conv)(&d, text);
-    tool_text_format(text, " %s", type_words[d.type]);
+    cg_text_format(text, " %s", type_words[d.type]);
 }

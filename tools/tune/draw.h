@@ -14,7 +14,7 @@ typedef struct {
 tool_status draw_rules_read(const tool_arguments *arguments, draw_rules *rules);
 // Appends the text of problem number `index`. Another `attempt` has the same kind and type, but
 // other sizes.
-void draw_problem(const draw_rules *rules, int index, int attempt, tool_text *text);
+void draw_problem(const draw_rules *rules, int index, int attempt, cg_text *text);
 
 // Evenly from [0, 1).
 double draw_fraction(uint64_t *state);

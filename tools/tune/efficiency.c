@@ -117,7 +117,7 @@ void replay_print_worst(const replay *result, int count) {
 tool_status replay_require(const replay *result, double floor) {
     int count = 0;
     int stand_ins = 0;
-    for (int operation = 0; operation < TOOL_COUNT(operations); operation++) {
+    for (int operation = 0; operation < CG_COUNT(operations); operation++) {
         summary sum = summarise(result, operation, true);
         if (sum.count && sum.mean < floor)
             return TOOL_FAIL("selection efficiency for %s is %.4f, below the floor of %g",

@@ -58,10 +58,10 @@ static bool loses_tuning(char *old, const char *kept) {
 static tool_status require_tuning_kept(const fitting *run) {
     struct stat found;
     if (stat(run->path, &found) != 0 || !S_ISREG(found.st_mode)) return TOOL_OK;
-    tool_text old = {0};
+    cg_text old = {0};
     bool loses = tool_read_file(run->path, &old) == TOOL_OK &&
                  loses_tuning(old.data, run->model.catalog.data);
-    tool_text_free(&old);
+    cg_text_free(&old);
     if (!loses) return TOOL_OK;
     return TOOL_MISUSE("-o %s would lose the tuned recipes in it; --catalog %s keeps them",
                        run->path, run->path);
@@ -76,7 +76,7 @@ static tool_status report(fitting *run, const char *title) {
 
 // The overlay that the fit started from, which may hold entries and tuned recipes, with this fit in
 // place of any earlier one of the family.
-static void write_overlay(const fitting *run, int rows, int shapes, tool_text *text) {
+static void write_overlay(const fitting *run, int rows, int shapes, cg_text *text) {
     static const char closing[] = "# End of the fitted constants.";
     char opening[2 * CONSTANT_NAME_BYTES];
     snprintf(opening, sizeof opening, "# Fitted to the family %s by", run->constants.family);
@@ -84,16 +84,16 @@ static void write_overlay(const fitting *run, int rows, int shapes, tool_text *t
     const char *start = strstr(rest, opening);
     const char *end = start ? strstr(start, closing) : NULL;
     if (end) {
-        tool_text_append(text, rest, (size_t)(start - rest));
+        cg_text_append(text, rest, (size_t)(start - rest));
         rest = end + strlen(closing);
         rest += strspn(rest, "\r\n");
     }
-    tool_text_format(text, "%s", rest);
+    cg_text_format(text, "%s", rest);
     while (text->length && strchr("\r\n", text->data[text->length - 1])) text->length--;
-    tool_text_format(text, "\n\n%s `clgemm fit`, from %d times of %d problems.\n", opening, rows,
-                     shapes);
+    cg_text_format(text, "\n\n%s `clgemm fit`, from %d times of %d problems.\n", opening, rows,
+                   shapes);
     constants_print(&run->constants, DIGITS, text);
-    tool_text_format(text, "%s\n", closing);
+    cg_text_format(text, "%s\n", closing);
 }
 
 static tool_status fit_and_write(fitting *run) {
@@ -108,11 +108,11 @@ static tool_status fit_and_write(fitting *run) {
     catch_interrupts();
     TOOL_TRY(fit_constants(&run->model, run->prior, &run->constants));
     TOOL_TRY(scorer_use(&run->model, &run->constants, DIGITS));
-    tool_text text = {0};
+    cg_text text = {0};
     write_overlay(run, rows, shapes, &text);
     tool_status status =
         text.failed ? TOOL_NO_MEMORY() : tool_write_file(run->path, text.data, text.length);
-    tool_text_free(&text);
+    cg_text_free(&text);
     TOOL_TRY(status);
     return report(run, "after the fit");
 }

@@ -73,12 +73,12 @@ static tool_status prepare(fitter *f, double **numbers) {
     size_t cells = rows * (size_t)f->directions;
     f->moved_by = calloc(cells + 1, sizeof *f->moved_by);
     f->jacobian = *numbers =
-        calloc(cells + rows * (size_t)TOOL_COUNT(by_row) + count * (size_t)TOOL_COUNT(by_constant),
+        calloc(cells + rows * (size_t)CG_COUNT(by_row) + count * (size_t)CG_COUNT(by_constant),
                sizeof(double));
     if (!f->moved_by || !*numbers) return TOOL_NO_MEMORY();
     double *unused = *numbers + cells;
-    for (int i = 0; i < TOOL_COUNT(by_row); i++, unused += rows) *by_row[i] = unused;
-    for (int i = 0; i < TOOL_COUNT(by_constant); i++, unused += count) *by_constant[i] = unused;
+    for (int i = 0; i < CG_COUNT(by_row); i++, unused += rows) *by_row[i] = unused;
+    for (int i = 0; i < CG_COUNT(by_constant); i++, unused += count) *by_constant[i] = unused;
     for (size_t i = 0; i < count; i++) f->start[i] = f->constants->items[i].value;
     for (int row = 0; row < f->model->row_count; row++) {
         f->terms.measured[row] = log(f->model->rows[row].measured->seconds);

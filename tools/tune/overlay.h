@@ -7,7 +7,7 @@
 
 // Starts as {0}.
 typedef struct {
-    tool_text path;
+    cg_text path;
     bool is_in_use; // whether the library reads it with the environment as the user had it
 } overlay_file;
 

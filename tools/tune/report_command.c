@@ -81,24 +81,24 @@ static void finish_share(check_share *share) {
 
 #endif
 
-static void add_comments(const check_share *share, tool_text *to) {
+static void add_comments(const check_share *share, cg_text *to) {
     rewind(share->output);
     bool starts_line = true;
     for (int letter = 0; (letter = fgetc(share->output)) != EOF; starts_line = letter == '\n') {
-        if (starts_line) tool_text_format(to, "# ");
-        tool_text_format(to, "%c", letter == '\r' || letter == 0 ? ' ' : letter);
+        if (starts_line) cg_text_format(to, "# ");
+        cg_text_format(to, "%c", letter == '\r' || letter == 0 ? ' ' : letter);
     }
-    if (!starts_line) tool_text_format(to, "\n");
+    if (!starts_line) cg_text_format(to, "\n");
     if (was_interrupted())
-        tool_text_format(to, "# The check was interrupted.\n");
+        cg_text_format(to, "# The check was interrupted.\n");
     else if (share->signal_number)
-        tool_text_format(to, "# FAIL: the check crashed, with signal %d\n", share->signal_number);
+        cg_text_format(to, "# FAIL: the check crashed, with signal %d\n", share->signal_number);
     else if (share->exit_status && ftell(share->output) == 0)
-        tool_text_format(to, "# FAIL: the check ended with status %d\n", share->exit_status);
+        cg_text_format(to, "# FAIL: the check ended with status %d\n", share->exit_status);
 }
 
 // Adds what the check prints, as comments. `verdict` gets the highest exit status.
-static tool_status check_device(const tool_arguments *arguments, tool_text *to, int *verdict) {
+static tool_status check_device(const tool_arguments *arguments, cg_text *to, int *verdict) {
     check_share shares[MOST_SHARES] = {0};
     int64_t count = count_cores();
     int64_t jobs = count;
@@ -116,7 +116,7 @@ static tool_status check_device(const tool_arguments *arguments, tool_text *to, 
     }
     for (check_share *share = shares; share < shares + started && share->output; share++) {
         if (share->process > 0) finish_share(share);
-        tool_text_format(to, "# Check, part %d of %d:\n", (int)(share - shares) + 1, (int)count);
+        cg_text_format(to, "# Check, part %d of %d:\n", (int)(share - shares) + 1, (int)count);
         add_comments(share, to);
         fclose(share->output);
         if (share->exit_status > *verdict) *verdict = share->exit_status;
@@ -125,7 +125,7 @@ static tool_status check_device(const tool_arguments *arguments, tool_text *to, 
 }
 
 static tool_status write_report(const tool_arguments *arguments, const char *path,
-                                tool_text *preface) {
+                                cg_text *preface) {
     int verdict = TOOL_OK;
     catch_interrupts();
     fprintf(stderr, "checking every kernel, which takes minutes the first time\n");
@@ -147,9 +147,9 @@ static tool_status report(const tool_arguments *arguments) {
     if (!path) path = "clgemm-report.txt";
     TOOL_TRY(survey_check_options(arguments));
     TOOL_TRY(tool_require_writable(path));
-    tool_text preface = {0};
+    cg_text preface = {0};
     tool_status status = write_report(arguments, path, &preface);
-    tool_text_free(&preface);
+    cg_text_free(&preface);
     return status;
 }
 

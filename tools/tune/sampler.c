@@ -60,7 +60,7 @@ static bool fits_device(const sampler *from, const clgemm_problem *problem) {
     tool_model model;
     if (tool_model_describe(problem, &model) != TOOL_OK || tool_model_depth(&model) > MOST_TERMS)
         return false;
-    for (int i = 0; i < TOOL_COUNT(slots) && from->session->cl; i++)
+    for (int i = 0; i < CG_COUNT(slots) && from->session->cl; i++)
         if (model.tensors[slots[i]].bytes > device->max_buffer_bytes / 2) return false;
     return true;
 }
@@ -82,7 +82,7 @@ static tool_status try_problem(sampler *from, const char *text) {
     return status == TOOL_UNSUPPORTED ? TOOL_OK : status;
 }
 
-static tool_status find_problem(sampler *from, tool_text *text) {
+static tool_status find_problem(sampler *from, cg_text *text) {
     for (int miss = 0; miss < MOST_MISSES; miss++) {
         int index = from->next_index++;
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -159,11 +159,11 @@ static tool_status choose_trials(sampler *from, heat *drawn) {
 }
 
 tool_status sampler_next(sampler *from, tool_problems *problems, heat *drawn) {
-    tool_text text = {0};
+    cg_text text = {0};
     tool_status status = find_problem(from, &text);
     if (status == TOOL_OK)
         status = tool_problems_parse("a drawn problem", text.data, text.length, "", problems);
-    tool_text_free(&text);
+    cg_text_free(&text);
     TOOL_TRY(status);
     const tool_problem *item = &problems->items[problems->count - 1];
     drawn->text = item->text;

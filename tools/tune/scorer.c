@@ -12,7 +12,7 @@ enum { ONE_LEFT_OUT_IN = 4 };
 
 typedef struct {
     scorer *model;
-    const tool_text *overlay;
+    const cg_text *overlay;
 } loading;
 
 // The library's message starts with the temporary file's name, or with "overlay".
@@ -36,7 +36,7 @@ static tool_status open_profile(const char *path, void *user) {
 }
 
 // The library takes a profile only as a file.
-static tool_status load(scorer *model, const tool_text *overlay) {
+static tool_status load(scorer *model, const cg_text *overlay) {
     if (overlay->failed) return TOOL_NO_MEMORY();
     clgemm_context_destroy(model->context);
     model->context = NULL;
@@ -44,11 +44,11 @@ static tool_status load(scorer *model, const tool_text *overlay) {
 }
 
 tool_status scorer_use(scorer *model, const constant_list *constants, int digits) {
-    tool_text overlay = {0};
-    tool_text_format(&overlay, "%s\n", model->catalog.data);
+    cg_text overlay = {0};
+    cg_text_format(&overlay, "%s\n", model->catalog.data);
     constants_print(constants, digits, &overlay);
     tool_status status = load(model, &overlay);
-    tool_text_free(&overlay);
+    cg_text_free(&overlay);
     return status;
 }
 
@@ -110,7 +110,7 @@ static tool_status add_shapes(const timings *data, scorer *model) {
 tool_status scorer_open(const timings *data, const char *catalog_path, scorer *model) {
     *model = (scorer){.data = data, .catalog_path = catalog_path};
     if (catalog_path) TOOL_TRY(tool_read_file(catalog_path, &model->catalog));
-    if (!model->catalog.length) tool_text_format(&model->catalog, "format 1\n");
+    if (!model->catalog.length) cg_text_format(&model->catalog, "format 1\n");
     TOOL_TRY(load(model, &model->catalog));
     return add_shapes(data, model);
 }
@@ -118,7 +118,7 @@ tool_status scorer_open(const timings *data, const char *catalog_path, scorer *m
 void scorer_close(scorer *model) {
     for (int i = 0; i < model->row_count; i++) clgemm_options_destroy(model->rows[i].forcing);
     clgemm_context_destroy(model->context);
-    tool_text_free(&model->catalog);
+    cg_text_free(&model->catalog);
     free(model->shapes);
     free(model->rows);
     *model = (scorer){0};

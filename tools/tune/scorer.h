@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const timings *data;
     const char *catalog_path;
-    tool_text catalog; // the overlay that the constants amend
+    cg_text catalog; // the overlay that the constants amend
     clgemm_context *context;
     int shape_count, row_count;
     int dropped; // times of recipes that the catalog no longer offers on this device

@@ -1,5 +1,7 @@
 #include "tune/search.h"
 
+#include "common/names.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,11 +56,11 @@ static tool_status offer_variations(search *state, const tool_session *session, 
     char word[32] = "1";
     tool_find_value(state->winner.brief, "split", word, sizeof word);
     double split = strtod(word, NULL);
-    for (int i = 0; i < TOOL_COUNT(split_factors) && to->count < full; i++) {
+    for (int i = 0; i < CG_COUNT(split_factors) && to->count < full; i++) {
         snprintf(word, sizeof word, "split=%.0f", fmin(ceil(split * split_factors[i]), 4096));
         TOOL_TRY(offer_variation(state, session, word, to));
     }
-    for (int i = 0; i < TOOL_COUNT(variations) && to->count < full; i++)
+    for (int i = 0; i < CG_COUNT(variations) && to->count < full; i++)
         TOOL_TRY(offer_variation(state, session, variations[i], to));
     return TOOL_OK;
 }

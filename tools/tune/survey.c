@@ -13,7 +13,7 @@ typedef struct {
     testbed bed;
     sampler source;
     const char *path;
-    tool_text file;
+    cg_text file;
     int shapes;
     bool has_preface, is_saved;
     heat heats[MOST_HEATS];
@@ -23,9 +23,9 @@ typedef struct {
 static tool_status save(survey *run) {
     if (!run->shapes && !run->bed.faults && !run->has_preface) return TOOL_OK;
     run->is_saved = true;
-    tool_text *faults = &run->bed.fault_lines;
-    tool_text_append(&run->file, tool_text_string(faults), faults->length);
-    tool_text_free(faults);
+    cg_text *faults = &run->bed.fault_lines;
+    cg_text_append(&run->file, cg_text_string(faults), faults->length);
+    cg_text_free(faults);
     if (run->file.failed) return TOOL_NO_MEMORY();
     return tool_write_file(run->path, run->file.data, run->file.length);
 }
@@ -98,14 +98,14 @@ tool_status survey_device(const tool_arguments *arguments, const char *preface, 
     tool_status status = sampler_read(arguments, &run->source);
     if (status == TOOL_OK) status = testbed_open(arguments, rules, 300, &run->bed);
     if (status == TOOL_OK) {
-        tool_text_format(&run->file, "%s", preface);
+        cg_text_format(&run->file, "%s", preface);
         status = timings_begin(&run->file, &run->bed.session);
         if (status == TOOL_OK) status = sampler_begin(&run->source, &run->bed.session);
         if (status == TOOL_OK) status = run_batches(run);
         testbed_close(&run->bed);
     }
     sampler_free(&run->source);
-    tool_text_free(&run->file);
+    cg_text_free(&run->file);
     free(run);
     return status;
 }

@@ -42,7 +42,7 @@ void testbed_close(testbed *bed) {
     tool_session_close(&bed->session);
     program_set_free(&bed->built);
     program_set_free(&bed->broken);
-    tool_text_free(&bed->fault_lines);
+    cg_text_free(&bed->fault_lines);
 }
 
 bool testbed_has_time(const testbed *bed) {
@@ -64,8 +64,8 @@ tool_status heat_add(const tool_session *session, const candidate_recipe *candid
 
 static void note_fault(testbed *bed, const heat *which, const trial *failed, const char *cause) {
     size_t start = bed->fault_lines.length;
-    tool_text_format(&bed->fault_lines, "# FAULT %s --recipe \"%s\": %s\n", which->text,
-                     failed->candidate.recipe, cause);
+    cg_text_format(&bed->fault_lines, "# FAULT %s --recipe \"%s\": %s\n", which->text,
+                   failed->candidate.recipe, cause);
     tool_progress_clear();
     if (!bed->fault_lines.failed) fprintf(stderr, "clgemm:%s", bed->fault_lines.data + start + 1);
     bed->faults++;

@@ -41,7 +41,7 @@ typedef struct {
     double start, deadline; // on tool_seconds()
     double compiling_seconds, timing_seconds;
     int timed, faults;
-    tool_text fault_lines; // what did not build, did not run or was wrong, as comments
+    cg_text fault_lines; // what did not build, did not run or was wrong, as comments
 } testbed;
 
 // Bad usage if the environment forces a recipe.

@@ -1,6 +1,8 @@
 #include "tune/timings.h"
 
+#include "base/words.h"
 #include "bench/recipes.h"
+#include "common/names.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -11,29 +13,29 @@ enum { TIMINGS_FORMAT = 1, PROFILE_BYTES = 16384 };
 
 static const char marker[] = "timings ";
 
-tool_status timings_begin(tool_text *file, const tool_session *session) {
+tool_status timings_begin(cg_text *file, const tool_session *session) {
     char profile[PROFILE_BYTES];
     TOOL_TRY(tool_library(clgemm_context_profile(session->context, profile, sizeof profile, NULL)));
-    tool_text_format(file,
-                     "# Written by clgemm %s, for `clgemm fit`. Times are in microseconds.\n"
-                     "%s\n%s%d\n",
-                     clgemm_version(), profile, marker, TIMINGS_FORMAT);
+    cg_text_format(file,
+                   "# Written by clgemm %s, for `clgemm fit`. Times are in microseconds.\n"
+                   "%s\n%s%d\n",
+                   clgemm_version(), profile, marker, TIMINGS_FORMAT);
     return TOOL_OK;
 }
 
-void timings_add_problem(tool_text *file, const char *problem) {
-    tool_text_format(file, "%s\n", problem);
+void timings_add_problem(cg_text *file, const char *problem) {
+    cg_text_format(file, "%s\n", problem);
 }
 
-void timings_add_time(tool_text *file, double seconds, const char *brief) {
+void timings_add_time(cg_text *file, double seconds, const char *brief) {
     double microseconds = 1e6 * seconds;
     int decimals = (microseconds < 100) + (microseconds < 1000);
-    tool_text_format(file, " %.*f %s\n", decimals, microseconds, brief);
+    cg_text_format(file, " %.*f %s\n", decimals, microseconds, brief);
 }
 
 typedef struct {
     timings *all;
-    tool_text profile;
+    cg_text profile;
     bool is_past_profile;
     int shape; // of the lines that follow, or -1
 } reader;
@@ -41,7 +43,7 @@ typedef struct {
 // Cards of one model can be fitted together, whatever their drivers.
 static bool is_same_device(const char *profile, const char *other) {
     static const char *const keys[] = {"vendor", "kind", "architecture", "units"};
-    for (int i = 0; i < TOOL_COUNT(keys); i++) {
+    for (int i = 0; i < CG_COUNT(keys); i++) {
         char values[2][TOOL_NAME_BYTES] = {"", ""};
         tool_find_value(profile, keys[i], values[0], TOOL_NAME_BYTES);
         tool_find_value(other, keys[i], values[1], TOOL_NAME_BYTES);
@@ -60,11 +62,11 @@ static tool_status end_profile(reader *in, const char *format) {
         return TOOL_MISUSE("the timings have format '%s', but this program reads %d", format,
                            TIMINGS_FORMAT);
     in->is_past_profile = true;
-    tool_text *first = &in->all->profile;
-    if (!first->length) tool_text_append(first, tool_text_string(&in->profile), in->profile.length);
+    cg_text *first = &in->all->profile;
+    if (!first->length) cg_text_append(first, cg_text_string(&in->profile), in->profile.length);
     if (first->failed || in->profile.failed) return TOOL_NO_MEMORY();
-    return is_same_device(tool_text_string(first), tool_text_string(&in->profile)) ? TOOL_OK
-                                                                                   : TOOL_USAGE;
+    return is_same_device(cg_text_string(first), cg_text_string(&in->profile)) ? TOOL_OK
+                                                                               : TOOL_USAGE;
 }
 
 static tool_status read_problem(reader *in, const char *line) {
@@ -116,19 +118,19 @@ static tool_status read_line(reader *in, char *line) {
         return isalpha((unsigned char)*line) ? read_problem(in, line) : read_time(in, line);
     if (is_marker) return end_profile(in, line + strcspn(line, " "));
     // A comment leaves an empty line, so that the library's messages count lines as the file does.
-    tool_text_format(&in->profile, "%s\n", *line == '#' ? "" : line);
+    cg_text_format(&in->profile, "%s\n", *line == '#' ? "" : line);
     return TOOL_OK;
 }
 
 static tool_status read_lines(const char *path, char *text, reader *in) {
-    for (long number = 1; *text; number++) {
-        char *line = text;
-        char *end = line + strcspn(line, "\r\n");
-        text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
-        *end = 0;
+    cg_span rest = cg_span_of(text);
+    cg_span span;
+    for (long number = 1; cg_next_line(&rest, &span); number++) {
+        char *line = text + (span.start - text);
+        line[span.length] = 0;
         tool_status status = read_line(in, line);
         if (status == TOOL_OK) continue;
-        tool_set_error("%s:%ld: %s", path, number, tool_error());
+        cg_error_prefix("%s:%ld", path, number);
         return status;
     }
     if (in->is_past_profile) return TOOL_OK;
@@ -137,13 +139,13 @@ static tool_status read_lines(const char *path, char *text, reader *in) {
 }
 
 tool_status timings_read(const char *path, timings *all) {
-    tool_text file = {0};
+    cg_text file = {0};
     reader in = {.all = all, .shape = -1};
     tool_status status = tool_read_file(path, &file);
     if (!all->profile_source) all->profile_source = path;
     if (status == TOOL_OK) status = read_lines(path, file.data, &in);
-    tool_text_free(&file);
-    tool_text_free(&in.profile);
+    cg_text_free(&file);
+    cg_text_free(&in.profile);
     return status;
 }
 
@@ -151,6 +153,6 @@ void timings_free(timings *all) {
     for (int i = 0; i < all->count; i++) free(all->items[i].brief);
     free(all->items);
     tool_problems_free(&all->problems);
-    tool_text_free(&all->profile);
+    cg_text_free(&all->profile);
     *all = (timings){0};
 }

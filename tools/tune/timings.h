@@ -7,9 +7,9 @@
 #include "common/problems.h"
 #include "common/session.h"
 
-tool_status timings_begin(tool_text *file, const tool_session *session);
-void timings_add_problem(tool_text *file, const char *problem);
-void timings_add_time(tool_text *file, double seconds, const char *brief);
+tool_status timings_begin(cg_text *file, const tool_session *session);
+void timings_add_problem(cg_text *file, const char *problem);
+void timings_add_time(cg_text *file, double seconds, const char *brief);
 
 typedef struct {
     int shape; // its place among the problems
@@ -20,7 +20,7 @@ typedef struct {
 // Starts as {0}.
 typedef struct {
     const char *profile_source; // the first file's path, not owned
-    tool_text profile;
+    cg_text profile;
     tool_problems problems;
     int count;
     timing *items; // in order of shape
