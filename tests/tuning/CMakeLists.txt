@@ -3,6 +3,7 @@ if(NOT TARGET clgemm_program)
 endif()
 
 clgemm_add_test(tuning_sweep SOURCES sweep.c LIBRARIES clgemm_tool)
+clgemm_add_test(tuning_verifier SOURCES verifier.c LIBRARIES clgemm_tool)
 
 # DEVICE.txt, DEVICE.2.txt and so on are replayed together.
 file(GLOB timings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/catalog/timings/*.txt)
