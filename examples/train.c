@@ -2,7 +2,8 @@
 //
 //     image -> 3x3 conv, bias, relu -> 3x3 conv, bias -> mean over pixels -> softmax
 //
-// clgemm runs all three passes. The program's own kernels do the loss and the element-wise steps.
+// clgemm runs the forward pass, the data gradient (dgrad) and the weight gradient (wgrad). The
+// program's own kernels do the loss and the element-wise steps.
 #include "application.h"
 
 #include <math.h>
@@ -32,7 +33,7 @@ static const char *const kernels =
     "    values[get_global_id(0)] -= 0.3f * gradient[get_global_id(0)];\n"
     "}\n";
 
-// A name that starts with d is the loss's gradient with respect to the rest of the name.
+// dx is the gradient of the loss with respect to x, and so on.
 typedef struct {
     size_t inputs, outputs;
     cl_mem x, dx; // the layer below owns these; the first layer has no dx

@@ -110,7 +110,8 @@ static void normalise(const block *b) {
                (cl_mem[]){b->buffers[X], b->buffers[NORMED]}, 2);
 }
 
-// The query heads of a group share its keys and values: there, that batch dimension has size 1.
+// The query heads of a group share its keys and values, so those have size 1 in that batch
+// dimension.
 static void attend(const block *b) {
     const int64_t heads[] = {GROUPS, SHARING, TOKENS, HEAD};
     const int64_t scores[] = {GROUPS, SHARING, TOKENS, TOKENS};

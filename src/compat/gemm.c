@@ -40,7 +40,7 @@ int cb_gemm_temp_size(cb_gemm_args args, cl_command_queue *queue, size_t *bytes)
     if (!bytes) return CL_INVALID_VALUE;
     cb_product product;
     CB_TRY(read_shape(&args, &product));
-    // CLBlast leaves a short leading dimension for the product itself to refuse.
+    // CLBlast's size query accepts too short a leading dimension; only the product refuses it.
     for (cb_matrix *matrix = product.matrices; matrix < product.matrices + CB_MATRICES; matrix++)
         if (cb_check_ld(matrix) != CL_SUCCESS) matrix->array.ld = cb_line(matrix);
     cb_session *session = NULL;
@@ -60,7 +60,7 @@ static int read_member(const batch_call *call, size_t index, cb_product *member)
                                   call->offsets ? index : 0);
 }
 
-// clgemm takes outputs that follow one another, or that share each line side by side.
+// clgemm accepts a batch whose outputs lie one after another, or interleaved within each line.
 static bool outputs_nest(const cb_product *run) {
     const cb_matrix *c = &run->matrices[CB_C];
     if (run->batch == 1 || c->batch_stride >= cb_span(c)) return true;
@@ -131,7 +131,7 @@ int cb_gemm_batched(cb_gemm_args args, const size_t *const offsets[3], size_t ba
     if (!offsets[CB_A] || !offsets[CB_B] || !offsets[CB_C]) return CL_INVALID_VALUE;
     batch_call call = {.args = &args, .count = batch, .offsets = offsets};
     CB_TRY(read_shape(&args, &call.shape));
-    // Here alone, CLBlast lets the lines of A and B overlap.
+    // In this routine alone, CLBlast does not check the leading dimensions of A and B.
     CB_TRY(check_listed_buffers(&call, CB_A));
     CB_TRY(check_listed_buffers(&call, CB_B));
     CB_TRY(cb_check_ld(&call.shape.matrices[CB_C]));

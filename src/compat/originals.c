@@ -19,7 +19,7 @@ typedef struct {
     char path[PATH_MAX];
 } search;
 
-// The loader's list is locked in here, so the object is opened afterwards.
+// The loader's lock is held during this callback, so the object is opened afterwards.
 static int copy_path(struct dl_phdr_info *object, size_t size, void *data) {
     (void)size;
     search *wanted = data;

@@ -23,7 +23,7 @@ typedef struct {
     cl_mem temp;                     // the caller's workspace, or NULL
 } cb_product;
 
-// The elements that lie side by side, which is the least leading dimension.
+// The length of a contiguous line, which is the least leading dimension.
 size_t cb_line(const cb_matrix *matrix);
 // The elements from the first of one matrix to its last.
 size_t cb_span(const cb_matrix *matrix);

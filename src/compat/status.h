@@ -37,7 +37,7 @@ static inline int cb_buffer_too_small(cb_operand_name name) { return -1011 + (in
 
 // a * b + c, or SIZE_MAX where that overflows, which no buffer holds.
 size_t cb_multiply_add(size_t a, size_t b, size_t c);
-// Where a size is too large for clgemm's API, one that it will refuse.
+// A size for clgemm's API. One that is too large becomes a value that the API refuses.
 int64_t cb_signed(size_t value);
 size_t cb_element_bytes(clgemm_type type);
 

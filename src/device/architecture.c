@@ -29,7 +29,7 @@ static const struct {
     {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_F16, {16, 8, 16}, 32}},
     {CG_VENDOR_NVIDIA, 75, 75, {CG_MMA_SYNC, CG_MUL_INT8, {16, 8, 32}, 32}},
 
-    // A built-in of another generation is fatal to AMD's compiler, so no range here is open.
+    // AMD's compiler crashes on a built-in of another generation, so every range here has an end.
     {CG_VENDOR_AMD, 908, 908, {CG_MMA_MFMA, CG_MUL_F16, {16, 16, 16}, 64}},
     {CG_VENDOR_AMD, 908, 908, {CG_MMA_MFMA, CG_MUL_INT8, {16, 16, 16}, 64}},
     {CG_VENDOR_AMD, 908, 908, {CG_MMA_MFMA, CG_MUL_F32, {16, 16, 4}, 64}},
@@ -76,8 +76,8 @@ static void complete_nvidia(cg_facts *facts) {
     bool is_for_servers = generation == 80 || generation == 90 || generation / 10 == 10;
     facts->unit_items = is_for_servers ? 2048 : 1024;
     facts->unit_local_bytes = nvidia_unit_local_bytes(generation);
-    // The driver reports 48 KiB. Hopper's static arrays may have all but the driver's 2 KiB; for
-    // the other generations, NVIDIA's assembler holds them to what is reported.
+    // The driver always reports 48 KiB. On Hopper, static arrays may in fact use all of the SM's
+    // memory but 2 KiB. On other generations the assembler enforces the reported limit.
     if (generation == 90) facts->local_bytes = facts->unit_local_bytes - 2 * KIB;
 }
 
@@ -90,7 +90,8 @@ static void complete_amd(cg_facts *facts) {
     facts->unit_items = 2048;
     // A CU has 64 KiB or more, even where the driver gives a work-group only 32.
     int64_t cu_bytes = cg_max(facts->local_bytes, 64 * (int64_t)KIB);
-    facts->unit_local_bytes = (int)cg_min(cu_bytes << is_pair, 1 << 28); // a profile's most
+    // The most that a profile can state.
+    facts->unit_local_bytes = (int)cg_min(cu_bytes << is_pair, 1 << 28);
     if (!facts->sub_groups) facts->sub_groups = is_pair ? 1 << 5 : 1 << 6;
 }
 
@@ -115,11 +116,13 @@ static void add_instructions(cg_facts *facts) {
     }
 }
 
-// What a profile that was saved whole says of a unit stands, unless the device was misread then.
+// A profile that already states a compute unit's resources keeps them, unless recognition finds
+// that it was saved from a misread device.
 static void complete_gpu(cg_facts *facts) {
     bool is_whole = facts->unit_registers != 0;
     cg_replace_placeholders(facts);
-    // Only a vendor's own driver tells the generation, and no other has the vendor's built-ins.
+    // Only a vendor's own driver reports a generation, so other drivers, which lack the vendor's
+    // built-ins, get no matrix instructions.
     if (!is_whole && facts->instruction_count == 0) add_instructions(facts);
     switch (facts->vendor) {
     case CG_VENDOR_NVIDIA:
@@ -151,9 +154,9 @@ void cg_facts_complete(cg_facts *facts) {
     if (!facts->unit_registers) facts->unit_registers = 64 * KIB;
 }
 
-// Only Intel's own driver tells the generation; its older releases are known by their version.
-// From Xe-HPC on it always uses whole addresses, but Meteor Lake and Arrow Lake are of older
-// design.
+// Intel's own driver is known by its generation or, in older releases, by " NEO" in its version.
+// Xe-HPC (12.6x) and Xe2 (20) onward always use 64-bit addresses. Meteor Lake and Arrow Lake
+// (12.7x) do not, despite their higher numbers.
 bool cg_has_32_bit_surfaces(const cg_facts *facts) {
     return facts->vendor == CG_VENDOR_INTEL && facts->kind == CG_KIND_GPU &&
            (facts->generation || strstr(facts->driver, " NEO")) && facts->generation < 2000 &&

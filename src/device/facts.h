@@ -14,14 +14,15 @@ enum cg_feature {
     CG_HAS_F64,
     CG_HAS_DOT,        // four 8-bit products in one instruction
     CG_HAS_PTX,        // inline NVIDIA assembly
-    CG_HAS_ASYNC_COPY, // from global to local memory, without registers
-    CG_HAS_TMA,        // Hopper's copy engine, and the rest of sm_90a
+    CG_HAS_ASYNC_COPY, // cp.async: from global to local memory, bypassing registers
+    CG_HAS_TMA,        // Hopper's TMA (tensor memory accelerator), and the rest of sm_90a
     CG_HAS_BLOCK_IO,   // Intel's sub-group block reads
     CG_HAS_BLOCK_2D,   // Intel's 2D block loads
     CG_HAS_DENORMALS,  // f32 arithmetic keeps subnormal numbers
 };
 
-// The instruction that multiplies.
+// The instruction that multiplies: plain arithmetic, or one for NVIDIA's tensor cores, Intel's XMX
+// or AMD's matrix cores.
 enum cg_mma {
     CG_MMA_FMA = 1,
     CG_MMA_DOT,
@@ -32,10 +33,10 @@ enum cg_mma {
     CG_MMA_WMMA
 };
 
-// The type in which it takes its factors, fastest first.
+// The type in which that instruction takes its operands, fastest first.
 enum cg_multiply {
     CG_MUL_INT8 = 1,
-    CG_MUL_INT9, // integers less their zero points, exactly, as f16
+    CG_MUL_INT9, // 8-bit integers minus their zero points, which f16 holds exactly
     CG_MUL_FP8,
     CG_MUL_F16,
     CG_MUL_BF16,
@@ -66,7 +67,7 @@ typedef struct {
     int clock_mhz;
     int sub_groups; // a bit for the log2 of each size
     int max_group;
-    int local_bytes; // that one work-group can really use
+    int local_bytes; // the most that one work-group can use, which may exceed the report
     int unit_local_bytes, unit_registers, unit_items;
     int vector_bytes;
     int64_t cache_bytes, max_buffer_bytes;
@@ -86,7 +87,7 @@ static inline bool cg_can(const cg_facts *facts, enum cg_feature feature) {
 void cg_facts_complete(cg_facts *facts);
 // Whether kernels reach only 4 GiB into a buffer, unless they are built with an option of Intel's.
 bool cg_has_32_bit_surfaces(const cg_facts *facts);
-// The first such instruction, or NULL. A `sub_group` of 0 matches any.
+// The device's instruction of this kind and operand type, or NULL. A `sub_group` of 0 matches any.
 const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int multiply,
                                           int sub_group);
 

@@ -142,7 +142,7 @@ static bool lacks_tensor_cores(const cg_facts *facts) {
 
 void cg_recognise_nvidia(cg_facts *facts) {
     if (lacks_tensor_cores(facts)) facts->instruction_count = 0;
-    // A driver may offer the extension for dot products where there is no dp4a to do them.
+    // A driver may offer the dot-product extension on a card that lacks the dp4a instruction.
     if (facts->generation && facts->generation < 61) facts->features &= ~(1 << CG_HAS_DOT);
 }
 

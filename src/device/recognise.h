@@ -1,4 +1,4 @@
-// What a driver reports in a way of its own, put into the library's terms.
+// Corrects and normalises what drivers report about a GPU.
 #ifndef CLGEMM_DEVICE_RECOGNISE_H
 #define CLGEMM_DEVICE_RECOGNISE_H
 

@@ -53,7 +53,8 @@ tool_status precompiler_begin(const tool_arguments *arguments, precompiler *comp
     return tool_option_shard(arguments, &compiler->shard, &compiler->shards);
 }
 
-// A data gradient is several products, of which the source shows one. Each gets its own plan.
+// A data gradient (dgrad) has several programs, and the source shows only one. Hashing its text too
+// makes each such problem count as new, and so get a plan.
 static uint64_t hash_of_other_products(const clgemm_problem *problem) {
     char text[1024] = "";
     clgemm_operation operation = CLGEMM_GEMM;

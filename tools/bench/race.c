@@ -15,7 +15,7 @@ static void withdraw(contender *entrant, race_outcome outcome) {
     snprintf(entrant->note, sizeof entrant->note, "%.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-// A peer that breaks down has in effect refused. When clgemm does, that is a failure.
+// A peer's failure counts as a refusal of the problem. Only clgemm's own fails the run.
 static void break_down(contender *entrant) {
     withdraw(entrant, entrant->library == &clgemm_peer ? RACE_FAILED : RACE_REFUSED);
 }

@@ -77,8 +77,8 @@ static long split_of(const char *recipe) {
     return tool_find_value(recipe, "split", value, sizeof value) ? strtol(value, NULL, 10) : 1;
 }
 
-// No split, half and twice the chosen one, stream-K, the other way to finish a split, and no
-// packing.
+// Adds these variants of a candidate: no split-K, half and twice its split, stream-K, the other
+// kind of reduction, and no packing.
 static tool_status add_variants(const tool_session *session, const clgemm_problem *problem,
                                 int index, double slack, candidate_list *list) {
     const candidate_recipe *base = &list->items[index];

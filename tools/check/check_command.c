@@ -42,7 +42,8 @@ static tool_status take(checker *c, entry_state *entry, const check_trial *trial
     return check_trial_run(&c->session, trial, c->verbose, &entry->counts);
 }
 
-// Lower is better. The entry's own types take turns, and one converted type joins them.
+// The lowest cost is tried next. Types that the entry multiplies natively take turns. The first
+// type that it must convert also gets a turn, half as often.
 static int cost_of(const entry_state *entry, const check_trial *trial, bool is_first_converted) {
     enum { LAST_RESORT = 1000 };
     int uses = entry->uses[trial->type - check_types];

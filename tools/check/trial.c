@@ -22,7 +22,7 @@ static bool write_problem(const check_trial *trial, int index, cg_text *text) {
     return true;
 }
 
-// A tile of a few elements has no edges to speak of, so it stands for several.
+// A tiny tile would give sizes too small to test anything, so it is doubled up to at least 8.
 static int64_t at_least_eight(int64_t size) {
     size = size > 0 ? size : 1;
     while (size < 8) size *= 2;
@@ -51,10 +51,10 @@ static void adopt_recipe(const tool_session *session, const char *accepted, chec
     char *rest = value;
     for (int i = 0; i < 3; i++) tile[i] = at_least_eight(strtol(rest + (*rest == 'x'), &rest, 10));
     bool swapped = tool_find_value(accepted, "swap", value, sizeof value) && has_word("yes", value);
-    int64_t resident =
+    int64_t occupancy =
         tool_find_value(accepted, "resident", value, sizeof value) ? strtol(value, NULL, 10) : 1;
     trial->tile =
-        (check_tile){tile[swapped], tile[!swapped], tile[2], resident * session->device.units};
+        (check_tile){tile[swapped], tile[!swapped], tile[2], occupancy * session->device.units};
     trial->is_native = tool_find_value(accepted, "multiply", value, sizeof value) &&
                        has_word(trial->type->multiplies, value);
     // Left to the selector, these would change with the size, and each change is a compile.
@@ -94,7 +94,8 @@ static tool_status try_recipe(const tool_session *session, const char *entry, co
     snprintf(trial->recipe, sizeof trial->recipe, "entry=%s%s%s%s%s%s", entry,
              strstr(words, "split=") ? "" : " split=1", *words ? " " : "", words, *more ? " " : "",
              more);
-    // A guess reveals the entry's tile, and sizes made from that tile show whether it takes them.
+    // The first ranking, on guessed sizes, gives the entry's tile. The second shows whether the
+    // entry accepts sizes made from that tile.
     trial->tile = (check_tile){32, 32, 32, 1};
     TOOL_TRY(follow_ranking(session, trial));
     return follow_ranking(session, trial);
@@ -123,7 +124,8 @@ static tool_status run_plan(const tool_session *session, const clgemm_problem *p
     return status;
 }
 
-// A kernel that does not compile has the same status, but that is a failure.
+// Whether the library distrusts the kernel on this driver. A compile error has the same status, but
+// counts as a failure.
 static bool is_refusal(clgemm_status status) {
     return status == CLGEMM_BUILD_FAILED &&
            strstr(clgemm_last_error(), "is not trusted with driver");
@@ -165,7 +167,7 @@ tool_status check_trial_run(const tool_session *session, const check_trial *tria
         if (verbose && result == SKIPPED) report("skip ", trial, &text, tool_error());
         if (result == PASSED || result == SKIPPED) continue;
         report(result == REFUSED ? "REFUSED " : "FAIL ", trial, &text, tool_error());
-        // The other sizes would fare alike.
+        // The other sizes use the same program, and would fail in the same way.
         if (result != WRONG || clFinish(session->queue) != CL_SUCCESS) break;
     }
     cg_text_free(&text);

@@ -11,7 +11,7 @@ static size_t guard_bytes(const tool_buffers *buffers) {
     return buffers->guarded ? GUARD_BYTES : 0;
 }
 
-// Whole words, since fills are made of them.
+// Sizes are rounded up to whole words, because buffers are filled a word at a time.
 static size_t padded(const tool_buffers *buffers, size_t bytes) {
     return (bytes + guard_bytes(buffers) + 4) / 4 * 4;
 }
@@ -185,7 +185,7 @@ tool_status tool_buffers_prepare(tool_buffers *buffers, const clgemm_plan *plan)
             TOOL_TRY(poison(buffers, buffers->tensors[slot], buffer_bytes(buffers, slot)));
     size_t needed = clgemm_plan_workspace_size(plan);
     size_t bytes = padded(buffers, guard_bytes(buffers) + needed);
-    // Guards must touch the plan's own bytes.
+    // Guard bytes must start right after the workspace that this plan needs, so it is made anew.
     if (needed > buffers->workspace_bytes || buffers->guarded) {
         release(&buffers->workspace);
         buffers->workspace_bytes = 0;

@@ -14,7 +14,8 @@ typedef struct {
     clgemm_type type; // CLGEMM_NO_TYPE where the problem has no such tensor
     int64_t sizes[CLGEMM_MAX_RANK];
     int64_t strides[CLGEMM_MAX_RANK]; // 0 wherever the size is 1
-    int64_t block[CLGEMM_MAX_RANK];   // 1 but for scales and zero points
+    // The owner's elements for each scale or zero point; otherwise 1.
+    int64_t block[CLGEMM_MAX_RANK];
     size_t bytes, alignment;
     bool packed;
     // An input's memory repeats, so that a huge one costs the host nothing: the element at offset
@@ -48,7 +49,8 @@ void tool_model_free(tool_model *model);
 int64_t tool_model_depth(const tool_model *model);
 // Two for each multiply-add, counting those with padding as other libraries do.
 double tool_model_flops(const tool_model *model);
-// Whether it is a strided data gradient, of whose several products a ranking scores only one.
+// Whether it is a strided data gradient (dgrad). That runs as one product for each stride phase,
+// and a ranking scores only the largest.
 bool tool_model_has_phases(const tool_model *model);
 
 // The nearest value that the type holds.

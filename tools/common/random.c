@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Primes, so that no pitch brings the same values round again; and two, so that products do not.
+// Inputs repeat with these periods. They are prime, so that no row pitch repeats a row, and they
+// differ, so that products of A and B do not repeat either.
 enum { PERIOD = 50021, PERIOD_OF_B = 49999 };
 
 // SplitMix64.

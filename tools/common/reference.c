@@ -22,7 +22,7 @@ static double unit_of(const tool_model *model) {
     bool is_double = type_of(model, CLGEMM_A) == CLGEMM_F64 ||
                      type_of(model, CLGEMM_B) == CLGEMM_F64 ||
                      type_of(model, CLGEMM_D) == CLGEMM_F64;
-    return is_double ? 0x1p-52 : 0x1p-24; // in f64, the reference errs as much again
+    return is_double ? 0x1p-52 : 0x1p-24; // doubled in f64, for the reference's own error
 }
 
 static bool is_quantised(const tool_model *model, int input) {
@@ -37,8 +37,8 @@ static bool sums_exactly(const tool_model *model) {
            !has(model, CLGEMM_B_SCALE);
 }
 
-// The relative error with which an element may reach the multiplier.
-static double factor_error(const tool_model *model, int input) {
+// The relative error that an operand may have after dequantising and rounding to the multiply type.
+static double operand_error(const tool_model *model, int input) {
     bool quantised = is_quantised(model, input);
     double error = quantised ? 2 * unit_of(model) : 0;
     if (unit_of(model) < 0x1p-24 || (!quantised && type_of(model, input) != CLGEMM_F32))
@@ -57,9 +57,9 @@ static bool is_fp8(clgemm_type type) {
     return cg_type(type)->bits == 8 && !cg_type(type)->is_integer;
 }
 
-// Each addition errs by a unit of its partial sum. With any data, no partial sum exceeds the sum of
-// magnitudes and the errors add up. With random signs, partial sums stay within a few standard
-// deviations, and errors add up as a random walk, but for the drift of matrix units that truncate.
+// The error of a sum, in roundings. Each addition errs by one rounding of its partial sum. With any
+// data, those errors may all add up. With random signs they grow as a square root, plus a linear
+// term because tensor cores truncate where others round.
 static double roundings_of(const tool_model *model, double additions) {
     return model->is_random ? 4 * sqrt(additions) + additions / 2 : 2 * additions;
 }
@@ -71,8 +71,8 @@ static double sum_error(const tool_model *model, tool_terms terms) {
     double additions = fmin(terms.count, BLOCK);
     if (!model->is_random || terms.count > BLOCK) additions += BESIDE_A_BLOCK;
     double relative = unit_of(model) * roundings_of(model, additions) +
-                      factor_error(model, CLGEMM_A) + factor_error(model, CLGEMM_B);
-    // Matrix units add a step's fp8 products in 14 bits.
+                      operand_error(model, CLGEMM_A) + operand_error(model, CLGEMM_B);
+    // Tensor cores accumulate the fp8 products of one step of k with only 14 bits.
     if (is_fp8(type_of(model, CLGEMM_A)) && is_fp8(type_of(model, CLGEMM_B)))
         relative += model->is_random ? 0x1p-10 : 0x1p-9;
     if (model->math & CLGEMM_MATH_RELAXED) relative += 0x1p-14 * roundings_of(model, terms.count);
@@ -115,7 +115,8 @@ static bool stays_integer(const tool_model *model) {
 }
 
 static estimate finish(const tool_model *model, estimate x, const int64_t *index) {
-    double unit = stays_integer(model) ? 0x1p-53 : unit_of(model); // the reference's own
+    double unit =
+        stays_integer(model) ? 0x1p-53 : unit_of(model); // in integers, only the reference rounds
     if (tool_model_depth(model) > 0) // an empty sum takes no alpha, not even an infinite one
         x = (estimate){model->alpha * x.value,
                        fabs(model->alpha) * (x.error + 4 * unit * fabs(x.value))};

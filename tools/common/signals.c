@@ -1,4 +1,5 @@
-// Blocking the signals would not do: one of the driver's threads would take them.
+// Handlers hold the signals back. Blocking them would not work, since a driver's thread would then
+// receive them.
 #include "common/signals.h"
 
 #include "common/status.h"

@@ -6,7 +6,8 @@
 
 typedef struct {
     double sum, magnitudes, squares, count; // of the terms
-    double rest;                            // what `sum` has no bits for, so that it cannot drift
+    // The low bits that `sum` has lost, so that it cannot drift.
+    double rest;
 } tool_terms;
 
 tool_terms tool_terms_of(const tool_model *model, int slot, const int64_t *index);

@@ -208,7 +208,7 @@ static bool accepts(peer_job *job) {
     return describe_graph(call);
 }
 
-// On f32 data, the matrix units mean tf32.
+// On f32 data, an engine that uses tensor cores rounds to tf32.
 static bool is_precise_enough(convolution *call, descriptor config) {
     const unsigned reduced = CLGEMM_MATH_TF32 | CLGEMM_MATH_BF16 | CLGEMM_MATH_F16;
     if (call->type != CUDNN_DATA_FLOAT || call->shape.math & reduced) return true;

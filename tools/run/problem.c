@@ -19,7 +19,7 @@ static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
     tool_status status =
         (request->operation == CLGEMM_GEMM ? run_shape_gemm : run_shape_conv)(request, &text);
     char beta[2];
-    // C is never read in vain.
+    // A file for C implies beta=1, or it would be ignored.
     if (request->operands[CLGEMM_C].path &&
         !tool_find_value(cg_text_string(&request->words), "beta", beta, sizeof beta))
         cg_text_format(&text, " beta=1");
@@ -92,8 +92,8 @@ static tool_status set_block(const run_request *request, const tool_model *draft
     return tool_library(clgemm_problem_set_block(problem, tool_role_of(slot), 2, block));
 }
 
-static tool_status set_lesser(run_request *request, const tool_model *draft, int slot,
-                              clgemm_problem *problem) {
+static tool_status set_auxiliary(run_request *request, const tool_model *draft, int slot,
+                                 clgemm_problem *problem) {
     run_operand *operand = &request->operands[slot];
     tool_shape *shape = &operand->shape;
     while (shape->rank > draft->rank && shape->sizes[0] == 1) run_remove_dimension(shape, 0);
@@ -112,8 +112,8 @@ static tool_status set_tensors(run_request *request, const tool_model *draft,
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         run_operand *operand = &request->operands[slot];
         const tool_tensor *tensor = &draft->tensors[slot];
-        if (run_is_lesser_input(request, slot))
-            TOOL_TRY(set_lesser(request, draft, slot, problem));
+        if (run_is_auxiliary_input(request, slot))
+            TOOL_TRY(set_auxiliary(request, draft, slot, problem));
         else if (tensor->type)
             TOOL_TRY(tool_library(clgemm_problem_set_tensor(problem, tensor->role, operand->type,
                                                             draft->rank, tensor->sizes,

@@ -81,7 +81,7 @@ static char *next_word(const run_request *request, char *word) {
     return word < request->storage.data + request->storage.length ? word : NULL;
 }
 
-// The library knows the spellings, so it is asked about the smallest problem of this kind.
+// To learn the operation, this has the library parse a tiny problem with the same words.
 static tool_status read_operation(run_request *request) {
     char *first = request->storage.data;
     cg_text text = {0};

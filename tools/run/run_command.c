@@ -128,7 +128,7 @@ static tool_status run_random(const tool_arguments *arguments, runner *r) {
     return status;
 }
 
-// The reference reads doubles, which take too much memory to make unasked.
+// The reference needs the inputs as doubles, which take much memory and so are made on demand.
 static tool_status decode_for_reference(tool_tensor *tensor) {
     tensor->period = tensor->bytes * 8 / (size_t)clgemm_type_bits(tensor->type);
     tensor->values = calloc(tensor->period + 1, sizeof *tensor->values);

@@ -40,6 +40,6 @@ int run_owner_of(int slot) {
 
 bool run_is_quantiser(int slot) { return slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO; }
 
-bool run_is_lesser_input(const run_request *request, int slot) {
+bool run_is_auxiliary_input(const run_request *request, int slot) {
     return slot > CLGEMM_B && request->operands[slot].path && !tool_is_output(slot);
 }

@@ -4,8 +4,8 @@
 
 #include "run/request.h"
 
-// Each brings the shapes of all inputs into the library's order, and writes the problem's text
-// but for its types and its lesser tensors.
+// Each brings the shapes of all inputs into the library's order, and writes the problem's text.
+// That text leaves out types and auxiliary inputs, such as a bias or scales.
 tool_status run_shape_gemm(run_request *request, cg_text *text);
 tool_status run_shape_conv(run_request *request, cg_text *text);
 
@@ -24,6 +24,6 @@ void run_add_sizes(cg_text *text, const char *key, const int64_t *sizes, int cou
 int run_owner_of(int slot);
 bool run_is_quantiser(int slot);
 // Whether the slot is an input with a file, other than A and B.
-bool run_is_lesser_input(const run_request *request, int slot);
+bool run_is_auxiliary_input(const run_request *request, int slot);
 
 #endif

@@ -15,7 +15,8 @@ static void transpose(tool_shape *shape) {
     }
 }
 
-// Does to `shape` what makes the array of A or B a matrix: a vector is a row of A or a column of B.
+// Orients `shape` as its input is oriented: a vector becomes a row of A or a column of B, and a
+// matrix follows trans=.
 static bool orient(const run_request *request, int input, tool_shape *shape) {
     if (is_vector(request, input)) return run_insert_dimension(shape, shape->rank - !input);
     if (request->transposed[input]) transpose(shape);
@@ -54,8 +55,8 @@ static tool_status write_sizes(const run_request *request, cg_text *text) {
     return TOOL_OK;
 }
 
-// A vector of scales runs along the dimension of its length. NumPy would take the last, but where
-// that is k and the other would fit too, the usual meaning is the other; so the user has to say.
+// A vector of scales runs along the dimension that has its length. If both do, and the last is k,
+// NumPy's rule (the last) and the usual meaning (the other) disagree, so the user must say which.
 static tool_status place_vector(run_request *request, int slot) {
     int owner = run_owner_of(slot);
     tool_shape *shape = &request->operands[slot].shape;
@@ -75,7 +76,7 @@ static tool_status place_vector(run_request *request, int slot) {
     return TOOL_OK;
 }
 
-static tool_status place_lesser(run_request *request, int slot) {
+static tool_status place_auxiliary(run_request *request, int slot) {
     tool_shape *shape = &request->operands[slot].shape;
     int owner = run_owner_of(slot);
     if (shape->rank == 0) return TOOL_OK;
@@ -101,7 +102,7 @@ tool_status run_shape_gemm(run_request *request, cg_text *text) {
     TOOL_TRY(write_sizes(request, text));
     cg_text_format(text, "%s", cg_text_string(&request->words));
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
-        if (run_is_lesser_input(request, slot)) TOOL_TRY(place_lesser(request, slot));
+        if (run_is_auxiliary_input(request, slot)) TOOL_TRY(place_auxiliary(request, slot));
     return TOOL_OK;
 }
 

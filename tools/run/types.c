@@ -1,4 +1,5 @@
-// The types that the user did not name. None of them loses precision that the sums would keep.
+// Chooses the types that the user did not name, so that none loses precision that the accumulators
+// would keep.
 #include "run/shapes.h"
 
 #include <math.h>
@@ -36,7 +37,7 @@ static clgemm_type first_to_hold(const tool_array *array, const clgemm_type *typ
 
 // Integers too large for 8 bits are multiplied in f64, where their sums stay exact; but beside
 // floats, whose sums are rounded anyway, f32 will do.
-static clgemm_type type_of_factor(const run_request *request, int input) {
+static clgemm_type type_of_input(const run_request *request, int input) {
     static const clgemm_type types[] = {CLGEMM_S8, CLGEMM_U8, CLGEMM_F32};
     const tool_array *array = &request->operands[input].array;
     clgemm_type own = tool_array_type(array);
@@ -58,7 +59,7 @@ static bool leaves_range_of_f32(const tool_array *array) {
 
 // Unless A, B or D is f64, the arithmetic is f32 and the device need not have f64. But a scale that
 // f32 would flush to zero must stay as it is.
-static clgemm_type type_of_lesser(const tool_array *array, int slot, bool is_double) {
+static clgemm_type type_of_auxiliary(const tool_array *array, int slot, bool is_double) {
     static const clgemm_type types[] = {CLGEMM_S8, CLGEMM_U8, CLGEMM_S32};
     clgemm_type own = tool_array_type(array);
     if (own == CLGEMM_F64 && !is_double && !(is_scale(slot) && leaves_range_of_f32(array)))
@@ -93,7 +94,7 @@ static double largest_in(const run_request *request, int slot) {
     return fmax(values.most, -values.least);
 }
 
-static double largest_factor(const run_request *request, int input) {
+static double largest_operand(const run_request *request, int input) {
     return largest_in(request, input) +
            largest_in(request, input == CLGEMM_A ? CLGEMM_A_ZERO : CLGEMM_B_ZERO);
 }
@@ -101,7 +102,7 @@ static double largest_factor(const run_request *request, int input) {
 // A bound on every value on the way to a whole result.
 static double largest_result(const run_request *request, const tool_model *draft) {
     double bound = fmax(fabs(draft->alpha), 1) * (double)tool_model_depth(draft) *
-                       largest_factor(request, CLGEMM_A) * largest_factor(request, CLGEMM_B) +
+                       largest_operand(request, CLGEMM_A) * largest_operand(request, CLGEMM_B) +
                    fabs(draft->beta) * largest_in(request, CLGEMM_C) +
                    largest_in(request, CLGEMM_BIAS);
     for (int i = 0; i < draft->post_count; i++)
@@ -114,7 +115,8 @@ static clgemm_type type_of_whole(double bound) {
     return bound <= INT32_MAX ? CLGEMM_S32 : CLGEMM_F64;
 }
 
-// As in NumPy, the wider of the floats; but only of those that are multiplied as they were saved.
+// As in NumPy, the wider of the inputs' float types. An input counts only if it was not narrowed on
+// loading, and bf16 never does, since NumPy lacks it.
 static clgemm_type type_of_result(const run_request *request, const tool_model *draft) {
     if (is_wide_float(request->type)) return request->type;
     clgemm_type widest = CLGEMM_NO_TYPE;
@@ -141,7 +143,7 @@ static bool sums_are_whole(const run_request *request, int owner) {
 }
 
 static double largest_sum(const run_request *request, const tool_model *draft, int owner) {
-    return (double)tool_model_depth(draft) * largest_factor(request, owner);
+    return (double)tool_model_depth(draft) * largest_operand(request, owner);
 }
 
 static clgemm_type type_of_sums(const run_request *request, const tool_model *draft, int slot) {
@@ -152,7 +154,8 @@ static clgemm_type type_of_sums(const run_request *request, const tool_model *dr
     return is_wide_float(result) ? result : CLGEMM_F32;
 }
 
-// It sees only the types that the user named. Naming a float asks for a rounded result.
+// Whether a whole-number output could pass 2^53. This runs before any type is chosen, so a type
+// here is one that the user named, and naming a float asks for a rounded result.
 static bool may_be_inexact(const run_request *request, const tool_model *draft, int slot) {
     clgemm_type named = request->operands[slot].type;
     int owner = run_owner_of(slot);
@@ -192,7 +195,7 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
         operands[slot].may_be_inexact =
             tool_is_output(slot) && may_be_inexact(request, draft, slot);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        if (!operands[input].type) operands[input].type = type_of_factor(request, input);
+        if (!operands[input].type) operands[input].type = type_of_input(request, input);
     if (!operands[CLGEMM_D].type) operands[CLGEMM_D].type = type_of_result(request, draft);
     bool is_double = operands[CLGEMM_A].type == CLGEMM_F64 ||
                      operands[CLGEMM_B].type == CLGEMM_F64 || operands[CLGEMM_D].type == CLGEMM_F64;
@@ -200,7 +203,7 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
         run_operand *operand = &operands[slot];
         if (!operand->path || operand->type) continue;
         operand->type = tool_is_output(slot) ? type_of_sums(request, draft, slot)
-                                             : type_of_lesser(&operand->array, slot, is_double);
+                                             : type_of_auxiliary(&operand->array, slot, is_double);
     }
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (stays_in_integers(request, draft, slot)) operands[slot].may_be_inexact = false;

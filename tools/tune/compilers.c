@@ -54,8 +54,8 @@ static bool transmit(int channel, const void *message, size_t bytes) {
     return send(channel, message, bytes, MSG_NOSIGNAL) == (ssize_t)bytes;
 }
 
-// The second context loads what the first has saved. A driver that compiles a binary further then
-// has that in its own cache too, and the process that times has nothing left to wait for.
+// Plans twice: the second context loads the binary that the first has saved. Some drivers compile
+// further at that point and cache the result, which spares the timing process the wait.
 static tool_status build(const tool_session *session, clgemm_context *second, const request *job) {
     clgemm_problem *problem = NULL;
     const clgemm_options *options = NULL;

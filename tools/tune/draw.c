@@ -115,7 +115,7 @@ static void draw_gemm(draw *d, cg_text *text) {
     cg_text_format(text, "gemm");
     if (d->kind == BATCHED && d->type != INT4)
         cg_text_format(text, " batch=%ld", log_uniform(d, 8, 4096));
-    // Column-major callers have their few rows as few columns.
+    // For a column-major caller, a product with few rows is one with few columns.
     bool is_turned = d->kind <= SKINNY && d->type < INT8 && chance(&d->form, 0.25);
     if (is_turned && m > 1 && !is_odd) m = round_up(m, 8);
     cg_text_format(text, " m=%ld n=%ld k=%ld trans=%s", is_turned ? n : m, is_turned ? m : n, k,
@@ -164,8 +164,8 @@ void draw_problem(const draw_rules *rules, int index, int attempt, cg_text *text
     int form = index / PROBLEMS_OF_ONE_FORM;
     draw d = {.form = state_of(rules->seed, form, 0),
               .sizes = state_of(rules->seed, index, 1 + attempt)};
-    // Steps of the plastic number's powers cover a square evenly, so that even a short run has
-    // every kind and type in its share.
+    // This is the R2 low-discrepancy sequence. It covers a square evenly, so that even a short run
+    // has every kind and type in its share.
     uint64_t origin = rules->seed;
     double kind_position = fmod(draw_fraction(&origin) + 0.7548776662 * form, 1);
     double type_position = fmod(draw_fraction(&origin) + 0.5698402910 * form, 1);

@@ -1,6 +1,7 @@
-// Asking the library is slow, so each round takes the model's slopes once, descends on that linear
-// model within a trusted distance, and keeps the step if the library agrees that it is better.
-// The unknowns are the logarithms of the constants over their starting values.
+// A trust-region method. Asking the library for predictions is slow, so each round measures the
+// model's slopes once, minimises that linear model within a bounded distance, and keeps the step if
+// the library's own predictions improve. The unknowns are the logarithms of the constants over
+// their starting values.
 #include "tune/fitter.h"
 
 #include "bench/interrupts.h"
@@ -15,8 +16,8 @@ enum { ROUNDS = 16, DESCENT_STEPS = 200, EXACT_DIGITS = 12 };
 static const double nudge = 0.02;
 static const double prior_weight = 0.05;
 
-// A row depends on the family's constants and on its own entry's only. One nudge therefore serves
-// the constants of one name in all entries: they are a direction.
+// A timing depends only on the family's constants and on its own entry's. So one finite difference
+// can change the same-named constant of every entry at once. Such a set is called a direction.
 typedef struct {
     scorer *model;
     constant_list *constants;

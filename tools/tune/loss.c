@@ -35,7 +35,8 @@ static double robust(double error, double *slope) {
     return length - noise;
 }
 
-// Errors within a problem change the choice. The error that they share does not, and counts less.
+// Errors that differ among a problem's candidates can change the choice. An error that they all
+// share cannot, so it counts less.
 static double errors(const shape *which, const loss_terms *terms, const double *predicted,
                      double *slopes) {
     int end = which->first + which->count;
@@ -55,7 +56,7 @@ static double errors(const shape *which, const loss_terms *terms, const double *
     return loss;
 }
 
-// The time lost by choosing, made smooth.
+// The regret: the time lost by the selector's choice, smoothed so that it has a gradient.
 static double regret(const shape *which, const loss_terms *terms, const double *predicted,
                      double *slopes) {
     int end = which->first + which->count;

@@ -109,8 +109,8 @@ static int count_alike(const heat *so_far, const char *brief, const char *stops)
     return alike;
 }
 
-// Lower goes first. The model is not to be trusted before it is fitted, so chance has a say, and
-// a kind of kernel that is not in the heat yet is favoured; entries' names start with their kind.
+// The lowest goes first. An unfitted model is unreliable, so noise is added to its prediction. A
+// kind of kernel that the heat lacks is favoured; an entry's name starts with its kind.
 static double priority(const heat *so_far, const candidate_recipe *candidate, uint64_t seed) {
     uint64_t state = seed ^ hash_of_text(candidate->brief);
     double slowness = log(candidate->predicted_seconds);

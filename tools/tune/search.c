@@ -88,7 +88,7 @@ static tool_status begin(search *state, const tool_session *session, const candi
 }
 
 tool_status search_next(search *state, const tool_session *session, int most, heat *next) {
-    // Where the user tunes, the model is likely to be far out.
+    // Users tune where the model may be far out, so slow predictions are tried too.
     static const candidate_limits limits = {MAX_CANDIDATES * 2 / 3, .varied = 6, .slack = 1e3};
     candidate_list ranked;
     next->text = state->problem->text;

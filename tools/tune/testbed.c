@@ -31,7 +31,7 @@ tool_status testbed_open(const tool_arguments *arguments, race_rules rules, doub
         return status;
     }
     compilers_suit(&bed->compilers, &bed->session.device);
-    // Every timed result is checked, which says more.
+    // The self-check is not needed, since every timed result is checked against the reference.
     clgemm_options_set_self_check(bed->session.options, CLGEMM_CHECK_NONE);
     return TOOL_OK;
 }
@@ -71,7 +71,8 @@ static void note_fault(testbed *bed, const heat *which, const trial *failed, con
     bed->faults++;
 }
 
-// Packing, and the other stride phases of a data gradient, have programs that the hash leaves out.
+// Packing, and the other stride phases of a data gradient (dgrad), have programs that the hash
+// leaves out.
 static bool has_hidden_programs(const heat *which, const trial *each) {
     clgemm_operation operation = CLGEMM_GEMM;
     clgemm_problem_get_operation(which->problem, &operation);

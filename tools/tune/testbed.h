@@ -24,7 +24,7 @@ typedef struct {
     double seconds; // 0 unless it was timed and its result was right
 } trial;
 
-// Candidates that are timed against each other.
+// A heat is one problem with the candidates that are timed against each other on it.
 typedef struct {
     const char *text; // not owned, nor is the problem
     const clgemm_problem *problem;

@@ -23,7 +23,7 @@ typedef struct {
 
 static bool has_gained(const search *state) { return state->winner.recipe[0]; }
 
-// A first trial with no time was wrong, or did not run, and anything right beats it.
+// If the first trial has no time, it was wrong or did not run, so any right result beats it.
 static bool beats(const trial *rival, const trial *holder) {
     return rival->seconds > 0 &&
            (holder->seconds == 0 || margin * rival->seconds < holder->seconds);
