@@ -63,7 +63,7 @@ INLINE bool this_has_quantisers(const Call *call, int first) {
 // The offset comes in two parts, so that a loop can keep a pointer for each line.
 INLINE Vector this_elements(const Call *call, offset_t line, offset_t along) {
     offset_t rest = THIS_STARTS_ON_BYTES ? along & ~1 : along + (THIS_BITS == 4 ? line & 1 : 0);
-    return JOIN(vector_, THIS_TYPE)(this_address(call, line), rest);
+    return DECODE_VECTOR(THIS_TYPE, this_address(call, line), rest);
 }
 
 INLINE Vector this_dequantised(Vector elements, const this_Quantisers *quantisers) {

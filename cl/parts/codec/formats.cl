@@ -1,5 +1,7 @@
-// Each type has decode_TYPE(bits, i), which gives element i as an int, a float or a double, and
-// encode_TYPE(bits, i, values, count), which rounds values[i] into the zeroed field i.
+// The kernels' side of the element types, whose table is src/ir/types.c. Each type has:
+//   decode_TYPE(bits, i)                  element i, as an int, a float or a double
+//   VECTOR_TYPE(data, offset)             the same for a CPU's vector of adjacent elements
+//   encode_TYPE(bits, i, values, count)   rounds values[i] into field i, which is zero
 
 INLINE int decode_u8(const Bits *bits, int i) { return get_field(bits, i, 8); }
 INLINE int decode_s8(const Bits *bits, int i) { return (char)get_field(bits, i, 8); }
@@ -10,7 +12,12 @@ INLINE float decode_f32(const Bits *bits, int i) { return as_float(bits->word[i]
 INLINE float decode_f16(const Bits *bits, int i) { return half_to_float(get_field(bits, i, 16)); }
 INLINE float decode_bf16(const Bits *bits, int i) { return as_float(get_field(bits, i, 16) << 16); }
 
-// The smaller floats are placed in an f16, whose subnormals line up with theirs, and rescaled.
+// A smaller float's bits are moved into an f16, so that its subnormals line up with f16's. A power
+// of two then corrects for the other exponent bias.
+#define E4M3_IN_F16(code) (((code)&0x80) << 8 | ((code)&0x7F) << 7)
+#define E2M1_IN_F16(code) (((code)&8) << 12 | ((code)&7) << 9)
+#define E3M0_IN_F16(code) (((code)&8) << 12 | ((code)&7) << 10)
+
 INLINE float decode_e5m2(const Bits *bits, int i) {
     return half_to_float(get_field(bits, i, 8) << 8);
 }
@@ -20,20 +27,38 @@ INLINE float decode_e4m3(const Bits *bits, int i) {
     return half_to_float(widen_e4m3(get_field(bits, i / 2, 16)) >> i % 2 * 16);
 #else
     uint code = get_field(bits, i, 8);
-    return (code & 0x7F) == 0x7F ? NAN
-                                 : 0x1p8f * half_to_float((code & 0x80) << 8 | (code & 0x7F) << 7);
+    return (code & 0x7F) == 0x7F ? NAN : 0x1p8f * half_to_float(E4M3_IN_F16(code));
 #endif
 }
 
 INLINE float decode_e2m1(const Bits *bits, int i) {
     uint code = get_field(bits, i, 4);
-    return 0x1p14f * half_to_float((code & 8) << 12 | (code & 7) << 9);
+    return 0x1p14f * half_to_float(E2M1_IN_F16(code));
 }
 
 INLINE float decode_e3m0(const Bits *bits, int i) {
     uint code = get_field(bits, i, 4);
-    return 0x1p12f * half_to_float((code & 8) << 12 | (code & 7) << 10);
+    return 0x1p12f * half_to_float(E3M0_IN_F16(code));
 }
+
+// These are macros because only CPU kernels have what they call; see methods/cpu/formats.cl.
+#define VECTOR_u8(data, offset) ELEMENTS_AT(uchar, data, offset)
+#define VECTOR_s8(data, offset) ELEMENTS_AT(char, data, offset)
+#define VECTOR_u4(data, offset) REINTERPRET(int, nibbles_at(data, offset))
+#define VECTOR_s4(data, offset) (REINTERPRET(int, nibbles_at(data, offset) ^ 8) - 8)
+#define VECTOR_s32(data, offset) ELEMENTS_AT(int, data, offset)
+#define VECTOR_f32(data, offset) ELEMENTS_AT(float, data, offset)
+#define VECTOR_f64(data, offset) ELEMENTS_AT(double, data, offset)
+#define VECTOR_f16(data, offset) halves_to_floats(shorts_at(data, offset))
+#define VECTOR_bf16(data, offset) REINTERPRET(float, shorts_at(data, offset) << 16)
+#define VECTOR_e5m2(data, offset) halves_to_floats(bytes_at(data, offset) << 8)
+#define VECTOR_e4m3(data, offset)                                                                  \
+    (0x1p8f * halves_to_floats(E4M3_IN_F16(bytes_at(data, offset)) |                               \
+                               f16_nan_where((bytes_at(data, offset) & 0x7F) == 0x7F)))
+#define VECTOR_e2m1(data, offset)                                                                  \
+    (0x1p14f * halves_to_floats(E2M1_IN_F16(nibbles_at(data, offset))))
+#define VECTOR_e3m0(data, offset)                                                                  \
+    (0x1p12f * halves_to_floats(E3M0_IN_F16(nibbles_at(data, offset))))
 
 #if REAL_IS_DOUBLE
 // Rounds to odd, so that rounding again to a narrower type gives what rounding once would.
