@@ -1,6 +1,6 @@
-// A filter's taps shift an image by single pixels, so vectors along the pixels are never aligned.
-// Along the channels they are, once zeros make up a whole vector, which is worth a copy of the
-// image.
+// Makes an implicit GEMM read a channels-last (NHWC) copy of its image. A filter's taps shift the
+// image by single pixels, so vectors along the pixels are never aligned. Vectors along the channels
+// are, once zeros pad the channels to whole vectors.
 #include "ir/contraction.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ typedef struct {
     int64_t padded_channels, pitch;
 } layout;
 
-// Each channel is a plane of adjacent pixels.
+// Recognises NCHW, in which each channel is a plane of adjacent pixels.
 static bool find_planes(const cg_contraction *contraction, layout *found) {
     const cg_operand *image = &contraction->operands[CLGEMM_A];
     const cg_axis *m = &contraction->axes[CG_M];
@@ -41,8 +41,8 @@ static bool find_planes(const cg_contraction *contraction, layout *found) {
            (found->images == 1 || found->image_stride >= found->channels * pixels);
 }
 
-// The channels are adjacent already. Without padding, k's first dimension may run on through a row
-// of taps, so a pixel is the longest run that no stride cuts.
+// Recognises NHWC. Lowering may have joined the channels and a row of taps into one dimension of k,
+// so the count of channels is recovered as the greatest common divisor of the strides.
 static bool find_pixels(const cg_contraction *contraction, layout *found) {
     const cg_operand *image = &contraction->operands[CLGEMM_A];
     const cg_axis *k = &contraction->axes[CG_K];
@@ -74,7 +74,8 @@ static bool may_add_channels(const cg_contraction *contraction) {
     return true;
 }
 
-// The filter's copy has as many channels, in lines of whole words too.
+// Chooses the channels of both copies, which fill whole words in either type. False if no copy is
+// needed or possible.
 static bool pad_channels(const cg_contraction *contraction, layout *found) {
     clgemm_type type = contraction->operands[CLGEMM_A].type;
     int bits = clgemm_type_bits(type);
@@ -211,6 +212,7 @@ void cg_lower_channels_last(const cg_contraction *given, int input, cg_contracti
     copy->operands[CLGEMM_A] = (cg_operand){.type = operand->type,
                                             .role = operand->role,
                                             .alignment = 1,
+                                            .base = operand->base,
                                             .block = {1, 1, 1, 1},
                                             .stride = {[CG_K] = {operand->stride[CG_K][0]}}};
     copy->operands[CLGEMM_D] = (cg_operand){.type = operand->type,

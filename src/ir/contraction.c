@@ -4,21 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-int cg_largest_contraction(const cg_lowering *lowering) {
-    int largest = 0;
-    double most = -1;
-    for (int i = 0; i < lowering->count; i++) {
-        double work = 1;
-        for (int axis = 0; axis < CG_AXES; axis++)
-            work *= (double)lowering->items[i].axes[axis].length + 0.5;
-        if (work > most) {
-            most = work;
-            largest = i;
-        }
-    }
-    return largest;
-}
-
 static void exchange(void *a, void *b, size_t bytes) {
     unsigned char held[sizeof(cg_operand)];
     memcpy(held, a, bytes);
@@ -156,13 +141,13 @@ bool cg_is_k_major(const cg_contraction *contraction, int input) {
     int64_t along_k = llabs(operand->stride[CG_K][0]);
     int64_t across = llabs(operand->stride[cg_outer_axis(input)][0]);
     if (along_k == 0 || across == 0) return across != 1;
-    // Taps and pixels may walk the same line; the longer of the two makes better use of it.
+    // Where taps and pixels both run along a row of the image, the longer run is the better one.
     if (window_moves_with(operand, CG_K, 0) && window_moves_with(operand, cg_outer_axis(input), 0))
         return contraction->axes[CG_K].size[0] > contraction->axes[cg_outer_axis(input)].size[0];
     return along_k <= across;
 }
 
-// Products of such elements may leave the range of the sums, though their scales bring them back.
+// Unscaled products of such elements could overflow the accumulators, though the result fits.
 static bool has_unbounded_products(const cg_contraction *contraction, int input) {
     clgemm_type other = contraction->operands[CLGEMM_A + CLGEMM_B - input].type;
     return clgemm_type_bits(contraction->operands[input].type) >= 32 &&
@@ -184,7 +169,7 @@ double cg_largest_factor(const cg_contraction *contraction, int input) {
     const cg_type_info *type = cg_type(contraction->operands[input].type);
     clgemm_type zero_type = contraction->operands[cg_zero_of(input)].type;
     if (!zero_type) return fmax(type->highest, -type->lowest);
-    // Kernels work a sum out again where an s32 zero point lies outside its owner's range.
+    // Where an s32 zero point lies outside its owner's range, kernels take a slow, exact path.
     const cg_type_info *zero = zero_type == CLGEMM_S32 ? type : cg_type(zero_type);
     return fmax(type->highest - zero->lowest, zero->highest - type->lowest);
 }

@@ -1,13 +1,25 @@
-// The one form of work that kernels know: D[batch, m, n] from the sum over k of A[batch, m, k] *
-// B[batch, n, k]. Each axis counts through several dimensions, and each operand has a stride for
-// each of them, so a convolution is a contraction too.
+// A contraction computes D[batch, m, n] from the sum over k of A[batch, m, k] * B[batch, n, k].
+// Each axis counts through several dimensions, and each operand has a stride for each of them. So
+// a convolution is a contraction too: an implicit GEMM.
 #ifndef CLGEMM_IR_CONTRACTION_H
 #define CLGEMM_IR_CONTRACTION_H
 
-#include "ops/problem.h"
+#include "base/integers.h"
+#include "ir/post_ops.h"
+#include "ir/roles.h"
+#include "ir/types.h"
 
 enum { CG_BATCH, CG_M, CG_N, CG_K, CG_AXES };
-enum { CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2, CG_PACKED_ALIGNMENT = 128, CG_MAX_PHASES = 8 };
+enum {
+    CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2,
+    CG_MAX_SPATIAL = 3,
+    CG_MAX_PHASES = 8,
+    CG_DEFAULT_ALIGNMENT = 16, // bytes, which is also the widest vector
+    CG_PACKED_ALIGNMENT = 128  // bytes, of each line of a packed operand
+};
+
+// Kernels count along each axis in 32 bits, with room to step past the end.
+#define CG_MAX_SIZE (((int64_t)1 << 31) - (1 << 20))
 
 typedef struct {
     int dims;                   // at least 1
@@ -15,8 +27,9 @@ typedef struct {
     int64_t length;             // their product
 } cg_axis;
 
-// A coordinate that may leave its tensor, whose elements are then zero:
-// origin + step[0] * (digit dim[0] of the operand's own axis) + step[1] * (digit dim[1] of k).
+// Zero padding along one spatial dimension. An element is zero unless this is in [0, limit):
+//     origin + step[0] * (index along dimension dim[0] of the operand's own axis)
+//            + step[1] * (index along dimension dim[1] of k)
 // For a D that is scattered into, the two axes are m and n.
 typedef struct {
     int dim[2];
@@ -25,11 +38,11 @@ typedef struct {
 
 typedef struct {
     clgemm_type type; // CLGEMM_NO_TYPE where the slot is empty
-    int role;         // the argument that holds it
-    int alignment;    // of that argument, in bytes
-    int64_t base;     // bytes into the argument, for a copy in the workspace
-    int64_t origin;   // the element at which all digits are 0
-    int64_t extent;   // elements in the whole tensor
+    int role;         // the argument or the temporary that holds it
+    int alignment;    // of its start, in bytes
+    int64_t base;     // its start, in bytes from that of what holds it
+    int64_t origin;   // the element at which all indices are 0
+    int64_t extent;   // elements from its first to its last, gaps included
     int64_t stride[CG_AXES][CG_AXIS_DIMS];
     int64_t block[CG_AXES]; // indices that share an element; more than 1 only on a 1-dim axis
     bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
@@ -38,59 +51,47 @@ typedef struct {
     cg_window windows[CG_MAX_SPATIAL];
 } cg_operand;
 
+// What happens to a finished accumulator, apart from the tensors that take part.
+typedef struct {
+    double alpha, beta;
+    uint64_t seed;
+    clgemm_rounding rounding;
+    int post_count;
+    cg_post_op post[CLGEMM_MAX_POST_OPS];
+} cg_epilogue;
+
 typedef struct cg_contraction {
     cg_axis axes[CG_AXES];
     unsigned math;
-    bool filters;  // A is an image, and k its channels and taps
+    bool filters;  // A is an image, and k runs over its channels and the filter's taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
     bool can_add_atomically;
-    bool is_phase;       // of a strided data pass
+    bool is_phase;       // it is one of several that each write their own pixels of D
     bool is_open;        // see cg_open_geometry()
     unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
     cg_epilogue epilogue;
     cg_operand operands[CG_SLOTS];
-    // Unless the count is 0, it stands for these, which differ from it only in their origins and
-    // the sizes of k. The first is the deepest. They are left as they are when this one is
-    // rewritten.
+    // Joined phases: one launch computes all of these contractions, the deepest first. They differ
+    // from this one only in their origins and the sizes of k. Rewriting this one, as by a swap,
+    // does not rewrite them.
     int phase_count;
     const struct cg_contraction *phases;
 } cg_contraction;
 
-typedef struct {
-    int count;
-    cg_contraction *items; // free() it
-} cg_lowering;
-
-typedef clgemm_status cg_form(const clgemm_problem *normal, cg_lowering *lowering);
-
-// The contractions that compute a problem in normal form, in order; none if its outputs are empty.
-clgemm_status cg_lower(const clgemm_problem *normal, cg_lowering *lowering);
-// The same, but the phases of a strided data pass become one contraction if they can.
-clgemm_status cg_lower_joining(const clgemm_problem *normal, cg_lowering *lowering);
-// Whether a data pass may be one product whose results are added atomically into a prepared D.
-bool cg_can_scatter(const clgemm_problem *normal);
-clgemm_status cg_lower_as_scatter(const clgemm_problem *normal, cg_lowering *lowering);
-// A copy from A to D, along batch, m and k, that packs an input of a GEMM.
-void cg_lower_pack(const clgemm_problem *normal, int input, cg_contraction *copy);
-// The elements in the packed form of an input.
-int64_t cg_packed_elements(const cg_tensor *tensor, int input);
-// The index of the contraction with the most arithmetic.
-int cg_largest_contraction(const cg_lowering *lowering);
-
 // Exchanges A with B and m with n, which leaves the result as it is.
 void cg_contraction_swap(cg_contraction *contraction);
-// Exchanges n with the batch, so that A has a stride along n. Only a loop for narrow groups reads
-// that.
+// Exchanges n with the batch, for kernels that take narrow groups side by side. A then has a stride
+// along n, which other kernels do not read.
 void cg_contraction_swap_groups(cg_contraction *contraction);
-// Gives a filtering contraction the dimensions and windows of any other, as far as two spatial
-// dimensions need them, and hides which of its strides nest. Its program then serves those too.
+// Makes an implicit GEMM look like every other of up to two spatial dimensions, so that they share
+// one program. It adds the dimensions and windows that it lacks, and hides which strides nest.
 void cg_open_geometry(cg_contraction *contraction);
 // Describes input A or B as a dense, padded copy, with k or its own axis adjacent.
 cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool k_major);
 
-// Makes A a copy of the image with its channels adjacent, and k count through those first. If they
-// are no whole vectors, zeros are added to them, and B is such a copy too. False, with nothing
-// changed, unless A is an image that has something to gain.
+// Makes A a channels-last copy of the image, and the channels the fastest dimension of k. Zeros are
+// added to channels that do not fill whole vectors, and B then becomes a copy too. False, with
+// nothing changed, if A is no image or would gain nothing.
 bool cg_put_channels_last(cg_contraction *contraction);
 // The copy from A to D, along batch, m and k, that puts the channels of one input of `given` last.
 void cg_lower_channels_last(const cg_contraction *given, int input, cg_contraction *copy);
@@ -106,12 +107,12 @@ static inline bool cg_has(const cg_contraction *contraction, int slot) {
 int cg_strides_needed(const cg_contraction *contraction, int slot, int axis);
 // The most elements, up to 16 bytes of them, that can be moved as one aligned vector along `axis`.
 int cg_vector_width(const cg_contraction *contraction, int slot, int axis);
-// Whether an input's rows share elements, as an image's windows do; a copy would be larger.
+// Whether an input's rows share elements, as an image's do. Packing it (im2col) would enlarge it.
 bool cg_overlaps_itself(const cg_contraction *contraction, int input);
-// Whether k, rather than its own axis, is the one along which an input is closer together.
+// Whether an input's elements are closer together along k than along its own axis.
 bool cg_is_k_major(const cg_contraction *contraction, int input);
-// Whether an input's scale multiplies each element. One that is the same for all k usually waits
-// for the finished sum.
+// Whether an input's scale is applied to each element. A scale that is constant along k is usually
+// applied once, to the accumulator.
 bool cg_scales_elements(const cg_contraction *contraction, int input);
 static inline bool cg_is_dequantised(const cg_contraction *contraction, int input) {
     return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
@@ -121,14 +122,14 @@ double cg_largest_factor(const cg_contraction *contraction, int input);
 static inline double cg_largest_product(const cg_contraction *contraction) {
     return cg_largest_factor(contraction, CLGEMM_A) * cg_largest_factor(contraction, CLGEMM_B);
 }
-// Whether the sum is one of whole numbers, which must be exact.
+// Whether both operands are integers, so that their products must be accumulated exactly.
 bool cg_sums_integers(const cg_contraction *contraction);
-// Whether an input of such a sum has zero points that may lie far outside its own range.
+// Whether such an operand has s32 zero points, which may lie far outside its own range.
 static inline bool cg_has_free_zeros(const cg_contraction *contraction, int input) {
     return contraction->operands[cg_zero_of(input)].type == CLGEMM_S32 &&
            cg_sums_integers(contraction);
 }
-// Whether D is that sum, with whole numbers alone applied to it.
+// Whether the epilogue too works in integers alone, so that D is exact.
 bool cg_is_all_integer(const cg_contraction *contraction);
 // The elements from one packed line of `length` to the next.
 static inline int64_t cg_packed_pitch(clgemm_type type, int64_t length) {

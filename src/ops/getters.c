@@ -59,7 +59,7 @@ clgemm_status clgemm_problem_get_storage(const clgemm_problem *problem, clgemm_r
                                          size_t *bytes, size_t *alignment, bool *packed) {
     cg_tensor tensor;
     CG_TRY(resolve_tensor(problem, role, &tensor));
-    if (bytes) *bytes = (size_t)cg_bytes_of(tensor.type, cg_tensor_extent(&tensor));
+    if (bytes) *bytes = (size_t)cg_tensor_bytes(&tensor);
     if (alignment) *alignment = (size_t)tensor.alignment;
     if (packed) *packed = tensor.packed;
     return CLGEMM_SUCCESS;
@@ -110,22 +110,5 @@ clgemm_status clgemm_problem_get_post_op(const clgemm_problem *problem, int posi
     if (op) *op = post->op;
     if (p) *p = post->p;
     if (q) *q = post->q;
-    return CLGEMM_SUCCESS;
-}
-
-clgemm_status clgemm_problem_get_convolution(const clgemm_problem *problem, int *dims,
-                                             int64_t *strides, int64_t *dilations,
-                                             int64_t *pad_begin, int64_t *pad_end,
-                                             int64_t *groups) {
-    clgemm_problem normal;
-    CG_TRY(resolve(problem, &normal));
-    if (normal.operation == CLGEMM_GEMM) return CG_INVALID("a gemm has no convolution geometry");
-    const cg_geometry *geometry = &normal.geometry;
-    if (dims) *dims = geometry->dims;
-    if (groups) *groups = geometry->groups;
-    give(strides, geometry->stride, geometry->dims);
-    give(dilations, geometry->dilation, geometry->dims);
-    give(pad_begin, geometry->pad_begin, geometry->dims);
-    give(pad_end, geometry->pad_end, geometry->dims);
     return CLGEMM_SUCCESS;
 }

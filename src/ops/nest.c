@@ -3,12 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t stride_of(const clgemm_problem *problem, int slot, const cg_nest_loop *loop) {
-    cg_reach reach = loop->reach[cg_owner_of(slot)];
-    return reach.step * problem->tensors[slot].strides[reach.dim];
+void cg_nest_add_loop(cg_nest *nest, int axis, int64_t size, cg_move a, cg_move b, cg_move d) {
+    nest->loops[nest->count++] =
+        (cg_nest_loop){axis, size, {[CLGEMM_A] = a, [CLGEMM_B] = b, [CLGEMM_D] = d}};
 }
 
-// Inputs are read many times and outputs written once, so an input leads wherever there is one.
+static int64_t stride_of(const clgemm_problem *problem, int slot, const cg_nest_loop *loop) {
+    cg_move move = loop->moves[cg_owner_of(slot)];
+    return move.step * problem->tensors[slot].strides[move.dim];
+}
+
+// The stride by which a loop is sorted. An input's comes first, because inputs are read many times
+// and D is written once.
 static int64_t memory_order(const clgemm_problem *problem, const cg_nest_loop *loop) {
     static const int leader[CG_AXES] = {CLGEMM_D, CLGEMM_A, CLGEMM_B, CLGEMM_A};
     int64_t stride = llabs(stride_of(problem, leader[loop->axis], loop));
@@ -21,7 +27,8 @@ static void sort_loops(const clgemm_problem *problem, const cg_nest *nest, cg_ne
     *sorted = *nest;
     sorted->count = 0;
     for (const cg_nest_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
-        bool is_kept = nest->keeps_taps && loop->axis == CG_K && loop->reach[CLGEMM_A].dim >= 2;
+        bool is_kept =
+            nest->keeps_taps && loop->axis == CG_K && loop->moves[CLGEMM_A].dim >= nest->spatial;
         if (loop->size == 1 && !is_kept) continue;
         int at = sorted->count++;
         for (; at && memory_order(problem, &sorted->loops[at - 1]) > memory_order(problem, loop);
@@ -31,20 +38,20 @@ static void sort_loops(const clgemm_problem *problem, const cg_nest *nest, cg_ne
     }
 }
 
-// Whether some index takes a coordinate outside the padded tensor.
+// Whether some index takes a coordinate outside the image.
 static bool leaves_tensor(const clgemm_problem *problem, const cg_nest *nest, int dim) {
-    int64_t low = nest->origin[nest->padded][dim];
+    int64_t low = nest->origin[nest->image][dim];
     int64_t high = low;
     for (const cg_nest_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
         if (loop->size == 0) return false;
-        if (loop->reach[nest->padded].dim != dim) continue;
-        int64_t travel = (loop->size - 1) * loop->reach[nest->padded].step;
+        if (loop->moves[nest->image].dim != dim) continue;
+        int64_t travel = (loop->size - 1) * loop->moves[nest->image].step;
         *(travel < 0 ? &low : &high) += travel;
     }
-    return dim >= 2 &&
-           (nest->keeps_taps || low < 0 || high >= problem->tensors[nest->padded].sizes[dim]);
+    return nest->keeps_taps || low < 0 || high >= problem->tensors[nest->image].sizes[dim];
 }
 
+// Whether, in every tensor, the loop starts where the last dimension of its axis ends.
 static bool continues(const clgemm_problem *problem, const cg_contraction *contraction,
                       const cg_nest_loop *loop) {
     const cg_axis *axis = &contraction->axes[loop->axis];
@@ -64,6 +71,7 @@ static void start_operand(const clgemm_problem *problem, const cg_nest *nest, in
                             .role = cg_role_of(slot),
                             .alignment = tensor->alignment,
                             .extent = cg_tensor_extent(tensor),
+                            .padded = tensor->packed,
                             .block = {1, 1, 1, 1}};
     for (int d = 0; d < tensor->rank; d++)
         operand->origin += nest->origin[cg_owner_of(slot)][d] * tensor->strides[d];
@@ -79,18 +87,13 @@ static void add_dim(const clgemm_problem *problem, const cg_nest_loop *loop,
         operand->stride[loop->axis][axis->dims] = stride;
         if (cg_is_quantiser(slot) && stride != 0)
             operand->block[loop->axis] =
-                problem->tensors[slot].block[loop->reach[cg_owner_of(slot)].dim];
+                problem->tensors[slot].block[loop->moves[cg_owner_of(slot)].dim];
     }
     axis->size[axis->dims++] = loop->size;
 }
 
-static bool is_filtering(const clgemm_problem *problem, const cg_nest *nest) {
-    return nest->padded == CLGEMM_A &&
-           (problem->operation == CLGEMM_CONV_FORWARD || problem->operation == CLGEMM_CONV_DATA);
-}
-
-// D would round each part of such a sum to f32.
-static bool promises_more_than_f32(const cg_tensor *tensors) {
+bool cg_needs_more_than_f32(const clgemm_problem *normal) {
+    const cg_tensor *tensors = normal->tensors;
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (tensors[slot].type == CLGEMM_F64) return true;
     return cg_type(tensors[CLGEMM_A].type)->is_integer &&
@@ -101,7 +104,7 @@ bool cg_can_add_atomically(const clgemm_problem *normal) {
     const cg_tensor *tensors = normal->tensors;
     return (normal->math & CLGEMM_MATH_ATOMIC) && tensors[CLGEMM_D].type == CLGEMM_F32 &&
            normal->epilogue.post_count == 0 && !tensors[CLGEMM_D_SCALE].type &&
-           !tensors[CLGEMM_D_ZERO].type && !promises_more_than_f32(tensors);
+           !tensors[CLGEMM_D_ZERO].type && !cg_needs_more_than_f32(normal);
 }
 
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
@@ -114,13 +117,13 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
         if (normal->tensors[slot].type)
             start_operand(normal, nest, slot, &contraction->operands[slot]);
 
-    int padded = nest->padded;
+    int padded = nest->image;
     int second_axis = padded == CLGEMM_D ? CG_N : CG_K;
     contraction->scatters = padded == CLGEMM_D;
-    contraction->filters = is_filtering(normal, nest);
+    contraction->filters = nest->filters;
     cg_operand *image = &contraction->operands[padded];
     cg_window *window_of[CLGEMM_MAX_RANK] = {NULL};
-    for (int d = 0; normal->operation != CLGEMM_GEMM && d < normal->tensors[padded].rank; d++) {
+    for (int d = nest->spatial; nest->spatial && d < normal->tensors[padded].rank; d++) {
         if (!leaves_tensor(normal, nest, d)) continue;
         window_of[d] = &image->windows[image->window_count++];
         window_of[d]->origin = nest->origin[padded][d];
@@ -132,10 +135,10 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
     sort_loops(normal, nest, &sorted);
     for (const cg_nest_loop *loop = sorted.loops; loop < sorted.loops + sorted.count; loop++) {
         cg_axis *axis = &contraction->axes[loop->axis];
-        cg_window *window = loop->reach[padded].step ? window_of[loop->reach[padded].dim] : NULL;
+        cg_window *window = loop->moves[padded].step ? window_of[loop->moves[padded].dim] : NULL;
         if (window) {
             window->dim[loop->axis == second_axis] = axis->dims;
-            window->step[loop->axis == second_axis] = loop->reach[padded].step;
+            window->step[loop->axis == second_axis] = loop->moves[padded].step;
         }
         if (!window && open[loop->axis] && continues(normal, contraction, loop))
             axis->size[axis->dims - 1] *= loop->size;
@@ -148,4 +151,45 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
         axis->length = 1;
         for (int d = 0; d < axis->dims; d++) axis->length *= axis->size[d];
     }
+}
+
+bool cg_has_results(const cg_contraction *contraction) {
+    const cg_axis *axes = contraction->axes;
+    return axes[CG_BATCH].length > 0 && axes[CG_M].length > 0 && axes[CG_N].length > 0;
+}
+
+static clgemm_status add_task(const clgemm_problem *normal, const cg_nest *nest,
+                              cg_task_list *tasks) {
+    cg_contraction *contraction = cg_tasks_allocate(tasks, sizeof *contraction);
+    if (!contraction) return CG_NO_MEMORY();
+    cg_nest_to_contraction(normal, nest, contraction);
+    return cg_tasks_add(tasks, cg_task_of(CG_TASK_CONTRACTION, contraction));
+}
+
+// The sums of one input come from a contraction in which the other input has no rows.
+static clgemm_status add_lone_sums(const clgemm_problem *normal, cg_nest nest, int input,
+                                   cg_task_list *tasks) {
+    int other = CLGEMM_A + CLGEMM_B - input;
+    clgemm_problem lone = *normal;
+    lone.tensors[cg_sums_of(other)].type = CLGEMM_NO_TYPE;
+    lone.tensors[CLGEMM_A].packed = lone.tensors[CLGEMM_B].packed = false;
+    for (cg_nest_loop *loop = nest.loops; loop < nest.loops + nest.count; loop++) {
+        cg_move move = loop->moves[input];
+        if (move.step == 0 || normal->tensors[input].sizes[move.dim] == 1) loop->size = 1;
+    }
+    cg_nest_add_loop(&nest, cg_outer_axis(other), 0, cg_stays(), cg_stays(), cg_stays());
+    return add_task(&lone, &nest, tasks);
+}
+
+clgemm_status cg_lower_nest(const clgemm_problem *normal, const cg_nest *nest,
+                            cg_task_list *tasks) {
+    CG_TRY(add_task(normal, nest, tasks));
+    if (cg_has_results(tasks->items[tasks->count - 1].contraction)) return CLGEMM_SUCCESS;
+    tasks->count--;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_tensor *sums = &normal->tensors[cg_sums_of(input)];
+        if (sums->type && cg_tensor_extent(sums) > 0)
+            CG_TRY(add_lone_sums(normal, *nest, input, tasks));
+    }
+    return CLGEMM_SUCCESS;
 }

@@ -1,15 +1,9 @@
-// A problem from its text: the words that matrix products and convolutions share.
+// A problem from its text: the words that all operations share.
 #include "base/fields.h"
-#include "ops/settings.h"
+#include "ops/defaults.h"
+#include "ops/operation.h"
 
 #include <stdio.h>
-
-enum pattern { ONE_VALUE, EACH_ROW, EACH_COLUMN, EACH_CHANNEL, EACH_ELEMENT };
-
-static const cg_name patterns[] = {
-    {"scalar", ONE_VALUE},     {"row", EACH_ROW},        {"col", EACH_COLUMN},
-    {"channel", EACH_CHANNEL}, {"full", EACH_ELEMENT},   {"tensor", ONE_VALUE},
-    {"column", EACH_COLUMN},   {"matrix", EACH_ELEMENT}, {NULL, 0}};
 
 typedef struct {
     char text[32];
@@ -21,63 +15,33 @@ static key_name key_of(int slot, const char *suffix) {
     return key;
 }
 
-static void start_like_owner(clgemm_problem *problem, int slot) {
-    const cg_tensor *owner = &problem->tensors[cg_owner_of(slot)];
-    cg_tensor *tensor = &problem->tensors[slot];
-    tensor->rank = owner->rank;
-    for (int d = 0; d < owner->rank; d++) {
-        tensor->sizes[d] = owner->sizes[d];
-        tensor->strides[d] = owner->strides[d];
-    }
-}
-
 static clgemm_status read_pattern(cg_span word, int slot, clgemm_problem *problem) {
+    const cg_operation *operation = cg_operation_of(problem);
     int pattern = 0;
-    CG_TRY(cg_parse_name(word, "shape", patterns, &pattern));
-    start_like_owner(problem, slot);
-    if (pattern == EACH_ELEMENT) return CLGEMM_SUCCESS;
-    cg_tensor *tensor = &problem->tensors[slot];
-    int kept = pattern == EACH_ROW ? tensor->rank - 2 : tensor->rank - 1;
-    if (problem->operation != CLGEMM_GEMM) {
-        if (pattern == EACH_ROW || pattern == EACH_COLUMN)
-            return CG_INVALID("%s: a convolution has no %.*s; say channel", cg_slot_name(slot),
-                              CG_QUOTE(word));
-        kept = cg_owner_of(slot) == cg_conv_slots_of(problem->operation).w ? 0 : 1;
-    }
-    for (int d = 0; d < tensor->rank; d++)
-        if (d != kept || pattern == ONE_VALUE) tensor->sizes[d] = 1;
-    cg_tensor_make_dense(tensor, NULL);
+    CG_TRY(cg_parse_name(word, "shape", cg_pattern_names, &pattern));
+    if (!operation->has_matrices && (pattern == CG_EACH_ROW || pattern == CG_EACH_COLUMN))
+        return CG_INVALID("%s: a %s has no %.*s; say channel", cg_slot_name(slot), operation->noun,
+                          CG_QUOTE(word));
+    cg_shape_by_pattern(problem, slot, (cg_pattern)pattern, &problem->tensors[slot]);
     return CLGEMM_SUCCESS;
 }
 
-// A block covers the owner's last dimensions, and the whole of the others.
 static clgemm_status read_block(cg_span word, int slot, clgemm_problem *problem) {
     cg_tensor *tensor = &problem->tensors[slot];
-    start_like_owner(problem, slot);
     CG_TRY(cg_parse_sizes(word, cg_slot_name(slot), 1, CG_MAX_SIZE, CLGEMM_MAX_RANK, tensor->block,
                           &tensor->block_rank));
-    // People mean a group along k by it, but for B it would lie along n.
+    // By a single number people mean a group along k, but in B it would lie along n.
     if (tensor->block_rank == 1)
         return CG_INVALID("%s is '%.*s', but a block is rows by columns, such as 32x1 or 1x32",
                           cg_slot_name(slot), CG_QUOTE(word));
-    int first = tensor->rank - tensor->block_rank;
-    for (int d = 0; d < tensor->rank; d++)
-        tensor->sizes[d] = d < first ? 1 : cg_ceil_div(tensor->sizes[d], tensor->block[d - first]);
-    cg_tensor_make_dense(tensor, NULL);
+    cg_shape_by_block(problem, slot, tensor);
     return CLGEMM_SUCCESS;
 }
 
 static clgemm_status read_sums(cg_span word, int slot, clgemm_problem *problem) {
     int wanted = 0;
     CG_TRY(cg_parse_name(word, cg_slot_name(slot), cg_yes_no, &wanted));
-    if (wanted == CG_NO) return CLGEMM_SUCCESS;
-    if (problem->operation != CLGEMM_GEMM)
-        return read_pattern(cg_span_of("channel"), slot, problem);
-    cg_tensor *tensor = &problem->tensors[slot];
-    start_like_owner(problem, slot);
-    // Validation refuses an owner that is no matrix.
-    if (tensor->rank >= 2) tensor->sizes[tensor->rank - (slot == CLGEMM_A_SUMS ? 1 : 2)] = 1;
-    cg_tensor_make_dense(tensor, NULL);
+    if (wanted == CG_YES) cg_shape_as_sums(problem, slot, &problem->tensors[slot]);
     return CLGEMM_SUCCESS;
 }
 
@@ -85,45 +49,9 @@ static clgemm_status read_sums(cg_span word, int slot, clgemm_problem *problem) 
 static clgemm_status read_presence(const cg_settings *settings, int slot, clgemm_problem *problem) {
     cg_span word = cg_setting(settings, cg_slot_name(slot));
     if (!word.start) return CLGEMM_SUCCESS;
-    if (cg_is_output(slot)) return read_sums(word, slot, problem);
+    if (cg_is_sums(slot)) return read_sums(word, slot, problem);
     bool is_block = cg_is_quantiser(slot) && word.length && word.start[0] <= '9';
     return (is_block ? read_block : read_pattern)(word, slot, problem);
-}
-
-// Whether an input is still whole numbers once it is dequantised.
-static bool stays_whole(const clgemm_problem *problem, int input) {
-    const cg_type_info *zero = cg_type(problem->tensors[cg_zero_of(input)].type);
-    return cg_type(problem->tensors[input].type)->is_integer &&
-           !problem->tensors[cg_scale_of(input)].type && (!zero || zero->is_integer);
-}
-
-static clgemm_type default_type(const clgemm_problem *problem, int slot, clgemm_type type) {
-    clgemm_type a = problem->tensors[CLGEMM_A].type;
-    clgemm_type b = problem->tensors[CLGEMM_B].type;
-    clgemm_type owner = problem->tensors[cg_owner_of(slot)].type;
-    switch (slot) {
-    case CLGEMM_A:
-    case CLGEMM_B: return type;
-    case CLGEMM_D: // narrow types suit inputs, not sums
-        if (clgemm_type_bits(type) > 8) return type;
-        return cg_type(a)->is_integer && cg_type(b)->is_integer &&
-                       !problem->tensors[CLGEMM_A_SCALE].rank &&
-                       !problem->tensors[CLGEMM_B_SCALE].rank
-                   ? CLGEMM_S32
-                   : CLGEMM_BF16;
-    case CLGEMM_A_SCALE:
-    case CLGEMM_B_SCALE:
-    case CLGEMM_D_SCALE: return CLGEMM_F32;
-    case CLGEMM_A_ZERO:
-    case CLGEMM_B_ZERO:
-    case CLGEMM_D_ZERO:
-    case CLGEMM_C: return owner;
-    case CLGEMM_A_SUMS:
-    case CLGEMM_B_SUMS:
-        if (stays_whole(problem, cg_owner_of(slot))) return CLGEMM_S32;
-        return clgemm_type_bits(owner) > 8 ? owner : CLGEMM_F32;
-    default: return clgemm_type_bits(owner) > 8 ? owner : CLGEMM_F32;
-    }
 }
 
 static clgemm_status check_present(const cg_settings *settings, const char *key, int slot,
@@ -157,7 +85,7 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
                                   clgemm_problem *problem) {
     cg_tensor *tensor = &problem->tensors[slot];
     clgemm_role role = (clgemm_role)cg_role_of(slot);
-    clgemm_type type = default_type(problem, slot, common_type);
+    clgemm_type type = cg_default_type(problem, slot, common_type);
     int packed = CG_NO;
     int64_t alignment = CG_DEFAULT_ALIGNMENT;
     key_name key = key_of(slot, "_type");
@@ -175,7 +103,8 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
 // D goes first, since C and every `full` tensor lie as it does.
 static clgemm_status read_result_layout(const cg_settings *settings, clgemm_problem *problem) {
     CG_TRY(read_layout(settings, CLGEMM_D, problem));
-    if (!cg_setting(settings, "ldc").start) start_like_owner(problem, CLGEMM_C);
+    cg_tensor *c = &problem->tensors[CLGEMM_C];
+    if (!c->rank) cg_shape_by_pattern(problem, CLGEMM_C, CG_EACH_ELEMENT, c);
     return CLGEMM_SUCCESS;
 }
 
@@ -184,11 +113,11 @@ static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *p
     CG_TRY(cg_setting_type(settings, "type", &type));
     if (problem->epilogue.beta == 0 && !cg_setting(settings, "c_type").start)
         problem->tensors[CLGEMM_C].rank = 0;
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
         CG_TRY(read_presence(settings, slot, problem));
         if (slot != CLGEMM_D) CG_TRY(read_layout(settings, slot, problem));
     }
-    for (int i = 0; i < CG_SLOTS; i++)
+    for (int i = 0; i < CG_TENSOR_SLOTS; i++)
         CG_TRY(read_details(settings, cg_slot_in_turn(i), type, problem));
     return CLGEMM_SUCCESS;
 }
@@ -244,26 +173,36 @@ static clgemm_status read_math(const cg_settings *settings, clgemm_problem *prob
     return CLGEMM_SUCCESS;
 }
 
+static clgemm_status read_operation(cg_span *rest, const cg_operation **operation) {
+    cg_suggestion suggestion = {.word = *rest};
+    bool has_word = cg_next_word(rest, &suggestion.word);
+    for (int i = 0; (*operation = cg_operation_at(i)); i++) {
+        if (has_word && cg_span_is(suggestion.word, (*operation)->name)) return CLGEMM_SUCCESS;
+        cg_suggest(&suggestion, (*operation)->name);
+    }
+    if (!has_word)
+        return CG_INVALID("the problem is empty; it starts with one of %s", suggestion.choices);
+    cg_report_unknown(&suggestion, "operation");
+    return CLGEMM_INVALID;
+}
+
 clgemm_status clgemm_problem_parse(const char *text, clgemm_problem **problem) {
-    static const cg_name operations[] = {
-        {"gemm", CLGEMM_GEMM}, {"conv", CLGEMM_CONV_FORWARD}, {NULL, 0}};
     CG_REQUIRE(text);
     CG_REQUIRE(problem);
     cg_span rest = cg_span_of(text);
-    cg_span first;
-    if (!cg_next_word(&rest, &first))
-        return CG_INVALID("the problem is empty; it starts with gemm or conv");
-    int operation = 0;
-    CG_TRY(cg_parse_name(first, "operation", operations, &operation));
+    const cg_operation *operation = NULL;
+    cg_settings settings;
+    CG_TRY(read_operation(&rest, &operation));
+    CG_TRY(cg_settings_read(rest, operation->words, &settings));
 
     clgemm_problem parsed;
-    cg_settings settings;
-    cg_problem_init(&parsed, (clgemm_operation)operation);
-    CG_TRY((operation == CLGEMM_GEMM ? cg_parse_gemm : cg_parse_conv)(rest, &settings, &parsed));
+    clgemm_problem normal;
+    cg_problem_init(&parsed, operation->first);
+    CG_TRY(operation->parse(&settings, &parsed));
     CG_TRY(read_result_layout(&settings, &parsed));
     CG_TRY(read_math(&settings, &parsed));
     CG_TRY(read_epilogue(&settings, &parsed));
     CG_TRY(read_tensors(&settings, &parsed));
-    CG_TRY(clgemm_problem_validate(&parsed));
+    CG_TRY(cg_problem_resolve(&parsed, &normal));
     return clgemm_problem_copy(&parsed, problem);
 }

@@ -1,5 +1,6 @@
 // The public functions that build a problem. Each checks its own arguments only.
-#include "ops/problem.h"
+#include "ops/checks.h"
+#include "ops/operation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +9,7 @@
 
 clgemm_status clgemm_problem_create(clgemm_operation operation, clgemm_problem **problem) {
     CG_REQUIRE(problem);
-    if (operation < CLGEMM_GEMM || operation > CLGEMM_CONV_WEIGHTS)
+    if (!cg_find_operation(operation))
         return CG_INVALID("%d is no clgemm_operation", (int)operation);
     clgemm_problem blank;
     cg_problem_init(&blank, operation);
@@ -35,23 +36,13 @@ static clgemm_status find_tensor(clgemm_problem *problem, clgemm_role role, cg_t
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status check_values(const char *owner, const char *what, const int64_t *values,
-                                  int count, int64_t min, int64_t max) {
-    for (int i = 0; values && i < count; i++)
-        if (values[i] < min || values[i] > max)
-            return CG_INVALID("%s: the %s of dimension %d is %" PRId64 ", but must be from %" PRId64
-                              " to %" PRId64,
-                              owner, what, i, values[i], min, max);
-    return CLGEMM_SUCCESS;
-}
-
 static clgemm_status check_shape(const char *name, const char *what, int rank,
                                  const int64_t *values, int64_t min) {
     if (rank < 0 || rank > CLGEMM_MAX_RANK)
         return CG_INVALID("%s: the rank is %d, but must be from 0 to %d", name, rank,
                           CLGEMM_MAX_RANK);
     if (rank && !values) return CG_INVALID("%s: the %s array is NULL", name, what);
-    return check_values(name, what, values, rank, min, CG_MAX_SIZE);
+    return cg_check_values(name, what, values, rank, min, CG_MAX_SIZE);
 }
 
 // No step is taken along a dimension of one element, or in an empty tensor. Array libraries leave
@@ -71,17 +62,19 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
     CG_TRY(find_tensor(problem, role, &tensor));
     const char *name = clgemm_role_name(role);
     if (type == CLGEMM_NO_TYPE) {
-        *tensor = (cg_tensor){.alignment = CG_DEFAULT_ALIGNMENT};
+        *tensor = cg_no_tensor();
         return CLGEMM_SUCCESS;
     }
     if (!cg_type(type)) return CG_INVALID("%s: %d is no clgemm_type", name, (int)type);
     CG_TRY(check_shape(name, "size", rank, sizes, 0));
     int64_t steps[CLGEMM_MAX_RANK] = {0};
     if (strides) copy_strides(rank, sizes, strides, steps);
-    CG_TRY(check_values(name, "stride", steps, rank, 0, CG_HUGE));
-    // People mean a value for each row by it, and where m divides k no later check would notice.
-    if (problem->operation == CLGEMM_GEMM && (role == CLGEMM_A_SCALE || role == CLGEMM_A_ZERO) &&
-        rank == 1 && sizes[0] > 1)
+    CG_TRY(cg_check_values(name, "stride", steps, rank, 0, CG_HUGE));
+    // A vector would run along k, but people mean a value for each row. If m divides k, no later
+    // check
+    // would notice.
+    if (cg_operation_of(problem)->has_matrices &&
+        (role == CLGEMM_A_SCALE || role == CLGEMM_A_ZERO) && rank == 1 && sizes[0] > 1)
         return CG_INVALID("%s: a vector could run along m or k; give sizes (%" PRId64
                           ", 1) or (1, %" PRId64 ")",
                           name, sizes[0], sizes[0]);
@@ -121,7 +114,7 @@ clgemm_status clgemm_problem_set_alignment(clgemm_problem *problem, clgemm_role 
 clgemm_status clgemm_problem_set_packed(clgemm_problem *problem, clgemm_role role, bool packed) {
     cg_tensor *tensor = NULL;
     CG_TRY(find_tensor(problem, role, &tensor));
-    if (packed && (problem->operation != CLGEMM_GEMM || role > CLGEMM_B))
+    if (packed && (role > CLGEMM_B || !cg_operation_of(problem)->pack[role]))
         return CG_INVALID("%s: only a and b of a gemm can be packed", clgemm_role_name(role));
     tensor->packed = packed;
     return CLGEMM_SUCCESS;
@@ -164,31 +157,5 @@ clgemm_status clgemm_problem_add_post_op(clgemm_problem *problem, clgemm_post_op
     if (isnan(added.p) || isnan(added.q)) return CG_INVALID("%s: a parameter is NaN", name);
     if (op == CLGEMM_CLIP && p > q) return CG_INVALID("clip: the lower limit is above the upper");
     epilogue->post[epilogue->post_count++] = added;
-    return CLGEMM_SUCCESS;
-}
-
-clgemm_status clgemm_problem_set_convolution(clgemm_problem *problem, int dims,
-                                             const int64_t *strides, const int64_t *dilations,
-                                             const int64_t *pad_begin, const int64_t *pad_end,
-                                             int64_t groups) {
-    CG_REQUIRE(problem);
-    if (problem->operation == CLGEMM_GEMM) return CG_INVALID("a gemm has no convolution geometry");
-    if (dims < 1 || dims > CG_MAX_SPATIAL)
-        return CG_INVALID("conv: %d spatial dimensions, but there must be 1, 2 or 3", dims);
-    if (groups < 1 || groups > CG_MAX_SIZE)
-        return CG_INVALID("conv: groups is %" PRId64 ", but must be from 1 to %" PRId64, groups,
-                          CG_MAX_SIZE);
-    CG_TRY(check_values("conv", "stride", strides, dims, 1, CG_MAX_SIZE));
-    CG_TRY(check_values("conv", "dilation", dilations, dims, 1, CG_MAX_SIZE));
-    CG_TRY(check_values("conv", "padding", pad_begin, dims, 0, CG_MAX_SIZE));
-    CG_TRY(check_values("conv", "end padding", pad_end, dims, 0, CG_MAX_SIZE));
-    cg_geometry *geometry = &problem->geometry;
-    *geometry = (cg_geometry){.dims = dims, .groups = groups};
-    for (int d = 0; d < dims; d++) {
-        geometry->stride[d] = strides ? strides[d] : 1;
-        geometry->dilation[d] = dilations ? dilations[d] : 1;
-        geometry->pad_begin[d] = pad_begin ? pad_begin[d] : 0;
-        geometry->pad_end[d] = pad_end ? pad_end[d] : geometry->pad_begin[d];
-    }
     return CLGEMM_SUCCESS;
 }

@@ -1,7 +1,6 @@
 #include "ops/settings.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static const char *const shared_words[] = {"type", "alpha", "beta", "math",
                                            "post", "round", "seed", NULL};
@@ -21,8 +20,8 @@ static bool is_known(cg_suggestion *suggestion, const char *const *known, bool s
     for (int i = 0; i < CG_COUNT(lists); i++)
         for (const char *const *word = lists[i]; *word; word++)
             if (matches(suggestion, *word, suggest, true)) return true;
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
-        bool has_own_word = slot > CLGEMM_D && slot < CG_POST_SLOT;
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
+        bool has_own_word = slot > CLGEMM_D && !cg_is_post_operand(slot);
         for (const char *const *suffix = tensor_suffixes; *suffix; suffix++) {
             if (!**suffix && !has_own_word) continue;
             char word[32];
@@ -68,8 +67,13 @@ clgemm_status cg_setting_sizes(const cg_settings *settings, const char *key, int
                                int64_t *values, int *count) {
     cg_span text = cg_setting(settings, key);
     if (!text.start) return CLGEMM_SUCCESS;
-    int64_t max = strncmp(key, "ld", 2) == 0 ? CG_HUGE : CG_MAX_SIZE;
-    return cg_parse_sizes(text, key, 0, max, capacity, values, count);
+    return cg_parse_sizes(text, key, 0, CG_MAX_SIZE, capacity, values, count);
+}
+
+clgemm_status cg_setting_pitch(const cg_settings *settings, const char *key, int64_t *value) {
+    cg_span text = cg_setting(settings, key);
+    int count = 0;
+    return text.start ? cg_parse_sizes(text, key, 0, CG_HUGE, 1, value, &count) : CLGEMM_SUCCESS;
 }
 
 clgemm_status cg_setting_real(const cg_settings *settings, const char *key, double *value) {
@@ -86,4 +90,10 @@ clgemm_status cg_setting_name(const cg_settings *settings, const char *key, cons
 clgemm_status cg_setting_type(const cg_settings *settings, const char *key, clgemm_type *type) {
     cg_span text = cg_setting(settings, key);
     return text.start ? cg_parse_type(text, key, type) : CLGEMM_SUCCESS;
+}
+
+void cg_print_sizes(cg_text *text, const char *name, const char *suffix, const int64_t *values,
+                    int count) {
+    cg_text_format(text, " %s%s=", name, suffix);
+    cg_text_sizes(text, values, count);
 }

@@ -20,18 +20,15 @@ clgemm_status cg_setting_required(const cg_settings *settings, const char *key);
 clgemm_status cg_setting_size(const cg_settings *settings, const char *key, int64_t *value);
 clgemm_status cg_setting_sizes(const cg_settings *settings, const char *key, int capacity,
                                int64_t *values, int *count);
+// A leading dimension, which may be larger than any size.
+clgemm_status cg_setting_pitch(const cg_settings *settings, const char *key, int64_t *value);
 clgemm_status cg_setting_real(const cg_settings *settings, const char *key, double *value);
 clgemm_status cg_setting_name(const cg_settings *settings, const char *key, const cg_name *names,
                               int *value);
 clgemm_status cg_setting_type(const cg_settings *settings, const char *key, clgemm_type *type);
 
-// The order in which words settle the tensors: D goes before C, which takes its defaults from D.
-static inline int cg_slot_in_turn(int turn) {
-    return turn == CLGEMM_C || turn == CLGEMM_D ? CLGEMM_C + CLGEMM_D - turn : turn;
-}
-
-// Each sets the sizes and strides of A, B and D from the words of its own operation.
-clgemm_status cg_parse_gemm(cg_span words, cg_settings *settings, clgemm_problem *problem);
-clgemm_status cg_parse_conv(cg_span words, cg_settings *settings, clgemm_problem *problem);
+// Writes " name=2x3x4", with `suffix` after the name.
+void cg_print_sizes(cg_text *text, const char *name, const char *suffix, const int64_t *values,
+                    int count);
 
 #endif

@@ -1,13 +1,14 @@
 // Checks a call's arguments against its plan, and launches the plan's kernels.
+#include "runtime/enqueue.h"
+
 #include "runtime/opencl.h"
 #include "runtime/plan.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+// The scalars of a call. Its buffers go to the plan's bindings.
 typedef struct {
-    cl_mem buffers[CG_BINDINGS];
-    uint64_t offsets[CG_BINDINGS];
     double alpha, beta;
     uint64_t seed;
 } call;
@@ -24,22 +25,25 @@ clgemm_arg clgemm_arg_integer(clgemm_role role, uint64_t value) {
     return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_INTEGER, 0, {.integer = value}};
 }
 
-static const char *name_of(int slot) {
-    return slot == CG_WORKSPACE_SLOT ? "workspace" : cg_slot_name(slot);
+static const char *name_of(int role) { return clgemm_role_name((clgemm_role)role); }
+
+static clgemm_status gather_buffer(const clgemm_plan *plan, const clgemm_arg *arg) {
+    const cg_need *need = cg_plan_need(plan, arg->role);
+    if (need) {
+        plan->bindings[need - plan->needs] =
+            (cg_binding){.buffer = arg->value.buffer, .offset = arg->offset};
+        return CLGEMM_SUCCESS;
+    }
+    // A caller who binds a tensor that the problem lacks expects another result. C is the
+    // exception, because a beta of 0 leaves it out anyway.
+    if (plan->refuses_other_roles && arg->value.buffer && arg->role != CLGEMM_C)
+        return CG_INVALID("a buffer is bound to %s, but the problem has no such tensor",
+                          name_of(arg->role));
+    return CLGEMM_SUCCESS;
 }
 
 static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call *c) {
-    int slot = cg_binding_of(arg->role);
     const char *wanted = "a buffer";
-    if (slot >= 0 && arg->memory == CLGEMM_MEMORY_BUFFER) {
-        // Its caller expects another result. Not so with C, which a beta of 0 leaves out anyway.
-        if (arg->value.buffer && slot != CLGEMM_C && (plan->absent >> slot & 1))
-            return CG_INVALID("a buffer is bound to %s, but the problem has no such tensor",
-                              name_of(slot));
-        c->buffers[slot] = arg->value.buffer;
-        c->offsets[slot] = arg->offset;
-        return CLGEMM_SUCCESS;
-    }
     if (arg->role == CLGEMM_ALPHA || arg->role == CLGEMM_BETA) {
         wanted = "a scalar";
         *(arg->role == CLGEMM_ALPHA ? &c->alpha : &c->beta) = arg->value.scalar;
@@ -48,10 +52,12 @@ static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call
         wanted = "an integer";
         c->seed = arg->value.integer;
         if (arg->memory == CLGEMM_MEMORY_INTEGER) return CLGEMM_SUCCESS;
-    } else if (slot < 0) {
+    } else if (arg->role != CLGEMM_WORKSPACE && cg_slot_of(arg->role) < 0) {
         return CG_INVALID("an argument has role %d, which is no clgemm_role", (int)arg->role);
+    } else if (arg->memory == CLGEMM_MEMORY_BUFFER) {
+        return gather_buffer(plan, arg);
     }
-    return CG_INVALID("%s must be bound to %s", clgemm_role_name((clgemm_role)arg->role), wanted);
+    return CG_INVALID("%s must be bound to %s", name_of(arg->role), wanted);
 }
 
 cl_int cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit,
@@ -94,27 +100,24 @@ static cl_int describe_buffer(cl_mem buffer, buffer_facts *facts) {
 }
 
 // OpenCL leaves it undefined what a kernel does with a buffer against its flags.
-static clgemm_status check_access(const clgemm_plan *plan, const cg_need *need,
-                                  cl_mem_flags flags) {
-    bool is_read = !need->is_written || need->has_nibbles || need->slot == CG_WORKSPACE_SLOT ||
-                   (need->slot == CLGEMM_D && plan->adds_to_d);
+static clgemm_status check_access(const cg_need *need, cl_mem_flags flags) {
     if (need->is_written && (flags & CL_MEM_READ_ONLY))
-        return CG_INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", name_of(need->slot));
-    if (is_read && (flags & CL_MEM_WRITE_ONLY))
-        return CG_INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", name_of(need->slot));
+        return CG_INVALID("%s is written, but its buffer is CL_MEM_READ_ONLY", name_of(need->role));
+    if (need->is_read && (flags & CL_MEM_WRITE_ONLY))
+        return CG_INVALID("%s is read, but its buffer is CL_MEM_WRITE_ONLY", name_of(need->role));
     return CLGEMM_SUCCESS;
 }
 
-// What the kernels need of a buffer's size, apart from room for the tensor.
+// The kernels' limits on a buffer's size, apart from room for the tensor.
 static clgemm_status check_reach(const clgemm_plan *plan, const cg_need *need, uint64_t offset,
                                  size_t size) {
-    const char *name = name_of(need->slot);
+    const char *name = name_of(need->role);
     uint64_t whole_words = (offset + need->bytes + 3) / 4 * 4;
     if (need->is_written && need->has_nibbles && size < whole_words)
         return CG_INVALID("%s: a 4-bit output is written in 32-bit words, so its buffer of %zu "
                           "bytes needs %" PRIu64,
                           name, size, whole_words);
-    // A tensor that is itself larger has made its kernels address more.
+    // If the tensor itself is larger, its kernels were built with wide addresses.
     if (size > (uint64_t)plan->reach && need->bytes <= (uint64_t)plan->reach)
         return CG_FAIL(CLGEMM_UNSUPPORTED,
                        "%s: the buffer has %zu bytes, but Intel's driver lets this plan's kernels "
@@ -123,18 +126,11 @@ static clgemm_status check_reach(const clgemm_plan *plan, const cg_need *need, u
     return CLGEMM_SUCCESS;
 }
 
-// Where a tensor lies, however it is reached.
-typedef struct {
-    const cg_need *need;
-    cl_mem buffer, whole;
-    uint64_t start; // in `whole`
-} region;
-
-static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, const call *c,
-                                  region *where) {
-    cl_mem buffer = c->buffers[need->slot];
-    uint64_t offset = c->offsets[need->slot];
-    const char *name = name_of(need->slot);
+static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need,
+                                  cg_binding *binding) {
+    cl_mem buffer = binding->buffer;
+    uint64_t offset = binding->offset;
+    const char *name = name_of(need->role);
     if (!buffer)
         return CG_INVALID("no buffer is bound to %s, which needs %zu bytes", name, need->bytes);
     buffer_facts facts = {0};
@@ -152,8 +148,7 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
     CG_TRY(cg_opencl(cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
                                           (int)need->alignment, &alignment),
                      "to describe a buffer"));
-    const char *advice =
-        need->slot == CG_WORKSPACE_SLOT ? "" : "; see clgemm_problem_set_alignment";
+    const char *advice = need->role == CLGEMM_WORKSPACE ? "" : "; see clgemm_problem_set_alignment";
     if (alignment < need->alignment && offset % need->alignment == 0)
         return CG_INVALID("%s: its CL_MEM_USE_HOST_PTR array, at offset %" PRIu64
                           ", is aligned to %zu bytes, but the plan needs %zu%s",
@@ -161,48 +156,54 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need, 
     if (alignment < need->alignment)
         return CG_INVALID("%s: offset %" PRIu64 " leaves it unaligned to the plan's %zu bytes%s",
                           name, offset, need->alignment, advice);
-    *where = (region){need, buffer, facts.whole, facts.origin + offset};
-    return check_access(plan, need, facts.flags);
+    binding->whole = facts.whole;
+    binding->start = facts.origin + offset;
+    return check_access(need, facts.flags);
 }
 
 // Matrices of one buffer may interleave, and collide only if they share an element.
-static bool collide(const region *written, const region *other) {
-    if (written == other || written->whole != other->whole) return false;
-    // Two objects for the same memory need not see each other's writes.
-    if (written->start == other->start)
-        return written->need->slot != CLGEMM_D || !other->need->may_be_d ||
-               written->buffer != other->buffer;
-    const region *first = written->start < other->start ? written : other;
-    const region *second = first == written ? other : written;
-    uint64_t apart = second->start - first->start;
-    return apart < first->need->bytes &&
-           cg_footprints_meet(&first->need->footprint, &second->need->footprint,
+static bool collide(const clgemm_plan *plan, int written, int other) {
+    const cg_need *needs = plan->needs;
+    const cg_binding *bound = plan->bindings;
+    if (written == other || bound[written].whole != bound[other].whole) return false;
+    // An input may be D itself, but only through the same cl_mem: two objects for the same memory
+    // need not see each other's writes.
+    if (bound[written].start == bound[other].start)
+        return needs[written].role != CLGEMM_D || !needs[other].may_be_d ||
+               bound[written].buffer != bound[other].buffer;
+    int first = bound[written].start < bound[other].start ? written : other;
+    int second = first == written ? other : written;
+    uint64_t apart = bound[second].start - bound[first].start;
+    return apart < needs[first].bytes &&
+           cg_footprints_meet(&needs[first].footprint, &needs[second].footprint,
                               8 * (int64_t)apart);
 }
 
-static clgemm_status check_apart(const region *regions, int count) {
-    for (const region *written = regions; written < regions + count; written++)
-        for (int i = 0; written->need->is_written && i < count; i++)
-            if (collide(written, &regions[i]))
-                return CG_INVALID("%s overlaps %s", name_of(written->need->slot),
-                                  name_of(regions[i].need->slot));
+static clgemm_status check_apart(const clgemm_plan *plan) {
+    for (int written = 0; written < plan->need_count; written++) {
+        if (!plan->needs[written].is_written || !plan->bindings[written].buffer) continue;
+        for (int other = 0; other < plan->need_count; other++)
+            if (collide(plan, written, other))
+                return CG_INVALID("%s overlaps %s", name_of(plan->needs[written].role),
+                                  name_of(plan->needs[other].role));
+    }
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status check_call(const clgemm_plan *plan, call *c) {
-    if (c->beta != 0 && (plan->absent >> CLGEMM_C & 1))
+static clgemm_status check_call(const clgemm_plan *plan, const call *c) {
+    if (c->beta != 0 && plan->refuses_other_roles && !cg_plan_need(plan, CLGEMM_C))
         return CG_INVALID("beta is not 0, but the problem has no tensor c");
     if (plan->scalars_are_fixed && (c->alpha != plan->alpha || c->beta != plan->beta))
         return CG_INVALID("an exact integer product takes alpha and beta from its problem");
-    region regions[CG_BINDINGS];
-    int count = 0;
-    for (const cg_need *need = plan->needs; need < plan->needs + plan->need_count; need++)
-        if (need->slot != CLGEMM_C || c->beta != 0)
-            CG_TRY(check_buffer(plan, need, c, &regions[count++]));
-    // Anything may be bound to a tensor that is empty or not read, so no driver may see that.
-    memset(c->buffers, 0, sizeof c->buffers);
-    for (int i = 0; i < count; i++) c->buffers[regions[i].need->slot] = regions[i].buffer;
-    return check_apart(regions, count);
+    for (int i = 0; i < plan->need_count; i++) {
+        const cg_need *need = &plan->needs[i];
+        // Anything may be bound to a tensor that is empty or not read, so no driver may see that.
+        if (need->bytes == 0 || (need->role == CLGEMM_C && c->beta == 0))
+            plan->bindings[i] = (cg_binding){0};
+        else
+            CG_TRY(check_buffer(plan, need, &plan->bindings[i]));
+    }
+    return check_apart(plan);
 }
 
 static clgemm_status check_queue(const clgemm_plan *plan, cl_command_queue queue, bool *in_order) {
@@ -225,11 +226,11 @@ static clgemm_status check_queue(const clgemm_plan *plan, cl_command_queue queue
 }
 
 static void put_real(const cg_launch *launch, int scalar, double value) {
-    int at = launch->arguments.scalar_at[scalar];
+    int at = launch->scalar_at[scalar];
     float single = (float)value;
-    if (at != CG_UNUSED && launch->arguments.scalars_are_double)
+    if (at != CG_UNUSED && launch->scalars_are_double)
         memcpy(launch->values + at, &value, sizeof value);
-    if (at != CG_UNUSED && !launch->arguments.scalars_are_double)
+    if (at != CG_UNUSED && !launch->scalars_are_double)
         memcpy(launch->values + at, &single, sizeof single);
 }
 
@@ -238,20 +239,19 @@ static void put_integer(const cg_launch *launch, int at, uint64_t value) {
 }
 
 static cl_int set_arguments(const clgemm_plan *plan, const cg_launch *launch, const call *c) {
-    const cg_arguments *arguments = &launch->arguments;
-    for (int i = 0; i < arguments->buffer_count; i++) {
-        const cg_buffer_argument *argument = &arguments->buffers[i];
-        int slot = cg_binding_of(argument->role);
-        put_integer(launch, argument->offset_at, c->offsets[slot] + (uint64_t)argument->base);
-        cl_int code = clSetKernelArg(launch->kernel, (cl_uint)i, sizeof(cl_mem), &c->buffers[slot]);
+    for (int i = 0; i < launch->buffer_count; i++) {
+        const cg_launch_buffer *parameter = &launch->buffers[i];
+        const cg_binding *binding = &plan->bindings[parameter->need];
+        put_integer(launch, parameter->offset_at, binding->offset + (uint64_t)parameter->base);
+        cl_int code = clSetKernelArg(launch->kernel, (cl_uint)i, sizeof(cl_mem), &binding->buffer);
         if (code != CL_SUCCESS) return code;
     }
     put_real(launch, CG_ALPHA, c->alpha);
     put_real(launch, CG_BETA, c->beta);
-    put_integer(launch, arguments->scalar_at[CG_SEED], c->seed);
-    put_integer(launch, arguments->scalar_at[CG_TOKEN], ++*plan->token);
-    return clSetKernelArg(launch->kernel, (cl_uint)arguments->buffer_count,
-                          (size_t)arguments->value_bytes, launch->values);
+    put_integer(launch, launch->scalar_at[CG_SEED], c->seed);
+    put_integer(launch, launch->scalar_at[CG_TOKEN], ++*plan->token);
+    return clSetKernelArg(launch->kernel, (cl_uint)launch->buffer_count, launch->value_bytes,
+                          launch->values);
 }
 
 // On an out-of-order queue each launch waits for the one before; in order, that needs no event.
@@ -277,6 +277,24 @@ static cl_int launch_all(const clgemm_plan *plan, cl_command_queue queue, bool i
     return code;
 }
 
+// The caller holds the plan's turn.
+static clgemm_status enqueue(const clgemm_plan *plan, cl_command_queue queue,
+                             const clgemm_arg *args, size_t arg_count, cl_uint wait_count,
+                             const cl_event *wait_list, cl_event *event) {
+    call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
+    bool in_order = true;
+    memset(plan->bindings, 0, (size_t)plan->need_count * sizeof *plan->bindings);
+    for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(plan, &args[i], &c));
+    CG_TRY(check_queue(plan, queue, &in_order));
+    CG_TRY(check_call(plan, &c));
+    if (plan->launch_count)
+        return cg_opencl(launch_all(plan, queue, in_order, &c, wait_count, wait_list, event),
+                         "to launch a kernel");
+    if (!event && !wait_count) return CLGEMM_SUCCESS;
+    return cg_opencl(clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event),
+                     "to enqueue a marker");
+}
+
 clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queue,
                                   const clgemm_arg *args, size_t arg_count, cl_uint wait_count,
                                   const cl_event *wait_list, cl_event *event) {
@@ -284,23 +302,11 @@ clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command_queue queu
     CG_REQUIRE(queue);
     if (arg_count) CG_REQUIRE(args);
     if (wait_count) CG_REQUIRE(wait_list);
-    if (!wait_count) wait_list = NULL;
-    call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
-    bool in_order = true;
-    for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(plan, &args[i], &c));
-    CG_TRY(check_queue(plan, queue, &in_order));
-    CG_TRY(check_call(plan, &c));
     cl_event done = NULL; // OpenCL forbids an `event` that points into the wait list
-    cl_event *wanted = event ? &done : NULL;
-    if (plan->launch_count) {
-        cg_lock(plan->turn);
-        cl_int code = launch_all(plan, queue, in_order, &c, wait_count, wait_list, wanted);
-        cg_unlock(plan->turn);
-        CG_TRY(cg_opencl(code, "to launch a kernel"));
-    } else if (event || wait_count) {
-        CG_TRY(cg_opencl(clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, wanted),
-                         "to enqueue a marker"));
-    }
-    if (event) *event = done;
-    return CLGEMM_SUCCESS;
+    cg_lock(plan->turn);
+    clgemm_status status = enqueue(plan, queue, args, arg_count, wait_count,
+                                   wait_count ? wait_list : NULL, event ? &done : NULL);
+    cg_unlock(plan->turn);
+    if (status == CLGEMM_SUCCESS && event) *event = done;
+    return status;
 }

@@ -1,5 +1,6 @@
 // The public view of selection and source generation. It needs no device.
-#include "runtime/context.h"
+#include "emit/step.h"
+#include "runtime/job.h"
 
 #include <stdlib.h>
 
@@ -15,9 +16,10 @@ typedef struct {
     size_t workspace_bytes;
 } ranked;
 
-// Printing every recipe would take longer than ranking them did. The texts follow the items.
+// Printing every recipe would take longer than ranking them did, so each is printed when it is
+// first asked for. The room for the texts follows the items.
 struct clgemm_ranking {
-    cg_mutex lock, *printing; // the same one, which a const ranking can reach
+    cg_mutex lock, *printing; // the pointer lets a const ranking take the lock
     int count;
     ranked items[];
 };
@@ -25,9 +27,9 @@ struct clgemm_ranking {
 // A plan needs all of its products, so a recipe that one of them refuses is reported for that one.
 static clgemm_status select_reported(const cg_job *job, bool wants_winner,
                                      cg_selection *selection) {
-    int largest = cg_largest_contraction(&job->lowering);
-    for (int i = 0; job->options.has_recipe && i < job->lowering.count; i++) {
-        if (i == largest) continue;
+    int largest = cg_largest_task(&job->tasks);
+    for (int i = 0; job->options.has_recipe && i < job->tasks.count; i++) {
+        if (i == largest || job->tasks.items[i].kind != CG_TASK_CONTRACTION) continue;
         CG_TRY(cg_job_select(job, i, wants_winner, selection));
         if (!selection->accepted) return CLGEMM_SUCCESS;
         cg_selection_free(selection);
@@ -35,32 +37,38 @@ static clgemm_status select_reported(const cg_job *job, bool wants_winner,
     return cg_job_select(job, largest, wants_winner, selection);
 }
 
-// On success the caller frees the job's lowering and the selection.
+// On success the caller ends the job and frees the selection.
 static clgemm_status select_largest(const clgemm_context *context, const clgemm_problem *problem,
                                     const clgemm_options *options, bool wants_winner, cg_job *job,
                                     cg_selection *selection) {
     CG_TRY(cg_job_begin(context, problem, options, job));
-    clgemm_status status = job->lowering.count ? select_reported(job, wants_winner, selection)
-                                               : CG_FAIL(CLGEMM_UNSUPPORTED,
-                                                         "the problem is empty, so no kernel runs");
-    if (status != CLGEMM_SUCCESS) free(job->lowering.items);
+    clgemm_status status =
+        job->tasks.count ? select_reported(job, wants_winner, selection)
+                         : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem is empty, so no kernel runs");
+    if (status != CLGEMM_SUCCESS) cg_job_end(job);
     return status;
 }
 
-static void describe(const cg_selection *selection, clgemm_ranking *ranking) {
+// An entry's workspace includes the temporaries that the tasks hand to each other.
+static void describe(const cg_task_list *tasks, const cg_selection *selection,
+                     clgemm_ranking *ranking) {
     cg_mutex_init(ranking->printing = &ranking->lock);
     ranking->count = selection->count;
+    int largest = cg_largest_task(tasks);
     char *texts = (char *)&ranking->items[ranking->count];
     for (int i = 0; i < ranking->count; i++) {
         const cg_choice *choice = selection->choices[i];
         ranked *item = &ranking->items[i];
-        *item = (ranked){
-            .recipe = choice->rejection ? choice->entry->recipe : choice->design.recipe,
-            .text = texts + (size_t)i * RECIPE_BYTES,
-            .rejection = choice->rejection,
-            .suits_device = choice->entry->suits_device,
-            .nanoseconds = choice->nanoseconds,
-            .workspace_bytes = choice->rejection ? 0 : (size_t)choice->design.workspace.size};
+        *item =
+            (ranked){.recipe = choice->rejection ? choice->entry->recipe : choice->design.recipe,
+                     .text = texts + (size_t)i * RECIPE_BYTES,
+                     .rejection = choice->rejection,
+                     .suits_device = choice->entry->suits_device,
+                     .nanoseconds = choice->nanoseconds,
+                     .workspace_bytes = choice->rejection
+                                            ? 0
+                                            : (size_t)cg_workspace_with(
+                                                  tasks, largest, choice->design.workspace.size)};
         item->text[0] = '\0';
     }
 }
@@ -73,9 +81,9 @@ clgemm_status clgemm_ranking_create(const clgemm_context *context, const clgemm_
     CG_TRY(select_largest(context, problem, options, false, &job, &selection));
     clgemm_ranking *made =
         malloc(sizeof *made + (size_t)selection.count * (sizeof(ranked) + RECIPE_BYTES));
-    if (made) describe(&selection, made);
+    if (made) describe(&job.tasks, &selection, made);
     cg_selection_free(&selection);
-    free(job.lowering.items);
+    cg_job_end(&job);
     if (!made) return CG_NO_MEMORY();
     *ranking = made;
     return CLGEMM_SUCCESS;
@@ -125,7 +133,7 @@ static clgemm_status deliver_source(const cg_job *job, const cg_selection *selec
     if (!steps) return CG_NO_MEMORY();
     const cg_design *design = &selection->choices[0]->design;
     clgemm_status status =
-        cg_emit(job->request.facts, &job->lowering.items[cg_largest_contraction(&job->lowering)],
+        cg_emit(job->request.facts, job->tasks.items[cg_largest_task(&job->tasks)].contraction,
                 design, steps);
     if (status == CLGEMM_SUCCESS) {
         const cg_step *product = &steps->steps[steps->product];
@@ -149,7 +157,7 @@ clgemm_status clgemm_source(const clgemm_context *context, const clgemm_problem 
     CG_TRY(select_largest(context, problem, options, true, &job, &selection));
     clgemm_status status = deliver_source(&job, &selection, text, capacity, length);
     cg_selection_free(&selection);
-    free(job.lowering.items);
+    cg_job_end(&job);
     return status;
 }
 
@@ -166,6 +174,6 @@ clgemm_status clgemm_recipe(const clgemm_context *context, const clgemm_problem 
         status = cg_text_deliver(&recipe, text, capacity, length);
     }
     cg_selection_free(&selection);
-    free(job.lowering.items);
+    cg_job_end(&job);
     return status;
 }

@@ -1,33 +1,35 @@
-// What planning and explaining share: from a caller's problem to ranked choices.
+#include "runtime/job.h"
+
 #include "emit/step.h"
-#include "runtime/context.h"
+#include "ops/lower.h"
+#include "ops/operation.h"
+#include "select/form.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
-// A forward convolution never needs more workspace than its own three tensors take.
 static int64_t workspace_limit(const cg_job *job, const cg_facts *facts) {
+    const cg_operation *operation = cg_operation_of(&job->normal);
     int64_t limit = job->options.workspace_limit;
     if (facts->max_buffer_bytes) limit = cg_min(limit, facts->max_buffer_bytes);
-    if (job->normal.operation != CLGEMM_CONV_FORWARD || job->options.has_recipe) return limit;
-    static const int slots[] = {CLGEMM_A, CLGEMM_B, CLGEMM_D};
-    int64_t bytes = 0;
-    for (int i = 0; i < CG_COUNT(slots); i++) {
-        const cg_tensor *tensor = &job->normal.tensors[slots[i]];
-        bytes = cg_sum(bytes, cg_bytes_of(tensor->type, cg_tensor_extent(tensor)));
-    }
-    return cg_min(limit, cg_max(bytes - 1, 0));
+    if (!operation->most_workspace || job->options.has_recipe) return limit;
+    return cg_min(limit, operation->most_workspace(&job->normal));
 }
 
-// Joined phases bring a table of arguments, for which a device may have no room.
 static clgemm_status lower(cg_job *job) {
-    cg_lowering *lowering = &job->lowering;
-    CG_TRY(cg_lower_fastest(&job->request, &job->normal,
-                            job->options.has_recipe ? &job->options.recipe : job->tuned, lowering));
-    const cg_contraction *last = &lowering->items[cg_max(lowering->count - 1, 0)];
-    if (!lowering->count || !last->phase_count || cg_phase_arguments_fit(job->request.facts, last))
-        return CLGEMM_SUCCESS;
-    free(lowering->items);
-    return cg_lower(&job->normal, lowering);
+    const cg_request *request = &job->request;
+    cg_task_list *tasks = &job->tasks;
+    const cg_recipe *recipe = job->options.has_recipe ? &job->options.recipe : job->tuned;
+    CG_TRY(cg_lower_fastest(request, &job->normal, recipe, tasks));
+    // A tuned recipe is only a preference, and may have been tuned with more workspace.
+    if (job->tuned && tasks->temporary_bytes > request->workspace_limit) {
+        cg_tasks_free(tasks);
+        CG_TRY(cg_lower_fastest(request, &job->normal, NULL, tasks));
+    }
+    // Joined phases bring a table of arguments, for which a device may have no room.
+    const cg_contraction *joint = cg_joined_phases(tasks);
+    if (!joint || cg_phase_arguments_fit(request->facts, joint)) return CLGEMM_SUCCESS;
+    cg_tasks_free(tasks);
+    return cg_lower(cg_operation_of(&job->normal)->lower_unjoined, &job->normal, tasks);
 }
 
 clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *problem,
@@ -47,16 +49,29 @@ clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *
     return lower(job);
 }
 
-clgemm_status cg_job_select(const cg_job *job, int contraction, bool wants_winner,
+void cg_job_end(cg_job *job) { cg_tasks_free(&job->tasks); }
+
+// A recipe applies to the products, and not to a fill beside them or to row and column sums alone.
+static bool is_product(const cg_task_list *tasks, int index) {
+    const cg_axis *axes = tasks->items[index].contraction->axes;
+    return axes[CG_M].length * axes[CG_N].length > 0 &&
+           (axes[CG_K].length > 0 || index == cg_largest_task(tasks));
+}
+
+clgemm_status cg_job_select(const cg_job *job, int index, bool wants_winner,
                             cg_selection *selection) {
-    const cg_contraction *item = &job->lowering.items[contraction];
+    const cg_task *task = &job->tasks.items[index];
     cg_request request = job->request;
+    if (job->tasks.temporary_bytes > request.workspace_limit)
+        return CG_FAIL(CLGEMM_UNSUPPORTED,
+                       "the temporaries need %" PRId64
+                       " bytes of workspace, more than the limit of %" PRId64,
+                       job->tasks.temporary_bytes, request.workspace_limit);
+    request.workspace_limit -= task->workspace_start;
     request.wants_winner = wants_winner;
-    // A recipe speaks of the products, not of the fills beside them, nor of sums alone.
-    bool is_product =
-        item->axes[CG_M].length * item->axes[CG_N].length > 0 &&
-        (contraction == cg_largest_contraction(&job->lowering) || item->axes[CG_K].length > 0);
-    if (is_product && job->options.has_recipe) request.forced = &job->options.recipe;
-    if (is_product) request.preferred = job->tuned;
-    return cg_select(&request, item, selection);
+    if (is_product(&job->tasks, index)) {
+        request.forced = job->options.has_recipe ? &job->options.recipe : NULL;
+        request.preferred = job->tuned;
+    }
+    return cg_select(&request, task->contraction, selection);
 }

@@ -1,16 +1,10 @@
 #include "runtime/miniature.h"
 
 #include "methods/cpu/blocks.h"
+#include "ops/lower.h"
+#include "ops/shrink.h"
 
-#include <stdlib.h>
-
-enum {
-    WIDEST_VECTOR = 32,  // elements; sizes and strides that agree modulo this have the same vectors
-    LONGEST_BLOCK = 256, // the same for the blocks of scales
-    MAX_ELEMENTS = 1 << 24,
-    CHANNEL = 1,
-    SPATIAL = 2
-};
+enum { MAX_ELEMENTS = 1 << 24 };
 
 // What a size keeps of its original.
 typedef enum {
@@ -46,39 +40,21 @@ static likeness likeness_of(int number) {
                       round > NEVER_GROWS ? round - NEVER_GROWS : 0};
 }
 
-// How the sizes along one axis change.
-typedef struct {
-    int64_t least, modulus;
-    bool may_grow;
-} size_rule;
-
-typedef struct {
-    size_rule axes[CG_AXES], groups, pixels, images;
-    bool scatters, keeps_channels;
-    int64_t sizes[CLGEMM_D + 1][CLGEMM_MAX_RANK]; // the new ones of A, B and D
-} resizing;
-
-static int64_t resized(int64_t size, size_rule rule) {
-    if (size <= 1) return size; // such a dimension is not in the program at all
-    int64_t changed = rule.least + (size + rule.modulus - rule.least % rule.modulus) % rule.modulus;
-    return rule.may_grow ? changed : cg_min(size, changed);
-}
-
 // The most elements that one load of the problem can bring.
 static int widest_vector(const clgemm_problem *problem) {
     int64_t bits = 32;
-    for (int slot = 0; slot < CG_SLOTS; slot++)
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (problem->tensors[slot].type)
             bits = cg_min(bits, clgemm_type_bits(problem->tensors[slot].type));
     return (int)(CG_DEFAULT_ALIGNMENT * 8 / bits);
 }
 
-static size_rule rule_for(int tile, int64_t length, int vector, likeness like) {
-    int64_t least = cg_max(length, WIDEST_VECTOR) + 1 + (int64_t)like.shift * SHIFT_ELEMENTS;
+static cg_size_rule rule_for(int tile, int64_t length, int vector, likeness like) {
+    int64_t least = cg_max(length, CG_WIDEST_VECTOR) + 1 + (int64_t)like.shift * SHIFT_ELEMENTS;
     if (like.keeps != KEEPS_EDGES && like.keeps != NEVER_GROWS)
-        return (size_rule){least, vector, true};
-    return (size_rule){least, (int64_t)tile * WIDEST_VECTOR / cg_gcd(tile, WIDEST_VECTOR),
-                       like.keeps == KEEPS_EDGES};
+        return (cg_size_rule){least, vector, true};
+    return (cg_size_rule){least, (int64_t)tile * CG_WIDEST_VECTOR / cg_gcd(tile, CG_WIDEST_VECTOR),
+                          like.keeps == KEEPS_EDGES};
 }
 
 // The program that joins many parts is not the one that joins a few.
@@ -107,7 +83,7 @@ static cg_recipe small_recipe(const cg_design *design, likeness like) {
 static int64_t pipeline_depth(const cg_original *original) {
     const cg_recipe *recipe = &original->design->recipe;
     if (recipe->loop != CG_LOOP_PACKED) return cg_max(recipe->stages, 2) * recipe->tile[2];
-    cg_contraction seen = original->lowering->items[original->index];
+    cg_contraction seen = *original->task->contraction;
     cg_see_as(recipe, &seen);
     bool is_in_place = recipe->stages > 1 && cg_cpu_a_is_in_place(&seen, original->design);
     return (int64_t)cg_cpu_block_depth(&seen, original->design) * (is_in_place ? 4 : 1);
@@ -122,16 +98,16 @@ static int64_t least_depth(const cg_original *original, likeness like) {
     return like.depth == 1 ? depth : cg_max(2 * depth, SHARED_TOTALS);
 }
 
-static resizing begin_resizing(const cg_original *original, likeness like) {
+static cg_resizing begin_resizing(const cg_original *original, likeness like) {
     bool is_faithful = like.keeps != KEEPS_VECTORS;
-    int vector = widest_vector(original->normal);
-    size_rule any = rule_for(1, 0, vector, like);
-    resizing r = {.axes = {{2, is_faithful ? 2 : 1, false}, any, any, any},
-                  .groups = {2, is_faithful ? WIDEST_VECTOR : 2, false},
-                  .pixels = {8 + like.shift, is_faithful ? WIDEST_VECTOR : vector, false}};
+    int vector = widest_vector(original->task->source.problem);
+    cg_size_rule any = rule_for(1, 0, vector, like);
+    cg_resizing r = {.axes = {{2, is_faithful ? 2 : 1, false}, any, any, any},
+                     .groups = {2, is_faithful ? CG_WIDEST_VECTOR : 2, false},
+                     .pixels = {8 + like.shift, is_faithful ? CG_WIDEST_VECTOR : vector, false}};
     if (!original->design) return r;
     cg_recipe recipe = small_recipe(original->design, like);
-    size_rule seen[2];
+    cg_size_rule seen[2];
     for (int i = 0; i < 2; i++)
         seen[i] = rule_for(recipe.tile[i], (int64_t)recipe.tile[i] * like.tiles[i], vector, like);
     r.axes[CG_M] = seen[recipe.swap == CG_YES];
@@ -139,110 +115,11 @@ static resizing begin_resizing(const cg_original *original, likeness like) {
     r.axes[CG_K] = rule_for(recipe.tile[2], least_depth(original, like), vector, like);
     if (recipe.swap == CG_SWAP_GROUPS) {
         r.groups = r.axes[CG_BATCH] = r.axes[CG_N];
-        r.axes[CG_N] = (size_rule){2, WIDEST_VECTOR, false};
+        r.axes[CG_N] = (cg_size_rule){2, CG_WIDEST_VECTOR, false};
     }
-    r.images = (size_rule){2, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
+    r.images = (cg_size_rule){2, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
     r.keeps_channels = recipe.swap == CG_SWAP_GROUPS;
     return r;
-}
-
-static void resize_gemm(const clgemm_problem *problem, resizing *r) {
-    static const struct {
-        int slot, row_axis, col_axis;
-    } matrices[] = {{CLGEMM_A, CG_M, CG_K}, {CLGEMM_B, CG_K, CG_N}, {CLGEMM_D, CG_M, CG_N}};
-    for (int i = 0; i < CG_COUNT(matrices); i++) {
-        const cg_tensor *tensor = &problem->tensors[matrices[i].slot];
-        for (int d = 0; d < tensor->rank; d++) {
-            int axis = d == tensor->rank - 1 ? matrices[i].col_axis : matrices[i].row_axis;
-            r->sizes[matrices[i].slot][d] =
-                resized(tensor->sizes[d], r->axes[d < tensor->rank - 2 ? CG_BATCH : axis]);
-        }
-    }
-}
-
-// Channels that share their axis with the filter's taps need to be fewer.
-static void share_with_taps(const cg_tensor *filter, const int64_t *spacing, size_rule *rule) {
-    for (int d = SPATIAL; d < filter->rank; d++) {
-        int64_t taps = spacing ? filter->sizes[d] / spacing[d - SPATIAL] : filter->sizes[d];
-        rule->least = cg_ceil_div(rule->least, cg_max(taps, 1));
-    }
-    rule->least = cg_max(rule->least, WIDEST_VECTOR);
-}
-
-static void resize_conv(clgemm_problem *problem, resizing *r) {
-    cg_conv_slots slots = cg_conv_slots_of(problem->operation);
-    const cg_tensor *x = &problem->tensors[slots.x];
-    const cg_tensor *w = &problem->tensors[slots.w];
-    const cg_tensor *y = &problem->tensors[slots.y];
-    size_rule ins = r->axes[CG_K];
-    size_rule outs = r->axes[CG_N];
-    if (problem->operation == CLGEMM_CONV_WEIGHTS) ins = r->axes[CG_M];
-    if (problem->operation == CLGEMM_CONV_DATA) {
-        ins = r->axes[CG_N];
-        outs = r->axes[CG_K];
-    }
-    if (problem->operation == CLGEMM_CONV_DATA && !r->scatters)
-        share_with_taps(w, problem->geometry.stride, &outs);
-    else
-        share_with_taps(w, NULL, &ins);
-    if (r->keeps_channels) ins.may_grow = outs.may_grow = false; // groups stay narrow
-    int64_t in = resized(w->sizes[CHANNEL], ins);
-    int64_t out = resized(w->sizes[0] / problem->geometry.groups, outs);
-    int64_t groups = problem->geometry.groups = resized(problem->geometry.groups, r->groups);
-    r->sizes[slots.x][CHANNEL] = groups * in;
-    r->sizes[slots.w][CHANNEL] = in;
-    r->sizes[slots.w][0] = r->sizes[slots.y][CHANNEL] = groups * out;
-    int64_t wanted_images = r->axes[problem->operation == CLGEMM_CONV_WEIGHTS ? CG_K : CG_M].least;
-    for (int d = SPATIAL; d < x->rank; d++) {
-        int64_t stride = problem->geometry.stride[d - SPATIAL];
-        size_rule pixels = r->pixels;
-        // Outputs that see only padding stay, so that some of the image does.
-        pixels.least += cg_max(y->sizes[d] - x->sizes[d] / stride, 0);
-        r->sizes[slots.y][d] = resized(y->sizes[d], pixels);
-        r->sizes[slots.x][d] = x->sizes[d] - (y->sizes[d] - r->sizes[slots.y][d]) * stride;
-        r->sizes[slots.w][d] = w->sizes[d];
-        wanted_images = cg_ceil_div(wanted_images, r->sizes[slots.y][d]);
-    }
-    size_rule images = r->images;
-    images.least = cg_max(images.least, wanted_images);
-    r->sizes[slots.x][0] = r->sizes[slots.y][0] = resized(x->sizes[0], images);
-}
-
-// The dimension with the smallest stride that is not yet `done`, or -1.
-static int next_in_memory(const cg_tensor *tensor, const bool *done) {
-    int next = -1;
-    for (int d = 0; d < tensor->rank; d++)
-        if (!done[d] && tensor->strides[d] &&
-            (next < 0 || tensor->strides[d] < tensor->strides[next]))
-            next = d;
-    return next;
-}
-
-// Dimensions keep their order. Those that nested still do, and the others still do not.
-static void follow_strides(const cg_tensor *old, cg_tensor *tensor) {
-    bool done[CLGEMM_MAX_RANK] = {false};
-    int64_t old_span = 1;
-    int64_t span = 1;
-    for (int d = next_in_memory(old, done); d >= 0; d = next_in_memory(old, done)) {
-        size_rule past_a_gap = {span + 1, WIDEST_VECTOR, true};
-        tensor->strides[d] =
-            old->strides[d] == old_span ? span : resized(old->strides[d], past_a_gap);
-        old_span = cg_product(old->strides[d], old->sizes[d]);
-        span = cg_product(tensor->strides[d], cg_max(tensor->sizes[d], 1));
-        done[d] = true;
-    }
-}
-
-static void follow_owner(const int64_t *owner_sizes, bool has_blocks, cg_tensor *tensor) {
-    const cg_tensor old = *tensor;
-    for (int d = 0; d < tensor->rank; d++) {
-        int64_t block = has_blocks ? old.block[d] : 1;
-        if (block >= owner_sizes[d]) block = resized(block, (size_rule){2, LONGEST_BLOCK, false});
-        if (block >= owner_sizes[d]) block = resized(block, (size_rule){2, WIDEST_VECTOR, false});
-        if (old.sizes[d] > 1) tensor->sizes[d] = cg_ceil_div(owner_sizes[d], block);
-        if (has_blocks) tensor->block[d] = old.sizes[d] > 1 ? block : cg_max(owner_sizes[d], 1);
-    }
-    follow_strides(&old, tensor);
 }
 
 // Kernels take these as arguments. The values keep results in the range where a wrong sum shows.
@@ -258,34 +135,6 @@ static void tame_scalars(clgemm_problem *problem, bool are_in_program) {
     epilogue->beta = problem->tensors[CLGEMM_C].type ? 0.5 : 0;
 }
 
-static void resize(clgemm_problem *problem, resizing r) {
-    if (problem->operation == CLGEMM_GEMM)
-        resize_gemm(problem, &r);
-    else
-        resize_conv(problem, &r);
-    for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (problem->tensors[slot].type)
-            follow_owner(r.sizes[cg_owner_of(slot)], cg_is_quantiser(slot),
-                         &problem->tensors[slot]);
-}
-
-// Both inputs have k adjacent, which every instruction can read.
-static clgemm_status make_bare_gemm(const clgemm_problem *normal, resizing r,
-                                    clgemm_problem *gemm) {
-    int64_t m = cg_round_up(r.axes[CG_M].least, WIDEST_VECTOR);
-    int64_t n = cg_round_up(r.axes[CG_N].least, WIDEST_VECTOR);
-    int64_t k = cg_round_up(r.axes[CG_K].least, WIDEST_VECTOR);
-    const int64_t sizes[][2] = {[CLGEMM_A] = {m, k}, [CLGEMM_B] = {k, n}, [CLGEMM_D] = {m, n}};
-    const int64_t by_column[] = {1, k};
-    cg_problem_init(gemm, CLGEMM_GEMM);
-    gemm->math = normal->math;
-    for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++)
-        if (slot != CLGEMM_C)
-            CG_TRY(clgemm_problem_set_tensor(gemm, (clgemm_role)slot, normal->tensors[slot].type, 2,
-                                             sizes[slot], slot == CLGEMM_B ? by_column : NULL));
-    return CLGEMM_SUCCESS;
-}
-
 // The host works out every result, in at most some tenths of a second.
 static clgemm_status check_size(const cg_miniature *miniature) {
     const int64_t most_factors = (int64_t)1 << 25;
@@ -295,27 +144,27 @@ static clgemm_status check_size(const cg_miniature *miniature) {
         axes[CG_BATCH].length * cg_max(miniature->contraction.phase_count, 1), axes[CG_K].length);
     bool is_small = cg_product(depth, axes[CG_M].length + axes[CG_N].length) <= most_factors &&
                     cg_product(depth, axes[CG_M].length * axes[CG_N].length) <= most_products;
-    for (int slot = 0; slot < CG_SLOTS; slot++)
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         is_small = is_small && (!miniature->normal.tensors[slot].type ||
                                 cg_tensor_extent(&miniature->normal.tensors[slot]) <= MAX_ELEMENTS);
     return is_small ? CLGEMM_SUCCESS
                     : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem does not shrink enough");
 }
 
-static clgemm_status lower(const clgemm_problem *problem, cg_form *form, int index,
-                           cg_miniature *miniature) {
-    CG_TRY(cg_problem_resolve(problem, &miniature->normal));
-    cg_lowering lowering;
-    CG_TRY(form(&miniature->normal, &lowering));
-    if (index < lowering.count) {
+static clgemm_status lower(cg_task_source source, cg_miniature *miniature) {
+    CG_TRY(cg_problem_resolve(source.problem, &miniature->normal));
+    cg_task_list tasks;
+    CG_TRY(cg_lower(source.form, &miniature->normal, &tasks));
+    bool has_task = source.index < tasks.count;
+    if (has_task) {
         cg_contraction *kept = &miniature->contraction;
-        *kept = lowering.items[index];
+        *kept = *tasks.items[source.index].contraction;
         for (int i = 0; i < kept->phase_count; i++) miniature->phases[i] = kept->phases[i];
         kept->phases = miniature->phases;
     }
-    free(lowering.items);
-    return index < lowering.count ? check_size(miniature)
-                                  : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a step");
+    cg_tasks_free(&tasks);
+    return has_task ? check_size(miniature)
+                    : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a task");
 }
 
 // The kernel has the original's program. What that takes as arguments is set here, so that little
@@ -397,35 +246,25 @@ static clgemm_status design_like(const cg_facts *facts, const cg_design *origina
     return reason ? CG_FAIL(CLGEMM_UNSUPPORTED, "%s", reason) : CLGEMM_SUCCESS;
 }
 
-static clgemm_status make_copy(const cg_original *original, likeness like,
-                               cg_miniature *miniature) {
-    clgemm_problem problem = *original->normal;
-    if (like.keeps != KEEPS_ALL) resize(&problem, begin_resizing(original, like));
-    CG_TRY(cg_problem_resolve(&problem, &miniature->normal));
-    cg_lower_pack(&miniature->normal, original->index, &miniature->contraction);
-    miniature->paths = 0;
-    return check_size(miniature);
-}
-
 clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *original, int number,
                                 cg_paths wanted, cg_miniature *miniature) {
     likeness like = likeness_of(number);
-    if (!original->design) return make_copy(original, like, miniature);
-    clgemm_problem problem = *original->normal;
-    resizing r = begin_resizing(original, like);
-    int index = 0;
-    cg_form *form = cg_lower;
-    if (like.keeps == KEEPS_NOTHING) {
-        CG_TRY(make_bare_gemm(original->normal, r, &problem));
-    } else {
-        index = original->index;
-        const cg_contraction *last = &original->lowering->items[original->lowering->count - 1];
-        r.scatters = last->scatters && index == original->lowering->count - 1; // not its fill
-        if (last->scatters || last->phase_count)
-            form = last->scatters ? cg_lower_as_scatter : cg_lower_joining;
-        if (like.keeps != KEEPS_ALL) resize(&problem, r);
+    const cg_task *task = original->task;
+    clgemm_problem problem = *task->source.problem;
+    cg_task_source source = {&problem, task->source.form, task->source.index};
+    cg_resizing r = begin_resizing(original, like);
+    r.scatters = task->contraction->scatters;
+    if (like.keeps == KEEPS_NOTHING && original->design) {
+        CG_TRY(cg_operation_of(&problem)->make_bare(task->source.problem, &r, &problem));
+        source = (cg_task_source){&problem, cg_operation_of(&problem)->lower, 0};
+    } else if (like.keeps != KEEPS_ALL) {
+        cg_shrink(&problem, r);
     }
-    tame_scalars(&problem, cg_is_all_integer(&original->lowering->items[original->index]));
-    CG_TRY(lower(&problem, form, index, miniature));
+    if (!original->design) {
+        miniature->paths = 0;
+        return lower(source, miniature);
+    }
+    tame_scalars(&problem, cg_is_all_integer(task->contraction));
+    CG_TRY(lower(source, miniature));
     return design_like(facts, original->design, like, wanted, miniature);
 }

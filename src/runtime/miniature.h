@@ -3,14 +3,13 @@
 #ifndef CLGEMM_RUNTIME_MINIATURE_H
 #define CLGEMM_RUNTIME_MINIATURE_H
 
+#include "ir/task.h"
+#include "ops/problem.h"
 #include "runtime/paths.h"
 
-// A design at work on one of a problem's contractions. Without a design, it is the copy that packs
-// input `index`.
+// A design at work on a task. A copy has no design.
 typedef struct {
-    const clgemm_problem *normal;
-    const cg_lowering *lowering;
-    int index;
+    const cg_task *task;
     const cg_design *design;
 } cg_original;
 

@@ -3,28 +3,45 @@
 #define CLGEMM_RUNTIME_PLAN_H
 
 #include "base/sync.h"
+#include "ir/task.h"
 #include "runtime/footprint.h"
-#include "runtime/miniature.h"
-#include "runtime/record.h"
+#include "runtime/programs.h"
 
 #include <stdatomic.h>
 
-// The arguments of a call are gathered by slot, and the workspace follows the tensors.
-enum { CG_WORKSPACE_SLOT = CG_SLOTS, CG_BINDINGS };
-
+// What a call must bind to one role: a tensor of the problem, or the workspace.
 typedef struct {
-    int slot;
-    size_t bytes, alignment;
+    int role;
+    size_t bytes, alignment; // with 0 bytes, whatever is bound is ignored
     cg_footprint footprint;
-    bool is_written;
+    bool is_read, is_written;
     bool has_nibbles; // writing one reads the word around it
-    bool may_be_d;    // it is read element by element, each where D's own is then written
+    bool may_be_d;    // it may share D's memory: each element is read just where D's is written
 } cg_need;
+
+// What the call in progress has bound to a need.
+typedef struct {
+    cl_mem buffer;
+    uint64_t offset;
+    cl_mem whole;   // the buffer itself, unless it is a sub-buffer
+    uint64_t start; // in `whole`
+} cg_binding;
+
+// One of a kernel's buffer parameters.
+typedef struct {
+    int need;      // the index of the need whose buffer it gets
+    int offset_at; // where in the values its byte offset goes
+    int64_t base;  // added to the caller's offset
+} cg_launch_buffer;
 
 typedef struct {
     cl_kernel kernel;
     size_t global_size, local_size;
-    cg_arguments arguments;
+    int buffer_count;
+    cg_launch_buffer *buffers;
+    int scalar_at[CG_SCALARS]; // where in the values each goes, or CG_UNUSED
+    bool scalars_are_double;
+    size_t value_bytes;
     unsigned char *values;
 } cg_launch;
 
@@ -34,35 +51,50 @@ struct clgemm_plan {
     cl_device_id device;
     bool shares_host_memory, is_on_cpu;
     int need_count;
-    cg_need needs[CG_BINDINGS];
+    cg_need *needs;           // the workspace's is the last
+    bool refuses_other_roles; // a tensor that has no need is one that the problem lacks
     size_t workspace_bytes;
     int64_t workspace_limit; // under which it was made
     int64_t reach;           // the largest buffer that its kernels can address
     double alpha, beta;
     uint64_t seed;
-    uint32_t absent;        // a bit for the slot of each tensor that the problem lacks
-    bool adds_to_d;         // atomically, which reads it
-    bool scalars_are_fixed; // they are part of an exact integer kernel
+    bool scalars_are_fixed; // they are compiled into an exact integer kernel
     cg_text recipe, fallback;
-
-    // OpenCL keeps arguments in the kernel object, so calls take turns to set them and launch.
-    cg_mutex *turn;
-    uint64_t *token; // differs for every launch; guarded by `turn`
     int launch_count;
     cg_launch *launches;
+
+    // OpenCL keeps arguments in the kernel object, so calls take turns. The turn also guards the
+    // launches' values and the next two.
+    cg_mutex *turn;
+    uint64_t *token;      // differs for every launch
+    cg_binding *bindings; // one for each need, so that a call allocates nothing
 };
 
-static inline int cg_binding_of(int role) {
-    return role == CLGEMM_WORKSPACE ? CG_WORKSPACE_SLOT : cg_slot_of(role);
-}
+// Makes a plan with no launches yet, whose needs are the tensors of `normal`. A plan that only
+// `copies` needs just the source of that task and its destination, D. `first` is the plan's first
+// task, or NULL if it has none.
+clgemm_status cg_plan_begin(const cg_device *device, const clgemm_problem *normal,
+                            const cg_task *first, bool copies, clgemm_plan **plan);
+// NULL if the plan has no need for this role.
+cg_need *cg_plan_need(const clgemm_plan *plan, int role);
+// Makes the workspace at least this large.
+void cg_plan_reserve(clgemm_plan *plan, int64_t workspace_bytes);
 
-// A plan that launches a miniature's steps, with no self-check. A copy has no design.
-clgemm_status cg_plan_of_steps(clgemm_context *context, const cg_miniature *miniature,
-                               const cg_design *design, const cg_steps *steps, cg_caution caution,
-                               clgemm_plan **plan);
+// The steps that carry out one task.
+typedef struct {
+    const cg_task *task;
+    const cg_temporary *temporaries; // of the task's list
+    const cg_design *design;         // NULL for a copy
+    const cg_steps *steps;
+    cg_caution caution;
+} cg_task_steps;
 
-// The alignment, up to `limit`, of the address that an argument stands for.
-cl_int cg_address_alignment(bool shares_host_memory, cl_mem buffer, uint64_t offset, int limit,
-                            size_t *alignment);
+// Builds the steps' programs and appends their launches. Unless it is NULL, `keys` gets the
+// programs' keys.
+clgemm_status cg_plan_add_launches(clgemm_plan *plan, cg_programs *programs,
+                                   const cg_device *device, const cg_task_steps *work,
+                                   cg_hash *keys);
+// Removes all launches but the first `kept`.
+void cg_plan_drop_launches(clgemm_plan *plan, int kept);
 
 #endif

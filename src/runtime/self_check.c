@@ -56,6 +56,18 @@ static bool find_gains(const hearing *h, cg_paths *gains) {
     return has_any;
 }
 
+// The caller destroys the plan, whatever the status.
+static clgemm_status plan_stand_in(hearing *h, const cg_design *design, clgemm_plan **plan) {
+    clgemm_context *context = h->suspect->context;
+    cg_miniature *miniature = &h->stand_in.miniature;
+    const cg_task task = cg_task_of(h->suspect->original.task->kind, &miniature->contraction);
+    const cg_task_steps work = {&task, NULL, design, &h->stand_in.steps, h->suspect->caution};
+    CG_TRY(cg_plan_begin(&context->device, &miniature->normal, &task, task.kind == CG_TASK_COPY,
+                         plan));
+    if (design) cg_plan_reserve(*plan, design->workspace.size);
+    return cg_plan_add_launches(*plan, &context->programs, &context->device, &work, NULL);
+}
+
 // The variations of the inputs go with a program's first run.
 static clgemm_status run_variations(hearing *h, int *culprit) {
     const cg_suspect *suspect = h->suspect;
@@ -63,8 +75,7 @@ static clgemm_status run_variations(hearing *h, int *culprit) {
     const cg_design *design = suspect->original.design ? &miniature->design : NULL;
     int count = cg_takes(h->missing[suspect->steps->product], CG_PATH_ANY) ? CG_VARIATIONS : 1;
     clgemm_plan *plan = NULL;
-    clgemm_status status = cg_plan_of_steps(suspect->context, miniature, design, &h->stand_in.steps,
-                                            suspect->caution, &plan);
+    clgemm_status status = plan_stand_in(h, design, &plan);
     for (int i = 0; status == CLGEMM_SUCCESS && *culprit == CG_NO_CULPRIT && i < count; i++) {
         if (!cg_variation_applies(&suspect->context->device.facts, &miniature->contraction, design,
                                   (cg_variation)i))

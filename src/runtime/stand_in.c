@@ -13,7 +13,7 @@ typedef struct {
 void cg_paths_of_original(const cg_original *original, const cg_steps *steps, cg_paths *paths) {
     cg_paths product = 0;
     if (original->design) {
-        cg_contraction seen = original->lowering->items[original->index];
+        cg_contraction seen = *original->task->contraction;
         cg_see_as(&original->design->recipe, &seen);
         product = cg_paths_of_product(&seen, original->design);
     }

@@ -12,17 +12,17 @@ typedef struct {
     const clgemm_plan *plan;
     const cg_known_inputs *inputs;
     cl_command_queue queue;
-    unsigned char *data;              // room for any one buffer
-    int bound;                        // of the plan's needs, in order
-    clgemm_arg args[CG_BINDINGS + 2]; // and then alpha and beta
+    unsigned char *data; // room for any one buffer
+    int bound;           // of the plan's needs, in order
+    clgemm_arg *args;    // for those needs, and then alpha and beta
 } trial;
 
 static size_t size_of(const cg_need *need) {
     return (size_t)cg_round_up((int64_t)need->bytes, GUARD_BYTES) + GUARD_BYTES;
 }
 
-static int role_of(const cg_need *need) {
-    return need->slot == CG_WORKSPACE_SLOT ? CLGEMM_WORKSPACE : cg_role_of(need->slot);
+static bool is_output(const cg_need *need) {
+    return need->is_written && need->role != CLGEMM_WORKSPACE;
 }
 
 // The workspace, and whatever follows an input, is NaN in most types.
@@ -30,16 +30,16 @@ static clgemm_status bind_next(trial *t) {
     const cg_need *need = &t->plan->needs[t->bound];
     const cg_contraction *contraction = t->inputs->contraction;
     size_t size = size_of(need);
-    memset(t->data, cg_is_output(need->slot) ? CG_BLANK : 0xFF, size);
-    bool is_filled = !need->is_written || (need->slot == CLGEMM_D && contraction->scatters);
+    memset(t->data, is_output(need) ? CG_BLANK : 0xFF, size);
+    bool is_filled = !need->is_written || (need->role == CLGEMM_D && contraction->scatters);
     for (int slot = 0; is_filled && slot < CG_SLOTS; slot++)
-        if (cg_has(contraction, slot) && contraction->operands[slot].role == role_of(need))
+        if (cg_has(contraction, slot) && contraction->operands[slot].role == need->role)
             cg_known_inputs_fill(t->inputs, slot, t->data, need->is_written ? size : need->bytes);
     cl_int code = CL_SUCCESS;
     cl_mem buffer = clCreateBuffer(t->plan->context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size,
                                    t->data, &code);
     CG_TRY(cg_opencl(code, "to allocate a buffer"));
-    t->args[t->bound++] = clgemm_arg_buffer((clgemm_role)role_of(need), buffer, 0);
+    t->args[t->bound++] = clgemm_arg_buffer((clgemm_role)need->role, buffer, 0);
     return CLGEMM_SUCCESS;
 }
 
@@ -59,9 +59,11 @@ static clgemm_status read_back(trial *t, int need) {
                      "to read a result");
 }
 
-// They all write to the plan's last need: the workspace, or the D of a plan that only packs.
+// They all write to one buffer: the workspace, or the D of a plan that only packs.
 static clgemm_status judge_copies(trial *t, const cg_steps *steps, int *culprit) {
-    if (steps->copy_count) CG_TRY(read_back(t, t->bound - 1));
+    if (steps->copy_count == 0) return CLGEMM_SUCCESS;
+    int role = steps->copies[0].contraction.operands[CLGEMM_D].role;
+    CG_TRY(read_back(t, (int)(cg_plan_need(t->plan, role) - t->plan->needs)));
     for (int i = 0; i < steps->copy_count && *culprit == CG_NO_CULPRIT; i++)
         if (!cg_judge_copy(t->inputs, &steps->copies[i], t->data)) *culprit = i;
     return CLGEMM_SUCCESS;
@@ -70,9 +72,10 @@ static clgemm_status judge_copies(trial *t, const cg_steps *steps, int *culprit)
 static clgemm_status judge_outputs(trial *t, bool *is_right) {
     for (int i = 0; *is_right && i < t->bound; i++) {
         const cg_need *need = &t->plan->needs[i];
-        if (!cg_is_output(need->slot) || !cg_has(t->inputs->contraction, need->slot)) continue;
+        int slot = cg_slot_of(need->role);
+        if (!is_output(need) || need->bytes == 0 || !cg_has(t->inputs->contraction, slot)) continue;
         CG_TRY(read_back(t, i));
-        CG_TRY(cg_judge_output(t->inputs, need->slot, t->data, size_of(need), is_right));
+        CG_TRY(cg_judge_output(t->inputs, slot, t->data, size_of(need), is_right));
     }
     return CLGEMM_SUCCESS;
 }
@@ -92,14 +95,18 @@ clgemm_status cg_trial_run(const clgemm_plan *plan, const cg_steps *steps,
     size_t largest = GUARD_BYTES;
     for (int i = 0; i < plan->need_count; i++)
         if (size_of(&plan->needs[i]) > largest) largest = size_of(&plan->needs[i]);
-    trial t = {.plan = plan, .inputs = inputs, .data = malloc(largest)};
+    trial t = {.plan = plan,
+               .inputs = inputs,
+               .data = malloc(largest),
+               .args = calloc((size_t)plan->need_count + 2, sizeof *t.args)};
     *culprit = CG_NO_CULPRIT;
-    clgemm_status status = t.data ? run(&t, steps, culprit) : CG_NO_MEMORY();
+    clgemm_status status = t.data && t.args ? run(&t, steps, culprit) : CG_NO_MEMORY();
     if (t.queue) {
         if (status != CLGEMM_SUCCESS) clFinish(t.queue); // leave no work behind in the process
         clReleaseCommandQueue(t.queue);
     }
     for (int i = 0; i < t.bound; i++) clReleaseMemObject(t.args[i].value.buffer);
+    free(t.args);
     free(t.data);
     return status;
 }

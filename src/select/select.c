@@ -154,21 +154,37 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
     return select_against(request, contraction, HUGE_VAL, selection);
 }
 
-clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering, double limit,
+// HUGE_VAL if no entry runs the task, and perhaps if none does within `limit`.
+static clgemm_status estimate_task(const cg_request *request, const cg_task *task, double limit,
+                                   double *nanoseconds) {
+    if (task->kind == CG_TASK_COPY) {
+        const cg_constants *constants = &request->catalog->constants;
+        const cg_operand *to = &task->operands[CLGEMM_D];
+        *nanoseconds =
+            constants->launch_ns + (double)cg_bytes_of(to->type, to->extent) / constants->pack_rate;
+        return CLGEMM_SUCCESS;
+    }
+    cg_request hasty = *request;
+    hasty.wants_winner = true;
+    hasty.workspace_limit -= task->workspace_start;
+    if (task->contraction->axes[CG_K].length == 0) hasty.forced = NULL; // it is no product
+    cg_selection selection;
+    CG_TRY(select_against(&hasty, task->contraction, limit, &selection));
+    *nanoseconds = selection.accepted ? selection.choices[0]->nanoseconds : HUGE_VAL;
+    cg_selection_free(&selection);
+    return CLGEMM_SUCCESS;
+}
+
+clgemm_status cg_estimate(const cg_request *request, const cg_task_list *tasks, double limit,
                           double *nanoseconds) {
-    *nanoseconds = 0;
-    for (int i = 0; i < lowering->count && *nanoseconds < HUGE_VAL; i++) {
-        // Each of the later contractions takes at least a launch.
-        double later = (lowering->count - 1 - i) * request->catalog->constants.launch_ns;
-        cg_selection selection;
-        cg_request hasty = *request;
-        hasty.wants_winner = true;
-        if (lowering->items[i].axes[CG_K].length == 0) hasty.forced = NULL; // it is no product
-        CG_TRY(
-            select_against(&hasty, &lowering->items[i], limit - *nanoseconds - later, &selection));
-        *nanoseconds += selection.accepted ? selection.choices[0]->nanoseconds : HUGE_VAL;
+    *nanoseconds = tasks->temporary_bytes > request->workspace_limit ? HUGE_VAL : 0;
+    for (int i = 0; i < tasks->count && *nanoseconds < HUGE_VAL; i++) {
+        // Each of the later tasks takes at least a launch.
+        double later = (tasks->count - 1 - i) * request->catalog->constants.launch_ns;
+        double own = 0;
+        CG_TRY(estimate_task(request, &tasks->items[i], limit - *nanoseconds - later, &own));
+        *nanoseconds += own;
         if (*nanoseconds + later > limit) *nanoseconds = HUGE_VAL;
-        cg_selection_free(&selection);
     }
     return CLGEMM_SUCCESS;
 }

@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "design/design.h"
+#include "ir/task.h"
 
 typedef struct {
     const cg_facts *facts;
@@ -31,14 +32,10 @@ typedef struct {
 
 clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,
                         cg_selection *selection);
-// The time of the best entries for all the contractions; HUGE_VAL if one of them has none, or if
+// The time of the best entries for all the tasks; HUGE_VAL if one of them has none, or if
 // the time is above `limit`.
-clgemm_status cg_estimate(const cg_request *request, const cg_lowering *lowering, double limit,
+clgemm_status cg_estimate(const cg_request *request, const cg_task_list *tasks, double limit,
                           double *nanoseconds);
-// As cg_lower(), but a data pass joins its phases or scatters if that is faster. With a `recipe`,
-// which may be NULL, it scatters exactly if that says finish=atomic.
-clgemm_status cg_lower_fastest(const cg_request *request, const clgemm_problem *normal,
-                               const cg_recipe *recipe, cg_lowering *lowering);
 // Fails, with the likeliest reason, if no entry was accepted.
 clgemm_status cg_selection_require(const cg_selection *selection);
 void cg_selection_free(cg_selection *selection);

@@ -1,7 +1,7 @@
 // On every shipped profile, the self-check runs the very programs that it is meant to check, on
 // every path that the problem takes.
 #include "product.h"
-#include "runtime/context.h"
+#include "runtime/job.h"
 #include "runtime/stand_in.h"
 #include "support/test.h"
 
@@ -54,9 +54,8 @@ static int check_choices(clgemm_context *context, const cg_job *job, int index, 
     int count = (int)cg_min(selection.accepted, BEST);
     for (int rank = 0; rank < count; rank++) {
         const cg_design *design = &selection.choices[rank]->design;
-        ASSERT_OK(cg_emit(facts, &job->lowering.items[index], design, steps));
-        cg_paths left =
-            uncovered(facts, &(cg_original){&job->normal, &job->lowering, index, design}, steps);
+        ASSERT_OK(cg_emit(facts, job->tasks.items[index].contraction, design, steps));
+        cg_paths left = uncovered(facts, &(cg_original){&job->tasks.items[index], design}, steps);
         if (left)
             printf("MISS %llx %s | %s | %s split=%d sched=%d\n", (unsigned long long)left,
                    design->recipe.entry, facts->name, text, design->recipe.split,
@@ -75,10 +74,9 @@ static int check_problem(clgemm_context *context, const char *text) {
     int checked = 0;
     cg_job job;
     ASSERT_OK(cg_job_begin(context, problem, NULL, &job));
-    if (!cg_uses_f64(job.lowering.items) || cg_can(&context->device.facts, CG_HAS_F64))
-        for (int i = 0; i < job.lowering.count; i++)
-            checked += check_choices(context, &job, i, text);
-    free(job.lowering.items);
+    if (!cg_uses_f64(job.tasks.items->contraction) || cg_can(&context->device.facts, CG_HAS_F64))
+        for (int i = 0; i < job.tasks.count; i++) checked += check_choices(context, &job, i, text);
+    cg_job_end(&job);
     clgemm_problem_destroy(problem);
     return checked;
 }

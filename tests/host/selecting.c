@@ -1,9 +1,8 @@
 /* What keeps selection quick, without timing it. */
 #include "product.h"
-#include "runtime/context.h"
+#include "runtime/job.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 
 #define STRIDED "conv batch=12 in=64 out=64 filter=3 stride=2 pad=1 pass=data type=f16 "
@@ -40,7 +39,7 @@ END_TEST
 
 static double estimate(const cg_job *job, double limit) {
     double nanoseconds = 0;
-    ASSERT_OK(cg_estimate(&job->request, &job->lowering, limit, &nanoseconds));
+    ASSERT_OK(cg_estimate(&job->request, &job->tasks, limit, &nanoseconds));
     return nanoseconds;
 }
 
@@ -53,7 +52,7 @@ START_TEST(an_estimate_gives_up_only_above_its_limit) {
     ck_assert_double_finite(whole);
     ck_assert_double_eq(estimate(&job, 1.001 * whole), whole);
     ck_assert_double_infinite(estimate(&job, 0.999 * whole));
-    free(job.lowering.items);
+    cg_job_end(&job);
     clgemm_problem_destroy(problem);
     clgemm_context_destroy(context);
 }

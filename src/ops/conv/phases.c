@@ -1,4 +1,3 @@
-// The phases of a strided data pass are alike but for their taps, so one launch can take them all.
 #include "ops/conv/phases.h"
 
 #include <stdlib.h>
@@ -46,20 +45,17 @@ static int compare_depths(const void *left, const void *right) {
     return (deeper > 0) - (deeper < 0);
 }
 
-bool cg_join_phases(cg_lowering *lowering) {
-    int first = lowering->count > 0 && lowering->items[0].axes[CG_K].length == 0; // after a fill
-    int count = lowering->count - first;
-    cg_contraction *joint = &lowering->items[first];
+bool cg_join_phases(cg_contraction *phases, int count) {
     if (count < 2 || count > CG_MAX_PHASES) return false;
     for (int i = 0; i < count; i++)
-        if (joint[i].axes[CG_K].length == 0 || !are_alike(joint, &joint[i])) return false;
+        if (phases[i].axes[CG_K].length == 0 || !are_alike(phases, &phases[i])) return false;
 
     // The deepest goes first, so that the last tiles of the launch are short ones.
-    qsort(joint, (size_t)count, sizeof *joint, compare_depths);
-    memmove(joint + 1, joint, (size_t)count * sizeof *joint);
-    joint->phases = joint + 1;
+    qsort(phases, (size_t)count, sizeof *phases, compare_depths);
+    memmove(phases + 1, phases, (size_t)count * sizeof *phases);
+    cg_contraction *joint = phases;
+    joint->phases = phases + 1;
     joint->phase_count = count;
     for (int i = 0; i < count; i++) limit_alignments(&joint->phases[i], joint);
-    lowering->count = first + 1;
     return true;
 }

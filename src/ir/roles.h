@@ -1,0 +1,44 @@
+// The tensors that a caller can bind. A role is a tensor's public number, and its slot is its row
+// in the table of roles.
+#ifndef CLGEMM_IR_ROLES_H
+#define CLGEMM_IR_ROLES_H
+
+#include "base/error.h"
+
+// A contraction's operands come first: CLGEMM_A to CLGEMM_B_SUMS, whose slots equal their roles,
+// and then those of the post-ops. A tensor that only another kind of task takes goes after them.
+enum {
+    CG_POST_SLOT = CLGEMM_B_SUMS + 1,
+    CG_SLOTS = CG_POST_SLOT + CLGEMM_MAX_POST_OPS, // of a contraction
+    CG_TENSOR_SLOTS = CG_SLOTS                     // of a problem: the rows of the table
+};
+
+typedef struct {
+    const char *name;
+    int role;
+    int owner; // the slot of the tensor whose shape it follows, which may be its own
+    bool is_output;
+} cg_role_info;
+
+extern const cg_role_info cg_roles[];
+
+// -1 for a role that is no tensor.
+int cg_slot_of(int role);
+static inline int cg_role_of(int slot) { return cg_roles[slot].role; }
+static inline const char *cg_slot_name(int slot) { return cg_roles[slot].name; }
+static inline int cg_owner_of(int slot) { return cg_roles[slot].owner; }
+static inline bool cg_is_output(int slot) { return cg_roles[slot].is_output; }
+
+// `input` is CLGEMM_A or CLGEMM_B.
+static inline int cg_scale_of(int input) { return CLGEMM_A_SCALE + 2 * input; }
+static inline int cg_zero_of(int input) { return CLGEMM_A_ZERO + 2 * input; }
+static inline int cg_sums_of(int input) { return CLGEMM_A_SUMS + input; }
+
+// Whether it is a scale or a zero point.
+static inline bool cg_is_quantiser(int slot) {
+    return slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO;
+}
+static inline bool cg_is_sums(int slot) { return slot == CLGEMM_A_SUMS || slot == CLGEMM_B_SUMS; }
+static inline bool cg_is_post_operand(int slot) { return slot >= CG_POST_SLOT && slot < CG_SLOTS; }
+
+#endif

@@ -1,0 +1,19 @@
+// The matrix product, also batched: A is (batch..., m, k), B (batch..., k, n), D (batch..., m, n).
+#ifndef CLGEMM_OPS_GEMM_GEMM_H
+#define CLGEMM_OPS_GEMM_GEMM_H
+
+#include "ops/operation.h"
+
+extern const cg_operation cg_gemm;
+
+// Its members, which cg_operation describes.
+extern const char *const cg_gemm_words[];
+clgemm_status cg_gemm_parse(const cg_settings *settings, clgemm_problem *problem);
+void cg_gemm_print(const clgemm_problem *normal, cg_text *text, clgemm_problem *implied);
+cg_form cg_gemm_lower, cg_gemm_pack_a, cg_gemm_pack_b;
+void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing);
+// It serves any operation that lowers to contractions.
+clgemm_status cg_make_bare_gemm(const clgemm_problem *normal, const cg_resizing *resizing,
+                                clgemm_problem *gemm);
+
+#endif

@@ -1,0 +1,35 @@
+// The sizes of a miniature product.
+#include "ops/shrink.h"
+
+#include "ops/gemm/gemm.h"
+
+void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing) {
+    static const struct {
+        int slot, row_axis, col_axis;
+    } matrices[] = {{CLGEMM_A, CG_M, CG_K}, {CLGEMM_B, CG_K, CG_N}, {CLGEMM_D, CG_M, CG_N}};
+    for (int i = 0; i < CG_COUNT(matrices); i++) {
+        const cg_tensor *tensor = &problem->tensors[matrices[i].slot];
+        for (int d = 0; d < tensor->rank; d++) {
+            int axis = d == tensor->rank - 1 ? matrices[i].col_axis : matrices[i].row_axis;
+            resizing->sizes[matrices[i].slot][d] = cg_resized(
+                tensor->sizes[d], resizing->axes[d < tensor->rank - 2 ? CG_BATCH : axis]);
+        }
+    }
+}
+
+// Both inputs have k adjacent, which every instruction can read.
+clgemm_status cg_make_bare_gemm(const clgemm_problem *normal, const cg_resizing *resizing,
+                                clgemm_problem *gemm) {
+    int64_t m = cg_round_up(resizing->axes[CG_M].least, CG_WIDEST_VECTOR);
+    int64_t n = cg_round_up(resizing->axes[CG_N].least, CG_WIDEST_VECTOR);
+    int64_t k = cg_round_up(resizing->axes[CG_K].least, CG_WIDEST_VECTOR);
+    const int64_t sizes[][2] = {[CLGEMM_A] = {m, k}, [CLGEMM_B] = {k, n}, [CLGEMM_D] = {m, n}};
+    const int64_t by_column[] = {1, k};
+    cg_problem_init(gemm, CLGEMM_GEMM);
+    gemm->math = normal->math;
+    for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++)
+        if (slot != CLGEMM_C)
+            CG_TRY(clgemm_problem_set_tensor(gemm, (clgemm_role)slot, normal->tensors[slot].type, 2,
+                                             sizes[slot], slot == CLGEMM_B ? by_column : NULL));
+    return CLGEMM_SUCCESS;
+}

@@ -1,0 +1,66 @@
+// What shared code knows of an operation. Each has a folder under src/ops, which defines its
+// cg_operation, and a row in operations.c.
+#ifndef CLGEMM_OPS_OPERATION_H
+#define CLGEMM_OPS_OPERATION_H
+
+#include "ir/task.h"
+#include "ops/settings.h"
+
+typedef struct cg_resizing cg_resizing; // see ops/shrink.h
+
+// A form that the selector takes in place of the usual one if it predicts a shorter time.
+typedef struct {
+    cg_form *lower;
+    bool (*applies)(const clgemm_problem *normal);
+    bool adds_atomically; // under a recipe, it is taken exactly if that says finish=atomic
+    bool is_on_request;   // it is never taken without such a recipe
+} cg_alternative;
+
+typedef struct {
+    const char *name;             // the first word of the problem's text
+    const char *noun;             // for messages
+    clgemm_operation first, last; // the public constants that stand for it
+
+    // The last two dimensions of each tensor are rows and columns, and the others a batch.
+    bool has_matrices;
+    // The dimension, of D's rank, along which a vector in `slot` runs.
+    int (*vector_dim)(const clgemm_problem *problem, int slot);
+
+    // Validation. The first is asked of A, B and D as they were given. The second is called once
+    // every tensor has the rank of D, and may fill in attributes that were left unset.
+    clgemm_status (*check_rank)(const clgemm_problem *problem, int slot);
+    clgemm_status (*check_sizes)(clgemm_problem *problem);
+
+    // The text form. `words` ends with NULL. parse() sets the attributes, and the sizes and strides
+    // of A, B and D. It may lay out C too, which otherwise lies as D does.
+    const char *const *words;
+    clgemm_status (*parse)(const cg_settings *settings, clgemm_problem *problem);
+    // Writes the operation's own words. `implied` is a copy of the problem, in which it gives A, B
+    // and D the sizes and strides that those words stand for.
+    void (*print)(const clgemm_problem *normal, cg_text *text, clgemm_problem *implied);
+
+    // The usual form needs no temporaries, so that a workspace limit of 0 still gives a plan.
+    cg_form *lower;
+    cg_form *lower_unjoined; // the same without joined phases; NULL if it never joins any
+    const cg_alternative *alternatives;
+    int alternative_count;
+    cg_form *pack[CLGEMM_B + 1]; // the copy that packs A or B; NULL if it cannot be bound packed
+    // The most workspace that a plan takes unless a recipe is forced; NULL if there is no bound.
+    int64_t (*most_workspace)(const clgemm_problem *normal);
+
+    // For the self-check. shrink() chooses small sizes for A, B and D, and adjusts the attributes.
+    void (*shrink)(clgemm_problem *problem, cg_resizing *resizing);
+    // The last resort: a problem that keeps only the types and the math mode of `normal`.
+    clgemm_status (*make_bare)(const clgemm_problem *normal, const cg_resizing *resizing,
+                               clgemm_problem *bare);
+} cg_operation;
+
+// NULL for an index past the last row, or a value that is no clgemm_operation.
+const cg_operation *cg_operation_at(int index);
+const cg_operation *cg_find_operation(clgemm_operation value);
+
+static inline const cg_operation *cg_operation_of(const clgemm_problem *problem) {
+    return cg_find_operation(problem->operation);
+}
+
+#endif

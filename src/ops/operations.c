@@ -1,0 +1,18 @@
+// The table of operations.
+#include "ops/conv/conv.h"
+#include "ops/gemm/gemm.h"
+
+static const cg_operation *const operations[] = {
+    &cg_gemm,
+    &cg_conv,
+};
+
+const cg_operation *cg_operation_at(int index) {
+    return index < CG_COUNT(operations) ? operations[index] : NULL;
+}
+
+const cg_operation *cg_find_operation(clgemm_operation value) {
+    for (int i = 0; i < CG_COUNT(operations); i++)
+        if (value >= operations[i]->first && value <= operations[i]->last) return operations[i];
+    return NULL;
+}
