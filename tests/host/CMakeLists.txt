@@ -28,7 +28,7 @@ function(add_host_test topic)
   endif()
 endfunction()
 
-foreach(topic binaries calls disk limits locales miniatures planted setbacks threads)
+foreach(topic binaries calls disk limits locales miniatures planted setbacks tasks threads)
   add_host_test(${topic})
 endforeach()
 add_host_test(failures warm compiling)

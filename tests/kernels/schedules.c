@@ -86,6 +86,23 @@ START_TEST(atomic_sums_add_c_and_bias_once) {
 }
 END_TEST
 
+/* These outputs cannot take atomic additions, so the scatter goes through an f32 temporary. */
+static const char *const finished_later[] = {
+    "type=f16 layout=nhwc alpha=0.5 beta=2 bias=channel post=relu,add",
+    "d_type=s8 d_scale=channel d_zero=scalar d_strides=800x100x10x1"};
+
+START_TEST(a_scatter_finishes_its_results_once) {
+    trial *t = trial_create(
+        "conv pass=data batch=2 in=8 out=64 size=9x9 filter=3x3 stride=2 pad=1 math=atomic %s",
+        finished_later[_i]);
+    t->in_place = t->beta != 0;
+    trial_check(t, TILED "finish=atomic");
+    ck_assert_int_eq(t->launches, 3);
+    ck_assert_uint_ge(t->workspace_bytes, sizeof(float) * 2 * 8 * 9 * 9);
+    trial_destroy(t);
+}
+END_TEST
+
 /* Without permission; then two sums that are promised more bits than D's f32 would leave a part. */
 static const char *const never_atomic[] = {"", "math=atomic type=s8 d_type=f32",
                                            "math=atomic a_type=u8 b_type=s4 d_type=f32"};
@@ -115,6 +132,7 @@ void add_schedule_tests(topic to) {
     topic_add(to, groups_of_scales_survive_a_split, 0, 1);
     topic_add(to, a_ragged_skinny_tile_reads_c, 0, 1);
     topic_add(to, atomic_sums_add_c_and_bias_once, 0, LENGTH(atomic_problems));
+    topic_add(to, a_scatter_finishes_its_results_once, 0, LENGTH(finished_later));
     topic_add(to, atomic_sums_are_refused, LENGTH(never_atomic), LENGTH(never_atomic));
     topic_add(to, the_chosen_kernel_gives_the_same_bits_each_time, 0, LENGTH(deep_problems));
 }
