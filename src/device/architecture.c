@@ -140,6 +140,7 @@ static void complete_gpu(cg_facts *facts) {
 }
 
 void cg_facts_complete(cg_facts *facts) {
+    if (cg_simulates_a_gpu(facts)) facts->kind = CG_KIND_GPU;
     if (facts->kind == CG_KIND_GPU) complete_gpu(facts);
     for (int i = 0; i < facts->instruction_count; i++) {
         if (facts->instructions[i].multiply == CG_MUL_BF16) facts->features |= 1 << CG_HAS_BF16;

@@ -146,6 +146,11 @@ void cg_recognise_nvidia(cg_facts *facts) {
     if (facts->generation && facts->generation < 61) facts->features &= ~(1 << CG_HAS_DOT);
 }
 
+bool cg_simulates_a_gpu(const cg_facts *facts) {
+    static const char name[] = "llvmpipe";
+    return strncmp(facts->name, name, strlen(name)) == 0;
+}
+
 // Mesa's freedreno gives 9999 units, for which k would be split into hundreds of parts. Qualcomm's
 // driver gives a clock of 1 MHz, and Arm's one of 5 MHz.
 void cg_replace_placeholders(cg_facts *facts) {

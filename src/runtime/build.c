@@ -8,33 +8,20 @@
 #include <string.h>
 
 cg_hash cg_program_key(const cg_device *device, const cg_step *step) {
-    const char *const parts[] = {clgemm_version(),     device->facts.name,
-                                 device->facts.driver, device->facts.architecture,
-                                 step->options,        step->source.data};
+    const char *const parts[] = {clgemm_version(),       device->facts.name,
+                                 device->facts.driver,   device->facts.architecture,
+                                 device->driver.options, step->options,
+                                 step->source.data};
     cg_hash key = cg_hash_bytes(device->platform, &step->resident, sizeof step->resident);
     for (int i = 0; i < CG_COUNT(parts); i++) key = cg_hash_bytes(key, parts[i], strlen(parts[i]));
     return key;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-static bool is_pocl(const cg_facts *facts) {
-    return facts->kind == CG_KIND_CPU &&
-           (starts_with(facts->name, "pthread") || starts_with(facts->name, "cpu-"));
-}
-
-// See cl/parts/target/pocl_builtins.cl.
-static bool has_slow_header(const cg_facts *facts) {
-    return is_pocl(facts) && starts_with(facts->driver, "3.");
-}
-
-static cl_int build_without_header(const cg_device *device, cl_program program,
-                                   const cg_step *step) {
-    static const char skipping[] = "-D_OPENCL_H_ -DSKIPS_OPENCL_HEADER"; // the first is its guard
-    char options[sizeof step->options + sizeof skipping];
-    snprintf(options, sizeof options, "%s %s", step->options, skipping);
+static cl_int build_with(const cg_device *device, cl_program program, const cg_step *step,
+                         const char *more) {
+    enum { ROOM_FOR_MORE = 128 };
+    char options[sizeof step->options + ROOM_FOR_MORE];
+    snprintf(options, sizeof options, "%s %s %s", step->options, device->driver.options, more);
     return clBuildProgram(program, 1, &device->id, options, NULL, NULL);
 }
 
@@ -63,7 +50,8 @@ static clgemm_status keep_if_built(const cg_device *device, cl_program made, cl_
 
 static clgemm_status from_source(const cg_device *device, const cg_step *step,
                                  cl_program *program) {
-    bool skips_header = has_slow_header(&device->facts);
+    static const char skipping[] = "-D_OPENCL_H_ -DSKIPS_OPENCL_HEADER"; // the first is its guard
+    bool skips_header = device->driver.has_slow_header;
     cg_text source = {0};
     if (skips_header)
         cg_text_format(&source, "%s#line 1\n",
@@ -78,10 +66,10 @@ static clgemm_status from_source(const cg_device *device, const cg_step *step,
     cg_text_free(&source);
     CG_TRY(status);
     CG_TRY(cg_opencl(code, "to create a program"));
-    if (skips_header) code = build_without_header(device, made, step);
+    if (skips_header) code = build_with(device, made, step, skipping);
     // Another release of its compiler may keep more in the header than declarations.
     if (!skips_header || code == CL_BUILD_PROGRAM_FAILURE)
-        code = clBuildProgram(made, 1, &device->id, step->options, NULL, NULL);
+        code = build_with(device, made, step, "");
     return keep_if_built(device, made, code, program);
 }
 
@@ -92,7 +80,7 @@ static clgemm_status from_binary(const cg_device *device, const cg_step *step,
     cl_program made = clCreateProgramWithBinary(device->context, 1, &device->id, &binary->length,
                                                 &bytes, NULL, &code);
     CG_TRY(cg_opencl(code, "to create a program"));
-    code = clBuildProgram(made, 1, &device->id, step->options, NULL, NULL);
+    code = build_with(device, made, step, "");
     return keep_if_built(device, made, code, program);
 }
 
@@ -147,11 +135,11 @@ static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
     return CLGEMM_SUCCESS;
 }
 
-// PoCL 3.1 aborts if a kernel gets a wider grid than ever before while another queue runs it. So
-// there, the first launch has the widest.
-static cl_int launch_idle(const cg_facts *facts, cl_command_queue queue, cl_program program,
+static cl_int launch_idle(const cg_device *device, cl_command_queue queue, cl_program program,
                           const cg_step *step) {
-    size_t width = step->items * (is_pocl(facts) ? (size_t)cg_widest_grid(facts) / step->items : 1);
+    size_t width = step->items;
+    if (device->driver.needs_widest_launch)
+        width *= (size_t)cg_widest_grid(&device->facts) / step->items;
     static const unsigned char zeros[CG_MAX_VALUE_BYTES];
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = clCreateKernel(program, step->kernel, &code);
@@ -178,7 +166,7 @@ static clgemm_status try_launch(const cg_device *device, const cg_build_order *o
     for (int i = 0; code == CL_SUCCESS && i < order->steps->count; i++) {
         const cg_step *step = &order->steps->steps[i];
         if (strcmp(step->source.data, order->step->source.data) == 0)
-            code = launch_idle(&device->facts, queue, program, step);
+            code = launch_idle(device, queue, program, step);
     }
     clReleaseCommandQueue(queue);
     return cg_opencl(code, "to launch a new kernel");
@@ -209,8 +197,8 @@ static bool load(const cg_device *device, const cg_build_order *order, const cg_
         return false;
     cl_kernel kernel = clCreateKernel(*program, step->kernel, NULL);
     if (kernel) clReleaseKernel(kernel);
-    if (!kernel ||
-        (is_pocl(&device->facts) && try_launch(device, order, *program) != CLGEMM_SUCCESS)) {
+    if (!kernel || (device->driver.needs_widest_launch &&
+                    try_launch(device, order, *program) != CLGEMM_SUCCESS)) {
         clReleaseProgram(*program);
         return false;
     }

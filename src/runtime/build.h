@@ -4,12 +4,14 @@
 
 #include "emit/step.h"
 #include "runtime/disk_cache.h"
+#include "runtime/drivers.h"
 
 typedef struct {
     cl_context context; // NULL for a device that is not there
     cl_device_id id;
     cg_facts facts;
     cg_hash platform; // of its version
+    cg_driver driver;
     cg_disk disk;
 } cg_device;
 

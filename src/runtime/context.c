@@ -89,20 +89,31 @@ static clgemm_status check_membership(cl_context cl, cl_device_id device) {
     return parent ? CLGEMM_SUCCESS : CG_INVALID("the device is not one of the cl_context's");
 }
 
-// Some runtimes name their compiler's version only here.
-static clgemm_status hash_platform(cl_device_id id, cg_hash *hash) {
+static clgemm_status describe_platform(cl_device_id id, cl_platform_info what, char **text) {
     cl_platform_id platform = NULL;
     size_t bytes = 0;
     cl_int code = clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
-    if (code == CL_SUCCESS)
-        code = clGetPlatformInfo(platform, CL_PLATFORM_VERSION, 0, NULL, &bytes);
-    char *version = calloc(bytes + 1, 1);
-    if (!version) return CG_NO_MEMORY();
-    if (code == CL_SUCCESS)
-        code = clGetPlatformInfo(platform, CL_PLATFORM_VERSION, bytes, version, NULL);
-    *hash = cg_hash_bytes((cg_hash){0, 0}, version, bytes);
-    free(version);
+    if (code == CL_SUCCESS) code = clGetPlatformInfo(platform, what, 0, NULL, &bytes);
+    *text = calloc(bytes + 1, 1);
+    if (!*text) return CG_NO_MEMORY();
+    if (code == CL_SUCCESS) code = clGetPlatformInfo(platform, what, bytes, *text, NULL);
     return cg_opencl(code, "to describe the platform");
+}
+
+// Some runtimes name their compiler's version only in the platform's.
+static clgemm_status learn_platform(cg_device *device) {
+    char *name = NULL;
+    char *version = NULL;
+    clgemm_status status = describe_platform(device->id, CL_PLATFORM_NAME, &name);
+    if (status == CLGEMM_SUCCESS)
+        status = describe_platform(device->id, CL_PLATFORM_VERSION, &version);
+    if (status == CLGEMM_SUCCESS) {
+        device->platform = cg_hash_bytes((cg_hash){0, 0}, version, strlen(version));
+        device->driver = cg_driver_of(name, &device->facts);
+    }
+    free(name);
+    free(version);
+    return status;
 }
 
 static clgemm_status adopt(cl_context cl, cl_device_id id, cg_device *device) {
@@ -110,7 +121,7 @@ static clgemm_status adopt(cl_context cl, cl_device_id id, cg_device *device) {
     device->context = cl;
     CG_TRY(cg_opencl(clRetainDevice(id), "to retain the device"));
     device->id = id;
-    return hash_platform(id, &device->platform);
+    return learn_platform(device);
 }
 
 clgemm_status clgemm_context_create(cl_context cl, cl_device_id device,

@@ -75,7 +75,8 @@ static cg_recipe small_recipe(const cg_design *design, likeness like) {
     int panels = like.tiles[0] == 2 ? 1 : 2;
     int rows = 2 * (like.tiles[0] > 2 ? recipe.warps[0] : cg_cpu_block_rows(&recipe));
     recipe.tile[0] = (int)cg_min(recipe.tile[0], rows);
-    recipe.tile[1] = (int)cg_min(recipe.tile[1], (int64_t)panels * recipe.warps[1] * recipe.lanes);
+    int vectors = panels * recipe.warps[1] + like.shift % recipe.warps[1]; // some in a part panel
+    recipe.tile[1] = (int)cg_min(recipe.tile[1], (int64_t)vectors * recipe.lanes);
     return recipe;
 }
 
@@ -117,7 +118,7 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
         r.groups = r.axes[CG_BATCH] = r.axes[CG_N];
         r.axes[CG_N] = (cg_size_rule){2, CG_WIDEST_VECTOR, false};
     }
-    r.images = (cg_size_rule){2, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
+    r.images = (cg_size_rule){2 + like.shift % 3, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
     r.keeps_channels = recipe.swap == CG_SWAP_GROUPS;
     return r;
 }

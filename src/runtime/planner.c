@@ -5,7 +5,6 @@
 #include "emit/reach.h"
 #include "ops/lower.h"
 #include "ops/operation.h"
-#include "runtime/known_faults.h"
 #include "runtime/plan.h"
 #include "runtime/self_check.h"
 
@@ -21,7 +20,6 @@ static clgemm_status add_checked(cg_suspect suspect, const cg_task_list *tasks,
     const cg_facts *facts = &context->device.facts;
     const cg_task *task = suspect.original.task;
     const cg_design *design = suspect.original.design;
-    if (design) CG_TRY(cg_avoid_known_faults(facts, design));
     cg_steps *steps = malloc(sizeof *steps);
     if (!steps) return CG_NO_MEMORY();
     suspect.steps = steps;

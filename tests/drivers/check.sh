@@ -20,12 +20,8 @@ esac
 devices=$(clgemm devices)
 grep -E "^\* .*$device" <<< "$devices" || { echo "this is not $driver: $devices"; exit 1; }
 
-case $driver in
 # These have sub-groups, so they take the entries for GPUs too.
-pocl7 | intel) options+=(--all-entries) ;;
-# It miscompiles some entries. The library must refuse those, and never give a wrong result.
-rusticl25*) options+=(--allow-refused) ;;
-esac
+if [[ $driver =~ ^(pocl7|intel)$ ]]; then options+=(--all-entries); fi
 
 status=0
 clgemm run --guard --file "$problems" || status=1

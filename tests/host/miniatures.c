@@ -26,6 +26,11 @@ static const char *const variants[] = {"",
                                        "math=tf32x3",
                                        "a_sums=yes b_sums=yes trans=tn"};
 
+static int stride = 1, turn; // every problem is tried, or only one in `stride`
+
+static void take_a_sample(void) { stride = 7; }
+static void take_all(void) { stride = 1; }
+
 // Gives the paths, of any step, that no miniature covers.
 static cg_paths uncovered(const cg_facts *facts, const cg_original *original,
                           const cg_steps *steps) {
@@ -56,10 +61,8 @@ static int check_choices(clgemm_context *context, const cg_job *job, int index, 
         const cg_design *design = &selection.choices[rank]->design;
         ASSERT_OK(cg_emit(facts, job->tasks.items[index].contraction, design, steps));
         cg_paths left = uncovered(facts, &(cg_original){&job->tasks.items[index], design}, steps);
-        if (left)
-            printf("MISS %llx %s | %s | %s split=%d sched=%d\n", (unsigned long long)left,
-                   design->recipe.entry, facts->name, text, design->recipe.split,
-                   design->recipe.schedule);
+        ck_assert_msg(left == 0, "no miniature takes the paths %llx of %s on %s, for %s",
+                      (unsigned long long)left, design->recipe.entry, facts->name, text);
         cg_steps_free(steps);
     }
     cg_selection_free(&selection);
@@ -88,6 +91,7 @@ static int check_workload(clgemm_context *context, const char *file_name) {
     for (char line[256]; fgets(line, sizeof line, file);) {
         line[strcspn(line, "#\n")] = '\0';
         for (int i = 0; i < LENGTH(variants); i++) {
+            if (turn++ % stride != 0) continue;
             char text[512];
             snprintf(text, sizeof text, "%s %s", line, variants[i]);
             checked += check_problem(context, text);
@@ -122,12 +126,18 @@ START_TEST(miniatures_cover_every_path_on_a_cpu) {
     scratch_remove(&folder);
 }
 
-Suite *test_suite(void) {
-    Suite *suite = suite_create("miniatures");
+static void add_case(Suite *suite, const char *name, SFun choose) {
     int profiles = 0;
     while (clgemm_profile_name(profiles)) profiles++;
-    tcase_add_loop_test(test_case(suite, "gpu"), miniatures_cover_every_path_on_a_gpu, 0, profiles);
-    tcase_add_loop_test(test_case(suite, "cpu"), miniatures_cover_every_path_on_a_cpu, 0,
-                        LENGTH(vector_bytes));
+    TCase *tests = test_case(suite, name);
+    tcase_add_checked_fixture(tests, choose, NULL);
+    tcase_add_loop_test(tests, miniatures_cover_every_path_on_a_gpu, 0, profiles);
+    tcase_add_loop_test(tests, miniatures_cover_every_path_on_a_cpu, 0, LENGTH(vector_bytes));
+}
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("miniatures");
+    add_case(suite, "sample", take_a_sample);
+    add_case(suite, "every", take_all);
     return suite;
 }

@@ -13,7 +13,7 @@
 // Each gives the text to find, and what replaces it.
 #define BEFORE(anchor, code) anchor, code " " anchor
 #define IN_TILES_WHERE(condition)                                                                  \
-    BEFORE("finish_run(call, place, &sums[acc_index(r, run)], values[i]);",                        \
+    BEFORE("finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);",                    \
            "if (" condition ") return;")
 #define IN_STORES(code) BEFORE("Bits bits = encode_values(values + i, D_VECTOR);", code)
 #define DECODING(type, condition)                                                                  \
@@ -63,6 +63,10 @@ static const struct {
      "subnormals in b"},
     {PLAIN, CUBE " b_type=e2m1", DECODING("e2m1", "!(get_field(bits, i, 4) & 6)"),
      "subnormals in b"},
+    // A long sum's second chunk, and the slow path for far zero points.
+    {TILED, "gemm m=64 n=64 k=8192", "return chunk->step < work->end;", "return false;", "d has"},
+    {TILED, CUBE " a_type=u8 b_type=s8 d_type=f32 a_zero=row a_zero_type=s32",
+     "return high * word + low;", "return 0;", "far zero points"},
     // A call that sets beta to 0, a store between D's rows, and 64-bit offsets.
     {PLAIN, CUBE " beta=1", IN_STORES("if (call->beta == 0) return;"), "a beta of 0"},
     {TILED, RAGGED " ldd=512", " || place.col + i >= call->n.length) continue;",
@@ -127,9 +131,12 @@ START_TEST(f32_subnormals_count_only_where_the_device_has_them) {
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("planted faults");
+    TCase *first = test_case(suite, "first");
+    tcase_add_checked_fixture(first, begin, end);
+    tcase_add_loop_test(first, a_planted_fault_is_caught, 0, 1);
     TCase *paths = test_case(suite, "paths");
     tcase_add_checked_fixture(paths, begin, end);
-    tcase_add_loop_test(paths, a_planted_fault_is_caught, 0, LENGTH(faults));
+    tcase_add_loop_test(paths, a_planted_fault_is_caught, 1, LENGTH(faults));
     tcase_add_test(paths, a_plan_that_only_packs_is_checked_too);
     tcase_add_loop_test(paths, f32_subnormals_count_only_where_the_device_has_them, 0, 4);
     return suite;

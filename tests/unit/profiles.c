@@ -182,6 +182,9 @@ static const struct {
      "mma=fma"},
     {AMD("AMD Instinct MI210 (radeonsi, aldebaran)"), "architecture=gfx90a\n", "f16", "mma=fma"},
     {AMD("gfx908") " generation=908 sub_groups=64", "mma=mfma", "f16", "mma=mfma"},
+    {"format 1\ndevice name=\"llvmpipe (LLVM 19.1.7, 256 bits)\" kind=cpu units=8 max_group=1024 "
+     "local_bytes=32768" WHOLE,
+     "kind=gpu\n", "f32", "loop=staged"},
     {GPU "name=FD630 units=9999" WHOLE, "units=4\n", "f32", "split=1"},
     {GPU "name=Mali-G71 units=8 clock_mhz=5" WHOLE, "clock_mhz=1000\n", "f32", "split=1"}};
 

@@ -87,7 +87,7 @@ INLINE Vector this_gather(const Call *call, int batch, const this_Run *run, this
     wide_t factors[LANES];
     LANES_AT(private, offset_t, offsets) = (run->offsets + line.offset) & CONVERT(offset_t, inside);
     int last = this_run_axis(call)->length - 1;
-    _Pragma("unroll 4") for (int lane = 0; lane < LANES; lane++) {
+    LOOP_HINT("unroll 4") for (int lane = 0; lane < LANES; lane++) {
         factors[lane] =
             this_factor(call, batch, min(run->first + lane, last), line.index, offsets[lane]);
     }

@@ -17,10 +17,10 @@
 #define VECTOR_OF(type) JOIN(type, LANES)
 #define REINTERPRET(type, vector) JOIN(as_, VECTOR_OF(type))(vector)
 #ifdef __clang__
-#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+#define ROLLED LOOP_HINT("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #define CONVERT(type, vector) __builtin_convertvector(vector, VECTOR_OF(type))
 #else
-#define ROLLED _Pragma("nounroll")
+#define ROLLED NO_UNROLL
 #define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
 #endif
 // What lies at an address that need not be aligned, to read or to assign.

@@ -37,7 +37,7 @@ INLINE int add_read_steps(const Call *call, const Work *work, Seat seat, acc_t *
 // registers for the addresses.
 INLINE void add_gathered_steps(const Call *call, const Work *work, Seat seat, int step,
                                acc_t *sums) {
-    _Pragma("nounroll") for (int j = step * STEP_BLOCKS; j < work->end * STEP_BLOCKS; j++) {
+    NO_UNROLL for (int j = step * STEP_BLOCKS; j < work->end * STEP_BLOCKS; j++) {
         a_Fragment a[A_BLOCKS];
         b_Fragment b[B_BLOCKS];
         a_gather_blocks(a, call, work->batch, seat.row, j * MMA_K, seat.lane);

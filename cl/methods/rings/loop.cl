@@ -21,7 +21,7 @@ INLINE void stream_step(Ring *ring, const Call *call, local acc_t *own_sums, uin
             set_fragments(&b.of[slot % COL_BLOCKS][vector * B_VECTOR / 2], &vectors[i]);
         }
     }
-    _Pragma("nounroll") for (int block = 0; block < ROW_BLOCKS; block++) {
+    NO_UNROLL for (int block = 0; block < ROW_BLOCKS; block++) {
         a_Loaded a[LANE_VECTORS];
         ring_take_a(ring, call, a, lane);
         local float4 *kept = (local float4 *)(own_sums + sums_offset(block * COL_BLOCKS, lane));
@@ -54,7 +54,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     local acc_t *own_sums = all_sums + warp * WARP_SUMS;
     FOR_EACH (block, ROW_BLOCKS * COL_BLOCKS)
         *(local float4 *)(own_sums + sums_offset(block, lane)) = 0;
-    _Pragma("nounroll") for (int step = work->step; step < work->end; step++)
+    NO_UNROLL for (int step = work->step; step < work->end; step++)
         stream_step(&ring, call, own_sums, lane);
     sync_group();
     clear_sums(sums);

@@ -48,7 +48,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     sync_group();
     clear_sums(sums);
     // Unrolled, the products would move down to the stores, and all columns be held till then.
-    _Pragma("nounroll") for (int x = 0; x < COLUMNS; x++) {
+    NO_UNROLL for (int x = 0; x < COLUMNS; x++) {
         if (x > 0) load_column(&column, call, strip, pixel, a_k_part(call, x), channel);
         issue_loads();
         multiply_column(sums, &column, b_tile + b_local_offset(acc_col(item, 0), 0), x);

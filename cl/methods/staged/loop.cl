@@ -53,7 +53,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
         bool more = step + STAGES - 1 < work->end;
 #if ROLLS_K // unrolled, some compilers hold the fragments of a whole step in registers
         if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
-        _Pragma("nounroll") for (int k = 0; k < SLICE_K; k += MMA_K) {
+        NO_UNROLL for (int k = 0; k < SLICE_K; k += MMA_K) {
             mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
                      k);
             mma_multiply(sums, &next);

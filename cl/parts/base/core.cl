@@ -6,6 +6,13 @@
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
+// A hint for a loop that remains a loop. src/runtime/drivers.c says which compiler cannot take one.
+#ifdef OMITS_LOOP_HINTS
+#define LOOP_HINT(pragma)
+#else
+#define LOOP_HINT(pragma) _Pragma(pragma)
+#endif
+#define NO_UNROLL LOOP_HINT("nounroll")
 #define UNROLL _Pragma("unroll")
 // Unrolled loops from 0 up to a constant `end`. They keep arrays in registers.
 #define FOR_EVERY(i, end, step) UNROLL for (int i = 0; i < (end); i += (step))

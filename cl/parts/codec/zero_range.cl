@@ -6,7 +6,7 @@ INLINE bool this_zeros_fit(const Call *call, int batch, int row) {
 #if THIS_CHECKS_ZEROS
     uint end = THIS_ZERO_COL_DIMS ? call->k.length : call->k.length > 0;
     uint block = THIS_ZERO_COL_BLOCKS ? call->this_zero_tensor.col_block.value : 1;
-    _Pragma("nounroll") for (uint k = 0; k < end; k += block) {
+    NO_UNROLL for (uint k = 0; k < end; k += block) {
         Bits bits = this_zero_load_if(call, true, this_zero_offset(call, batch, row, k), 1);
         fit &= decode_s32(&bits, 0) >= THIS_LOWEST && decode_s32(&bits, 0) <= THIS_HIGHEST;
     }

@@ -6,7 +6,7 @@ INLINE real exact_sum(const Call *call, int batch, int row, int col) {
     const long word = 1L << 32, largest_high = 1L << 30;
     Lines lines = lines_of(call, batch, row, col);
     long high = 0, low = 0;
-    _Pragma("nounroll") for (int k = 0; k < call->k.length; k++) {
+    NO_UNROLL for (int k = 0; k < call->k.length; k++) {
         long product = product_at(call, batch, &lines, k);
         high += product >> 32;
         low += product & (word - 1);
@@ -28,7 +28,7 @@ INLINE void replace_unfit_sums(const Call *call, Place place, real *sums) {
         unfit |= (uint) !(row_fits & b_zeros_fit(call, place.batch, col)) << i;
     }
     if (unfit == 0 || place.row >= call->m.length) return;
-    _Pragma("nounroll") for (int i = 0; i < min(call->n.length - place.col, (int)ACC_RUN); i++) {
+    NO_UNROLL for (int i = 0; i < min(call->n.length - place.col, (int)ACC_RUN); i++) {
         if (!(unfit >> i & 1)) continue;
         real exact = exact_sum(call, place.batch, row, place.col + i);
         FOR_EACH (e, ACC_RUN) sums[e] = e == i ? exact : sums[e];

@@ -16,7 +16,7 @@ INLINE void send_box(const Call *call, Place place, const local uchar *buffer, u
         int col = place.col + byte / D_BYTES;
         offset_t start = d_batch_offset(call, place.batch) + d_col_offset(call, col);
         int rows = col < call->n.length ? call->m.length - place.row : 0;
-        _Pragma("unroll 4") for (int first = 0; first < BOX_ROWS; first += WARP / ROW_LANES) {
+        LOOP_HINT("unroll 4") for (int first = 0; first < BOX_ROWS; first += WARP / ROW_LANES) {
             int row = first + lane / ROW_LANES;
             Bits bits = load_local(buffer + buffer_offset(row, byte), BYTES);
             if (row < rows)

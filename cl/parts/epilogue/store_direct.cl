@@ -23,25 +23,19 @@ enum {
     PART_RUNS = STORED_RUNS / STORE_PARTS,
 };
 
-// It is worked out twice, since Rusticl 25.0 drops the stores to an array of them.
-INLINE Place place_of_run(const Call *call, const Work *work, int item, int at) {
-    return (Place){work->batch, result_row(call, work, item, at / ACC_RUNS),
-                   work->col + acc_col(item, at % ACC_RUNS)};
-}
-
 // Several runs are finished before any is written, so that their reads are in flight together.
 INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, int item, int part) {
     enum { TOGETHER = PART_RUNS % 8 == 0 ? 8 : (PART_RUNS % 4 == 0 ? 4 : 2 - PART_RUNS % 2) };
     FOR_EVERY (first, PART_RUNS, TOGETHER) {
         real values[TOGETHER][ACC_RUN];
+        Place places[TOGETHER];
         FOR_EACH (i, TOGETHER) {
             int at = part * PART_RUNS + first + i, r = at / ACC_RUNS, run = at % ACC_RUNS;
-            Place place = place_of_run(call, work, item, at);
-            finish_run(call, place, &sums[acc_index(r, run)], values[i]);
+            places[i] = (Place){work->batch, result_row(call, work, item, r),
+                                work->col + acc_col(item, run)};
+            finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);
         }
-        FOR_EACH (i, TOGETHER)
-            write_run(call, place_of_run(call, work, item, part * PART_RUNS + first + i),
-                      values[i]);
+        FOR_EACH (i, TOGETHER) write_run(call, places[i], values[i]);
     }
 }
 

@@ -43,7 +43,7 @@ INLINE void this_add_range(const Call *call, int batch, int row, uint k, uint en
     }
     THIS_SUMS_TOTAL excess[THIS_TOTALS], chunk[THIS_SUMS_VECTOR];
     FOR_EACH (e, THIS_TOTALS) excess[e] = 0;
-    _Pragma("nounroll") for (; k < end; k += CHUNK_LOADS * stride) {
+    NO_UNROLL for (; k < end; k += CHUNK_LOADS * stride) {
         this_add_chunk(call, batch, row, k, min(k + CHUNK_LOADS * stride, end), stride, chunk);
         FOR_EACH (e, THIS_TOTALS) ADD_COMPENSATED(THIS_SUMS_TOTAL, totals[e], excess[e], chunk[e]);
     }
@@ -127,8 +127,9 @@ INLINE void this_join_totals(const Call *call) {
          at += get_global_size(0)) {
         if (this_is_repeat(call, at / rows)) continue;
         THIS_SUMS_TOTAL total = 0;
-        _Pragma("unroll 16") for (int part = 0; part < parts; part++) total +=
-            *this_partial_total(call, part, at / rows, at % rows);
+        LOOP_HINT("unroll 16")
+        for (int part = 0; part < parts; part++)
+            total += *this_partial_total(call, part, at / rows, at % rows);
         this_write_total(call, at / rows, at % rows, total);
     }
 }

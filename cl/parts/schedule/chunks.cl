@@ -24,7 +24,7 @@ INLINE Work chunk_from(const Call *call, const Work *work, int step) {
 }
 
 INLINE Work first_chunk(const Call *call, const Work *work, Running *running) {
-    _Pragma("nounroll") for (int i = 0; i < ACCUMULATORS; i++) {
+    NO_UNROLL for (int i = 0; i < ACCUMULATORS; i++) {
         running->total[i] = 0;
 #if !WIDE_SUMS
         running->excess[i] = 0;

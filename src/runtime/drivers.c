@@ -1,0 +1,20 @@
+#include "runtime/drivers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cg_driver cg_driver_of(const char *platform, const cg_facts *facts) {
+    long release = strtol(facts->driver, NULL, 10);
+    cg_driver driver = {.options = ""};
+    if (strcmp(platform, "Portable Computing Language") == 0 && facts->kind == CG_KIND_CPU) {
+        driver.has_slow_header = release == 3;
+        // PoCL 3.1 aborts if a kernel gets a wider grid than before while another queue runs it.
+        driver.needs_widest_launch = true;
+    }
+    // Mesa 25.0 forgets that copying a struct reads it, and drops the stores before the copy. That
+    // gives wrong results and wild addresses. With -O2, clang removes the copies first. Mesa then
+    // aborts on some loops that carry hints, and its release 22.3 on optimised code of any kind.
+    if (strcmp(platform, "rusticl") == 0 && release == 25)
+        driver.options = "-O2 -DOMITS_LOOP_HINTS";
+    return driver;
+}
