@@ -15,6 +15,7 @@ static size_t field_bytes(const cg_field *field) {
     case CG_FIELD_INTS: return (size_t)field->count * sizeof(int);
     case CG_FIELD_LARGE:
     case CG_FIELD_REAL: return sizeof(int64_t);
+    case CG_FIELD_ITEM: return sizeof(void *);
     case CG_FIELD_STRING: return (size_t)field->count;
     default: return sizeof(int);
     }
@@ -40,6 +41,26 @@ static clgemm_status parse_real(const cg_field *field, cg_span value, double *re
     if (isfinite(*real) && *real >= 0) return CLGEMM_SUCCESS;
     return CG_INVALID("%s is %.*s, but must be finite and not negative", field->name,
                       CG_QUOTE(value));
+}
+
+static const char *name_of_item(const cg_named_item *items, const void *item) {
+    while (items->name && items->item != item) items++;
+    return items->name;
+}
+
+static clgemm_status parse_item(const cg_field *field, cg_span value, void *pointer) {
+    cg_suggestion suggestion = {.word = value};
+    for (const cg_named_item *each = field->items; each->name; each++) {
+        if (!cg_span_is(value, each->name)) continue;
+        memcpy(pointer, (const void *)&each->item, sizeof each->item);
+        return CLGEMM_SUCCESS;
+    }
+    for (const cg_named_item *each = field->items; each->name; each++) {
+        bool is_printed = name_of_item(field->items, each->item) == each->name;
+        (is_printed ? cg_suggest : cg_suggest_unlisted)(&suggestion, each->name);
+    }
+    cg_report_unknown(&suggestion, field->name);
+    return CLGEMM_INVALID;
 }
 
 static clgemm_status parse_set(const cg_field *field, cg_span value, int *set) {
@@ -68,6 +89,7 @@ static clgemm_status parse_value(const cg_field *field, cg_span value, void *tar
     case CG_FIELD_LARGE: return cg_parse_integer(value, field->name, 0, CG_HUGE, target);
     case CG_FIELD_REAL: return parse_real(field, value, target);
     case CG_FIELD_NAME: return cg_parse_name(value, field->name, field->names, target);
+    case CG_FIELD_ITEM: return parse_item(field, value, target);
     case CG_FIELD_SET: return parse_set(field, value, target);
     default: return parse_string(field, value, target);
     }
@@ -93,6 +115,12 @@ static void print_ints(const int *ints, int count, cg_text *text) {
     cg_text_sizes(text, values, count);
 }
 
+static void print_item(const cg_named_item *items, const void *pointer, cg_text *text) {
+    const void *item = NULL;
+    memcpy((void *)&item, pointer, sizeof item);
+    cg_text_add(text, name_of_item(items, item));
+}
+
 static void print_set(const cg_name *names, int set, cg_text *text) {
     for (const char *comma = ""; names->name; names++) {
         if (!(set & 1 << names->value)) continue;
@@ -109,6 +137,7 @@ static void print_value(const cg_field *field, const void *value, cg_text *text)
     case CG_FIELD_LARGE: cg_text_integer(text, *(const int64_t *)value); break;
     case CG_FIELD_REAL: cg_text_real(text, *(const double *)value); break;
     case CG_FIELD_NAME: cg_text_add(text, cg_name_of(field->names, *(const int *)value)); break;
+    case CG_FIELD_ITEM: print_item(field->items, value, text); break;
     case CG_FIELD_SET: print_set(field->names, *(const int *)value, text); break;
     default: {
         const char *quote = strpbrk(value, " \t\v\f#") ? "\"" : "";

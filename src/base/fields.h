@@ -11,9 +11,16 @@ typedef enum {
     CG_FIELD_LARGE,  // an int64_t
     CG_FIELD_REAL,   // a finite double that is not negative
     CG_FIELD_NAME,   // an int, from `names`
+    CG_FIELD_ITEM,   // a pointer, from `items`
     CG_FIELD_SET,    // an int with a bit for each value of `names`, joined by ","
     CG_FIELD_STRING, // a char array of `count` bytes
 } cg_field_kind;
+
+// Tables end with a NULL name. Of several names for an item, the first is the one printed.
+typedef struct {
+    const char *name;
+    const void *item;
+} cg_named_item;
 
 // Tables end with a NULL name.
 typedef struct {
@@ -22,6 +29,7 @@ typedef struct {
     cg_field_kind kind;
     int count, max;
     const cg_name *names;
+    const cg_named_item *items;
 } cg_field;
 
 enum { CG_NO = 1, CG_YES = 2 };

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/records.h"
+#include "catalog/recipe_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,7 +132,8 @@ const cg_entry *cg_catalog_entry(const cg_catalog *catalog, const char *name) {
     const cg_entry *entry = find_entry(catalog, suggestion.word);
     if (entry) return entry;
     for (int i = 0; i < catalog->entry_count; i++)
-        cg_suggest(&suggestion, catalog->entries[i].recipe.entry);
+        (catalog->entries[i].suits_device ? cg_suggest : cg_suggest_unlisted)(
+            &suggestion, catalog->entries[i].recipe.entry);
     cg_report_unknown(&suggestion, "entry");
     return NULL;
 }
@@ -216,7 +218,7 @@ static clgemm_status end_family(const loader *load) {
 
 static clgemm_status end_entry(const loader *load) {
     const cg_recipe *recipe = &load->entry->recipe;
-    if (!recipe->loop || !recipe->multiply || !load->entry->families[0])
+    if (!recipe->method || !recipe->multiply || !load->entry->families[0])
         return CG_INVALID("entry %s needs families, loop and multiply", recipe->entry);
     cg_span rest = cg_span_of(load->entry->families);
     for (cg_span name; cg_next_item(&rest, ',', &name);)

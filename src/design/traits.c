@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-int cg_factor_type(int multiply) {
+int cg_operand_multiply(int multiply) {
     if (multiply == CG_MUL_INT9) return CG_MUL_F16;
     return multiply == CG_MUL_F32_IN_F64 ? CG_MUL_F32 : multiply;
 }
 
 int cg_multiply_bits(int multiply) {
-    switch (cg_factor_type(multiply)) {
+    switch (cg_operand_multiply(multiply)) {
     case CG_MUL_INT8:
     case CG_MUL_FP8: return 8;
     case CG_MUL_F16:
@@ -26,7 +26,7 @@ static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLG
 
 bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
     if (input->dequantised) return false;
-    switch (cg_factor_type(multiply)) {
+    switch (cg_operand_multiply(multiply)) {
     case CG_MUL_INT8: return input->bits == 8;
     case CG_MUL_FP8: return true;
     case CG_MUL_F16: return input->type == CLGEMM_F16;
@@ -51,7 +51,7 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
     if (cg_is_dequantised(contraction, input)) {
         // Compressed weights are expanded to the type of the 16-bit activations that they meet.
         if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
-        // e5m2 spans all of f16's range, and so leaves none to a scale.
+        // e5m2 has the same range as f16, so a scaled e5m2 may not fit in f16.
         bool fits = type != CLGEMM_E5M2 || contraction->operands[other].type != CLGEMM_F16;
         if (!fits) return set | 1 << CG_MUL_TF32;
         type = contraction->operands[other].type;
@@ -106,8 +106,9 @@ static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int f
     return true;
 }
 
-// A step takes a whole line of the cache along k, and all phases share one tensor map.
-static bool keeps_steps_in_boxes(const cg_contraction *contraction, int input) {
+// TMA brings a whole line of the cache along k for each k-step, and all phases share its tensor
+// map.
+static bool keeps_k_steps_in_boxes(const cg_contraction *contraction, int input) {
     int64_t run = contraction->axes[CG_K].size[0];
     for (int i = 0; i < contraction->phase_count; i++)
         if (contraction->phases[i].axes[CG_K].size[0] != run) return false;
@@ -159,7 +160,7 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     bool is_stack = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
     traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
                         cg_strides_needed(contraction, input, CG_BATCH) <= 1;
-    traits->fits_boxes = is_stack && keeps_steps_in_boxes(contraction, input);
+    traits->fits_boxes = is_stack && keeps_k_steps_in_boxes(contraction, input);
     traits->can_pack = contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
                        !cg_overlaps_itself(contraction, input);
     traits->copy_bytes = operand->is_copy ? cg_bytes_of(operand->type, operand->extent) : 0;

@@ -5,7 +5,7 @@
 #include "design/recipe.h"
 #include "ir/contraction.h"
 
-// What a cache looks up, and the least that it moves.
+// A cache looks up a line at a time, and moves no less than a sector.
 enum { CG_LINE_BYTES = 128, CG_SECTOR_BYTES = 32 };
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     int vector;       // elements that can be loaded at once, along the major axis
     bool dequantised; // each element has a scale or a zero point applied
     bool is_matrix;   // one stride for each axis and no padding
-    bool fits_boxes;  // each step's tile lies in such a matrix, as a copy engine needs
+    bool fits_boxes;  // each k-step's tile lies in such a matrix, as TMA needs
     bool can_pack;
     int64_t copy_bytes;      // of the workspace, for an input whose channels are put last
     int64_t packed_bytes[2]; // of a packed copy, with its own axis and with k adjacent
@@ -43,11 +43,11 @@ typedef struct {
 
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
 
-// The multiply type whose factors this one takes: itself, unless it borrows an instruction.
-int cg_factor_type(int multiply);
+// The multiply type whose operands this one takes: itself, unless it borrows an instruction.
+int cg_operand_multiply(int multiply);
 int cg_multiply_bits(int multiply);
 int cg_accumulator_bytes(int multiply);
-// Whether the stored bits are the factors, so that they need no conversion.
+// Whether the stored bits are the operands, so that they need no conversion.
 bool cg_is_stored_as(const cg_input_traits *input, int multiply);
 
 #endif

@@ -1,7 +1,5 @@
 #include "emit/reach.h"
 
-#include "emit/emitter.h"
-
 // The largest buffer that the driver makes without CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL.
 static const int64_t surface_bytes = (INT64_C(1) << 32) - 8192;
 

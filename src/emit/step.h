@@ -1,8 +1,9 @@
-// One kernel launch, described without OpenCL: its source, its grid and its arguments.
+// A step is one kernel launch, described without OpenCL: its source, its grid and its arguments.
+// One advance of a kernel's main loop is always called a k-step.
 #ifndef CLGEMM_EMIT_STEP_H
 #define CLGEMM_EMIT_STEP_H
 
-#include "design/design.h"
+#include "design/method.h"
 
 // The values that may differ from call to call.
 enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_SCALARS };
@@ -29,14 +30,13 @@ typedef struct {
     char options[256];
     bool needs_sm90a; // the binary must be retargeted
     bool wide_offsets;
-    int resident; // work-groups that must fit on a unit
+    int occupancy; // work-groups that must fit on a unit
     const char *kernel;
     size_t groups, items;
     cg_arguments arguments;
     unsigned char values[CG_MAX_VALUE_BYTES];
 } cg_step;
 
-// Two packings, a start for atomic sums or a join of split ones, and the product itself.
 enum { CG_MAX_STEPS = 4 };
 
 // What a step that copies A to D writes: lines of `pitch` elements, those of A and then zeros.
@@ -46,23 +46,36 @@ typedef struct {
     int64_t pitch;
 } cg_copy;
 
+// The steps of one task, in order.
 typedef struct {
     int count;
-    int product;         // the index of the step that multiplies
-    unsigned wide_steps; // as the contraction's
-    cg_step steps[CG_MAX_STEPS];
+    int product; // the index of the step that multiplies
+    cg_step *steps;
     int copy_count; // the first steps are these copies
-    cg_copy copies[2];
+    cg_copy *copies;
 } cg_steps;
 
-// Call cg_steps_free() after either, whatever the status.
-clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
-                      const cg_design *design, cg_steps *steps);
-// `copy` has the source in A and the packed form in D.
-clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps);
+// Leaves the list empty.
 void cg_steps_free(cg_steps *steps);
 
-// Whether the arguments of any kernel for these joined phases are sure to fit the device.
-bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint);
+// What a method's emit() works with.
+struct cg_builder {
+    const cg_facts *facts;
+    cg_steps *steps;
+    unsigned wide_steps;     // as the contraction's
+    int64_t workspace_bytes; // that the temporaries take so far
+};
+
+// Appends a step with no source yet. Earlier steps may move in memory.
+clgemm_status cg_append_step(cg_builder *builder, cg_step **step);
+// Appends a step that runs another kernel of the last step's program, with the same arguments.
+clgemm_status cg_append_sibling(cg_builder *builder, const char *kernel, int64_t groups, int items);
+// Notes what the next step will copy, so that the self-check can judge it.
+clgemm_status cg_note_copy(cg_builder *builder, const cg_copy *copy);
+// Gives the offset of a new temporary in the workspace. The design's `workspace.size` must have
+// counted it, since the search holds designs to the caller's limit.
+int64_t cg_ask_for_temporary(cg_builder *builder, int64_t bytes);
+
+void cg_add_build_option(cg_step *step, const char *option);
 
 #endif

@@ -1,30 +1,10 @@
-// The one legality function, and the rules that hold for every loop.
-#include "catalog/loops.h"
+#include "methods/design.h"
+
 #include "parts/chunks.h"
+#include "parts/mma.h"
 #include "parts/mma_vendor.h"
-
-static const char *design_plain(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    (void)traits;
-    cg_recipe *recipe = &design->recipe;
-    if (recipe->mma != CG_MMA_FMA) return "this loop cannot use that instruction";
-    if (recipe->tile[0] != 1 || recipe->tile[1] != 1) return "this loop has a tile of 1x1";
-    design->items = (int)cg_min(facts->max_group, 64);
-    design->acc_rows = design->acc_runs = design->acc_run = 1;
-    design->routes[CLGEMM_A].vector = design->routes[CLGEMM_B].vector = 1;
-    return NULL;
-}
-
-static cg_loop_rules *const rules_of[CG_LOOP_END] = {
-    [CG_LOOP_PLAIN] = design_plain,
-    [CG_LOOP_STAGED] = cg_design_staged,
-    [CG_LOOP_SPECIALISED] = cg_design_specialised,
-    [CG_LOOP_SKINNY] = cg_design_skinny,
-    [CG_LOOP_RINGS] = cg_design_rings,
-    [CG_LOOP_CHANNELWISE] = cg_design_channelwise,
-    [CG_LOOP_SLIDING] = cg_design_sliding,
-    [CG_LOOP_DIRECT] = cg_design_direct,
-    [CG_LOOP_PACKED] = cg_design_packed,
-};
+#include "parts/row_sums.h"
+#include "parts/schedule.h"
 
 static bool device_multiplies(const cg_facts *facts, int multiply, cg_design *design) {
     static const int scalar_types = 1 << CG_MUL_F32 | 1 << CG_MUL_INT32 | 1 << CG_MUL_F64;
@@ -58,7 +38,8 @@ static const char *choose_multiply(const cg_facts *facts, const cg_traits *trait
     return "the device lacks its instruction for these types";
 }
 
-// The matrix units keep fewer bits of a long sum than fp8, tf32x3 and integers promise.
+// Tensor cores keep fewer bits of a long sum than fp8, tf32x3 and integers promise. So those types
+// promote: each k-step starts from zero, and its result is added to full accumulators.
 static const char *choose_promotion(const cg_traits *traits, cg_design *design) {
     if (design->multiply == CG_MUL_INT9) {
         design->recipe.promote = CG_YES;
@@ -67,20 +48,21 @@ static const char *choose_promotion(const cg_traits *traits, cg_design *design) 
     bool needed = (design->multiply == CG_MUL_FP8 || design->multiply == CG_MUL_TF32X3) &&
                   !(traits->contraction->math & CLGEMM_MATH_RELAXED);
     if (!design->recipe.promote) design->recipe.promote = needed ? CG_YES : CG_NO;
-    return needed && design->recipe.promote == CG_NO ? "its narrow sums need math=relaxed" : NULL;
+    return needed && design->recipe.promote == CG_NO ? "its narrow accumulators need math=relaxed"
+                                                     : NULL;
 }
 
 static void set_default(int *field, int value) {
     if (*field == 0) *field = value;
 }
 
-// Whole lines of the cache are faster, where local memory has room and no register has to hold
-// them.
-static int usual_step_bytes(const cg_facts *facts, const cg_traits *traits,
-                            const cg_design *design) {
+// A k-step of a whole cache line is faster than half of one. It needs room in local memory, and
+// inputs that reach it without passing through registers.
+static int usual_k_step_bytes(const cg_facts *facts, const cg_traits *traits,
+                              const cg_design *design) {
     enum { ROOMY = 128 << 10 };
     const cg_recipe *recipe = &design->recipe;
-    if (recipe->loop == CG_LOOP_SPECIALISED) return CG_SWIZZLE_BYTES;
+    if (recipe->method->usual.k_step_bytes) return recipe->method->usual.k_step_bytes;
     bool is_long = recipe->mma == CG_MMA_SYNC && recipe->slices <= 1 && facts->local_bytes > ROOMY;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
@@ -92,76 +74,90 @@ static int usual_step_bytes(const cg_facts *facts, const cg_traits *traits,
 }
 
 static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    enum { ROWS_IN_A_BAND = 2048 };
     cg_recipe *recipe = &design->recipe;
-    bool specialised = recipe->loop == CG_LOOP_SPECIALISED;
-    int step_bytes = usual_step_bytes(facts, traits, design);
+    const cg_habits *usual = &recipe->method->usual;
+    int k_step_bytes = usual_k_step_bytes(facts, traits, design);
     set_default(&recipe->tile[0], 1);
     set_default(&recipe->tile[1], 1);
     set_default(&recipe->slices, 1);
     set_default(&recipe->tile[2],
-                recipe->slices * step_bytes * 8 / cg_multiply_bits(design->multiply));
+                recipe->slices * k_step_bytes * 8 / cg_multiply_bits(design->multiply));
     set_default(&recipe->warps[0], 1);
     set_default(&recipe->warps[1], 1);
     set_default(&recipe->lanes, CG_WARP);
-    set_default(&recipe->resident, 1);
-    if (specialised || recipe->loop == CG_LOOP_STAGED) set_default(&recipe->feed, CG_FEED_TMA);
-    set_default(&recipe->store, CG_STORE_TMA);
-    if (!specialised || design->widens_sums) recipe->store = CG_STORE_DIRECT;
+    set_default(&recipe->occupancy, 1);
+    set_default(&recipe->feed, usual->feed);
+    set_default(&recipe->store, usual->store);
+    if (!usual->store || design->widens_sums) recipe->store = CG_STORE_DIRECT;
     set_default(&recipe->order, facts->kind == CG_KIND_CPU ? CG_ORDER_LINEAR : CG_ORDER_BANDED);
-    set_default(&recipe->band, (int)cg_max(2048 / recipe->tile[0], 1));
-}
-
-bool cg_see_as(const cg_recipe *recipe, cg_contraction *contraction) {
-    if (recipe->channels == CG_CHANNELS_LAST && !cg_put_channels_last(contraction)) return false;
-    if (recipe->swap == CG_YES) cg_contraction_swap(contraction);
-    if (recipe->swap == CG_SWAP_GROUPS) cg_contraction_swap_groups(contraction);
-    return true;
+    set_default(&recipe->band, (int)cg_max(ROWS_IN_A_BAND / recipe->tile[0], 1));
 }
 
 bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction) {
     return contraction->filters && !contraction->phase_count && recipe->swap != CG_SWAP_GROUPS &&
-           (recipe->loop == CG_LOOP_PLAIN || recipe->loop == CG_LOOP_PACKED);
+           cg_method_can(recipe, CG_OPENS_GEOMETRY);
 }
 
-const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
-                             const cg_recipe *recipe, cg_design *design) {
-    *design = (cg_design){.recipe = *recipe};
-    set_default(&design->recipe.mma, CG_MMA_FMA);
-    bool needs_groups = recipe->loop == CG_LOOP_CHANNELWISE || recipe->loop == CG_LOOP_SLIDING;
-    if (recipe->loop != CG_LOOP_PACKED && needs_groups != (recipe->swap == CG_SWAP_GROUPS))
-        return "the channelwise and sliding loops need swap=groups, which only the packed loop "
-               "takes too";
-    if (recipe->loop != CG_LOOP_PLAIN && traits->length[CG_M] * traits->length[CG_N] == 0)
-        return "only the plain loop adds up an input of an empty product";
-    if (recipe->loop == CG_LOOP_PACKED && traits->contraction->phase_count)
+static const char *check_abilities(const cg_traits *traits, const cg_recipe *recipe) {
+    bool by_groups = recipe->swap == CG_SWAP_GROUPS;
+    if (!cg_method_can(recipe, by_groups ? CG_TAKES_GROUPS : CG_TAKES_MATRICES))
+        return by_groups ? "this loop does not take swap=groups" : "this loop needs swap=groups";
+    if (!cg_method_can(recipe, CG_TAKES_EMPTY) && traits->length[CG_M] * traits->length[CG_N] == 0)
+        return "this loop cannot add up an input of an empty product";
+    if (!cg_method_can(recipe, CG_TAKES_PHASES) && traits->contraction->phase_count)
         return "this loop takes one phase at a time";
     if (recipe->geometry == CG_GEOMETRY_OPEN && !cg_can_open_geometry(recipe, traits->contraction))
-        return "geometry=open needs a forward or data pass, and the plain or packed loop";
-    const char *reason = choose_multiply(facts, traits, design);
-    if (!reason) reason = choose_promotion(traits, design);
-    if (reason) return reason;
-    design->widens_sums = cg_must_widen_sums(traits, design);
-    set_defaults(facts, traits, design);
-    design->chains = design->recipe.slices;
+        return "geometry=open needs a forward or data pass, and a loop that can leave it open";
+    return NULL;
+}
+
+// Each input starts with the layout that it has, and the widest vector that it or its copy allows.
+static const char *begin_routes(const cg_traits *traits, cg_design *design) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
-        bool packs = cg_packs(recipe, input);
+        bool packs = cg_packs(&design->recipe, input);
         if (packs && (!from->can_pack || from->dequantised)) return "that input cannot be packed";
         design->routes[input].k_major = from->k_major;
         design->routes[input].vector = packs ? CG_DEFAULT_ALIGNMENT * 8 / from->bits : from->vector;
     }
-    reason = rules_of[recipe->loop](facts, traits, design);
-    if (!reason) reason = cg_check_vendor_limits(facts, traits, design);
-    if (reason) return reason;
-    cg_design_totals(traits, design);
+    return NULL;
+}
+
+// What follows from the method's own choices.
+static const char *complete(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    cg_design_row_sums(traits, design);
     if (design->items > facts->max_group) return "its work-group is larger than the device allows";
     if (design->local_bytes > facts->local_bytes)
         return "it needs more local memory than the device has";
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
         cg_route *route = &design->routes[input];
-        route->packed_bytes =
-            cg_packs(recipe, input) ? from->packed_bytes[route->k_major] : from->copy_bytes;
+        route->copy_bytes = cg_packs(&design->recipe, input) ? from->packed_bytes[route->k_major]
+                                                             : from->copy_bytes;
     }
     return NULL;
+}
+
+const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
+                             const cg_recipe *recipe, cg_design *design) {
+    const int64_t *length = traits->length;
+    *design = (cg_design){.recipe = *recipe, .covered = {length[CG_M], length[CG_N], length[CG_K]}};
+    set_default(&design->recipe.mma, CG_MMA_FMA);
+    const char *reason = check_abilities(traits, recipe);
+    if (!reason) reason = choose_multiply(facts, traits, design);
+    if (!reason) reason = choose_promotion(traits, design);
+    if (reason) return reason;
+    design->widens_sums = cg_must_widen_sums(traits, design);
+    set_defaults(facts, traits, design);
+    design->chains = design->recipe.slices;
+    reason = begin_routes(traits, design);
+    if (!reason) reason = recipe->method->design(facts, traits, design);
+    if (!reason) reason = cg_check_vendor_limits(facts, traits, design);
+    return reason ? reason : complete(facts, traits, design);
+}
+
+const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    const cg_method *method = design->recipe.method;
+    return (method->schedule ? method->schedule : cg_schedule_tiles)(facts, traits, design);
 }

@@ -1,7 +1,7 @@
 #include "parts/chunks.h"
 
-// In products. Up to `longest` k, a sum is left whole. Beyond it, no accumulator takes more than
-// `chunk`, which is about what a BLAS adds up before it turns to memory.
+// A sum of up to `longest` products is left whole. In a longer one, no accumulator takes more than
+// `chunk` products, which is about the depth of a BLAS's blocks.
 typedef struct {
     int longest, chunk;
 } limits;
@@ -17,12 +17,12 @@ static bool has_integer_sums(const cg_design *design) {
            design->multiply == CG_MUL_INT32;
 }
 
-// Wide sums are stored by a loop that stays rolled, which checking the zero points needs too. The
-// plain loop and the CPU's have such a store anyway.
+// Checking zero points takes too much code to unroll. Wide sums come with a store that is not
+// unrolled, so a method that has no such store of its own takes them for that reason too.
 bool cg_must_widen_sums(const cg_traits *traits, const cg_design *design) {
-    int loop = design->recipe.loop;
+
     return traits->sums_may_wrap ||
-           (traits->has_free_zeros && loop != CG_LOOP_PLAIN && loop != CG_LOOP_PACKED);
+           (traits->has_free_zeros && !cg_method_can(&design->recipe, CG_STORES_IN_A_LOOP));
 }
 
 bool cg_needs_chunks(const cg_traits *traits, const cg_design *design, int64_t depth) {
@@ -33,14 +33,14 @@ bool cg_needs_chunks(const cg_traits *traits, const cg_design *design, int64_t d
 }
 
 const char *cg_design_chunks(const cg_traits *traits, cg_design *design) {
-    int step = design->recipe.tile[2];
+    int k_step = design->recipe.tile[2];
     cg_schedule *schedule = &design->schedule;
     schedule->chunk = 0;
-    if (!cg_needs_chunks(traits, design, cg_most_steps(schedule) * step)) return NULL;
+    if (!cg_needs_chunks(traits, design, cg_most_k_steps(schedule) * k_step)) return NULL;
     if (!has_integer_sums(design)) {
-        schedule->chunk = cg_max((int64_t)limits_of(design).chunk * design->chains / step, 1);
+        schedule->chunk = cg_max((int64_t)limits_of(design).chunk * design->chains / k_step, 1);
         return NULL;
     }
-    schedule->chunk = (int64_t)(INT32_MAX / cg_largest_product(traits->contraction)) / step;
-    return schedule->chunk ? NULL : "the integer sums of one step may not fit in 32 bits";
+    schedule->chunk = (int64_t)(INT32_MAX / cg_largest_product(traits->contraction)) / k_step;
+    return schedule->chunk ? NULL : "the integer sums of one k-step may not fit in 32 bits";
 }

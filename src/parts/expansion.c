@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-// With these, real checkpoints fit: weights of up to 1023 with scales from 2^-20 or, since e4m3
-// takes more of the range for itself, of up to 32 with scales from 2^-16.
+// These suit real checkpoints. The usual one allows weights of up to 1023, with scales from 2^-20.
+// e4m3 spans more of the range itself, so it allows weights of up to 32, with scales from 2^-16.
 enum { USUAL_RAISE = 6, E4M3_RAISE = 11 };
 
 // Every value of the type is a multiple of 2 to this power.
@@ -26,10 +26,10 @@ cg_expansion cg_expansion_of(const cg_contraction *contraction, const cg_design 
         return (cg_expansion){0};
     clgemm_type zero = operands[cg_zero_of(input)].type;
     double largest = largest_of(type) + largest_of(zero);
-    if (!cg_scales_elements(contraction, input) || design->routes[input].scales_sums)
+    if (!cg_scales_elements(contraction, input) || design->routes[input].scales_accumulators)
         return (cg_expansion){.may_fail = largest >= least_overflow};
     clgemm_type scale = operands[cg_scale_of(input)].type;
-    // A multiple of f16's own grain is exact among its subnormals.
+    // Nothing is lost at the small end if every product is a multiple of f16's least subnormal.
     if (grain_of(type) + grain_of(scale) >= grain_of(CLGEMM_F16) && (!zero || !grain_of(zero)))
         return (cg_expansion){.may_fail = largest * largest_of(scale) >= least_overflow};
     int raise = type == CLGEMM_E4M3 ? E4M3_RAISE : USUAL_RAISE;

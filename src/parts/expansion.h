@@ -1,15 +1,16 @@
-// f16 has a narrow range, which weights may leave when they are dequantised into it. A kernel that
-// finds such a weight gets a sum that is not finite, and works it out again:
-// cl/parts/epilogue/mend.cl.
-#ifndef CLGEMM_EMIT_EXPANSION_H
-#define CLGEMM_EMIT_EXPANSION_H
+// f16 has a narrow range, which a dequantised weight may leave. The kernel then gets a sum that is
+// not finite, and works it out again in f32: see cl/parts/epilogue/mend.cl.
+#ifndef CLGEMM_PARTS_EXPANSION_H
+#define CLGEMM_PARTS_EXPANSION_H
 
 #include "design/design.h"
 
 typedef struct {
-    bool may_fail;
-    int raise; // scales are multiplied by 2 to this power, and sums divided, to make that rare
-    // A scale below 2 to this power would lose bits of some weight. Only with a `raise`.
+    bool may_fail; // whether any weight can leave the range
+    // Scales are multiplied by 2 to this power, and finished sums divided by it. Usual weights then
+    // lie in the middle of the range.
+    int raise;
+    // With a `raise`: a scale below 2 to this power would lose bits of some weight.
     int least_scale;
 } cg_expansion;
 

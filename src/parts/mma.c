@@ -1,5 +1,7 @@
-// What each multiplying instruction asks of a tile.
-#include "catalog/loops.h"
+#include "parts/mma.h"
+
+#include "parts/mma_ptx.h"
+#include "parts/mma_vendor.h"
 
 enum { FMA_LANE_COLUMNS = 8, MAX_ACCUMULATOR_WORDS = 256, BANK_BYTES = 128 };
 
@@ -21,10 +23,7 @@ static const char *divide_into_blocks(cg_design *design, int rows, int cols) {
     design->acc_rows = 2 * rows / design->shape[0];
     design->acc_runs = cols / design->shape[1];
     design->acc_run = 2;
-    if (design->recipe.mma != CG_MMA_WGMMA)
-        return cols % 16 && design->recipe.loop == CG_LOOP_STAGED
-                   ? "a warp reads B 16 columns at a time"
-                   : NULL;
+    if (design->recipe.mma != CG_MMA_WGMMA) return NULL;
     if (cols > 256 || design->recipe.warps[1] != 1)
         return "wgmma spans the tile's n, of at most 256";
     return design->multiply == CG_MUL_INT8 && cols > 24 && cols % 16
@@ -49,8 +48,7 @@ const char *cg_design_accumulators(cg_design *design) {
     default: reason = cg_vendor_accumulators(design, rows, cols);
     }
     if (reason) return reason;
-    if (cg_accumulators(design) * cg_accumulator_bytes(design->multiply) / 4 >
-        MAX_ACCUMULATOR_WORDS)
+    if (cg_accumulator_registers(design) > MAX_ACCUMULATOR_WORDS)
         return "a work-item would have too many accumulators";
     return NULL;
 }
@@ -61,13 +59,14 @@ bool cg_mma_reads(const cg_design *design, int input, bool k_major) {
     case CG_MMA_FMA: return !k_major;
     case CG_MMA_SYNC: return k_major || bits >= 16;
     case CG_MMA_WGMMA:
-        return k_major || (bits == 16 && design->recipe.tile[input] * 2 % CG_SWIZZLE_BYTES == 0);
+        return k_major || (bits == 16 && design->recipe.tile[input] * 2 % CG_TMA_LINE_BYTES == 0);
     default: return k_major;
     }
 }
 
-// Whether a sub-group's part of a line, of `bytes`, starts where adding to an offset cannot carry.
-static bool suits_shuffling(int bytes) {
+// A swizzle is an exclusive or. A kernel can add a constant to a swizzled offset only if that
+// causes no carry, which holds for pieces of a line of these sizes.
+static bool suits_swizzle(int bytes) {
     return bytes % BANK_BYTES == 0 || cg_is_power_of_two(bytes);
 }
 
@@ -76,7 +75,8 @@ void cg_mma_lay_out(cg_design *design, int input, int line_bytes) {
     cg_route *route = &design->routes[input];
     int bits = cg_multiply_bits(design->multiply);
     route->pitch = line_bytes;
-    // These two have layouts of their own, and outer products read one line at a time.
+    // wgmma and DPAS have layouts of their own. fma reads one line at a time, so it needs padding
+    // only against the conflicts of a feed through registers.
     if (recipe->mma == CG_MMA_WGMMA || recipe->mma == CG_MMA_DPAS ||
         (recipe->mma == CG_MMA_FMA && route->feed == CG_FEED_ASYNC))
         return;
@@ -86,8 +86,35 @@ void cg_mma_lay_out(cg_design *design, int input, int line_bytes) {
     int apart = by_element ? 32 : 16;
     int parts = route->local_k_major ? recipe->slices : recipe->warps[input];
     if (recipe->mma == CG_MMA_SYNC && route->k_major == route->local_k_major &&
-        line_bytes >= apart && suits_shuffling(line_bytes) && suits_shuffling(line_bytes / parts))
-        route->shuffle = apart;
+        line_bytes >= apart && suits_swizzle(line_bytes) && suits_swizzle(line_bytes / parts))
+        route->swizzle = apart;
     else
         route->pitch += apart;
+}
+
+void cg_add_mma(const cg_emitter *emitter) {
+    cg_add_part(emitter, "mma/tile");
+    switch (emitter->design->recipe.mma) {
+    case CG_MMA_SYNC:
+        cg_define_mma_sync(emitter);
+        cg_add_part(emitter, "mma/blocks");
+        cg_add_part(emitter, "mma/ldmatrix");
+        if (emitter->facts->generation < 80) cg_add_part(emitter, "mma/turing_instruction");
+        cg_add_part(emitter,
+                    emitter->facts->generation < 80 ? "mma/turing" : "mma/sync_instruction");
+        cg_add_part_for_inputs(emitter, "mma/sync_fragments");
+        cg_add_part(emitter, "mma/sync");
+        break;
+    case CG_MMA_WGMMA:
+        cg_define_wgmma(emitter);
+        cg_add_part(emitter, "mma/blocks");
+        cg_add_part(emitter, "mma/wgmma");
+        break;
+    case CG_MMA_FMA:
+    case CG_MMA_DOT:
+        cg_add_part(emitter, "mma/lanes");
+        cg_add_part(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "mma/dot" : "mma/fma");
+        break;
+    default: cg_add_vendor_mma(emitter);
+    }
 }

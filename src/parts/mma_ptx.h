@@ -1,12 +1,12 @@
-// PTX that depends on the design, which the preprocessor cannot spell.
-#ifndef CLGEMM_EMIT_PTX_H
-#define CLGEMM_EMIT_PTX_H
+// PTX for NVIDIA's tensor cores. It depends on the design in ways that the preprocessor cannot
+// spell.
+#ifndef CLGEMM_PARTS_MMA_PTX_H
+#define CLGEMM_PARTS_MMA_PTX_H
 
 #include "emit/emitter.h"
 
-// MMA_INSTRUCTION, and the macros that name its operands.
+// Each defines MMA_INSTRUCTION, and the macros that name its operands.
 void cg_define_mma_sync(const cg_emitter *emitter);
-// The same for wgmma, with the instructions that move registers between warpgroups.
 void cg_define_wgmma(const cg_emitter *emitter);
 
 #endif

@@ -1,12 +1,9 @@
-// What the matrix instructions of Intel and AMD ask of a tile.
 #include "parts/mma_vendor.h"
-
-#include "catalog/loops.h"
 
 enum {
     AMD_BLOCK = 16,
     AMD_READ_BYTES = 16,
-    WMMA_MANY_SUMS = 64,
+    WMMA_MANY_ACCUMULATORS = 64,
     MAX_ITEMS_WITH_256_REGISTERS = 512,
     MANY_PIECES = 16,
     TOO_MANY_LOADS = 64
@@ -14,7 +11,7 @@ enum {
 
 static const char unknown_shape[] = "the library has no kernel for an instruction of that shape";
 
-// The GPUs with DPAS, which include all with no sub-group below 16, have that mode.
+// Every GPU with DPAS has large GRF mode. So has every GPU whose least sub-group is 16.
 static bool can_use_256_registers(const cg_design *design) {
     return (design->recipe.mma == CG_MMA_DPAS || design->recipe.lanes == 16) &&
            design->items <= MAX_ITEMS_WITH_256_REGISTERS;
@@ -29,13 +26,13 @@ static int pieces_moved(const cg_route *route) {
 bool cg_uses_256_registers(const cg_design *design) {
     int pieces = pieces_moved(&design->routes[CLGEMM_A]) + pieces_moved(&design->routes[CLGEMM_B]);
     return can_use_256_registers(design) &&
-           (cg_accumulators(design) >= CG_XE_MANY_SUMS || pieces >= MANY_PIECES);
+           (cg_accumulators(design) >= CG_XE_MANY_ACCUMULATORS || pieces >= MANY_PIECES);
 }
 
 const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design) {
     bool is_dpas = design->recipe.mma == CG_MMA_DPAS;
     bool is_large_wmma =
-        design->recipe.mma == CG_MMA_WMMA && cg_accumulators(design) >= WMMA_MANY_SUMS;
+        design->recipe.mma == CG_MMA_WMMA && cg_accumulators(design) >= WMMA_MANY_ACCUMULATORS;
     if ((is_dpas || is_large_wmma) &&
         design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads >= TOO_MANY_LOADS)
         return "the inputs are too finely strided for this tile's registers";
@@ -87,7 +84,7 @@ static const char *divide_for_amd(cg_design *design, int rows, int cols) {
         design->shape[1] != AMD_BLOCK)
         return unknown_shape;
     int lane_groups = recipe->lanes / AMD_BLOCK;
-    // The loop takes as one the instructions that a single read of local memory serves.
+    // One read of local memory serves several instructions, which the kernel treats as one.
     design->shape[2] = lane_groups * AMD_READ_BYTES * 8 / cg_multiply_bits(design->multiply);
     if (recipe->tile[2] % (recipe->slices * design->shape[2]))
         return "each lane reads k 16 bytes at a time, which does not divide the tile";
@@ -101,4 +98,43 @@ const char *cg_vendor_accumulators(cg_design *design, int rows, int cols) {
     if (design->planes > 1) return "this instruction has no kernel for tf32x3";
     bool is_amd = design->recipe.mma == CG_MMA_MFMA || design->recipe.mma == CG_MMA_WMMA;
     return (is_amd ? divide_for_amd : divide_for_intel)(design, rows, cols);
+}
+
+static const char *dpas_type(const cg_emitter *emitter, int input) {
+    int multiply = emitter->design->multiply;
+    if (multiply != CG_MUL_INT8) return cg_name_of(cg_multiply_names, multiply);
+    return emitter->contraction->operands[input].type == CLGEMM_U8 ? "u8" : "i8";
+}
+
+static void add_dpas(const cg_emitter *emitter) {
+    // Older compilers declare the built-ins only where the extension's macro is given.
+    cg_add_build_option(emitter->step, "-Dcl_intel_subgroup_matrix_multiply_accumulate");
+    cg_text_format(emitter->source, "#define DPAS intel_sub_group_%s_%s_matrix_mad_k%d\n",
+                   dpas_type(emitter, CLGEMM_A), dpas_type(emitter, CLGEMM_B),
+                   emitter->design->shape[2]);
+    cg_add_part(emitter, "mma/dpas");
+}
+
+void cg_add_xe_blocks(const cg_emitter *emitter) {
+    if (cg_uses_256_registers(emitter->design))
+        cg_add_build_option(emitter->step, "-cl-intel-256-GRF-per-thread");
+    cg_add_part(emitter, "mma/xe");
+    if (emitter->design->recipe.mma == CG_MMA_DPAS)
+        add_dpas(emitter);
+    else
+        cg_add_part(emitter, "mma/xe_fma");
+    cg_add_part(emitter, "mma/xe_tile");
+}
+
+void cg_add_vendor_mma(const cg_emitter *emitter) {
+    int mma = emitter->design->recipe.mma;
+    if (mma == CG_MMA_DPAS) {
+        cg_add_xe_blocks(emitter);
+        // Every driver with DPAS has this extension too, and the same holds for its macro.
+        cg_add_build_option(emitter->step, "-Dcl_intel_subgroup_local_block_io");
+        cg_add_part(emitter, "mma/xe_staged");
+    } else {
+        cg_add_part(emitter, mma == CG_MMA_MFMA ? "mma/mfma" : "mma/wmma");
+        cg_add_part(emitter, "mma/amd");
+    }
 }

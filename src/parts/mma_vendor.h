@@ -1,35 +1,34 @@
-// What the rules for Intel's and AMD's GPUs decide, for the emitter.
-#ifndef CLGEMM_CATALOG_VENDOR_RULES_H
-#define CLGEMM_CATALOG_VENDOR_RULES_H
+// The instructions of Intel's XMX (DPAS) and of AMD's matrix cores (MFMA and WMMA), and the limits
+// of each vendor's registers.
+#ifndef CLGEMM_PARTS_MMA_VENDOR_H
+#define CLGEMM_PARTS_MMA_VENDOR_H
 
-#include "design/design.h"
-
-// How the direct loop reads an input; each has a file in cl/reader.
-enum cg_reader { CG_READER_LANES = 1, CG_READER_BLOCK, CG_READER_BLOCK_2D };
+#include "emit/emitter.h"
 
 // A block of cl/parts/mma/xe.cl.
 enum { CG_XE_BLOCK_ROWS = 8, CG_XE_BLOCK_BYTES = 32 };
-// Of one lane; they leave too few of 128 registers.
-enum { CG_XE_MANY_SUMS = 64 };
+// This many for a lane leave too few of the usual 128 registers.
+enum { CG_XE_MANY_ACCUMULATORS = 64 };
 
-// The fragments that one block read brings: along the input's lines, and across them.
-typedef struct {
-    int across, down;
-} cg_load_shape;
-
-// The largest that the input's reader has and that divides a sub-group's tile.
-cg_load_shape cg_direct_load_shape(const cg_design *design, int input);
-
-// Of Intel's kernels: whether the sums take half of 256 registers, which leaves none for awkward
-// inputs. The selector may pack those.
-static inline bool cg_has_large_tile(const cg_design *design) {
-    return cg_accumulators(design) > CG_XE_MANY_SUMS;
-}
-// Asking for them halves the threads of an EU.
-bool cg_uses_256_registers(const cg_design *design);
-
-// What a device's instructions and registers forbid of a design that its loop has accepted.
+// Divides a sub-group's `rows` and `cols` among its lanes' accumulators.
+const char *cg_vendor_accumulators(cg_design *design, int rows, int cols);
+// Whether the feeds that were chosen leave these instructions enough registers.
+const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design);
+// What a device's instructions and registers forbid of a design that its method has accepted.
 const char *cg_check_vendor_limits(const cg_facts *facts, const cg_traits *traits,
                                    cg_design *design);
+
+// Whether an Intel kernel's accumulators take half of 256 registers. It then has none to spare for
+// an input that is hard to read, so the selector may pack that input.
+static inline bool cg_has_large_tile(const cg_design *design) {
+    return cg_accumulators(design) > CG_XE_MANY_ACCUMULATORS;
+}
+// Whether an Intel kernel asks for large GRF mode, which halves the threads of an EU.
+bool cg_uses_256_registers(const cg_design *design);
+
+// The files that multiply Intel's blocks, with DPAS or with fma.
+void cg_add_xe_blocks(const cg_emitter *emitter);
+// The files that multiply local tiles with DPAS, MFMA or WMMA.
+void cg_add_vendor_mma(const cg_emitter *emitter);
 
 #endif

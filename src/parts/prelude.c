@@ -1,54 +1,12 @@
-// The numbers and type names that turn the parts into one kernel.
-#include "emit/emitter.h"
-#include "methods/registers.h"
+#include "parts/prelude.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "parts/codec.h"
+#include "parts/split_k.h"
+#include "parts/view.h"
 
-const char *const cg_axis_names[CG_AXES] = {"batch", "m", "n", "k"};
-
-cg_capitals cg_in_capitals(const char *name) {
-    cg_capitals capitals = {{0}};
-    for (size_t i = 0; name[i] && i + 1 < sizeof capitals.text; i++)
-        capitals.text[i] = (char)(name[i] >= 'a' && name[i] <= 'z' ? name[i] - 'a' + 'A' : name[i]);
-    return capitals;
-}
-
-int cg_row_axis(int slot) { return cg_owner_of(slot) == CLGEMM_B ? CG_N : CG_M; }
-
-int cg_col_axis(const cg_emitter *emitter, int slot) {
-    return cg_owner_of(slot) == CLGEMM_D && !emitter->is_pack ? CG_N : CG_K;
-}
-
-void cg_define(const cg_emitter *emitter, const char *name, int64_t value) {
-    cg_text_format(emitter->source, "#define %s %" PRId64 "\n", name, value);
-}
-
-void cg_define_word(const cg_emitter *emitter, int slot, const char *name, const char *word) {
-    cg_text_format(emitter->source, "#define %s_%s %s\n", cg_in_capitals(cg_slot_name(slot)).text,
-                   name, word);
-}
-
-void cg_define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value) {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRId64, value);
-    cg_define_word(emitter, slot, name, digits);
-}
-
-int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
-    const cg_contraction *contraction = emitter->contraction;
-    const cg_route *route = &emitter->design->routes[input];
-    int axis = route->k_major ? CG_K : cg_outer_axis(input);
-    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
-        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis) &&
-            contraction->operands[slot].block[axis] % route->vector != 0)
-            return route->vector;
-    return 1;
-}
-
-// The packed loop sizes its tiles when it runs, so its schedule counts in whole tiles.
+// A tile that is fitted to the problem is not compiled in. Its schedule then counts in whole tiles.
 static int tile_length(const cg_recipe *recipe, int input) {
-    return recipe->loop == CG_LOOP_PACKED ? 1 : recipe->tile[input];
+    return cg_method_can(recipe, CG_FITS_TILES) ? 1 : recipe->tile[input];
 }
 
 static void define_input(const cg_emitter *emitter, int input) {
@@ -62,49 +20,27 @@ static void define_input(const cg_emitter *emitter, int input) {
 
     cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
     cg_define_for(emitter, input, "SCALES_FACTORS",
-                  cg_scales_elements(contraction, input) && !route->scales_sums);
+                  cg_scales_elements(contraction, input) && !route->scales_accumulators);
     cg_define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
     cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
     cg_define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (!route->feed) return;
     cg_define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
     cg_define_for(emitter, input, "PITCH", route->pitch);
-    cg_define_for(emitter, input, "SHUFFLE", route->shuffle);
+    cg_define_for(emitter, input, "SHUFFLE", route->swizzle);
     cg_define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
 }
 
-static void define_tensor(const cg_emitter *emitter, int slot) {
+// For D, and the tensors that the epilogue reads beside it.
+static void define_output(const cg_emitter *emitter, int slot) {
     const cg_contraction *contraction = emitter->contraction;
-    const cg_operand *operand = &contraction->operands[slot];
-    int row = cg_row_axis(slot);
-    int col = cg_col_axis(emitter, slot);
-    cg_text_format(emitter->source, "\n#define HAS_%s 1\n",
-                   cg_in_capitals(cg_slot_name(slot)).text);
-    cg_define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
-    cg_define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
-    cg_define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
-    cg_define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
-    cg_define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
-    cg_define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
-    cg_define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
-    cg_define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
-    cg_define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
-    cg_define_for(emitter, slot, "WINDOWS", operand->window_count);
-    cg_define_for(emitter, slot, "READ_ONCE",
-                  slot == CLGEMM_A && emitter->design->recipe.loop == CG_LOOP_SKINNY &&
-                      !operand->window_count);
-    cg_define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
-    cg_define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
-
-    if (slot <= CLGEMM_B) define_input(emitter, slot);
-    if (col != CG_N) return;
     cg_define_for(emitter, slot, "VECTOR",
                   cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
     cg_define_for(emitter, slot, "MAY_BE_D",
-                  operand->extent == contraction->operands[CLGEMM_D].extent);
+                  contraction->operands[slot].extent == contraction->operands[CLGEMM_D].extent);
 }
 
-static const char *sum_type(int multiply) {
+static const char *accumulator_type(int multiply) {
     if (cg_accumulator_bytes(multiply) == sizeof(double)) return "double";
     return multiply == CG_MUL_INT8 || multiply == CG_MUL_INT9 || multiply == CG_MUL_INT32 ? "int"
                                                                                           : "float";
@@ -113,23 +49,24 @@ static const char *sum_type(int multiply) {
 static void define_types(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     int multiply = emitter->design->multiply;
-    bool is_double = cg_uses_f64(contraction) && !emitter->is_pack;
-    bool is_integer = !emitter->is_pack && cg_is_all_integer(contraction);
-    int factors = cg_factor_type(multiply);
-    bool sums_doubles = cg_accumulator_bytes(multiply) == sizeof(double);
-    if (is_double || sums_doubles)
+    bool is_double = cg_uses_f64(contraction) && !emitter->kernel->is_copy;
+    bool is_integer = !emitter->kernel->is_copy && cg_is_all_integer(contraction);
+    int operands = cg_operand_multiply(multiply);
+    bool accumulates_doubles = cg_accumulator_bytes(multiply) == sizeof(double);
+    if (is_double || accumulates_doubles)
         cg_text_add(emitter->source,
                     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_F64 1\n");
     cg_text_format(emitter->source,
                    "#define offset_t %s\n#define acc_t %s\n#define wide_t %s\n#define real %s\n",
-                   emitter->wide_offsets ? "long" : "int", sum_type(multiply), sum_type(factors),
+                   emitter->step->wide_offsets ? "long" : "int", accumulator_type(multiply),
+                   accumulator_type(operands),
                    is_integer ? "long" : (is_double ? "double" : "float"));
     cg_text_format(emitter->source, "#define sum_t %s\n",
                    emitter->design->widens_sums ? "long" : "acc_t");
     cg_define(emitter, "REAL_IS_DOUBLE", is_double && !is_integer);
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
     cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
-                   cg_in_capitals(cg_name_of(cg_multiply_names, factors)).text);
+                   cg_in_capitals(cg_name_of(cg_multiply_names, operands)).text);
     if (multiply == CG_MUL_F32_IN_F64) cg_define(emitter, "WIDENS_FACTORS", 1);
     if (multiply == CG_MUL_INT9) cg_define(emitter, "SUMS_TO_INTEGERS", 1);
     cg_define(emitter, "FACTOR_BITS", cg_multiply_bits(multiply));
@@ -178,7 +115,6 @@ static void define_design(const cg_emitter *emitter) {
         {"LONG_SUM", design->schedule.chunk > 0},
         {"WIDE_SUMS", design->widens_sums},
         {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
-        {"ROLLS_K", cg_rolls_k(emitter->facts, design)},
         {"LOCAL_BYTES", design->local_bytes},
         {"STORE_BUFFERS", design->store_buffers},
         {"TMA_FEEDS", count_feeds(design, CG_FEED_TMA)},
@@ -187,15 +123,7 @@ static void define_design(const cg_emitter *emitter) {
     };
     for (int i = 0; i < CG_COUNT(numbers); i++)
         cg_define(emitter, numbers[i].name, numbers[i].value);
-    if (recipe->finish == CG_FINISH_STEP) {
-        cg_define(emitter, "JOIN_ITEMS", design->schedule.join_items);
-        cg_define(emitter, "JOIN_RUNS", design->schedule.join_runs);
-        cg_define(emitter, "JOIN_LOADS", CG_JOIN_LOADS);
-        // A GPU's grid is wide enough for all the pieces that the workspace can hold.
-        cg_define(emitter, "JOIN_REPEATS", emitter->facts->kind == CG_KIND_CPU);
-        cg_define(emitter, "JOIN_SHARES",
-                  recipe->loop != CG_LOOP_PACKED && design->schedule.parts > CG_JOIN_LOADS);
-    }
+    cg_define_reduction(emitter);
     if (recipe->store == CG_STORE_LOCAL)
         cg_define(emitter, "D_WIDEST_VECTOR",
                   cg_vector_width(emitter->contraction, CLGEMM_D, CG_N));
@@ -219,6 +147,10 @@ void cg_write_prelude(const cg_emitter *emitter) {
         if (cg_has(contraction, slot))
             cg_text_format(emitter->source, ", %s_tensor", cg_slot_name(slot));
     cg_text_add(emitter->source, "\n");
-    for (int slot = 0; slot < CG_SLOTS; slot++)
-        if (cg_has(contraction, slot)) define_tensor(emitter, slot);
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        if (!cg_has(contraction, slot)) continue;
+        cg_define_tensor(emitter, slot);
+        if (slot <= CLGEMM_B) define_input(emitter, slot);
+        if (cg_col_axis(emitter, slot) == CG_N) define_output(emitter, slot);
+    }
 }

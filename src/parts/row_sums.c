@@ -1,33 +1,100 @@
-// How a product's work-groups share the sums of its inputs' rows; see cl/parts/row_sums/lines.cl.
-#include "catalog/loops.h"
+#include "parts/row_sums.h"
 
 enum { MOST_WAYS = 32, LEAST_LOADS = 8, MOST_PARTS = 64, BYTES_FOR_AN_ITEM = 16 };
 
-void cg_design_totals(const cg_traits *traits, cg_design *design) {
+void cg_design_row_sums(const cg_traits *traits, cg_design *design) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (!cg_has(traits->contraction, cg_sums_of(input))) continue;
         const cg_input_traits *from = &traits->inputs[input];
-        cg_totals *totals = &design->totals[input];
+        cg_row_sums *sums = &design->row_sums[input];
         int64_t turns = cg_ceil_div(traits->length[CG_K], from->k_major ? from->vector : 1);
-        totals->ways = 1;
+        sums->ways = 1;
         int64_t most_ways = cg_min(cg_min(design->items, MOST_WAYS), turns / LEAST_LOADS);
-        while (totals->ways <= most_ways / 2) totals->ways *= 2;
+        while (sums->ways <= most_ways / 2) sums->ways *= 2;
         int64_t rows = traits->length[cg_outer_axis(input)];
-        int64_t block =
-            (int64_t)(design->items / totals->ways) * (from->k_major ? 1 : from->vector);
-        totals->rows = cg_product(rows, traits->length[CG_BATCH]);
-        totals->blocks = cg_ceil_div(rows, block) * traits->length[CG_BATCH];
-        totals->loads = cg_ceil_div(turns, totals->ways);
+        int64_t block = (int64_t)(design->items / sums->ways) * (from->k_major ? 1 : from->vector);
+        sums->rows = cg_product(rows, traits->length[CG_BATCH]);
+        sums->blocks = cg_ceil_div(rows, block) * traits->length[CG_BATCH];
+        sums->loads = cg_ceil_div(turns, sums->ways);
         design->local_bytes =
             (int)cg_max(design->local_bytes, (int64_t)design->items * BYTES_FOR_AN_ITEM);
     }
 }
 
-int cg_parts_of_totals(const cg_design *design, int input) {
-    const cg_totals *totals = &design->totals[input];
-    if (totals->blocks == 0 || !cg_is_split(design) || design->recipe.finish != CG_FINISH_STEP ||
-        design->recipe.loop == CG_LOOP_PACKED || totals->rows > INT32_MAX / 2 / MOST_PARTS)
+// They can be split only where split-K's usual reduction kernel is there to add up their parts.
+int cg_parts_of_row_sums(const cg_design *design, int input) {
+    const cg_row_sums *sums = &design->row_sums[input];
+    if (sums->blocks == 0 || !cg_is_split(design) || design->recipe.finish != CG_FINISH_STEP ||
+        cg_method_can(&design->recipe, CG_REDUCES_BY_VECTORS) ||
+        sums->rows > INT32_MAX / 2 / MOST_PARTS)
         return 1;
-    int64_t useful = cg_min(design->schedule.groups / totals->blocks, totals->loads / LEAST_LOADS);
+    int64_t useful = cg_min(design->schedule.groups / sums->blocks, sums->loads / LEAST_LOADS);
     return (int)cg_max(cg_min(useful, MOST_PARTS), 1);
+}
+
+int64_t cg_row_sum_bytes(const cg_design *design, int input) {
+    int64_t parts = cg_parts_of_row_sums(design, input);
+    return parts > 1 ? parts * design->row_sums[input].rows * (int64_t)sizeof(int64_t) : 0;
+}
+
+static bool are_whole(const cg_contraction *contraction, int input) {
+    const cg_operand *operands = contraction->operands;
+    clgemm_type zero = operands[cg_zero_of(input)].type;
+    return cg_type(operands[input].type)->is_integer && !cg_has(contraction, cg_scale_of(input)) &&
+           (!zero || cg_type(zero)->is_integer);
+}
+
+static const char *sum_type(const cg_contraction *contraction, int input) {
+    if (are_whole(contraction, input)) return "long";
+    return cg_uses_f64(contraction) ? "double" : "float";
+}
+
+// A vector must have one scale and one zero point, and a work-item's sums must fit in local memory.
+static int vector_of(const cg_emitter *emitter, int input, int axis) {
+    enum { MOST_ROWS = 8, SUM_BYTES = 8 };
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_design *design = emitter->design;
+    int vector = cg_vector_width(contraction, input, axis);
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
+        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
+            vector = cg_power_of_two_in(contraction->operands[slot].block[axis], vector);
+    int most = (int)cg_min(design->local_bytes / design->items / SUM_BYTES, MOST_ROWS);
+    while (axis != CG_K && vector > most) vector /= 2;
+    return vector;
+}
+
+void cg_add_row_sums(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        int slot = cg_sums_of(input);
+        if (!cg_has(contraction, slot)) continue;
+        bool k_major = cg_is_k_major(contraction, input);
+        cg_define_for(emitter, slot, "K_MAJOR", k_major);
+        cg_define_for(emitter, slot, "VECTOR",
+                      vector_of(emitter, input, k_major ? CG_K : cg_outer_axis(input)));
+        cg_define_for(emitter, slot, "ARE_S32", contraction->operands[slot].type == CLGEMM_S32);
+        cg_define_for(emitter, slot, "ARE_WHOLE", are_whole(contraction, input));
+        cg_define_word(emitter, slot, "TOTAL", sum_type(contraction, input));
+        cg_add_part_for(emitter, input, "row_sums/lines");
+    }
+    cg_add_part(emitter, "row_sums/inputs");
+}
+
+void cg_bind_row_sums(cg_binder *binder, int input) {
+    enum { WIDEST_VECTOR = 32 };
+    const cg_design *design = binder->emitter->design;
+    const char *name = cg_slot_name(input);
+    int parts = cg_parts_of_row_sums(design, input);
+    int64_t depth = cg_ceil_div(binder->emitter->contraction->axes[CG_K].length, parts);
+    cg_bind_int(cg_at(binder, "%s_totals.ways", name), design->row_sums[input].ways);
+    cg_bind_int(cg_at(binder, "%s_totals.depth", name), cg_round_up(depth, WIDEST_VECTOR));
+    if (design->recipe.finish != CG_FINISH_STEP) {
+        cg_bind_literal(cg_at(binder, "%s_totals.parts", name), 1);
+        return;
+    }
+    cg_bind_int(cg_at(binder, "%s_totals.parts", name), parts);
+    int64_t offset =
+        cg_ask_for_temporary(binder->emitter->builder, cg_row_sum_bytes(design, input));
+    cg_bind_buffer(cg_at(binder, "%s_totals.partials", name),
+                   input == CLGEMM_A ? "a_totals" : "b_totals", CLGEMM_WORKSPACE, offset);
 }

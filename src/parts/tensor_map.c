@@ -2,6 +2,14 @@
 // and CUDA's cuTensorMapEncodeTiled() agrees.
 #include "parts/tensor_map.h"
 
+#include "parts/view.h"
+
+#include <stdio.h>
+
+typedef struct {
+    uint32_t words[CG_TENSOR_MAP_BYTES / sizeof(uint32_t)];
+} tensor_map;
+
 enum { LINE, LINES, LOW_ADDRESS, HIGH_ADDRESS, RANK };
 // Where the fields start, in words.
 enum { FORMAT = 2, STRIDES = 3, STRIDE_TOPS = 7, SIZES = 8, BOX_LINE = 13, BOX_LINES = 14 };
@@ -14,9 +22,10 @@ enum {
     ROUND_TO_TF32 = 1 << 16,
     FETCH_WHOLE_LINES = 2 << 17
 };
-enum { ADDRESS_BITS = 57, STRIDE_UNIT = 16, STORE_BOX_LINES = 16 };
+enum { ADDRESS_BITS = 57, STRIDE_UNIT = 16, STORE_BOX_LINES = 16, MAP_ALIGNMENT = 64 };
 
-// All but tf32 are plain bits, of which the engine knows 1, 2 and 4 bytes by the codes 0 to 2.
+// TMA rounds to tf32 on the way. Other types are plain bits: the codes 0 to 2 mean 1, 2 and 4
+// bytes.
 static uint32_t element_format(const cg_emitter *emitter, int slot) {
     if (slot != CLGEMM_D && emitter->design->multiply == CG_MUL_TF32)
         return ELEMENT_F32 << ELEMENT_SHIFT | ROUND_TO_TF32;
@@ -24,7 +33,7 @@ static uint32_t element_format(const cg_emitter *emitter, int slot) {
            << ELEMENT_SHIFT;
 }
 
-static void set_dimension(cg_tensor_map *map, int dim, int64_t size, int64_t stride_bytes) {
+static void set_dimension(tensor_map *map, int dim, int64_t size, int64_t stride_bytes) {
     uint64_t stride = (uint64_t)stride_bytes / STRIDE_UNIT;
     map->words[SIZES + dim] = (uint32_t)(size - 1);
     if (dim == LINE) return;
@@ -32,13 +41,15 @@ static void set_dimension(cg_tensor_map *map, int dim, int64_t size, int64_t str
     map->words[STRIDE_TOPS] |= (uint32_t)(stride >> 32 & 15) << 4 * (dim - 1);
 }
 
-// Where an axis's dimensions do not nest, each turn of the first is a matrix of its own.
+// If an axis's dimensions do not nest, the map covers the first, and the others pick a matrix.
 static int64_t box_reach(const cg_contraction *contraction, int slot, int axis) {
     const cg_axis *along = &contraction->axes[axis];
     return cg_strides_needed(contraction, slot, axis) > 1 ? along->size[0] : along->length;
 }
 
-cg_tensor_map cg_tensor_map_of(const cg_emitter *emitter, int slot) {
+// OpenCL does not tell the host a buffer's address. So the map starts at address 0, and has two
+// more dimensions, whose coordinates the kernel sets to the address: see cl/parts/target/hopper.cl.
+static tensor_map tensor_map_of(const cg_emitter *emitter, int slot) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_operand *operand = &contraction->operands[slot];
     const int *tile = emitter->design->recipe.tile;
@@ -48,7 +59,7 @@ cg_tensor_map cg_tensor_map_of(const cg_emitter *emitter, int slot) {
     int bytes = clgemm_type_bits(operand->type) / 8;
     int box_lines = slot == CLGEMM_D ? STORE_BOX_LINES : tile[across - CG_M];
 
-    cg_tensor_map map = {{0}};
+    tensor_map map = {{0}};
     map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | SWIZZLE_128;
     if (slot != CLGEMM_D) map.words[FORMAT] |= FETCH_WHOLE_LINES;
     set_dimension(&map, LINE, box_reach(contraction, slot, along), bytes);
@@ -56,7 +67,27 @@ cg_tensor_map cg_tensor_map_of(const cg_emitter *emitter, int slot) {
                   operand->stride[across][0] * bytes);
     set_dimension(&map, LOW_ADDRESS, ((int64_t)1 << 32) / STRIDE_UNIT, STRIDE_UNIT);
     set_dimension(&map, HIGH_ADDRESS, (int64_t)1 << (ADDRESS_BITS - 32), (int64_t)1 << 32);
-    map.words[BOX_LINE] = (uint32_t)(CG_SWIZZLE_BYTES / bytes - 1) << 24;
+    map.words[BOX_LINE] = (uint32_t)(CG_TMA_LINE_BYTES / bytes - 1) << 24;
     map.words[BOX_LINES] = (uint32_t)(box_lines - 1);
     return map;
+}
+
+static bool has_tensor_map(const cg_design *design, int slot) {
+    if (slot <= CLGEMM_B) return design->routes[slot].feed == CG_FEED_TMA;
+    return slot == CLGEMM_D && design->recipe.store == CG_STORE_TMA;
+}
+
+bool cg_bind_tensor_maps(cg_binder *binder) {
+    const cg_emitter *emitter = binder->emitter;
+    bool has_any = false;
+    for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++) {
+        if (!has_tensor_map(emitter->design, slot)) continue;
+        char name[16];
+        snprintf(name, sizeof name, "%s_map", cg_slot_name(slot));
+        tensor_map map = tensor_map_of(emitter, slot);
+        cg_define_for(emitter, slot, "MAP",
+                      cg_bind_block(binder, name, map.words, CG_COUNT(map.words), MAP_ALIGNMENT));
+        has_any = true;
+    }
+    return has_any;
 }

@@ -1,17 +1,13 @@
-// The descriptions that steer Hopper's copy engine.
-#ifndef CLGEMM_EMIT_TENSOR_MAP_H
-#define CLGEMM_EMIT_TENSOR_MAP_H
+// Tensor maps, which describe a matrix to Hopper's TMA.
+#ifndef CLGEMM_PARTS_TENSOR_MAP_H
+#define CLGEMM_PARTS_TENSOR_MAP_H
 
-#include "emit/emitter.h"
+#include "emit/binder.h"
 
-enum { CG_TENSOR_MAP_ALIGNMENT = 64 };
+enum { CG_TENSOR_MAP_BYTES = 128 };
 
-typedef struct {
-    uint32_t words[32];
-} cg_tensor_map;
-
-// For A, B or D. OpenCL keeps addresses from the host, so the map starts at address 0, and has two
-// more dimensions whose coordinates spell a matrix's address; see cl/parts/target/hopper.cl.
-cg_tensor_map cg_tensor_map_of(const cg_emitter *emitter, int slot);
+// Puts the maps that the design needs, of A, B and D, at the start of the kernel's argument struct.
+// False if it needs none.
+bool cg_bind_tensor_maps(cg_binder *binder);
 
 #endif

@@ -12,7 +12,7 @@ cg_hash cg_program_key(const cg_device *device, const cg_step *step) {
                                  device->facts.driver,   device->facts.architecture,
                                  device->driver.options, step->options,
                                  step->source.data};
-    cg_hash key = cg_hash_bytes(device->platform, &step->resident, sizeof step->resident);
+    cg_hash key = cg_hash_bytes(device->platform, &step->occupancy, sizeof step->occupancy);
     for (int i = 0; i < CG_COUNT(parts); i++) key = cg_hash_bytes(key, parts[i], strlen(parts[i]));
     return key;
 }
@@ -118,7 +118,7 @@ static clgemm_status get_binary(const cg_device *device, cl_program program, cg_
 // NVIDIA's binary is PTX text for sm_90, in which the instructions of sm_90a are still comments.
 static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
     char bounds[48];
-    snprintf(bounds, sizeof bounds, ".minnctapersm %d\n.reqntid", step->resident);
+    snprintf(bounds, sizeof bounds, ".minnctapersm %d\n.reqntid", step->occupancy);
     const char *const edits[][2] = {
         {".target sm_90", ".target sm_90a"}, {"//@", ""}, {".reqntid", bounds}};
     for (int i = 0; i < CG_COUNT(edits); i++) {

@@ -1,5 +1,5 @@
 // The public view of selection and source generation. It needs no device.
-#include "emit/step.h"
+#include "methods/emit.h"
 #include "runtime/job.h"
 
 #include <stdlib.h>

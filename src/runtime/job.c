@@ -1,8 +1,8 @@
 #include "runtime/job.h"
 
-#include "emit/step.h"
 #include "ops/lower.h"
 #include "ops/operation.h"
+#include "parts/arguments.h"
 #include "select/form.h"
 
 #include <inttypes.h>

@@ -31,7 +31,7 @@ static bool must_keep_subnormals(const cg_facts *facts, const cg_contraction *co
     clgemm_type type = contraction->operands[input].type;
     if (cg_type(type)->fraction_bits == 0 || type == CLGEMM_F64) return false;
     if (!has_f32_range(type)) return true;
-    int factors = cg_factor_type(design->multiply);
+    int factors = cg_operand_multiply(design->multiply);
     bool holds_them = factors == CG_MUL_F32 || factors == CG_MUL_F64 ||
                       (factors == CG_MUL_BF16 && type == CLGEMM_BF16);
     // Against a narrow type, the products would be subnormal too, which no matrix unit promises.

@@ -1,8 +1,10 @@
 #include "runtime/miniature.h"
 
 #include "methods/cpu/blocks.h"
+#include "methods/design.h"
 #include "ops/lower.h"
 #include "ops/shrink.h"
+#include "parts/split_k.h"
 
 enum { MAX_ELEMENTS = 1 << 24 };
 
@@ -57,21 +59,15 @@ static cg_size_rule rule_for(int tile, int64_t length, int vector, likeness like
                           like.keeps == KEEPS_EDGES};
 }
 
-// The program that joins many parts is not the one that joins a few.
-static bool joins_many(const cg_design *design) {
-    return design->recipe.finish == CG_FINISH_STEP && design->recipe.loop != CG_LOOP_PACKED &&
-           design->schedule.parts > CG_JOIN_LOADS;
-}
-
 static int least_parts(const cg_design *design) {
     if (!cg_is_split(design)) return 1;
-    return joins_many(design) ? CG_JOIN_LOADS + 1 : 2;
+    return cg_reduces_many_parts(design) ? CG_REDUCTION_LOADS + 1 : 2;
 }
 
 // The size of a CPU's tile is not in its program, so a miniature can have small ones.
 static cg_recipe small_recipe(const cg_design *design, likeness like) {
     cg_recipe recipe = design->recipe;
-    if (recipe.loop != CG_LOOP_PACKED || like.keeps == KEEPS_ALL) return recipe;
+    if (!cg_method_can(&recipe, CG_FITS_TILES) || like.keeps == KEEPS_ALL) return recipe;
     int panels = like.tiles[0] == 2 ? 1 : 2;
     int rows = 2 * (like.tiles[0] > 2 ? recipe.warps[0] : cg_cpu_block_rows(&recipe));
     recipe.tile[0] = (int)cg_min(recipe.tile[0], rows);
@@ -83,7 +79,7 @@ static cg_recipe small_recipe(const cg_design *design, likeness like) {
 // The length of k that fills the pipeline, or a CPU's deepest block.
 static int64_t pipeline_depth(const cg_original *original) {
     const cg_recipe *recipe = &original->design->recipe;
-    if (recipe->loop != CG_LOOP_PACKED) return cg_max(recipe->stages, 2) * recipe->tile[2];
+    if (!cg_method_can(recipe, CG_FITS_TILES)) return cg_max(recipe->stages, 2) * recipe->tile[2];
     cg_contraction seen = *original->task->contraction;
     cg_see_as(recipe, &seen);
     bool is_in_place = recipe->stages > 1 && cg_cpu_a_is_in_place(&seen, original->design);
@@ -176,7 +172,7 @@ static const char *redesign(const cg_facts *facts, const cg_traits *traits, cons
     const char *reason = cg_design_kernel(facts, traits, recipe, design);
     if (reason) return reason;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        cg_totals *totals = &design->totals[input];
+        cg_row_sums *totals = &design->row_sums[input];
         bool has_parts = cg_takes(wanted, CG_PATH_TOTAL_PARTS + input);
         totals->blocks = cg_min(totals->blocks, 1);
         totals->loads = has_parts ? LOADS_OF_THREE_PARTS : 0;
@@ -187,16 +183,16 @@ static const char *redesign(const cg_facts *facts, const cg_traits *traits, cons
 // On a device of few `slots`, a work-group that may take several tiles does so.
 static const char *schedule_on(cg_facts *imagined, const cg_traits *traits, int slots, int split,
                                cg_design *design) {
-    int resident = design->recipe.resident;
+    int occupancy = design->recipe.occupancy;
     imagined->units = slots;
-    design->recipe.resident = 1;
+    design->recipe.occupancy = 1;
     design->recipe.split = split;
     const char *reason = cg_design_schedule(imagined, traits, design);
-    design->recipe.resident = resident;
+    design->recipe.occupancy = occupancy;
     design->recipe.band = 2; // the last band is to be a short one
     while (design->schedule.tiles_m && design->schedule.tiles_m % design->recipe.band == 0)
         design->recipe.band++;
-    if (design->recipe.loop == CG_LOOP_PLAIN)
+    if (cg_method_can(&design->recipe, CG_HAS_NO_TILES))
         design->schedule.groups = cg_ceil_div(design->schedule.groups, 2);
     return reason;
 }
@@ -217,11 +213,11 @@ static const char *reschedule(const cg_facts *facts, const cg_traits *traits,
         if (schedule_on(&imagined, traits, slots[i / split_count], splits[i % split_count],
                         &tried) ||
             cg_is_split(&tried) != cg_is_split(original) ||
-            joins_many(&tried) != joins_many(original))
+            cg_reduces_many_parts(&tried) != cg_reduces_many_parts(original))
             continue;
         // A long chunk of k and a short one, if the original's program adds up in chunks.
         tried.schedule.chunk =
-            original->schedule.chunk ? cg_max(cg_most_steps(&tried.schedule) - 1, 1) : 0;
+            original->schedule.chunk ? cg_max(cg_most_k_steps(&tried.schedule) - 1, 1) : 0;
         cg_paths paths = cg_paths_of_product(traits->contraction, &tried);
         if (cg_path_count(paths & wanted) <= most) continue;
         most = cg_path_count(paths & wanted);

@@ -2,7 +2,7 @@
 #define CLGEMM_RUNTIME_OPTIONS_H
 
 #include "base/text.h"
-#include "design/recipe.h"
+#include "catalog/recipe_text.h"
 
 // The options that bear on one plan.
 typedef struct {

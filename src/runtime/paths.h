@@ -1,55 +1,9 @@
-// One program serves many sizes, and runs different code for them. A self-check vouches only for
-// the paths that its miniature took.
+// The paths that a task's steps take through their programs.
 #ifndef CLGEMM_RUNTIME_PATHS_H
 #define CLGEMM_RUNTIME_PATHS_H
 
+#include "design/paths.h"
 #include "emit/step.h"
-
-// These numbers are stored in the binary cache. A change needs a new `magic` in disk_cache.c.
-enum cg_path {
-    CG_PATH_ANY,  // the program runs at all, with each variation of the inputs
-    CG_PATH_TWIN, // no miniature has this very program, so the nearest one was checked
-    // Each of these three has a bit for m, for n and for k.
-    CG_PATH_WHOLE,                        // a tile lies wholly inside along the axis
-    CG_PATH_RAGGED = CG_PATH_WHOLE + 3,   // one passes its end
-    CG_PATH_SEVERAL = CG_PATH_RAGGED + 3, // there is more than one
-    CG_PATH_WHOLE_TILE = CG_PATH_SEVERAL + 3,
-    CG_PATH_NO_K,
-    CG_PATH_SHALLOW, // too few steps to fill the pipeline
-    CG_PATH_DEEP,    // enough to go round it
-    CG_PATH_CHUNKS,  // a long sum is added up in several chunks
-    CG_PATH_REPEATS, // a work-group takes several tiles or parts
-    CG_PATH_BANDS,
-    CG_PATH_SHORT_BAND,
-    CG_PATH_WHOLE_STRIP,
-    CG_PATH_SHORT_STRIP,
-    CG_PATH_UNSPLIT, // a launch that splits tiles has others that it does not
-    CG_PATH_SPLIT,
-    CG_PATH_STRADDLE, // a worker's share lies in two tiles
-    CG_PATH_JOIN_WAYS,
-    CG_PATH_JOIN_ROUNDS, // a work-item of the reduction has more parts than loads in flight
-    CG_PATH_TOTAL_WAYS,  // this and the next two have a bit for each input
-    CG_PATH_TOTAL_WHOLE = CG_PATH_TOTAL_WAYS + 2,
-    CG_PATH_TOTAL_PARTS = CG_PATH_TOTAL_WHOLE + 2,
-    // Of the loop for CPUs:
-    CG_PATH_ROW_BLOCKS = CG_PATH_TOTAL_PARTS + 2,
-    CG_PATH_NARROW_TILE,
-    CG_PATH_PATCH_COLS,                          // a bit for each quarter of a panel
-    CG_PATH_PATCH_ROWS = CG_PATH_PATCH_COLS + 4, // and for each third of a strip
-    CG_PATH_END = CG_PATH_PATCH_ROWS + 3
-};
-
-typedef uint64_t cg_paths;
-_Static_assert(CG_PATH_END <= 64, "each path has a bit");
-
-static inline cg_paths cg_path_if(bool is_taken, int bit) { return (cg_paths)is_taken << bit; }
-static inline bool cg_takes(cg_paths paths, int bit) { return paths >> bit & 1; }
-
-static inline int cg_path_count(cg_paths paths) {
-    int count = 0;
-    for (; paths; paths &= paths - 1) count++;
-    return count;
-}
 
 // Those of the program that multiplies, and of its reduction. `seen` is as cg_see_as() leaves it.
 cg_paths cg_paths_of_product(const cg_contraction *seen, const cg_design *design);

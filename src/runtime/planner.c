@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "emit/reach.h"
+#include "methods/emit.h"
 #include "ops/lower.h"
 #include "ops/operation.h"
 #include "runtime/plan.h"

@@ -17,7 +17,7 @@ static bool is_wanted(clgemm_self_check which, const cg_design *design) {
     if (which != CLGEMM_CHECK_VENDOR || !design) return which == CLGEMM_CHECK_ALL;
     const cg_recipe *recipe = &design->recipe;
     return (recipe->mma != CG_MMA_FMA && recipe->mma != CG_MMA_DOT) ||
-           recipe->loop == CG_LOOP_DIRECT || cg_uses_feed(design, CG_FEED_ASYNC) ||
+           cg_method_can(recipe, CG_LOADS_LIKE_A_VENDOR) || cg_uses_feed(design, CG_FEED_ASYNC) ||
            cg_uses_feed(design, CG_FEED_TMA) || recipe->finish == CG_FINISH_LAST;
 }
 

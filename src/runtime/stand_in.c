@@ -1,5 +1,7 @@
 #include "runtime/stand_in.h"
 
+#include "methods/emit.h"
+
 #include <string.h>
 
 typedef struct {
@@ -31,7 +33,7 @@ static void find_twins(const search *s) {
             const cg_step *model = &s->steps->steps[j];
             if (strcmp(step->source.data, model->source.data) != 0) continue;
             memcpy(step->options, model->options, sizeof step->options);
-            step->resident = model->resident;
+            step->occupancy = model->occupancy;
             stand_in->twins[i] = j;
             stand_in->covers[j] |= cg_paths_of_step(&stand_in->steps, i, stand_in->miniature.paths);
         }

@@ -1,12 +1,14 @@
 #include "select/search.h"
 
-#include "methods/registers.h"
+#include "methods/design.h"
+#include "parts/cost.h"
+#include "parts/registers.h"
 #include "select/cost.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_STEPS_TO_SPLIT = 2 };
+enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_K_STEPS_IN_A_PART = 2 };
 
 // An entry that cannot come within this factor of the leader is scored without searching further.
 static const double hopeless = 1.25;
@@ -22,7 +24,8 @@ typedef struct {
     cg_design design;
 } search;
 
-// Along the batch, where n would go, kernels know neither windows nor blocks nor sums of A.
+// Whether swap=groups is possible. It moves n to the batch axis, along which kernels handle neither
+// padding, nor blocks of scales, nor the row sums of A.
 static bool has_narrow_groups(const cg_contraction *contraction) {
     enum { NARROW = 8 };
     const cg_axis *batch = &contraction->axes[CG_BATCH];
@@ -67,7 +70,7 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     design->recipe.finish = scatters ? CG_FINISH_ATOMIC : finish;
     const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
     if (!reason && (design->workspace.size > s->request->workspace_limit ||
-                    design->workspace.size - design->workspace.counters > MAX_PARTIAL_BYTES))
+                    design->workspace.for_split_k > MAX_PARTIAL_BYTES))
         reason = "it needs more workspace than the limit";
     if (reason) {
         reject(s->best, reason);
@@ -112,9 +115,9 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
 }
 
 static void try_schedules(search *s, const cg_recipe *given) {
-    int usual = given->loop == CG_LOOP_SPECIALISED ? CG_SCHEDULE_PERSISTENT : CG_SCHEDULE_GRID;
-    int schedule = given->schedule ? given->schedule : usual;
-    if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM)) {
+    int schedule = given->schedule ? given->schedule : given->method->usual.schedule;
+    if (!schedule) schedule = CG_SCHEDULE_GRID;
+    if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM_K)) {
         try_split(s, given, schedule, given->split ? given->split : 8);
         if (s->best->rejection && !given->schedule)
             try_split(s, given, CG_SCHEDULE_PERSISTENT, given->split);
@@ -122,13 +125,13 @@ static void try_schedules(search *s, const cg_recipe *given) {
     }
     try_schedule(s, schedule, 1, 0);
     if (s->best->rejection && !given->schedule) try_schedule(s, CG_SCHEDULE_PERSISTENT, 1, 0);
-    if (given->split || given->loop == CG_LOOP_PLAIN || s->traits->phases > 1) return;
+    if (given->split || !cg_method_can(given, CG_SPLITS_K) || s->traits->phases > 1) return;
 
-    // Splitting pays only where the last wave leaves units idle.
+    // Split-K pays only where the last wave leaves units idle.
     int64_t units = s->request->facts->units;
-    int64_t slots = units * s->design.recipe.resident;
+    int64_t slots = units * s->design.recipe.occupancy;
     int64_t tiles = s->design.schedule.tiles;
-    int64_t most = s->design.schedule.steps / MIN_STEPS_TO_SPLIT;
+    int64_t most = s->design.schedule.k_steps / MIN_K_STEPS_IN_A_PART;
     const cg_constants *constants = &s->request->catalog->constants;
     if (most < 2 || tiles > 8 * slots ||
         !could_matter(s, s->least + fmin(constants->handover_ns, constants->join_ns)))
@@ -138,14 +141,13 @@ static void try_schedules(search *s, const cg_recipe *given) {
         try_split(s, given, schedule, split);
         if (++tried > 3) break;
     }
-    // With split factors, the registers that a stream needs would spill, which costs more than it
-    // saves.
+    // Not for tf32x3: it has no registers to spare, and stream-K's spills cost more than it saves.
     if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots && s->design.planes == 1)
-        try_split(s, given, CG_SCHEDULE_STREAM, cg_min(most, 4));
+        try_split(s, given, CG_SCHEDULE_STREAM_K, cg_min(most, 4));
 }
 
 static bool names_kernel(const cg_recipe *forced) {
-    return forced && (forced->entry[0] || forced->loop || forced->mma || forced->tile[0]);
+    return forced && (forced->entry[0] || forced->method || forced->mma || forced->tile[0]);
 }
 
 static bool try_kernel(search *s, const cg_recipe *recipe) {
@@ -157,8 +159,8 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
         reject(s->best, reason);
         return false;
     }
-    s->costs = cg_kernel_costs(request->facts, &request->catalog->constants,
-                               &s->best->entry->measured, s->traits, &s->design);
+    cg_model model = {request->facts, &request->catalog->constants, &s->best->entry->measured};
+    s->costs = cg_kernel_costs(&model, s->traits, &s->design);
     s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
                                     s->traits, &s->design.recipe);
     memcpy(s->tile, s->design.recipe.tile, sizeof s->tile);
@@ -167,17 +169,17 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
 }
 
 // Whether the kernel in hand is worth designing again with other routes for its inputs.
-static bool could_gain(const search *s, const cg_recipe *recipe, double step) {
+static bool could_gain(const search *s, const cg_recipe *recipe, double k_step) {
     const cg_constants *constants = &s->request->catalog->constants;
     cg_costs ideal = s->costs;
-    ideal.step = step;
+    ideal.k_step = k_step;
     cg_price_copies(constants, s->traits, recipe, &ideal);
     if (is_beaten(s, ideal.launches * constants->launch_ns)) return false;
     if (s->tile[0] == 0) return true;
     cg_recipe tiled = *recipe;
     memcpy(tiled.tile, s->tile, sizeof tiled.tile);
     double least = cg_least_nanoseconds(s->request->facts, constants, &ideal, s->traits, &tiled);
-    return could_matter(s, least) && !(step <= ideal.arithmetic && is_beaten(s, least));
+    return could_matter(s, least) && !(k_step <= ideal.arithmetic && is_beaten(s, least));
 }
 
 // A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
@@ -190,22 +192,18 @@ static bool might_pack(const search *s, bool designed, int input) {
     return !designed || from->vector * from->bits < 128 || route->k_major != route->local_k_major;
 }
 
-static bool is_tiled(const cg_recipe *recipe) {
-    return recipe->loop == CG_LOOP_STAGED || recipe->loop == CG_LOOP_SPECIALISED ||
-           recipe->loop == CG_LOOP_DIRECT;
-}
-
 static void try_packings(search *s, cg_recipe recipe) {
     bool open = recipe.pack == 0;
     if (open) recipe.pack = CG_PACK_NONE;
     bool designed = try_kernel(s, &recipe);
-    // A CPU's tiles may have been fitted to a split, for which there may be no workspace.
-    if (designed && recipe.loop == CG_LOOP_PACKED && !recipe.split &&
+    // A tile may have been fitted to split-K, for which there may be no workspace. Try one that is
+    // not.
+    if (designed && cg_method_can(&recipe, CG_FITS_TILES) && !recipe.split &&
         s->design.schedule.tiles < s->request->facts->units) {
         recipe.split = 1;
         try_kernel(s, &recipe);
     }
-    if (!open || s->design.multiply == 0 || !is_tiled(&recipe)) return;
+    if (!open || s->design.multiply == 0 || !cg_method_can(&recipe, CG_TAKES_COPIES)) return;
     int wanted = might_pack(s, designed, CLGEMM_A) | might_pack(s, designed, CLGEMM_B) << 1;
     for (int set = wanted; set > 0; set--) {
         recipe.pack = CG_PACK_NONE + set;
@@ -225,31 +223,35 @@ static void try_orientations(search *s, const cg_traits *traits, cg_recipe recip
     for (recipe.swap = CG_NO; recipe.swap <= CG_YES; recipe.swap++) {
         if (!may_swap(wanted, traits, recipe.swap)) continue;
         s->traits = &traits[recipe.swap == CG_YES];
-        // A CPU's tiles follow the orientation. Other tiles stay, and a step costs at least half,
-        // unless the inputs lay so badly that the entry fell behind.
+        // A fitted tile changes with the orientation, so it is always tried. With a fixed tile,
+        // swapping at best halves a k-step, unless the inputs lay so badly that the entry fell
+        // behind.
         bool may_gain_more =
             recipe.channels == CG_CHANNELS_LAST || s->best->nanoseconds > s->leader;
-        double step = may_gain_more ? s->costs.arithmetic : s->costs.step / 2;
-        if (recipe.loop == CG_LOOP_PACKED || could_gain(s, &recipe, step)) try_packings(s, recipe);
+        double k_step = may_gain_more ? s->costs.arithmetic : s->costs.k_step / 2;
+        if (cg_method_can(&recipe, CG_FITS_TILES) || could_gain(s, &recipe, k_step))
+            try_packings(s, recipe);
     }
 }
 
 double cg_search_bound(const cg_request *request, const cg_orientations *seen,
                        const cg_entry *entry) {
-    // A CPU's tiles follow the problem.
-    if (entry->recipe.swap == CG_SWAP_GROUPS || entry->recipe.loop == CG_LOOP_PACKED) return 0;
+    // The bound needs the entry's tile, and a product that lies as given or swapped.
+    if (entry->recipe.swap == CG_SWAP_GROUPS || cg_method_can(&entry->recipe, CG_FITS_TILES))
+        return 0;
+    const cg_method *method = entry->recipe.method;
     double bound = HUGE_VAL;
     for (int swap = CG_NO; swap <= CG_YES; swap++)
         if (may_swap(entry->recipe.swap, seen->traits, swap) &&
-            cg_loop_takes_a(entry->recipe.loop, &seen->traits[swap == CG_YES]))
+            (!method->might_take || method->might_take(&seen->traits[swap == CG_YES])))
             bound = fmin(bound, cg_entry_bound(request->facts, &request->catalog->constants, entry,
                                                &seen->traits[swap == CG_YES]));
     return bound;
 }
 
-// A CPU's compiler takes as long as ten thousand calls of a small convolution of a few channels,
-// and what it learns from the geometry saves little of each. A plain product shares its program
-// already.
+// On a CPU, compiling takes as long as ten thousand calls of a tiny convolution, and a fixed
+// geometry saves little in each. So such convolutions share one program. One that is a plain
+// product already does.
 static bool is_better_open(const cg_request *request, const cg_traits *traits) {
     enum { DEEPEST = 32, MOST_PRODUCTS = 1 << 21 };
     int64_t products = 1;
@@ -280,7 +282,8 @@ void cg_search(const cg_request *request, const cg_orientations *seen, double le
         if (seen->has_narrow_groups) try_packings(&s, recipe);
         return;
     }
-    bool may_copy = seen->has_copies && is_tiled(&recipe) && recipe.swap != CG_SWAP_GROUPS;
+    bool may_copy = seen->has_copies && cg_method_can(&recipe, CG_TAKES_COPIES) &&
+                    recipe.swap != CG_SWAP_GROUPS;
     int asked = recipe.channels;
     if (asked != CG_CHANNELS_LAST) {
         if (may_copy) recipe.channels = CG_CHANNELS_GIVEN;
@@ -289,8 +292,8 @@ void cg_search(const cg_request *request, const cg_orientations *seen, double le
         choice->rejection = "channels=last needs a tiled loop, and one group of channels that lie "
                             "in planes or can be padded";
     }
-    // Unasked, the copy is tried only for matrix units, which outrun loads of single elements, and
-    // only where packing cannot do the same.
+    // Unless the recipe asks for it, channels=last is tried only for matrix units, which outrun
+    // loads of single elements, and only where packing cannot do the same.
     bool might_pay = recipe.mma > CG_MMA_DOT && !traits->inputs[CLGEMM_A].can_pack;
     recipe.channels = CG_CHANNELS_LAST;
     if (may_copy && (asked ? asked == CG_CHANNELS_LAST : might_pay))

@@ -13,7 +13,7 @@ static const char other_types[] =
 
 static bool has_forced_kind(const cg_recipe *forced, const cg_entry *entry) {
     return !forced ||
-           ((!forced->loop || forced->loop == entry->recipe.loop) &&
+           ((!forced->method || forced->method == entry->recipe.method) &&
             (!forced->mma || forced->mma == (entry->recipe.mma ? entry->recipe.mma : CG_MMA_FMA)));
 }
 
@@ -82,7 +82,7 @@ static void list_entries(const cg_request *request, const cg_orientations *seen,
     }
 }
 
-// Gives the best time so far, in which a preferred recipe has no part.
+// Gives the best time so far. A preferred recipe does not count towards it.
 static double score(const cg_request *request, const cg_orientations *seen, const candidate *next,
                     double leader, cg_choice *choice) {
     choice->entry = next->entry;
@@ -123,8 +123,8 @@ static clgemm_status select_against(const cg_request *request, const cg_contract
         named = cg_catalog_entry(catalog, request->forced->entry);
         if (!named) return CLGEMM_INVALID;
     }
-    // A choice for every entry is so much memory that malloc() may fetch fresh pages in each call.
-    // A lone winner takes turns with one spare.
+    // A choice for every entry takes so much memory that malloc() may map fresh pages each time. If
+    // only the winner is wanted, two choices suffice: the leader, and the one being scored.
     int capacity = request->wants_winner ? 1 : catalog->entry_count;
     candidate *list = malloc((size_t)catalog->entry_count * sizeof *list);
     selection->storage = malloc(((size_t)capacity + 1) * sizeof *selection->storage);

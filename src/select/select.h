@@ -3,7 +3,7 @@
 #define CLGEMM_SELECT_SELECT_H
 
 #include "catalog/catalog.h"
-#include "design/design.h"
+#include "catalog/recipe_text.h"
 #include "ir/task.h"
 
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     const cg_recipe *forced;    // NULL, or fields that replace each entry's own
     const cg_recipe *preferred; // NULL, or a recipe that ranks first if it can run
     int64_t workspace_limit;
-    bool wants_winner; // alone: the selection holds it, or else the nearest rejection
+    bool wants_winner; // if so, the selection holds only that, or the nearest rejection
 } cg_request;
 
 typedef struct {

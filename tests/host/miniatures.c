@@ -1,5 +1,6 @@
 // On every shipped profile, the self-check runs the very programs that it is meant to check, on
 // every path that the problem takes.
+#include "methods/emit.h"
 #include "product.h"
 #include "runtime/job.h"
 #include "runtime/stand_in.h"

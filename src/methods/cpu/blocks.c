@@ -13,7 +13,7 @@ int cg_cpu_block_depth(const cg_contraction *contraction, const cg_design *desig
     enum { PANEL_DEPTH = 256, LISTED_RUNS = 32 }; // that fit in the first cache
     const cg_recipe *recipe = &design->recipe;
     if (recipe->stages > 1) return PANEL_DEPTH;
-    int fitting = CG_STREAMED_BYTES / cg_accumulator_bytes(design->multiply) / recipe->warps[0];
+    int fitting = CG_CPU_STREAMED_BYTES / cg_accumulator_bytes(design->multiply) / recipe->warps[0];
     int runs = fitting / recipe->lanes;
     bool even = cg_cpu_runs_are_even(contraction, design, CLGEMM_B);
     return recipe->lanes * (even ? runs : (int)cg_min(runs, LISTED_RUNS));
@@ -21,8 +21,9 @@ int cg_cpu_block_depth(const cg_contraction *contraction, const cg_design *desig
 
 int cg_cpu_block_rows(const cg_recipe *recipe) {
     if (recipe->stages == 1) return recipe->warps[0];
-    return (int)cg_round_up(
-        CG_PACKED_ROWS, recipe->warps[0] / cg_gcd(recipe->warps[0], recipe->lanes) * recipe->lanes);
+    return (int)cg_round_up(CG_CPU_BLOCK_ROWS, recipe->warps[0] /
+                                                   cg_gcd(recipe->warps[0], recipe->lanes) *
+                                                   recipe->lanes);
 }
 
 bool cg_cpu_runs_are_even(const cg_contraction *contraction, const cg_design *design, int input) {

@@ -1,24 +1,28 @@
-// What the rules and the emitter of the loop for CPU devices must agree on. In its recipes:
-//   lanes   the factors in a vector; left out, the device's own
-//   warps   the register tile, as rows by vectors; left out, as many as the registers hold
-//   tile    the most that a work-group takes; left out, fitted to the problem and the cores
+// The method for CPU devices blocks a product for the caches, as BLIS does. A work-group is one
+// work-item, and so one core. This file has what the rules and the kernel must agree on.
+//
+// Its recipes say loop=packed, and in them:
+//   lanes   the operands in a vector; left out, the device's own
+//   warps   the register tile (microkernel), as rows by vectors; left out, as many as the registers
+//   hold tile    the most that a work-group takes; left out, fitted to the problem and the cores
 //   stages  1 streams B past a few rows of A, where 2 packs it first
-#ifndef CLGEMM_CATALOG_PACKED_H
-#define CLGEMM_CATALOG_PACKED_H
+#ifndef CLGEMM_METHODS_CPU_BLOCKS_H
+#define CLGEMM_METHODS_CPU_BLOCKS_H
 
 #include "design/design.h"
 
 // A work-group keeps these on its thread's stack: Intel's runtime has too little local memory.
 enum {
-    CG_PACKED_SUM_BYTES = 576 << 10,
-    CG_PACKED_B_BYTES = 256 << 10, // half of a small second cache
-    CG_STREAMED_BYTES = 16 << 10,  // of A, or of sums, while B streams past: half of a first cache
-    CG_PACKED_ROWS = 48,           // of A, at a time: several cache lines, where it lies along m
+    CG_CPU_SUM_BYTES = 576 << 10,
+    CG_CPU_B_BYTES = 256 << 10, // half of a small second cache
+    CG_CPU_STREAMED_BYTES =
+        16 << 10,           // of A, or of accumulators, while B streams past: half of a first cache
+    CG_CPU_BLOCK_ROWS = 48, // of A, at a time: several cache lines, where it lies along m
 };
 
-// The room for a tile's sums. Chunks need twice as much again for their running totals.
+// The room for a tile's accumulators. Chunks need twice as much again for their running totals.
 static inline int cg_cpu_sum_bytes(bool has_chunks) {
-    return has_chunks ? CG_PACKED_SUM_BYTES / 3 : CG_PACKED_SUM_BYTES;
+    return has_chunks ? CG_CPU_SUM_BYTES / 3 : CG_CPU_SUM_BYTES;
 }
 
 typedef enum {

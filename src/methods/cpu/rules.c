@@ -1,5 +1,5 @@
-// The rules of the loop for CPU devices.
-#include "catalog/loops.h"
+#include "methods/cpu/rules.h"
+
 #include "methods/cpu/work.h"
 #include "parts/chunks.h"
 
@@ -19,7 +19,7 @@ typedef struct {
     const cg_traits *traits;
     cg_design *design;
     cg_cpu_form form;
-    int factor_bytes;
+    int operand_bytes;
     int strip, panel; // the rows and columns of the register tile
     cg_cpu_prices prices;
 } draft;
@@ -32,7 +32,7 @@ static const char *check_groups(const cg_contraction *contraction) {
     return NULL;
 }
 
-// AVX2 has 16 vector registers; AVX-512 and NEON have 32. The sums take three quarters of them.
+// AVX2 has 16 vector registers; AVX-512 and NEON have 32. Accumulators take three quarters.
 static void choose_register_tile(const draft *d, cg_recipe *recipe) {
     int *warps = recipe->warps;
     bool open = warps[0] * warps[1] == 1;
@@ -44,7 +44,7 @@ static void choose_register_tile(const draft *d, cg_recipe *recipe) {
         if (open) warps[1] = 4;
     } else if (d->form == CG_CPU_PANELS && open) {
         warps[0] = 6;
-        warps[1] = recipe->lanes * d->factor_bytes == 32 ? 2 : 4;
+        warps[1] = recipe->lanes * d->operand_bytes == 32 ? 2 : 4;
     }
 }
 
@@ -53,13 +53,13 @@ static const char *choose_registers(draft *d) {
     cg_recipe *recipe = &design->recipe;
     if (recipe->lanes == CG_WARP)
         recipe->lanes =
-            cg_power_of_two_in(cg_max(d->facts->vector_bytes, 16), 64) / d->factor_bytes;
+            cg_power_of_two_in(cg_max(d->facts->vector_bytes, 16), 64) / d->operand_bytes;
     if (recipe->lanes < 2 || recipe->lanes > 16 || !cg_is_power_of_two(recipe->lanes))
         return "a vector has 2, 4, 8 or 16 lanes";
     choose_register_tile(d, recipe);
     if (recipe->warps[0] > MOST_STRIP_ROWS || recipe->warps[1] > MOST_STREAMS ||
         recipe->warps[0] * recipe->warps[1] > MOST_PATCH_VECTORS)
-        return "its sums do not fit in vector registers";
+        return "its accumulators do not fit in vector registers";
     if (d->form == CG_CPU_ROWS &&
         (!cg_is_power_of_two(recipe->warps[1]) || recipe->warps[0] > recipe->lanes))
         return "it streams 1, 2, 4, 8 or 16 columns past no more rows than a vector has lanes";
@@ -72,15 +72,15 @@ static const char *choose_registers(draft *d) {
 }
 
 static int most_cols(const draft *d) {
-    int cols = d->form == CG_CPU_ROWS ? CG_STREAMED_BYTES / d->factor_bytes / d->strip
-                                      : CG_PACKED_B_BYTES / d->factor_bytes /
+    int cols = d->form == CG_CPU_ROWS ? CG_CPU_STREAMED_BYTES / d->operand_bytes / d->strip
+                                      : CG_CPU_B_BYTES / d->operand_bytes /
                                             cg_cpu_block_depth(d->traits->contraction, d->design);
     return cols - cols % (d->form == CG_CPU_ROWS ? d->prices.lanes : d->panel);
 }
 
 static int most_rows(const draft *d, int cols) {
     if (d->form == CG_CPU_ROWS) return d->strip;
-    int64_t row_bytes = cg_round_up(cols, d->panel) * d->factor_bytes;
+    int64_t row_bytes = cg_round_up(cols, d->panel) * d->operand_bytes;
     int room = cg_cpu_sum_bytes(cg_needs_chunks(d->traits, d->design, d->traits->length[CG_K]));
     int rows = (int)cg_min(cg_floor_div(room, row_bytes), MOST_TILE);
     return rows - rows % d->strip;
@@ -91,9 +91,10 @@ static int even_share(int64_t length, int64_t tiles, int unit) {
     return (int)cg_round_up(cg_ceil_div(length, tiles), unit);
 }
 
-// The vector instructions of the busiest core. Cores that are left without a tile may share k.
+// The vector instructions of the busiest core. Cores that are left without a tile may help by
+// split-K.
 static double busiest_core(const draft *d, int rows, int cols) {
-    enum { JOIN_LAUNCH = 60000, JOIN_VECTOR = 40 };
+    enum { REDUCTION_LAUNCH = 60000, REDUCTION_VECTOR = 40 };
     const int64_t *length = d->traits->length;
     int units = d->facts->units;
     int64_t tiles = cg_product(length[CG_BATCH],
@@ -104,15 +105,16 @@ static double busiest_core(const draft *d, int rows, int cols) {
     double whole = (double)cg_ceil_div(tiles, units) * (sum + work.stores);
     int64_t parts = d->design->recipe.split == 1 ? 1 : cg_floor_div(units, tiles);
     if (parts < 2) return whole;
-    double joining = JOIN_LAUNCH + (double)JOIN_VECTOR * rows * cols / d->prices.lanes;
-    return fmin(whole, sum / (double)parts + work.stores + joining);
+    double reducing = REDUCTION_LAUNCH + (double)REDUCTION_VECTOR * rows * cols / d->prices.lanes;
+    return fmin(whole, sum / (double)parts + work.stores + reducing);
 }
 
-// The counts leave out that narrow tiles read memory in short pieces.
+// More tiles must cut the work to this share. Narrower tiles read memory in shorter pieces,
+// which the counts leave out.
 static const double worth_more_tiles = 0.98;
 
-// Large tiles pack least, but their number should suit the cores. For some numbers of columns of
-// tiles, this tries the fewest rows of them, and as many as fill the last wave.
+// Large tiles need the least packing, but their number should keep all cores busy. This tries
+// several widths. With each, it tries the tallest tile, and those whose number fills the last wave.
 static void fit_tile(const draft *d, int *tile) {
     enum { PLANES = 16 }; // of an image, that a core's prefetcher can follow together
     const int64_t *length = d->traits->length;
@@ -173,21 +175,22 @@ static const char *check_recipe(const cg_facts *facts, const cg_traits *traits,
     return recipe->swap == CG_SWAP_GROUPS ? check_groups(traits->contraction) : NULL;
 }
 
-const char *cg_design_packed(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+const char *cg_design_cpu(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     const char *reason = check_recipe(facts, traits, recipe);
     if (reason) return reason;
     if (recipe->stages != 1 || recipe->swap == CG_SWAP_GROUPS) recipe->stages = 2;
-    recipe->resident = 1;
+    recipe->occupancy = 1;
     draft d = {.facts = facts,
                .traits = traits,
                .design = design,
                .form = cg_cpu_form_of(traits->contraction, recipe),
-               .factor_bytes = cg_accumulator_bytes(design->multiply)};
+               .operand_bytes = cg_accumulator_bytes(design->multiply)};
     reason = choose_registers(&d);
     if (reason) return reason;
     if (d.form == CG_CPU_PIXELS) design->routes[CLGEMM_A].k_major = false;
-    design->routes[CLGEMM_A].vector = design->routes[CLGEMM_B].vector = 1; // the codec reads lanes
+    design->routes[CLGEMM_A].vector = design->routes[CLGEMM_B].vector =
+        1; // codecs see single lanes
     design->chains = chains_of(&d);
     d.prices = cg_cpu_prices_of(traits, design);
     return choose_tile(&d);

@@ -1,8 +1,10 @@
 #include "methods/cpu/work.h"
 
+#include "parts/cost.h"
+
 #include <math.h>
 
-// Prices, from profiles of the parts in cl/methods/cpu.
+// Prices in vector instructions, from profiles of the files in cl/methods/cpu.
 enum {
     LOAD = 1,
     DECODE = 1,          // from another type, and again for each scale or zero point
@@ -14,14 +16,14 @@ enum {
     PACK = 11,           // a vector, once it is read
     TRANSPOSE = 7,       // for each vector of a square
     ADD_LANES = 5,       // of one column's products with one row
-    PATCH = 50,          // to start one and keep its sums
+    PATCH = 50,          // to start one and keep its accumulators
     STRIP = 160,         // to find its rows, and what follows them
     PIXEL = 30,          // the strip of the channels' form
-    CHANNEL_STEP = 4,    // one tap of one vector in that form
+    CHANNEL_TAP = 4,     // one tap of one vector in that form
     STORE = 6,           // a vector of adjacent values
     STORE_LANE = 2,      // any other value
     STORE_ATOMIC = 30,   // likewise
-    SHORTEST_STEP = 8,   // along k, whose multiply-adds wait for those before them
+    FMA_LATENCY = 8,     // the least for one k, whose multiply-adds wait for the last k's
     LONGEST_LINE = 256,  // elements that are packed at a time
     MOST_SEGMENTS = 4,   // that are loaded as vectors
     LINES_FOR_A_RUN = 64 // where B is streamed along n
@@ -107,8 +109,8 @@ cg_cpu_prices cg_cpu_prices_of(const cg_traits *traits, const cg_design *design)
     prices.lines = once_in(&prices, LONGEST_LINE);
     if (form == CG_CPU_CHANNELS)
         prices.inputs[CLGEMM_A].vector = cg_is_adjacent(contraction, CLGEMM_A, CG_N)
-                                             ? CHANNEL_STEP
-                                             : CHANNEL_STEP + LANE * recipe->lanes;
+                                             ? CHANNEL_TAP
+                                             : CHANNEL_TAP + LANE * recipe->lanes;
     return prices;
 }
 
@@ -137,21 +139,21 @@ static void count_panels(const cg_cpu_prices *prices, int64_t rows, int64_t cols
     int64_t edge = (vectors - panels * prices->panel_vectors) * prices->strip;
     int64_t padded = cg_round_up(rows, cg_max(prices->strip / 3, 1));
     work->multiplies = (double)(padded * panels * prices->panel_vectors) +
-                       (edge ? strips * (double)cg_max(edge, SHORTEST_STEP) : 0);
+                       (edge ? strips * (double)cg_max(edge, FMA_LATENCY) : 0);
     work->loads = strips * prices->lines * (double)(STRIP + PATCH * (panels + (edge > 0))) +
                   packing(prices, CLGEMM_B, cols, LONGEST_LINE) +
-                  (prices->a_is_in_place ? 0 : packing(prices, CLGEMM_A, rows, CG_PACKED_ROWS));
+                  (prices->a_is_in_place ? 0 : packing(prices, CLGEMM_A, rows, CG_CPU_BLOCK_ROWS));
 }
 
 static void count_rows(const cg_cpu_prices *prices, int64_t rows, int64_t cols, cg_cpu_work *work) {
     const cg_cpu_reading *b = &prices->inputs[CLGEMM_B];
     double vectors = b->k_major ? (double)cols * prices->runs : vectors_in(prices, cols);
     // Listed runs are taken one column at a time, so each multiply-add waits for the last.
-    work->multiplies = vectors * (b->k_major && b->run > 0 ? SHORTEST_STEP : prices->strip);
+    work->multiplies = vectors * (b->k_major && b->run > 0 ? FMA_LATENCY : prices->strip);
     work->loads = vectors * b->vector + packing(prices, CLGEMM_A, rows, prices->strip);
     if (b->k_major)
         work->loads +=
-            prices->runs * b->run + once_in(prices, CG_STREAMED_BYTES / 4 / prices->strip) *
+            prices->runs * b->run + once_in(prices, CG_CPU_STREAMED_BYTES / 4 / prices->strip) *
                                         (double)cg_round_up(cols, prices->lanes) *
                                         (ADD_LANES * (double)rows + b->line);
     else
@@ -186,4 +188,26 @@ cg_cpu_work cg_cpu_tile_work(const cg_cpu_prices *prices, int64_t rows, int64_t 
     else
         count_groups(prices, rows, cols, &work);
     return work;
+}
+
+cg_costs cg_cpu_costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
+    const cg_constants *constants = model->constants;
+    const int *tile = design->recipe.tile;
+    cg_cpu_prices prices = cg_cpu_prices_of(traits, design);
+    cg_cpu_work work = cg_cpu_tile_work(&prices, cg_min(tile[0], traits->length[CG_M]),
+                                        cg_min(tile[1], traits->length[CG_N]));
+    double cycle = cg_cycle_ns(model->facts);
+    double instruction = cycle * prices.lanes /
+                         cg_multiply_adds_a_cycle(constants, design->recipe.mma, design->multiply);
+    double compute = instruction * work.multiplies + cycle * work.loads * constants->load_cycles;
+    // The mean, since the last k-step may be a short one.
+    double depth = (double)prices.depth / (double)cg_ceil_div(prices.depth, tile[2]);
+
+    cg_costs costs = cg_usual_costs(model, traits, design);
+    costs.k_step = depth * cg_overlapped(compute / model->measured->efficiency,
+                                         work.bytes / constants->unit_rate, 0);
+    costs.store = cycle * work.stores * constants->store_cycles;
+    // The counts include a core's waits, so a GPU's terms for them do not apply.
+    costs.arithmetic = costs.lone_k_step = costs.input_bytes = costs.miss = 0;
+    return costs;
 }

@@ -1,8 +1,9 @@
-// Counts the work of a tile of the loop for CPU devices. The rules fit tiles by these counts, and
+// Counts the work of one tile. The rules fit tiles by these counts, and
 // the cost model turns them into time.
-#ifndef CLGEMM_CATALOG_PACKED_WORK_H
-#define CLGEMM_CATALOG_PACKED_WORK_H
+#ifndef CLGEMM_METHODS_CPU_WORK_H
+#define CLGEMM_METHODS_CPU_WORK_H
 
+#include "design/model.h"
 #include "methods/cpu/blocks.h"
 
 // In units of one vector instruction.
@@ -35,5 +36,6 @@ typedef struct {
 // The design needs its register tile and its routes' directions.
 cg_cpu_prices cg_cpu_prices_of(const cg_traits *traits, const cg_design *design);
 cg_cpu_work cg_cpu_tile_work(const cg_cpu_prices *prices, int64_t rows, int64_t cols);
+cg_costs cg_cpu_costs(const cg_model *model, const cg_traits *traits, const cg_design *design);
 
 #endif

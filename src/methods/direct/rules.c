@@ -1,5 +1,5 @@
-// The rules of the loop in which Intel's sub-groups read straight into registers.
-#include "catalog/loops.h"
+#include "methods/direct/rules.h"
+
 #include "parts/mma_vendor.h"
 
 enum {
@@ -10,13 +10,21 @@ enum {
     DEFAULT_STAGES = 3,
 };
 
-// Of cl/parts/mma/xe.cl: the factors that lie together in one lane.
-static int unit_factors(const cg_design *design, int input) {
+typedef struct {
+    int of[2]; // a cg_reader for A and for B
+} readers;
+
+CG_STATE(readers);
+
+int cg_direct_reader(const cg_design *design, int input) { return state_of(design).of[input]; }
+
+// The operands that lie together in one lane; see cl/parts/mma/xe.cl.
+static int unit_operands(const cg_design *design, int input) {
     int bits = cg_multiply_bits(design->multiply);
     return (input == CLGEMM_A && design->recipe.lanes == 16 && bits < 32 ? 16 : 32) / bits;
 }
 
-// With 16 lanes and factors of 32 bits, a lane holds every other row of A.
+// With 16 lanes and operands of 32 bits, a lane holds every other row of A.
 static bool interleaves_rows(const cg_design *design) {
     return design->recipe.lanes == 16 && cg_multiply_bits(design->multiply) == 32;
 }
@@ -25,7 +33,7 @@ static int outer_blocks(const cg_design *design, int input) {
     return input == CLGEMM_A ? design->acc_rows / CG_XE_BLOCK_ROWS : design->acc_runs;
 }
 
-static int step_blocks(const cg_design *design) {
+static int k_step_blocks(const cg_design *design) {
     return design->recipe.tile[2] / design->shape[2];
 }
 
@@ -33,7 +41,7 @@ static int step_blocks(const cg_design *design) {
 static int widest_vector(const cg_design *design, int input) {
     bool k_major = design->routes[input].k_major;
     if (input == CLGEMM_B) return k_major ? design->shape[2] : 1;
-    if (k_major) return unit_factors(design, input);
+    if (k_major) return unit_operands(design, input);
     return interleaves_rows(design) ? 1 : CG_XE_BLOCK_ROWS;
 }
 
@@ -79,7 +87,7 @@ static bool can_read_blocks(const cg_traits *traits, const cg_design *design, in
 static cg_load_shape largest_load(const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
     int bits = cg_multiply_bits(design->multiply);
-    if (route->reader == CG_READER_BLOCK) return (cg_load_shape){4, 1};
+    if (cg_direct_reader(design, input) == CG_READER_BLOCK) return (cg_load_shape){4, 1};
     if (input == CLGEMM_A) return (cg_load_shape){2, route->k_major ? 4 : 1};
     if (route->k_major) return (cg_load_shape){1, 1};
     return (cg_load_shape){32 / bits, bits / 8}; // 64 bytes by 32 lines
@@ -87,35 +95,40 @@ static cg_load_shape largest_load(const cg_design *design, int input) {
 
 cg_load_shape cg_direct_load_shape(const cg_design *design, int input) {
     cg_load_shape largest = largest_load(design, input);
-    int blocks[2] = {outer_blocks(design, input), step_blocks(design)};
+    int blocks[2] = {outer_blocks(design, input), k_step_blocks(design)};
     bool k_major = design->routes[input].k_major;
     return (cg_load_shape){cg_power_of_two_in(blocks[k_major], largest.across),
                            cg_power_of_two_in(blocks[!k_major], largest.down)};
 }
 
-// The loads of one step. A block read has one address for the sub-group, and counts as a quarter.
+// The loads of one k-step. A block read has one address for the sub-group, and counts as a quarter.
 static int count_loads(const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
-    int fragments = outer_blocks(design, input) * step_blocks(design);
-    int lane_factors = design->shape[input] * design->shape[2] / design->recipe.lanes;
-    if (route->reader == CG_READER_LANES) return fragments * lane_factors / route->vector;
+    int fragments = outer_blocks(design, input) * k_step_blocks(design);
+    int lane_operands = design->shape[input] * design->shape[2] / design->recipe.lanes;
+    if (cg_direct_reader(design, input) == CG_READER_LANES)
+        return fragments * lane_operands / route->vector;
     cg_load_shape shape = cg_direct_load_shape(design, input);
-    int each = route->reader == CG_READER_BLOCK ? lane_factors / route->vector : 1;
+    int each =
+        cg_direct_reader(design, input) == CG_READER_BLOCK ? lane_operands / route->vector : 1;
     return (int)cg_ceil_div(fragments * each / (shape.across * shape.down), 4);
 }
 
 static void design_route(const cg_facts *facts, const cg_traits *traits, int input,
                          cg_design *design) {
     cg_route *route = &design->routes[input];
-    // There is no local tile; this is the way in which the input is best packed.
+    // There is no local tile, so this only says how the input should lie if it is packed.
     route->local_k_major = input == CLGEMM_A || route->k_major || design->multiply == CG_MUL_INT8 ||
                            (cg_has_large_tile(design) && !cg_can(facts, CG_HAS_BLOCK_2D));
     if (cg_packs(&design->recipe, input)) route->k_major = route->local_k_major;
     route->vector = (int)cg_min(route->vector, widest_vector(design, input));
+    readers chosen = state_of(design);
     if (can_load_2d(facts, traits, design, input))
-        route->reader = CG_READER_BLOCK_2D;
+        chosen.of[input] = CG_READER_BLOCK_2D;
     else
-        route->reader = can_read_blocks(traits, design, input) ? CG_READER_BLOCK : CG_READER_LANES;
+        chosen.of[input] =
+            can_read_blocks(traits, design, input) ? CG_READER_BLOCK : CG_READER_LANES;
+    keep_state(design, chosen);
     route->loads = count_loads(design, input);
 }
 
@@ -145,23 +158,24 @@ static const char *divide_tile(cg_design *design) {
                                   recipe->tile[1] / recipe->warps[1]);
 }
 
-// Across k, all but a 2D load take an address for each line, and the edges one for each factor.
+// Converting and padding take registers. So does reading an input in which k is not adjacent: only
+// a 2D load does that without an address for each line.
 static bool needs_own_registers(const cg_traits *traits, const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
     return !cg_is_stored_as(&traits->inputs[input], design->multiply) ||
            traits->contraction->operands[input].window_count ||
-           (!route->k_major &&
-            (route->reader != CG_READER_BLOCK_2D || design->multiply == CG_MUL_INT8));
+           (!route->k_major && (cg_direct_reader(design, input) != CG_READER_BLOCK_2D ||
+                                design->multiply == CG_MUL_INT8));
 }
 
 static const char *check_registers(const cg_traits *traits, const cg_design *design,
                                    int registers) {
     int lanes = design->recipe.lanes;
-    // All of A is held for a step, but the first blocks of B are spent before the last arrive.
+    // All of A is held for a k-step, but the first blocks of B are spent before the last arrive.
     int lines = design->acc_rows + (design->acc_runs + 1) / 2 * lanes;
-    int fragments = step_blocks(design) * lines * CG_XE_BLOCK_BYTES / 4 / lanes;
+    int fragments = k_step_blocks(design) * lines * CG_XE_BLOCK_BYTES / 4 / lanes;
     if (cg_accumulators(design) + fragments + OTHER_REGISTERS > registers)
-        return "a step's fragments and the sums do not fit in the registers";
+        return "a k-step's fragments and the accumulators do not fit in the registers";
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_has_large_tile(design) && needs_own_registers(traits, design, input))
             return "this tile leaves no registers to transpose, pad or convert an input";
@@ -178,7 +192,7 @@ const char *cg_design_direct(const cg_facts *facts, const cg_traits *traits, cg_
     int registers = cg_uses_256_registers(design) ? 256 : 128;
     recipe->feed = CG_FEED_REGISTERS;
     if (!recipe->stages) recipe->stages = DEFAULT_STAGES;
-    recipe->resident =
+    recipe->occupancy =
         (int)cg_max(cg_min(facts->unit_registers / registers / design->items, 32), 1);
     return check_registers(traits, design, registers);
 }

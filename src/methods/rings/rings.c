@@ -1,19 +1,42 @@
-// The rules of the rings loop, in which each warp feeds itself with narrow weights.
-#include "catalog/loops.h"
+// The rings method is for weights of 4 and 8 bits, times a few columns. Each warp copies its share
+// of A through its own ring of `stages` slots in local memory, and keeps B in registers.
+#include "parts/epilogue.h"
+#include "parts/kernel.h"
+#include "parts/mma_ptx.h"
+#include "parts/occupancy.h"
+#include "parts/schedule.h"
 
 enum {
     BLOCK_ROWS = 16,
     BLOCK_COLS = 8,
-    MOST_COLS = 32, // a step of B lies in registers
+    MOST_COLS = 32, // a k-step of B must fit in registers
     PIECE_BITS = 128,
     TURN_VECTORS = 4,
     LANE_VECTORS = 4,
-    QUANTISER_BYTES = 5, // a word, and where in it the value lies
+    QUANTISER_BYTES = 5, // the word that holds one, and a byte that says where in it
     USUAL_STAGES = 6,    // deeper rings are no faster
     LEAST_STAGES = 2,
-    REGISTERS_FOR_A = 64,  // and all else but B
-    REGISTERS_FOR_FP4 = 32 // more, since it expands by way of f32
+    REGISTERS_FOR_A = 64,  // and for everything else but B
+    REGISTERS_FOR_FP4 = 32 // more for 4-bit floats, which expand by way of f32
 };
+
+// A slot of a warp's ring holds a block of A, and then that block's scales and zero points.
+typedef struct {
+    bool shares_quantisers; // whether the four lanes of a row have the same scale and zero point
+    int quantiser_at[2];    // bytes into the slot, of the scales and of the zero points
+} slot_layout;
+
+CG_STATE(slot_layout);
+
+static bool has_narrow_weights(const cg_traits *traits) {
+    return traits->inputs[CLGEMM_A].bits <= 8;
+}
+
+// For A's scale or zero point. A scale that is constant along k waits for the epilogue instead.
+static bool travels_with_a(const cg_contraction *contraction, int slot) {
+    return slot == CLGEMM_A_SCALE ? cg_scales_elements(contraction, CLGEMM_A)
+                                  : cg_has(contraction, slot);
+}
 
 static bool lies_in_lines(const cg_traits *traits, int input) {
     const cg_contraction *contraction = traits->contraction;
@@ -24,11 +47,11 @@ static bool lies_in_lines(const cg_traits *traits, int input) {
            cg_strides_needed(contraction, input, CG_K) <= 1;
 }
 
-// Whether each scale and zero point of A serves whole runs of `count` elements.
-static bool quantisers_last(const cg_traits *traits, int count) {
+// Whether each aligned run of `count` elements of A has one scale and one zero point.
+static bool has_one_quantiser_for(const cg_traits *traits, int count) {
     const cg_contraction *contraction = traits->contraction;
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
-        if (cg_travels_with_a(contraction, slot) &&
+        if (travels_with_a(contraction, slot) &&
             (traits->length[CG_K] % count || (cg_strides_needed(contraction, slot, CG_K) &&
                                               contraction->operands[slot].block[CG_K] % count)))
             return false;
@@ -41,8 +64,8 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
     if (design->recipe.mma != CG_MMA_SYNC || !cg_can(facts, CG_HAS_ASYNC_COPY) ||
         design->recipe.feed == CG_FEED_REGISTERS)
         return "this loop needs Ampere's mma.sync and cp.async";
-    if (design->recipe.promote == CG_YES) return "this loop does not promote its sums";
-    if (cg_multiply_bits(design->multiply) != 16 || !cg_loop_takes_a(CG_LOOP_RINGS, traits) ||
+    if (design->recipe.promote == CG_YES) return "this loop does not promote its accumulators";
+    if (cg_multiply_bits(design->multiply) != 16 || !has_narrow_weights(traits) ||
         !cg_is_stored_as(&from[CLGEMM_B], design->multiply))
         return "it suits only weights of 4 or 8 bits, times f16 or bf16";
     if (design->recipe.pack != CG_PACK_NONE)
@@ -50,15 +73,16 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
     if (!lies_in_lines(traits, CLGEMM_A) || !lies_in_lines(traits, CLGEMM_B))
         return "it needs two matrices with k adjacent, in aligned vectors of 16 bytes";
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
-        if (cg_travels_with_a(traits->contraction, slot) &&
+        if (travels_with_a(traits->contraction, slot) &&
             clgemm_type_bits(traits->contraction->operands[slot].type) > 32)
             return "it takes no scales or zero points in f64";
-    return quantisers_last(traits, from[CLGEMM_A].vector)
+    return has_one_quantiser_for(traits, from[CLGEMM_A].vector)
                ? NULL
                : "it needs one scale and one zero point for each 16 bytes of weights";
 }
 
-// The warps along n share the results, two columns at a time. All of them, in all slices, divide k.
+// Every warp of every slice takes a part of k. The first slice's warps then store the results, each
+// two columns at a time.
 static const char *divide_tile(cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     int cols_at_once = recipe->warps[1] * CG_WARP / BLOCK_ROWS;
@@ -75,21 +99,23 @@ static const char *divide_tile(cg_design *design) {
 
 static void lay_out_slot(const cg_traits *traits, cg_design *design) {
     cg_route *a = &design->routes[CLGEMM_A];
-    cg_ring *ring = &design->ring;
-    ring->shares_quantisers = quantisers_last(traits, TURN_VECTORS * a->vector);
-    a->scales_sums = ring->shares_quantisers && cg_scales_elements(traits->contraction, CLGEMM_A);
+    slot_layout layout = {.shares_quantisers =
+                              has_one_quantiser_for(traits, TURN_VECTORS * a->vector)};
+    a->scales_accumulators =
+        layout.shares_quantisers && cg_scales_elements(traits->contraction, CLGEMM_A);
     int bytes = BLOCK_ROWS * CG_LINE_BYTES;
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
-        ring->quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
-        if (cg_travels_with_a(traits->contraction, slot))
-            bytes += CG_WARP * (ring->shares_quantisers ? 1 : LANE_VECTORS) * QUANTISER_BYTES;
+        layout.quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
+        if (travels_with_a(traits->contraction, slot))
+            bytes += CG_WARP * (layout.shares_quantisers ? 1 : LANE_VECTORS) * QUANTISER_BYTES;
     }
+    keep_state(design, layout);
     a->tile_bytes = (int)cg_round_up(bytes, CG_LINE_BYTES);
     a->pitch = CG_LINE_BYTES;
     design->routes[CLGEMM_B].pitch = BLOCK_ROWS * CG_LINE_BYTES / BLOCK_COLS;
 }
 
-const char *cg_design_rings(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+static const char *design_rings(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     const char *reason = check_inputs(facts, traits, design);
     if (!reason) reason = divide_tile(design);
@@ -107,13 +133,48 @@ const char *cg_design_rings(const cg_facts *facts, const cg_traits *traits, cg_d
     int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
     const cg_input_traits *weights = &traits->inputs[CLGEMM_A];
     bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer;
-    cg_fit_resident(facts, registers + (is_fp4 ? REGISTERS_FOR_FP4 : 0), design);
+    cg_fit_occupancy(facts, registers + (is_fp4 ? REGISTERS_FOR_FP4 : 0), design);
     int sum_bytes = warps * recipe->tile[0] * recipe->tile[1] * (int)sizeof(float);
     int stage_bytes = warps * design->routes[CLGEMM_A].tile_bytes;
-    int room = (cg_local_budget(facts, recipe->resident) - sum_bytes) / stage_bytes;
+    int room = (cg_local_budget(facts, recipe->occupancy) - sum_bytes) / stage_bytes;
     recipe->stages =
         (int)cg_min(recipe->stages ? recipe->stages : USUAL_STAGES, cg_max(room, LEAST_STAGES));
     design->local_bytes = sum_bytes + recipe->stages * stage_bytes;
-    cg_fit_resident(facts, 0, design);
+    cg_fit_occupancy(facts, 0, design);
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
 }
+
+static void add_files(const cg_emitter *emitter) {
+    slot_layout layout = state_of(emitter->design);
+    cg_define(emitter, "SHARES_QUANTISERS", layout.shares_quantisers);
+    cg_define_mma_sync(emitter);
+    cg_add_part(emitter, "mma/tile");
+    cg_add_own(emitter, "places");
+    cg_add_part(emitter, "mma/sync_instruction");
+    cg_add_own(emitter, "mma_sync");
+    cg_add_schedule(emitter);
+    cg_add_store(emitter);
+    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
+        if (!travels_with_a(emitter->contraction, slot)) continue;
+        cg_define_for(emitter, slot, "IN_SLOT", layout.quantiser_at[slot - CLGEMM_A_SCALE]);
+        cg_add_own_for(emitter, slot, "quantiser");
+    }
+    cg_add_part_for(emitter, CLGEMM_B, "layout/quads");
+    cg_add_own(emitter, "ring");
+    cg_add_own(emitter, "loop");
+    cg_add_part(emitter, "loop/uniform");
+}
+
+static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
+                          const cg_design *design) {
+    static const cg_kernel kernel = {.add_files = add_files, .interleaves_nibbles = true};
+    return cg_append_product(builder, seen, design, &kernel);
+}
+
+const cg_method cg_rings_method = {
+    .name = "rings",
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K,
+    .design = design_rings,
+    .emit = emit,
+    .might_take = has_narrow_weights,
+};

@@ -1,10 +1,19 @@
-// The rules of the skinny loop, which takes A straight from memory to registers.
-#include "catalog/loops.h"
+// The skinny method is for products with few columns (GEMV and near it), whose speed is that of
+// reading A once. A goes straight from memory to registers, and a work-group divides k among its
+// slices. The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
+#include "parts/epilogue.h"
+#include "parts/feed.h"
+#include "parts/kernel.h"
+#include "parts/mma.h"
+#include "parts/mma_ptx.h"
+#include "parts/occupancy.h"
+#include "parts/registers.h"
+#include "parts/schedule.h"
 
-enum { MAX_FACTOR_BITS = 512, LOADS_IN_FLIGHT = 4, OTHER_REGISTERS = 20, MOST_REGISTERS = 240 };
+enum { MAX_OPERAND_BITS = 512, LOADS_IN_FLIGHT = 4, OTHER_REGISTERS = 20, MOST_REGISTERS = 240 };
 
-// Whether A has scales along k, of which each serves whole runs of `count` elements.
-static bool scale_lasts(const cg_traits *traits, int count) {
+// Whether A has scales along k, and each aligned run of `count` elements has just one.
+static bool has_one_scale_for(const cg_traits *traits, int count) {
     return cg_scales_elements(traits->contraction, CLGEMM_A) && traits->length[CG_K] % count == 0 &&
            traits->contraction->operands[CLGEMM_A_SCALE].block[CG_K] % count == 0;
 }
@@ -15,14 +24,14 @@ static const char *share_columns(const cg_facts *facts, const cg_traits *traits,
     cg_route *b = &design->routes[CLGEMM_B];
     int bits = cg_multiply_bits(design->multiply);
     if (design->routes[CLGEMM_A].vector * bits < 256)
-        return "it suits only weights that are narrower than the factors";
+        return "it suits only weights that are narrower than the multiply type";
     design->recipe.feed = (int)cg_min(design->recipe.feed, CG_FEED_ASYNC);
     b->local_k_major = true;
     b->feed = cg_fastest_feed(facts, traits, design, CLGEMM_B);
     b->pitch = design->recipe.tile[2] * bits / 8;
     b->tile_bytes = b->pitch * design->recipe.tile[1];
     design->local_bytes = (int)cg_max(design->local_bytes, 2 * (int64_t)b->tile_bytes);
-    cg_fit_resident(facts, 0, design);
+    cg_fit_occupancy(facts, 0, design);
     return cg_share_tile(CLGEMM_B, design);
 }
 
@@ -31,13 +40,12 @@ static int loaded_registers(const cg_traits *traits, const cg_design *design, in
     return route->loads * ((route->vector * traits->inputs[input].bits + 31) / 32 + 1);
 }
 
-// A generous count, set by what ptxas needs.
+// A generous count, fitted to what ptxas reports.
 static int sync_registers(const cg_traits *traits, const cg_design *design, int turns) {
     int others = design->multiply == CG_MUL_INT8 ? 20 : 12;
     const cg_input_traits *from = traits->inputs;
     int b_share = from[CLGEMM_B].bits > from[CLGEMM_A].bits ? turns : 1;
-    int registers = others +
-                    2 * cg_accumulators(design) * cg_accumulator_bytes(design->multiply) / 4 +
+    int registers = others + 2 * cg_accumulator_registers(design) +
                     loaded_registers(traits, design, CLGEMM_A) +
                     loaded_registers(traits, design, CLGEMM_B) / b_share;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
@@ -48,18 +56,18 @@ static int sync_registers(const cg_traits *traits, const cg_design *design, int 
     return registers;
 }
 
-static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *traits,
-                                      cg_design *design) {
+static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *traits,
+                                        cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     cg_route *a = &design->routes[CLGEMM_A];
     cg_route *b = &design->routes[CLGEMM_B];
     int bits = cg_multiply_bits(design->multiply);
     if (recipe->promote == CG_YES || design->planes > 1)
-        return "this loop neither promotes its sums nor splits its factors";
+        return "this loop neither promotes its accumulators nor splits its operands";
     if (facts->generation < 80) return "this loop needs Ampere's mma.sync";
     if (!a->k_major || !b->k_major) return "it needs k adjacent in both inputs";
-    a->vector = (int)cg_min(a->vector, MAX_FACTOR_BITS / bits);
-    b->vector = (int)cg_min(b->vector, MAX_FACTOR_BITS / 2 / bits);
+    a->vector = (int)cg_min(a->vector, MAX_OPERAND_BITS / bits);
+    b->vector = (int)cg_min(b->vector, MAX_OPERAND_BITS / 2 / bits);
     int lane_k = (int)cg_max(a->vector, b->vector);
     if (cg_min(a->vector, b->vector) * 8 < design->shape[2] || lane_k * 4 < design->shape[2])
         return "an input is too finely strided to fill a fragment";
@@ -67,7 +75,7 @@ static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *tr
     recipe->tile[2] = recipe->slices * turns * 4 * lane_k;
     const char *reason = cg_design_accumulators(design);
     if (reason) return reason;
-    a->scales_sums = bits == 16 && scale_lasts(traits, 4 * lane_k);
+    a->scales_accumulators = bits == 16 && has_one_scale_for(traits, 4 * lane_k);
     a->loads = turns * design->acc_rows * lane_k / a->vector;
     b->loads = turns * design->acc_runs * lane_k / b->vector;
     design->local_bytes = cg_slice_sum_bytes(design);
@@ -77,8 +85,8 @@ static const char *design_skinny_sync(const cg_facts *facts, const cg_traits *tr
     return cg_forbid_spills(facts, sync_registers(traits, design, turns), design);
 }
 
-static const char *design_skinny_fma(const cg_facts *facts, const cg_traits *traits,
-                                     cg_design *design) {
+static const char *design_with_fma(const cg_facts *facts, const cg_traits *traits,
+                                   cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     cg_route *a = &design->routes[CLGEMM_A];
     cg_route *b = &design->routes[CLGEMM_B];
@@ -103,24 +111,78 @@ static const char *design_skinny_fma(const cg_facts *facts, const cg_traits *tra
     design->acc_runs = recipe->tile[1];
     design->local_bytes =
         along_k * (rows * recipe->tile[1] + 1) * cg_accumulator_bytes(design->multiply);
-    int sums = row_loads * (a->k_major ? 1 : a->vector) * recipe->tile[1];
-    int registers = sums * cg_accumulator_bytes(design->multiply) / 4 + OTHER_REGISTERS +
+    int accumulators = row_loads * (a->k_major ? 1 : a->vector) * recipe->tile[1];
+    int registers = accumulators * cg_accumulator_bytes(design->multiply) / 4 + OTHER_REGISTERS +
                     loaded_registers(traits, design, CLGEMM_A) +
                     loaded_registers(traits, design, CLGEMM_B) * 2 / 3;
-    cg_fit_resident(facts, registers, design);
+    cg_fit_occupancy(facts, registers, design);
     return registers > MOST_REGISTERS ? "there are too few registers for this tile and these inputs"
                                       : NULL;
 }
 
-// The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
-const char *cg_design_skinny(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+static const char *design_skinny(const cg_facts *facts, const cg_traits *traits,
+                                 cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     if (!recipe->stages) recipe->stages = LOADS_IN_FLIGHT;
     if (recipe->pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
     design->items = design->feed_items =
         recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
-    if (recipe->mma == CG_MMA_SYNC) return design_skinny_sync(facts, traits, design);
-    return recipe->mma == CG_MMA_FMA ? design_skinny_fma(facts, traits, design)
+    if (recipe->mma == CG_MMA_SYNC) return design_with_mma_sync(facts, traits, design);
+    return recipe->mma == CG_MMA_FMA ? design_with_fma(facts, traits, design)
                                      : "this loop cannot use that instruction";
 }
+
+static int count_registers(const cg_register_file *file, const cg_traits *traits,
+                           const cg_design *design) {
+    enum { OTHERS = 28 };
+    (void)file;
+    const int *tile = design->recipe.tile;
+    const cg_route *a = &design->routes[CLGEMM_A];
+    int along_k = a->k_major ? a->fast_items : design->items / a->fast_items;
+    int rows = (int)cg_max(tile[0] * along_k / design->items, 1);
+    int registers = OTHERS + cg_registers_for(design, rows * tile[1]) + tile[1];
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        registers += design->routes[input].loads *
+                     (cg_load_words(traits, design, input) + traits->inputs[input].dequantised);
+    return registers + design->routes[CLGEMM_A].loads * (1 + cg_windows_of(traits, CLGEMM_A));
+}
+
+static void add_mma_sync(const cg_emitter *emitter) {
+    bool feeds_b = emitter->design->routes[CLGEMM_B].feed != 0;
+    cg_define_mma_sync(emitter);
+    cg_add_part(emitter, "mma/blocks");
+    cg_add_part(emitter, "mma/sync_instruction");
+    cg_add_part(emitter, "loop/slices");
+    if (feeds_b) cg_add_feed(emitter, CLGEMM_B, "layout/quads");
+    cg_add_own(emitter, "mma_sync");
+    cg_add_own(emitter, feeds_b ? "b_from_local" : "b_from_cache");
+}
+
+static void add_files(const cg_emitter *emitter) {
+    cg_add_part(emitter, "mma/tile");
+    cg_add_schedule(emitter);
+    if (emitter->design->recipe.mma == CG_MMA_SYNC) {
+        add_mma_sync(emitter);
+    } else {
+        cg_add_part_for(emitter, CLGEMM_A, "feed/share");
+        cg_add_own(emitter, "fma");
+    }
+    cg_add_store(emitter);
+    cg_add_own(emitter, "loop");
+    cg_add_part(emitter, "loop/uniform");
+}
+
+static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
+                          const cg_design *design) {
+    static const cg_kernel kernel = {.add_files = add_files, .reads_a_once = true};
+    return cg_append_product(builder, seen, design, &kernel);
+}
+
+const cg_method cg_skinny_method = {
+    .name = "skinny",
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K,
+    .design = design_skinny,
+    .emit = emit,
+    .registers = count_registers,
+};

@@ -1,71 +1,34 @@
-// The rules of the two loops that take narrow groups along n. `warps` counts work-items here: lanes
-// times the first along m, and the second along n.
-#include "catalog/loops.h"
+// The sliding method is for depthwise filters whose windows overlap. A work-item takes a strip of
+// pixels, one below another, and loads each element once for a whole column of the filter's taps.
+// The groups lie along n.
+#include "parts/channels.h"
+#include "parts/epilogue.h"
+#include "parts/feed.h"
+#include "parts/kernel.h"
+#include "parts/occupancy.h"
+#include "parts/paths.h"
+#include "parts/registers.h"
+#include "parts/schedule.h"
 
 #include <stdlib.h>
 
-enum { RUN_BYTES = 32, MOST_TAPS = 81, MOST_LOADED_WORDS = 96 };
+enum { MOST_TAPS = 81, MOST_LOADED_WORDS = 96, OTHER_REGISTERS = 44 };
 
-static bool is_one_value(const cg_contraction *contraction, int slot) {
-    return !cg_has(contraction, slot) || contraction->operands[slot].extent == 1;
-}
+// How the pixels are cut into strips.
+typedef struct {
+    int axis;      // of the pixels: m, or k in a weights pass (wgrad). The taps lie along the other
+    int pixels;    // in a strip
+    int taps;      // in a column of the filter
+    int slide;     // the taps by which a window moves from one pixel to the next
+    int span;      // the elements that a column meets along a strip
+    int words;     // registers of a work-item that its loads fill
+    int64_t count; // of strips
+} strip_grid;
 
-static int factor_bytes(const cg_design *design) { return cg_multiply_bits(design->multiply) / 8; }
+CG_STATE(strip_grid);
 
-// A run of a work-item's channels is one load of A, and no longer than `widest`.
-static const char *divide_channels(const cg_contraction *contraction, int widest,
-                                   cg_design *design) {
-    const cg_recipe *recipe = &design->recipe;
-    cg_route *a = &design->routes[CLGEMM_A];
-    int row_items = recipe->warps[0] * recipe->lanes;
-    int cols = recipe->tile[1] / recipe->warps[1];
-    if (recipe->mma != CG_MMA_FMA || recipe->pack != CG_PACK_NONE)
-        return "this loop uses fma, and packs nothing";
-    if (!is_one_value(contraction, CLGEMM_A_SCALE) || !is_one_value(contraction, CLGEMM_A_ZERO))
-        return "it needs one scale and one zero point for all of A";
-    if (recipe->tile[0] % row_items || recipe->tile[1] % recipe->warps[1] || cols % 4 ||
-        recipe->tile[2] % recipe->slices)
-        return "the work-items do not divide the tile";
-    design->items = design->feed_items = row_items * recipe->warps[1] * recipe->slices;
-    design->acc_rows = recipe->tile[0] / row_items;
-    widest = (int)cg_min(widest, cg_vector_width(contraction, CLGEMM_A, CG_N));
-    a->vector = design->acc_run = cg_power_of_two_in(cols, widest);
-    design->acc_runs = cols / design->acc_run;
-    design->local_bytes = cg_slice_sum_bytes(design);
-    // The cost of A's loads depends on whether neighbours go the way that A lies.
-    if ((contraction->operands[CLGEMM_A].stride[CG_N][0] == 1) != (recipe->warps[1] > 1))
-        a->k_major = !a->k_major;
-    return design->acc_rows * design->acc_runs > 32 ? "A is too finely strided for this tile"
-                                                    : NULL;
-}
-
-// B, which all rows share, passes through local memory.
-static const char *share_filter(cg_design *design) {
-    const cg_recipe *recipe = &design->recipe;
-    cg_route *b = &design->routes[CLGEMM_B];
-    b->feed = CG_FEED_REGISTERS;
-    if (b->k_major && (recipe->tile[2] < CG_WARP || recipe->loop == CG_LOOP_SLIDING))
-        *b = (cg_route){.feed = CG_FEED_REGISTERS, .vector = 1};
-    b->vector = (int)cg_min(b->vector, RUN_BYTES / factor_bytes(design));
-    b->pitch = recipe->tile[1] * factor_bytes(design) + 16;
-    b->tile_bytes = b->pitch * recipe->tile[2];
-    design->local_bytes = (int)cg_max(b->tile_bytes, design->local_bytes);
-    return cg_share_tile(CLGEMM_B, design);
-}
-
-const char *cg_design_channelwise(const cg_facts *facts, const cg_traits *traits,
-                                  cg_design *design) {
-    (void)facts;
-    const char *reason =
-        divide_channels(traits->contraction, RUN_BYTES / factor_bytes(design), design);
-    if (reason) return reason;
-    design->routes[CLGEMM_A].loads =
-        design->recipe.tile[2] / design->recipe.slices * design->acc_rows * design->acc_runs;
-    return share_filter(design);
-}
-
-// How many taps of the last dimension a step down the image is worth, or 0 if it is none that
-// helps.
+// The taps by which a window moves from one row of pixels to the next; negative in a data pass
+// (dgrad). 0 if it moves by no whole number of taps, or so far that little is loaded twice.
 static int slide_of(const cg_contraction *contraction, int pixels, int taps) {
     const cg_operand *a = &contraction->operands[CLGEMM_A];
     int last = contraction->axes[taps].dims - 1;
@@ -82,7 +45,7 @@ static int slide_of(const cg_contraction *contraction, int pixels, int taps) {
     return llabs(slide) <= 2 && llabs(slide) < contraction->axes[taps].size[last] ? (int)slide : 0;
 }
 
-static const char *cut_strips(const cg_contraction *contraction, int length, cg_strips *strips) {
+static const char *cut_strips(const cg_contraction *contraction, int length, strip_grid *strips) {
     const cg_axis *pixels = &contraction->axes[strips->axis];
     const cg_axis *taps = &contraction->axes[CG_M + CG_K - strips->axis];
     strips->slide = slide_of(contraction, strips->axis, CG_M + CG_K - strips->axis);
@@ -103,11 +66,11 @@ static int loaded_words(const cg_traits *traits, const cg_design *design, int in
            ((design->acc_run * from->bits + 31) / 32 + (input == CLGEMM_B) * 2 * from->dequantised);
 }
 
-static const char *design_sliding_filter(const cg_traits *traits, cg_design *design) {
+// A forward or data pass: a work-item's rows are its strip, and the whole filter is one k-step.
+static const char *design_filter(const cg_traits *traits, strip_grid *strips, cg_design *design) {
     cg_recipe *recipe = &design->recipe;
-    cg_strips *strips = &design->strips;
-    const char *reason =
-        divide_channels(traits->contraction, RUN_BYTES / factor_bytes(design), design);
+
+    const char *reason = cg_divide_channels(traits->contraction, cg_widest_run(design), design);
     strips->axis = CG_M;
     if (!reason) reason = cut_strips(traits->contraction, design->acc_rows, strips);
     if (reason) return reason;
@@ -115,13 +78,14 @@ static const char *design_sliding_filter(const cg_traits *traits, cg_design *des
     int columns = recipe->tile[2] / strips->taps;
     design->routes[CLGEMM_A].loads = columns * strips->span * design->acc_runs;
     strips->words = loaded_words(traits, design, CLGEMM_A, strips->span);
-    return share_filter(design);
+    return cg_share_filter(false, design);
 }
 
-static const char *design_sliding_gradient(const cg_traits *traits, cg_design *design) {
+// A weights pass: each slice takes a strip in each k-step, and each lane a column of taps.
+static const char *design_gradient(const cg_traits *traits, strip_grid *strips, cg_design *design) {
     const cg_contraction *contraction = traits->contraction;
     cg_recipe *recipe = &design->recipe;
-    cg_strips *strips = &design->strips;
+
     if (recipe->tile[2] < recipe->slices) return "the work-items do not divide the tile";
     strips->axis = CG_K;
     const char *reason = cut_strips(contraction, recipe->tile[2] / recipe->slices, strips);
@@ -129,10 +93,9 @@ static const char *design_sliding_gradient(const cg_traits *traits, cg_design *d
     recipe->tile[0] = (int)traits->length[CG_M];
     recipe->warps[0] = 1;
     recipe->lanes = recipe->tile[0] / strips->taps;
-    reason = divide_channels(
+    reason = cg_divide_channels(
         contraction,
-        (int)cg_min(cg_vector_width(contraction, CLGEMM_B, CG_N), RUN_BYTES / factor_bytes(design)),
-        design);
+        (int)cg_min(cg_vector_width(contraction, CLGEMM_B, CG_N), cg_widest_run(design)), design);
     if (reason) return reason;
     design->routes[CLGEMM_A].loads = strips->span * design->acc_runs;
     design->routes[CLGEMM_B] =
@@ -142,17 +105,81 @@ static const char *design_sliding_gradient(const cg_traits *traits, cg_design *d
     return NULL;
 }
 
-const char *cg_design_sliding(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    enum { OTHER_REGISTERS = 44 };
+static const char *design_sliding(const cg_facts *facts, const cg_traits *traits,
+                                  cg_design *design) {
     bool filters = traits->contraction->filters;
     if (filters != (design->recipe.slices == 1))
         return "it takes a weights pass with several slices, and other passes with one";
-    const char *reason =
-        (filters ? design_sliding_filter : design_sliding_gradient)(traits, design);
+    strip_grid strips = {0};
+    const char *reason = (filters ? design_filter : design_gradient)(traits, &strips, design);
     if (reason) return reason;
-    if (design->strips.words > MOST_LOADED_WORDS) return "a strip is too large for its registers";
+    if (strips.words > MOST_LOADED_WORDS) return "a strip is too large for its registers";
+    keep_state(design, strips);
+    // Strips are whole, even where they pass the bottom of an image.
+    design->covered[strips.axis - CG_M] = strips.count * strips.pixels;
     design->recipe.stages = 1;
-    int sums = cg_accumulators(design) * cg_accumulator_bytes(design->multiply) / 4;
-    cg_fit_resident(facts, sums + design->strips.words + OTHER_REGISTERS, design);
+    cg_fit_occupancy(facts, cg_accumulator_registers(design) + strips.words + OTHER_REGISTERS,
+                     design);
     return NULL;
 }
+
+static int count_registers(const cg_register_file *file, const cg_traits *traits,
+                           const cg_design *design) {
+    enum { OTHERS = 48 };
+    (void)traits;
+    strip_grid strips = state_of(design);
+    int loads = (strips.span + (strips.axis == CG_K ? strips.pixels : 0)) * design->acc_runs;
+    return OTHERS + cg_registers_for(design, cg_accumulators(design)) + strips.words +
+           loads * (int)cg_max(cg_load_overhead(file, design), 1);
+}
+
+static void bind_strips(cg_binder *binder) {
+    strip_grid strips = state_of(binder->emitter->design);
+    const int64_t *sizes = binder->emitter->contraction->axes[strips.axis].size;
+    cg_bind_int(cg_at(binder, "strips.count"), strips.count);
+    cg_bind_int(cg_at(binder, "strips.height"), sizes[1]);
+    cg_bind_divisor(cg_at(binder, "strips.width"), sizes[0]);
+    cg_bind_divisor(cg_at(binder, "strips.per_image"), cg_ceil_div(sizes[1], strips.pixels));
+}
+
+static void add_files(const cg_emitter *emitter) {
+    strip_grid strips = state_of(emitter->design);
+    int taps_axis = CG_M + CG_K - strips.axis;
+    cg_define(emitter, "STRIP_PIXELS", strips.pixels);
+    cg_define(emitter, "SLIDE", strips.slide);
+    cg_define(emitter, "TAPS_ALONG_K", taps_axis == CG_K);
+    cg_define(emitter, "COLUMN_TAPS", strips.taps);
+    cg_define(emitter, "COLUMN_DIM", emitter->contraction->axes[taps_axis].dims - 1);
+    cg_add_feeds(emitter);
+    cg_add_part(emitter, "mma/tile");
+    cg_add_part(emitter, "mma/channels");
+    cg_add_schedule(emitter);
+    cg_add_part(emitter, "loop/slices");
+    cg_add_own(emitter, "loop");
+    cg_add_own(emitter, taps_axis == CG_K ? "filter" : "gradient");
+    cg_add_store(emitter);
+    cg_add_part(emitter, "loop/uniform");
+}
+
+static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
+                          const cg_design *design) {
+    static const cg_kernel kernel = {.add_files = add_files, .bind = bind_strips};
+    return cg_append_product(builder, seen, design, &kernel);
+}
+
+static cg_paths paths(const cg_contraction *seen, const cg_design *design) {
+    enum { WHOLE_STRIP = CG_PATH_OWN, SHORT_STRIP };
+    strip_grid strips = state_of(design);
+    int64_t height = seen->axes[strips.axis].size[1];
+    return cg_usual_paths(seen, design) | cg_path_if(height >= strips.pixels, WHOLE_STRIP) |
+           cg_path_if(height % strips.pixels != 0, SHORT_STRIP);
+}
+
+const cg_method cg_sliding_method = {
+    .name = "sliding",
+    .can = CG_TAKES_GROUPS | CG_TAKES_PHASES | CG_SPLITS_K,
+    .design = design_sliding,
+    .emit = emit,
+    .registers = count_registers,
+    .paths = paths,
+};

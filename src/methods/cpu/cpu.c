@@ -1,14 +1,17 @@
-// The parts of the loop for CPU devices.
-#include "emit/parts.h"
-
-#include "methods/cpu/blocks.h"
+// The CPU method's kernel, and its row in the table of methods.
+#include "methods/cpu/checking.h"
+#include "methods/cpu/rules.h"
+#include "methods/cpu/work.h"
+#include "parts/epilogue.h"
+#include "parts/kernel.h"
+#include "parts/schedule.h"
 
 static void add_quantiser(const cg_emitter *emitter, int slot, int axis) {
     const cg_contraction *contraction = emitter->contraction;
     cg_define_for(emitter, slot, "VARIES",
                   cg_strides_needed(contraction, slot, axis) > 0 &&
                       contraction->operands[slot].block[axis] == 1);
-    cg_add_part_for(emitter, slot, "methods/cpu/quantiser");
+    cg_add_own_for(emitter, slot, "quantiser");
 }
 
 // The longest aligned stretches of an axis, in powers of two, over which no quantiser changes.
@@ -40,8 +43,8 @@ static void add_input(const cg_emitter *emitter, int input) {
                   sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
     if (cg_scales_elements(contraction, input)) add_quantiser(emitter, cg_scale_of(input), axis);
     if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
-    cg_add_part_for(emitter, input, "methods/cpu/input");
-    cg_add_part_for(emitter, input, even ? "methods/cpu/run_even" : "methods/cpu/run_listed");
+    cg_add_own_for(emitter, input, "input");
+    cg_add_own_for(emitter, input, even ? "run_even" : "run_listed");
 }
 
 // Whether finished values can be stored as they are.
@@ -55,17 +58,17 @@ static bool d_takes_values(const cg_emitter *emitter) {
 static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
     bool sums_are_values =
         emitter->design->multiply == (cg_uses_f64(emitter->contraction) ? CG_MUL_F64 : CG_MUL_F32);
-    bool joins = emitter->design->recipe.finish == CG_FINISH_STEP;
+    bool reduces = emitter->design->recipe.finish == CG_FINISH_STEP;
     cg_add_schedule(emitter);
-    if (emitter->contraction->epilogue.post_count) cg_add_part(emitter, "methods/cpu/math");
+    if (emitter->contraction->epilogue.post_count) cg_add_own(emitter, "math");
     cg_add_epilogue(emitter);
-    cg_define(emitter, "JOINS", joins);
+    cg_define(emitter, "JOINS", reduces);
     cg_define(emitter, "D_TAKES_VALUES", d_takes_values(emitter));
     cg_define(emitter, "D_TAKES_SQUARES", form == CG_CPU_PIXELS && sums_are_values);
-    cg_add_part(emitter, "methods/cpu/tile");
-    cg_add_part(emitter, "methods/cpu/store");
-    cg_add_part(emitter, "methods/cpu/chunks");
-    if (joins) cg_add_part(emitter, "methods/cpu/reduce");
+    cg_add_own(emitter, "tile");
+    cg_add_own(emitter, "store");
+    cg_add_own(emitter, "chunks");
+    if (reduces) cg_add_own(emitter, "reduce");
 }
 
 static void define_blocks(const cg_emitter *emitter) {
@@ -76,50 +79,48 @@ static void define_blocks(const cg_emitter *emitter) {
     cg_define(emitter, "A_BLOCK_ROWS", cg_cpu_block_rows(recipe));
     // The extra vectors keep the rows in different sets of the cache.
     cg_define(emitter, "A_BLOCK_PITCH", depth / recipe->lanes + 2);
-    cg_define(emitter, "B_BLOCK_VECTORS", CG_PACKED_B_BYTES / vector_bytes);
+    cg_define(emitter, "B_BLOCK_VECTORS", CG_CPU_B_BYTES / vector_bytes);
     cg_define(emitter, "SUM_VECTORS",
               cg_cpu_sum_bytes(emitter->design->schedule.chunk > 0) / vector_bytes);
-    cg_define(emitter, "ROW_VECTORS", CG_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
+    cg_define(emitter, "ROW_VECTORS", CG_CPU_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
 }
 
 static void add_rows(const cg_emitter *emitter) {
-    cg_add_part_for(emitter, CLGEMM_A, "methods/cpu/pack");
-    cg_add_part(emitter, emitter->design->routes[CLGEMM_B].k_major ? "methods/cpu/stream_k"
-                                                                   : "methods/cpu/stream_n");
-    cg_add_part(emitter, "methods/cpu/rows");
+    cg_add_own_for(emitter, CLGEMM_A, "pack");
+    cg_add_own(emitter, emitter->design->routes[CLGEMM_B].k_major ? "stream_k" : "stream_n");
+    cg_add_own(emitter, "rows");
 }
 
 static void add_product_strips(const cg_emitter *emitter) {
     cg_define(emitter, "A_IN_PLACE", cg_cpu_a_is_in_place(emitter->contraction, emitter->design));
-    cg_add_part_for(emitter, CLGEMM_A, "methods/cpu/pack");
-    cg_add_part(emitter, "methods/cpu/patch");
-    cg_add_part(emitter, "methods/cpu/strip_product");
+    cg_add_own_for(emitter, CLGEMM_A, "pack");
+    cg_add_own(emitter, "patch");
+    cg_add_own(emitter, "strip_product");
 }
 
 static void add_group_strips(const cg_emitter *emitter, cg_cpu_form form) {
     const cg_contraction *contraction = emitter->contraction;
     cg_define(emitter, "CHANNELS_ARE_VECTORS", cg_is_adjacent(contraction, CLGEMM_A, CG_N));
-    cg_add_part(emitter, "methods/cpu/groups");
-    cg_add_part(emitter,
-                form == CG_CPU_PIXELS ? "methods/cpu/strip_pixels" : "methods/cpu/strip_channels");
+    cg_add_own(emitter, "groups");
+    cg_add_own(emitter, form == CG_CPU_PIXELS ? "strip_pixels" : "strip_channels");
 }
 
 static void add_panels(const cg_emitter *emitter, cg_cpu_form form) {
-    cg_add_part_for(emitter, CLGEMM_B, "methods/cpu/pack");
-    cg_add_part(emitter, "methods/cpu/block");
+    cg_add_own_for(emitter, CLGEMM_B, "pack");
+    cg_add_own(emitter, "block");
     if (form == CG_CPU_PANELS)
         add_product_strips(emitter);
     else
         add_group_strips(emitter, form);
-    cg_add_part(emitter, "methods/cpu/panels");
+    cg_add_own(emitter, "panels");
 }
 
-void cg_add_packed(const cg_emitter *emitter) {
+static void add_files(const cg_emitter *emitter) {
     cg_cpu_form form = cg_cpu_form_of(emitter->contraction, &emitter->design->recipe);
     define_blocks(emitter);
-    cg_add_part(emitter, "methods/cpu/vector");
-    cg_add_part(emitter, "methods/cpu/formats");
-    cg_add_part(emitter, "methods/cpu/lookahead");
+    cg_add_own(emitter, "vector");
+    cg_add_own(emitter, "formats");
+    cg_add_own(emitter, "lookahead");
     add_input(emitter, CLGEMM_A);
     add_input(emitter, CLGEMM_B);
     add_output(emitter, form);
@@ -127,5 +128,21 @@ void cg_add_packed(const cg_emitter *emitter) {
         add_rows(emitter);
     else
         add_panels(emitter, form);
-    cg_add_part(emitter, "methods/cpu/loop");
+    cg_add_own(emitter, "loop");
 }
+
+static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
+                          const cg_design *design) {
+    static const cg_kernel kernel = {.add_files = add_files, .reads_extents = true};
+    return cg_append_product(builder, seen, design, &kernel);
+}
+
+const cg_method cg_cpu_method = {
+    .name = "cpu",
+    .can = CG_TAKES_MATRICES | CG_TAKES_GROUPS | CG_SPLITS_K | CG_OPENS_GEOMETRY | CG_FITS_TILES |
+           CG_STORES_IN_A_LOOP | CG_REDUCES_BY_VECTORS,
+    .design = cg_design_cpu,
+    .emit = emit,
+    .costs = cg_cpu_costs,
+    .paths = cg_cpu_paths,
+};

@@ -1,0 +1,70 @@
+// A method is one way to run a product: its rules, its cost and its kernel. Each has a folder under
+// src/methods and cl/methods, and a row in methods/table.c. Other code knows only what is here.
+#ifndef CLGEMM_DESIGN_METHOD_H
+#define CLGEMM_DESIGN_METHOD_H
+
+#include "design/model.h"
+#include "design/paths.h"
+
+typedef struct cg_builder cg_builder;             // see emit/step.h
+typedef struct cg_register_file cg_register_file; // see parts/registers.h
+
+enum cg_ability {
+    // What may be asked of it.
+    CG_TAKES_MATRICES = 1 << 0, // an ordinary product, swapped or not
+    CG_TAKES_GROUPS = 1 << 1,   // narrow groups that lie along n: swap=groups
+    CG_TAKES_PHASES = 1 << 2,   // the stride phases of a data pass (dgrad), in one launch
+    CG_TAKES_EMPTY = 1 << 3,    // a product with no results, for the sake of its inputs' sums
+    CG_TAKES_COPIES = 1 << 4,   // inputs that are first packed, or have their channels put last
+    CG_SPLITS_K = 1 << 5,
+    CG_OPENS_GEOMETRY = 1 << 6, // geometry=open; it must read its inputs through the views alone
+
+    // How it works, where that matters to shared code.
+    CG_HAS_NO_TILES = 1 << 7,        // each work-item strides over single results
+    CG_FITS_TILES = 1 << 8,          // it fits its tile to the problem, and does not compile it in
+    CG_SETS_OCCUPANCY = 1 << 9,      // a unit may hold more work-groups than the entry says
+    CG_STORES_IN_A_LOOP = 1 << 10,   // its store is never unrolled
+    CG_REDUCES_BY_VECTORS = 1 << 11, // it has its own split-K reduction, of a vector at a time
+    CG_LOADS_LIKE_A_VENDOR = 1 << 12 // with extensions that no feed names, so it is self-checked
+};
+
+// What a recipe gets where it leaves a word out. Zeros mean: no feed, a direct store, a grid, and a
+// k-step of 64 or 128 bytes.
+typedef struct {
+    int feed, schedule;
+    int store; // unless this is given, the method stores directly whatever the recipe says
+    int k_step_bytes;
+} cg_habits;
+
+struct cg_method {
+    const char *name; // of its folders, and of its file in catalog/entries
+    unsigned can;     // cg_ability bits
+    cg_habits usual;
+
+    // Checks the recipe and works out the resources. It finds these in the design: `recipe`, with
+    // defaults; `multiply`, `shape` and `planes`; and each route's `k_major` and widest `vector`.
+    const char *(*design)(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+    // Appends the steps that multiply. `seen` is as the kernel sees it: swapped, and with any
+    // copies in the place of the inputs.
+    clgemm_status (*emit)(cg_builder *builder, const cg_contraction *seen, const cg_design *design);
+
+    // The rest may be NULL.
+
+    // A quick test that spares the search most of a method's entries. design() has the last word.
+    bool (*might_take)(const cg_traits *traits);
+    // Replaces cg_schedule_tiles(). It also sets the size of the workspace.
+    const char *(*schedule)(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+    // Replaces cg_usual_costs().
+    cg_costs (*costs)(const cg_model *model, const cg_traits *traits, const cg_design *design);
+    // Estimates the registers of a work-item, for a kernel in plain OpenCL C on Intel or AMD.
+    int (*registers)(const cg_register_file *file, const cg_traits *traits,
+                     const cg_design *design);
+    // Replaces cg_usual_paths(), which tells the self-check what code these sizes will run.
+    cg_paths (*paths)(const cg_contraction *seen, const cg_design *design);
+};
+
+static inline bool cg_method_can(const cg_recipe *recipe, enum cg_ability ability) {
+    return recipe->method->can & ability;
+}
+
+#endif

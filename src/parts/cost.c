@@ -1,0 +1,169 @@
+#include "parts/cost.h"
+
+enum {
+    SCATTERED_LOADS = 4,  // coalesced loads that cost as much as one whose neighbours read far away
+    TMA_STORE_WIDTH = 16, // results for each instruction
+};
+
+// The rows of a tile that hold data, rounded up to 8, 16, 32, 48, 64, 96 and so on. Near sizes then
+// score alike, and share their kernels.
+static double rows_in_use(const cg_traits *traits, const cg_design *design, int input) {
+    enum { EXACT = 4, LEAST_GRAIN = 8 };
+    int tile = design->recipe.tile[input];
+    int64_t length = traits->length[cg_outer_axis(input)];
+    if (length >= tile || length <= EXACT) return (double)cg_min(length, tile);
+    int grain = LEAST_GRAIN;
+    while (length > (grain == LEAST_GRAIN ? 2 : 4) * (int64_t)grain) grain *= 2;
+    return (double)cg_min(cg_round_up(length, grain), tile);
+}
+
+double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int multiply) {
+    if (mma == CG_MMA_DOT) return 2 * constants->f32_rate;
+    if (mma <= CG_MMA_FMA) {
+        if (multiply == CG_MUL_F64) return constants->f64_rate;
+        return multiply == CG_MUL_INT32 ? constants->f32_rate / 2 : constants->f32_rate;
+    }
+    if (multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64) return constants->matrix_f64_rate;
+    return constants->matrix_rate * 16 / cg_multiply_bits(multiply) /
+           (multiply == CG_MUL_TF32X3 ? 3 : 1);
+}
+
+// The cycles that one work-item's loads of an input, for one k-step, take of its unit.
+static double load_cycles(const cg_constants *constants, const cg_traits *traits,
+                          const cg_design *design, int input) {
+    const cg_route *route = &design->routes[input];
+    const cg_input_traits *from = &traits->inputs[input];
+    double each = constants->load_cycles +
+                  constants->window_cycles * traits->contraction->operands[input].window_count;
+    if (!route->feed && input == CLGEMM_A && from->k_major != route->k_major)
+        each *= SCATTERED_LOADS;
+    if (!route->feed && input == CLGEMM_B && design->recipe.mma == CG_MMA_SYNC) {
+        // B goes straight into fragments. Lanes past its last column read nothing, and the others
+        // read further apart if A's elements are narrower than B's.
+        double used = rows_in_use(traits, design, CLGEMM_B) / design->recipe.tile[1];
+        each += constants->fragment_cycles * used *
+                (double)cg_max(design->routes[CLGEMM_A].vector / route->vector, 1);
+    }
+    // A narrow cp.async goes through L1, of which a producer's many stages leave little.
+    if (route->feed == CG_FEED_ASYNC && route->vector * from->bits < 128 && cg_has_producer(design))
+        each += constants->narrow_cycles;
+    if (route->feed == CG_FEED_REGISTERS)
+        each += constants->relay_cycles * design->planes *
+                (route->k_major == route->local_k_major ? 1 : route->vector);
+    if (!cg_is_stored_as(from, design->multiply))
+        each += route->vector *
+                (from->dequantised ? constants->expand_cycles : constants->convert_cycles);
+    return each * route->loads;
+}
+
+typedef struct {
+    double bytes, lines;
+    double outside; // lines past the edge of the input
+} traffic;
+
+// What one k-step takes from the cache. A run that is short or misaligned wastes part of a line.
+static traffic k_step_traffic(const cg_traits *traits, const cg_design *design, int input) {
+    const cg_input_traits *from = &traits->inputs[input];
+    const cg_route *route = &design->routes[input];
+    const int *tile = design->recipe.tile;
+    double rows = rows_in_use(traits, design, input);
+    double depth = (double)cg_max(cg_min(tile[2], traits->length[CG_K]), 1);
+    double bytes = rows * depth * from->bits / 8;
+    double run = (route->k_major ? depth : rows) * from->bits / 8;
+    double outside = (tile[input] * (double)tile[2] * from->bits / 8 - bytes) / CG_LINE_BYTES;
+    if (cg_packs(&design->recipe, input))
+        return (traffic){bytes, bytes / cg_least(run, CG_LINE_BYTES), outside};
+    run = cg_least(run, from->run_bytes);
+    double lines = 0;
+    // TMA reads a line's length at a time, and is slower if that starts in the middle of a sector.
+    if (route->feed == CG_FEED_TMA) {
+        run = cg_least(run, CG_LINE_BYTES);
+        lines =
+            bytes / CG_LINE_BYTES * cg_most(1 - (double)from->run_alignment / CG_SECTOR_BYTES, 0);
+    }
+    double spanned =
+        run * from->spread + cg_most(cg_least(run, CG_LINE_BYTES) - from->run_alignment, 0);
+    lines += bytes / run * cg_most(spanned / CG_LINE_BYTES, 1);
+    return (traffic){bytes * from->spread, lines, outside};
+}
+
+static double store_time(const cg_constants *constants, const cg_traits *traits,
+                         const cg_design *design, double cycle) {
+    const int *tile = design->recipe.tile;
+    double stored = rows_in_use(traits, design, CLGEMM_A) * rows_in_use(traits, design, CLGEMM_B);
+    double width = (double)cg_min(traits->d_vector, design->acc_run);
+    if (design->recipe.store == CG_STORE_TMA) width = TMA_STORE_WIDTH;
+    if (design->recipe.store == CG_STORE_LOCAL) width = 2 + traits->d_vector;
+    if (design->recipe.store == CG_STORE_DIRECT && traits->d_is_adjacent &&
+        traits->d_vector < design->acc_run)
+        width /= constants->partial_factor;
+    if (traits->contraction->scatters) width = 1.0 / CG_ATOMIC_STORES;
+    return cycle * (stored / width * constants->store_cycles +
+                    (double)tile[0] * tile[1] * constants->finish_cycles) +
+           cg_time_for(stored * traits->d_bits / 8, constants->store_rate);
+}
+
+void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
+                     const cg_recipe *recipe, cg_costs *costs) {
+    costs->packing = 0;
+    costs->launches = 1;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_input_traits *from = &traits->inputs[input];
+        double bytes = cg_packs(recipe, input) ? from->bytes : (double)from->copy_bytes;
+        if (bytes == 0) continue;
+        costs->packing += bytes / constants->pack_rate + constants->gap_ns;
+        costs->launches++;
+    }
+}
+
+cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
+    const cg_constants *constants = model->constants;
+    const cg_measured *measured = model->measured;
+    const cg_recipe *recipe = &design->recipe;
+    double cycle = cg_cycle_ns(model->facts);
+    double outputs = (double)recipe->tile[0] * recipe->tile[1];
+    cg_costs costs = {.start = measured->start_ns,
+                      .tile = measured->tile_ns,
+                      .store = store_time(constants, traits, design, cycle),
+                      .memory = traits->output_bytes / constants->memory_rate,
+                      .mean_depth = traits->mean_depth};
+    cg_price_copies(constants, traits, recipe, &costs);
+    double loading = design->spills * constants->spill_cycles;
+    double arriving = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        double bytes = traits->inputs[input].bytes;
+        traffic each = k_step_traffic(traits, design, input);
+        loading += load_cycles(constants, traits, design, input);
+        arriving += each.bytes / constants->unit_rate + each.lines * constants->line_ns;
+        if (design->routes[input].feed == CG_FEED_TMA)
+            arriving += each.outside * constants->fill_ns;
+        costs.k_step_bytes += each.bytes;
+        costs.memory += bytes / constants->memory_rate;
+    }
+
+    double compute = outputs * recipe->tile[2] /
+                     cg_multiply_adds_a_cycle(constants, design->recipe.mma, design->multiply) /
+                     measured->efficiency;
+    if (recipe->promote == CG_YES) compute += outputs * constants->promote_cycles;
+    costs.arithmetic = cycle * compute;
+    double issue = loading * design->feed_items;
+    // A producer's loads overlap the arithmetic. Without one, they take its place in the issue
+    // slots.
+    bool has_producer = cg_has_producer(design);
+    costs.k_step =
+        has_producer
+            ? cg_overlapped(cycle * compute, cycle * issue * constants->producer_factor, arriving)
+            : cg_overlapped(cycle * (compute + issue), 0, arriving);
+    costs.lone_k_step =
+        measured->step_ns + cycle * (has_producer ? compute : loading * constants->lone_factor);
+    if (cg_uses_feed(design, CG_FEED_REGISTERS))
+        costs.lone_k_step += constants->latency_ns / (1 + design->loads_ahead);
+    costs.input_bytes = traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes;
+    costs.miss = constants->miss_ns /
+                 (design->routes[CLGEMM_A].feed ? (double)cg_max(recipe->stages - 1, 1) : 1);
+    // A producer has too few work-items to keep many narrow loads in flight.
+    for (int input = CLGEMM_A; has_producer && input <= CLGEMM_B; input++)
+        if (design->routes[input].feed == CG_FEED_REGISTERS)
+            costs.miss += constants->relay_miss_ns * design->routes[input].loads;
+    return costs;
+}

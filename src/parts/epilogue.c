@@ -1,0 +1,92 @@
+#include "parts/epilogue.h"
+
+#include "parts/codec.h"
+#include "parts/split_k.h"
+
+static void write_post_ops(const cg_emitter *emitter) {
+    const cg_epilogue *epilogue = &emitter->contraction->epilogue;
+    cg_text *source = emitter->source;
+    cg_text_add(source, "\nINLINE void apply_post_ops(const Call *call, Place place, real *x) {\n"
+                        "    real operand[ACC_RUN];\n");
+    for (int i = 0; i < epilogue->post_count; i++) {
+        clgemm_post_op op = epilogue->post[i].op;
+        if (cg_is_binary(op))
+            cg_text_format(source, "    post%d_read_run(call, place, true, operand);\n", i);
+        cg_text_format(source, "    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] = post_%s(x[i], ",
+                       cg_post_op_name(op));
+        if (cg_post_op_parameters(op) == 2)
+            cg_text_format(source, "call->post_p[%d], call->post_q[%d]);\n", i, i);
+        else if (cg_post_op_parameters(op) == 1)
+            cg_text_format(source, "call->post_p[%d], 0);\n", i);
+        else
+            cg_text_add(source, cg_is_binary(op) ? "operand[i], 0);\n" : "0, 0);\n");
+    }
+    cg_text_add(source, "}\n");
+}
+
+static void add_free_zeros(const cg_emitter *emitter) {
+    cg_define(emitter, "CHECKS_ZEROS", cg_checks_zeros(emitter));
+    if (!cg_checks_zeros(emitter)) return;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_type_info *type = cg_type(emitter->contraction->operands[input].type);
+        cg_define_for(emitter, input, "CHECKS_ZEROS",
+                      cg_has_free_zeros(emitter->contraction, input));
+        cg_define_for(emitter, input, "LOWEST", (int64_t)type->lowest);
+        cg_define_for(emitter, input, "HIGHEST", (int64_t)type->highest);
+        cg_add_part_for(emitter, input, "codec/zero_range");
+    }
+    cg_add_part(emitter, "epilogue/exact");
+}
+
+void cg_add_epilogue(const cg_emitter *emitter) {
+    cg_add_part(emitter, "epilogue/functions");
+    add_free_zeros(emitter);
+    for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
+        if (cg_has(emitter->contraction, slot) && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D)
+            cg_add_part_for(emitter, slot, "epilogue/read");
+    write_post_ops(emitter);
+    cg_add_part(emitter, "epilogue/scale");
+    cg_add_part(emitter, "epilogue/value");
+    cg_add_part(emitter, emitter->design->recipe.finish == CG_FINISH_ATOMIC
+                             ? "epilogue/write_atomic"
+                             : "epilogue/write");
+}
+
+void cg_add_store(const cg_emitter *emitter) {
+    const cg_recipe *recipe = &emitter->design->recipe;
+    cg_add_epilogue(emitter);
+    cg_add_part(emitter, "schedule/chunks");
+    cg_define(emitter, "MENDS_SUMS", cg_mends_sums(emitter));
+    cg_add_part(emitter, "epilogue/mend");
+    if (recipe->store == CG_STORE_DIRECT) {
+        cg_add_part(emitter, emitter->design->widens_sums ? "epilogue/store_rolled"
+                                                          : "epilogue/store_direct");
+    } else {
+        cg_add_part(emitter, "epilogue/box");
+        cg_add_part(emitter,
+                    recipe->store == CG_STORE_TMA ? "epilogue/send_tma" : "epilogue/send_rows");
+        cg_add_part(emitter, "epilogue/store_boxes");
+    }
+    cg_add_reduction(emitter);
+    cg_add_part(emitter, "epilogue/finish");
+}
+
+void cg_bind_epilogue(cg_binder *binder) {
+    const cg_contraction *contraction = binder->emitter->contraction;
+    const cg_epilogue *epilogue = &contraction->epilogue;
+    int *scalar_at = binder->emitter->step->arguments.scalar_at;
+    if (cg_is_all_integer(contraction)) {
+        cg_bind_literal(cg_at(binder, "alpha"), (int64_t)epilogue->alpha);
+        cg_bind_literal(cg_at(binder, "beta"), (int64_t)epilogue->beta);
+    } else {
+        scalar_at[CG_ALPHA] = cg_bind_real(cg_at(binder, "alpha"), epilogue->alpha);
+        scalar_at[CG_BETA] = cg_bind_real(cg_at(binder, "beta"), epilogue->beta);
+    }
+    if (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC)
+        scalar_at[CG_SEED] = cg_bind_long(cg_at(binder, "seed"), (int64_t)epilogue->seed);
+    for (int i = 0; i < epilogue->post_count; i++) {
+        int used = cg_post_op_parameters(epilogue->post[i].op);
+        if (used > 0) cg_bind_real(cg_at(binder, "post_p[%d]", i), epilogue->post[i].p);
+        if (used > 1) cg_bind_real(cg_at(binder, "post_q[%d]", i), epilogue->post[i].q);
+    }
+}

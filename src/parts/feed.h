@@ -1,0 +1,32 @@
+// Feeds bring the tiles of A and B into local memory: through registers, by cp.async or by TMA. See
+// cl/parts/feed, and cl/parts/layout for where the operands then lie.
+#ifndef CLGEMM_PARTS_FEED_H
+#define CLGEMM_PARTS_FEED_H
+
+#include "emit/emitter.h"
+
+// The loads for which a work-item is expected to keep an address in a register.
+enum { CG_HELD_ADDRESSES = 16 };
+
+// Chooses the feed and the local layout of both inputs. The design needs its `feed_items`.
+const char *cg_design_feeds(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+// The fastest feed that the recipe, the device and the input's route allow.
+int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
+                    int input);
+// Deals out the vectors of an input's tile to the `feed_items`, as cl/parts/feed/share.cl does.
+const char *cg_share_tile(int input, cg_design *design);
+
+// The registers that hold loaded elements on their way to local memory, and their addresses.
+int cg_feed_registers(const cg_traits *traits, const cg_design *design);
+// The local memory for one k-step of A and B.
+static inline int cg_stage_bytes(const cg_design *design) {
+    return design->planes *
+           (design->routes[CLGEMM_A].tile_bytes + design->routes[CLGEMM_B].tile_bytes);
+}
+
+// The layout and the feed of each input that passes through local memory.
+void cg_add_feeds(const cg_emitter *emitter);
+// The same for one input, with a layout of the caller's choice.
+void cg_add_feed(const cg_emitter *emitter, int input, const char *layout);
+
+#endif

@@ -1,0 +1,9 @@
+// The macros at the top of every kernel: numbers and type names, which all of its files may read.
+#ifndef CLGEMM_PARTS_PRELUDE_H
+#define CLGEMM_PARTS_PRELUDE_H
+
+#include "emit/emitter.h"
+
+void cg_write_prelude(const cg_emitter *emitter);
+
+#endif

@@ -1,0 +1,87 @@
+#include "parts/view.h"
+
+const char *const cg_axis_names[CG_AXES] = {"batch", "m", "n", "k"};
+
+int cg_row_axis(int slot) { return cg_owner_of(slot) == CLGEMM_B ? CG_N : CG_M; }
+
+int cg_col_axis(const cg_emitter *emitter, int slot) {
+    return cg_owner_of(slot) == CLGEMM_D && !emitter->kernel->is_copy ? CG_N : CG_K;
+}
+
+void cg_define_tensor(const cg_emitter *emitter, int slot) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_operand *operand = &contraction->operands[slot];
+    int row = cg_row_axis(slot);
+    int col = cg_col_axis(emitter, slot);
+    cg_text_format(emitter->source, "\n#define HAS_%s 1\n",
+                   cg_in_capitals(cg_slot_name(slot)).text);
+    cg_define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
+    cg_define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
+    cg_define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
+    cg_define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
+    cg_define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
+    cg_define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
+    cg_define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
+    cg_define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
+    cg_define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
+    cg_define_for(emitter, slot, "WINDOWS", operand->window_count);
+    cg_define_for(emitter, slot, "READ_ONCE",
+                  slot == CLGEMM_A && emitter->kernel->reads_a_once && !operand->window_count);
+    cg_define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
+    cg_define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
+}
+
+void cg_add_view(const cg_emitter *emitter, int input) {
+    bool is_padded = emitter->contraction->operands[input].window_count > 0;
+    cg_add_part_for(emitter, input, is_padded ? "view/window" : "view/strided");
+}
+
+// A value that `describes_layout` is compiled in, unless the program is to serve any geometry.
+static void bind_layout(cg_binder *binder, int64_t value, bool describes_layout) {
+    if (describes_layout && !binder->emitter->contraction->is_open)
+        cg_bind_literal(binder, value);
+    else
+        cg_bind_offset(binder, value);
+}
+
+// Strides of 0 and 1 describe a layout, not a size, and the compiler gains from knowing them.
+void cg_bind_stride(cg_binder *binder, int64_t value) {
+    bind_layout(binder, value, value == 0 || value == 1);
+}
+
+static void bind_strides(cg_binder *binder, int slot, int axis, const char *member) {
+    const cg_contraction *contraction = binder->emitter->contraction;
+    for (int d = 0; d < cg_strides_needed(contraction, slot, axis); d++)
+        cg_bind_stride(cg_at(binder, "%s_tensor.%s[%d]", cg_slot_name(slot), member, d),
+                       contraction->operands[slot].stride[axis][d]);
+    if (contraction->operands[slot].block[axis] > 1)
+        cg_bind_divisor(cg_at(binder, "%s_tensor.%s_block", cg_slot_name(slot), member),
+                        contraction->operands[slot].block[axis]);
+}
+
+void cg_bind_tensor(cg_binder *binder, int slot) {
+    const cg_operand *operand = &binder->emitter->contraction->operands[slot];
+    const char *name = cg_slot_name(slot);
+    cg_bind_buffer(cg_at(binder, "%s_tensor.data", name), name, operand->role, operand->base);
+    bind_layout(cg_at(binder, "%s_tensor.origin", name), operand->origin, operand->origin == 0);
+    bind_strides(binder, slot, CG_BATCH, "batch");
+    bind_strides(binder, slot, cg_row_axis(slot), "row");
+    bind_strides(binder, slot, cg_col_axis(binder->emitter, slot), "col");
+    if (operand->window_count || (slot <= CLGEMM_B && binder->emitter->kernel->reads_extents))
+        cg_bind_offset(cg_at(binder, "%s_tensor.extent", name), operand->extent);
+    for (int w = 0; w < operand->window_count; w++) {
+        const cg_window *window = &operand->windows[w];
+        bind_layout(cg_at(binder, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0], true);
+        bind_layout(cg_at(binder, "%s_tensor.windows[%d].col_dim", name, w), window->dim[1], true);
+        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].row_step", name, w), window->step[0]);
+        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].col_step", name, w), window->step[1]);
+        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].origin", name, w), window->origin);
+        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].limit", name, w), window->limit);
+    }
+}
+
+void cg_bind_axis(cg_binder *binder, const char *name, const cg_axis *axis) {
+    cg_bind_int(cg_at(binder, "%s.length", name), axis->length);
+    for (int d = 0; d + 1 < axis->dims; d++)
+        cg_bind_divisor(cg_at(binder, "%s.size[%d]", name, d), axis->size[d]);
+}

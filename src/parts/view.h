@@ -1,0 +1,23 @@
+// Views find a tensor's elements: see cl/parts/view. To a kernel, every tensor is a batch of
+// matrices.
+#ifndef CLGEMM_PARTS_VIEW_H
+#define CLGEMM_PARTS_VIEW_H
+
+#include "emit/binder.h"
+
+extern const char *const cg_axis_names[CG_AXES];
+// The axes that a kernel calls a tensor's rows and columns.
+int cg_row_axis(int slot);
+int cg_col_axis(const cg_emitter *emitter, int slot);
+
+// The macros that give a tensor's type and the form of its strides.
+void cg_define_tensor(const cg_emitter *emitter, int slot);
+// The view of A or B: with windows if it is a padded image (implicit GEMM), or else strided.
+void cg_add_view(const cg_emitter *emitter, int input);
+
+// Sizes and strides are arguments, so that a new shape rarely needs a new program.
+void cg_bind_axis(cg_binder *binder, const char *name, const cg_axis *axis);
+void cg_bind_tensor(cg_binder *binder, int slot);
+void cg_bind_stride(cg_binder *binder, int64_t value);
+
+#endif
