@@ -7,7 +7,7 @@ struct cg_task_memory {
     max_align_t data[];
 };
 
-void *cg_tasks_allocate(cg_task_list *tasks, size_t bytes) {
+void *cg_tasks_memory(cg_task_list *tasks, size_t bytes) {
     struct cg_task_memory *block = malloc(sizeof *block + bytes);
     if (!block) return NULL;
     block->next = tasks->memory;

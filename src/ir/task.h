@@ -55,7 +55,7 @@ struct cg_task_list {
 };
 
 // Memory for the work that tasks point to, freed with the list. NULL if there is none left.
-void *cg_tasks_allocate(cg_task_list *tasks, size_t bytes);
+void *cg_tasks_memory(cg_task_list *tasks, size_t bytes);
 void cg_tasks_free(cg_task_list *tasks);
 
 cg_task cg_task_of(cg_task_kind kind, cg_contraction *contraction);
@@ -68,7 +68,8 @@ int cg_largest_task(const cg_task_list *tasks);
 // The contraction that joins phases; NULL if there is none.
 const cg_contraction *cg_joined_phases(const cg_task_list *tasks);
 
-// `role` gets the role by which operands refer to the new temporary.
+// `role` gets the role by which operands refer to the new temporary. A form puts a subproblem's
+// tensor there (see ops/lower.h), so that the self-check can run that task by itself.
 clgemm_status cg_add_temporary(cg_task_list *tasks, const char *name, int64_t bytes, int *role);
 static inline bool cg_is_temporary(int role) { return role >= CG_FIRST_TEMPORARY; }
 // Finds each temporary's lifetime and offset, and each task's workspace_start. Temporaries whose

@@ -37,7 +37,7 @@ static void limit_alignment(const cg_location *location, cg_tensor *tensor) {
 }
 
 clgemm_status cg_lower_subproblem(const cg_subproblem *part, cg_task_list *tasks) {
-    clgemm_problem *normal = cg_tasks_allocate(tasks, sizeof *normal);
+    clgemm_problem *normal = cg_tasks_memory(tasks, sizeof *normal);
     if (!normal) return CG_NO_MEMORY();
     CG_TRY(cg_problem_resolve(part->problem, normal));
     for (int i = 0; i < part->location_count; i++)

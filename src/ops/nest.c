@@ -160,7 +160,7 @@ bool cg_has_results(const cg_contraction *contraction) {
 
 static clgemm_status add_task(const clgemm_problem *normal, const cg_nest *nest,
                               cg_task_list *tasks) {
-    cg_contraction *contraction = cg_tasks_allocate(tasks, sizeof *contraction);
+    cg_contraction *contraction = cg_tasks_memory(tasks, sizeof *contraction);
     if (!contraction) return CG_NO_MEMORY();
     cg_nest_to_contraction(normal, nest, contraction);
     return cg_tasks_add(tasks, cg_task_of(CG_TASK_CONTRACTION, contraction));

@@ -149,7 +149,7 @@ static clgemm_status locate(const clgemm_plan *plan, const cg_task_steps *work,
     int role = argument->role;
     int64_t base = argument->base;
     if (role == CLGEMM_WORKSPACE) base += work->task->workspace_start;
-    if (cg_is_temporary(role)) {
+    if (cg_is_temporary(role) && work->temporaries) {
         base += work->temporaries[role - CG_FIRST_TEMPORARY].offset;
         role = CLGEMM_WORKSPACE;
     }

@@ -83,7 +83,7 @@ void cg_plan_reserve(clgemm_plan *plan, int64_t workspace_bytes);
 // The steps that carry out one task.
 typedef struct {
     const cg_task *task;
-    const cg_temporary *temporaries; // of the task's list
+    const cg_temporary *temporaries; // of the task's list; NULL for a miniature's
     const cg_design *design;         // NULL for a copy
     const cg_steps *steps;
     cg_caution caution;

@@ -28,6 +28,10 @@ static bool is_output(const cg_need *need) {
 // The workspace, and whatever follows an input, is NaN in most types.
 static clgemm_status bind_next(trial *t) {
     const cg_need *need = &t->plan->needs[t->bound];
+    if (need->bytes == 0) {
+        t->args[t->bound++] = clgemm_arg_buffer((clgemm_role)need->role, NULL, 0);
+        return CLGEMM_SUCCESS;
+    }
     const cg_contraction *contraction = t->inputs->contraction;
     size_t size = size_of(need);
     memset(t->data, is_output(need) ? CG_BLANK : 0xFF, size);
@@ -105,7 +109,8 @@ clgemm_status cg_trial_run(const clgemm_plan *plan, const cg_steps *steps,
         if (status != CLGEMM_SUCCESS) clFinish(t.queue); // leave no work behind in the process
         clReleaseCommandQueue(t.queue);
     }
-    for (int i = 0; i < t.bound; i++) clReleaseMemObject(t.args[i].value.buffer);
+    for (int i = 0; i < t.bound; i++)
+        if (t.args[i].value.buffer) clReleaseMemObject(t.args[i].value.buffer);
     free(t.args);
     free(t.data);
     return status;

@@ -11,7 +11,7 @@ enum { UNIT = CG_TEMPORARY_ALIGNMENT, NOTHING = CLGEMM_A };
 
 /* A task of which only the roles of the input and the output matter. */
 static void add_hand_over(cg_task_list *tasks, int from, int to) {
-    cg_contraction *contraction = cg_tasks_allocate(tasks, sizeof *contraction);
+    cg_contraction *contraction = cg_tasks_memory(tasks, sizeof *contraction);
     ck_assert_ptr_nonnull(contraction);
     *contraction = (cg_contraction){
         .operands = {[CLGEMM_A] = {CLGEMM_F32, from}, [CLGEMM_D] = {CLGEMM_F32, to}}};

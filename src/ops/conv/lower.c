@@ -86,7 +86,7 @@ static clgemm_status lower_dgrad(const clgemm_problem *normal, bool may_join, cg
                           ", more than the limit of %d",
                           pass.phases, MAX_PHASES);
     if (cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0) return CLGEMM_SUCCESS;
-    pass.items = cg_tasks_allocate(tasks, (size_t)(pass.phases + 2) * sizeof *pass.items);
+    pass.items = cg_tasks_memory(tasks, (size_t)(pass.phases + 2) * sizeof *pass.items);
     if (!pass.items) return CG_NO_MEMORY();
     pass.fills = fills_first(&pass);
     if (pass.fills) cg_make_fill(normal, pass.items);

@@ -6,7 +6,7 @@
 
 static clgemm_status lower_fill(const clgemm_problem *normal, cg_task_list *tasks) {
     if (cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0) return CLGEMM_SUCCESS;
-    cg_contraction *fill = cg_tasks_allocate(tasks, sizeof *fill);
+    cg_contraction *fill = cg_tasks_memory(tasks, sizeof *fill);
     if (!fill) return CG_NO_MEMORY();
     cg_make_fill(normal, fill);
     return cg_tasks_add(tasks, cg_task_of(CG_TASK_CONTRACTION, fill));

@@ -63,7 +63,7 @@ clgemm_status cg_gemm_lower(const clgemm_problem *normal, cg_task_list *tasks) {
 
 static clgemm_status lower_pack(const clgemm_problem *normal, int input, cg_task_list *tasks) {
     if (cg_packed_elements(&normal->tensors[input], input) == 0) return CLGEMM_SUCCESS;
-    cg_contraction *copy = cg_tasks_allocate(tasks, sizeof *copy);
+    cg_contraction *copy = cg_tasks_memory(tasks, sizeof *copy);
     if (!copy) return CG_NO_MEMORY();
     clgemm_problem pack;
     cg_problem_init(&pack, CLGEMM_GEMM);
