@@ -65,7 +65,7 @@ rusticl() {
 
 # A newer suite's programs need its own libc.
 ocloc() {
-    from_debian sid intel-ocloc
+    from_debian sid intel-ocloc libigc2 libigdfcl2 # it loads the compiler, but does not depend on it
     local program
     program=$(find "$root/usr/bin" -name 'ocloc*' -type f -print -quit)
     printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \

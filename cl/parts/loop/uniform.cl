@@ -3,7 +3,12 @@
 // SLICE_ITEMS work-items.
 
 #ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size, and count by sub-groups
+// On Xe-HPC and from Xe2 on, Intel's compiler would take sub-groups of 32 even where they spill.
+#if defined(cl_intel_subgroups) && (GENERATION / 10 == 126 || GENERATION >= 2000)
+#define KERNEL_ATTRIBUTES __attribute__((intel_reqd_sub_group_size(16)))
+#else
 #define KERNEL_ATTRIBUTES
+#endif
 #define OWN_ITEM ((uint)get_local_id(0) % ITEMS)
 #endif
 
