@@ -64,7 +64,7 @@ if(TARGET clgemm_program AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC) # beside the examples, as their links expect
 install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN *.c PATTERN *.h)
 install(DIRECTORY workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/clgemm)

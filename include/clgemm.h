@@ -5,6 +5,8 @@
  *     x = alpha * sum_k dequant(A) * dequant(B) + beta * C + bias
  *     D = round_and_saturate(post_ops(x) / scale_D + zero_D)      dequant(v) = scale * (v - zero)
  *
+ * With beta 0, C is not read. With alpha 0 or k 0, the first term is 0.
+ *
  * Unless a function says otherwise:
  * - it returns a status, and on failure clgemm_last_error() names the cause;
  * - it keeps no pointer that it is given, and writes its outputs on success only;
@@ -158,7 +160,7 @@ typedef enum clgemm_role {
 /* Permissions, to be joined by |. A device without the hardware computes strictly. */
 typedef enum clgemm_math {
     CLGEMM_MATH_STRICT = 0,
-    CLGEMM_MATH_TF32 = 1,     /* f32 inputs may be cut to 10 bits of fraction */
+    CLGEMM_MATH_TF32 = 1,     /* f32 inputs may be rounded to 10 bits of fraction */
     CLGEMM_MATH_BF16 = 2,     /* f32 inputs may be rounded to bf16, or to tf32 */
     CLGEMM_MATH_F16 = 4,      /* f32 inputs may be rounded to f16, or to tf32 */
     CLGEMM_MATH_TF32X3 = 8,   /* an f32 product may be formed from three tf32 products */
@@ -201,13 +203,14 @@ CLGEMM_API clgemm_status clgemm_problem_parse(const char *text, clgemm_problem *
 CLGEMM_API clgemm_status clgemm_problem_copy(const clgemm_problem *problem, clgemm_problem **copy);
 CLGEMM_API void clgemm_problem_destroy(clgemm_problem *problem);
 
-/* Strides are in elements and not negative; NULL means dense, the last dimension adjacent.
- * CLGEMM_NO_TYPE removes the tensor. */
+/* Strides are in elements, and only that of a dimension of size 1 may be negative. NULL means
+ * dense, the last dimension adjacent. CLGEMM_NO_TYPE removes the tensor. */
 CLGEMM_API clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role role,
                                                    clgemm_type type, int rank, const int64_t *sizes,
                                                    const int64_t *strides);
 /* How many elements of its owner one scale or zero point covers, in the owner's last `rank`
- * dimensions. It is needed only where blocks do not divide the owner evenly. */
+ * dimensions. It is needed where equal blocks do not fit the owner, or where blocks of a power of
+ * two with a short last one would fit too. Such a problem is invalid without it. */
 CLGEMM_API clgemm_status clgemm_problem_set_block(clgemm_problem *problem, clgemm_role role,
                                                   int rank, const int64_t *block);
 /* Promises that the byte offset bound to `role` is a multiple of `bytes`, a power of two. The
@@ -283,8 +286,8 @@ typedef struct clgemm_options clgemm_options;
 /* The kernels that are checked. */
 typedef enum clgemm_self_check {
     CLGEMM_CHECK_NONE = 1,   /* none, and earlier failures are ignored */
-    CLGEMM_CHECK_VENDOR = 2, /* those that multiply or load in a vendor's way; the default */
-    CLGEMM_CHECK_ALL = 3
+    CLGEMM_CHECK_VENDOR = 2, /* those that multiply or load in a vendor's way */
+    CLGEMM_CHECK_ALL = 3     /* the default */
 } clgemm_self_check;
 
 CLGEMM_API clgemm_status clgemm_options_create(clgemm_options **options);
@@ -294,7 +297,8 @@ CLGEMM_API clgemm_status clgemm_options_set_workspace_limit(clgemm_options *opti
 /* Forces a recipe, whole or in part ("entry=fma-64x64 split=4"); NULL frees the choice again.
  * Takes precedence over CLGEMM_RECIPE. */
 CLGEMM_API clgemm_status clgemm_options_set_recipe(clgemm_options *options, const char *recipe);
-/* Whether planning takes the next kernel when one fails to build. It does by default. */
+/* Whether planning takes the next kernel when one fails to build or to pass its self-check. It does
+ * by default. */
 CLGEMM_API clgemm_status clgemm_options_set_fallback(clgemm_options *options, bool allowed);
 /* Which programs must give a known answer, once for each device and driver, before a plan uses
  * them. A wrong answer counts as a failed build. Overrides CLGEMM_SELF_CHECK. */
