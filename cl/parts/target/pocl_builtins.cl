@@ -1,5 +1,6 @@
 // PoCL 3 reads the 900 KB of opencl-c.h twice for every program. src/runtime/build.c has it skip
 // that header, and puts this in front of the program: the built-in functions that cl/ calls.
+// It also has the mathematical ones that a new post-op is likely to call.
 // Each name has all the element types of its kind, so that no call picks another overload.
 #ifdef SKIPS_OPENCL_HEADER
 
@@ -23,6 +24,12 @@
     type OF_VALUES exp(type);                                                                      \
     type OF_VALUES exp2(type);                                                                     \
     type OF_VALUES erfc(type);                                                                     \
+    type OF_VALUES erf(type);                                                                      \
+    type OF_VALUES expm1(type);                                                                    \
+    type OF_VALUES log(type);                                                                      \
+    type OF_VALUES log1p(type);                                                                    \
+    type OF_VALUES sqrt(type);                                                                     \
+    type OF_VALUES pow(type, type);                                                                \
     type OF_VALUES tanh(type);                                                                     \
     type OF_VALUES fmin(type, type);                                                               \
     type OF_VALUES fmax(type, type);                                                               \
