@@ -13,7 +13,7 @@ add_custom_command(OUTPUT embedded.c
 
 file(GLOB sources CONFIGURE_DEPENDS
   base/*.c ir/*.c ops/*.c ops/*/*.c device/*.c design/*.c emit/*.c parts/*.c
-  methods/*.c methods/*/*.c catalog/*.c select/*.c runtime/*.c blas/*.c)
+  methods/*.c methods/*/*.c catalog/*.c select/*.c runtime/*.c runtime/*/*.c blas/*.c)
 
 # The clgemm program links these too, as clgemm_common. None of them defines a public function.
 file(GLOB common CONFIGURE_DEPENDS base/*.c ir/types.c ir/post_ops.c)

@@ -2,9 +2,9 @@
 #define CLGEMM_RUNTIME_CONTEXT_H
 
 #include "catalog/catalog.h"
+#include "runtime/cache/programs.h"
 #include "runtime/options.h"
 #include "runtime/plan_cache.h"
-#include "runtime/programs.h"
 #include "runtime/workspaces.h"
 
 struct clgemm_context {

@@ -4,8 +4,8 @@
 
 #include "base/sync.h"
 #include "ir/task.h"
+#include "runtime/cache/programs.h"
 #include "runtime/footprint.h"
-#include "runtime/programs.h"
 
 #include <stdatomic.h>
 

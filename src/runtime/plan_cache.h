@@ -4,7 +4,7 @@
 
 #include "base/sync.h"
 #include "clgemm.h"
-#include "runtime/hash.h"
+#include "runtime/cache/hash.h"
 
 enum { CG_PLAN_SETS = 256, CG_PLAN_WAYS = 8 };
 

@@ -7,7 +7,7 @@
 #include "ops/lower.h"
 #include "ops/operation.h"
 #include "runtime/plan.h"
-#include "runtime/self_check.h"
+#include "runtime/self_check/self_check.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // No fuzzer guesses a checksum, so the input also serves as the contents of a well-made entry.
 #include "fuzz.h"
-#include "runtime/disk_cache.h"
+#include "runtime/cache/disk_cache.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // The cache's folder under hard conditions. No driver takes part: the binaries are made up.
 #include "product.h"
-#include "runtime/disk_cache.h"
+#include "runtime/cache/disk_cache.h"
 #include "spy.h"
 
 #include <fcntl.h>

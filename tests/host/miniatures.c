@@ -3,7 +3,7 @@
 #include "methods/emit.h"
 #include "product.h"
 #include "runtime/job.h"
-#include "runtime/stand_in.h"
+#include "runtime/self_check/stand_in.h"
 #include "support/test.h"
 
 #include <stdio.h>

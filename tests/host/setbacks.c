@@ -1,6 +1,6 @@
 // What a driver failed to build or launch, or died of, is remembered, but not for ever.
 #include "product.h"
-#include "runtime/disk_cache.h"
+#include "runtime/cache/disk_cache.h"
 #include "spy.h"
 
 #include <stdio.h>

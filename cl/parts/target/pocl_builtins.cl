@@ -1,5 +1,5 @@
-// PoCL 3 reads the 900 KB of opencl-c.h twice for every program. src/runtime/build.c has it skip
-// that header, and puts this in front of the program: the built-in functions that cl/ calls.
+// PoCL 3 reads the 900 KB of opencl-c.h twice for every program. src/runtime/cache/build.c has it
+// skip that header, and puts this in front of the program: the built-in functions that cl/ calls.
 // It also has the mathematical ones that a new post-op is likely to call.
 // Each name has all the element types of its kind, so that no call picks another overload.
 #ifdef SKIPS_OPENCL_HEADER

@@ -1,4 +1,4 @@
-#include "runtime/known_inputs.h"
+#include "runtime/self_check/known_inputs.h"
 
 #include "parts/expansion.h"
 

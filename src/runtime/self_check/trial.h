@@ -1,9 +1,9 @@
 // One run of a miniature on the device, and the judgement of all that it wrote.
-#ifndef CLGEMM_RUNTIME_TRIAL_H
-#define CLGEMM_RUNTIME_TRIAL_H
+#ifndef CLGEMM_RUNTIME_SELF_CHECK_TRIAL_H
+#define CLGEMM_RUNTIME_SELF_CHECK_TRIAL_H
 
-#include "runtime/known_inputs.h"
 #include "runtime/plan.h"
+#include "runtime/self_check/known_inputs.h"
 
 enum { CG_NO_CULPRIT = -1 };
 

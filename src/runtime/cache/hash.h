@@ -1,5 +1,5 @@
-#ifndef CLGEMM_RUNTIME_HASH_H
-#define CLGEMM_RUNTIME_HASH_H
+#ifndef CLGEMM_RUNTIME_CACHE_HASH_H
+#define CLGEMM_RUNTIME_CACHE_HASH_H
 
 #include <stdbool.h>
 #include <stddef.h>

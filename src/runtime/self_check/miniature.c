@@ -1,4 +1,4 @@
-#include "runtime/miniature.h"
+#include "runtime/self_check/miniature.h"
 
 #include "methods/cpu/blocks.h"
 #include "methods/design.h"

@@ -1,4 +1,4 @@
-#include "runtime/stand_in.h"
+#include "runtime/self_check/stand_in.h"
 
 #include "methods/emit.h"
 

@@ -1,10 +1,10 @@
 // The programs that a context has built. Threads that want the same one build it once and check it
 // once, and hold up no other thread.
-#ifndef CLGEMM_RUNTIME_PROGRAMS_H
-#define CLGEMM_RUNTIME_PROGRAMS_H
+#ifndef CLGEMM_RUNTIME_CACHE_PROGRAMS_H
+#define CLGEMM_RUNTIME_CACHE_PROGRAMS_H
 
 #include "base/sync.h"
-#include "runtime/build.h"
+#include "runtime/cache/build.h"
 
 enum { CG_MAX_PROGRAMS = 256 };
 

@@ -1,11 +1,11 @@
 // Program binaries on disk. Trouble here is never an error: the program is built again.
-#ifndef CLGEMM_RUNTIME_DISK_CACHE_H
-#define CLGEMM_RUNTIME_DISK_CACHE_H
+#ifndef CLGEMM_RUNTIME_CACHE_DISK_CACHE_H
+#define CLGEMM_RUNTIME_CACHE_DISK_CACHE_H
 
 #include "base/files.h"
 #include "base/marks.h"
-#include "runtime/hash.h"
-#include "runtime/record.h"
+#include "runtime/cache/hash.h"
+#include "runtime/cache/record.h"
 
 typedef struct {
     cg_text folder; // empty for no cache

@@ -1,4 +1,4 @@
-#include "runtime/build.h"
+#include "runtime/cache/build.h"
 
 #include "base/embedded.h"
 #include "runtime/opencl.h"

@@ -4,7 +4,7 @@
 #define CLGEMM_RUNTIME_SELF_CHECK_H
 
 #include "runtime/context.h"
-#include "runtime/miniature.h"
+#include "runtime/self_check/miniature.h"
 
 typedef struct {
     clgemm_context *context;

@@ -1,9 +1,10 @@
 // What is known of one program on one device and driver, and whether that bars it from a plan.
-#ifndef CLGEMM_RUNTIME_RECORD_H
-#define CLGEMM_RUNTIME_RECORD_H
+#ifndef CLGEMM_RUNTIME_CACHE_RECORD_H
+#define CLGEMM_RUNTIME_CACHE_RECORD_H
 
 #include "base/error.h"
-#include "runtime/paths.h"
+#include "design/paths.h"
+#include "device/facts.h"
 
 // All after CG_PASSED are setbacks. Only a wrong answer is sure to be the program's own fault, so
 // the others bar it for a while, and for longer each time.

@@ -1,7 +1,7 @@
-#include "runtime/self_check.h"
+#include "runtime/self_check/self_check.h"
 
-#include "runtime/stand_in.h"
-#include "runtime/trial.h"
+#include "runtime/self_check/stand_in.h"
+#include "runtime/self_check/trial.h"
 
 #include <stdlib.h>
 

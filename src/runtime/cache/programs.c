@@ -1,4 +1,4 @@
-#include "runtime/programs.h"
+#include "runtime/cache/programs.h"
 
 #include "runtime/opencl.h"
 

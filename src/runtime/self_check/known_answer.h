@@ -1,10 +1,10 @@
 // The host's judgement of what kernels made of the known inputs. A wrong element sets the error
 // message.
-#ifndef CLGEMM_RUNTIME_KNOWN_ANSWER_H
-#define CLGEMM_RUNTIME_KNOWN_ANSWER_H
+#ifndef CLGEMM_RUNTIME_SELF_CHECK_KNOWN_ANSWER_H
+#define CLGEMM_RUNTIME_SELF_CHECK_KNOWN_ANSWER_H
 
 #include "emit/step.h"
-#include "runtime/known_inputs.h"
+#include "runtime/self_check/known_inputs.h"
 
 // An output starts as these bytes, which are large and finite in every type.
 enum { CG_BLANK = 0x77 };

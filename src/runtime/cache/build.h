@@ -1,9 +1,9 @@
 // From a step's source to a program, by way of the disk cache.
-#ifndef CLGEMM_RUNTIME_BUILD_H
-#define CLGEMM_RUNTIME_BUILD_H
+#ifndef CLGEMM_RUNTIME_CACHE_BUILD_H
+#define CLGEMM_RUNTIME_CACHE_BUILD_H
 
 #include "emit/step.h"
-#include "runtime/disk_cache.h"
+#include "runtime/cache/disk_cache.h"
 #include "runtime/drivers.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
-#include "runtime/record.h"
+#include "runtime/cache/record.h"
 
+#include "base/integers.h"
 #include "base/process.h"
 
 #include <stdio.h>

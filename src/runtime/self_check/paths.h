@@ -1,6 +1,6 @@
 // The paths that a task's steps take through their programs.
-#ifndef CLGEMM_RUNTIME_PATHS_H
-#define CLGEMM_RUNTIME_PATHS_H
+#ifndef CLGEMM_RUNTIME_SELF_CHECK_PATHS_H
+#define CLGEMM_RUNTIME_SELF_CHECK_PATHS_H
 
 #include "design/paths.h"
 #include "emit/step.h"

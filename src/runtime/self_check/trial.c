@@ -1,7 +1,7 @@
-#include "runtime/trial.h"
+#include "runtime/self_check/trial.h"
 
-#include "runtime/known_answer.h"
 #include "runtime/opencl.h"
+#include "runtime/self_check/known_answer.h"
 
 #include <stdlib.h>
 #include <string.h>

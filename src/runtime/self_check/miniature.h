@@ -1,11 +1,11 @@
 // Small problems that are likely to need the same programs as a given one. Programs depend on
 // types, layouts and the low bits of sizes and strides, so a miniature keeps those.
-#ifndef CLGEMM_RUNTIME_MINIATURE_H
-#define CLGEMM_RUNTIME_MINIATURE_H
+#ifndef CLGEMM_RUNTIME_SELF_CHECK_MINIATURE_H
+#define CLGEMM_RUNTIME_SELF_CHECK_MINIATURE_H
 
 #include "ir/task.h"
 #include "ops/problem.h"
-#include "runtime/paths.h"
+#include "runtime/self_check/paths.h"
 
 // A design at work on a task. A copy has no design.
 typedef struct {

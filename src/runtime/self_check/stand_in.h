@@ -1,8 +1,8 @@
 // Chooses the miniature that stands in for a problem in its self-check.
-#ifndef CLGEMM_RUNTIME_STAND_IN_H
-#define CLGEMM_RUNTIME_STAND_IN_H
+#ifndef CLGEMM_RUNTIME_SELF_CHECK_STAND_IN_H
+#define CLGEMM_RUNTIME_SELF_CHECK_STAND_IN_H
 
-#include "runtime/miniature.h"
+#include "runtime/self_check/miniature.h"
 
 typedef struct {
     cg_miniature miniature;

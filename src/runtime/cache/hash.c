@@ -1,4 +1,4 @@
-#include "runtime/hash.h"
+#include "runtime/cache/hash.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 // The inputs of a self-check. They are small whole numbers, or such multiples of one power of two,
 // so their sums are exact in every multiply type and in every order.
-#ifndef CLGEMM_RUNTIME_KNOWN_INPUTS_H
-#define CLGEMM_RUNTIME_KNOWN_INPUTS_H
+#ifndef CLGEMM_RUNTIME_SELF_CHECK_KNOWN_INPUTS_H
+#define CLGEMM_RUNTIME_SELF_CHECK_KNOWN_INPUTS_H
 
 #include "design/design.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/known_answer.h"
+#include "runtime/self_check/known_answer.h"
 
 #include <inttypes.h>
 #include <math.h>

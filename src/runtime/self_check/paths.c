@@ -1,4 +1,4 @@
-#include "runtime/paths.h"
+#include "runtime/self_check/paths.h"
 
 #include "parts/paths.h"
 #include "parts/row_sums.h"

@@ -1,5 +1,5 @@
 // The public view of the binary cache. It needs no device.
-#include "runtime/disk_cache.h"
+#include "runtime/cache/disk_cache.h"
 
 #include <stdlib.h>
 
