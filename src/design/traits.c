@@ -68,7 +68,7 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
 
 static bool fits_nine_bits(const cg_contraction *contraction, int input) {
     return contraction->operands[cg_zero_of(input)].type != CLGEMM_S32 &&
-           cg_largest_factor(contraction, input) <= UINT8_MAX;
+           cg_largest_operand(contraction, input) <= UINT8_MAX;
 }
 
 static int multiplies_of(const cg_contraction *contraction) {

@@ -165,7 +165,7 @@ static bool is_integer_or_absent(const cg_contraction *contraction, int slot) {
     return !cg_has(contraction, slot) || cg_type(contraction->operands[slot].type)->is_integer;
 }
 
-double cg_largest_factor(const cg_contraction *contraction, int input) {
+double cg_largest_operand(const cg_contraction *contraction, int input) {
     const cg_type_info *type = cg_type(contraction->operands[input].type);
     clgemm_type zero_type = contraction->operands[cg_zero_of(input)].type;
     if (!zero_type) return fmax(type->highest, -type->lowest);

@@ -118,9 +118,9 @@ static inline bool cg_is_dequantised(const cg_contraction *contraction, int inpu
     return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
 }
 // The largest magnitude of an input's element less its zero point.
-double cg_largest_factor(const cg_contraction *contraction, int input);
+double cg_largest_operand(const cg_contraction *contraction, int input);
 static inline double cg_largest_product(const cg_contraction *contraction) {
-    return cg_largest_factor(contraction, CLGEMM_A) * cg_largest_factor(contraction, CLGEMM_B);
+    return cg_largest_operand(contraction, CLGEMM_A) * cg_largest_operand(contraction, CLGEMM_B);
 }
 // Whether both operands are integers, so that their products must be accumulated exactly.
 bool cg_sums_integers(const cg_contraction *contraction);

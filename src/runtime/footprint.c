@@ -30,8 +30,8 @@ static bool reaches(const cg_footprint *footprint, int64_t start, int64_t end) {
     return at + footprint->run > start;
 }
 
-// It is asked in every call, so it must not walk a whole tensor. With strides in common, the first
-// runs along each dimension show how all the others lie.
+// Every enqueue calls this, so it must not walk a whole tensor. If the two have the same strides,
+// the first few runs along each dimension show how all the others lie.
 bool cg_footprints_meet(const cg_footprint *first, const cg_footprint *second, int64_t apart) {
     enum { MOST_RUNS = 16 };
     if (reaches(first, apart, apart + second->run)) return true;

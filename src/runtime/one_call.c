@@ -21,7 +21,7 @@ clgemm_status cg_plan_and_keep(clgemm_context *context, const clgemm_problem *pr
     return CLGEMM_SUCCESS;
 }
 
-// Bytes that the problem does not use can only make equal problems look different, which is safe.
+// Unused bytes are hashed too. At worst, equal problems then get separate plans.
 static cg_hash hash_problem(const clgemm_problem *problem, const int64_t *alignments) {
     cg_hash hash = cg_hash_bytes((cg_hash){1, 0}, problem, offsetof(clgemm_problem, tensors));
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)

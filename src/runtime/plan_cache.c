@@ -11,7 +11,7 @@ void cg_plan_cache_free(cg_plan_cache *cache) {
     cg_mutex_destroy(&cache->lock);
 }
 
-// The key's own place, or else the oldest of its set.
+// The place that holds the key, or else the least recently used one of its set.
 static cg_cached_plan *place_for(cg_plan_cache *cache, cg_hash key) {
     cg_cached_plan *set = cache->sets[key.low % CG_PLAN_SETS];
     cg_cached_plan *oldest = set;

@@ -77,7 +77,8 @@ static clgemm_status add_design(clgemm_context *context, const cg_job *job, int 
     return CLGEMM_SUCCESS;
 }
 
-// Walks down the ranking, and then once more for the kernels that an accident may have barred.
+// Walks down the ranking. If nothing works, walks it again and retries the kernels whose earlier
+// failure may have been an accident.
 static clgemm_status add_runner_up(clgemm_context *context, const cg_job *job, int index,
                                    const cg_selection *selection, int64_t start,
                                    clgemm_plan *plan) {

@@ -58,7 +58,8 @@ static void forget_ended_call(cg_workspace_buffer *place) {
     place->may_be_held = false;
 }
 
-// Whether a call can wait for the buffer's last one, with no fear that it waits for ever.
+// Whether a call can safely wait for the buffer's last call: that will end by itself, or the caller
+// waits for it anyway.
 static bool can_follow(const cg_workspace_buffer *place, cl_uint wait_count,
                        const cl_event *wait_list) {
     for (cl_uint i = 0; i < wait_count; i++)
@@ -66,7 +67,7 @@ static bool can_follow(const cg_workspace_buffer *place, cl_uint wait_count,
     return !place->may_be_held;
 }
 
-// Takes those whose calls have ended off the list.
+// Takes the buffers whose last calls have ended off the list, and returns them.
 static cg_retired *take_ended(cg_retired **list) {
     cg_retired *ended = NULL;
     while (*list) {
@@ -95,7 +96,7 @@ static cg_workspace_buffer *usable_place(cg_workspaces *workspaces, cl_command_q
     return NULL;
 }
 
-// The oldest of another queue's, unless this one has its share already.
+// The least recently used place of another queue; or of this queue, if it has its share already.
 static cg_workspace_buffer *place_to_take(cg_workspaces *workspaces, cl_command_queue queue) {
     cg_workspace_buffer *oldest[2] = {NULL, NULL}; // of other queues, and of this one
     int own = 0;
@@ -123,7 +124,7 @@ static clgemm_status clear_place(cg_workspaces *workspaces, cg_workspace_buffer 
     return CLGEMM_SUCCESS;
 }
 
-// A buffer that is outgrown lives until its work is done, so there must be few of them.
+// An outgrown buffer lives until its work is done. Growing by at least a quarter keeps those few.
 static size_t grown_size(const cg_workspace_buffer *place, const clgemm_plan *plan) {
     int64_t quarter_more = (int64_t)(place->bytes + place->bytes / 4);
     return (size_t)cg_max((int64_t)plan->workspace_bytes,
@@ -144,7 +145,7 @@ static clgemm_status prepare(cg_workspace_buffer *place, const clgemm_plan *plan
     if (place->bytes >= plan->workspace_bytes) return CLGEMM_SUCCESS;
     cl_int code = CL_SUCCESS;
     size_t bytes = grown_size(place, plan);
-    // Otherwise PoCL allocates at the first launch, and aborts if it cannot.
+    // Without CL_MEM_ALLOC_HOST_PTR, PoCL allocates at the first launch, and aborts if it cannot.
     cl_mem_flags flags = CL_MEM_READ_WRITE | (plan->is_on_cpu ? CL_MEM_ALLOC_HOST_PTR : 0);
     cl_mem larger = clCreateBuffer(plan->context, flags, bytes, NULL, &code);
     CG_TRY(cg_opencl(code, "to allocate workspace"));
@@ -202,7 +203,8 @@ clgemm_status cg_enqueue_with_workspace(cg_workspaces *workspaces, const clgemm_
         status = clgemm_plan_enqueue(plan, queue, args, arg_count, wait_count, wait_list, event);
     else if (status == CLGEMM_SUCCESS)
         status = enqueue_after_last(place, plan, args, arg_count, wait_count, wait_list, event);
-    // The queue may be another context's, or a step that was enqueued may still use the buffer.
+    // After a failure the place is emptied: the queue may be another context's, or a kernel that
+    // was already enqueued may still use the buffer.
     if (status != CLGEMM_SUCCESS) spoiled = vacate(place);
     cg_unlock(&workspaces->lock);
     release_retired(ended);

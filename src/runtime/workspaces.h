@@ -15,11 +15,12 @@ typedef struct {
     cl_mem buffer;
     size_t bytes;
     cl_event last_call; // of an out-of-order queue; the buffer's next call must wait for it
-    bool may_be_held;   // by the caller's events, so that call need not end by itself
+    bool may_be_held;   // that call waits for the caller's events, so it may never end
     uint64_t last_use;
 } cg_workspace_buffer;
 
-// A buffer that lost its place while its last call was held. It is kept until that has ended.
+// A buffer that was evicted while its last call might never end. It is kept until that call has
+// ended.
 typedef struct cg_retired {
     cg_workspace_buffer held;
     struct cg_retired *next;

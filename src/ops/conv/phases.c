@@ -26,7 +26,7 @@ static bool are_alike(const cg_contraction *a, const cg_contraction *b) {
     return true;
 }
 
-// The phases must also agree on how far each operand's vectors are aligned.
+// One program serves all phases, so an operand is aligned only as far as in every one of them.
 static void limit_alignments(const cg_contraction *phase, cg_contraction *joint) {
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         cg_operand *operand = &joint->operands[slot];

@@ -14,7 +14,7 @@ static void nest_gemm(const clgemm_problem *problem, cg_nest *nest) {
     cg_nest_add_loop(nest, CG_K, problem->tensors[CLGEMM_A].sizes[col.dim], col, row, cg_stays());
 }
 
-// A batch of products that share B, and whose rows follow on, is one taller product.
+// A batch of products that share B, and whose rows follow on in memory, is one taller product.
 static void fold_batch(cg_contraction *contraction) {
     cg_axis *batch = &contraction->axes[CG_BATCH];
     cg_axis *m = &contraction->axes[CG_M];

@@ -35,7 +35,7 @@ static clgemm_status report_build_log(const cg_device *device, cl_program progra
     return CLGEMM_BUILD_FAILED;
 }
 
-// Takes over `made`, whose build gave `code`.
+// Takes ownership of `made`, whose build returned `code`.
 static clgemm_status keep_if_built(const cg_device *device, cl_program made, cl_int code,
                                    cl_program *program) {
     if (code == CL_SUCCESS) {
@@ -156,8 +156,8 @@ static cl_int launch_idle(const cg_device *device, cl_command_queue queue, cl_pr
     return code;
 }
 
-// A launch that does nothing shows that the kernel fits the device. CPU runtimes also finish
-// compiling only then, and the binary that they give afterwards loads fifty times faster.
+// An empty launch shows that the kernel fits the device. It also makes a CPU runtime finish
+// compiling, after which its binary loads fifty times faster.
 static clgemm_status try_launch(const cg_device *device, const cg_build_order *order,
                                 cl_program program) {
     cl_int code = CL_SUCCESS;
@@ -215,7 +215,7 @@ static void store(const cg_device *device, const cg_build_order *order, cg_hash 
     cg_error_restore(&report);
 }
 
-// A new binary has passed nothing, but what the same source did wrong still counts.
+// A new binary has passed no check yet, but earlier failures of the same source still count.
 static clgemm_status build_and_store(const cg_device *device, const cg_build_order *order,
                                      cg_hash key, cg_disk_entry *entry, cl_program *program) {
     cg_record *record = &entry->note.record;

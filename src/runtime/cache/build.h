@@ -24,8 +24,8 @@ typedef struct {
 
 // Covers the source, the options, the device, the driver and this library's version.
 cg_hash cg_program_key(const cg_device *device, const cg_step *step);
-// Fails at once if the program's record bars it. `record` is what the caller knows, and gets what
-// the cache knows and what happens here.
+// Fails without building if the program's record bars it. `record` starts as what the caller knows,
+// and is updated from the disk cache and with the outcome.
 clgemm_status cg_build(const cg_device *device, const cg_build_order *order, cg_hash key,
                        cl_program *program, cg_record *record);
 

@@ -14,11 +14,11 @@ enum { MAX_ENTRY_BYTES = 64 << 20, DEFAULT_MEBIBYTES = 256, KEY_DIGITS = 32 };
 // No writer takes this long, so one that left an older ".part" file was killed.
 static const int64_t abandoned_after_ns = (int64_t)600 * 1000000000;
 static const char magic[8] = "clgemm4";
-// Of an entry, and of the marks of a build and of a self-check.
+// The file name endings of an entry, and of the marks that a build and a self-check leave.
 static const char binary_suffix[] = ".bin", building_suffix[] = ".cmp", running_suffix[] = ".run";
 static const char hex_digits[] = "0123456789abcdef";
 
-// It follows the binary. The checksum covers the key too, so a renamed entry is not believed.
+// This is stored after the binary. The checksum covers the key too, so a renamed entry is rejected.
 typedef struct {
     cg_disk_note note;
     char magic[sizeof magic];
@@ -145,7 +145,8 @@ clgemm_status cg_disk_remove(const cg_disk *disk, const char *name) {
     return status;
 }
 
-// Processes need no lock: a reader that has opened a file keeps it, and one that has not builds.
+// Eviction needs no lock between processes. A reader that has opened a file can still read it, and
+// one that finds it gone builds the program again.
 static void trim(const cg_disk *disk, const char *newest, int64_t newest_bytes) {
     cg_file_info *files = NULL;
     size_t count = 0;

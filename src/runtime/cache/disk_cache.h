@@ -31,10 +31,11 @@ clgemm_status cg_disk_configure(const clgemm_options *options, cg_disk *disk);
 bool cg_disk_load(const cg_disk *disk, cg_hash key, cg_disk_entry *entry);
 // Makes the folder. False if nothing can be stored in it.
 bool cg_disk_prepare(const cg_disk *disk);
-// Then drops the least recently used entries that exceed the limit.
+// After storing, drops the least recently used entries that exceed the limit.
 void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry);
 
-// Marks work on a program that may end the process: CG_DIED_BUILDING or CG_DIED_RUNNING if it does.
+// Leaves a mark on disk during work that may crash the process. The verdict, CG_DIED_BUILDING or
+// CG_DIED_RUNNING, applies if the mark is later found abandoned.
 void cg_disk_mark(const cg_disk *disk, cg_hash key, cg_verdict risk, cg_mark *mark);
 // Whether a process did end with that mark set. Only one caller is told.
 bool cg_disk_take_abandoned(const cg_disk *disk, cg_hash key, cg_verdict risk);
@@ -45,7 +46,8 @@ clgemm_status cg_disk_list(const cg_disk *disk, cg_file_info **files, size_t *co
 bool cg_disk_read(const cg_disk *disk, const char *name, cg_disk_entry *entry);
 clgemm_status cg_disk_remove(const cg_disk *disk, const char *name);
 
-// An entry's bytes. Decoding finds them in `entry->binary`, and leaves the binary alone there.
+// Converts between an entry and the bytes of its file. Decoding takes those from `entry->binary`,
+// and leaves only the program's binary there.
 void cg_disk_encode(cg_hash key, const cg_disk_entry *entry, cg_text *bytes);
 bool cg_disk_decode(cg_hash key, cg_disk_entry *entry);
 

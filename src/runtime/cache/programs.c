@@ -34,7 +34,7 @@ static cg_program *place_for(cg_programs *programs, cg_hash key) {
     return oldest;
 }
 
-// Gives the caller's zeroed `spare` if every place is busy.
+// If every place is busy, returns the caller's zeroed `spare`, which is not cached.
 static cg_program *claim(cg_programs *programs, cg_hash key, cg_program *spare) {
     cl_program dropped = NULL;
     cg_lock(&programs->lock);

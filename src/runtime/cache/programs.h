@@ -32,8 +32,8 @@ clgemm_status cg_programs_kernel(cg_programs *programs, const cg_device *device,
                                  const cg_build_order *order, cg_hash key, cl_kernel *kernel);
 
 cg_record cg_programs_record(cg_programs *programs, cg_hash key);
-// Adds to the record, here and on disk, that it passed on `paths`, or a setback. The reason for
-// that is this thread's last failure, which is kept.
+// Records, in memory and on disk, that the program passed on `paths`, or had a setback. A setback's
+// reason is this thread's last error, which is left as it is.
 void cg_programs_report(cg_programs *programs, const cg_device *device, cg_hash key,
                         cg_verdict verdict, cg_paths paths);
 // Calls `check` while no other thread checks the same program.

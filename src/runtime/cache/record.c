@@ -10,7 +10,8 @@ void cg_record_pass(cg_record *record, cg_paths paths) {
         *record = (cg_record){.paths = record->paths | paths, .verdict = CG_PASSED};
 }
 
-// A build takes long enough for an impatient user to end it, and a self-check does not.
+// A death during a build is barred for less time than one during a self-check, because an impatient
+// user may simply have killed a slow build.
 static int64_t minutes_barred(const cg_record *record) {
     static const int minutes[] = {10, 60, 24 * 60, 30 * 24 * 60};
     static const int first[] = {

@@ -31,13 +31,13 @@ typedef struct {
 // Which setbacks a plan heeds.
 typedef struct {
     bool ignores_checks;
-    // Unless it is 0, no other kernel will do. What may have been an accident before this time is
-    // then tried again.
+    // Not 0 if no other kernel will do. A setback from before this time that may have been an
+    // accident is then ignored.
     int64_t insists_since;
 } cg_caution;
 
 void cg_record_pass(cg_record *record, cg_paths paths);
-// The reason is this thread's last failure.
+// Takes the setback's reason from this thread's last error.
 void cg_record_setback(cg_record *record, cg_verdict verdict);
 // Fails with the reason, if the record bars its program.
 clgemm_status cg_record_admit(const cg_record *record, cg_caution caution);

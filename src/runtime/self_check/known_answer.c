@@ -54,7 +54,8 @@ static double element_or(const judgement *j, int slot, const position *at, doubl
     return j->inputs->patterns[slot][pattern_index(offset_of(j->contraction, slot, at))];
 }
 
-// What `axis`, on its `side` of the window, adds to the coordinate.
+// What an index along `axis` adds to the window's coordinate. `side` picks the window's dim and
+// step.
 static int64_t window_part(const cg_window *window, int side, const cg_axis *axis, int64_t index) {
     return window->step[side] * digit_of(axis, index, window->dim[side]);
 }
@@ -70,10 +71,10 @@ static bool is_inside_d(const cg_contraction *contraction, const position *at) {
     return true;
 }
 
-// A factor comes from an element, a zero point and a scale.
+// A dequantised operand is made from three tensors: the input, its zero point and its scale.
 enum { ELEMENT, ZERO, SCALE, SOURCES };
 
-// What one value of k adds to their places in the patterns, and to the windows' coordinates.
+// What one value of k adds to the offsets in those three tensors, and to the windows' coordinates.
 typedef struct {
     int places[SOURCES];
     int64_t coordinates[CG_MAX_SPATIAL];
@@ -98,7 +99,8 @@ static void list_k_parts(const cg_contraction *contraction, int input, k_part *p
     }
 }
 
-// The factors of a row of A or a column of B, in units. They are whole, because the scales are.
+// The dequantised values of a row of A or a column of B, as multiples of cg_operand_unit(). They
+// are whole numbers, because the scales are.
 static void fetch_line(const judgement *j, int input, const k_part *parts, position at,
                        int16_t *line) {
     const cg_contraction *contraction = j->contraction;
@@ -128,10 +130,11 @@ static void fetch_line(const judgement *j, int input, const k_part *parts, posit
 // Generous for one step in f32, with the quick functions that kernels use.
 static double error_of_step(double x) { return 1e-5 * (1 + fabs(x)); }
 
-// Flushed subnormals leave no sum at all, so that test can spare a matrix unit the last digits.
+// A kernel that flushes subnormals to zero loses the whole result. So that variation can allow a
+// large error, which matrix units need for subnormal inputs.
 static estimate scaled(const cg_known_inputs *inputs, int64_t sum) {
     double scale =
-        inputs->alpha * cg_factor_unit(inputs, CLGEMM_A) * cg_factor_unit(inputs, CLGEMM_B);
+        inputs->alpha * cg_operand_unit(inputs, CLGEMM_A) * cg_operand_unit(inputs, CLGEMM_B);
     double product = scale * (double)sum;
     double slack = cg_has_subnormals(inputs) ? scale + fabs(product) / 64 : 0;
     return (estimate){product, error_of_step(product) + slack};
@@ -204,8 +207,8 @@ static int32_t dot(const int16_t *a, const int16_t *b, int64_t length) {
 typedef struct {
     int64_t pitch;
     k_part *parts[2];
-    int16_t *lines;  // a row of A, and then the columns of B
-    int64_t *totals; // of a scatter: the sum for each element of D
+    int16_t *lines;        // a row of A, and then the columns of B
+    int64_t *accumulators; // of a scatter: the sum for each element of D
 } scratch;
 
 static void judge_product(judgement *j, const scratch *s, int64_t batch) {
@@ -220,23 +223,23 @@ static void judge_product(judgement *j, const scratch *s, int64_t batch) {
             if (!is_inside_d(contraction, &at)) continue;
             int64_t sum = dot(s->lines, s->lines + (at.on[CG_N] + 1) * s->pitch, s->pitch);
             int64_t offset = offset_of(contraction, CLGEMM_D, &at);
-            if (s->totals)
-                s->totals[offset] += sum;
+            if (s->accumulators)
+                s->accumulators[offset] += sum;
             else
                 judge(j, offset, finish(j, &at, sum));
         }
     }
 }
 
-static void judge_scatter(judgement *j, const int64_t *totals) {
+static void judge_scatter(judgement *j, const int64_t *accumulators) {
     for (int64_t i = 0; i < (int64_t)j->elements; i++) {
-        estimate added = scaled(j->inputs, totals[i]);
+        estimate added = scaled(j->inputs, accumulators[i]);
         double x = j->inputs->patterns[CLGEMM_D][pattern_index(i)] + added.value;
         judge(j, i, (estimate){x, added.error + error_of_step(x)});
     }
 }
 
-// A sum that is itself subnormal may be flushed on its way out.
+// A row or column sum that is itself subnormal may be flushed to zero when it is stored.
 static void judge_sums(judgement *j, const scratch *s, int64_t batch) {
     const cg_contraction *contraction = j->contraction;
     const cg_type_info *type = cg_type(contraction->operands[j->slot].type);
@@ -246,7 +249,7 @@ static void judge_sums(judgement *j, const scratch *s, int64_t batch) {
         fetch_line(j, input, s->parts[input], at, s->lines);
         int64_t sum = 0;
         for (int64_t i = 0; i < s->pitch; i++) sum += s->lines[i];
-        double x = (double)sum * cg_factor_unit(j->inputs, input);
+        double x = (double)sum * cg_operand_unit(j->inputs, input);
         bool is_tiny = fabs(x) < ldexp(1, (int)cg_max(type->min_exponent, -126));
         judge(j, offset_of(contraction, j->slot, &at), (estimate){x, is_tiny ? fabs(x) : 0});
     }
@@ -259,19 +262,19 @@ static clgemm_status judge_phase(judgement *j) {
     scratch s = {.pitch = cg_round_up(axes[CG_K].length, DOT_BLOCK)};
     s.parts[CLGEMM_A] = calloc(2 * (size_t)s.pitch + 1, sizeof(k_part));
     s.lines = calloc((size_t)((axes[CG_N].length + 1) * s.pitch + 1), sizeof *s.lines);
-    s.totals = scatters ? calloc(j->elements, sizeof *s.totals) : NULL;
-    bool has_memory = s.parts[CLGEMM_A] && s.lines && (s.totals || !scatters);
+    s.accumulators = scatters ? calloc(j->elements, sizeof *s.accumulators) : NULL;
+    bool has_memory = s.parts[CLGEMM_A] && s.lines && (s.accumulators || !scatters);
     if (has_memory) {
         s.parts[CLGEMM_B] = s.parts[CLGEMM_A] + s.pitch;
         for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
             list_k_parts(contraction, input, s.parts[input]);
         for (int64_t batch = 0; batch < axes[CG_BATCH].length; batch++)
             (j->slot == CLGEMM_D ? judge_product : judge_sums)(j, &s, batch);
-        if (scatters) judge_scatter(j, s.totals);
+        if (scatters) judge_scatter(j, s.accumulators);
     }
     free(s.parts[CLGEMM_A]);
     free(s.lines);
-    free(s.totals);
+    free(s.accumulators);
     return has_memory ? CLGEMM_SUCCESS : CG_NO_MEMORY();
 }
 

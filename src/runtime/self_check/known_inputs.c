@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-// Up to this k, the host's 32-bit sums hold the largest choices.
+// Up to this k, the host's 32-bit accumulators cannot overflow, even with the large values.
 enum { DEEPEST_FOR_LARGE = 4096, LARGE_SCALE = 1 << 14 };
 
 static bool must_be_positive(const cg_contraction *contraction, int slot) {
@@ -14,8 +14,9 @@ static bool must_be_positive(const cg_contraction *contraction, int slot) {
             contraction->epilogue.post[slot - CG_POST_SLOT].op == CLGEMM_DIV);
 }
 
-// High bits tell signed from unsigned instructions, where D can hold the sums that they give.
-static bool takes_large_factors(const cg_contraction *contraction) {
+// Only values with the top bit set show whether an instruction is signed or unsigned. They are used
+// where D is wide enough for the results.
+static bool takes_large_operands(const cg_contraction *contraction) {
     return cg_has(contraction, CLGEMM_B) && cg_sums_integers(contraction) &&
            contraction->axes[CG_K].length <= DEEPEST_FOR_LARGE &&
            clgemm_type_bits(contraction->operands[CLGEMM_D].type) >= 32 &&
@@ -24,16 +25,16 @@ static bool takes_large_factors(const cg_contraction *contraction) {
 
 static bool has_f32_range(clgemm_type type) { return type == CLGEMM_F32 || type == CLGEMM_BF16; }
 
-// The narrow types' subnormals are normal numbers of f32, and count on every device. Those of f32
-// and bf16 count where the device has them and the multiply type holds them.
+// Subnormals of the narrow types are normal numbers in f32, so every device must keep them. Those
+// of f32 and bf16 must be kept only if the device supports them and the multiply type holds them.
 static bool must_keep_subnormals(const cg_facts *facts, const cg_contraction *contraction,
                                  const cg_design *design, int input) {
     clgemm_type type = contraction->operands[input].type;
     if (cg_type(type)->fraction_bits == 0 || type == CLGEMM_F64) return false;
     if (!has_f32_range(type)) return true;
-    int factors = cg_operand_multiply(design->multiply);
-    bool holds_them = factors == CG_MUL_F32 || factors == CG_MUL_F64 ||
-                      (factors == CG_MUL_BF16 && type == CLGEMM_BF16);
+    int operands = cg_operand_multiply(design->multiply);
+    bool holds_them = operands == CG_MUL_F32 || operands == CG_MUL_F64 ||
+                      (operands == CG_MUL_BF16 && type == CLGEMM_BF16);
     // Against a narrow type, the products would be subnormal too, which no matrix unit promises.
     return cg_can(facts, CG_HAS_DENORMALS) && holds_them &&
            (design->recipe.mma == CG_MMA_FMA ||
@@ -94,7 +95,7 @@ static const double *choices_for(const cg_known_inputs *inputs, int slot) {
     static const double positive[CHOICES] = {1, 2, 1, 2, 1};
     static const double far[CHOICES] = {-300, -200, -129, 256, 300};
     static const double zeros[CHOICES] = {0};
-    if (slot <= CLGEMM_B && takes_large_factors(inputs->contraction)) return large;
+    if (slot <= CLGEMM_B && takes_large_operands(inputs->contraction)) return large;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (slot != cg_zero_of(input)) continue;
         if (cg_has_subnormals(inputs)) return zeros;

@@ -1,11 +1,12 @@
-// The inputs of a self-check. They are small whole numbers, or such multiples of one power of two,
-// so their sums are exact in every multiply type and in every order.
+// The inputs of a self-check. They are small whole numbers, at most scaled by one power of two, so
+// their products add up exactly in every multiply type and in every order.
 #ifndef CLGEMM_RUNTIME_SELF_CHECK_KNOWN_INPUTS_H
 #define CLGEMM_RUNTIME_SELF_CHECK_KNOWN_INPUTS_H
 
 #include "design/design.h"
 
-// Twice a prime: it fills whole bytes, and no likely stride is a multiple of it.
+// Twice a prime: an even count of 4-bit values fills whole bytes, and no likely stride is a
+// multiple of it.
 enum { CG_PATTERN_LENGTH = 2 * 2039 };
 
 typedef enum {
@@ -23,11 +24,11 @@ typedef struct {
     cg_variation variation;
     double alpha, beta;
     bool is_exact;                                 // D is computed in integers alone
-    double units[CG_SLOTS];                        // that each pattern counts
+    double units[CG_SLOTS];                        // an element is its pattern times this
     int16_t patterns[CG_SLOTS][CG_PATTERN_LENGTH]; // each tensor repeats its own
 } cg_known_inputs;
 
-// Whether a right kernel of this design must pass with it. A copy has no design.
+// Whether a correct kernel of this design must pass this variation. A copy has no design.
 bool cg_variation_applies(const cg_facts *facts, const cg_contraction *contraction,
                           const cg_design *design, cg_variation variation);
 void cg_known_inputs_init(const cg_contraction *contraction, cg_variation variation,
@@ -40,8 +41,8 @@ static inline bool cg_has_subnormals(const cg_known_inputs *inputs) {
     return inputs->variation == CG_SUBNORMAL_A || inputs->variation == CG_SUBNORMAL_B;
 }
 
-// What the dequantised elements of an input count.
-static inline double cg_factor_unit(const cg_known_inputs *inputs, int input) {
+// Each dequantised element of the input is a whole multiple of this.
+static inline double cg_operand_unit(const cg_known_inputs *inputs, int input) {
     return inputs->units[input] * inputs->units[cg_scale_of(input)];
 }
 

@@ -8,7 +8,7 @@
 
 enum { MAX_ELEMENTS = 1 << 24 };
 
-// What a size keeps of its original.
+// How closely a miniature's sizes follow the original's.
 typedef enum {
     KEEPS_VECTORS,
     KEEPS_EDGES, // its remainder by the tile too
@@ -29,7 +29,8 @@ enum { SHAPED = (NEVER_GROWS + SHIFTS) * SHAPES };
 
 int cg_likeness_count(void) { return SHAPED + 2; }
 
-// Every shape with each of the first three fidelities, and then shifted.
+// Counts through every shape with each of the first three fidelities, then through every shape with
+// shifted edges. The last two keep all and nothing.
 static likeness likeness_of(int number) {
     static const int tilings[TILINGS][2] = {{1, 1}, {2, 1}, {3, 2}, {10, 0}};
     if (number >= SHAPED)
@@ -64,7 +65,8 @@ static int least_parts(const cg_design *design) {
     return cg_reduces_many_parts(design) ? CG_REDUCTION_LOADS + 1 : 2;
 }
 
-// The size of a CPU's tile is not in its program, so a miniature can have small ones.
+// On a CPU the tile size is an argument, not part of the program, so a miniature can use small
+// tiles.
 static cg_recipe small_recipe(const cg_design *design, likeness like) {
     cg_recipe recipe = design->recipe;
     if (!cg_method_can(&recipe, CG_FITS_TILES) || like.keeps == KEEPS_ALL) return recipe;
@@ -87,12 +89,12 @@ static int64_t pipeline_depth(const cg_original *original) {
 }
 
 static int64_t least_depth(const cg_original *original, likeness like) {
-    enum { SHARED_TOTALS = 512 }; // from this k on, work-items share the sum of any row
+    enum { SHARED_ROW_SUMS = 512 }; // from this k on, work-items share the sum of any row
     const cg_design *design = original->design;
     if (like.depth == 0) return (int64_t)design->recipe.tile[2] * (least_parts(design) - 1);
     int64_t depth = (pipeline_depth(original) + design->recipe.tile[2]) * least_parts(design) -
                     design->recipe.tile[2];
-    return like.depth == 1 ? depth : cg_max(2 * depth, SHARED_TOTALS);
+    return like.depth == 1 ? depth : cg_max(2 * depth, SHARED_ROW_SUMS);
 }
 
 static cg_resizing begin_resizing(const cg_original *original, likeness like) {
@@ -119,7 +121,8 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
     return r;
 }
 
-// Kernels take these as arguments. The values keep results in the range where a wrong sum shows.
+// Scalars are usually arguments, so they can change without changing the program. These values keep
+// the results in a range where a wrong accumulator shows.
 static void tame_scalars(clgemm_problem *problem, bool are_in_program) {
     cg_epilogue *epilogue = &problem->epilogue;
     for (int i = 0; i < epilogue->post_count; i++) {
@@ -132,14 +135,14 @@ static void tame_scalars(clgemm_problem *problem, bool are_in_program) {
     epilogue->beta = problem->tensors[CLGEMM_C].type ? 0.5 : 0;
 }
 
-// The host works out every result, in at most some tenths of a second.
+// The host computes every result too, which must take no more than some tenths of a second.
 static clgemm_status check_size(const cg_miniature *miniature) {
-    const int64_t most_factors = (int64_t)1 << 25;
+    const int64_t most_elements = (int64_t)1 << 25;
     const int64_t most_products = (int64_t)1 << 31;
     const cg_axis *axes = miniature->contraction.axes;
     int64_t depth = cg_product(
         axes[CG_BATCH].length * cg_max(miniature->contraction.phase_count, 1), axes[CG_K].length);
-    bool is_small = cg_product(depth, axes[CG_M].length + axes[CG_N].length) <= most_factors &&
+    bool is_small = cg_product(depth, axes[CG_M].length + axes[CG_N].length) <= most_elements &&
                     cg_product(depth, axes[CG_M].length * axes[CG_N].length) <= most_products;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         is_small = is_small && (!miniature->normal.tensors[slot].type ||
@@ -164,23 +167,25 @@ static clgemm_status lower(cg_task_source source, cg_miniature *miniature) {
                     : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a task");
 }
 
-// The kernel has the original's program. What that takes as arguments is set here, so that little
-// work reaches the `wanted` paths.
+// Designs the miniature's kernel with the original's recipe, so that it gets the same program.
+// Values that the program takes as arguments are set so that a small problem reaches the `wanted`
+// paths.
 static const char *redesign(const cg_facts *facts, const cg_traits *traits, const cg_recipe *recipe,
                             cg_paths wanted, cg_design *design) {
     enum { LOADS_OF_THREE_PARTS = 24 };
     const char *reason = cg_design_kernel(facts, traits, recipe, design);
     if (reason) return reason;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        cg_row_sums *totals = &design->row_sums[input];
+        cg_row_sums *sums = &design->row_sums[input];
         bool has_parts = cg_takes(wanted, CG_PATH_TOTAL_PARTS + input);
-        totals->blocks = cg_min(totals->blocks, 1);
-        totals->loads = has_parts ? LOADS_OF_THREE_PARTS : 0;
+        sums->blocks = cg_min(sums->blocks, 1);
+        sums->loads = has_parts ? LOADS_OF_THREE_PARTS : 0;
     }
     return NULL;
 }
 
-// On a device of few `slots`, a work-group that may take several tiles does so.
+// Schedules for an imagined device that runs only `slots` work-groups at once, so that a persistent
+// work-group takes several tiles even of a small problem.
 static const char *schedule_on(cg_facts *imagined, const cg_traits *traits, int slots, int split,
                                cg_design *design) {
     int occupancy = design->recipe.occupancy;
@@ -215,7 +220,7 @@ static const char *reschedule(const cg_facts *facts, const cg_traits *traits,
             cg_is_split(&tried) != cg_is_split(original) ||
             cg_reduces_many_parts(&tried) != cg_reduces_many_parts(original))
             continue;
-        // A long chunk of k and a short one, if the original's program adds up in chunks.
+        // If the original accumulates k in chunks, the miniature gets a long chunk and a short one.
         tried.schedule.chunk =
             original->schedule.chunk ? cg_max(cg_most_k_steps(&tried.schedule) - 1, 1) : 0;
         cg_paths paths = cg_paths_of_product(traits->contraction, &tried);

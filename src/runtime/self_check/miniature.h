@@ -1,5 +1,5 @@
-// Small problems that are likely to need the same programs as a given one. Programs depend on
-// types, layouts and the low bits of sizes and strides, so a miniature keeps those.
+// A miniature is a small problem that is likely to need the same programs as a given one. Each
+// likeness is one way to shrink the original.
 #ifndef CLGEMM_RUNTIME_SELF_CHECK_MINIATURE_H
 #define CLGEMM_RUNTIME_SELF_CHECK_MINIATURE_H
 
@@ -20,8 +20,8 @@ typedef struct {
     cg_paths paths;   // of the product
 } cg_miniature;
 
-// How many there are to try. The likeliest come first, and the last keeps only the types and the
-// math mode.
+// The likenesses that are most likely to keep the programs come first. The last keeps only the
+// types and the math mode.
 int cg_likeness_count(void);
 // Its schedule takes as many of the `wanted` paths as it can. Any failure but CLGEMM_OUT_OF_MEMORY
 // means that there is no miniature of this likeness.

@@ -5,9 +5,9 @@
 #include "design/paths.h"
 #include "emit/step.h"
 
-// Those of the program that multiplies, and of its reduction. `seen` is as cg_see_as() leaves it.
+// The paths of the product and of its split-K reduction. `seen` is as cg_see_as() leaves it.
 cg_paths cg_paths_of_product(const cg_contraction *seen, const cg_design *design);
-// Those of the program of step `index`, given the product's.
+// The paths of step `index`, given the product's.
 cg_paths cg_paths_of_step(const cg_steps *steps, int index, cg_paths product);
 
 #endif

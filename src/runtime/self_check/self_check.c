@@ -39,8 +39,9 @@ static bool find_missing(const cg_suspect *suspect, cg_paths *missing) {
     return any != 0;
 }
 
-// What the stand-in would prove of each step that is not yet known. A program that no miniature has
-// is taken on the evidence of the nearest one, but its own paths stay unproven.
+// Finds the paths of each step that the stand-in would prove, and says whether any is new. If no
+// miniature has a step's program, the nearest miniature is checked in its place. The program is
+// then accepted, but its paths stay unproven.
 static bool find_gains(const hearing *h, cg_paths *gains) {
     const cg_suspect *suspect = h->suspect;
     bool has_any = false;
@@ -68,7 +69,8 @@ static clgemm_status plan_stand_in(hearing *h, const cg_design *design, clgemm_p
     return cg_plan_add_launches(*plan, &context->programs, &context->device, &work, NULL);
 }
 
-// The variations of the inputs go with a program's first run.
+// All variations of the inputs are run the first time that a program is checked, and later only the
+// ordinary one.
 static clgemm_status run_variations(hearing *h, int *culprit) {
     const cg_suspect *suspect = h->suspect;
     const cg_miniature *miniature = &h->stand_in.miniature;

@@ -22,7 +22,8 @@ void cg_paths_of_original(const cg_original *original, const cg_steps *steps, cg
     for (int i = 0; i < steps->count; i++) paths[i] = cg_paths_of_step(steps, i, product);
 }
 
-// A step with the original's source is built as that one is, whatever options its size called for.
+// A twin is a step of the miniature with the same source as a step of the original. It gets that
+// step's build options too, so that the two share one program.
 static void find_twins(const search *s) {
     cg_stand_in *stand_in = s->stand_in;
     memset(stand_in->covers, 0, sizeof stand_in->covers);
@@ -40,8 +41,8 @@ static void find_twins(const search *s) {
     }
 }
 
-// Copies, preparations and a CPU's reductions stride over their work, so half the grid goes round
-// twice.
+// Copies, fills and a CPU's reductions use grid-stride loops. With half the grid, those loops run
+// twice, and so get checked.
 static void narrow_grids(const cg_facts *facts, cg_steps *steps) {
     for (int i = 0; i < steps->count; i++)
         if (i < cg_max(steps->product, steps->copy_count) ||
@@ -63,7 +64,7 @@ static clgemm_status emit(const search *s) {
     return CLGEMM_SUCCESS;
 }
 
-// Each path counts for two, and sparing the compiler another program for one.
+// Two points for each missing path that is covered, and one if no further program must be built.
 static int score_of(const search *s, const cg_paths *covers, bool needs_no_build) {
     int score = needs_no_build;
     for (int i = 0; i < s->steps->count; i++) score += 2 * cg_path_count(s->missing[i] & covers[i]);
@@ -77,7 +78,7 @@ static int best_possible(const search *s, cg_paths product) {
     return score_of(s, covers, true);
 }
 
-// Writing the source takes longest, so a miniature that cannot beat `best` is left at that.
+// Writing the source is the slow part, so it is skipped for a miniature that cannot beat `best`.
 static clgemm_status try_likeness(const search *s, int number, int best, int *score) {
     cg_stand_in *stand_in = s->stand_in;
     CG_TRY(cg_miniature_make(s->facts, s->original, number, s->missing[s->steps->product],

@@ -25,7 +25,7 @@ static bool is_output(const cg_need *need) {
     return need->is_written && need->role != CLGEMM_WORKSPACE;
 }
 
-// The workspace, and whatever follows an input, is NaN in most types.
+// The workspace, and the bytes after an input, are filled with 0xFF, which is NaN in most types.
 static clgemm_status bind_next(trial *t) {
     const cg_need *need = &t->plan->needs[t->bound];
     if (need->bytes == 0) {
