@@ -37,8 +37,8 @@ write_seeds() {
 
 # The words that the parsers know are the short strings in their source.
 write_dictionary() {
-    grep -rhoE '"[a-zA-Z0-9_]{2,20}"' "$root"/src/{problem,catalog,device} "$root/tools/run/npy.c" |
-        sort -u
+    grep -rhoE '"[a-zA-Z0-9_]{2,20}"' "$root"/src/{ir,ops,catalog,design,device} \
+        "$root/tools/run/npy.c" | sort -u
 }
 
 flags="-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
