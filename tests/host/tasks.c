@@ -13,8 +13,8 @@ enum { UNIT = CG_TEMPORARY_ALIGNMENT, NOTHING = CLGEMM_A };
 static void add_hand_over(cg_task_list *tasks, int from, int to) {
     cg_contraction *contraction = cg_tasks_memory(tasks, sizeof *contraction);
     ck_assert_ptr_nonnull(contraction);
-    *contraction = (cg_contraction){
-        .operands = {[CLGEMM_A] = {CLGEMM_F32, from}, [CLGEMM_D] = {CLGEMM_F32, to}}};
+    *contraction = (cg_contraction){.operands = {[CLGEMM_A] = {.type = CLGEMM_F32, .role = from},
+                                                 [CLGEMM_D] = {.type = CLGEMM_F32, .role = to}}};
     ASSERT_OK(cg_tasks_add(tasks, cg_task_of(CG_TASK_CONTRACTION, contraction)));
 }
 

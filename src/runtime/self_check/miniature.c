@@ -49,7 +49,7 @@ static int widest_vector(const clgemm_problem *problem) {
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (problem->tensors[slot].type)
             bits = cg_min(bits, clgemm_type_bits(problem->tensors[slot].type));
-    return (int)(CG_DEFAULT_ALIGNMENT * 8 / bits);
+    return CG_DEFAULT_ALIGNMENT * 8 / (int)bits;
 }
 
 static cg_size_rule rule_for(int tile, int64_t length, int vector, likeness like) {
