@@ -19,7 +19,7 @@ typedef struct {
     bool needs_sm90a;         // Hopper's own instructions, with which it sets its own registers
     bool reads_a_once;        // so A need not stay in the cache
     bool interleaves_nibbles; // it takes 4-bit weights in the order that is cheapest to expand
-    bool reads_extents;
+
 } cg_kernel;
 
 struct cg_emitter {

@@ -45,6 +45,7 @@ void cg_write_arguments(const cg_emitter *emitter) {
     if (design->recipe.swap == CG_SWAP_GROUPS)
         cg_bind_stride(cg_at(&binder, "channel_stride"),
                        contraction->operands[CLGEMM_A].stride[CG_N][0]);
+    if (emitter->kernel->bind) emitter->kernel->bind(&binder);
     // TMA reads the maps where they lie, so inline PTX needs the name of the struct's parameter.
     if (has_maps)
         cg_text_format(emitter->source, "#define VALUES_IN_PTX \"clgemm_main_param_%d\"\n",

@@ -34,6 +34,8 @@ static void add_target(const cg_emitter *emitter) {
 
 static void add_foundations(const cg_emitter *emitter) {
     cg_add_part(emitter, "base/core");
+    if (emitter->kernel->bind) cg_add_own(emitter, "arguments");
+    cg_add_part(emitter, "base/call");
     cg_write_arguments(emitter);
     add_target(emitter);
     cg_add_part(emitter, "codec/formats");

@@ -93,6 +93,7 @@ static void define_design(const cg_emitter *emitter) {
         int value;
     } numbers[] = {
         {"GENERATION", emitter->facts->generation},
+        {"HAS_OWN_ARGUMENTS", emitter->kernel->bind != NULL},
         {"TILE_M", tile_length(recipe, CLGEMM_A)},
         {"TILE_N", tile_length(recipe, CLGEMM_B)},
         {"TILE_K", recipe->tile[2]},

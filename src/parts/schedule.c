@@ -100,7 +100,6 @@ void cg_bind_schedule(cg_binder *binder) {
     }
     int phases = binder->emitter->contraction->phase_count;
     if (phases) cg_bind_divisor(cg_at(binder, "schedule.per_phase"), schedule->tiles / phases);
-    if (binder->emitter->kernel->bind) binder->emitter->kernel->bind(binder);
     if (!cg_is_split(design)) return;
     cg_bind_int(cg_at(binder, "schedule.whole"), schedule->whole);
     cg_bind_int(cg_at(binder, "schedule.workers"), schedule->workers);

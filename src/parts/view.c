@@ -67,8 +67,6 @@ void cg_bind_tensor(cg_binder *binder, int slot) {
     bind_strides(binder, slot, CG_BATCH, "batch");
     bind_strides(binder, slot, cg_row_axis(slot), "row");
     bind_strides(binder, slot, cg_col_axis(binder->emitter, slot), "col");
-    if (operand->window_count || (slot <= CLGEMM_B && binder->emitter->kernel->reads_extents))
-        cg_bind_offset(cg_at(binder, "%s_tensor.extent", name), operand->extent);
     for (int w = 0; w < operand->window_count; w++) {
         const cg_window *window = &operand->windows[w];
         bind_layout(cg_at(binder, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0], true);

@@ -16,7 +16,7 @@ INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_P
     int left = this_run_axis(call)->length - run->index;
     // A short run may read on into whatever follows it in the tensor.
     if (THIS_READS_VECTORS && (left >= LANES || (this_has_quantisers(call, run->index) &&
-                                                 offset <= call->this_tensor.extent - LANES))) {
+                                                 offset <= call->own.this_extent - LANES))) {
         this_update(call, batch, run->index, line.index, quantisers);
         Vector factors =
             this_dequantised(this_elements(call, line.offset, run->offset), quantisers);

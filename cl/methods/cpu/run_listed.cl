@@ -33,14 +33,14 @@ INLINE void this_add_segment(const Call *call, this_Part part, int lane, this_Ru
     run->starts[run->segments - 1] = start;
     run->first_lanes[run->segments - 1] = lane;
     run->lowest = max(run->lowest, -start);
-    run->highest = min(run->highest, call->this_tensor.extent - stride * LANES - start);
+    run->highest = min(run->highest, call->own.this_extent - stride * LANES - start);
 }
 
 INLINE void this_find_run(const Call *call, int batch, int first, this_Run *run) {
     enum { DIMS = THIS_K_MAJOR ? THIS_COL_AXIS_DIMS : THIS_ROW_AXIS_DIMS };
     const Axis *axis = this_run_axis(call);
     int lanes = min(axis->length - first, LANES);
-    offset_t extent = call->this_tensor.extent, stride = this_lane_stride(call);
+    offset_t extent = call->own.this_extent, stride = this_lane_stride(call);
     run->exists = lane_numbers() < lanes;
     FOR_EACH (w, THIS_WINDOWS) run->coordinates[w] = 0;
     run->offsets = 0;
@@ -82,7 +82,7 @@ INLINE Vector this_load_segment(const Call *call, offset_t offset) {
 // A lane that is not inside reads the tensor's first element, which spares a branch.
 INLINE Vector this_gather(const Call *call, int batch, const this_Run *run, this_Part line,
                           Mask inside) {
-    if (call->this_tensor.extent == 0) return 0;
+    if (call->own.this_extent == 0) return 0;
     offset_t offsets[LANES];
     wide_t factors[LANES];
     LANES_AT(private, offset_t, offsets) = (run->offsets + line.offset) & CONVERT(offset_t, inside);

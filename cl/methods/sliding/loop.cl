@@ -18,16 +18,16 @@ typedef struct {
 } Strip;
 
 INLINE Strip strip_at(const Call *call, int number) {
-    const StripGrid *strips = &call->strips;
-    int line = quotient(number, strips->width), image = quotient(line, strips->per_image);
-    int x = number - line * strips->width.value;
-    int y = (line - image * strips->per_image.value) * STRIP_PIXELS;
-    if (number >= strips->count) return (Strip){0, 0};
-    return (Strip){(image * strips->height + y) * strips->width.value + x, strips->height - y};
+    const OwnArguments *grid = &call->own;
+    int line = quotient(number, grid->width), image = quotient(line, grid->strips_down);
+    int x = number - line * grid->width.value;
+    int y = (line - image * grid->strips_down.value) * STRIP_PIXELS;
+    if (number >= grid->strips) return (Strip){0, 0};
+    return (Strip){(image * grid->height + y) * grid->width.value + x, grid->height - y};
 }
 
 INLINE int pixel_of(const Call *call, Strip strip, int p) {
-    return strip.first + p * call->strips.width.value;
+    return strip.first + p * call->own.width.value;
 }
 
 // Where pixel p's tap lies in a column.

@@ -75,60 +75,7 @@ INLINE offset_t axis_offset(const Axis *axis, const offset_t *strides, int dims,
     return offset;
 }
 
-// ---- The call
-
-// A coordinate that may fall into the padding: origin plus a step for a digit of each axis.
-typedef struct {
-    int row_dim, col_dim, row_step, col_step, origin, limit;
-} Window;
-
-// For A, B and their scales, a row is an index of m or n, and a column one of k.
-typedef struct {
-    global uchar *data;
-    offset_t origin, extent, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
-    Divisor row_block, col_block;
-    Window windows[3];
-} Tensor;
-
-// See schedule/work.cl.
-typedef struct {
-    int tiles_m, tiles, steps, chunk, whole, workers, slot_skew, join_ways;
-    Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
-} Schedule;
-
-// See methods/sliding/loop.cl.
-typedef struct {
-    int count, height;
-    Divisor width, per_image;
-} StripGrid;
-
-// See row_sums/lines.cl.
-typedef struct {
-    uint ways, parts, depth;
-    global uchar *partials;
-} Totals;
-
-// The generated bind_call() fills in what the kernel's parts use, and no more.
-typedef struct {
-    Axis batch, m, n, k;
-    Schedule schedule;
-    StripGrid strips;
-    Totals a_totals, b_totals;
-    offset_t phases[PHASES][PHASE_VALUES];
-    real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
-    ulong seed, token;
-    offset_t channel_stride; // of A along n, where the groups lie along n
-    global uchar *counters, *partials;
-    Tensor TENSORS;
-} Call;
-
-// The phases of a data pass may share a launch. The generated enter_phase() makes the call that of
-// one of them, value by value. An index that is no constant would put the whole call in memory.
-INLINE offset_t phase_value(const Call *call, int phase, int value) {
-    offset_t found = 0;
-    FOR_EACH (p, PHASES) found |= call->phases[p][value] & -(offset_t)(p == phase);
-    return found;
-}
+// ---- Barriers
 
 // If an optimised block holds only a barrier and a branch, PoCL 3.1 may have the whole work-group
 // follow one work-item's branch. So it gets two barriers, which it merges later.

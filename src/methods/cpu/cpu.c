@@ -131,9 +131,15 @@ static void add_files(const cg_emitter *emitter) {
     cg_add_own(emitter, "loop");
 }
 
+static void bind_extents(cg_binder *binder) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        cg_bind_offset(cg_at(binder, "own.%s_extent", cg_slot_name(input)),
+                       binder->emitter->contraction->operands[input].extent);
+}
+
 static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
                           const cg_design *design) {
-    static const cg_kernel kernel = {.add_files = add_files, .reads_extents = true};
+    static const cg_kernel kernel = {.add_files = add_files, .bind = bind_extents};
     return cg_append_product(builder, seen, design, &kernel);
 }
 

@@ -136,10 +136,10 @@ static int count_registers(const cg_register_file *file, const cg_traits *traits
 static void bind_strips(cg_binder *binder) {
     strip_grid strips = state_of(binder->emitter->design);
     const int64_t *sizes = binder->emitter->contraction->axes[strips.axis].size;
-    cg_bind_int(cg_at(binder, "strips.count"), strips.count);
-    cg_bind_int(cg_at(binder, "strips.height"), sizes[1]);
-    cg_bind_divisor(cg_at(binder, "strips.width"), sizes[0]);
-    cg_bind_divisor(cg_at(binder, "strips.per_image"), cg_ceil_div(sizes[1], strips.pixels));
+    cg_bind_int(cg_at(binder, "own.strips"), strips.count);
+    cg_bind_int(cg_at(binder, "own.height"), sizes[1]);
+    cg_bind_divisor(cg_at(binder, "own.width"), sizes[0]);
+    cg_bind_divisor(cg_at(binder, "own.strips_down"), cg_ceil_div(sizes[1], strips.pixels));
 }
 
 static void add_files(const cg_emitter *emitter) {
