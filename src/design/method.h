@@ -61,6 +61,12 @@ struct cg_method {
                      const cg_design *design);
     // Replaces cg_usual_paths(), which tells the self-check what code these sizes will run.
     cg_paths (*paths)(const cg_contraction *seen, const cg_design *design);
+    // For the self-check's miniatures: the length of k that fills the pipeline, if that is not
+    // `stages` k-steps.
+    int64_t (*pipeline_depth)(const cg_contraction *seen, const cg_design *design);
+    // With CG_FITS_TILES: makes the tile small, for a miniature that will have `tiles_m` of them
+    // along m. Each `shift` from 0 should put the tile's edges somewhere else.
+    void (*shrink_tile)(int tiles_m, int shift, cg_recipe *recipe);
 };
 
 static inline bool cg_method_can(const cg_recipe *recipe, enum cg_ability ability) {

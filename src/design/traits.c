@@ -2,26 +2,6 @@
 
 #include <stdlib.h>
 
-int cg_operand_multiply(int multiply) {
-    if (multiply == CG_MUL_INT9) return CG_MUL_F16;
-    return multiply == CG_MUL_F32_IN_F64 ? CG_MUL_F32 : multiply;
-}
-
-int cg_multiply_bits(int multiply) {
-    switch (cg_operand_multiply(multiply)) {
-    case CG_MUL_INT8:
-    case CG_MUL_FP8: return 8;
-    case CG_MUL_F16:
-    case CG_MUL_BF16: return 16;
-    case CG_MUL_F64: return 64;
-    default: return 32;
-    }
-}
-
-int cg_accumulator_bytes(int multiply) {
-    return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64 ? 8 : 4;
-}
-
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
 
 bool cg_is_stored_as(const cg_input_traits *input, int multiply) {

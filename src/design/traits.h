@@ -44,9 +44,26 @@ typedef struct {
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
 
 // The multiply type whose operands this one takes: itself, unless it borrows an instruction.
-int cg_operand_multiply(int multiply);
-int cg_multiply_bits(int multiply);
-int cg_accumulator_bytes(int multiply);
+static inline int cg_operand_multiply(int multiply) {
+    if (multiply == CG_MUL_INT9) return CG_MUL_F16;
+    return multiply == CG_MUL_F32_IN_F64 ? CG_MUL_F32 : multiply;
+}
+
+static inline int cg_multiply_bits(int multiply) {
+    switch (cg_operand_multiply(multiply)) {
+    case CG_MUL_INT8:
+    case CG_MUL_FP8: return 8;
+    case CG_MUL_F16:
+    case CG_MUL_BF16: return 16;
+    case CG_MUL_F64: return 64;
+    default: return 32;
+    }
+}
+
+static inline int cg_accumulator_bytes(int multiply) {
+    return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64 ? 8 : 4;
+}
+
 // Whether the stored bits are the operands, so that they need no conversion.
 bool cg_is_stored_as(const cg_input_traits *input, int multiply);
 

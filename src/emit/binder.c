@@ -83,13 +83,12 @@ void cg_bind_divisor(cg_binder *binder, int64_t divisor) {
 }
 
 void cg_bind_buffer(cg_binder *binder, const char *name, int role, int64_t base) {
-    cg_arguments *arguments = &binder->emitter->step->arguments;
     cg_text_format(&binder->parameters, "global uchar *%s_buffer, ", name);
     cg_text_format(&binder->names, "%s_buffer, ", name);
     cg_text_format(&binder->assignments, "    call->%s = %s_buffer + in.v%d;\n", binder->member,
                    name, binder->field_count);
-    arguments->buffers[arguments->buffer_count++] =
-        (cg_buffer_argument){role, add_field(binder, "long", &base, sizeof base), base};
+    cg_buffer_argument buffer = {role, add_field(binder, "long", &base, sizeof base), base};
+    binder->parameters.failed |= !cg_add_buffer(&binder->emitter->step->arguments, buffer);
 }
 
 int cg_bind_block(cg_binder *binder, const char *name, const uint32_t *words, int count,

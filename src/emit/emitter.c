@@ -3,7 +3,6 @@
 #include "base/embedded.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 
 // Kernels work out offsets into the padding and past the end of k, though they read nothing there.
@@ -27,10 +26,6 @@ bool cg_needs_wide_offsets(const cg_contraction *contraction) {
     return false;
 }
 
-static bool is_told_to_be_wide(const cg_builder *builder, int index) {
-    return index < (int)sizeof builder->wide_steps * CHAR_BIT && builder->wide_steps >> index & 1;
-}
-
 clgemm_status cg_begin_kernel(cg_builder *builder, const cg_contraction *contraction,
                               const cg_design *design, const cg_kernel *kernel,
                               cg_emitter *emitter) {
@@ -43,7 +38,9 @@ clgemm_status cg_begin_kernel(cg_builder *builder, const cg_contraction *contrac
     step->items = (size_t)design->items;
     step->occupancy = design->recipe.occupancy;
     step->needs_sm90a = kernel->needs_sm90a;
-    step->wide_offsets = cg_needs_wide_offsets(contraction) || is_told_to_be_wide(builder, index);
+    step->takes_any_grid = kernel->takes_any_grid;
+    step->wide_offsets =
+        cg_needs_wide_offsets(contraction) || (builder->wide_steps & cg_step_bit(index));
     *emitter =
         (cg_emitter){builder->facts, contraction, design, kernel, builder, step, &step->source};
     return CLGEMM_SUCCESS;

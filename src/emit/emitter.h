@@ -17,6 +17,7 @@ typedef struct {
     bool is_copy;             // it multiplies nothing, and its D has the axes of A
     bool is_portable;         // on every device: no PTX, and no f16 conversions of the driver's
     bool needs_sm90a;         // Hopper's own instructions, with which it sets its own registers
+    bool takes_any_grid;      // see cg_step
     bool reads_a_once;        // so A need not stay in the cache
     bool interleaves_nibbles; // it takes 4-bit weights in the order that is cheapest to expand
 

@@ -8,7 +8,7 @@
 // The values that may differ from call to call.
 enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_SCALARS };
 
-enum { CG_MAX_BUFFERS = CG_SLOTS + 4, CG_MAX_VALUE_BYTES = 6144, CG_UNUSED = -1 };
+enum { CG_MAX_VALUE_BYTES = 6144, CG_UNUSED = -1 };
 
 typedef struct {
     int role;
@@ -19,7 +19,7 @@ typedef struct {
 // A kernel takes its buffers, then one struct of values.
 typedef struct {
     int buffer_count;
-    cg_buffer_argument buffers[CG_MAX_BUFFERS];
+    cg_buffer_argument *buffers;
     int scalar_at[CG_SCALARS]; // where in the values each goes, or CG_UNUSED
     bool scalars_are_double;
     int value_bytes;
@@ -30,14 +30,13 @@ typedef struct {
     char options[256];
     bool needs_sm90a; // the binary must be retargeted
     bool wide_offsets;
-    int occupancy; // work-groups that must fit on a unit
+    bool takes_any_grid; // its work-groups stride over the work, so fewer of them would do
+    int occupancy;       // work-groups that must fit on a unit
     const char *kernel;
     size_t groups, items;
     cg_arguments arguments;
     unsigned char values[CG_MAX_VALUE_BYTES];
 } cg_step;
-
-enum { CG_MAX_STEPS = 4 };
 
 // What a step that copies A to D writes: lines of `pitch` elements, those of A and then zeros.
 typedef struct {
@@ -55,6 +54,9 @@ typedef struct {
     cg_copy *copies;
 } cg_steps;
 
+// For a set of steps, such as `wide_steps`. Steps beyond the width of the set are never in it.
+static inline unsigned cg_step_bit(int index) { return index < 32 ? 1U << index : 0; }
+
 // Leaves the list empty.
 void cg_steps_free(cg_steps *steps);
 
@@ -68,14 +70,17 @@ struct cg_builder {
 
 // Appends a step with no source yet. Earlier steps may move in memory.
 clgemm_status cg_append_step(cg_builder *builder, cg_step **step);
-// Appends a step that runs another kernel of the last step's program, with the same arguments.
-clgemm_status cg_append_sibling(cg_builder *builder, const char *kernel, int64_t groups, int items);
+// Appends a step for another kernel of the last step's program, with the same arguments. The caller
+// sets its grid.
+clgemm_status cg_append_sibling(cg_builder *builder, const char *kernel, cg_step **step);
 // Notes what the next step will copy, so that the self-check can judge it.
 clgemm_status cg_note_copy(cg_builder *builder, const cg_copy *copy);
 // Gives the offset of a new temporary in the workspace. The design's `workspace.size` must have
 // counted it, since the search holds designs to the caller's limit.
 int64_t cg_ask_for_temporary(cg_builder *builder, int64_t bytes);
 
+// False if there is no memory for it.
+bool cg_add_buffer(cg_arguments *arguments, cg_buffer_argument buffer);
 void cg_add_build_option(cg_step *step, const char *option);
 
 #endif

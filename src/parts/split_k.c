@@ -72,14 +72,16 @@ bool cg_reduces_many_parts(const cg_design *design) {
            design->schedule.parts > CG_REDUCTION_LOADS;
 }
 
+// Only a CPU's grid can be too narrow to give each piece its own work-items.
+static bool repeats(const cg_facts *facts) { return facts->kind == CG_KIND_CPU; }
+
 void cg_define_reduction(const cg_emitter *emitter) {
     const cg_design *design = emitter->design;
     if (design->recipe.finish != CG_FINISH_STEP) return;
     cg_define(emitter, "JOIN_ITEMS", design->schedule.reduction.items);
     cg_define(emitter, "JOIN_RUNS", design->schedule.reduction.runs);
     cg_define(emitter, "JOIN_LOADS", CG_REDUCTION_LOADS);
-    // Only a CPU's grid can be too narrow to give each piece its own work-items.
-    cg_define(emitter, "JOIN_REPEATS", emitter->facts->kind == CG_KIND_CPU);
+    cg_define(emitter, "JOIN_REPEATS", repeats(emitter->facts));
     cg_define(emitter, "JOIN_SHARES", cg_reduces_many_parts(design));
 }
 
@@ -106,7 +108,12 @@ void cg_bind_reduction(cg_binder *binder) {
 clgemm_status cg_append_reduction(cg_builder *builder, const cg_design *design) {
     if (design->recipe.finish != CG_FINISH_STEP) return CLGEMM_SUCCESS;
     const cg_reduction *reduction = &design->schedule.reduction;
-    int64_t groups = cg_min(cg_ceil_div(reduction->pieces * reduction->ways, reduction->items),
-                            cg_widest_grid(builder->facts) / reduction->items);
-    return cg_append_sibling(builder, "clgemm_join", groups, reduction->items);
+    cg_step *step = NULL;
+    CG_TRY(cg_append_sibling(builder, "clgemm_join", &step));
+    step->items = (size_t)reduction->items;
+    step->groups =
+        (size_t)cg_min(cg_ceil_div(reduction->pieces * reduction->ways, reduction->items),
+                       cg_widest_grid(builder->facts) / reduction->items);
+    step->takes_any_grid = repeats(builder->facts);
+    return CLGEMM_SUCCESS;
 }

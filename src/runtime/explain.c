@@ -129,14 +129,13 @@ size_t clgemm_ranking_workspace_size(const clgemm_ranking *ranking, int index) {
 static clgemm_status deliver_source(const cg_job *job, const cg_selection *selection, char *text,
                                     size_t capacity, size_t *length) {
     CG_TRY(cg_selection_require(selection));
-    cg_steps *steps = malloc(sizeof *steps);
-    if (!steps) return CG_NO_MEMORY();
+    cg_steps steps;
     const cg_design *design = &selection->choices[0]->design;
     clgemm_status status =
         cg_emit(job->request.facts, job->tasks.items[cg_largest_task(&job->tasks)].contraction,
-                design, steps);
+                design, &steps);
     if (status == CLGEMM_SUCCESS) {
-        const cg_step *product = &steps->steps[steps->product];
+        const cg_step *product = &steps.steps[steps.product];
         cg_text whole = {0};
         cg_text_add(&whole, "// recipe:");
         cg_recipe_print(&design->recipe, &whole);
@@ -144,8 +143,7 @@ static clgemm_status deliver_source(const cg_job *job, const cg_selection *selec
                        product->source.data);
         status = cg_text_deliver(&whole, text, capacity, length);
     }
-    cg_steps_free(steps);
-    free(steps);
+    cg_steps_free(&steps);
     return status;
 }
 

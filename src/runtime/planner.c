@@ -14,32 +14,40 @@
 #include <stdlib.h>
 #include <string.h>
 
+static clgemm_status build_and_check(cg_suspect suspect, const cg_task_list *tasks,
+                                     clgemm_self_check which, clgemm_plan *plan) {
+    clgemm_context *context = suspect.context;
+    cg_hash *keys = calloc((size_t)suspect.steps->count, sizeof *keys);
+    if (!keys) return CG_NO_MEMORY();
+    suspect.keys = keys;
+    suspect.caution.ignores_checks = which == CLGEMM_CHECK_NONE;
+    const cg_task_steps work = {suspect.original.task, tasks->temporaries, suspect.original.design,
+                                suspect.steps, suspect.caution};
+    clgemm_status status =
+        cg_plan_add_launches(plan, &context->programs, &context->device, &work, keys);
+    if (status == CLGEMM_SUCCESS) status = cg_self_check(which, &suspect);
+    free(keys);
+    return status;
+}
+
 // Adds all the launches of the suspect's task, or none.
 static clgemm_status add_checked(cg_suspect suspect, const cg_task_list *tasks,
                                  clgemm_self_check which, clgemm_plan *plan) {
-    clgemm_context *context = suspect.context;
-    const cg_facts *facts = &context->device.facts;
-    const cg_task *task = suspect.original.task;
+    const cg_facts *facts = &suspect.context->device.facts;
+    const cg_contraction *contraction = suspect.original.task->contraction;
     const cg_design *design = suspect.original.design;
-    cg_steps *steps = malloc(sizeof *steps);
-    if (!steps) return CG_NO_MEMORY();
-    suspect.steps = steps;
-    suspect.caution.ignores_checks = which == CLGEMM_CHECK_NONE;
-    const cg_task_steps work = {task, tasks->temporaries, design, steps, suspect.caution};
     int before = plan->launch_count;
-    clgemm_status status = design ? cg_emit(facts, task->contraction, design, steps)
-                                  : cg_emit_pack(facts, task->contraction, steps);
+    cg_steps steps;
+    suspect.steps = &steps;
+    clgemm_status status = design ? cg_emit(facts, contraction, design, &steps)
+                                  : cg_emit_pack(facts, contraction, &steps);
+    if (status == CLGEMM_SUCCESS) status = build_and_check(suspect, tasks, which, plan);
     if (status == CLGEMM_SUCCESS)
-        status =
-            cg_plan_add_launches(plan, &context->programs, &context->device, &work, suspect.keys);
-    if (status == CLGEMM_SUCCESS) status = cg_self_check(which, &suspect);
-    if (status == CLGEMM_SUCCESS)
-        plan->reach = cg_min(
-            plan->reach, cg_reach(facts, task->contraction, design ? design->workspace.size : 0));
+        plan->reach =
+            cg_min(plan->reach, cg_reach(facts, contraction, design ? design->workspace.size : 0));
     else
         cg_plan_drop_launches(plan, before);
-    cg_steps_free(steps);
-    free(steps);
+    cg_steps_free(&steps);
     return status;
 }
 

@@ -36,7 +36,7 @@ static void take_all(void) { stride = 1; }
 static cg_paths uncovered(const cg_facts *facts, const cg_original *original,
                           const cg_steps *steps) {
     cg_stand_in *stand_in = test_alloc(1, sizeof *stand_in);
-    cg_paths missing[CG_MAX_STEPS] = {0};
+    cg_paths *missing = test_alloc((size_t)steps->count, sizeof *missing);
     cg_paths_of_original(original, steps, missing);
     cg_paths left = 1;
     for (cg_paths gained = 1; left && gained;) {
@@ -47,7 +47,8 @@ static cg_paths uncovered(const cg_facts *facts, const cg_original *original,
             left |= missing[i] &= ~stand_in->covers[i];
         }
     }
-    cg_steps_free(&stand_in->steps);
+    cg_stand_in_free(stand_in);
+    free(missing);
     free(stand_in);
     return left;
 }

@@ -22,7 +22,8 @@ static void add_files(const cg_emitter *emitter) {
 
 clgemm_status cg_append_copy(cg_builder *builder, const cg_copy *copy) {
     static const cg_method method = {.name = "copy"};
-    static const cg_kernel kernel = {.add_files = add_files, .is_copy = true};
+    static const cg_kernel kernel = {
+        .add_files = add_files, .is_copy = true, .takes_any_grid = true};
     const cg_contraction *contraction = &copy->contraction;
     bool from_k_major = cg_is_k_major(contraction, CLGEMM_A);
     bool transposes = from_k_major != copy->to_k_major;

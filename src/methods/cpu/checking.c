@@ -3,6 +3,9 @@
 #include "methods/cpu/blocks.h"
 #include "parts/paths.h"
 
+// A block may be this many times deeper if A is not packed.
+enum { IN_PLACE_DEEPENING = 4 };
+
 enum {
     ROW_BLOCKS = CG_PATH_OWN,
     NARROW_TILE,
@@ -38,7 +41,7 @@ static cg_paths of_blocks(const cg_contraction *seen, const cg_design *design) {
         int64_t line_bytes = cg_round_up(width, (int64_t)recipe->warps[1] * recipe->lanes) *
                              cg_accumulator_bytes(design->multiply);
         if (cg_cpu_a_is_in_place(seen, design))
-            deepest = cg_min(4 * deepest, CG_CPU_B_BYTES / line_bytes);
+            deepest = cg_min(IN_PLACE_DEEPENING * deepest, CG_CPU_B_BYTES / line_bytes);
         const int64_t rows[] = {cg_min(height, m), (m - 1) % height + 1};
         const int64_t cols[] = {cg_min(width, n), (n - 1) % width + 1};
         for (int i = 0; i < 4; i++) paths |= of_patches(recipe, rows[i / 2], cols[i % 2]);
@@ -59,4 +62,19 @@ cg_paths cg_cpu_paths(const cg_contraction *seen, const cg_design *design) {
     const int units[] = {recipe->warps[0], recipe->lanes, recipe->lanes};
     return cg_paths_of_edges(design, units) | cg_paths_of_schedule(design) |
            of_blocks(seen, design);
+}
+
+int64_t cg_cpu_pipeline_depth(const cg_contraction *seen, const cg_design *design) {
+    bool is_in_place = design->recipe.stages > 1 && cg_cpu_a_is_in_place(seen, design);
+    return (int64_t)cg_cpu_block_depth(seen, design) * (is_in_place ? IN_PLACE_DEEPENING : 1);
+}
+
+// With few tiles, each has two blocks of rows; with many, two strips. The shift adds part of a
+// panel.
+void cg_cpu_shrink_tile(int tiles_m, int shift, cg_recipe *recipe) {
+    int rows = 2 * (tiles_m > 2 ? recipe->warps[0] : cg_cpu_block_rows(recipe));
+    int panels = tiles_m == 2 ? 1 : 2;
+    int vectors = panels * recipe->warps[1] + shift % recipe->warps[1];
+    recipe->tile[0] = (int)cg_min(recipe->tile[0], rows);
+    recipe->tile[1] = (int)cg_min(recipe->tile[1], (int64_t)vectors * recipe->lanes);
 }

@@ -6,5 +6,7 @@
 #include "design/paths.h"
 
 cg_paths cg_cpu_paths(const cg_contraction *seen, const cg_design *design);
+int64_t cg_cpu_pipeline_depth(const cg_contraction *seen, const cg_design *design);
+void cg_cpu_shrink_tile(int tiles_m, int shift, cg_recipe *recipe);
 
 #endif

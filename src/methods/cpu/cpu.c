@@ -151,4 +151,6 @@ const cg_method cg_cpu_method = {
     .emit = emit,
     .costs = cg_cpu_costs,
     .paths = cg_cpu_paths,
+    .pipeline_depth = cg_cpu_pipeline_depth,
+    .shrink_tile = cg_cpu_shrink_tile,
 };

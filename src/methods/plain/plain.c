@@ -36,7 +36,8 @@ static void add_files(const cg_emitter *emitter) {
 
 static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
                           const cg_design *design) {
-    static const cg_kernel kernel = {.add_files = add_files, .is_portable = true};
+    static const cg_kernel kernel = {
+        .add_files = add_files, .is_portable = true, .takes_any_grid = true};
     return cg_append_product(builder, seen, design, &kernel);
 }
 

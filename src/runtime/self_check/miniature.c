@@ -1,6 +1,5 @@
 #include "runtime/self_check/miniature.h"
 
-#include "methods/cpu/blocks.h"
 #include "methods/design.h"
 #include "ops/lower.h"
 #include "ops/shrink.h"
@@ -65,27 +64,20 @@ static int least_parts(const cg_design *design) {
     return cg_reduces_many_parts(design) ? CG_REDUCTION_LOADS + 1 : 2;
 }
 
-// On a CPU the tile size is an argument, not part of the program, so a miniature can use small
-// tiles.
 static cg_recipe small_recipe(const cg_design *design, likeness like) {
     cg_recipe recipe = design->recipe;
-    if (!cg_method_can(&recipe, CG_FITS_TILES) || like.keeps == KEEPS_ALL) return recipe;
-    int panels = like.tiles[0] == 2 ? 1 : 2;
-    int rows = 2 * (like.tiles[0] > 2 ? recipe.warps[0] : cg_cpu_block_rows(&recipe));
-    recipe.tile[0] = (int)cg_min(recipe.tile[0], rows);
-    int vectors = panels * recipe.warps[1] + like.shift % recipe.warps[1]; // some in a part panel
-    recipe.tile[1] = (int)cg_min(recipe.tile[1], (int64_t)vectors * recipe.lanes);
+    if (recipe.method->shrink_tile && like.keeps != KEEPS_ALL)
+        recipe.method->shrink_tile(like.tiles[0], like.shift, &recipe);
     return recipe;
 }
 
-// The length of k that fills the pipeline, or a CPU's deepest block.
+// The length of k that fills the pipeline.
 static int64_t pipeline_depth(const cg_original *original) {
     const cg_recipe *recipe = &original->design->recipe;
-    if (!cg_method_can(recipe, CG_FITS_TILES)) return cg_max(recipe->stages, 2) * recipe->tile[2];
+    if (!recipe->method->pipeline_depth) return cg_max(recipe->stages, 2) * recipe->tile[2];
     cg_contraction seen = *original->task->contraction;
     cg_see_as(recipe, &seen);
-    bool is_in_place = recipe->stages > 1 && cg_cpu_a_is_in_place(&seen, original->design);
-    return (int64_t)cg_cpu_block_depth(&seen, original->design) * (is_in_place ? 4 : 1);
+    return recipe->method->pipeline_depth(&seen, original->design);
 }
 
 static int64_t least_depth(const cg_original *original, likeness like) {

@@ -31,5 +31,8 @@ static cg_paths of_copy(const cg_copy *copy) {
 cg_paths cg_paths_of_step(const cg_steps *steps, int index, cg_paths product) {
     if (index < steps->copy_count)
         return cg_path_if(true, CG_PATH_ANY) | of_copy(&steps->copies[index]);
-    return index == steps->product ? product : cg_path_if(index < steps->product, CG_PATH_ANY);
+    if (index == steps->product) return product;
+    // The product's paths include those of any other kernel in its program.
+    const char *source = steps->steps[index].source.data;
+    return cg_path_if(strcmp(source, steps->steps[steps->product].source.data) != 0, CG_PATH_ANY);
 }

@@ -8,9 +8,9 @@
 // All that one check holds. It is too large for the stack of a caller's thread.
 typedef struct {
     const cg_suspect *suspect;
-    cg_paths missing[CG_MAX_STEPS];
     cg_stand_in stand_in;
     cg_known_inputs inputs;
+    cg_paths *missing, *gains; // for each of the suspect's steps
 } hearing;
 
 static bool is_wanted(clgemm_self_check which, const cg_design *design) {
@@ -39,10 +39,10 @@ static bool find_missing(const cg_suspect *suspect, cg_paths *missing) {
     return any != 0;
 }
 
-// Finds the paths of each step that the stand-in would prove, and says whether any is new. If no
-// miniature has a step's program, the nearest miniature is checked in its place. The program is
-// then accepted, but its paths stay unproven.
-static bool find_gains(const hearing *h, cg_paths *gains) {
+// What the stand-in would prove of each step that is not yet known. A program that no miniature has
+// is taken on the evidence of the nearest one, but its own paths stay unproven.
+static bool find_gains(hearing *h) {
+    cg_paths *gains = h->gains;
     const cg_suspect *suspect = h->suspect;
     bool has_any = false;
     for (int i = 0; i < suspect->steps->count; i++) {
@@ -89,7 +89,7 @@ static clgemm_status run_variations(hearing *h, int *culprit) {
     return status;
 }
 
-static clgemm_status run_stand_in(hearing *h, const cg_paths *gains) {
+static clgemm_status run_stand_in(hearing *h) {
     const cg_suspect *suspect = h->suspect;
     const cg_device *device = &suspect->context->device;
     int product = suspect->steps->product;
@@ -104,13 +104,13 @@ static clgemm_status run_stand_in(hearing *h, const cg_paths *gains) {
         return status;
     }
     if (culprit != CG_NO_CULPRIT) {
-        int twin = h->stand_in.twins[culprit];
+        int twin = cg_twin_of(&h->stand_in.steps.steps[culprit], suspect->steps);
         status = cg_distrust(&device->facts);
         report(suspect, twin >= 0 ? twin : product, CG_FAILED, 0);
         return status;
     }
     for (int i = 0; i < suspect->steps->count; i++)
-        if (gains[i]) report(suspect, i, CG_PASSED, gains[i]);
+        if (h->gains[i]) report(suspect, i, CG_PASSED, h->gains[i]);
     return CLGEMM_SUCCESS;
 }
 
@@ -134,35 +134,45 @@ static clgemm_status hear(hearing *h) {
     const cg_suspect *suspect = h->suspect;
     CG_TRY(admit(suspect));
     for (bool is_missing = find_missing(suspect, h->missing); is_missing;) {
-        cg_paths gains[CG_MAX_STEPS] = {0};
         CG_TRY(cg_choose_stand_in(&suspect->context->device.facts, &suspect->original,
                                   suspect->steps, h->missing, &h->stand_in));
-        if (!find_gains(h, gains)) break;
-        CG_TRY(run_stand_in(h, gains));
+        if (!find_gains(h)) break;
+        CG_TRY(run_stand_in(h));
         is_missing = false;
         for (int i = 0; i < suspect->steps->count; i++) {
-            if (cg_takes(gains[i], CG_PATH_TWIN)) h->missing[i] = 0;
-            h->missing[i] &= ~gains[i];
+            if (cg_takes(h->gains[i], CG_PATH_TWIN)) h->missing[i] = 0;
+            h->missing[i] &= ~h->gains[i];
             is_missing |= h->missing[i] != 0;
         }
     }
     return CLGEMM_SUCCESS;
 }
 
+static cg_paths *paths_for(const cg_steps *steps) {
+    return calloc((size_t)steps->count, sizeof(cg_paths));
+}
+
 static clgemm_status check(const void *suspect) {
     hearing *h = calloc(1, sizeof *h);
     if (!h) return CG_NO_MEMORY();
     h->suspect = suspect;
-    clgemm_status status = hear(h);
-    cg_steps_free(&h->stand_in.steps);
+    h->missing = paths_for(h->suspect->steps);
+    h->gains = paths_for(h->suspect->steps);
+    clgemm_status status = h->missing && h->gains ? hear(h) : CG_NO_MEMORY();
+    cg_stand_in_free(&h->stand_in);
+    free(h->missing);
+    free(h->gains);
     free(h);
     return status;
 }
 
 clgemm_status cg_self_check(clgemm_self_check which, const cg_suspect *suspect) {
-    cg_paths missing[CG_MAX_STEPS];
-    if (!is_wanted(which, suspect->original.design) || !find_missing(suspect, missing))
-        return CLGEMM_SUCCESS;
+    if (!is_wanted(which, suspect->original.design)) return CLGEMM_SUCCESS;
+    cg_paths *missing = paths_for(suspect->steps);
+    if (!missing) return CG_NO_MEMORY();
+    bool is_proven = !find_missing(suspect, missing);
+    free(missing);
+    if (is_proven) return CLGEMM_SUCCESS;
     return cg_programs_in_turn(&suspect->context->programs, suspect->keys[suspect->steps->product],
                                check, suspect);
 }

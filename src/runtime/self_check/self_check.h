@@ -10,8 +10,8 @@ typedef struct {
     clgemm_context *context;
     cg_original original;
     cg_caution caution;
-    const cg_steps *steps;      // whose programs are built
-    cg_hash keys[CG_MAX_STEPS]; // of those programs
+    const cg_steps *steps; // whose programs are built
+    const cg_hash *keys;   // of those programs
 } cg_suspect;
 
 // If `which` wants that, checks each program on the paths that the problem takes and no earlier

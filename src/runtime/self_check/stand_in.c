@@ -2,6 +2,7 @@
 
 #include "methods/emit.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -22,31 +23,43 @@ void cg_paths_of_original(const cg_original *original, const cg_steps *steps, cg
     for (int i = 0; i < steps->count; i++) paths[i] = cg_paths_of_step(steps, i, product);
 }
 
-// A twin is a step of the miniature with the same source as a step of the original. It gets that
-// step's build options too, so that the two share one program.
-static void find_twins(const search *s) {
-    cg_stand_in *stand_in = s->stand_in;
-    memset(stand_in->covers, 0, sizeof stand_in->covers);
-    for (int i = 0; i < stand_in->steps.count; i++) {
-        cg_step *step = &stand_in->steps.steps[i];
-        stand_in->twins[i] = -1;
-        for (int j = s->steps->count - 1; j >= 0; j--) {
-            const cg_step *model = &s->steps->steps[j];
-            if (strcmp(step->source.data, model->source.data) != 0) continue;
-            memcpy(step->options, model->options, sizeof step->options);
-            step->occupancy = model->occupancy;
-            stand_in->twins[i] = j;
-            stand_in->covers[j] |= cg_paths_of_step(&stand_in->steps, i, stand_in->miniature.paths);
-        }
-    }
+static bool share_source(const cg_step *a, const cg_step *b) {
+    return strcmp(a->source.data, b->source.data) == 0;
 }
 
-// Copies, fills and a CPU's reductions use grid-stride loops. With half the grid, those loops run
-// twice, and so get checked.
-static void narrow_grids(const cg_facts *facts, cg_steps *steps) {
+int cg_twin_of(const cg_step *step, const cg_steps *steps) {
     for (int i = 0; i < steps->count; i++)
-        if (i < cg_max(steps->product, steps->copy_count) ||
-            (i > steps->product && facts->kind == CG_KIND_CPU))
+        if (share_source(step, &steps->steps[i])) return i;
+    return -1;
+}
+
+// A step with the original's source is built as that one is, whatever options its size called for.
+// Gives whether every step has such a twin.
+static bool find_twins(const search *s) {
+    cg_stand_in *stand_in = s->stand_in;
+    memset(stand_in->covers, 0, (size_t)s->steps->count * sizeof *stand_in->covers);
+    bool all_have_twins = true;
+    for (int i = 0; i < stand_in->steps.count; i++) {
+        cg_step *step = &stand_in->steps.steps[i];
+        bool has_twin = false;
+        for (int j = s->steps->count - 1; j >= 0; j--) {
+            const cg_step *model = &s->steps->steps[j];
+            if (!share_source(step, model)) continue;
+            memcpy(step->options, model->options, sizeof step->options);
+            step->occupancy = model->occupancy;
+            has_twin = true;
+            stand_in->covers[j] |= cg_paths_of_step(&stand_in->steps, i, stand_in->miniature.paths);
+        }
+        all_have_twins &= has_twin;
+    }
+    return all_have_twins;
+}
+
+// With half its grid, a step that strides over its work goes round twice. The product's own grid is
+// set by the miniature's design.
+static void narrow_grids(cg_steps *steps) {
+    for (int i = 0; i < steps->count; i++)
+        if (steps->steps[i].takes_any_grid && (i != steps->product || i < steps->copy_count))
             steps->steps[i].groups = (steps->steps[i].groups + 1) / 2;
 }
 
@@ -54,28 +67,32 @@ static clgemm_status emit(const search *s) {
     cg_miniature *miniature = &s->stand_in->miniature;
     cg_steps *steps = &s->stand_in->steps;
     for (int i = 0; i < s->steps->count; i++)
-        miniature->contraction.wide_steps |= (unsigned)s->steps->steps[i].wide_offsets << i;
+        if (s->steps->steps[i].wide_offsets) miniature->contraction.wide_steps |= cg_step_bit(i);
     cg_steps_free(steps);
     CG_TRY(s->original->design
                ? cg_emit(s->facts, &miniature->contraction, &miniature->design, steps)
                : cg_emit_pack(s->facts, &miniature->contraction, steps));
-    narrow_grids(s->facts, steps);
-    find_twins(s);
+    narrow_grids(steps);
     return CLGEMM_SUCCESS;
 }
 
-// Two points for each missing path that is covered, and one if no further program must be built.
+// A miniature scores for each missing path that it takes, and for needing no new program.
+enum { PATH_POINTS = 2, NO_BUILD_POINTS = 1 };
+
 static int score_of(const search *s, const cg_paths *covers, bool needs_no_build) {
-    int score = needs_no_build;
-    for (int i = 0; i < s->steps->count; i++) score += 2 * cg_path_count(s->missing[i] & covers[i]);
+    int score = needs_no_build ? NO_BUILD_POINTS : 0;
+    for (int i = 0; i < s->steps->count; i++)
+        score += PATH_POINTS * cg_path_count(s->missing[i] & covers[i]);
     return score;
 }
 
 static int best_possible(const search *s, cg_paths product) {
-    cg_paths covers[CG_MAX_STEPS];
-    for (int i = 0; i < CG_MAX_STEPS; i++)
-        covers[i] = s->original->design && i == s->steps->product ? product : ~(cg_paths)0;
-    return score_of(s, covers, true);
+    int score = NO_BUILD_POINTS;
+    for (int i = 0; i < s->steps->count; i++) {
+        bool is_product = s->original->design && i == s->steps->product;
+        score += PATH_POINTS * cg_path_count(is_product ? s->missing[i] & product : s->missing[i]);
+    }
+    return score;
 }
 
 // Writing the source is the slow part, so it is skipped for a miniature that cannot beat `best`.
@@ -85,8 +102,7 @@ static clgemm_status try_likeness(const search *s, int number, int best, int *sc
                              &stand_in->miniature));
     if (best_possible(s, stand_in->miniature.paths) <= best) return CLGEMM_SUCCESS;
     CG_TRY(emit(s));
-    bool needs_no_build = true;
-    for (int i = 0; i < stand_in->steps.count; i++) needs_no_build &= stand_in->twins[i] >= 0;
+    bool needs_no_build = find_twins(s);
     *score = score_of(s, stand_in->covers, needs_no_build);
     return CLGEMM_SUCCESS;
 }
@@ -95,6 +111,8 @@ clgemm_status cg_choose_stand_in(const cg_facts *facts, const cg_original *origi
                                  const cg_steps *steps, const cg_paths *missing,
                                  cg_stand_in *stand_in) {
     const search s = {facts, original, steps, missing, stand_in};
+    if (!stand_in->covers) stand_in->covers = calloc((size_t)steps->count, sizeof(cg_paths));
+    if (!stand_in->covers) return CG_NO_MEMORY();
     int best = -1;
     int chosen = -1;
     for (int number = 0; number < cg_likeness_count(); number++) {
@@ -109,4 +127,10 @@ clgemm_status cg_choose_stand_in(const cg_facts *facts, const cg_original *origi
     if (chosen >= 0) return try_likeness(&s, chosen, -1, &best);
     cg_error_prefix("there is no miniature for the self-check");
     return CLGEMM_UNSUPPORTED;
+}
+
+void cg_stand_in_free(cg_stand_in *stand_in) {
+    cg_steps_free(&stand_in->steps);
+    free(stand_in->covers);
+    stand_in->covers = NULL;
 }

@@ -7,17 +7,19 @@
 typedef struct {
     cg_miniature miniature;
     cg_steps steps;
-    // For each of the original's steps, the paths that the miniature takes in that same program.
-    cg_paths covers[CG_MAX_STEPS];
-    int twins[CG_MAX_STEPS]; // for each of these steps, the original's with its program, or -1
+    // For each of the original's steps, the paths that these take in the very same program.
+    cg_paths *covers;
 } cg_stand_in;
 
 // The paths that each of the original's steps takes.
 void cg_paths_of_original(const cg_original *original, const cg_steps *steps, cg_paths *paths);
 // The miniature that covers most of the paths `missing` in each of the original's `steps`; if none
-// covers any, the nearest. `stand_in` starts as zeros. Free its steps whatever the status.
+// covers any, the nearest. `stand_in` starts as zeros. Free it whatever the status.
 clgemm_status cg_choose_stand_in(const cg_facts *facts, const cg_original *original,
                                  const cg_steps *steps, const cg_paths *missing,
                                  cg_stand_in *stand_in);
+void cg_stand_in_free(cg_stand_in *stand_in);
+// The first of the original's `steps` that has the program of a stand-in's step, or -1.
+int cg_twin_of(const cg_step *step, const cg_steps *steps);
 
 #endif
