@@ -28,6 +28,15 @@ enum cg_ability {
     CG_LOADS_LIKE_A_VENDOR = 1 << 12 // with extensions that no feed names, so it is self-checked
 };
 
+// What it needs of a problem. Shared code checks these, and the tests shape their problems by them.
+enum cg_need_of_method {
+    CG_NEEDS_K_ADJACENT = 1 << 0,    // in both inputs
+    CG_NEEDS_MATRICES = 1 << 1,      // inputs with one stride for each axis, and no padding
+    CG_NEEDS_WHOLE_VECTORS = 1 << 2, // inputs whose lines are made of aligned vectors of 16 bytes
+    CG_NEEDS_FILTERING = 1 << 3,     // a forward or data pass
+    CG_NEEDS_NO_FILTERING = 1 << 4,
+};
+
 // What a recipe gets where it leaves a word out. Zeros mean: no feed, a direct store, a grid, and a
 // k-step of 64 or 128 bytes.
 typedef struct {
@@ -50,6 +59,8 @@ struct cg_method {
 
     // The rest may be NULL.
 
+    // Gives cg_need_of_method bits. It may read only `mma` and `slices`, either of which may be 0.
+    unsigned (*needs)(const cg_recipe *recipe);
     // A quick test that spares the search most of a method's entries. design() has the last word.
     bool (*might_take)(const cg_traits *traits);
     // Replaces cg_schedule_tiles(). It also sets the size of the workspace.
@@ -71,6 +82,10 @@ struct cg_method {
 
 static inline bool cg_method_can(const cg_recipe *recipe, enum cg_ability ability) {
     return recipe->method->can & ability;
+}
+
+static inline unsigned cg_needs_of(const cg_recipe *recipe) {
+    return recipe->method->needs ? recipe->method->needs(recipe) : 0;
 }
 
 #endif

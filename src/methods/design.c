@@ -112,6 +112,29 @@ static const char *check_abilities(const cg_traits *traits, const cg_recipe *rec
     return NULL;
 }
 
+static bool is_matrix(const cg_contraction *contraction, int input) {
+    return !contraction->operands[input].window_count &&
+           cg_strides_needed(contraction, input, cg_outer_axis(input)) <= 1 &&
+           cg_strides_needed(contraction, input, CG_K) <= 1;
+}
+
+static const char *check_needs(const cg_traits *traits, unsigned needs) {
+    if (!needs) return NULL;
+    if (needs & (traits->contraction->filters ? CG_NEEDS_NO_FILTERING : CG_NEEDS_FILTERING))
+        return needs & CG_NEEDS_FILTERING ? "it takes only a forward or data pass"
+                                          : "it takes no forward or data pass";
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_input_traits *from = &traits->inputs[input];
+        if (needs & CG_NEEDS_K_ADJACENT && !from->k_major)
+            return "it needs k adjacent in both inputs";
+        if (needs & CG_NEEDS_WHOLE_VECTORS && from->vector * from->bits != CG_DEFAULT_ALIGNMENT * 8)
+            return "it needs inputs that lie in aligned vectors of 16 bytes";
+        if (needs & CG_NEEDS_MATRICES && !is_matrix(traits->contraction, input))
+            return "it needs two matrices, with no padding";
+    }
+    return NULL;
+}
+
 // Each input starts with the layout that it has, and the widest vector that it or its copy allows.
 static const char *begin_routes(const cg_traits *traits, cg_design *design) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
@@ -147,6 +170,7 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
     const char *reason = check_abilities(traits, recipe);
     if (!reason) reason = choose_multiply(facts, traits, design);
     if (!reason) reason = choose_promotion(traits, design);
+    if (!reason) reason = check_needs(traits, cg_needs_of(recipe));
     if (reason) return reason;
     design->widens_sums = cg_must_widen_sums(traits, design);
     set_defaults(facts, traits, design);

@@ -2,7 +2,7 @@
 #ifndef CLGEMM_PARTS_KERNEL_H
 #define CLGEMM_PARTS_KERNEL_H
 
-#include "emit/emitter.h"
+#include "emit/binder.h"
 
 // Appends the step of one kernel.
 clgemm_status cg_append_kernel(cg_builder *builder, const cg_contraction *seen,

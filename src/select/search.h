@@ -2,7 +2,7 @@
 #ifndef CLGEMM_SELECT_SEARCH_H
 #define CLGEMM_SELECT_SEARCH_H
 
-#include "select/select.h"
+#include "select/choice.h"
 
 enum { CG_AS_GIVEN, CG_SWAPPED, CG_COPIED, CG_COPIED_SWAPPED, CG_GROUPS_ALONG_N, CG_ORIENTATIONS };
 

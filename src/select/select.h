@@ -2,27 +2,8 @@
 #ifndef CLGEMM_SELECT_SELECT_H
 #define CLGEMM_SELECT_SELECT_H
 
-#include "catalog/catalog.h"
-#include "catalog/recipe_text.h"
 #include "ir/task.h"
-
-typedef struct {
-    const cg_facts *facts;
-    const cg_catalog *catalog;
-    const cg_recipe *forced;    // NULL, or fields that replace each entry's own
-    const cg_recipe *preferred; // NULL, or a recipe that ranks first if it can run
-    int64_t workspace_limit;
-    bool wants_winner; // if so, the selection holds only that, or the nearest rejection
-} cg_request;
-
-typedef struct {
-    const cg_entry *entry;
-    const char *rejection; // NULL if the entry can run the contraction
-    bool is_preferred;
-    double nanoseconds;
-    double rank;      // lower goes first
-    cg_design design; // the entry's best, unless it is rejected
-} cg_choice;
+#include "select/choice.h"
 
 typedef struct {
     int count, accepted;

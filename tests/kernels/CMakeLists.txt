@@ -5,6 +5,10 @@ add_library(test_trials STATIC draw.c entries.c products.c reference.c tensor.c 
 clgemm_strict(test_trials)
 target_include_directories(test_trials SYSTEM PUBLIC ${CLGEMM_TEST_CBLAS_INCLUDE_DIR})
 target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TEST_OPENBLAS})
+# entries.c reads the table of methods, which only the static library shows. The shared one is
+# linked first, so it is still the one that plans and runs.
+target_include_directories(test_trials PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_trials PRIVATE clgemm::static)
 
 set(topics blas convolutions each_entry extremes faults features numerics random schedules small sums)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)

@@ -1,5 +1,7 @@
 #include "entries.h"
 
+#include "catalog/recipe_text.h"
+#include "design/method.h"
 #include "support/device.h"
 #include "support/test.h"
 
@@ -54,19 +56,28 @@ static void read_recipe(const char *recipe, entry *found) {
     }
 }
 
-static bool find_work(entry *found) {
-    static const char *const shapes[] = {
-        "gemm m=256 n=256 k=256 trans=nt",
-        "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc",
-        "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc pass=weights"};
-    for (int i = 0; i < LENGTH(shapes) * entry_type_count; i++) {
-        found->takes_gemm = i < entry_type_count;
-        found->pass = i < 2 * entry_type_count ? "forward" : "weights";
-        found->types = entry_types[i % entry_type_count];
-        clgemm_ranking *ranking = rank(test_device_get()->context, shapes[i / entry_type_count],
-                                       found->types, found->recipe);
+/* From what the entry's method says that it can do, and that it needs. */
+static void ask_method(const char *recipe_text, entry *e) {
+    cg_recipe recipe;
+    ck_assert_int_eq(cg_recipe_parse(recipe_text, &recipe), CLGEMM_SUCCESS);
+    unsigned needs = cg_needs_of(&recipe);
+    e->takes_gemm = cg_method_can(&recipe, CG_TAKES_MATRICES) && recipe.swap != CG_SWAP_GROUPS;
+    e->pass = needs & CG_NEEDS_NO_FILTERING ? "weights" : "forward";
+    e->needs_nt = needs & CG_NEEDS_K_ADJACENT;
+    e->needs_matrix = needs & CG_NEEDS_MATRICES;
+    e->k_unit = needs & CG_NEEDS_WHOLE_VECTORS ? 32 : 16; /* 16 bytes of 4-bit or 8-bit elements */
+}
+
+static bool find_types(entry *e) {
+    char shape[TEXT_BYTES] = "gemm m=256 n=256 k=256 trans=nt";
+    if (!e->takes_gemm)
+        snprintf(shape, sizeof shape,
+                 "conv in=32 out=32 groups=32 size=16x16 filter=3x3 layout=nhwc pass=%s", e->pass);
+    for (int i = 0; i < entry_type_count; i++) {
+        e->types = entry_types[i];
+        clgemm_ranking *ranking = rank(test_device_get()->context, shape, e->types, e->recipe);
         bool accepted = ranking && !clgemm_ranking_rejection(ranking, 0);
-        if (accepted) read_recipe(clgemm_ranking_recipe(ranking, 0), found);
+        if (accepted) read_recipe(clgemm_ranking_recipe(ranking, 0), e);
         clgemm_ranking_destroy(ranking);
         if (accepted) return true;
     }
@@ -80,15 +91,15 @@ static bool refuses(const entry *e, const char *shape) {
     return refused;
 }
 
-static void find_needs(entry *e) {
+/* A large tile may lack the registers for an input that its method takes. Only a design tells. */
+static void find_limits_of_tile(entry *e) {
     char odd_channels[80];
     snprintf(odd_channels, sizeof odd_channels,
              "conv in=33 out=33 groups=33 size=16x16 filter=3x3 pass=%s", e->pass);
-    e->needs_nt = e->takes_gemm && refuses(e, "gemm m=256 n=256 k=256 trans=tn");
-    e->needs_matrix =
-        e->takes_gemm && refuses(e, "conv in=32 out=32 size=8x8 filter=3x3 pad=1 layout=nhwc");
-    e->k_unit = e->takes_gemm && refuses(e, "gemm m=256 n=256 k=272 trans=nt") ? 32 : 16;
-    e->needs_runs = !e->takes_gemm && refuses(e, odd_channels);
+    if (!e->takes_gemm)
+        e->needs_runs = refuses(e, odd_channels);
+    else if (!e->needs_matrix)
+        e->needs_matrix = refuses(e, "conv in=32 out=32 size=8x8 filter=3x3 pad=1 layout=nhwc");
 }
 
 static void add_entries_for(const clgemm_context *context) {
@@ -100,8 +111,10 @@ static void add_entries_for(const clgemm_context *context) {
         snprintf(found.whole, sizeof found.whole, "entry=%s split=1", name);
         bool wanted = clgemm_ranking_suits_device(ranking, i);
         for (int j = 0; j < count; j++) wanted &= strcmp(entries[j].recipe, found.recipe) != 0;
-        if (!wanted || !find_work(&found)) continue;
-        find_needs(&found);
+        if (!wanted) continue;
+        ask_method(clgemm_ranking_recipe(ranking, i), &found);
+        if (!find_types(&found)) continue;
+        find_limits_of_tile(&found);
         entries[count++] = found;
     }
     clgemm_ranking_destroy(ranking);

@@ -7,6 +7,12 @@ foreach(name catalog formats problem_text profiles refusals selection source)
   clgemm_add_test(unit_${name} SOURCES ${name}.c LIBRARIES test_offline)
 endforeach()
 
+clgemm_add_test(unit_methods SOURCES methods.c INTERNAL)
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+clgemm_add_python_test(unit_layers Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR} test_layers)
+set_tests_properties(unit_layers PROPERTIES LABELS quick)
+
 find_program(CLGEMM_TEST_CLANG NAMES clang-19 clang)
 if(CLGEMM_TEST_CLANG)
   clgemm_add_test(unit_syntax SOURCES syntax.c LIBRARIES test_offline LABELS slow)

@@ -38,13 +38,10 @@ static bool travels_with_a(const cg_contraction *contraction, int slot) {
                                   : cg_has(contraction, slot);
 }
 
-static bool lies_in_lines(const cg_traits *traits, int input) {
-    const cg_contraction *contraction = traits->contraction;
-    const cg_input_traits *from = &traits->inputs[input];
-    return from->k_major && from->vector * from->bits == PIECE_BITS &&
-           !contraction->operands[input].window_count &&
-           cg_strides_needed(contraction, input, cg_outer_axis(input)) <= 1 &&
-           cg_strides_needed(contraction, input, CG_K) <= 1;
+// cp.async brings whole lines of both inputs, 16 bytes at a time.
+static unsigned needs(const cg_recipe *recipe) {
+    (void)recipe;
+    return CG_NEEDS_K_ADJACENT | CG_NEEDS_MATRICES | CG_NEEDS_WHOLE_VECTORS;
 }
 
 // Whether each aligned run of `count` elements of A has one scale and one zero point.
@@ -70,8 +67,6 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
         return "it suits only weights of 4 or 8 bits, times f16 or bf16";
     if (design->recipe.pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
-    if (!lies_in_lines(traits, CLGEMM_A) || !lies_in_lines(traits, CLGEMM_B))
-        return "it needs two matrices with k adjacent, in aligned vectors of 16 bytes";
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
         if (travels_with_a(traits->contraction, slot) &&
             clgemm_type_bits(traits->contraction->operands[slot].type) > 32)
@@ -176,5 +171,6 @@ const cg_method cg_rings_method = {
     .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K,
     .design = design_rings,
     .emit = emit,
+    .needs = needs,
     .might_take = has_narrow_weights,
 };

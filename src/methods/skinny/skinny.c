@@ -65,7 +65,6 @@ static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *
     if (recipe->promote == CG_YES || design->planes > 1)
         return "this loop neither promotes its accumulators nor splits its operands";
     if (facts->generation < 80) return "this loop needs Ampere's mma.sync";
-    if (!a->k_major || !b->k_major) return "it needs k adjacent in both inputs";
     a->vector = (int)cg_min(a->vector, MAX_OPERAND_BITS / bits);
     b->vector = (int)cg_min(b->vector, MAX_OPERAND_BITS / 2 / bits);
     int lane_k = (int)cg_max(a->vector, b->vector);
@@ -118,6 +117,11 @@ static const char *design_with_fma(const cg_facts *facts, const cg_traits *trait
     cg_fit_occupancy(facts, registers, design);
     return registers > MOST_REGISTERS ? "there are too few registers for this tile and these inputs"
                                       : NULL;
+}
+
+// Each lane loads its own fragments of mma.sync, which run along k.
+static unsigned needs(const cg_recipe *recipe) {
+    return recipe->mma == CG_MMA_SYNC ? CG_NEEDS_K_ADJACENT : 0;
 }
 
 static const char *design_skinny(const cg_facts *facts, const cg_traits *traits,
@@ -184,5 +188,6 @@ const cg_method cg_skinny_method = {
     .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K,
     .design = design_skinny,
     .emit = emit,
+    .needs = needs,
     .registers = count_registers,
 };

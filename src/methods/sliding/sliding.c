@@ -105,11 +105,14 @@ static const char *design_gradient(const cg_traits *traits, strip_grid *strips, 
     return NULL;
 }
 
+// Slices divide the pixels among them, and only in a weights pass do those lie along k.
+static unsigned needs(const cg_recipe *recipe) {
+    return recipe->slices > 1 ? CG_NEEDS_NO_FILTERING : CG_NEEDS_FILTERING;
+}
+
 static const char *design_sliding(const cg_facts *facts, const cg_traits *traits,
                                   cg_design *design) {
     bool filters = traits->contraction->filters;
-    if (filters != (design->recipe.slices == 1))
-        return "it takes a weights pass with several slices, and other passes with one";
     strip_grid strips = {0};
     const char *reason = (filters ? design_filter : design_gradient)(traits, &strips, design);
     if (reason) return reason;
@@ -180,6 +183,7 @@ const cg_method cg_sliding_method = {
     .can = CG_TAKES_GROUPS | CG_TAKES_PHASES | CG_SPLITS_K,
     .design = design_sliding,
     .emit = emit,
+    .needs = needs,
     .registers = count_registers,
     .paths = paths,
 };
