@@ -1,6 +1,7 @@
 #include "parts/codec.h"
 
 #include "parts/expansion.h"
+#include "parts/feed.h"
 #include "parts/view.h"
 
 int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
@@ -54,9 +55,9 @@ static void add_codec(const cg_emitter *emitter, int input) {
         cg_add_part_for(emitter, input, "codec/quantised");
         cg_add_part_for(emitter, input, "codec/scaled");
     } else {
-        cg_add_part_for(emitter, input,
-                        cg_is_stored_as(&stored, emitter->design->multiply) ? "codec/same"
-                                                                            : "codec/converted");
+        bool is_ready = cg_is_stored_as(&stored, emitter->design->multiply) &&
+                        !cg_feed_must_round(emitter->design);
+        cg_add_part_for(emitter, input, is_ready ? "codec/same" : "codec/converted");
     }
 }
 

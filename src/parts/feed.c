@@ -19,9 +19,7 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
     if (design->recipe.feed >= CG_FEED_TMA &&
         (from->fits_boxes || cg_packs(&design->recipe, input)))
         return CG_FEED_TMA;
-    // wgmma truncates f32 to tf32, so its feed must round. TMA and registers can; cp.async cannot.
-    bool must_round = design->multiply == CG_MUL_TF32 && design->recipe.mma == CG_MMA_WGMMA;
-    if (!is_split && !must_round && design->recipe.feed >= CG_FEED_ASYNC &&
+    if (!is_split && !cg_feed_must_round(design) && design->recipe.feed >= CG_FEED_ASYNC &&
         cg_can(facts, CG_HAS_ASYNC_COPY) && route->vector * from->bits >= 32)
         return CG_FEED_ASYNC;
     return CG_FEED_REGISTERS;

@@ -29,4 +29,9 @@ void cg_add_feeds(const cg_emitter *emitter);
 // The same for one input, with a layout of the caller's choice.
 void cg_add_feed(const cg_emitter *emitter, int input, const char *layout);
 
+// wgmma truncates f32 to tf32, so its feed must round. TMA and registers can; cp.async cannot.
+static inline bool cg_feed_must_round(const cg_design *design) {
+    return design->multiply == CG_MUL_TF32 && design->recipe.mma == CG_MMA_WGMMA;
+}
+
 #endif

@@ -16,7 +16,7 @@ INLINE void add_strip(const Call *call, const Work *work, acc_t *sums, Strip str
     }
     issue_loads();
     FOR_EACH (p, STRIP_PIXELS) {
-        if (p >= strip.pixels) return; // its zeros would meet a neighbour's infinity
+        if (p >= strip.pixels) continue; // its zeros would meet a neighbour's infinity
         FOR_EACH (run, ACC_RUNS) {
             Bits factors = b_factors(&b[p][run], 0);
             FOR_EACH (tap, COLUMN_TAPS)

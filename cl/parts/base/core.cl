@@ -14,7 +14,8 @@
 #endif
 #define NO_UNROLL LOOP_HINT("nounroll")
 #define UNROLL _Pragma("unroll")
-// Unrolled loops from 0 up to a constant `end`. They keep arrays in registers.
+// Unrolled loops from 0 up to a constant `end`. They keep arrays in registers. Skip turns with
+// `continue`: Mesa 25 aborts on an unrolled loop that has a `break` or a `return`.
 #define FOR_EVERY(i, end, step) UNROLL for (int i = 0; i < (end); i += (step))
 #define FOR_EACH(i, end) FOR_EVERY (i, end, 1)
 #define JOIN_NOW(a, b) a##b

@@ -71,7 +71,7 @@ INLINE void join_pieces(const Call *call, uint first, uint ways, local Piece *to
     }
 #endif
     FOR_EACH (run, JOIN_RUNS) {
-        if (way > 0 || slots.count == 0) break;
+        if (way > 0 || slots.count == 0) continue;
         Place place = {work.batch, work.row + row, work.col + col + run * ACC_RUN};
         real values[ACC_RUN];
         finish_run(call, place, &total.of[run * ACC_RUN], values);

@@ -22,7 +22,7 @@ INLINE void finish_run(const Call *call, Place place, const sum_t *sums, real *x
     replace_unfit_sums(call, place, x);
 #endif
     // With alpha 0, not even a NaN in A or B reaches D; with k 0, not even an infinite alpha.
-    bool has_product = call->alpha != 0 && call->k.length > 0;
+    bool has_product = call->alpha != 0 && (REAL_IS_INTEGER || call->k.length > 0);
     FOR_EACH (i, ACC_RUN) {
         real scaled = scaled_sum(call, place, i, x[i]);
         x[i] = has_product ? scaled : 0;
