@@ -31,17 +31,19 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
     if (cg_is_dequantised(contraction, input)) {
         // Compressed weights are expanded to the type of the 16-bit activations that they meet.
         if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
-        // e5m2 has the same range as f16, so a scaled e5m2 may not fit in f16.
-        bool fits = type != CLGEMM_E5M2 || contraction->operands[other].type != CLGEMM_F16;
+        // A type that spans f16's whole range, as e5m2 does, leaves no room there for a scale.
+        bool fits = contraction->operands[other].type != CLGEMM_F16 ||
+                    (cg_type_holds(CLGEMM_F16, type) &&
+                     2 * cg_type(type)->highest <= cg_type(CLGEMM_F16)->highest);
         if (!fits) return set | 1 << CG_MUL_TF32;
         type = contraction->operands[other].type;
-    } else if (is_narrow) {
-        return set | 1 << CG_MUL_TF32 | 1 << CG_MUL_F16 | 1 << CG_MUL_BF16 |
-               is_fp8(type) << CG_MUL_FP8;
     } else if (type != CLGEMM_F32) {
-        // The permissions are about f32 data: they do not turn f16 into bf16.
-        set &= ~(1 << CG_MUL_F16 | 1 << CG_MUL_BF16);
-        set |= 1 << CG_MUL_TF32;
+        // The permissions are about f32 data. Any other type must keep all its bits.
+        bool in_f16 = cg_type_holds(CLGEMM_F16, type);
+        bool in_bf16 = cg_type_holds(CLGEMM_BF16, type);
+        set &= ~(1 << CG_MUL_F16 | 1 << CG_MUL_BF16 | 1 << CG_MUL_TF32);
+        return set | in_f16 << CG_MUL_F16 | in_bf16 << CG_MUL_BF16 |
+               (in_f16 || in_bf16) << CG_MUL_TF32 | is_fp8(type) << CG_MUL_FP8;
     }
     return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
 }
@@ -57,7 +59,9 @@ static int multiplies_of(const cg_contraction *contraction) {
         bool shifted = cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO);
         bool is_short = shifted && fits_nine_bits(contraction, CLGEMM_A) &&
                         fits_nine_bits(contraction, CLGEMM_B);
-        return 1 << CG_MUL_INT32 | !shifted << CG_MUL_INT8 | is_short << CG_MUL_INT9;
+        bool are_bytes = !shifted && clgemm_type_bits(operands[CLGEMM_A].type) <= 8 &&
+                         clgemm_type_bits(operands[CLGEMM_B].type) <= 8;
+        return 1 << CG_MUL_INT32 | are_bytes << CG_MUL_INT8 | is_short << CG_MUL_INT9;
     }
     if (operands[CLGEMM_A].type == CLGEMM_F64 || operands[CLGEMM_B].type == CLGEMM_F64 ||
         operands[CLGEMM_D].type == CLGEMM_F64)
