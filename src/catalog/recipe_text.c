@@ -50,7 +50,7 @@ const cg_field cg_recipe_fields[] = {
     {FIELD(schedule), CG_FIELD_NAME, .names = schedules},
     {FIELD(order), CG_FIELD_NAME, .names = order_names},
     {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 2048},
-    {FIELD(split), CG_FIELD_INTS, .count = 1, .max = 4096},
+    {FIELD(split), CG_FIELD_INTS, .count = 1, .max = CG_MAX_SPLIT},
     {FIELD(finish), CG_FIELD_NAME, .names = finishes},
     {0}};
 

@@ -15,8 +15,8 @@ enum cg_ability {
     CG_TAKES_GROUPS = 1 << 1,   // narrow groups that lie along n: swap=groups
     CG_TAKES_PHASES = 1 << 2,   // the stride phases of a data pass (dgrad), in one launch
     CG_TAKES_EMPTY = 1 << 3,    // a product with no results, for the sake of its inputs' sums
-    CG_TAKES_COPIES = 1 << 4,   // inputs that are first packed, or have their channels put last
-    CG_SPLITS_K = 1 << 5,
+    CG_TAKES_COPIES = 1 << 4,   // it may gain from packed inputs, or from channels=last
+    CG_SPLITS_K = 1 << 5,       // split-K and stream-K
     CG_OPENS_GEOMETRY = 1 << 6, // geometry=open; it must read its inputs through the views alone
 
     // How it works, where that matters to shared code.
@@ -29,12 +29,12 @@ enum cg_ability {
 };
 
 // What it needs of a problem. Shared code checks these, and the tests shape their problems by them.
-enum cg_need_of_method {
+enum cg_requirement {
     CG_NEEDS_K_ADJACENT = 1 << 0,    // in both inputs
     CG_NEEDS_MATRICES = 1 << 1,      // inputs with one stride for each axis, and no padding
     CG_NEEDS_WHOLE_VECTORS = 1 << 2, // inputs whose lines are made of aligned vectors of 16 bytes
     CG_NEEDS_FILTERING = 1 << 3,     // a forward or data pass
-    CG_NEEDS_NO_FILTERING = 1 << 4,
+    CG_NEEDS_NO_FILTERING = 1 << 4,  // anything else, such as a weights pass
 };
 
 // What a recipe gets where it leaves a word out. Zeros mean: no feed, a direct store, a grid, and a
@@ -59,7 +59,7 @@ struct cg_method {
 
     // The rest may be NULL.
 
-    // Gives cg_need_of_method bits. It may read only `mma` and `slices`, either of which may be 0.
+    // Gives cg_requirement bits. It may read only `mma` and `slices`, either of which may be 0.
     unsigned (*needs)(const cg_recipe *recipe);
     // A quick test that spares the search most of a method's entries. design() has the last word.
     bool (*might_take)(const cg_traits *traits);

@@ -25,13 +25,13 @@ enum cg_path {
 
     CG_PATH_UNSPLIT, // a launch that splits tiles has others that it does not
     CG_PATH_SPLIT,
-    CG_PATH_STRADDLE,    // a worker's share lies in two tiles
-    CG_PATH_JOIN_WAYS,   // work-items of the reduction share a piece
-    CG_PATH_JOIN_ROUNDS, // a work-item of the reduction has more parts than loads in flight
-    CG_PATH_TOTAL_WAYS,  // this and the next two are for row sums, with a bit for each input
-    CG_PATH_TOTAL_WHOLE = CG_PATH_TOTAL_WAYS + 2,
-    CG_PATH_TOTAL_PARTS = CG_PATH_TOTAL_WHOLE + 2,
-    CG_PATH_OWN = CG_PATH_TOTAL_PARTS + 2, // this and the rest are for a method to name
+    CG_PATH_STRADDLE,         // a worker's share lies in two tiles
+    CG_PATH_REDUCTION_WAYS,   // work-items of the reduction share a piece
+    CG_PATH_REDUCTION_ROUNDS, // a work-item of the reduction has more parts than loads in flight
+    CG_PATH_ROW_SUM_WAYS,     // this and the next two are for row sums, with a bit for each input
+    CG_PATH_ROW_SUM_WHOLE = CG_PATH_ROW_SUM_WAYS + 2,
+    CG_PATH_ROW_SUM_PARTS = CG_PATH_ROW_SUM_WHOLE + 2,
+    CG_PATH_OWN = CG_PATH_ROW_SUM_PARTS + 2, // this and the rest are for a method to name
     CG_PATH_END = 64
 };
 

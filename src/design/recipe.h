@@ -25,7 +25,7 @@ enum cg_channels { CG_CHANNELS_GIVEN = 1, CG_CHANNELS_LAST };
 // Whether a convolution's pattern of padding, and of sizes that are 1, is compiled in.
 enum cg_geometry_kind { CG_GEOMETRY_FIXED = 1, CG_GEOMETRY_OPEN };
 
-enum { CG_NAME_BYTES = 48 };
+enum { CG_NAME_BYTES = 48, CG_MAX_SPLIT = 4096 };
 
 // A method may give `warps`, `lanes` and `stages` a meaning of its own, which its folder explains.
 typedef struct {

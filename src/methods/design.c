@@ -183,5 +183,6 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
 
 const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     const cg_method *method = design->recipe.method;
+    if (design->recipe.split > 1 && !(method->can & CG_SPLITS_K)) return "this loop cannot split k";
     return (method->schedule ? method->schedule : cg_schedule_tiles)(facts, traits, design);
 }

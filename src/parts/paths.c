@@ -28,10 +28,10 @@ static cg_paths of_splitting(const cg_design *design) {
     return cg_path_if(schedule->whole > 0 || schedule->parts == 1, CG_PATH_UNSPLIT) |
            cg_path_if(schedule->parts > 1, CG_PATH_SPLIT) |
            cg_path_if(straddles, CG_PATH_STRADDLE) |
-           cg_path_if(reduces && schedule->reduction.ways > 1, CG_PATH_JOIN_WAYS) |
+           cg_path_if(reduces && schedule->reduction.ways > 1, CG_PATH_REDUCTION_WAYS) |
            cg_path_if(reduces &&
                           schedule->parts > (int64_t)CG_REDUCTION_LOADS * schedule->reduction.ways,
-                      CG_PATH_JOIN_ROUNDS);
+                      CG_PATH_REDUCTION_ROUNDS);
 }
 
 static cg_paths of_order(const cg_design *design) {

@@ -65,7 +65,7 @@ static void reject(cg_choice *choice, const char *reason) {
 static void try_schedule(search *s, int schedule, int64_t split, int finish) {
     cg_design *design = &s->design;
     design->recipe.schedule = schedule;
-    design->recipe.split = (int)cg_min(split, 4096);
+    design->recipe.split = (int)cg_min(split, CG_MAX_SPLIT);
     bool scatters = s->traits->contraction->scatters;
     design->recipe.finish = scatters ? CG_FINISH_ATOMIC : finish;
     const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
@@ -114,36 +114,40 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
     if (cg_can(s->request->facts, CG_HAS_PTX)) try_finish(s, schedule, split, CG_FINISH_LAST);
 }
 
+// Split-K and stream-K pay only where the last wave leaves units idle. The design in hand is not
+// split.
+static void try_splits(search *s, const cg_recipe *given, int schedule) {
+    enum { MOST_WAVES = 8, SPLITS_TRIED = 3, STREAM_K_PARTS = 4 };
+    const cg_constants *constants = &s->request->catalog->constants;
+    int64_t slots = (int64_t)s->request->facts->units * s->design.recipe.occupancy;
+    int64_t tiles = s->design.schedule.tiles;
+    int64_t most = s->design.schedule.k_steps / MIN_K_STEPS_IN_A_PART;
+    if (most < 2 || tiles > MOST_WAVES * slots ||
+        !could_matter(s, s->least + fmin(constants->handover_ns, constants->join_ns)))
+        return;
+    int64_t split = cg_min(slots / tiles, most);
+    for (int tried = 0; tried < SPLITS_TRIED && split > 1; tried++, split /= 2)
+        try_split(s, given, schedule, split);
+    // Not for tf32x3: it has no registers to spare, and stream-K's spills cost more than it saves.
+    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots && s->design.planes == 1)
+        try_split(s, given, CG_SCHEDULE_STREAM_K, cg_min(most, STREAM_K_PARTS));
+}
+
+// A persistent schedule is the way out where a grid would be too large.
 static void try_schedules(search *s, const cg_recipe *given) {
+    enum { FORCED_STREAM_K_PARTS = 8 };
     int schedule = given->schedule ? given->schedule : given->method->usual.schedule;
     if (!schedule) schedule = CG_SCHEDULE_GRID;
     if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM_K)) {
-        try_split(s, given, schedule, given->split ? given->split : 8);
+        try_split(s, given, schedule, given->split ? given->split : FORCED_STREAM_K_PARTS);
         if (s->best->rejection && !given->schedule)
             try_split(s, given, CG_SCHEDULE_PERSISTENT, given->split);
         return;
     }
     try_schedule(s, schedule, 1, 0);
     if (s->best->rejection && !given->schedule) try_schedule(s, CG_SCHEDULE_PERSISTENT, 1, 0);
-    if (given->split || !cg_method_can(given, CG_SPLITS_K) || s->traits->phases > 1) return;
-
-    // Split-K pays only where the last wave leaves units idle.
-    int64_t units = s->request->facts->units;
-    int64_t slots = units * s->design.recipe.occupancy;
-    int64_t tiles = s->design.schedule.tiles;
-    int64_t most = s->design.schedule.k_steps / MIN_K_STEPS_IN_A_PART;
-    const cg_constants *constants = &s->request->catalog->constants;
-    if (most < 2 || tiles > 8 * slots ||
-        !could_matter(s, s->least + fmin(constants->handover_ns, constants->join_ns)))
-        return;
-    int64_t tried = 1;
-    for (int64_t split = cg_min(slots / tiles, most); split > 1; split /= 2) {
-        try_split(s, given, schedule, split);
-        if (++tried > 3) break;
-    }
-    // Not for tf32x3: it has no registers to spare, and stream-K's spills cost more than it saves.
-    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots && s->design.planes == 1)
-        try_split(s, given, CG_SCHEDULE_STREAM_K, cg_min(most, 4));
+    if (!given->split && cg_method_can(given, CG_SPLITS_K) && s->traits->phases == 1)
+        try_splits(s, given, schedule);
 }
 
 static bool names_kernel(const cg_recipe *forced) {
@@ -184,10 +188,11 @@ static bool could_gain(const search *s, const cg_recipe *recipe, double k_step) 
 
 // A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
 static bool might_pack(const search *s, bool designed, int input) {
+    enum { LEAST_REUSE = 256 }; // of each element
     const cg_input_traits *from = &s->traits->inputs[input];
     const cg_route *route = &s->design.routes[input];
     int64_t reuse = s->traits->length[cg_outer_axis(CLGEMM_B - input)];
-    if (!from->can_pack || from->dequantised || reuse < 256) return false;
+    if (!from->can_pack || from->dequantised || reuse < LEAST_REUSE) return false;
     if (route->feed == CG_FEED_TMA) return from->run_alignment < CG_SECTOR_BYTES;
     return !designed || from->vector * from->bits < 128 || route->k_major != route->local_k_major;
 }

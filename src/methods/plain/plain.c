@@ -22,7 +22,6 @@ static const char *design_plain(const cg_facts *facts, const cg_traits *traits, 
 // Work-groups stride over the results, and over the blocks of rows whose sums are wanted.
 static const char *schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     cg_count_tiles(traits, design);
-    if (design->recipe.split > 1) return "this loop cannot split k";
     int64_t blocks = design->row_sums[CLGEMM_A].blocks + design->row_sums[CLGEMM_B].blocks;
     int64_t wanted = cg_max(cg_ceil_div(design->schedule.tiles, design->items), blocks);
     design->schedule.groups = cg_min(wanted, cg_widest_grid(facts) / design->items);

@@ -169,7 +169,7 @@ static const char *redesign(const cg_facts *facts, const cg_traits *traits, cons
     if (reason) return reason;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         cg_row_sums *sums = &design->row_sums[input];
-        bool has_parts = cg_takes(wanted, CG_PATH_TOTAL_PARTS + input);
+        bool has_parts = cg_takes(wanted, CG_PATH_ROW_SUM_PARTS + input);
         sums->blocks = cg_min(sums->blocks, 1);
         sums->loads = has_parts ? LOADS_OF_THREE_PARTS : 0;
     }
@@ -203,7 +203,7 @@ static const char *reschedule(const cg_facts *facts, const cg_traits *traits,
     const char *reason = "the problem loses its split";
     cg_facts imagined = *facts;
     // Work-items share a piece of the reduction only where the device has room for them.
-    imagined.unit_items = cg_takes(wanted, CG_PATH_JOIN_WAYS) ? INT32_MAX : 0;
+    imagined.unit_items = cg_takes(wanted, CG_PATH_REDUCTION_WAYS) ? INT32_MAX : 0;
     int most = -1;
     for (int i = 0; i < CG_COUNT(slots) * split_count && most < cg_path_count(wanted); i++) {
         cg_design tried = kernel;

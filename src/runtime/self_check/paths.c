@@ -8,8 +8,9 @@ static cg_paths of_row_sums(const cg_contraction *seen, const cg_design *design)
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (!cg_has(seen, cg_sums_of(input))) continue;
         bool has_parts = cg_parts_of_row_sums(design, input) > 1;
-        paths |= cg_path_if(design->row_sums[input].ways > 1, CG_PATH_TOTAL_WAYS + input) |
-                 cg_path_if(true, (has_parts ? CG_PATH_TOTAL_PARTS : CG_PATH_TOTAL_WHOLE) + input);
+        paths |=
+            cg_path_if(design->row_sums[input].ways > 1, CG_PATH_ROW_SUM_WAYS + input) |
+            cg_path_if(true, (has_parts ? CG_PATH_ROW_SUM_PARTS : CG_PATH_ROW_SUM_WHOLE) + input);
     }
     return paths;
 }

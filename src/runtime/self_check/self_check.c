@@ -39,8 +39,9 @@ static bool find_missing(const cg_suspect *suspect, cg_paths *missing) {
     return any != 0;
 }
 
-// What the stand-in would prove of each step that is not yet known. A program that no miniature has
-// is taken on the evidence of the nearest one, but its own paths stay unproven.
+// Finds the paths of each step that the stand-in would prove, and says whether any is new. If no
+// miniature has a step's program, the nearest miniature is checked in its place. The program is
+// then accepted, but its paths stay unproven.
 static bool find_gains(hearing *h) {
     cg_paths *gains = h->gains;
     const cg_suspect *suspect = h->suspect;

@@ -33,8 +33,8 @@ int cg_twin_of(const cg_step *step, const cg_steps *steps) {
     return -1;
 }
 
-// A step with the original's source is built as that one is, whatever options its size called for.
-// Gives whether every step has such a twin.
+// A twin is a step of the miniature with the same source as a step of the original. It gets that
+// step's build options too, so that the two share one program. Gives whether every step is a twin.
 static bool find_twins(const search *s) {
     cg_stand_in *stand_in = s->stand_in;
     memset(stand_in->covers, 0, (size_t)s->steps->count * sizeof *stand_in->covers);
@@ -55,7 +55,7 @@ static bool find_twins(const search *s) {
     return all_have_twins;
 }
 
-// With half its grid, a step that strides over its work goes round twice. The product's own grid is
+// With half the grid, a grid-stride loop runs twice, and so gets checked. The product's own grid is
 // set by the miniature's design.
 static void narrow_grids(cg_steps *steps) {
     for (int i = 0; i < steps->count; i++)

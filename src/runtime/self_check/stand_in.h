@@ -7,7 +7,7 @@
 typedef struct {
     cg_miniature miniature;
     cg_steps steps;
-    // For each of the original's steps, the paths that these take in the very same program.
+    // For each of the original's steps, the paths that the miniature takes in that same program.
     cg_paths *covers;
 } cg_stand_in;
 
