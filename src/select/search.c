@@ -42,8 +42,9 @@ void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
     cg_contraction_swap(&seen->swapped);
     cg_traits_of(contraction, &seen->traits[CG_AS_GIVEN]);
     cg_traits_of(&seen->swapped, &seen->traits[CG_SWAPPED]);
-    seen->channels_last[0] = *contraction;
-    seen->has_copies = cg_put_channels_last(&seen->channels_last[0]);
+    // A contraction is slow to copy, and only one that filters an image has channels to move.
+    if (contraction->filters) seen->channels_last[0] = *contraction;
+    seen->has_copies = contraction->filters && cg_put_channels_last(&seen->channels_last[0]);
     for (int swapped = 0; seen->has_copies && swapped < 2; swapped++) {
         if (swapped) {
             seen->channels_last[1] = seen->channels_last[0];

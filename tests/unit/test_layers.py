@@ -9,7 +9,8 @@ ROOT = Path(__file__).resolve().parents[2]
 SRC = ROOT / "src"
 
 # Each folder may include itself and those before it.
-LAYERS = "base ir ops device design emit parts methods catalog select runtime blas".split()
+LAYERS = ["base", "ir", "ops", "device", "design", "emit", "parts", "methods", "catalog", "select"]
+LAYERS += ["runtime", "blas"]
 # These know contractions, but no operation.
 KERNEL_LAYERS = ("design", "emit", "parts", "methods")
 # methods/emit.c packs inputs with the one, and prepares D with the other.
@@ -38,15 +39,16 @@ def folders_in(folder: Path) -> set[str]:
     return {path.name for path in folder.iterdir() if path.is_dir()}
 
 
-class Layers(unittest.TestCase):
-    includes = read_includes()
-    edges = [(file, header) for file, headers in includes.items() for header in headers]
+INCLUDES = read_includes()
+EDGES = [(file, header) for file, headers in INCLUDES.items() for header in headers]
 
+
+class Layers(unittest.TestCase):
     def test_folders_depend_one_way(self) -> None:
-        self.assertEqual({layer_of(file) for file in self.includes}, set(LAYERS))
+        self.assertEqual({layer_of(file) for file in INCLUDES}, set(LAYERS))
         upward = [
             (file, header)
-            for file, header in self.edges
+            for file, header in EDGES
             if LAYERS.index(layer_of(header)) > LAYERS.index(layer_of(file))
             or (layer_of(file) in KERNEL_LAYERS and layer_of(header) == "ops")
         ]
@@ -55,7 +57,7 @@ class Layers(unittest.TestCase):
     def test_no_modules_include_each_other(self) -> None:
         """A module is a source file together with its header."""
         sorter: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
-        for file, header in self.edges:
+        for file, header in EDGES:
             if file[:-2] != header[:-2]:
                 sorter.add(file[:-2], header[:-2])
         try:
@@ -66,7 +68,7 @@ class Layers(unittest.TestCase):
     def test_only_the_table_knows_the_methods(self) -> None:
         strays = [
             (file, header)
-            for file, header in self.edges
+            for file, header in EDGES
             if method_of(header) not in (None, method_of(file))
             and not (file == "methods/emit.c" and header in HELPER_METHODS)
         ]

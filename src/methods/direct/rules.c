@@ -21,7 +21,8 @@ int cg_direct_reader(const cg_design *design, int input) { return state_of(desig
 // The operands that lie together in one lane; see cl/parts/mma/xe.cl.
 static int unit_operands(const cg_design *design, int input) {
     int bits = cg_multiply_bits(design->multiply);
-    return (input == CLGEMM_A && design->recipe.lanes == 16 && bits < 32 ? 16 : 32) / bits;
+    if (bits >= 32) return 1;
+    return (input == CLGEMM_A && design->recipe.lanes == 16 ? 16 : 32) / bits;
 }
 
 // With 16 lanes and operands of 32 bits, a lane holds every other row of A.
@@ -135,9 +136,9 @@ static void design_route(const cg_facts *facts, const cg_traits *traits, int inp
 static const char *check_instruction(const cg_facts *facts, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     if (!cg_can(facts, CG_HAS_BLOCK_IO)) return "this loop needs the sub-groups of an Intel GPU";
-    if (recipe->mma == CG_MMA_DPAS) return NULL;
-    if (recipe->mma != CG_MMA_FMA || design->multiply == CG_MUL_F64)
+    if ((recipe->mma != CG_MMA_DPAS && recipe->mma != CG_MMA_FMA) || design->multiply == CG_MUL_F64)
         return "this loop cannot use that instruction";
+    if (recipe->mma == CG_MMA_DPAS) return NULL;
     if ((recipe->lanes != 8 && recipe->lanes != 16) || !(facts->sub_groups & recipe->lanes))
         return "this loop needs sub-groups of 8 or 16 that the device has";
     design->shape[0] = CG_XE_BLOCK_ROWS;
