@@ -12,14 +12,14 @@ static void write_post_ops(const cg_emitter *emitter) {
         clgemm_post_op op = epilogue->post[i].op;
         if (cg_is_binary(op))
             cg_text_format(source, "    post%d_read_run(call, place, true, operand);\n", i);
-        cg_text_format(source, "    UNROLL for (int i = 0; i < ACC_RUN; i++) x[i] = post_%s(x[i], ",
+        cg_text_format(source, "    FOR_EACH (i, ACC_RUN) x[i] = keep_nan(x[i], post_%s(x[i], ",
                        cg_post_op_name(op));
         if (cg_post_op_parameters(op) == 2)
-            cg_text_format(source, "call->post_p[%d], call->post_q[%d]);\n", i, i);
+            cg_text_format(source, "call->post_p[%d], call->post_q[%d]));\n", i, i);
         else if (cg_post_op_parameters(op) == 1)
-            cg_text_format(source, "call->post_p[%d], 0);\n", i);
+            cg_text_format(source, "call->post_p[%d], 0));\n", i);
         else
-            cg_text_add(source, cg_is_binary(op) ? "operand[i], 0);\n" : "0, 0);\n");
+            cg_text_add(source, cg_is_binary(op) ? "operand[i], 0));\n" : "0, 0));\n");
     }
     cg_text_add(source, "}\n");
 }

@@ -129,6 +129,12 @@ class Extremes(ProgramTest):
             got = self.checked(f"post={name}", a=a, b=b)
             np.testing.assert_array_equal(got, np.maximum(a, 0), name)
 
+    def test_nan_and_infinity_survive(self) -> None:
+        a, b = np.ones((3, 9000), np.float32), np.ones((9000, 1), np.float32)
+        a[:2, 5] = np.nan, np.inf
+        got = self.checked("post=relu,gelu,hard_swish --recipe split=1", a=a, b=b)
+        np.testing.assert_array_equal(got, a @ b)
+
     def test_an_empty_sum_takes_no_alpha(self) -> None:
         c = self.normal(2, 3)
         got = self.checked("alpha=inf beta=2", a=self.normal(2, 0), b=self.normal(0, 3), c=c)

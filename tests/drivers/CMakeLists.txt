@@ -40,6 +40,7 @@ foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
   add_driver_tests(${driver} ${program} "" drivers 30 PROBLEMS problems.txt CHECK --quick ${sample}
     CLI test_gemm.Gemm.test_the_whole_epilogue test_types.Types.test_four_bit_weights_in_groups
         test_conv.Conv.test_int8_pads_with_zero_after_dequantising
+        test_types.Extremes.test_nan_and_infinity_survive
         test_files.Files.test_output_may_replace_an_input)
   add_driver_tests(${driver} ${program} _more "drivers;full" 70
     PROBLEMS more-problems.txt CHECK --quick ${more}

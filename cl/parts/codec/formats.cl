@@ -71,7 +71,7 @@ INLINE float narrowed(real value) { return value; }
 #endif
 
 // Rusticl cannot link a conversion between integers that names a rounding.
-INLINE int saturated(long value) { return clamp(value, (long)INT_MIN, (long)INT_MAX); }
+INLINE int saturated(long value) { return convert_int_sat(value); }
 #if REAL_IS_INTEGER
 INLINE int nearest_int(real value) { return saturated(value); }
 #else

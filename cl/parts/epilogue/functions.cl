@@ -7,11 +7,21 @@ typedef struct {
 
 #define POST_OP(name) INLINE real post_##name(real x, real p, real q)
 
+// Drivers that are built on Vulkan turn a comparison and a choice into min() or max(), which lose
+// NaN. So where the target cannot vouch for its compiler, NaN takes a way round.
+INLINE real keep_nan(real x, real result) {
+#if REAL_IS_INTEGER || defined(COMPARISONS_KEEP_NAN)
+    return result;
+#else
+    return isnan(x) ? x : result;
+#endif
+}
+
 POST_OP(relu) { return x < 0 ? 0 : x; }
 POST_OP(add) { return x + p; }
 POST_OP(sub) { return x - p; }
-POST_OP(min) { return x < p || x != x ? x : p; }
-POST_OP(max) { return x > p || x != x ? x : p; }
+POST_OP(min) { return keep_nan(p, x < p || x != x ? x : p); }
+POST_OP(max) { return keep_nan(p, x > p || x != x ? x : p); }
 
 #if !REAL_IS_INTEGER
 #if REAL_IS_DOUBLE

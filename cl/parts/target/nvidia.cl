@@ -4,6 +4,8 @@
 // The driver targets plain sm_90. Such a line is a comment until the host retargets the binary.
 #define SM90A(line) "//@" line "\n"
 
+#define COMPARISONS_KEEP_NAN
+
 // With a required size, the assembler would ignore the limit on registers in the build options.
 #define FIXED_GROUP_SIZE
 

@@ -11,6 +11,7 @@
     type OF_VALUES min(type, type);                                                                \
     type OF_VALUES max(type, type);                                                                \
     type OF_VALUES clamp(type, type, type);                                                        \
+    int OF_VALUES convert_int_sat(type);                                                           \
     int OF_VALUES convert_int_sat_rte(type);                                                       \
     float OF_VALUES convert_float_rtz(type);
 #define DECLARE_INTEGER(type)                                                                      \

@@ -7,6 +7,7 @@
 //   issue_loads()                         keeps the compiler from putting earlier loads off
 //   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
 //   FIXED_GROUP_SIZE                      the attribute of a kernel that runs in groups of ITEMS
+// A target defines COMPARISONS_KEEP_NAN if its compiler is known to respect NaN in `x < 0 ? 0 : x`.
 // A target that defines WIDENS_E4M3 has widen_e4m3(codes) too. This one is plain OpenCL C 1.2,
 // and follows driver_halves.cl or own_halves.cl.
 
