@@ -4,7 +4,8 @@
 #include "parts/feed.h"
 #include "parts/view.h"
 
-int cg_quantisers_in_vector(const cg_emitter *emitter, int input) {
+// How many different scales or zero points one vector of an input can meet.
+static int quantisers_in_vector(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_route *route = &emitter->design->routes[input];
     int axis = route->k_major ? CG_K : cg_outer_axis(input);
@@ -25,8 +26,7 @@ static bool expands_in_pairs(const cg_emitter *emitter, int input) {
     int multiply = cg_operand_multiply(emitter->design->multiply);
     return cg_can(emitter->facts, CG_HAS_PTX) && is_small_integer(type) &&
            (multiply == CG_MUL_F16 || (multiply == CG_MUL_BF16 && clgemm_type_bits(type) == 4)) &&
-           emitter->design->routes[input].vector > 1 &&
-           cg_quantisers_in_vector(emitter, input) == 1;
+           emitter->design->routes[input].vector > 1 && quantisers_in_vector(emitter, input) == 1;
 }
 
 // Whether the scale and the zero point are exact in the operands' type. Otherwise
@@ -41,14 +41,23 @@ static bool expands_in_one_term(const cg_emitter *emitter, int input) {
             contraction->operands[cg_scale_of(input)].type == (is_f16 ? CLGEMM_F16 : CLGEMM_BF16));
 }
 
+static void define_quantisation(const cg_emitter *emitter, int input) {
+    bool interleaves = expands_in_pairs(emitter, input) && emitter->kernel->interleaves_nibbles &&
+                       clgemm_type_bits(emitter->contraction->operands[input].type) == 4;
+    cg_define_for(emitter, input, "SCALES_OPERANDS",
+                  cg_scales_elements(emitter->contraction, input) &&
+                      !emitter->design->routes[input].scales_accumulators);
+    cg_define_for(emitter, input, "QUANTISERS", quantisers_in_vector(emitter, input));
+    cg_define_for(emitter, input, "INTERLEAVES", interleaves);
+}
+
 static void add_codec(const cg_emitter *emitter, int input) {
     const cg_operand *operand = &emitter->contraction->operands[input];
     cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
+    define_quantisation(emitter, input);
     if (expands_in_pairs(emitter, input)) {
-        cg_define(emitter, input == CLGEMM_A ? "A_ONE_TERM" : "B_ONE_TERM",
-                  expands_in_one_term(emitter, input));
-        cg_define_for(emitter, input, "INTERLEAVES",
-                      stored.bits == 4 && emitter->kernel->interleaves_nibbles);
+        cg_define_for(emitter, input, "ONE_TERM", expands_in_one_term(emitter, input));
+        cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
         cg_add_part_for(emitter, input, "codec/quantised");
         cg_add_part_for(emitter, input, "codec/integer_pairs");
     } else if (cg_is_dequantised(emitter->contraction, input)) {

@@ -7,8 +7,6 @@
 // The view and the codec of each input.
 void cg_add_inputs(const cg_emitter *emitter);
 
-// How many different scales or zero points one vector of an input can meet.
-int cg_quantisers_in_vector(const cg_emitter *emitter, int input);
 // Whether the epilogue must work out again the sums whose weights did not fit in f16.
 bool cg_mends_sums(const cg_emitter *emitter);
 // Likewise the sums of integers whose zero points lie outside their input's range.

@@ -2,6 +2,7 @@
 
 #include "parts/codec.h"
 #include "parts/split_k.h"
+#include "parts/tensor_map.h"
 
 static void write_post_ops(const cg_emitter *emitter) {
     const cg_epilogue *epilogue = &emitter->contraction->epilogue;
@@ -38,18 +39,52 @@ static void add_free_zeros(const cg_emitter *emitter) {
     cg_add_part(emitter, "epilogue/exact");
 }
 
+static void add_reader(const cg_emitter *emitter, int slot) {
+    const cg_operand *operands = emitter->contraction->operands;
+    cg_define_for(emitter, slot, "MAY_BE_D", operands[slot].extent == operands[CLGEMM_D].extent);
+    cg_add_part_for(emitter, slot, "epilogue/read");
+}
+
+static void define_rounding(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_type_info *d = cg_type(contraction->operands[CLGEMM_D].type);
+    bool is_stochastic = contraction->epilogue.rounding == CLGEMM_ROUND_STOCHASTIC &&
+                         !cg_is_all_integer(contraction);
+    cg_define(emitter, "STOCHASTIC", is_stochastic);
+    if (!is_stochastic) return;
+    cg_define(emitter, "D_IS_INTEGER", d->is_integer);
+    cg_define(emitter, "D_MIN_EXPONENT", d->min_exponent);
+    cg_define(emitter, "D_FRACTION_BITS", d->fraction_bits);
+}
+
 void cg_add_epilogue(const cg_emitter *emitter) {
     cg_add_part(emitter, "epilogue/functions");
     add_free_zeros(emitter);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot) && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D)
-            cg_add_part_for(emitter, slot, "epilogue/read");
+            add_reader(emitter, slot);
     write_post_ops(emitter);
     cg_add_part(emitter, "epilogue/scale");
+    define_rounding(emitter);
     cg_add_part(emitter, "epilogue/value");
     cg_add_part(emitter, emitter->design->recipe.finish == CG_FINISH_ATOMIC
                              ? "epilogue/write_atomic"
                              : "epilogue/write");
+}
+
+static void add_box_store(const cg_emitter *emitter) {
+    cg_define(emitter, "BOX_ROWS", CG_STORE_BOX_ROWS);
+    cg_define(emitter, "BUFFER_BYTES", CG_STORE_BUFFER_BYTES);
+    cg_define(emitter, "STORE_BUFFERS", emitter->design->store_buffers);
+    cg_add_part(emitter, "epilogue/box");
+    if (emitter->design->recipe.store == CG_STORE_TMA) {
+        cg_add_part(emitter, "epilogue/send_tma");
+    } else {
+        cg_define(emitter, "D_WIDEST_VECTOR",
+                  cg_vector_width(emitter->contraction, CLGEMM_D, CG_N));
+        cg_add_part(emitter, "epilogue/send_rows");
+    }
+    cg_add_part(emitter, "epilogue/store_boxes");
 }
 
 void cg_add_store(const cg_emitter *emitter) {
@@ -62,10 +97,7 @@ void cg_add_store(const cg_emitter *emitter) {
         cg_add_part(emitter, emitter->design->widens_sums ? "epilogue/store_rolled"
                                                           : "epilogue/store_direct");
     } else {
-        cg_add_part(emitter, "epilogue/box");
-        cg_add_part(emitter,
-                    recipe->store == CG_STORE_TMA ? "epilogue/send_tma" : "epilogue/send_rows");
-        cg_add_part(emitter, "epilogue/store_boxes");
+        add_box_store(emitter);
     }
     cg_add_reduction(emitter);
     cg_add_part(emitter, "epilogue/finish");

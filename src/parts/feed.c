@@ -97,18 +97,32 @@ int cg_feed_registers(const cg_traits *traits, const cg_design *design) {
     return registers;
 }
 
+void cg_add_share(const cg_emitter *emitter, int input) {
+    const cg_route *route = &emitter->design->routes[input];
+    cg_define_for(emitter, input, "FAST_ITEMS", route->fast_items);
+    cg_define_for(emitter, input, "LOADS", route->loads);
+    cg_add_part_for(emitter, input, "feed/share");
+}
+
 void cg_add_feed(const cg_emitter *emitter, int input, const char *layout) {
     static const char *const feeds[] = {[CG_FEED_REGISTERS] = "feed/registers",
                                         [CG_FEED_ASYNC] = "feed/async",
                                         [CG_FEED_TMA] = "feed/tma"};
     int feed = emitter->design->routes[input].feed;
+    cg_define_for(emitter, input, "SWIZZLE_BYTES", emitter->design->routes[input].swizzle);
     cg_add_part_for(emitter, input, layout);
-    if (feed != CG_FEED_TMA) cg_add_part_for(emitter, input, "feed/share");
+    if (feed != CG_FEED_TMA) cg_add_share(emitter, input);
     cg_add_part_for(emitter, input, feeds[feed]);
 }
 
-static const char *layout_of(const cg_design *design, int input) {
+void cg_define_stages(const cg_emitter *emitter) {
+    const cg_design *design = emitter->design;
+    cg_define(emitter, "STAGES", design->recipe.stages);
+    cg_define(emitter, "STAGE_BYTES", cg_stage_bytes(design));
+    cg_define(emitter, "B_IN_STAGE", (int64_t)design->planes * design->routes[CLGEMM_A].tile_bytes);
+}
 
+static const char *layout_of(const cg_design *design, int input) {
     if (design->recipe.mma == CG_MMA_WGMMA) return "layout/tma_swizzle";
     if (design->recipe.mma == CG_MMA_DPAS) return "layout/slabs";
     return design->routes[input].swizzle ? "layout/xor_swizzle" : "layout/padded";

@@ -28,6 +28,10 @@ static inline int cg_stage_bytes(const cg_design *design) {
 void cg_add_feeds(const cg_emitter *emitter);
 // The same for one input, with a layout of the caller's choice.
 void cg_add_feed(const cg_emitter *emitter, int input, const char *layout);
+// Only the dealing of a tile's vectors to work-items, for a method that does its own loading.
+void cg_add_share(const cg_emitter *emitter, int input);
+// The macros that lay out a ring of `stages`, each with a tile of A and then one of B.
+void cg_define_stages(const cg_emitter *emitter);
 
 // wgmma truncates f32 to tf32, so its feed must round. TMA and registers can; cp.async cannot.
 static inline bool cg_feed_must_round(const cg_design *design) {

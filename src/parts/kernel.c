@@ -39,7 +39,7 @@ static void add_foundations(const cg_emitter *emitter) {
     cg_write_arguments(emitter);
     add_target(emitter);
     cg_add_part(emitter, "codec/formats");
-    cg_add_part(emitter, "codec/factors");
+    cg_add_part(emitter, "codec/operands");
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "view/tensor");
 }

@@ -3,7 +3,7 @@
 #include "parts/mma_ptx.h"
 #include "parts/mma_vendor.h"
 
-enum { FMA_LANE_COLUMNS = 8, MAX_ACCUMULATOR_WORDS = 256, BANK_BYTES = 128 };
+enum { FMA_LANE_COLUMNS = 8, MAX_ACCUMULATOR_WORDS = 256 };
 
 static const char *divide_among_lanes(cg_design *design, int rows, int cols) {
     int lanes = design->recipe.lanes;
@@ -67,29 +67,39 @@ bool cg_mma_reads(const cg_design *design, int input, bool k_major) {
 // A swizzle is an exclusive or. A kernel can add a constant to a swizzled offset only if that
 // causes no carry, which holds for pieces of a line of these sizes.
 static bool suits_swizzle(int bytes) {
-    return bytes % BANK_BYTES == 0 || cg_is_power_of_two(bytes);
+    return bytes % CG_BANK_BYTES == 0 || cg_is_power_of_two(bytes);
+}
+
+// Where ldmatrix does not serve, mma.sync's fragments are read element by element.
+static bool reads_elements(const cg_design *design, int input) {
+    int bits = cg_multiply_bits(design->multiply);
+    return design->recipe.mma == CG_MMA_SYNC &&
+           (bits == 64 || (bits == 32 && !design->routes[input].local_k_major));
 }
 
 void cg_mma_lay_out(cg_design *design, int input, int line_bytes) {
     const cg_recipe *recipe = &design->recipe;
     cg_route *route = &design->routes[input];
-    int bits = cg_multiply_bits(design->multiply);
     route->pitch = line_bytes;
     // wgmma and DPAS have layouts of their own. fma reads one line at a time, so it needs padding
     // only against the conflicts of a feed through registers.
     if (recipe->mma == CG_MMA_WGMMA || recipe->mma == CG_MMA_DPAS ||
         (recipe->mma == CG_MMA_FMA && route->feed == CG_FEED_ASYNC))
         return;
-    // Some fragments are read element by element, four lines at a time.
-    bool by_element =
-        recipe->mma == CG_MMA_SYNC && (bits == 64 || (bits == 32 && !route->local_k_major));
-    int apart = by_element ? 32 : 16;
+    // The lines that are read together must spread over one row of the banks.
+    enum { ELEMENT_LINES = 4, MATRIX_LINES = 8 };
+    int apart = CG_BANK_BYTES / (reads_elements(design, input) ? ELEMENT_LINES : MATRIX_LINES);
     int parts = route->local_k_major ? recipe->slices : recipe->warps[input];
     if (recipe->mma == CG_MMA_SYNC && route->k_major == route->local_k_major &&
         line_bytes >= apart && suits_swizzle(line_bytes) && suits_swizzle(line_bytes / parts))
         route->swizzle = apart;
     else
         route->pitch += apart;
+}
+
+void cg_add_lanes(const cg_emitter *emitter) {
+    cg_define(emitter, "LANE_COLS", FMA_LANE_COLUMNS);
+    cg_add_part(emitter, "mma/lanes");
 }
 
 void cg_add_mma(const cg_emitter *emitter) {
@@ -102,7 +112,10 @@ void cg_add_mma(const cg_emitter *emitter) {
         if (emitter->facts->generation < 80) cg_add_part(emitter, "mma/turing_instruction");
         cg_add_part(emitter,
                     emitter->facts->generation < 80 ? "mma/turing" : "mma/sync_instruction");
-        cg_add_part_for_inputs(emitter, "mma/sync_fragments");
+        for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+            cg_define_for(emitter, input, "READS_ELEMENTS", reads_elements(emitter->design, input));
+            cg_add_part_for(emitter, input, "mma/sync_fragments");
+        }
         cg_add_part(emitter, "mma/sync");
         break;
     case CG_MMA_WGMMA:
@@ -112,7 +125,7 @@ void cg_add_mma(const cg_emitter *emitter) {
         break;
     case CG_MMA_FMA:
     case CG_MMA_DOT:
-        cg_add_part(emitter, "mma/lanes");
+        cg_add_lanes(emitter);
         cg_add_part(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "mma/dot" : "mma/fma");
         break;
     default: cg_add_vendor_mma(emitter);

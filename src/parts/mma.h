@@ -4,6 +4,8 @@
 
 #include "emit/emitter.h"
 
+enum { CG_BANK_BYTES = 128 }; // one row of the banks of local memory
+
 // Divides the tile among sub-groups, and each sub-group's part among its lanes' accumulators.
 const char *cg_design_accumulators(cg_design *design);
 // Whether the instruction can read a local tile that lies this way.
@@ -21,6 +23,9 @@ static inline int cg_slice_sum_bytes(const cg_design *design) {
                        LEAST_BYTES);
 }
 
+// Only the file that places the accumulators of fma and dot, for a method that does its own
+// reading.
+void cg_add_lanes(const cg_emitter *emitter);
 // The files that multiply local tiles with the design's instruction.
 void cg_add_mma(const cg_emitter *emitter);
 

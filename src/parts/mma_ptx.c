@@ -12,11 +12,12 @@ static const char *operand_type(const cg_emitter *emitter, int input) {
     }
 }
 
-// Defines SUM(x), which passes an accumulator to inline PTX, and gives the accumulators' PTX type.
+// Defines PTX_ACC(x), which passes an accumulator to inline PTX, and gives the accumulators' PTX
+// type.
 static const char *define_accumulator(const cg_emitter *emitter) {
     int multiply = emitter->design->multiply;
     bool is_double = cg_accumulator_bytes(multiply) == sizeof(double);
-    cg_text_format(emitter->source, "#define SUM(x) \"+%c\"(x)\n",
+    cg_text_format(emitter->source, "#define PTX_ACC(x) \"+%c\"(x)\n",
                    multiply == CG_MUL_INT8 ? 'r' : (is_double ? 'd' : 'f'));
     return multiply == CG_MUL_INT8 ? "s32" : (is_double ? "f64" : "f32");
 }
@@ -34,8 +35,8 @@ void cg_define_wgmma(const cg_emitter *emitter) {
     cg_text *source = emitter->source;
     const char *sum = define_accumulator(emitter);
     int accumulators = 4 * design->acc_runs;
-    cg_text_add(source, "#define BLOCK_OPERANDS(s) SUM((s)[0])");
-    for (int i = 1; i < accumulators; i++) cg_text_format(source, ", SUM((s)[%d])", i);
+    cg_text_add(source, "#define PTX_BLOCK(s) PTX_ACC((s)[0])");
+    for (int i = 1; i < accumulators; i++) cg_text_format(source, ", PTX_ACC((s)[%d])", i);
     cg_text_format(source,
                    "\n#define MMA_INSTRUCTION \"{.reg .pred keep; setp.ne.b32 keep, %%%d, 0; "
                    "wgmma.mma_async.sync.aligned.m64n%dk%d.%s.%s.%s {%%0",

@@ -66,6 +66,12 @@ static const char *check_large_tile(const cg_design *design) {
     return NULL;
 }
 
+int cg_xe_unit_operands(const cg_design *design, int input) {
+    int bits = cg_multiply_bits(design->multiply);
+    if (bits >= 32) return 1;
+    return (input == CLGEMM_A && design->recipe.lanes == 16 ? 16 : 32) / bits;
+}
+
 static const char *divide_for_intel(cg_design *design, int rows, int cols) {
     int lanes = design->recipe.lanes;
     int bits = cg_multiply_bits(design->multiply);
@@ -118,6 +124,10 @@ static void add_dpas(const cg_emitter *emitter) {
 void cg_add_xe_blocks(const cg_emitter *emitter) {
     if (cg_uses_256_registers(emitter->design))
         cg_add_build_option(emitter->step, "-cl-intel-256-GRF-per-thread");
+    cg_define(emitter, "XE_BLOCK_ROWS", CG_XE_BLOCK_ROWS);
+    cg_define(emitter, "XE_BLOCK_BYTES", CG_XE_BLOCK_BYTES);
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        cg_define_for(emitter, input, "UNIT_OPERANDS", cg_xe_unit_operands(emitter->design, input));
     cg_add_part(emitter, "mma/xe");
     if (emitter->design->recipe.mma == CG_MMA_DPAS)
         add_dpas(emitter);
@@ -134,6 +144,7 @@ void cg_add_vendor_mma(const cg_emitter *emitter) {
         cg_add_build_option(emitter->step, "-Dcl_intel_subgroup_local_block_io");
         cg_add_part(emitter, "mma/xe_staged");
     } else {
+        cg_define(emitter, "AMD_BLOCK", AMD_BLOCK);
         cg_add_part(emitter, mma == CG_MMA_MFMA ? "mma/mfma" : "mma/wmma");
         cg_add_part(emitter, "mma/amd");
     }

@@ -10,6 +10,8 @@ enum { CG_XE_BLOCK_ROWS = 8, CG_XE_BLOCK_BYTES = 32 };
 // This many for a lane leave too few of the usual 128 registers.
 enum { CG_XE_MANY_ACCUMULATORS = 64 };
 
+// The operands of an input that lie together in one lane of a block.
+int cg_xe_unit_operands(const cg_design *design, int input);
 // Divides a sub-group's `rows` and `cols` among its lanes' accumulators.
 const char *cg_vendor_accumulators(cg_design *design, int rows, int cols);
 // Whether the feeds that were chosen leave these instructions enough registers.

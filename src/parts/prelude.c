@@ -1,7 +1,6 @@
 #include "parts/prelude.h"
 
-#include "parts/codec.h"
-#include "parts/split_k.h"
+#include "parts/mma.h"
 #include "parts/view.h"
 
 // A tile that is fitted to the problem is not compiled in. Its schedule then counts in whole tiles.
@@ -11,23 +10,15 @@ static int tile_length(const cg_recipe *recipe, int input) {
 
 static void define_input(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
-    const cg_operand *operand = &contraction->operands[input];
     const cg_route *route = &emitter->design->routes[input];
     cg_define_for(emitter, input, "IS_A", input == CLGEMM_A);
     cg_define_for(emitter, input, "K_MAJOR", route->k_major);
     cg_define_for(emitter, input, "VECTOR", route->vector);
     cg_define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
-
     cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
-    cg_define_for(emitter, input, "SCALES_FACTORS",
-                  cg_scales_elements(contraction, input) && !route->scales_accumulators);
-    cg_define_for(emitter, input, "QUANTISERS", cg_quantisers_in_vector(emitter, input));
-    cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
-    cg_define_for(emitter, input, "FAST_ITEMS", route->fast_items);
     if (!route->feed) return;
     cg_define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
     cg_define_for(emitter, input, "PITCH", route->pitch);
-    cg_define_for(emitter, input, "SHUFFLE", route->swizzle);
     cg_define_for(emitter, input, "TILE_BYTES", route->tile_bytes);
 }
 
@@ -36,8 +27,6 @@ static void define_output(const cg_emitter *emitter, int slot) {
     const cg_contraction *contraction = emitter->contraction;
     cg_define_for(emitter, slot, "VECTOR",
                   cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
-    cg_define_for(emitter, slot, "MAY_BE_D",
-                  contraction->operands[slot].extent == contraction->operands[CLGEMM_D].extent);
 }
 
 static const char *accumulator_type(int multiply) {
@@ -53,9 +42,9 @@ static void define_types(const cg_emitter *emitter) {
     bool is_integer = !emitter->kernel->is_copy && cg_is_all_integer(contraction);
     int operands = cg_operand_multiply(multiply);
     bool accumulates_doubles = cg_accumulator_bytes(multiply) == sizeof(double);
-    if (is_double || accumulates_doubles)
-        cg_text_add(emitter->source,
-                    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define USES_F64 1\n");
+    bool uses_f64 = is_double || accumulates_doubles;
+    if (uses_f64) cg_text_add(emitter->source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    cg_define(emitter, "USES_F64", uses_f64);
     cg_text_format(emitter->source,
                    "#define offset_t %s\n#define acc_t %s\n#define wide_t %s\n#define real %s\n",
                    emitter->step->wide_offsets ? "long" : "int", accumulator_type(multiply),
@@ -65,24 +54,22 @@ static void define_types(const cg_emitter *emitter) {
                    emitter->design->widens_sums ? "long" : "acc_t");
     cg_define(emitter, "REAL_IS_DOUBLE", is_double && !is_integer);
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
-    cg_text_format(emitter->source, "#define MULTIPLY_%s 1\n",
-                   cg_in_capitals(cg_name_of(cg_multiply_names, operands)).text);
-    if (multiply == CG_MUL_F32_IN_F64) cg_define(emitter, "WIDENS_FACTORS", 1);
-    if (multiply == CG_MUL_INT9) cg_define(emitter, "SUMS_TO_INTEGERS", 1);
-    cg_define(emitter, "FACTOR_BITS", cg_multiply_bits(multiply));
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        cg_define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
-
-    const cg_type_info *d = cg_type(contraction->operands[CLGEMM_D].type);
-    if (contraction->epilogue.rounding != CLGEMM_ROUND_STOCHASTIC || is_integer) return;
-    cg_define(emitter, "STOCHASTIC", 1);
-    cg_define(emitter, "D_IS_INTEGER", d->is_integer);
-    cg_define(emitter, "D_MIN_EXPONENT", d->min_exponent);
-    cg_define(emitter, "D_FRACTION_BITS", d->fraction_bits);
 }
 
-static int count_feeds(const cg_design *design, int feed) {
-    return (design->routes[CLGEMM_A].feed == feed) + (design->routes[CLGEMM_B].feed == feed);
+static void define_multiply(const cg_emitter *emitter) {
+    static const int tested[] = {CG_MUL_INT8, CG_MUL_INT32,  CG_MUL_F16, CG_MUL_BF16,
+                                 CG_MUL_TF32, CG_MUL_TF32X3, CG_MUL_F32, CG_MUL_F64};
+    const cg_contraction *contraction = emitter->contraction;
+    int multiply = emitter->design->multiply;
+    for (int i = 0; i < CG_COUNT(tested); i++)
+        cg_text_format(emitter->source, "#define MULTIPLY_%s %d\n",
+                       cg_in_capitals(cg_name_of(cg_multiply_names, tested[i])).text,
+                       tested[i] == cg_operand_multiply(multiply));
+    cg_define(emitter, "WIDENS_OPERANDS", multiply == CG_MUL_F32_IN_F64);
+    cg_define(emitter, "PROMOTES_TO_INTEGERS", multiply == CG_MUL_INT9);
+    cg_define(emitter, "OPERAND_BITS", cg_multiply_bits(multiply));
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        cg_define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
 }
 
 static void define_design(const cg_emitter *emitter) {
@@ -101,9 +88,7 @@ static void define_design(const cg_emitter *emitter) {
         {"WARPS_N", recipe->warps[1]},
         {"LANES", recipe->lanes},
         {"SLICES", recipe->slices},
-        {"STAGES", recipe->stages},
         {"PROMOTE", recipe->promote == CG_YES},
-        {"SNAKE", recipe->order == CG_ORDER_SNAKE},
         {"MMA_M", design->shape[0]},
         {"MMA_K", design->shape[2]},
         {"ITEMS", design->items},
@@ -112,42 +97,53 @@ static void define_design(const cg_emitter *emitter) {
         {"ACC_RUNS", design->acc_runs},
         {"ACC_RUN", design->acc_run},
         {"PLANES", design->planes},
-        {"LOADS_AHEAD", design->loads_ahead},
         {"LONG_SUM", design->schedule.chunk > 0},
         {"WIDE_SUMS", design->widens_sums},
         {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
         {"LOCAL_BYTES", design->local_bytes},
-        {"STORE_BUFFERS", design->store_buffers},
-        {"TMA_FEEDS", count_feeds(design, CG_FEED_TMA)},
+        {"BANK_BYTES", CG_BANK_BYTES},
         {"ASYNC_COPIES", cg_uses_feed(design, CG_FEED_ASYNC)},
-        {"REGISTER_FEEDS", cg_uses_feed(design, CG_FEED_REGISTERS)},
     };
     for (int i = 0; i < CG_COUNT(numbers); i++)
         cg_define(emitter, numbers[i].name, numbers[i].value);
-    cg_define_reduction(emitter);
-    if (recipe->store == CG_STORE_LOCAL)
-        cg_define(emitter, "D_WIDEST_VECTOR",
-                  cg_vector_width(emitter->contraction, CLGEMM_D, CG_N));
 }
 
-void cg_write_prelude(const cg_emitter *emitter) {
+// The most values that bind_phase() in arguments.c binds: a divisor for each dimension of k, and
+// the origins of the tensors and the windows.
+static int64_t phase_values(int64_t dims) {
+    enum { DIVISOR_VALUES = 3 };
+    return DIVISOR_VALUES * dims + CG_SLOTS + CG_MAX_SPATIAL;
+}
+
+// The sizes of the arrays in the kernel's Call, and its tensors.
+static void define_call(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
-    define_types(emitter);
-    define_design(emitter);
     int64_t dims = 1;
     for (int axis = 0; axis < CG_AXES; axis++) dims = cg_max(dims, contraction->axes[axis].dims);
     cg_define(emitter, "AXIS_DIMS", dims);
     cg_define(emitter, "K_DIMS", contraction->axes[CG_K].dims);
     cg_define(emitter, "HAS_BATCH", contraction->axes[CG_BATCH].length > 1);
     cg_define(emitter, "PHASES", cg_max(contraction->phase_count, 1));
-    cg_define(emitter, "PHASE_VALUES",
-              contraction->phase_count ? 3 * dims + CG_SLOTS + CG_MAX_SPATIAL : 1);
+    cg_define(emitter, "PHASE_VALUES", contraction->phase_count ? phase_values(dims) : 1);
+    cg_define(emitter, "MOST_WINDOWS", CG_MAX_SPATIAL);
     cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
     cg_text_add(emitter->source, "#define TENSORS a_tensor");
     for (int slot = CLGEMM_B; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot))
             cg_text_format(emitter->source, ", %s_tensor", cg_slot_name(slot));
     cg_text_add(emitter->source, "\n");
+}
+
+void cg_write_prelude(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    define_types(emitter);
+    define_multiply(emitter);
+    define_design(emitter);
+    define_call(emitter);
+    // Only generated code reads the operands of post-ops, so no file asks whether they exist.
+    for (int slot = 0; slot < CG_POST_SLOT; slot++)
+        cg_text_format(emitter->source, "#define HAS_%s %d\n",
+                       cg_in_capitals(cg_slot_name(slot)).text, cg_has(contraction, slot));
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         if (!cg_has(contraction, slot)) continue;
         cg_define_tensor(emitter, slot);

@@ -69,12 +69,12 @@ void cg_add_row_sums(const cg_emitter *emitter) {
         int slot = cg_sums_of(input);
         if (!cg_has(contraction, slot)) continue;
         bool k_major = cg_is_k_major(contraction, input);
-        cg_define_for(emitter, slot, "K_MAJOR", k_major);
-        cg_define_for(emitter, slot, "VECTOR",
+        cg_define_for(emitter, slot, "READ_ALONG_K", k_major);
+        cg_define_for(emitter, slot, "READ_LENGTH",
                       vector_of(emitter, input, k_major ? CG_K : cg_outer_axis(input)));
         cg_define_for(emitter, slot, "ARE_S32", contraction->operands[slot].type == CLGEMM_S32);
-        cg_define_for(emitter, slot, "ARE_WHOLE", are_whole(contraction, input));
-        cg_define_word(emitter, slot, "TOTAL", sum_type(contraction, input));
+        cg_define_for(emitter, slot, "ARE_INTEGERS", are_whole(contraction, input));
+        cg_define_word(emitter, slot, "ACC_TYPE", sum_type(contraction, input));
         cg_add_part_for(emitter, input, "row_sums/lines");
     }
     cg_add_part(emitter, "row_sums/inputs");
@@ -86,15 +86,15 @@ void cg_bind_row_sums(cg_binder *binder, int input) {
     const char *name = cg_slot_name(input);
     int parts = cg_parts_of_row_sums(design, input);
     int64_t depth = cg_ceil_div(binder->emitter->contraction->axes[CG_K].length, parts);
-    cg_bind_int(cg_at(binder, "%s_totals.ways", name), design->row_sums[input].ways);
-    cg_bind_int(cg_at(binder, "%s_totals.depth", name), cg_round_up(depth, WIDEST_VECTOR));
+    cg_bind_int(cg_at(binder, "%s_row_sums.ways", name), design->row_sums[input].ways);
+    cg_bind_int(cg_at(binder, "%s_row_sums.depth", name), cg_round_up(depth, WIDEST_VECTOR));
     if (design->recipe.finish != CG_FINISH_STEP) {
-        cg_bind_literal(cg_at(binder, "%s_totals.parts", name), 1);
+        cg_bind_literal(cg_at(binder, "%s_row_sums.parts", name), 1);
         return;
     }
-    cg_bind_int(cg_at(binder, "%s_totals.parts", name), parts);
+    cg_bind_int(cg_at(binder, "%s_row_sums.parts", name), parts);
     int64_t offset =
         cg_ask_for_temporary(binder->emitter->builder, cg_row_sum_bytes(design, input));
-    cg_bind_buffer(cg_at(binder, "%s_totals.partials", name),
-                   input == CLGEMM_A ? "a_totals" : "b_totals", CLGEMM_WORKSPACE, offset);
+    cg_bind_buffer(cg_at(binder, "%s_row_sums.partials", name),
+                   input == CLGEMM_A ? "a_partials" : "b_partials", CLGEMM_WORKSPACE, offset);
 }

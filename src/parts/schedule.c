@@ -75,6 +75,7 @@ void cg_add_schedule(const cg_emitter *emitter) {
                                          [CG_ORDER_SNAKE] = "schedule/order_banded",
                                          [CG_ORDER_HILBERT] = "schedule/order_hilbert"};
     const cg_design *design = emitter->design;
+    cg_define(emitter, "SNAKE", design->recipe.order == CG_ORDER_SNAKE);
     cg_add_part(emitter, orders[design->recipe.order]);
     cg_add_part(emitter, "schedule/work");
     if (cg_is_split(design))
@@ -92,7 +93,7 @@ void cg_bind_schedule(cg_binder *binder) {
     cg_bind_divisor(cg_at(binder, "schedule.tiles_n"), schedule->tiles_n);
     cg_bind_divisor(cg_at(binder, "schedule.per_batch"), schedule->tiles_m * schedule->tiles_n);
     cg_bind_int(cg_at(binder, "schedule.tiles"), schedule->tiles);
-    cg_bind_int(cg_at(binder, "schedule.steps"), schedule->k_steps);
+    cg_bind_int(cg_at(binder, "schedule.k_steps"), schedule->k_steps);
     if (design->recipe.order == CG_ORDER_BANDED || design->recipe.order == CG_ORDER_SNAKE) {
         cg_bind_divisor(cg_at(binder, "schedule.band"), band);
         cg_bind_divisor(cg_at(binder, "schedule.last_band"), schedule->tiles_m % band);
@@ -106,7 +107,7 @@ void cg_bind_schedule(cg_binder *binder) {
     cg_bind_int(cg_at(binder, "schedule.slot_skew"),
                 design->recipe.schedule == CG_SCHEDULE_STREAM_K);
     if (design->recipe.finish == CG_FINISH_STEP)
-        cg_bind_int(cg_at(binder, "schedule.join_ways"), schedule->reduction.ways);
+        cg_bind_int(cg_at(binder, "schedule.reduce_ways"), schedule->reduction.ways);
     cg_bind_divisor(cg_at(binder, "schedule.span"), schedule->span);
     cg_bind_divisor(cg_at(binder, "schedule.share"), schedule->share);
 }

@@ -39,10 +39,16 @@ static void share_pieces(const cg_facts *facts, cg_design *design) {
 }
 
 // With finish=last, there is a counter for each warp of each split tile.
+static int counters_of_tile(const cg_design *design) { return design->items / CG_WARP; }
+
 static int64_t counter_bytes(const cg_design *design) {
     if (design->recipe.finish != CG_FINISH_LAST) return 0;
     int64_t split_tiles = design->schedule.tiles - design->schedule.whole;
-    return split_tiles * design->items / CG_WARP * (int64_t)sizeof(uint64_t);
+    return split_tiles * counters_of_tile(design) * (int64_t)sizeof(uint64_t);
+}
+
+static int64_t partial_tile_bytes(const cg_design *design) {
+    return (int64_t)design->recipe.tile[0] * design->recipe.tile[1] * cg_sum_bytes(design);
 }
 
 // A tile for each worker. With stream-K, a worker whose share lies in two tiles needs another.
@@ -50,8 +56,7 @@ static int64_t partial_bytes(const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     const cg_schedule *schedule = &design->schedule;
     int64_t more = recipe->schedule == CG_SCHEDULE_STREAM_K ? schedule->tiles - schedule->whole : 0;
-    return cg_product(schedule->workers + more,
-                      (int64_t)recipe->tile[0] * recipe->tile[1] * cg_sum_bytes(design));
+    return cg_product(schedule->workers + more, partial_tile_bytes(design));
 }
 
 const char *cg_design_reduction(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
@@ -75,20 +80,27 @@ bool cg_reduces_many_parts(const cg_design *design) {
 // Only a CPU's grid can be too narrow to give each piece its own work-items.
 static bool repeats(const cg_facts *facts) { return facts->kind == CG_KIND_CPU; }
 
-void cg_define_reduction(const cg_emitter *emitter) {
+static void add_reduction_kernel(const cg_emitter *emitter) {
     const cg_design *design = emitter->design;
-    if (design->recipe.finish != CG_FINISH_STEP) return;
-    cg_define(emitter, "JOIN_ITEMS", design->schedule.reduction.items);
-    cg_define(emitter, "JOIN_RUNS", design->schedule.reduction.runs);
-    cg_define(emitter, "JOIN_LOADS", CG_REDUCTION_LOADS);
-    cg_define(emitter, "JOIN_REPEATS", repeats(emitter->facts));
-    cg_define(emitter, "JOIN_SHARES", cg_reduces_many_parts(design));
+    cg_define(emitter, "PARTIAL_TILE_BYTES", partial_tile_bytes(design));
+    cg_define(emitter, "REDUCE_ITEMS", design->schedule.reduction.items);
+    cg_define(emitter, "REDUCE_RUNS", design->schedule.reduction.runs);
+    cg_define(emitter, "REDUCE_LOADS", CG_REDUCTION_LOADS);
+    cg_define(emitter, "REDUCE_REPEATS", repeats(emitter->facts));
+    cg_define(emitter, "REDUCE_SHARES", cg_reduces_many_parts(design));
+    cg_add_part(emitter, "epilogue/reduce_kernel");
+}
+
+static void add_last_warp(const cg_emitter *emitter) {
+    cg_define(emitter, "PARTIAL_TILE_BYTES", partial_tile_bytes(emitter->design));
+    cg_define(emitter, "TILE_COUNTERS", counters_of_tile(emitter->design));
+    cg_add_part(emitter, "epilogue/reduce_last");
 }
 
 void cg_add_reduction(const cg_emitter *emitter) {
     switch (emitter->design->recipe.finish) {
-    case CG_FINISH_STEP: cg_add_part(emitter, "epilogue/reduce_kernel"); break;
-    case CG_FINISH_LAST: cg_add_part(emitter, "epilogue/reduce_last"); break;
+    case CG_FINISH_STEP: add_reduction_kernel(emitter); break;
+    case CG_FINISH_LAST: add_last_warp(emitter); break;
     default: cg_add_part(emitter, "epilogue/reduce_none");
     }
 }
@@ -109,7 +121,7 @@ clgemm_status cg_append_reduction(cg_builder *builder, const cg_design *design) 
     if (design->recipe.finish != CG_FINISH_STEP) return CLGEMM_SUCCESS;
     const cg_reduction *reduction = &design->schedule.reduction;
     cg_step *step = NULL;
-    CG_TRY(cg_append_sibling(builder, "clgemm_join", &step));
+    CG_TRY(cg_append_sibling(builder, "clgemm_reduce", &step));
     step->items = (size_t)reduction->items;
     step->groups =
         (size_t)cg_min(cg_ceil_div(reduction->pieces * reduction->ways, reduction->items),

@@ -13,8 +13,7 @@ const char *cg_design_reduction(const cg_facts *facts, const cg_traits *traits, 
 // Whether the reduction kernel is the variant in which work-items may share a piece.
 bool cg_reduces_many_parts(const cg_design *design);
 
-void cg_define_reduction(const cg_emitter *emitter);
-// join_parts().
+// reduce_parts().
 void cg_add_reduction(const cg_emitter *emitter);
 // The partial sums, and the counters with which the last part to arrive knows itself.
 void cg_bind_reduction(cg_binder *binder);

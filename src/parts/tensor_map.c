@@ -22,7 +22,7 @@ enum {
     ROUND_TO_TF32 = 1 << 16,
     FETCH_WHOLE_LINES = 2 << 17
 };
-enum { ADDRESS_BITS = 57, STRIDE_UNIT = 16, STORE_BOX_LINES = 16, MAP_ALIGNMENT = 64 };
+enum { ADDRESS_BITS = 57, STRIDE_UNIT = 16, MAP_ALIGNMENT = 64 };
 
 // TMA rounds to tf32 on the way. Other types are plain bits: the codes 0 to 2 mean 1, 2 and 4
 // bytes.
@@ -57,7 +57,7 @@ static tensor_map tensor_map_of(const cg_emitter *emitter, int slot) {
     int along = rows_are_lines ? cg_col_axis(emitter, slot) : cg_row_axis(slot);
     int across = rows_are_lines ? cg_row_axis(slot) : cg_col_axis(emitter, slot);
     int bytes = clgemm_type_bits(operand->type) / 8;
-    int box_lines = slot == CLGEMM_D ? STORE_BOX_LINES : tile[across - CG_M];
+    int box_lines = slot == CLGEMM_D ? CG_STORE_BOX_ROWS : tile[across - CG_M];
 
     tensor_map map = {{0}};
     map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | SWIZZLE_128;
@@ -89,5 +89,6 @@ bool cg_bind_tensor_maps(cg_binder *binder) {
                       cg_bind_block(binder, name, map.words, CG_COUNT(map.words), MAP_ALIGNMENT));
         has_any = true;
     }
+    if (has_any) cg_define(emitter, "MAP_ADDRESS_UNIT", STRIDE_UNIT);
     return has_any;
 }

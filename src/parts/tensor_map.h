@@ -4,7 +4,11 @@
 
 #include "emit/binder.h"
 
-enum { CG_TENSOR_MAP_BYTES = 128 };
+enum {
+    CG_TENSOR_MAP_BYTES = 128,
+    CG_STORE_BOX_ROWS = 16, // of results, that a warp stores at a time through local memory
+    CG_STORE_BUFFER_BYTES = CG_STORE_BOX_ROWS * CG_TMA_LINE_BYTES,
+};
 
 // Puts the maps that the design needs, of A, B and D, at the start of the kernel's argument struct.
 // False if it needs none.

@@ -13,8 +13,7 @@ void cg_define_tensor(const cg_emitter *emitter, int slot) {
     const cg_operand *operand = &contraction->operands[slot];
     int row = cg_row_axis(slot);
     int col = cg_col_axis(emitter, slot);
-    cg_text_format(emitter->source, "\n#define HAS_%s 1\n",
-                   cg_in_capitals(cg_slot_name(slot)).text);
+    cg_text_add(emitter->source, "\n");
     cg_define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
     cg_define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
     cg_define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
@@ -71,8 +70,8 @@ void cg_bind_tensor(cg_binder *binder, int slot) {
         const cg_window *window = &operand->windows[w];
         bind_layout(cg_at(binder, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0], true);
         bind_layout(cg_at(binder, "%s_tensor.windows[%d].col_dim", name, w), window->dim[1], true);
-        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].row_step", name, w), window->step[0]);
-        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].col_step", name, w), window->step[1]);
+        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].row_stride", name, w), window->step[0]);
+        cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].col_stride", name, w), window->step[1]);
         cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].origin", name, w), window->origin);
         cg_bind_int(cg_at(binder, "%s_tensor.windows[%d].limit", name, w), window->limit);
     }

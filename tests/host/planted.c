@@ -32,7 +32,7 @@ static const struct {
     {TILED, RAGGED, IN_TILES_WHERE("call->k.length % TILE_K != 0"), "d has"},
     // Stream-K: unsplit tiles, split ones, and a worker's second tile.
     {STREAM, "gemm m=1184 n=992 k=304", IN_TILES_WHERE("work->split == WHOLE"), "d has"},
-    {STREAM, "gemm m=1184 n=992 k=304", BEFORE("work->step = first;", "if (first > 0) first++;"),
+    {STREAM, "gemm m=1184 n=992 k=304", BEFORE("work->k_step = first;", "if (first > 0) first++;"),
      "d has"},
     {STREAM, "gemm m=1184 n=992 k=304",
      BEFORE("int first = cursor->at - split * span;",
@@ -64,7 +64,7 @@ static const struct {
     {PLAIN, CUBE " b_type=e2m1", DECODING("e2m1", "!(get_field(bits, i, 4) & 6)"),
      "subnormals in b"},
     // A long sum's second chunk, and the slow path for far zero points.
-    {TILED, "gemm m=64 n=64 k=8192", "return chunk->step < work->end;", "return false;", "d has"},
+    {TILED, "gemm m=64 n=64 k=8192", "return chunk->k_step < work->end;", "return false;", "d has"},
     {TILED, CUBE " a_type=u8 b_type=s8 d_type=f32 a_zero=row a_zero_type=s32",
      "return high * word + low;", "return 0;", "far zero points"},
     // A call that sets beta to 0, a store between D's rows, and 64-bit offsets.

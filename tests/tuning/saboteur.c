@@ -1,5 +1,5 @@
 // Preloaded into the program, it makes the driver misbehave in the way that SABOTAGE names:
-//   join    the kernel that adds up split sums never runs
+//   reduce  split-K's reduction kernel never runs
 //   lone    kernels with one work-item to a group never run: very fast, and wrong
 //   crash   the compiler crashes on every program that splits its sums
 #define _GNU_SOURCE
@@ -29,7 +29,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     FIND_REAL(clGetKernelInfo);
     char name[64] = "";
     real_clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    bool is_skipped = (is_wanted("join") && strcmp(name, "clgemm_join") == 0) ||
+    bool is_skipped = (is_wanted("reduce") && strcmp(name, "clgemm_reduce") == 0) ||
                       (is_wanted("lone") && group && group[0] == 1);
     if (is_skipped && !event) return CL_SUCCESS;
     return real_clEnqueueNDRangeKernel(queue, kernel, dims, offset, items, group, wait_count,
@@ -39,7 +39,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
                                      const size_t *lengths, cl_int *code) {
     FIND_REAL(clCreateProgramWithSource);
-    if (is_wanted("crash") && strstr(sources[0], "clgemm_join")) raise(SIGKILL);
+    if (is_wanted("crash") && strstr(sources[0], "clgemm_reduce")) raise(SIGKILL);
     return real_clCreateProgramWithSource(context, count, sources, lengths, code);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -37,7 +37,7 @@ class Measure(TuningTest):
         self.assertEqual(self.read("timings.txt"), "precious")
 
     def test_faults_are_listed_and_the_rest_is_timed(self) -> None:
-        for kind, cause in (("crash", "compiler crashed"), ("join", "wrong result")):
+        for kind, cause in (("crash", "compiler crashed"), ("reduce", "wrong result")):
             with self.subTest(kind):
                 self.sabotage(kind)
                 words = f"measure -o {kind}.txt --shapes 1 --seconds 900 --jobs 4 {DRAW}"
@@ -50,7 +50,7 @@ class Measure(TuningTest):
 
 class Check(TuningTest):
     def test_a_kernel_that_the_library_refuses_is_no_wrong_answer(self) -> None:
-        self.sabotage("join")
+        self.sabotage("reduce")
         self.environment["CLGEMM_SELF_CHECK"] = "all"
         words = "check --entry cpu-panels --case split,pitched"
         report = self.clgemm(f"{words} --allow-refused").stdout

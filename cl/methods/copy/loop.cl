@@ -1,18 +1,18 @@
 // Copies an input, A, to D: the same elements in aligned lines, padded with zeros. In D, k is
-// adjacent if PACK_K_MAJOR. Each work-item gathers PACK_BYTES of a line, and neighbours follow
+// adjacent if COPY_K_MAJOR. Each work-item gathers COPY_BYTES of a line, and neighbours follow
 // whichever axis is adjacent in A, so that their reads are too.
 
 enum {
-    PIECE_BYTES = PACK_BYTES < 16 ? PACK_BYTES : 16,
-    PIECE = PIECE_BYTES * 8 / A_BITS,
-    PIECES = PACK_BYTES / PIECE_BYTES,
+    STORE_BYTES = COPY_BYTES < PIECE_BYTES ? COPY_BYTES : PIECE_BYTES,
+    PIECE = STORE_BYTES * 8 / A_BITS,
+    PIECES = COPY_BYTES / STORE_BYTES,
 };
 
 INLINE uint4 gather_piece(const Call *call, offset_t line, int first, int length) {
     Bits piece = no_bits();
     FOR_EACH (i, PIECE) {
         offset_t along =
-            PACK_K_MAJOR ? a_col_offset(call, first + i) : a_row_offset(call, first + i);
+            COPY_K_MAJOR ? a_col_offset(call, first + i) : a_row_offset(call, first + i);
         Bits element = a_load_if(call, first + i < length, line + along, 1);
 #if A_BITS == 64
         piece.word[2 * i] = element.word[0];
@@ -27,21 +27,21 @@ INLINE uint4 gather_piece(const Call *call, offset_t line, int first, int length
 kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    int length = PACK_K_MAJOR ? call.k.length : call.m.length;
+    int length = COPY_K_MAJOR ? call.k.length : call.m.length;
     // A tile of this schedule is one work-item's piece, and its columns are the fast direction.
     const Schedule *schedule = &call.schedule;
     for (long at = get_global_id(0); at < (long)schedule->per_batch.value * call.batch.length;
          at += get_global_size(0)) {
         int batch = HAS_BATCH ? at / schedule->per_batch.value : 0;
         int2 position = tile_position(schedule, at - (long)batch * schedule->per_batch.value);
-        int line = PACK_K_MAJOR == A_K_MAJOR ? position.x : position.y;
-        int first = (PACK_K_MAJOR == A_K_MAJOR ? position.y : position.x) * PIECE * PIECES;
+        int line = COPY_K_MAJOR == A_K_MAJOR ? position.x : position.y;
+        int first = (COPY_K_MAJOR == A_K_MAJOR ? position.y : position.x) * PIECE * PIECES;
         offset_t from = a_batch_offset(&call, batch) +
-                        (PACK_K_MAJOR ? a_row_offset(&call, line) : a_col_offset(&call, line));
-        offset_t to = first + (PACK_K_MAJOR ? d_offset(&call, batch, line, 0)
+                        (COPY_K_MAJOR ? a_row_offset(&call, line) : a_col_offset(&call, line));
+        offset_t to = first + (COPY_K_MAJOR ? d_offset(&call, batch, line, 0)
                                             : d_offset(&call, batch, 0, line));
         uint4 pieces[PIECES];
         FOR_EACH (p, PIECES) pieces[p] = gather_piece(&call, from, first + p * PIECE, length);
-        FOR_EACH (p, PIECES) store_global(d_address(&call, to + p * PIECE), PIECE_BYTES, pieces[p]);
+        FOR_EACH (p, PIECES) store_global(d_address(&call, to + p * PIECE), STORE_BYTES, pieces[p]);
     }
 }

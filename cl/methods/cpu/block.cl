@@ -21,13 +21,13 @@ INLINE bool is_in_part(int i, int rows, int vectors) {
 }
 
 // `rows` and `vectors` are constants.
-INLINE_RAW void keep_patch(const Block *block, Vector *sums, int rows, int vectors, Vector *patch) {
+INLINE_RAW void keep_patch(const Block *block, Vector *acc, int rows, int vectors, Vector *patch) {
     if (!block->is_first) {
         FOR_EACH (i, PATCH_VECTORS) {
-            if (is_in_part(i, rows, vectors)) sums[i] = vector_add(sums[i], patch[i]);
+            if (is_in_part(i, rows, vectors)) acc[i] = vector_add(acc[i], patch[i]);
         }
     }
     FOR_EACH (i, PATCH_VECTORS) {
-        if (is_in_part(i, rows, vectors)) patch[i] = sums[i];
+        if (is_in_part(i, rows, vectors)) patch[i] = acc[i];
     }
 }

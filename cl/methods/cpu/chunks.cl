@@ -13,27 +13,28 @@ typedef struct {
     Running *running; // for each vector of the tile, row by row
 } Chunk;
 
-INLINE SumVector add_to_running(Running *running, Vector sums, bool is_first) {
+INLINE SumVector add_to_running(Running *running, Vector acc, bool is_first) {
 #if WIDE_SUMS
-    running->total = (is_first ? 0 : running->total) + CONVERT(long, sums);
+    running->total = (is_first ? 0 : running->total) + CONVERT(long, acc);
 #else
     if (is_first) running->total = running->excess = 0;
-    ADD_COMPENSATED(Vector, running->total, running->excess, sums);
+    ADD_COMPENSATED(Vector, running->total, running->excess, acc);
 #endif
     return running->total;
 }
 
 // Takes a chunk's sums, in the form that store.cl describes.
 INLINE_RAW void store_column(const Call *call, const Chunk *chunk, const Tile *tile, int row,
-                             int col, const Vector *sums, int pitch) {
+                             int col, const Vector *acc, int pitch) {
 #if LONG_SUM
     SumVector totals[STRIP_ROWS];
-    ROLLED for (int r = 0; r < min(tile->rows - row, (int)STRIP_ROWS); r++) {
+    ROLLED
+    for (int r = 0; r < min(tile->rows - row, (int)STRIP_ROWS); r++) {
         Running *running = chunk->running + ((row + r) * tile->width + col) / LANES;
-        totals[r] = add_to_running(running, sums[r * pitch], chunk->is_first);
+        totals[r] = add_to_running(running, acc[r * pitch], chunk->is_first);
     }
     if (chunk->is_last) store_sums(call, &chunk->work, tile, row, col, totals, 1);
 #else
-    store_sums(call, &chunk->work, tile, row, col, sums, pitch);
+    store_sums(call, &chunk->work, tile, row, col, acc, pitch);
 #endif
 }

@@ -1,7 +1,7 @@
 // Decodes LANES adjacent elements at once. They need no alignment, and no byte beyond them is read.
 // Each type's formula is in parts/codec/formats.cl, in terms of the helpers here.
 
-#define DECODE_VECTOR(type, data, offset) CONVERT(wide_t, JOIN(VECTOR_, type)(data, offset))
+#define DECODE_VECTOR(type, data, offset) CONVERT(wide_t, CONCAT(VECTOR_, type)(data, offset))
 #define ELEMENTS_AT(type, data, offset)                                                            \
     LANES_AT(global, type, (const global type *)(data) + (offset))
 
@@ -13,11 +13,13 @@ INLINE Codes shorts_at(const global uchar *data, offset_t offset) {
     return CONVERT(uint, ELEMENTS_AT(ushort, data, offset));
 }
 
-INLINE Codes f16_nan_where(Mask mask) { return REINTERPRET(uint, mask) & 0x7E00; }
+enum { F16_NAN = 0x7E00 };
+
+INLINE Codes f16_nan_where(Mask mask) { return REINTERPRET(uint, mask) & F16_NAN; }
 
 INLINE VECTOR_OF(float) halves_to_floats(Codes codes) {
     VECTOR_OF(ushort) stored = CONVERT(ushort, codes);
-    return JOIN(vload_half, LANES)(0, (const half *)&stored);
+    return CONCAT(vload_half, LANES)(0, (const half *)&stored);
 }
 
 // Up to eight nibbles, the first in the low bits.

@@ -20,11 +20,11 @@ INLINE this_Part this_line_part(const Call *call, int batch, int index) {
 }
 
 // One lane, through the codec.
-INLINE wide_t this_factor(const Call *call, int batch, int lane, int line, offset_t offset) {
+INLINE wide_t this_operand(const Call *call, int batch, int lane, int line, offset_t offset) {
     this_Loaded loaded = this_fetch(call, batch, THIS_K_MAJOR ? line : lane,
                                     THIS_K_MAJOR ? lane : line, offset, true);
-    Bits bits = this_factors(&loaded, 0);
-    return get_factor(&bits, 0);
+    Bits bits = this_operands(&loaded, 0);
+    return get_operand(&bits, 0);
 }
 
 // The rest reads all lanes at once, and only if THIS_READS_VECTORS.

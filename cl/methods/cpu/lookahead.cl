@@ -1,20 +1,21 @@
 // Memory that will soon be needed. A block's lines are too short for the processor to see them
 // coming, so they are listed here, and the multiplying loop asks for them one piece at a time.
 
-enum { PIECE_BYTES = 4 * LINE_BYTES, MOST_PIECES_AHEAD = 1024 };
+enum { STRETCH_BYTES = 4 * CACHE_LINE_BYTES, MOST_STRETCHES = 1024 };
 
 typedef struct {
     int count, next;
     int gap; // turns of the loop from one piece to the next
-    size_t pieces[MOST_PIECES_AHEAD];
+    size_t stretches[MOST_STRETCHES];
 } Lookahead;
 
 INLINE void look_at(Lookahead *ahead, const global uchar *start, int bytes) {
-    size_t first = (size_t)start & -LINE_BYTES, end = (size_t)start + bytes;
-    size_t last = max(first, (end + LINE_BYTES - 1 - PIECE_BYTES) & -LINE_BYTES);
+    size_t first = (size_t)start & -CACHE_LINE_BYTES, end = (size_t)start + bytes;
+    size_t last = max(first, (end + CACHE_LINE_BYTES - 1 - STRETCH_BYTES) & -CACHE_LINE_BYTES);
     int count = ahead->count;
-    ROLLED for (size_t at = first; at < end && count < MOST_PIECES_AHEAD; at += PIECE_BYTES) {
-        ahead->pieces[count++] = min(at, last);
+    ROLLED
+    for (size_t at = first; at < end && count < MOST_STRETCHES; at += STRETCH_BYTES) {
+        ahead->stretches[count++] = min(at, last);
     }
     ahead->count = count;
 }
@@ -26,6 +27,6 @@ INLINE void pace(Lookahead *ahead, int turns) {
     ahead->gap = clamp(turns / (ahead->count + 1), 1, (int)LONGEST_GAP);
 }
 
-INLINE void fetch_piece(size_t piece) {
-    FOR_EVERY (byte, PIECE_BYTES, LINE_BYTES) fetch_ahead(piece + byte);
+INLINE void fetch_stretch(size_t stretch) {
+    FOR_EVERY (byte, STRETCH_BYTES, CACHE_LINE_BYTES) fetch_ahead(stretch + byte);
 }

@@ -5,23 +5,23 @@
 APART void do_work(KERNEL_PARAMETERS, Work work, int group) {
     Call call;
     bind_call(&call, KERNEL_ARGUMENTS);
-    Running running[LONG_SUM ? SUM_VECTORS : 1];
+    Running running[LONG_SUM ? ACC_VECTORS : 1];
     Chunk chunk = {work, true, true, running};
     do {
         if (LONG_SUM) {
-            chunk.is_last = work.end - chunk.work.step <= call.schedule.chunk;
-            chunk.work.end = chunk.is_last ? work.end : chunk.work.step + call.schedule.chunk;
+            chunk.is_last = work.end - chunk.work.k_step <= call.schedule.chunk;
+            chunk.work.end = chunk.is_last ? work.end : chunk.work.k_step + call.schedule.chunk;
         }
         multiply_tile(&call, &chunk, group);
         chunk.is_first = false;
-        chunk.work.step = chunk.work.end;
+        chunk.work.k_step = chunk.work.end;
     } while (LONG_SUM && !chunk.is_last);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    ADD_UP_INPUTS(&call);
+    ADD_UP_ROWS(&call);
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);)
         do_work(KERNEL_ARGUMENTS, work, get_group_id(0));

@@ -14,7 +14,7 @@ INLINE Tile next_tile(const Call *call, const Work *work, int group) {
 INLINE int block_depth(const Tile *tile) {
     int vectors = tile->cols < PANEL_COLS ? panel_pitch(tile->cols)
                                           : round_up(tile->cols, PANEL_COLS) / LANES;
-    int deepest = min(B_BLOCK_VECTORS / vectors / LANES * LANES, (int)DEEPEST_BLOCK);
+    int deepest = min(B_PACKED_VECTORS / vectors / LANES * LANES, (int)DEEPEST_BLOCK);
     if (tile->depth <= deepest) return deepest;
     return round_up((tile->depth - 1) / ((tile->depth - 1) / deepest + 1) + 1, LANES);
 }
@@ -22,7 +22,7 @@ INLINE int block_depth(const Tile *tile) {
 INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
     const Work *work = &chunk->work;
     // A patch may be wider than the lines of a narrow panel, and read past the last.
-    Vector sums[SUM_VECTORS], panels[B_BLOCK_VECTORS + PANEL_VECTORS];
+    Vector acc[ACC_VECTORS], panels[B_PACKED_VECTORS + PANEL_VECTORS];
     Strips strips;
     Tile tile = tile_of(call, work);
     int line_vectors = round_up(tile.cols, PANEL_COLS) / LANES;
@@ -43,9 +43,10 @@ INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
         b_pack(call, b_area(&tile, block.k, block.depth), panels);
         start_block(call, &block, &strips);
         for (int row = 0; row < tile.rows; row += STRIP_ROWS) {
-            Vector *patches = sums + (block.depth < tile.depth ? row * line_vectors : 0);
+            Vector *patches = acc + (block.depth < tile.depth ? row * line_vectors : 0);
             multiply_strip(call, &tile, &block, &strips, row, patches);
-            ROLLED for (uint v = 0; block.is_last && v * LANES < tile.cols; v++) {
+            ROLLED
+            for (uint v = 0; block.is_last && v * LANES < tile.cols; v++) {
                 Vector *column = patches + v / PANEL_VECTORS * PATCH_VECTORS + v % PANEL_VECTORS;
                 store_column(call, chunk, &tile, row, v * LANES, column, PANEL_VECTORS);
             }

@@ -7,17 +7,17 @@ typedef const global wide_t *StripRow;
 typedef const wide_t *StripRow;
 #endif
 
-enum { TURN_STEPS = PANEL_VECTORS >= 4 ? 2 : 4 }; // of k, in one turn of the loop
+enum { TURN_DEPTH = PANEL_VECTORS >= 4 ? 2 : 4 }; // of k, in one turn of the loop
 
-INLINE_RAW void multiply_step(const StripRow *strip, long k, const Vector *line, int rows,
-                              int vectors, Vector *sums) {
+INLINE_RAW void multiply_one_k(const StripRow *strip, long k, const Vector *line, int rows,
+                               int vectors, Vector *acc) {
     Vector b[PANEL_VECTORS];
     FOR_EACH (v, PANEL_VECTORS) {
         if (v < vectors) b[v] = line[v];
     }
     FOR_EACH (r, STRIP_ROWS) {
         if (r >= rows) continue;
-        Vector a = strip[r][k], *row = sums + r * PANEL_VECTORS;
+        Vector a = strip[r][k], *row = acc + r * PANEL_VECTORS;
         FOR_EACH (v, PANEL_VECTORS) {
             if (v < vectors) row[v] = vector_multiply_add(a, b[v], row[v]);
         }
@@ -27,28 +27,32 @@ INLINE_RAW void multiply_step(const StripRow *strip, long k, const Vector *line,
 // `rows` and `vectors` are constants.
 INLINE_RAW void multiply_part(const StripRow *strip, const Block *block, const Vector *panel,
                               int rows, int vectors, Lookahead *ahead, Vector *patch) {
-    Vector sums[PATCH_VECTORS];
-    FOR_EACH (i, PATCH_VECTORS) sums[i] = 0;
+    Vector acc[PATCH_VECTORS];
+    FOR_EACH (i, PATCH_VECTORS) acc[i] = 0;
     long pitch = vectors == PANEL_VECTORS && PANEL_VECTORS <= 4 ? PANEL_VECTORS : block->pitch;
     long k = 0, depth = block->depth;
     // Only the whole tile repays the time that it takes to compile an unrolled loop.
-    const int steps = rows * vectors == PATCH_VECTORS ? TURN_STEPS : 1;
-    const size_t *piece = ahead->pieces + ahead->next, *end = ahead->pieces + ahead->count;
-    int gap = ahead->gap * TURN_STEPS / steps, wait = 1;
-    ROLLED for (; k + steps <= depth; k += steps) {
-        if (--wait == 0 && piece < end) {
-            fetch_piece(*piece++);
+    const int unrolled = rows * vectors == PATCH_VECTORS ? TURN_DEPTH : 1;
+    const size_t *stretch = ahead->stretches + ahead->next, *end = ahead->stretches + ahead->count;
+    int gap = ahead->gap * TURN_DEPTH / unrolled, wait = 1;
+    ROLLED
+    for (; k + unrolled <= depth; k += unrolled) {
+        if (--wait == 0 && stretch < end) {
+            fetch_stretch(*stretch++);
             wait = gap;
         }
-        FOR_EACH (s, steps) multiply_step(strip, k + s, panel + s * pitch, rows, vectors, sums);
-        panel += steps * pitch;
+        FOR_EACH (s, unrolled) multiply_one_k(strip, k + s, panel + s * pitch, rows, vectors, acc);
+        panel += unrolled * pitch;
     }
-    ROLLED for (; steps > 1 && k < depth; k++, panel += pitch) {
-        multiply_step(strip, k, panel, rows, vectors, sums);
+    ROLLED
+    for (; unrolled > 1 && k < depth; k++, panel += pitch) {
+        multiply_one_k(strip, k, panel, rows, vectors, acc);
     }
-    ahead->next = piece - ahead->pieces;
-    keep_patch(block, sums, rows, vectors, patch);
+    ahead->next = stretch - ahead->stretches;
+    keep_patch(block, acc, rows, vectors, patch);
 }
+
+STATIC_ASSERT(the_host_knows_each_part, PATCH_WIDTHS == 4 && PATCH_HEIGHTS == 3);
 
 // Inlined, these would lose vector registers to the code around them, and half their speed.
 #define DEFINE_PART(name, rows, vectors)                                                           \
@@ -66,7 +70,7 @@ DEFINE_PART(multiply_whole, STRIP_ROWS, PANEL_VECTORS)
 INLINE_RAW void multiply_patch(const StripRow *strip, const Block *block, const Vector *panel,
                                int rows, int vectors, Lookahead *ahead, Vector *patch) {
     if (!block->is_first)
-        FOR_EVERY (byte, PATCH_VECTORS * sizeof(Vector), LINE_BYTES)
+        FOR_EVERY (byte, PATCH_VECTORS * sizeof(Vector), CACHE_LINE_BYTES)
             fetch_ahead((size_t)patch + byte);
     if (PANEL_VECTORS >= 4 && vectors <= PANEL_VECTORS / 4)
         multiply_quarter(strip, block, panel, ahead, patch);

@@ -2,20 +2,26 @@
 // strip, and its sums stay in the first cache.
 
 INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
-    Vector sums[ROW_VECTORS][STRIP_ROWS], a_block[A_BLOCK_ROWS * A_BLOCK_PITCH];
+    Vector acc[ROW_VECTORS][STRIP_ROWS], a_block[A_PACKED_ROWS * A_PACKED_PITCH];
     Tile tile = tile_of(call, &chunk->work);
-    ROLLED for (int v = 0; v * LANES < tile.cols; v++) FOR_EACH (r, STRIP_ROWS) sums[v][r] = 0;
-    ROLLED for (int r = tile.rows; r < STRIP_ROWS; r++) {
-        ROLLED for (int v = 0; v * LANES < min(tile.depth, BLOCK_DEPTH); v++) {
-            a_block[r * A_BLOCK_PITCH + v] = 0;
+    ROLLED
+    for (int v = 0; v * LANES < tile.cols; v++)
+        FOR_EACH (r, STRIP_ROWS) acc[v][r] = 0;
+    ROLLED
+    for (int r = tile.rows; r < STRIP_ROWS; r++) {
+        ROLLED
+        for (int v = 0; v * LANES < min(tile.depth, BLOCK_DEPTH); v++) {
+            a_block[r * A_PACKED_PITCH + v] = 0;
         }
     }
-    ROLLED for (int done = 0; done < tile.depth; done += BLOCK_DEPTH) {
+    ROLLED
+    for (int done = 0; done < tile.depth; done += BLOCK_DEPTH) {
         int depth = min(tile.depth - done, BLOCK_DEPTH);
         a_pack(call, a_area(&tile, 0, STRIP_ROWS, tile.k + done, depth), a_block);
-        add_block(call, &tile, tile.k + done, depth, a_block, sums);
+        add_block(call, &tile, tile.k + done, depth, a_block, acc);
     }
-    ROLLED for (int v = 0; v * LANES < tile.cols; v++) {
-        store_column(call, chunk, &tile, 0, v * LANES, sums[v], 1);
+    ROLLED
+    for (int v = 0; v * LANES < tile.cols; v++) {
+        store_column(call, chunk, &tile, 0, v * LANES, acc[v], 1);
     }
 }

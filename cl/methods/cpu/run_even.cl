@@ -18,14 +18,15 @@ INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_P
     if (THIS_READS_VECTORS && (left >= LANES || (this_has_quantisers(call, run->index) &&
                                                  offset <= call->own.this_extent - LANES))) {
         this_update(call, batch, run->index, line.index, quantisers);
-        Vector factors =
+        Vector operands =
             this_dequantised(this_elements(call, line.offset, run->offset), quantisers);
-        return left >= LANES ? factors : choose(lane_numbers() < left, factors, 0);
+        return left >= LANES ? operands : choose(lane_numbers() < left, operands, 0);
     }
-    wide_t factors[LANES] = {0};
-    ROLLED for (int lane = 0; lane < min(left, LANES); lane++) {
-        factors[lane] = this_factor(call, batch, run->index + lane, line.index,
-                                    offset + lane * this_lane_stride(call));
+    wide_t operands[LANES] = {0};
+    ROLLED
+    for (int lane = 0; lane < min(left, LANES); lane++) {
+        operands[lane] = this_operand(call, batch, run->index + lane, line.index,
+                                      offset + lane * this_lane_stride(call));
     }
-    return LANES_AT(private, wide_t, factors);
+    return LANES_AT(private, wide_t, operands);
 }

@@ -2,8 +2,6 @@
 // dimension starts again. If they are few, and their lanes one or two elements apart, each is
 // loaded as a whole vector and the padding is masked. The contract is in run_even.cl.
 
-enum { THIS_MOST_SEGMENTS = 4 };
-
 typedef struct {
     Mask exists;
     Indices coordinates[THIS_WINDOWS + 1];
@@ -23,8 +21,9 @@ INLINE void this_add_segment(const Call *call, this_Part part, int lane, this_Ru
     FOR_EACH (w, THIS_WINDOWS) {
         const Window *window = &call->this_tensor.windows[w];
         int dim = THIS_K_MAJOR ? window->col_dim : window->row_dim;
-        int step = dim != 0 ? 0 : (THIS_K_MAJOR ? window->col_step : window->row_step);
-        run->coordinates[w] = along >= 0 ? part.coordinate[w] + along * step : run->coordinates[w];
+        int stride = dim != 0 ? 0 : (THIS_K_MAJOR ? window->col_stride : window->row_stride);
+        run->coordinates[w] =
+            along >= 0 ? part.coordinate[w] + along * stride : run->coordinates[w];
     }
 #endif
     if (run->segments > THIS_MOST_SEGMENTS) return;
@@ -48,7 +47,8 @@ INLINE void this_find_run(const Call *call, int batch, int first, this_Run *run)
     run->segments = 0;
     run->lowest = -extent;
     run->highest = extent;
-    ROLLED for (int lane = 0; lane < lanes;) {
+    ROLLED
+    for (int lane = 0; lane < lanes;) {
         this_add_segment(call, this_lane_part(call, batch, first + lane), lane, run);
         if (DIMS == 1) break;
         lane += axis->size[0].value - axis_digits(axis, DIMS, first + lane).of[0];
@@ -84,14 +84,15 @@ INLINE Vector this_gather(const Call *call, int batch, const this_Run *run, this
                           Mask inside) {
     if (call->own.this_extent == 0) return 0;
     offset_t offsets[LANES];
-    wide_t factors[LANES];
+    wide_t operands[LANES];
     LANES_AT(private, offset_t, offsets) = (run->offsets + line.offset) & CONVERT(offset_t, inside);
     int last = this_run_axis(call)->length - 1;
-    LOOP_HINT("unroll 4") for (int lane = 0; lane < LANES; lane++) {
-        factors[lane] =
-            this_factor(call, batch, min(run->first + lane, last), line.index, offsets[lane]);
+    LOOP_HINT("unroll 4")
+    for (int lane = 0; lane < LANES; lane++) {
+        operands[lane] =
+            this_operand(call, batch, min(run->first + lane, last), line.index, offsets[lane]);
     }
-    return LANES_AT(private, wide_t, factors);
+    return LANES_AT(private, wide_t, operands);
 }
 
 INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_Part line,
@@ -100,7 +101,8 @@ INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_P
     if (!this_is_loadable(run, line))
         return choose(inside, this_gather(call, batch, run, line, inside), 0);
     Vector elements = this_load_segment(call, run->starts[0] + line.offset);
-    ROLLED for (int s = 1; s < run->segments; s++) {
+    ROLLED
+    for (int s = 1; s < run->segments; s++) {
         elements = choose(lane_numbers() >= run->first_lanes[s],
                           this_load_segment(call, run->starts[s] + line.offset), elements);
     }

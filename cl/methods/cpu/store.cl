@@ -17,7 +17,8 @@ INLINE bool are_adjacent_in_d(const Axis *axis, const offset_t *strides, int dim
     if (dims == 1 || axis_digits(axis, dims, first).of[0] + LANES <= axis->size[0].value)
         return true;
     offset_t start = axis_offset(axis, strides, dims, first);
-    ROLLED for (int i = 1; i < LANES; i++) {
+    ROLLED
+    for (int i = 1; i < LANES; i++) {
         if (axis_offset(axis, strides, dims, first + i) - start != i) return false;
     }
     return true;
@@ -35,7 +36,8 @@ INLINE void write_by_columns(const Call *call, Place corner, int rows, real valu
         transpose(square);
         FOR_EACH (c, LANES) LANES_AT(private, real, values[c]) = square[c];
         d += d_row_offset(call, corner.row);
-        ROLLED for (int c = 0; c < cols; c++) {
+        ROLLED
+        for (int c = 0; c < cols; c++) {
             LANES_AT(global, real, d + d_col_offset(call, corner.col + c)) =
                 LANES_AT(private, real, values[c]);
         }
@@ -43,8 +45,10 @@ INLINE void write_by_columns(const Call *call, Place corner, int rows, real valu
     }
 #endif
     offset_t down[STRIP_ROWS];
-    ROLLED for (int r = 0; r < rows; r++) down[r] = d_row_offset(call, corner.row + r);
-    ROLLED for (int c = 0; c < cols; c++) {
+    ROLLED
+    for (int r = 0; r < rows; r++) down[r] = d_row_offset(call, corner.row + r);
+    ROLLED
+    for (int c = 0; c < cols; c++) {
         global real *column = d + d_col_offset(call, corner.col + c);
         FOR_EACH (r, STRIP_ROWS) {
             if (r < rows) column[down[r]] = values[r][c];
@@ -57,10 +61,11 @@ INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows,
                           const SumVector *sums, int pitch) {
     Place corner = {tile->batch, tile->row + row, tile->col + col};
 #if D_TAKES_VALUES
-    real kept[STRIP_ROWS][LANES] __attribute__((aligned(LINE_BYTES)));
+    real kept[STRIP_ROWS][LANES] __attribute__((aligned(CACHE_LINE_BYTES)));
     bool adjacent = are_adjacent_in_d(&call->n, call->d_tensor.col, D_COL_DIMS, corner.col);
 #endif
-    ROLLED for (int r = 0; r < rows; r++) {
+    ROLLED
+    for (int r = 0; r < rows; r++) {
         Place place = {corner.batch, corner.row + r, corner.col};
         real values[LANES];
         finish_sums(call, place, sums[r * pitch], values);
@@ -82,11 +87,12 @@ INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows,
 INLINE_RAW void store_sums(const Call *call, const Work *work, const Tile *tile, int row, int col,
                            const SumVector *sums, int pitch) {
     int rows = min(tile->rows - row, (int)STRIP_ROWS);
-    if (!JOINS || work->split == WHOLE) {
+    if (!HAS_REDUCE_KERNEL || work->split == WHOLE) {
         finish_column(call, tile, row, rows, col, sums, pitch);
         return;
     }
-    ROLLED for (int r = 0; r < rows; r++) {
+    ROLLED
+    for (int r = 0; r < rows; r++) {
         global sum_t *part = partial_sums(call, tile, work->slot, row + r, col);
         LANES_AT(global, sum_t, part) = sums[r * pitch];
     }

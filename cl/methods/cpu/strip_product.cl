@@ -6,11 +6,11 @@
 // first. This one is the ordinary product: a strip stays in the first cache while it meets every
 // panel.
 
-enum { DEEPEST_BLOCK = A_IN_PLACE ? 4 * BLOCK_DEPTH : BLOCK_DEPTH };
-enum { A_ROWS_AT_ONCE = A_IN_PLACE ? STRIP_ROWS : A_BLOCK_ROWS };
+enum { DEEPEST_BLOCK = A_IN_PLACE ? IN_PLACE_DEEPENING * BLOCK_DEPTH : BLOCK_DEPTH };
+enum { A_ROWS_AT_ONCE = A_IN_PLACE ? STRIP_ROWS : A_PACKED_ROWS };
 
 typedef struct {
-    Vector packed[A_IN_PLACE ? 1 : A_BLOCK_ROWS * A_BLOCK_PITCH];
+    Vector packed[A_IN_PLACE ? 1 : A_PACKED_ROWS * A_PACKED_PITCH];
     Lookahead ahead;
 } Strips;
 
@@ -25,11 +25,11 @@ INLINE_RAW void find_strip(const Call *call, const Tile *tile, const Block *bloc
         strip[r] = (StripRow)a_address(call, part.offset + block->k);
     }
 #else
-    int within = row % A_BLOCK_ROWS;
+    int within = row % A_PACKED_ROWS;
     if (within == 0)
-        a_pack(call, a_area(tile, row, A_BLOCK_ROWS, block->k, block->depth), strips->packed);
+        a_pack(call, a_area(tile, row, A_PACKED_ROWS, block->k, block->depth), strips->packed);
     FOR_EACH (r, STRIP_ROWS)
-        strip[r] = (StripRow)(strips->packed + (within + min(r, rows - 1)) * A_BLOCK_PITCH);
+        strip[r] = (StripRow)(strips->packed + (within + min(r, rows - 1)) * A_PACKED_PITCH);
 #endif
 }
 
@@ -41,7 +41,8 @@ INLINE void look_ahead(const Call *call, const Tile *tile, const Block *block, i
     const Tile *next = &block->next;
     int rows = min(tile->rows - row, (int)STRIP_ROWS);
     if (block->is_last && D_COL_DIMS && call->d_tensor.col[0] == 1) {
-        ROLLED for (int r = 0; r < rows; r++) {
+        ROLLED
+        for (int r = 0; r < rows; r++) {
             offset_t offset = d_offset(call, tile->batch, tile->row + row + r, tile->col);
             look_at(ahead, d_address(call, offset), tile->cols * D_BITS / 8);
         }
@@ -65,11 +66,12 @@ INLINE_RAW void multiply_strip(const Call *call, const Tile *tile, const Block *
     StripRow strip[STRIP_ROWS];
     find_strip(call, tile, block, strips, row, strip);
     int panels = (tile->cols + PANEL_COLS - 1) / PANEL_COLS;
-    int turns = panels * block->depth / TURN_STEPS;
+    int turns = panels * block->depth / TURN_DEPTH;
     strips->ahead.count = 0;
     if (turns >= FEWEST_TURNS) look_ahead(call, tile, block, row, &strips->ahead);
     pace(&strips->ahead, turns);
-    ROLLED for (int p = 0; p < panels; p++) {
+    ROLLED
+    for (int p = 0; p < panels; p++) {
         multiply_patch(strip, block, panel_of(block, p), min(tile->rows - row, (int)STRIP_ROWS),
                        panel_pitch(tile->cols - p * PANEL_COLS), &strips->ahead,
                        patches + p * PATCH_VECTORS);

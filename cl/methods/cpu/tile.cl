@@ -17,7 +17,7 @@ INLINE Tile tile_of(const Call *call, const Work *work) {
     tile.batch = work->batch;
     tile.row = work->row * tile.height;
     tile.col = work->col * tile.width;
-    tile.k = work->step * TILE_K;
+    tile.k = work->k_step * TILE_K;
     tile.rows = min(tile.height, call->m.length - tile.row);
     tile.cols = min(tile.width, call->n.length - tile.col);
     tile.depth = min(work->end * TILE_K, call->k.length) - tile.k;
@@ -37,7 +37,9 @@ INLINE Area b_area(const Tile *tile, int k, int depth) {
     return (Area){tile->batch, tile->col, tile->cols, k, depth};
 }
 
-enum { RUNS_AT_ONCE = 1024 / sizeof(Vector) }; // that are packed: a square of each fits the cache
+// Packing takes this much of each line at a time, so that a square of each run fits in the L1
+// cache.
+enum { PACKED_LINE_BYTES = 1024, RUNS_AT_ONCE = PACKED_LINE_BYTES / sizeof(Vector) };
 
 // The vectors in a line of a packed panel. A tile that is narrower than one wastes no cache.
 INLINE int panel_pitch(int cols) { return min(vectors_in(cols), (int)PANEL_VECTORS); }

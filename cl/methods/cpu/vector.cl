@@ -14,21 +14,21 @@
 #define APART static __attribute__((noinline))
 #define INLINE_RAW INLINE
 #endif
-#define VECTOR_OF(type) JOIN(type, LANES)
-#define REINTERPRET(type, vector) JOIN(as_, VECTOR_OF(type))(vector)
+#define VECTOR_OF(type) CONCAT(type, LANES)
+#define REINTERPRET(type, vector) CONCAT(as_, VECTOR_OF(type))(vector)
 #ifdef __clang__
 #define ROLLED LOOP_HINT("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #define CONVERT(type, vector) __builtin_convertvector(vector, VECTOR_OF(type))
 #else
 #define ROLLED NO_UNROLL
-#define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
+#define CONVERT(type, vector) CONCAT(convert_, VECTOR_OF(type))(vector)
 #endif
 // What lies at an address that need not be aligned, to read or to assign.
 #define UNALIGNED(space, type, address)                                                            \
     (((space struct __attribute__((packed)) { type value; } *)(address))->value)
 #define LANES_AT(space, type, address) UNALIGNED(space, VECTOR_OF(type), address)
 
-enum { LINE_BYTES = 64 }; // of the cache
+enum { CACHE_LINE_BYTES = 64 }; // of the cache
 
 typedef VECTOR_OF(wide_t) Vector;
 typedef VECTOR_OF(sum_t) SumVector; // finished sums, which may be wider
@@ -74,7 +74,8 @@ INLINE Vector add_pairs(Vector low, Vector high) {
 
 // Each round rotates the bits of an element's number in the square by one place.
 INLINE void transpose(Vector *lines) {
-    ROLLED for (int turned = 1; turned < LANES; turned *= 2) {
+    ROLLED
+    for (int turned = 1; turned < LANES; turned *= 2) {
         Vector before[LANES];
         FOR_EACH (i, LANES) before[i] = lines[i];
         FOR_EACH (i, LANES / 2) {

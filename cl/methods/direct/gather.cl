@@ -4,22 +4,22 @@
 enum {
     // A vector spans units, or fills part of one.
     THIS_ALONG_K = THIS_K_MAJOR ? THIS_VECTOR : 1,
-    THIS_PIECE = THIS_ALONG_K < THIS_UNIT_FACTORS ? THIS_ALONG_K : THIS_UNIT_FACTORS,
+    THIS_PIECE = THIS_ALONG_K < THIS_UNIT_OPERANDS ? THIS_ALONG_K : THIS_UNIT_OPERANDS,
     THIS_VECTOR_UNITS = THIS_VECTOR / THIS_PIECE,
 };
 
 // Adds a piece from factor `p` on to each of the units that one vector reaches.
-INLINE void this_deal_vector(this_unit *units, const Bits *factors, int p) {
+INLINE void this_deal_vector(this_unit *units, const Bits *operands, int p) {
     FOR_EACH (i, THIS_VECTOR_UNITS)
-        units[i] = (p ? units[i] : 0) | get_field(factors, i, THIS_PIECE * FACTOR_BITS)
-                                            << p * FACTOR_BITS;
+        units[i] = (p ? units[i] : 0) | get_field(operands, i, THIS_PIECE * OPERAND_BITS)
+                                            << p * OPERAND_BITS;
 }
 
 INLINE void this_gather_units(this_unit *units, const Call *call, int batch, int row, int k) {
     this_Part line = this_row_part(call, batch, row);
-    FOR_EVERY (p, THIS_UNIT_FACTORS, THIS_PIECE) {
-        Bits factors = this_factors_at(call, batch, line, this_k_part(call, k + p));
-        this_deal_vector(units, &factors, p);
+    FOR_EVERY (p, THIS_UNIT_OPERANDS, THIS_PIECE) {
+        Bits operands = this_operands_at(call, batch, line, this_k_part(call, k + p));
+        this_deal_vector(units, &operands, p);
     }
 }
 

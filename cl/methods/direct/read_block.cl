@@ -9,7 +9,7 @@ INLINE bool this_can_read(const Call *call, int batch, int tile_row) {
 }
 
 // Reads the line at (r, c) of the step that starts at (row, k), and deals it to the fragments.
-INLINE void this_read_line(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
+INLINE void this_read_line(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], const Call *call,
                            int batch, int row, int k, int r, int c) {
     offset_t offset = THIS_K_MAJOR ? this_row_part(call, batch, row + r).offset + k + c
                                    : this_offset(call, batch, row + r, k + c);
@@ -17,21 +17,21 @@ INLINE void this_read_line(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], co
         THIS_LOAD_VECTOR whole;
         THIS_LOAD_TYPE of[THIS_LOAD_ACROSS];
     } read = {THIS_LOAD((const global THIS_LOAD_TYPE *)this_address(call, offset))};
-    int j = c / MMA_K, block = r / THIS_BLOCK_ROWS, p = c % THIS_UNIT_FACTORS;
+    int j = c / MMA_K, block = r / THIS_BLOCK_ROWS, p = c % THIS_UNIT_OPERANDS;
     FOR_EACH (i, THIS_LOAD_ACROSS) {
         Bits stored = bits_of((uint4)(read.of[i], 0, 0, 0));
         this_unit *unit = THIS_K_MAJOR
                               ? &fragments[j + i][block].unit[r % THIS_BLOCK_ROWS]
-                              : &fragments[j][block + i].unit[c % MMA_K / THIS_UNIT_FACTORS];
-        *unit = (p ? *unit : 0) | this_factors(&stored, 0).word[0] << p * FACTOR_BITS;
+                              : &fragments[j][block + i].unit[c % MMA_K / THIS_UNIT_OPERANDS];
+        *unit = (p ? *unit : 0) | this_operands(&stored, 0).word[0] << p * OPERAND_BITS;
     }
 }
 
-INLINE void this_read_step(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
-                           int batch, int row, int k, uint lane) {
+INLINE void this_read_k_step(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], const Call *call,
+                             int batch, int row, int k, uint lane) {
     enum {
         LINES = THIS_K_MAJOR ? WARP_M : TILE_K,
-        READS = (THIS_K_MAJOR ? STEP_BLOCKS : THIS_BLOCKS) / THIS_LOAD_ACROSS, // of each line
+        READS = (THIS_K_MAJOR ? K_BLOCKS : THIS_BLOCKS) / THIS_LOAD_ACROSS, // of each line
         SPAN = THIS_LOAD_ACROSS * (THIS_K_MAJOR ? MMA_K : LANES),
     };
     FOR_EACH (i, LINES * READS) {

@@ -5,7 +5,7 @@
 enum {
     THIS_READS_PAST_K = 1,
     // A load that transposes counts in words.
-    THIS_X_FACTORS = THIS_IS_A == THIS_K_MAJOR ? 1 : 4 / FACTOR_BYTES,
+    THIS_X_OPERANDS = THIS_IS_A == THIS_K_MAJOR ? 1 : 4 / OPERAND_BYTES,
     THIS_LOAD_BLOCKS = THIS_K_MAJOR ? THIS_LOAD_DOWN : THIS_LOAD_ACROSS,
     THIS_LOAD_K_BLOCKS = THIS_K_MAJOR ? THIS_LOAD_ACROSS : THIS_LOAD_DOWN,
     THIS_LOAD_UNITS = THIS_LOAD_ACROSS * THIS_LOAD_DOWN * THIS_UNITS,
@@ -21,18 +21,18 @@ INLINE this_Surface this_surface(const Call *call, int batch) {
     int rows = call->THIS_ROW_AXIS.length, k = call->k.length;
     return (this_Surface){
         this_address(call, this_batch_offset(call, batch)),
-        ((THIS_K_MAJOR ? k : rows) * FACTOR_BYTES + 3) & ~3, THIS_K_MAJOR ? rows : k,
-        (THIS_K_MAJOR ? this_row_offset(call, 1) : this_col_offset(call, 1)) * FACTOR_BYTES};
+        ((THIS_K_MAJOR ? k : rows) * OPERAND_BYTES + 3) & ~3, THIS_K_MAJOR ? rows : k,
+        (THIS_K_MAJOR ? this_row_offset(call, 1) : this_col_offset(call, 1)) * OPERAND_BYTES};
 }
 
 // The caller promises 16 bytes of alignment only, so the rest is checked here.
 INLINE bool this_can_read(const Call *call, int batch, int tile_row) {
-    return (size_t)this_surface(call, batch).base % 64 == 0;
+    return (size_t)this_surface(call, batch).base % SURFACE_ALIGNMENT == 0;
 }
 
 INLINE void this_load_units(this_unit *units, this_Surface from, int row, int k) {
-    int2 at = THIS_K_MAJOR ? (int2)((uint)k / THIS_X_FACTORS, row)
-                           : (int2)((uint)row / THIS_X_FACTORS, k);
+    int2 at = THIS_K_MAJOR ? (int2)((uint)k / THIS_X_OPERANDS, row)
+                           : (int2)((uint)row / THIS_X_OPERANDS, k);
 #if THIS_IS_A && !THIS_K_MAJOR
     uint pairs[THIS_LOAD_UNITS / 2];
     THIS_LOAD(from.base, from.width, from.height, from.pitch, at, pairs);
@@ -42,10 +42,10 @@ INLINE void this_load_units(this_unit *units, this_Surface from, int row, int k)
 #endif
 }
 
-INLINE void this_read_step(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
-                           int batch, int row, int k, uint lane) {
+INLINE void this_read_k_step(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], const Call *call,
+                             int batch, int row, int k, uint lane) {
     this_Surface surface = this_surface(call, batch);
-    FOR_EVERY (j, STEP_BLOCKS, THIS_LOAD_K_BLOCKS) {
+    FOR_EVERY (j, K_BLOCKS, THIS_LOAD_K_BLOCKS) {
         FOR_EVERY (block, THIS_BLOCKS, THIS_LOAD_BLOCKS) {
             this_unit units[THIS_LOAD_UNITS];
             this_load_units(units, surface, row + block * THIS_BLOCK_ROWS, k + j * MMA_K);
@@ -63,17 +63,19 @@ INLINE void this_read_step(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], co
 // The sub-groups share the tile out in boxes of 8 lines of 64 bytes.
 INLINE void this_prefetch(const Call *call, int batch, int tile_row, int k, int warp) {
     enum {
-        ACROSS = ((THIS_K_MAJOR ? TILE_K : THIS_TILE) * FACTOR_BYTES + 63) / 64,
-        BOXES = ACROSS * (THIS_K_MAJOR ? THIS_TILE : TILE_K) / 8,
+        BOX_BYTES = 64,
+        BOX_LINES = 8,
+        ACROSS = ((THIS_K_MAJOR ? TILE_K : THIS_TILE) * OPERAND_BYTES + BOX_BYTES - 1) / BOX_BYTES,
+        BOXES = ACROSS * (THIS_K_MAJOR ? THIS_TILE : TILE_K) / BOX_LINES,
     };
     this_Surface from = this_surface(call, batch);
     int2 corner =
-        (THIS_K_MAJOR ? (int2)(k, tile_row) : (int2)(tile_row, k)) * (int2)(FACTOR_BYTES, 1);
+        (THIS_K_MAJOR ? (int2)(k, tile_row) : (int2)(tile_row, k)) * (int2)(OPERAND_BYTES, 1);
     FOR_EVERY (first, BOXES, WARPS_M * WARPS_N) {
         uint box = first + warp;
         if (box < BOXES)
             intel_sub_group_2d_block_prefetch_8b_8r32x2c(
                 from.base, from.width, from.height, from.pitch,
-                corner + (int2)(box % ACROSS * 64, box / ACROSS * 8));
+                corner + (int2)(box % ACROSS * BOX_BYTES, box / ACROSS * BOX_LINES));
     }
 }

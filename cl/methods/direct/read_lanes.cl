@@ -1,7 +1,7 @@
 // A reader brings a sub-group's fragments of one input, for one step, from memory to registers:
 //   this_can_read(call, batch, tile_row)   whether it serves that tile; the same for a work-group
 //   THIS_READS_PAST_K                      whether it serves a last step that is partly outside
-//   this_read_step(fragments, call, batch, row, k, lane)
+//   this_read_k_step(fragments, call, batch, row, k, lane)
 //   this_prefetch(call, batch, tile_row, k, warp)   this sub-group's share of a later step's tile
 // This one gathers.
 
@@ -9,10 +9,9 @@ enum { THIS_READS_PAST_K = 1 };
 
 INLINE bool this_can_read(const Call *call, int batch, int tile_row) { return true; }
 
-INLINE void this_read_step(this_Fragment fragments[STEP_BLOCKS][THIS_BLOCKS], const Call *call,
-                           int batch, int row, int k, uint lane) {
-    FOR_EACH (j, STEP_BLOCKS)
-        this_gather_blocks(fragments[j], call, batch, row, k + j * MMA_K, lane);
+INLINE void this_read_k_step(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], const Call *call,
+                             int batch, int row, int k, uint lane) {
+    FOR_EACH (j, K_BLOCKS) this_gather_blocks(fragments[j], call, batch, row, k + j * MMA_K, lane);
 }
 
 INLINE void this_prefetch(const Call *call, int batch, int tile_row, int k, int warp) {}

@@ -5,9 +5,9 @@ INLINE acc_t add_products(const Call *call, Place place, int first, int end) {
     b_Part b_row = b_row_part(call, place.batch, place.col);
     acc_t sum = 0;
     for (int k = first; k < end; k++) {
-        Bits a = a_factors_at(call, place.batch, a_row, a_k_part(call, k));
-        Bits b = b_factors_at(call, place.batch, b_row, b_k_part(call, k));
-        sum = multiply_add(get_factor(&a, 0), get_factor(&b, 0), sum);
+        Bits a = a_operands_at(call, place.batch, a_row, a_k_part(call, k));
+        Bits b = b_operands_at(call, place.batch, b_row, b_k_part(call, k));
+        sum = multiply_add(get_operand(&a, 0), get_operand(&b, 0), sum);
     }
     return sum;
 }
@@ -26,7 +26,7 @@ INLINE sum_t add_chunks(const Call *call, Place place) {
 kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    ADD_UP_INPUTS(&call);
+    ADD_UP_ROWS(&call);
     ulong elements = (ulong)call.batch.length * call.m.length * call.n.length;
     for (ulong at = get_global_id(0); at < elements * PHASES; at += get_global_size(0)) {
         ulong line = at / call.n.length;
@@ -39,5 +39,5 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
         finish_run(&call, place, &sum, &value);
         write_run(&call, place, &value);
     }
-    if (HAS_TOTALS) closing_barrier();
+    if (HAS_ROW_SUMS) closing_barrier();
 }

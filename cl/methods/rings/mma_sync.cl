@@ -5,7 +5,7 @@ enum { TURN_WORDS = A_VECTOR / 2 };
 
 typedef struct {
     fragment_t of[COL_BLOCKS][TURNS * TURN_WORDS];
-} StepOfB;
+} KStepOfB;
 
 // Puts a vector of B in the order in which A's codec gives its factors.
 INLINE void set_fragments(fragment_t *fragments, const Bits *vector) {
@@ -20,33 +20,35 @@ INLINE void set_fragments(fragment_t *fragments, const Bits *vector) {
 }
 
 // A turn that lies within one group is scaled after it is added up.
-INLINE float scale_of_sums(const a_Loaded *vector) {
-#if A_SCALES_ELEMENTS && !A_SCALES_FACTORS
-    return JOIN(decode_, A_SCALE_TYPE)(&vector->scale[0], 0);
+INLINE float scale_of_accumulators(const a_Loaded *vector) {
+#if A_SCALES_ELEMENTS && !A_SCALES_OPERANDS
+    return CONCAT(decode_, A_SCALE_TYPE)(&vector->scale[0], 0);
 #else
     return 1;
 #endif
 }
 
 // Adds a block's products to the four sums that a lane has in each 8 columns.
-INLINE void multiply_block(float4 *sums, const a_Loaded *a, const StepOfB *b) {
-    Bits factors[LANE_VECTORS];
-    FOR_EACH (v, LANE_VECTORS) factors[v] = a_factors(&a[v], 0);
-    acc_t fresh[TURNS][COL_BLOCKS * 4] = {{0}};
+INLINE void multiply_block(float4 *acc, const a_Loaded *a, const KStepOfB *b) {
+    Bits operands[LANE_VECTORS];
+    FOR_EACH (v, LANE_VECTORS) operands[v] = a_operands(&a[v], 0);
+    acc_t fresh[TURNS][COL_BLOCKS * LANE_ACCUMULATORS] = {{0}};
     FOR_EVERY (w, TURN_WORDS, 2) {
         FOR_EACH (turn, TURNS) {
             fragment_t from_a[4];
-            FOR_EACH (i, 4) from_a[i] = factors[2 * turn + i % 2].word[w + i / 2];
+            FOR_EACH (i, 4) from_a[i] = operands[2 * turn + i % 2].word[w + i / 2];
             FOR_EACH (c, COL_BLOCKS)
-                mma_sync(&fresh[turn][c * 4], from_a, &b->of[c][turn * TURN_WORDS + w]);
+                mma_sync(&fresh[turn][c * LANE_ACCUMULATORS], from_a,
+                         &b->of[c][turn * TURN_WORDS + w]);
         }
     }
     FOR_EACH (turn, TURNS) {
-        float upper = scale_of_sums(&a[2 * turn]), lower = scale_of_sums(&a[2 * turn + 1]);
+        float upper = scale_of_accumulators(&a[2 * turn]),
+              lower = scale_of_accumulators(&a[2 * turn + 1]);
         float4 scales = (float4)(upper, upper, lower, lower);
         FOR_EACH (c, COL_BLOCKS) {
-            const acc_t *four = &fresh[turn][c * 4];
-            sums[c] = fma((float4)(four[0], four[1], four[2], four[3]), scales, sums[c]);
+            const acc_t *four = &fresh[turn][c * LANE_ACCUMULATORS];
+            acc[c] = fma((float4)(four[0], four[1], four[2], four[3]), scales, acc[c]);
         }
     }
 }

@@ -5,9 +5,10 @@
 enum {
     WARPS = ITEMS / LANES,
     WARP_K = TILE_K / WARPS,
+    HALF_ROWS = BLOCK_ROWS / 2,
     ROW_BLOCKS = TILE_M / MMA_M,
-    COL_BLOCKS = TILE_N / 8,
-    TURN_K = 4 * A_VECTOR,
+    COL_BLOCKS = TILE_N / BLOCK_COLS,
+    TURN_K = QUAD * A_VECTOR,
     TURNS = WARP_K / TURN_K,
     LANE_VECTORS = 2 * TURNS,
 };
@@ -15,8 +16,8 @@ enum {
 typedef acc_t fresh_t;
 
 // Where a lane's vector `v` lies in a block.
-INLINE int vector_row(uint lane, uint v) { return lane / 4 + v % 2 * 8; }
-INLINE int vector_k(uint lane, uint v) { return v / 2 * TURN_K + lane % 4 * A_VECTOR; }
+INLINE int vector_row(uint lane, uint v) { return lane / QUAD + v % 2 * HALF_ROWS; }
+INLINE int vector_k(uint lane, uint v) { return v / 2 * TURN_K + lane % QUAD * A_VECTOR; }
 
 // Neighbouring work-items hold the results of neighbouring rows, which is how D usually lies here.
 INLINE int acc_row(uint item, int r) { return r * MMA_M + item % MMA_M; }

@@ -5,8 +5,10 @@
 // Where the four lanes of a row want the same values, each brings the one for a single vector.
 enum {
     THIS_COPIES = SHARES_QUANTISERS ? 1 : LANE_VECTORS,
-    THIS_SHIFTS_IN_SLOT = THIS_IN_SLOT + LANES * THIS_COPIES * 4,
+    THIS_SHIFTS_IN_SLOT = THIS_IN_SLOT + LANES * THIS_COPIES * sizeof(uint),
 };
+STATIC_ASSERT(this_words_and_shifts_fit,
+              THIS_SHIFTS_IN_SLOT + LANES * THIS_COPIES <= THIS_IN_SLOT + QUANTISER_ROOM);
 
 INLINE void this_request(const Call *call, int batch, int block_row, int warp_k, local uchar *slot,
                          uint lane) {
@@ -27,7 +29,7 @@ INLINE void this_request(const Call *call, int batch, int block_row, int warp_k,
 
 // Gives the value for each of the lane's vectors.
 INLINE void this_take(Bits *values, const local uchar *slot, uint lane) {
-    uint first = (SHARES_QUANTISERS ? lane / 4 : lane) * LANE_VECTORS;
+    uint first = (SHARES_QUANTISERS ? lane / QUAD : lane) * LANE_VECTORS;
     Bits words = load_local(slot + THIS_IN_SLOT + first * 4, LANE_VECTORS * 4);
     Bits shifts = no_bits();
     if (THIS_BITS < 32) shifts = load_local(slot + THIS_SHIFTS_IN_SLOT + first, LANE_VECTORS);

@@ -1,16 +1,18 @@
-// A warp's own ring of STAGES slots in local memory, filled by cp.async. For each step it brings
-// B_SLOTS slots of B, each with 8 columns and B_SLOT_K values of k, then one for each block of A:
+// A warp's own ring of RING_SLOTS slots in local memory, filled by cp.async. For each step it
+// brings B_SLOTS slots of B, each with 8 columns and B_SLOT_K values of k, then one for each block
+// of A:
 //   ring_start(&ring, call, work, slots, warp, lane)
 //   ring_take_b(&ring, call, vectors, lane), ring_take_a(&ring, call, vectors, lane)
 // Each of these two waits for the oldest slot, reads it, and asks for the next in its place.
 
 enum {
     SLOT_BYTES = A_TILE_BYTES,
-    PIECE_BYTES = 16,
-    B_SLOT_K = B_PITCH / FACTOR_BYTES,
+    B_SLOT_K = B_PITCH / OPERAND_BYTES,
     B_SLOTS = COL_BLOCKS * WARP_K / B_SLOT_K,
-    B_SLOT_PIECES = B_PITCH / PIECE_BYTES / 4, // that a lane reads
+    B_SLOT_PIECES = B_PITCH / PIECE_BYTES / QUAD, // that a lane reads
 };
+STATIC_ASSERT(a_slot_holds_a_block_of_a, BLOCK_ROWS *A_PITCH <= SLOT_BYTES);
+STATIC_ASSERT(a_slot_holds_a_block_of_b, BLOCK_COLS *B_PITCH <= SLOT_BYTES);
 
 typedef struct {
     local uchar *slots;
@@ -21,7 +23,7 @@ typedef struct {
 
 // Two rows are read at once, so odd rows swap their halves to lie in other banks.
 INLINE int a_slot_offset(uint row, uint k) {
-    return row * A_PITCH + (k * A_BITS / 8 ^ row % 2 * 64);
+    return row * A_PITCH + (k * A_BITS / 8 ^ row % 2 * (A_PITCH / 2));
 }
 
 INLINE void request_a(const Ring *ring, const Call *call, int block, local uchar *slot, uint lane) {
@@ -46,16 +48,16 @@ INLINE void request_a(const Ring *ring, const Call *call, int block, local uchar
 INLINE void request_b(const Ring *ring, const Call *call, uint index, local uchar *slot,
                       uint lane) {
     enum { COL_LANES = B_PITCH / PIECE_BYTES, COLS_AT_ONCE = LANES / COL_LANES };
-    int slot_col = ring->col + index % COL_BLOCKS * 8;
+    int slot_col = ring->col + index % COL_BLOCKS * BLOCK_COLS;
     int slot_k = ring->k + index / COL_BLOCKS * B_SLOT_K;
     int col = lane / COL_LANES, k = lane % COL_LANES * B_VECTOR;
     int cols_left = slot_k + k < call->k.length ? call->n.length - slot_col - col : 0;
     const global uchar *from =
         b_address(call, b_offset(call, ring->batch, slot_col + col, slot_k + k));
-    FOR_EVERY (c, 8, COLS_AT_ONCE) {
+    FOR_EVERY (c, BLOCK_COLS, COLS_AT_ONCE) {
         copy_piece(shared_address(slot) + b_local_offset(col, k) + c * B_PITCH, from,
                    c < cols_left);
-        from += (long)b_row_offset(call, 1) * (COLS_AT_ONCE * FACTOR_BYTES);
+        from += (long)b_row_offset(call, 1) * (COLS_AT_ONCE * OPERAND_BYTES);
     }
 }
 
@@ -74,13 +76,13 @@ INLINE void request_next(Ring *ring, const Call *call, local uchar *slot, uint l
 INLINE void ring_start(Ring *ring, const Call *call, const Work *work, local uchar *slots,
                        uint warp, uint lane) {
     *ring = (Ring){.slots = slots, .batch = work->batch, .row = work->row, .col = work->col};
-    ring->k = work->step * TILE_K + warp * WARP_K;
+    ring->k = work->k_step * TILE_K + warp * WARP_K;
     ring->end = work->end * TILE_K;
-    FOR_EACH (slot, STAGES) request_next(ring, call, slots + slot * SLOT_BYTES, lane);
+    FOR_EACH (slot, RING_SLOTS) request_next(ring, call, slots + slot * SLOT_BYTES, lane);
 }
 
 INLINE const local uchar *await_oldest(const Ring *ring) {
-    AWAIT_COPIES(STAGES - 1);
+    AWAIT_COPIES(RING_SLOTS - 1);
     sync_warp();
     return ring->slots + ring->oldest;
 }
@@ -88,7 +90,7 @@ INLINE const local uchar *await_oldest(const Ring *ring) {
 INLINE void replace_oldest(Ring *ring, const Call *call, uint lane) {
     sync_warp();
     request_next(ring, call, ring->slots + ring->oldest, lane);
-    ring->oldest = ring->oldest == (STAGES - 1) * SLOT_BYTES ? 0 : ring->oldest + SLOT_BYTES;
+    ring->oldest = ring->oldest == (RING_SLOTS - 1) * SLOT_BYTES ? 0 : ring->oldest + SLOT_BYTES;
 }
 
 // Gives what meets the lane's vectors of A, in order of k.
@@ -97,7 +99,7 @@ INLINE void ring_take_b(Ring *ring, const Call *call, Bits *vectors, uint lane) 
     const local uchar *slot = await_oldest(ring);
     FOR_EACH (i, B_SLOT_PIECES) {
         int k = vector_k(lane, i / TURN_PIECES * 2) + i % TURN_PIECES * B_VECTOR;
-        vectors[i] = load_local(slot + b_local_offset(lane / 4, k), PIECE_BYTES);
+        vectors[i] = load_local(slot + b_local_offset(lane / QUAD, k), PIECE_BYTES);
     }
     replace_oldest(ring, call, lane);
 }

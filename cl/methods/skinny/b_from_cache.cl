@@ -1,37 +1,38 @@
 // B comes straight from the cache into each lane's fragments. The contract is in loop.cl.
 
 // Where B is wider than A, the registers hold only one turn of it.
-enum { STREAM_REACH = 1, B_TURNS = B_BITS > A_BITS ? 1 : TURNS };
+enum { K_STEPS_TOUCHED = 1, B_TURNS = B_BITS > A_BITS ? 1 : TURNS };
 
 typedef struct {
     int batch, cols_left; // a lane whose column is past the end spares the cache its loads
     a_Part rows[ACC_ROWS];
     b_Part cols[ACC_RUNS];
     b_Loaded b[B_TURNS][ACC_RUNS][LANE_K / B_VECTOR];
-} Stream;
+} Pipeline;
 
-INLINE void stream_start(Stream *stream, const Call *call, const Work *work, local uchar *memory,
-                         uint item) {
-    *stream = (Stream){.batch = work->batch};
-    stream->cols_left = call->n.length - work->col - lane_col(item);
-    find_rows(stream->rows, call, work, item);
+INLINE void pipeline_start(Pipeline *pipeline, const Call *call, const Work *work,
+                           local uchar *memory, uint item) {
+    *pipeline = (Pipeline){.batch = work->batch};
+    pipeline->cols_left = call->n.length - work->col - lane_col(item);
+    find_rows(pipeline->rows, call, work, item);
     FOR_EACH (run, ACC_RUNS)
-        stream->cols[run] = b_row_part(call, work->batch, work->col + lane_col(item) + run * 8);
+        pipeline->cols[run] =
+            b_row_part(call, work->batch, work->col + lane_col(item) + run * BLOCK_COLS);
 }
 
 // All of A's loads go out first, since they come from memory.
-INLINE void stream_step(Stream *stream, const Call *call, int k, bool is_early, acc_t *sums,
-                        local uchar *memory, uint item) {
+INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is_early, acc_t *acc,
+                            local uchar *memory, uint item) {
     k += lane_k(item);
-    StepOfA a;
-    load_step_of_a(&a, call, stream->batch, stream->rows, k, is_early);
+    KStepOfA a;
+    load_k_step_of_a(&a, call, pipeline->batch, pipeline->rows, k, is_early);
     FOR_EVERY (first, TURNS, B_TURNS) {
         FOR_EACH (run, ACC_RUNS) {
-            if (run * 8 >= stream->cols_left) continue;
+            if (run * BLOCK_COLS >= pipeline->cols_left) continue;
             FOR_EACH (turn, B_TURNS)
                 FOR_EVERY (e, LANE_K, B_VECTOR)
-                    stream->b[turn][run][e / B_VECTOR] =
-                        b_fetch_known(call, stream->batch, stream->cols[run],
+                    pipeline->b[turn][run][e / B_VECTOR] =
+                        b_fetch_known(call, pipeline->batch, pipeline->cols[run],
                                       k + (first + turn) * QUAD_K + e, is_early);
         }
         if (first == 0) issue_loads();
@@ -39,16 +40,16 @@ INLINE void stream_step(Stream *stream, const Call *call, int k, bool is_early, 
             TurnOfB b;
             FOR_EACH (run, ACC_RUNS) {
                 FOR_EVERY (e, LANE_K, B_VECTOR) {
-                    Bits factors = b_factors(&stream->b[turn][run][e / B_VECTOR], 0);
+                    Bits operands = b_operands(&pipeline->b[turn][run][e / B_VECTOR], 0);
                     FOR_EVERY (i, B_VECTOR, FRAGMENT_K)
-                        b.of[run][(e + i) / FRAGMENT_K] = fragment_at(&factors, i);
+                        b.of[run][(e + i) / FRAGMENT_K] = fragment_at(&operands, i);
                 }
             }
-            multiply_turn(sums, &a, first + turn, &b);
+            multiply_turn(acc, &a, first + turn, &b);
         }
     }
 }
 
-INLINE void stream_finish(const Stream *stream, acc_t *sums, local uchar *memory, uint item) {
-    join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
+INLINE void pipeline_finish(const Pipeline *pipeline, acc_t *acc, local uchar *memory, uint item) {
+    reduce_slices(acc, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

@@ -2,59 +2,63 @@
 // read it from the cache would all want the same banks. Both inputs are loaded one step ahead. The
 // contract is in loop.cl.
 
-enum { STREAM_REACH = 2 };
+enum { K_STEPS_TOUCHED = 2 };
+STATIC_ASSERT(two_stages_fit_in_local_memory, 2 * B_TILE_BYTES <= LOCAL_BYTES);
 
 typedef struct {
     int batch, end, stage;
     a_Part rows[ACC_ROWS];
-    StepOfA a;
+    KStepOfA a;
     b_Feed b;
-} Stream;
+} Pipeline;
 
-INLINE void load_step(Stream *stream, const Call *call, int k, bool is_inside, local uchar *memory,
-                      uint item) {
-    load_step_of_a(&stream->a, call, stream->batch, stream->rows, k + lane_k(item), is_inside);
-    b_feed_load(&stream->b, call, k, item);
-    b_feed_copy(&stream->b, call, k, memory + stream->stage, 0, item);
+INLINE void load_k_step(Pipeline *pipeline, const Call *call, int k, bool is_inside,
+                        local uchar *memory, uint item) {
+    load_k_step_of_a(&pipeline->a, call, pipeline->batch, pipeline->rows, k + lane_k(item),
+                     is_inside);
+    b_feed_load(&pipeline->b, call, k, item);
+    b_feed_copy(&pipeline->b, call, k, memory + pipeline->stage, 0, item);
     commit_copies();
 }
 
-INLINE void stream_start(Stream *stream, const Call *call, const Work *work, local uchar *memory,
-                         uint item) {
-    stream->batch = work->batch;
-    stream->end = work->end * TILE_K;
-    stream->stage = 0;
-    find_rows(stream->rows, call, work, item);
-    b_feed_start(&stream->b, call, work->batch, work->col, item);
-    if (work->step < work->end) load_step(stream, call, work->step * TILE_K, false, memory, item);
+INLINE void pipeline_start(Pipeline *pipeline, const Call *call, const Work *work,
+                           local uchar *memory, uint item) {
+    pipeline->batch = work->batch;
+    pipeline->end = work->end * TILE_K;
+    pipeline->stage = 0;
+    find_rows(pipeline->rows, call, work, item);
+    b_feed_start(&pipeline->b, call, work->batch, work->col, item);
+    if (work->k_step < work->end)
+        load_k_step(pipeline, call, work->k_step * TILE_K, false, memory, item);
 }
 
-INLINE void stream_step(Stream *stream, const Call *call, int k, bool is_early, acc_t *sums,
-                        local uchar *memory, uint item) {
-    enum { PIECE = 16 / FACTOR_BYTES };
-    local uchar *b_tile = memory + stream->stage;
-    b_feed_store(&stream->b, b_tile, item);
+INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is_early, acc_t *acc,
+                            local uchar *memory, uint item) {
+    enum { PIECE = PIECE_BYTES / OPERAND_BYTES };
+    local uchar *b_tile = memory + pipeline->stage;
+    b_feed_store(&pipeline->b, b_tile, item);
     AWAIT_COPIES(0);
     sync_group();
-    StepOfA a = stream->a;
-    stream->stage = B_TILE_BYTES - stream->stage;
-    if (is_early || k + TILE_K < stream->end)
-        load_step(stream, call, k + TILE_K, is_early, memory, item);
+    KStepOfA a = pipeline->a;
+    pipeline->stage = B_TILE_BYTES - pipeline->stage;
+    if (is_early || k + TILE_K < pipeline->end)
+        load_k_step(pipeline, call, k + TILE_K, is_early, memory, item);
     issue_loads();
     FOR_EACH (turn, TURNS) {
         TurnOfB b;
         FOR_EACH (run, ACC_RUNS) {
             FOR_EVERY (e, LANE_K, PIECE) {
                 int offset = b_local_offset(lane_col(item), lane_k(item) + turn * QUAD_K + e);
-                Bits factors = load_local(b_tile + offset + run * 8 * B_PITCH, 16);
+                Bits operands =
+                    load_local(b_tile + offset + run * BLOCK_COLS * B_PITCH, PIECE_BYTES);
                 FOR_EVERY (i, PIECE, FRAGMENT_K)
-                    b.of[run][(e + i) / FRAGMENT_K] = fragment_at(&factors, i);
+                    b.of[run][(e + i) / FRAGMENT_K] = fragment_at(&operands, i);
             }
         }
-        multiply_turn(sums, &a, turn, &b);
+        multiply_turn(acc, &a, turn, &b);
     }
 }
 
-INLINE void stream_finish(const Stream *stream, acc_t *sums, local uchar *memory, uint item) {
-    join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
+INLINE void pipeline_finish(const Pipeline *pipeline, acc_t *acc, local uchar *memory, uint item) {
+    reduce_slices(acc, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

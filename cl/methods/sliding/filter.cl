@@ -14,26 +14,26 @@ INLINE int result_row(const Call *call, const Work *work, int item, int r) {
 }
 
 INLINE Bits read_weights(const local uchar *from) {
-    Bits weights = load_local(from, min(ACC_RUN * FACTOR_BYTES, 16));
-    if (ACC_RUN * FACTOR_BYTES > 16) {
-        Bits more = load_local(from + 16, 16);
+    Bits weights = load_local(from, min(ACC_RUN * OPERAND_BYTES, (int)PIECE_BYTES));
+    if (ACC_RUN * OPERAND_BYTES > PIECE_BYTES) {
+        Bits more = load_local(from + PIECE_BYTES, PIECE_BYTES);
         FOR_EACH (i, 4) weights.word[4 + i] = more.word[i];
     }
     return weights;
 }
 
-INLINE void multiply_column(acc_t *sums, const Column *column, const local uchar *filter, int x) {
+INLINE void multiply_column(acc_t *acc, const Column *column, const local uchar *filter, int x) {
     FOR_EACH (tap, COLUMN_TAPS) {
         FOR_EACH (run, ACC_RUNS) {
             Bits weights = read_weights(filter + b_local_offset(run * ACC_RUN, x + tap * COLUMNS));
             FOR_EACH (r, ACC_ROWS)
-                multiply_run(&sums[acc_index(r, run)], &column->at[position_of(r, tap)][run],
+                multiply_run(&acc[acc_index(r, run)], &column->at[position_of(r, tap)][run],
                              &weights);
         }
     }
 }
 
-INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *b_tile,
+INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *b_tile,
                          uint item) {
     b_Feed feed;
     b_feed_start(&feed, call, work->batch, work->col, item);
@@ -46,11 +46,12 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     issue_loads();
     b_feed_store(&feed, b_tile, item);
     sync_group();
-    clear_sums(sums);
+    clear_accumulators(acc);
     // Unrolled, the products would move down to the stores, and all columns be held till then.
-    NO_UNROLL for (int x = 0; x < COLUMNS; x++) {
+    NO_UNROLL
+    for (int x = 0; x < COLUMNS; x++) {
         if (x > 0) load_column(&column, call, strip, pixel, a_k_part(call, x), channel);
         issue_loads();
-        multiply_column(sums, &column, b_tile + b_local_offset(acc_col(item, 0), 0), x);
+        multiply_column(acc, &column, b_tile + b_local_offset(acc_col(item, 0), 0), x);
     }
 }

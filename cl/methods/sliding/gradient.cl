@@ -1,7 +1,7 @@
 // A weights pass by strips. Each slice takes a strip at each step, and each of its lanes a column
 // of the taps. Both inputs go straight to registers.
 
-INLINE void add_strip(const Call *call, const Work *work, acc_t *sums, Strip strip, uint item) {
+INLINE void add_strip(const Call *call, const Work *work, acc_t *acc, Strip strip, uint item) {
     int channel = work->col + acc_col(item, 0);
     Column column;
     load_column(&column, call, strip, a_k_part(call, strip.first),
@@ -18,19 +18,19 @@ INLINE void add_strip(const Call *call, const Work *work, acc_t *sums, Strip str
     FOR_EACH (p, STRIP_PIXELS) {
         if (p >= strip.pixels) continue; // its zeros would meet a neighbour's infinity
         FOR_EACH (run, ACC_RUNS) {
-            Bits factors = b_factors(&b[p][run], 0);
+            Bits operands = b_operands(&b[p][run], 0);
             FOR_EACH (tap, COLUMN_TAPS)
-                multiply_run(&sums[acc_index(tap, run)], &column.at[position_of(p, tap)][run],
-                             &factors);
+                multiply_run(&acc[acc_index(tap, run)], &column.at[position_of(p, tap)][run],
+                             &operands);
         }
     }
 }
 
-INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *memory,
+INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *memory,
                          uint id) {
     uint item = id % SLICE_ITEMS, slice = id / SLICE_ITEMS;
-    clear_sums(sums);
-    for (int step = work->step; step < work->end; step++)
-        add_strip(call, work, sums, strip_at(call, step * SLICES + slice), item);
-    join_slices(sums, memory, item, slice);
+    clear_accumulators(acc);
+    for (int k_step = work->k_step; k_step < work->end; k_step++)
+        add_strip(call, work, acc, strip_at(call, k_step * SLICES + slice), item);
+    reduce_slices(acc, memory, item, slice);
 }

@@ -9,7 +9,6 @@
 enum {
     LAST_PIXEL = (STRIP_PIXELS - 1) * SLIDE, // in taps from the first; negative in a data pass
     SPAN_START = SLIDE < 0 ? LAST_PIXEL : 0,
-    SPAN = COLUMN_TAPS + (SLIDE < 0 ? -LAST_PIXEL : LAST_PIXEL),
 };
 
 typedef struct {
@@ -34,13 +33,13 @@ INLINE int pixel_of(const Call *call, Strip strip, int p) {
 INLINE int position_of(int p, int tap) { return p * SLIDE + tap - SPAN_START; }
 
 typedef struct {
-    a_Loaded at[SPAN][ACC_RUNS];
+    a_Loaded at[COLUMN_SPAN][ACC_RUNS];
 } Column;
 
 // `pixel` is the strip's first, and `tap` the first of the column.
 INLINE void load_column(Column *column, const Call *call, Strip strip, a_Part pixel, a_Part tap,
                         int channel) {
-    FOR_EACH (position, SPAN) {
+    FOR_EACH (position, COLUMN_SPAN) {
         int from_top = SPAN_START + position;
         int first_user = max(SLIDE < 0 ? -from_top : from_top - (COLUMN_TAPS - 1), 0);
         bool is_used = (strip.pixels - 1) * (SLIDE < 0 ? -SLIDE : SLIDE) >= first_user;
@@ -56,8 +55,8 @@ INLINE void load_column(Column *column, const Call *call, Strip strip, a_Part pi
 }
 
 // The products of one run of channels.
-INLINE void multiply_run(acc_t *sums, const a_Loaded *a, const Bits *b) {
-    Bits factors = a_factors(a, 0);
+INLINE void multiply_run(acc_t *acc, const a_Loaded *a, const Bits *b) {
+    Bits operands = a_operands(a, 0);
     FOR_EACH (e, ACC_RUN)
-        sums[e] = multiply_add(get_factor(&factors, e), get_factor(b, e), sums[e]);
+        acc[e] = multiply_add(get_operand(&operands, e), get_operand(b, e), acc[e]);
 }

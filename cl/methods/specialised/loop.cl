@@ -6,43 +6,44 @@
 enum {
     SPLITS = PLANES > 1 && TMA_FEEDS == 2,
     SPLITTERS = FEED_ITEMS - 2 * WARP, // the work-items beside the two warps that start copies
-    // The first KiB of local memory holds the barriers.
+    // The barriers lie before RING_START, in a table for each kind.
+    BARRIER_BYTES = 8,
+    TABLE_BYTES = 128,
     FULL_START = 0,
-    EMPTY_START = 128,
-    LANDED_START = SPLITS ? 256 : FULL_START,
-    RING_START = 1024,
-    B_START = PLANES * A_TILE_BYTES,
-    STAGE_BYTES = B_START + PLANES * B_TILE_BYTES,
-    STAGING_START = RING_START + STAGES * STAGE_BYTES,
+    EMPTY_START = TABLE_BYTES,
+    LANDED_START = SPLITS ? 2 * TABLE_BYTES : FULL_START,
+    SWIZZLE_ALIGNMENT = SWIZZLE_LINES * TMA_LINE_BYTES,
     LANDED_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + REGISTER_FEEDS) * FEED_ITEMS,
 };
+STATIC_ASSERT(barriers_fit, STAGES *BARRIER_BYTES <= TABLE_BYTES && 3 * TABLE_BYTES <= RING_START);
+STATIC_ASSERT(stages_are_aligned, (RING_START | B_IN_STAGE | STAGE_BYTES) % SWIZZLE_ALIGNMENT == 0);
 
 typedef struct {
-    int stage, phase;
+    int stage, parity;
 } Ring;
 
 INLINE void advance(Ring *ring) {
     if (++ring->stage < STAGES) return;
     ring->stage = 0;
-    ring->phase ^= 1;
+    ring->parity ^= 1;
 }
 
 INLINE uint full_barrier(local uchar *memory, int stage) {
-    return shared_address(memory) + FULL_START + 8 * stage;
+    return shared_address(memory) + FULL_START + BARRIER_BYTES * stage;
 }
 INLINE uint landed_barrier(local uchar *memory, int stage) {
-    return shared_address(memory) + LANDED_START + 8 * stage;
+    return shared_address(memory) + LANDED_START + BARRIER_BYTES * stage;
 }
 INLINE uint empty_barrier(local uchar *memory, int stage) {
-    return shared_address(memory) + EMPTY_START + 8 * stage;
+    return shared_address(memory) + EMPTY_START + BARRIER_BYTES * stage;
 }
 INLINE local uchar *stage_tiles(local uchar *memory, int stage) {
     return memory + RING_START + stage * STAGE_BYTES;
 }
 
-INLINE void load_step(const Call *call, a_Feed *a, b_Feed *b, int step, int item) {
-    a_feed_load(a, call, step * TILE_K, item);
-    b_feed_load(b, call, step * TILE_K, item);
+INLINE void load_k_step(const Call *call, a_Feed *a, b_Feed *b, int k_step, int item) {
+    a_feed_load(a, call, k_step * TILE_K, item);
+    b_feed_load(b, call, k_step * TILE_K, item);
 }
 
 // With LOADS_AHEAD, one step's loads are under way while the one before is converted and stored.
@@ -56,19 +57,20 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
         b_Feed b;
         a_feed_start(&a, call, work.batch, work.row, item);
         b_feed_start(&b, call, work.batch, work.col, item);
-        if (LOADS_AHEAD) load_step(call, &a, &b, work.step, item);
-        for (int step = work.step; step < work.end; step++) {
+        if (LOADS_AHEAD) load_k_step(call, &a, &b, work.k_step, item);
+        for (int k_step = work.k_step; k_step < work.end; k_step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
             uint landed = landed_barrier(memory, ring.stage);
             a_Feed a_held = a;
             b_Feed b_held = b;
-            if (step + LOADS_AHEAD < work.end) load_step(call, &a, &b, step + LOADS_AHEAD, item);
-            barrier_await(empty_barrier(memory, ring.stage), ring.phase ^ 1);
-            a_feed_copy(&a, call, step * TILE_K, tiles, landed, item);
-            b_feed_copy(&b, call, step * TILE_K, tiles + B_START, landed, item);
+            if (k_step + LOADS_AHEAD < work.end)
+                load_k_step(call, &a, &b, k_step + LOADS_AHEAD, item);
+            barrier_await(empty_barrier(memory, ring.stage), ring.parity ^ 1);
+            a_feed_copy(&a, call, k_step * TILE_K, tiles, landed, item);
+            b_feed_copy(&b, call, k_step * TILE_K, tiles + B_IN_STAGE, landed, item);
             if (ASYNC_COPIES) barrier_arrive_after_copies(landed);
             a_feed_store(LOADS_AHEAD ? &a_held : &a, tiles, item);
-            b_feed_store(LOADS_AHEAD ? &b_held : &b, tiles + B_START, item);
+            b_feed_store(LOADS_AHEAD ? &b_held : &b, tiles + B_IN_STAGE, item);
             if (REGISTER_FEEDS) barrier_arrive(landed);
             advance(&ring);
         }
@@ -78,7 +80,7 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
 
 // The matrix units ignore the low bits of an f32, so a tile as it landed is its own high plane.
 INLINE void write_low_plane(local uchar *tile, int bytes, int item) {
-    enum { PASS_BYTES = 16 * SPLITTERS, TOGETHER = 8 };
+    enum { PASS_BYTES = PIECE_BYTES * SPLITTERS, TOGETHER = 8 };
     local float4 *high = (local float4 *)tile + item;
     local float4 *low = (local float4 *)(tile + bytes) + item;
     FOR_EVERY (first, bytes / PASS_BYTES, TOGETHER) {
@@ -94,15 +96,15 @@ INLINE void write_low_plane(local uchar *tile, int bytes, int item) {
     }
 }
 
-INLINE void split_factors(Call *call, local uchar *memory, int item) {
+INLINE void split_operands(Call *call, local uchar *memory, int item) {
     Ring ring = {0, 0};
     Cursor cursor = first_cursor();
     for (Work work; next_work(call, &cursor, &work);) {
-        for (int step = work.step; step < work.end; step++) {
+        for (int k_step = work.k_step; k_step < work.end; k_step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
-            barrier_await(landed_barrier(memory, ring.stage), ring.phase);
+            barrier_await(landed_barrier(memory, ring.stage), ring.parity);
             write_low_plane(tiles, A_TILE_BYTES, item);
-            write_low_plane(tiles + B_START, B_TILE_BYTES, item);
+            write_low_plane(tiles + B_IN_STAGE, B_TILE_BYTES, item);
             publish_local_writes();
             barrier_arrive(full_barrier(memory, ring.stage));
             advance(&ring);
@@ -110,24 +112,23 @@ INLINE void split_factors(Call *call, local uchar *memory, int item) {
     }
 }
 
-INLINE void add_products(const Work *work, acc_t *sums, Ring *ring, local uchar *memory,
-                         uint item) {
+INLINE void add_products(const Work *work, acc_t *acc, Ring *ring, local uchar *memory, uint item) {
     bool releases = item % WARP == 0;
-    clear_sums(sums);
+    clear_accumulators(acc);
     int previous = 0;
-    for (int step = work->step; step < work->end; step++) {
+    for (int k_step = work->k_step; k_step < work->end; k_step++) {
         local uchar *tiles = stage_tiles(memory, ring->stage);
-        barrier_await(full_barrier(memory, ring->stage), ring->phase);
+        barrier_await(full_barrier(memory, ring->stage), ring->parity);
         // A producer that fenced would wait for its loads.
         if (TMA_FEEDS < 2) publish_local_writes();
-        mma_step(sums, tiles, tiles + B_START, item);
-        if (releases && (!MMA_STEPS_IN_FLIGHT || step > work->step))
-            barrier_arrive(empty_barrier(memory, MMA_STEPS_IN_FLIGHT ? previous : ring->stage));
+        mma_k_step(acc, tiles, tiles + B_IN_STAGE, item);
+        if (releases && (!MMA_K_STEPS_IN_FLIGHT || k_step > work->k_step))
+            barrier_arrive(empty_barrier(memory, MMA_K_STEPS_IN_FLIGHT ? previous : ring->stage));
         previous = ring->stage;
         advance(ring);
     }
-    mma_drain(sums);
-    if (releases && MMA_STEPS_IN_FLIGHT) barrier_arrive(empty_barrier(memory, previous));
+    mma_drain(acc);
+    if (releases && MMA_K_STEPS_IN_FLIGHT) barrier_arrive(empty_barrier(memory, previous));
 }
 
 INLINE void consume(Call *call, local uchar *memory, uint item) {
@@ -135,23 +136,23 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
     Ring ring = {0, 0};
     Cursor cursor = first_cursor();
     for (Work work; next_work(call, &cursor, &work);) {
-        acc_t sums[ACCUMULATORS];
+        acc_t acc[ACCUMULATORS];
         Running running;
         Work chunk = first_chunk(call, &work, &running);
         do {
-            add_products(&chunk, sums, &ring, memory, item);
-        } while (next_chunk(call, &work, &chunk, sums, &running));
-        finish_work(call, &work, finished_sums(sums, &running), memory + STAGING_START, item);
+            add_products(&chunk, acc, &ring, memory, item);
+        } while (next_chunk(call, &work, &chunk, acc, &running));
+        finish_work(call, &work, finished_sums(acc, &running), memory + STORE_BUFFERS_START, item);
     }
     store_drain(item);
 }
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
-    local uchar memory[LOCAL_BYTES] __attribute__((aligned(1024)));
+    local uchar memory[LOCAL_BYTES] __attribute__((aligned(SWIZZLE_ALIGNMENT)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-#if HAS_TOTALS
-    add_up_inputs(&call, memory + RING_START);
+#if HAS_ROW_SUMS
+    add_up_rows(&call, memory + RING_START);
     publish_local_writes(); // the copy engine writes there next
 #endif
     uint item = get_local_id(0);
@@ -170,7 +171,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     if (item < FEED_ITEMS) {
         PTX(SM90A(PRODUCER_REGISTERS));
         if (SPLITS && item >= FEED_ITEMS - SPLITTERS)
-            split_factors(&call, memory, item % SPLITTERS);
+            split_operands(&call, memory, item % SPLITTERS);
         else
             produce(&call, memory, item % FEED_ITEMS);
     } else {

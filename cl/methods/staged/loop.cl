@@ -8,38 +8,38 @@
 #define READS_AHEAD !ROLLS_K
 #endif
 
-enum { B_START = PLANES * A_TILE_BYTES, STAGE_BYTES = B_START + PLANES * B_TILE_BYTES };
+STATIC_ASSERT(stages_fit_in_local_memory, STAGES *STAGE_BYTES <= LOCAL_BYTES);
 
 typedef struct {
     a_Feed a;
     b_Feed b;
 } Feeds;
 
-INLINE void begin_stage(Feeds *feeds, const Call *call, int step, local uchar *stage, int item) {
-    a_feed_load(&feeds->a, call, step * TILE_K, item);
-    b_feed_load(&feeds->b, call, step * TILE_K, item);
-    a_feed_copy(&feeds->a, call, step * TILE_K, stage, 0, item);
-    b_feed_copy(&feeds->b, call, step * TILE_K, stage + B_START, 0, item);
+INLINE void begin_stage(Feeds *feeds, const Call *call, int k_step, local uchar *stage, int item) {
+    a_feed_load(&feeds->a, call, k_step * TILE_K, item);
+    b_feed_load(&feeds->b, call, k_step * TILE_K, item);
+    a_feed_copy(&feeds->a, call, k_step * TILE_K, stage, 0, item);
+    b_feed_copy(&feeds->b, call, k_step * TILE_K, stage + B_IN_STAGE, 0, item);
 }
 
 INLINE void end_stage(Feeds *feeds, local uchar *stage, int item) {
     a_feed_store(&feeds->a, stage, item);
-    b_feed_store(&feeds->b, stage + B_START, item);
+    b_feed_store(&feeds->b, stage + B_IN_STAGE, item);
 }
 
 INLINE int next_stage(int offset) {
     return offset == (STAGES - 1) * STAGE_BYTES ? 0 : offset + STAGE_BYTES;
 }
 
-INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local uchar *memory,
+INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *memory,
                          uint item) {
-    clear_sums(sums);
+    clear_accumulators(acc);
     Feeds feeds;
     a_feed_start(&feeds.a, call, work->batch, work->row, item);
     b_feed_start(&feeds.b, call, work->batch, work->col, item);
     FOR_EACH (ahead, STAGES - 1) {
-        if (work->step + ahead < work->end) {
-            begin_stage(&feeds, call, work->step + ahead, memory + ahead * STAGE_BYTES, item);
+        if (work->k_step + ahead < work->end) {
+            begin_stage(&feeds, call, work->k_step + ahead, memory + ahead * STAGE_BYTES, item);
             end_stage(&feeds, memory + ahead * STAGE_BYTES, item);
         }
         commit_copies();
@@ -47,25 +47,26 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
     int reading = 0, writing = (STAGES - 1) * STAGE_BYTES;
     int slice = SLICES > 1 ? item / SLICE_ITEMS : 0;
     Fragments held = {0}, next;
-    for (int step = work->step; step < work->end; step++) {
+    for (int k_step = work->k_step; k_step < work->end; k_step++) {
         AWAIT_COPIES(STAGES - 2);
         sync_group();
-        bool more = step + STAGES - 1 < work->end;
+        bool more = k_step + STAGES - 1 < work->end;
 #if ROLLS_K // unrolled, some compilers hold the fragments of a whole step in registers
-        if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
-        NO_UNROLL for (int k = 0; k < SLICE_K; k += MMA_K) {
-            mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
-                     k);
-            mma_multiply(sums, &next);
+        if (more) begin_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
+        NO_UNROLL
+        for (int k = 0; k < SLICE_K; k += MMA_K) {
+            mma_read(&next, memory + reading, memory + reading + B_IN_STAGE, item % SLICE_ITEMS,
+                     slice, k);
+            mma_multiply(acc, &next);
         }
 #else
         FOR_EVERY (k, SLICE_K, MMA_K) {
-            mma_read(&next, memory + reading, memory + reading + B_START, item % SLICE_ITEMS, slice,
-                     k);
-            mma_multiply(sums, READS_AHEAD ? &held : &next);
+            mma_read(&next, memory + reading, memory + reading + B_IN_STAGE, item % SLICE_ITEMS,
+                     slice, k);
+            mma_multiply(acc, READS_AHEAD ? &held : &next);
             held = next;
             if (k > 0) continue;
-            if (more) begin_stage(&feeds, call, step + STAGES - 1, memory + writing, item);
+            if (more) begin_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
             commit_copies();
         }
 #endif
@@ -73,6 +74,6 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *sums, local 
         writing = reading;
         reading = next_stage(reading);
     }
-    if (READS_AHEAD) mma_multiply(sums, &held);
-    join_slices(sums, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
+    if (READS_AHEAD) mma_multiply(acc, &held);
+    reduce_slices(acc, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

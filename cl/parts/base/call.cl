@@ -2,7 +2,7 @@
 
 // A coordinate that may fall into the padding: origin plus a step for a digit of each axis.
 typedef struct {
-    int row_dim, col_dim, row_step, col_step, origin, limit;
+    int row_dim, col_dim, row_stride, col_stride, origin, limit;
 } Window;
 
 // For A, B and their scales, a row is an index of m or n, and a column one of k.
@@ -10,12 +10,12 @@ typedef struct {
     global uchar *data;
     offset_t origin, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
     Divisor row_block, col_block;
-    Window windows[3];
+    Window windows[MOST_WINDOWS];
 } Tensor;
 
 // See schedule/work.cl.
 typedef struct {
-    int tiles_m, tiles, steps, chunk, whole, workers, slot_skew, join_ways;
+    int tiles_m, tiles, k_steps, chunk, whole, workers, slot_skew, reduce_ways;
     Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
 } Schedule;
 
@@ -23,13 +23,13 @@ typedef struct {
 typedef struct {
     uint ways, parts, depth;
     global uchar *partials;
-} Totals;
+} RowSums;
 
 // The generated bind_call() fills in what the kernel's parts use, and no more.
 typedef struct {
     Axis batch, m, n, k;
     Schedule schedule;
-    Totals a_totals, b_totals;
+    RowSums a_row_sums, b_row_sums;
     offset_t phases[PHASES][PHASE_VALUES];
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
     ulong seed, token;

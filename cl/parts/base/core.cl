@@ -16,16 +16,21 @@
 #define UNROLL _Pragma("unroll")
 // Unrolled loops from 0 up to a constant `end`. They keep arrays in registers. Skip turns with
 // `continue`: Mesa 25 aborts on an unrolled loop that has a `break` or a `return`.
-#define FOR_EVERY(i, end, step) UNROLL for (int i = 0; i < (end); i += (step))
+#define FOR_EVERY(i, end, stride) UNROLL for (int i = 0; i < (end); i += (stride))
 #define FOR_EACH(i, end) FOR_EVERY (i, end, 1)
-#define JOIN_NOW(a, b) a##b
-#define JOIN(a, b) JOIN_NOW(a, b)
+#define CONCAT_NOW(a, b) a##b
+#define CONCAT(a, b) CONCAT_NOW(a, b)
 
 // Kernels write a * b + c, which a compiler fuses where that is fast. fma() must round once, so on
 // hardware that cannot, it is a routine that takes a hundred times as long.
 #pragma OPENCL FP_CONTRACT ON
 
-enum { BANK_BYTES = 128 }; // one row of the banks of local memory
+// OpenCL C 1.2 has no _Static_assert. If the condition is false, the compiler's error names
+// `claim`.
+#define STATIC_ASSERT(claim, condition) typedef char claim[(condition) ? 1 : -1]
+
+enum { PIECE_BYTES = 16 }; // the widest load or store
+enum { F32_FRACTION_BITS = 23, F32_BIAS = 127 };
 
 // Kahan's summation, for scalars and vectors: `excess` is what rounding has added to `total` so
 // far. A total that is no longer finite has none.
@@ -93,7 +98,7 @@ INLINE void closing_barrier(void) { sync_group(); }
 
 // ---- Raw bits. Sizes and positions are constants, so these live in registers.
 
-enum { BITS_WORDS = A_VECTOR * FACTOR_BITS > 256 ? 16 : 8 };
+enum { BITS_WORDS = A_VECTOR * OPERAND_BITS > 256 ? 16 : 8 };
 typedef struct {
     uint word[BITS_WORDS];
 } Bits;

@@ -1,5 +1,7 @@
 // The codec for elements of another type than the factors. The contract is in same.cl.
 
+STATIC_ASSERT(this_operands_fit_in_bits, THIS_VECTOR *OPERAND_BITS <= 8 * sizeof(Bits));
+
 typedef Bits this_Loaded;
 
 INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, offset_t offset,
@@ -9,8 +11,8 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 
 INLINE this_Loaded this_assemble(Bits elements, Bits scale, Bits zero) { return elements; }
 
-INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
     wide_t values[THIS_VECTOR];
-    FOR_EACH (i, THIS_VECTOR) values[i] = JOIN(decode_, THIS_TYPE)(loaded, i);
-    return put_factors(values, THIS_VECTOR, plane);
+    FOR_EACH (i, THIS_VECTOR) values[i] = CONCAT(decode_, THIS_TYPE)(loaded, i);
+    return put_operands(values, THIS_VECTOR, plane);
 }

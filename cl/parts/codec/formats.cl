@@ -88,10 +88,10 @@ INLINE uint small_float_code(real value, int width, int fraction_bits, int min_e
     float x = narrowed(value);
     uint sign = 1u << (width - 1);
     float magnitude = fmin(fabs(x), highest);
-    int exponent = max((int)(as_uint(magnitude) >> 23) - 127, min_exponent);
-    float steps = magnitude * as_float((127 + fraction_bits - exponent) << 23);
-    uint below = ((exponent - min_exponent) << fraction_bits) + (uint)steps;
-    float rest = steps - (uint)steps;
+    int exponent = max((int)(as_uint(magnitude) >> F32_FRACTION_BITS) - F32_BIAS, min_exponent);
+    float ulps = magnitude * as_float((F32_BIAS + fraction_bits - exponent) << F32_FRACTION_BITS);
+    uint below = ((exponent - min_exponent) << fraction_bits) + (uint)ulps;
+    float rest = ulps - (uint)ulps;
     uint code = below + (rest > 0.5f || (rest == 0.5f && (below & 1)));
     return isnan(x) ? sign - 1 : code | (as_uint(x) >> 31) * sign;
 }
@@ -113,13 +113,13 @@ ENCODER(e3m0) { set_field(bits, i, 4, small_float_code(values[i], 4, 0, -2, 16))
 ENCODER(f16) {
     if (i % 2 == 0)
         bits->word[i / 2] =
-            pack_f16(narrowed(values[i]), i + 1 < count ? narrowed(values[i + 1]) : 0);
+            to_f16_pair(narrowed(values[i]), i + 1 < count ? narrowed(values[i + 1]) : 0);
 }
 
 ENCODER(bf16) {
     if (i % 2 == 0)
         bits->word[i / 2] =
-            pack_bf16(narrowed(values[i]), i + 1 < count ? narrowed(values[i + 1]) : 0);
+            to_bf16_pair(narrowed(values[i]), i + 1 < count ? narrowed(values[i + 1]) : 0);
 }
 
 #if USES_F64

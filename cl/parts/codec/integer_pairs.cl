@@ -17,15 +17,15 @@ INLINE uint this_on_bases(const Bits *elements, int pair, uint bases) {
     return masked_or(spread, IS_BF16 ? 0x000F000F : 0x00F0000F, bases);
 }
 
-INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
     const float low_base = IS_BF16 ? 128 : 1024,
                 high_base = !IS_BF16 && THIS_BITS == 4 ? 64 : low_base;
     float scale = 1, zero = 0;
-#if THIS_SCALES_FACTORS
+#if THIS_SCALES_OPERANDS
     scale = this_raised_scale(&loaded->scale[0]);
 #endif
 #if HAS_THIS_ZERO
-    zero = JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[0], 0);
+    zero = CONCAT(decode_, THIS_ZERO_TYPE)(&loaded->zero[0], 0);
 #endif
     // Unless the scale and the zero point fit the factors' type, a second term adds what they lose.
     // A small scale is raised, and the integers lowered, to keep it clear of f16's subnormals.
@@ -37,23 +37,23 @@ INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
     FOR_EACH (odd, 2) {
         float first = THIS_INTERLEAVES && odd ? high_base : low_base;
         float second = THIS_INTERLEAVES && !odd ? low_base : high_base;
-        bases[odd] = pack_pair(first * unit, second * unit);
-        biases[odd] = pack_pair((first + offset) * -unit, (second + offset) * -unit);
+        bases[odd] = to_pair(first * unit, second * unit);
+        biases[odd] = to_pair((first + offset) * -unit, (second + offset) * -unit);
     }
-    uint high = pack_pair(raised, raised);
-#if THIS_ONE_TERM && THIS_SCALES_FACTORS
+    uint high = to_pair(raised, raised);
+#if THIS_ONE_TERM && THIS_SCALES_OPERANDS
     high = loaded->scale[0].word[0] * 0x10001;
 #endif
-    uint low = pack_pair(raised - first_of_pair(high), raised - first_of_pair(high));
-    uint rest = pack_pair((whole - zero) * scale, (whole - zero) * scale);
+    uint low = to_pair(raised - first_of_pair(high), raised - first_of_pair(high));
+    uint rest = to_pair((whole - zero) * scale, (whole - zero) * scale);
 
-    Bits factors = no_bits();
+    Bits operands = no_bits();
     FOR_EACH (pair, THIS_VECTOR / 2) {
         uint integers = fma_pairs(this_on_bases(&loaded->elements, pair, bases[pair % 2]),
                                   PAIR_OF_ONES, biases[pair % 2]);
         uint second = THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : fma_pairs(integers, low, rest);
-        factors.word[pair] =
-            THIS_ONE_TERM && !THIS_SCALES_FACTORS ? integers : fma_pairs(integers, high, second);
+        operands.word[pair] =
+            THIS_ONE_TERM && !THIS_SCALES_OPERANDS ? integers : fma_pairs(integers, high, second);
     }
-    return factors;
+    return operands;
 }

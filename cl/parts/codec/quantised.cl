@@ -1,6 +1,8 @@
 // The first half of a codec for quantised elements: it loads them with their scale and zero point.
 
-// THIS_SCALES_FACTORS is false where the loop multiplies partial sums by the scale instead.
+STATIC_ASSERT(this_operands_fit_in_bits, THIS_VECTOR *OPERAND_BITS <= 8 * sizeof(Bits));
+
+// THIS_SCALES_OPERANDS is false where the loop multiplies partial sums by the scale instead.
 // THIS_QUANTISERS is 1 where a vector's elements share them, and otherwise THIS_VECTOR.
 typedef struct {
     Bits elements, scale[THIS_QUANTISERS], zero[THIS_QUANTISERS];
@@ -24,11 +26,11 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
     return loaded;
 }
 
-#if THIS_SCALES_FACTORS
+#if THIS_SCALES_OPERANDS
 // With THIS_RAISE, factors are that many powers of two too large, and a scale that would still lose
 // bits among f16's subnormals becomes NaN. epilogue/mend.cl sees to both.
 INLINE real this_raised_scale(const Bits *bits) {
-    real scale = JOIN(decode_, THIS_SCALE_TYPE)(bits, 0);
+    real scale = CONCAT(decode_, THIS_SCALE_TYPE)(bits, 0);
     if (!THIS_RAISE) return scale;
     bool is_lost = scale != 0 && fabs(scale) < power_of_two(THIS_LEAST_SCALE);
     return is_lost ? NAN : scale * power_of_two(THIS_RAISE);

@@ -1,7 +1,7 @@
 // A codec turns THIS_VECTOR stored elements into factors, in two halves, so that a loop can do
 // other work while the loads are under way:
 //   this_Loaded this_fetch(call, batch, row, col, offset, inside)   zero where not inside
-//   Bits this_factors(&loaded, plane)
+//   Bits this_operands(&loaded, plane)
 // One that converts its elements also takes a vector that has come by another way, with a single
 // scale and zero point:
 //   this_Loaded this_assemble(elements, scale, zero)
@@ -14,4 +14,4 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
     return this_load_if(call, inside, offset, THIS_VECTOR);
 }
 
-INLINE Bits this_factors(const this_Loaded *loaded, int plane) { return *loaded; }
+INLINE Bits this_operands(const this_Loaded *loaded, int plane) { return *loaded; }

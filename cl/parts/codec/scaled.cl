@@ -1,16 +1,16 @@
 // The codec that gives scale * (element - zero), for any types. The contract is in same.cl, and the
 // loads are those of quantised.cl.
 
-INLINE Bits this_factors(const this_Loaded *loaded, int plane) {
+INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
     wide_t values[THIS_VECTOR];
     FOR_EACH (i, THIS_VECTOR) {
-        values[i] = JOIN(decode_, THIS_TYPE)(&loaded->elements, i);
+        values[i] = CONCAT(decode_, THIS_TYPE)(&loaded->elements, i);
 #if HAS_THIS_ZERO
-        values[i] -= JOIN(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
+        values[i] -= CONCAT(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
 #endif
-#if THIS_SCALES_FACTORS
+#if THIS_SCALES_OPERANDS
         values[i] *= this_raised_scale(&loaded->scale[i % THIS_QUANTISERS]);
 #endif
     }
-    return put_factors(values, THIS_VECTOR, plane);
+    return put_operands(values, THIS_VECTOR, plane);
 }

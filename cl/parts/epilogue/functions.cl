@@ -35,12 +35,13 @@ INLINE real logistic(real x) { return quick_reciprocal(1 + quick_exp2(-M_LOG2E_F
 // result is within 2e-7. It needs one special-function instruction, where erf needs two. Beyond 6
 // the tail counts as nothing.
 POST_OP(gelu) {
+    enum { DEGREE = 6 };
     const float coefficients[] = {2.903954684e-05f,  -7.322970676e-04f, 7.953698034e-03f,
                                   -5.320497117e-02f, -4.589349290e-01f, -1.151144913e+00f,
                                   -9.999990994e-01f};
     float t = fabs(x) < 6 ? fabs(x) : 0;
     float exponent = coefficients[0];
-    FOR_EACH (i, 6) exponent = exponent * t + coefficients[i + 1];
+    FOR_EACH (i, DEGREE) exponent = exponent * t + coefficients[i + 1];
     return (x < 0 ? 0 : x) - t * quick_exp2(exponent);
 }
 #define LITERAL(digits) digits##f

@@ -8,10 +8,12 @@ INLINE float sum_again(const Call *call, const Work *work, int row, int col) {
     Lines lines = lines_of(call, work->batch, row, col);
     uint end = min((uint)work->end * TILE_K, (uint)call->k.length);
     float total = 0, excess = 0;
-    NO_UNROLL for (uint k = work->step * TILE_K; k < end && !isnan(total);) {
+    NO_UNROLL
+    for (uint k = work->k_step * TILE_K; k < end && !isnan(total);) {
         float sum = 0;
-        NO_UNROLL for (uint last = min(k + CHUNK, end); k < last && !isnan(sum); k++) sum +=
-            product_at(call, work->batch, &lines, k);
+        NO_UNROLL
+        for (uint last = min(k + CHUNK, end); k < last && !isnan(sum); k++)
+            sum += product_at(call, work->batch, &lines, k);
         ADD_COMPENSATED(float, total, excess, sum);
     }
     return total;
@@ -33,7 +35,8 @@ INLINE void mend_sums(const Call *call, const Work *work, acc_t *sums, int item)
         are_finite &= isfinite(sums[i]);
     }
     if (are_finite) return;
-    NO_UNROLL for (uint i = 0; i < ACCUMULATORS; i++) {
+    NO_UNROLL
+    for (uint i = 0; i < ACCUMULATORS; i++) {
         int r = i / (ACC_RUNS * ACC_RUN), run = i / ACC_RUN % ACC_RUNS, e = i % ACC_RUN;
         mend_sum(call, work, sums, acc_index(r, run) + e, work->row + acc_row(item, r),
                  work->col + acc_col(item, run) + e);

@@ -9,6 +9,6 @@ INLINE void this_read_run(const Call *call, Place place, bool wanted, real *valu
             !THIS_MAY_BE_D || (place.row < call->m.length && place.col + i < call->n.length);
         Bits bits = this_load_if(call, wanted && inside, this_offset(call, place.batch, row, col),
                                  THIS_VECTOR);
-        FOR_EACH (e, THIS_VECTOR) values[i + e] = JOIN(decode_, THIS_TYPE)(&bits, e);
+        FOR_EACH (e, THIS_VECTOR) values[i + e] = CONCAT(decode_, THIS_TYPE)(&bits, e);
     }
 }

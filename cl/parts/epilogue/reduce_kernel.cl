@@ -4,13 +4,15 @@
 typedef struct __attribute__((aligned(ACC_RUN * sizeof(sum_t)))) {
     sum_t of[ACC_RUN];
 } Run;
+STATIC_ASSERT(partial_tiles_are_the_hosts,
+              TILE_M *(TILE_N / ACC_RUN) * sizeof(Run) == PARTIAL_TILE_BYTES);
 
 INLINE global Run *partial_run(const Call *call, int slot, uint row, uint col) {
     return (global Run *)call->partials + ((long)slot * TILE_M + row) * (TILE_N / ACC_RUN) +
            col / ACC_RUN;
 }
 
-INLINE bool join_parts(const Call *call, const Work *work, sum_t *sums, int item) {
+INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int item) {
     if (work->split == WHOLE) return true;
     FOR_EACH (r, ACC_ROWS) {
         FOR_EACH (run, ACC_RUNS) {
@@ -25,33 +27,33 @@ INLINE bool join_parts(const Call *call, const Work *work, sum_t *sums, int item
 }
 
 // Adjacent runs, as many as one load brings.
-typedef struct __attribute__((aligned(JOIN_RUNS * sizeof(Run)))) {
-    sum_t of[JOIN_RUNS * ACC_RUN];
+typedef struct __attribute__((aligned(REDUCE_RUNS * sizeof(Run)))) {
+    sum_t of[REDUCE_RUNS * ACC_RUN];
 } Piece;
 
 INLINE void add_piece(Piece *total, const Piece *part, bool counts) {
-    FOR_EACH (i, JOIN_RUNS * ACC_RUN) total->of[i] += counts ? part->of[i] : 0;
+    FOR_EACH (i, REDUCE_RUNS * ACC_RUN) total->of[i] += counts ? part->of[i] : 0;
 }
 
 // Every `ways`-th part of one piece, from part `way`.
 INLINE Piece add_parts(const Call *call, Slots slots, int way, int ways, int row, int col) {
     Piece total = {{0}};
-    for (int first = way; first < slots.count; first += JOIN_LOADS * ways) {
-        Piece parts[JOIN_LOADS];
-        FOR_EACH (p, JOIN_LOADS) {
+    for (int first = way; first < slots.count; first += REDUCE_LOADS * ways) {
+        Piece parts[REDUCE_LOADS];
+        FOR_EACH (p, REDUCE_LOADS) {
             int slot = slots.first + min(first + p * ways, slots.count - 1);
             parts[p] = *(global Piece *)partial_run(call, slot, row, col);
         }
-        FOR_EACH (p, JOIN_LOADS) add_piece(&total, &parts[p], first + p * ways < slots.count);
+        FOR_EACH (p, REDUCE_LOADS) add_piece(&total, &parts[p], first + p * ways < slots.count);
     }
     return total;
 }
 
-enum { PIECE_COLS = JOIN_RUNS * ACC_RUN, ROW_PIECES = TILE_N / PIECE_COLS };
+enum { PIECE_COLS = REDUCE_RUNS * ACC_RUN, ROW_PIECES = TILE_N / PIECE_COLS };
 
-// One work-item for each piece from `first` or, with JOIN_SHARES, several: its `ways`.
-INLINE void join_pieces(const Call *call, uint first, uint ways, local Piece *totals) {
-    uint pieces = JOIN_ITEMS / ways, item = get_local_id(0), way = item / pieces;
+// One work-item for each piece from `first` or, with REDUCE_SHARES, several: its `ways`.
+INLINE void reduce_pieces(const Call *call, uint first, uint ways, local Piece *totals) {
+    uint pieces = REDUCE_ITEMS / ways, item = get_local_id(0), way = item / pieces;
     uint id = first + item - way * pieces;
     int split = id / (TILE_M * ROW_PIECES), row = id / ROW_PIECES % TILE_M,
         col = id % ROW_PIECES * PIECE_COLS;
@@ -62,7 +64,7 @@ INLINE void join_pieces(const Call *call, uint first, uint ways, local Piece *to
         slots.count = 0;
 
     Piece total = add_parts(call, slots, way, ways, row, col);
-#if JOIN_SHARES
+#if REDUCE_SHARES
     totals[item] = total;
     sync_group();
     for (uint other = 1; way == 0 && other < ways; other++) {
@@ -70,26 +72,26 @@ INLINE void join_pieces(const Call *call, uint first, uint ways, local Piece *to
         add_piece(&total, &part, true);
     }
 #endif
-    FOR_EACH (run, JOIN_RUNS) {
+    FOR_EACH (run, REDUCE_RUNS) {
         if (way > 0 || slots.count == 0) continue;
         Place place = {work.batch, work.row + row, work.col + col + run * ACC_RUN};
         real values[ACC_RUN];
         finish_run(call, place, &total.of[run * ACC_RUN], values);
         write_run(call, place, values);
     }
-    if (JOIN_SHARES) closing_barrier();
+    if (REDUCE_SHARES) closing_barrier();
 }
 
-kernel void clgemm_join(KERNEL_PARAMETERS) {
-    local Piece totals[JOIN_SHARES ? JOIN_ITEMS : 1];
+kernel void clgemm_reduce(KERNEL_PARAMETERS) {
+    local Piece totals[REDUCE_SHARES ? REDUCE_ITEMS : 1];
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    join_totals(&call);
-    uint ways = JOIN_SHARES ? call.schedule.join_ways : 1, at_once = JOIN_ITEMS / ways;
+    reduce_row_sums(&call);
+    uint ways = REDUCE_SHARES ? call.schedule.reduce_ways : 1, at_once = REDUCE_ITEMS / ways;
     uint pieces = (call.schedule.tiles - call.schedule.whole) * (TILE_M * ROW_PIECES);
     uint first = get_group_id(0) * at_once;
     do {
-        join_pieces(&call, first, ways, totals);
+        reduce_pieces(&call, first, ways, totals);
         first += get_num_groups(0) * at_once;
-    } while (JOIN_REPEATS && first < pieces);
+    } while (REDUCE_REPEATS && first < pieces);
 }

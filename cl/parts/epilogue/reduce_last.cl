@@ -5,8 +5,11 @@ enum {
     SUM_WORDS = ACCUMULATORS * sizeof(sum_t) / 4,
     PIECE_WORDS = SUM_WORDS % 4 == 0 ? 4 : (SUM_WORDS % 2 == 0 ? 2 : 1),
     PIECE_SUMS = PIECE_WORDS * 4 / sizeof(sum_t),
-    COUNT_BITS = 16
+    COUNT_BITS = 16, // of a counter; the token lies above them
 };
+STATIC_ASSERT(partial_tiles_are_the_hosts,
+              ACCUMULATORS *SLICE_ITEMS * sizeof(sum_t) == PARTIAL_TILE_BYTES);
+STATIC_ASSERT(each_warp_has_a_counter, SLICE_ITEMS / WARP <= TILE_COUNTERS);
 
 typedef struct __attribute__((aligned(PIECE_WORDS * 4))) {
     sum_t of[PIECE_SUMS];
@@ -32,7 +35,7 @@ INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int par
     return true;
 }
 
-INLINE bool join_parts(const Call *call, const Work *work, sum_t *sums, int item) {
+INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int item) {
     if (work->split == WHOLE) return true;
     Slots slots = slots_of(&call->schedule, work->split);
     global ulong *counter =

@@ -37,12 +37,12 @@ INLINE real scaled_sum(const Call *call, Place place, int i, real sum) {
 #if SCALES_ROWS
     int row = min(place.row, call->m.length - 1);
     Bits a = a_scale_load_if(call, true, a_scale_offset(call, place.batch, row, 0), 1);
-    scale = combined(scale, JOIN(decode_, A_SCALE_TYPE)(&a, 0));
+    scale = combined(scale, CONCAT(decode_, A_SCALE_TYPE)(&a, 0));
 #endif
 #if SCALES_COLS
     int col = min(place.col + i, call->n.length - 1);
     Bits b = b_scale_load_if(call, true, b_scale_offset(call, place.batch, col, 0), 1);
-    scale = combined(scale, JOIN(decode_, B_SCALE_TYPE)(&b, 0));
+    scale = combined(scale, CONCAT(decode_, B_SCALE_TYPE)(&b, 0));
 #endif
     return sum * scale.power * scale.rest;
 }

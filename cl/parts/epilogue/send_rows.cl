@@ -8,15 +8,16 @@ INLINE void await_buffer(uint lane) { sync_warp(); }
 INLINE void send_box(const Call *call, Place place, const local uchar *buffer, uint lane) {
     enum {
         BYTES = D_WIDEST_VECTOR * D_BYTES,
-        ROW_LANES = LINE_BYTES / BYTES < WARP ? LINE_BYTES / BYTES : WARP,
+        ROW_LANES = TMA_LINE_BYTES / BYTES < WARP ? TMA_LINE_BYTES / BYTES : WARP,
     };
     sync_warp();
-    FOR_EVERY (first_byte, LINE_BYTES, ROW_LANES * BYTES) {
+    FOR_EVERY (first_byte, TMA_LINE_BYTES, ROW_LANES * BYTES) {
         uint byte = first_byte + lane % ROW_LANES * BYTES;
         int col = place.col + byte / D_BYTES;
         offset_t start = d_batch_offset(call, place.batch) + d_col_offset(call, col);
         int rows = col < call->n.length ? call->m.length - place.row : 0;
-        LOOP_HINT("unroll 4") for (int first = 0; first < BOX_ROWS; first += WARP / ROW_LANES) {
+        LOOP_HINT("unroll 4")
+        for (int first = 0; first < BOX_ROWS; first += WARP / ROW_LANES) {
             int row = first + lane / ROW_LANES;
             Bits bits = load_local(buffer + buffer_offset(row, byte), BYTES);
             if (row < rows)

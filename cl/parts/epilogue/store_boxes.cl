@@ -1,11 +1,14 @@
 // Stores box by box, through STORE_BUFFERS buffers for each warp. The contract is in
 // store_direct.cl.
 
-INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, local uchar *staging,
-                       int item) {
+enum { STORE_BYTES = SLICE_ITEMS / WARP * STORE_BUFFERS * BUFFER_BYTES };
+STATIC_ASSERT(buffers_fit_in_local_memory, STORE_BUFFERS_START + STORE_BYTES <= LOCAL_BYTES);
+
+INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums,
+                       local uchar *store_buffers, int item) {
     enum { BOXES_N = TILE_N / BOX_COLS };
     uint lane = (uint)item % WARP;
-    staging += (uint)item / WARP * STORE_BUFFERS * BUFFER_BYTES;
+    store_buffers += (uint)item / WARP * STORE_BUFFERS * BUFFER_BYTES;
     FOR_EACH (box, BLOCKS_M * BOXES_N) {
         int first_r = box / BOXES_N * 2, first_run = box % BOXES_N * BOX_RUNS;
         Bits runs[2 * BOX_RUNS];
@@ -17,11 +20,11 @@ INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, lo
             finish_run(call, place, &sums[acc_index(r, run)], values);
             runs[i] = encode_values(values, ACC_RUN);
         }
-        local uchar *buffer = staging + box % STORE_BUFFERS * BUFFER_BYTES;
+        local uchar *buffer = store_buffers + box % STORE_BUFFERS * BUFFER_BYTES;
         await_buffer(lane);
         fill_buffer(buffer, runs, lane);
         Place corner = {work->batch, work->row + acc_row(item - lane, first_r),
-                        work->col + first_run * 8};
+                        work->col + first_run * BLOCK_COLS};
         send_box(call, corner, buffer, lane);
     }
 }

@@ -40,8 +40,8 @@ INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, in
 }
 
 // A loop that stayed rolled would leave the sums in memory.
-INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums, local uchar *staging,
-                       int item) {
+INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums,
+                       local uchar *store_buffers, int item) {
     store_part(call, work, sums, item, 0);
     if (STORE_PARTS == 1) return;
     store_part(call, work, sums, item, 1);

@@ -3,9 +3,10 @@
 INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}
 
-INLINE void store_tile(const Call *call, const Work *work, const sum_t *sums, local uchar *staging,
-                       int item) {
-    NO_UNROLL for (uint at = 0; at < ACC_ROWS * ACC_RUNS; at++) {
+INLINE void store_tile(const Call *call, const Work *work, const sum_t *sums,
+                       local uchar *store_buffers, int item) {
+    NO_UNROLL
+    for (uint at = 0; at < ACC_ROWS * ACC_RUNS; at++) {
         int r = at / ACC_RUNS, run = at % ACC_RUNS;
 #ifdef PLACES_ROWS
         int row = result_row(call, work, item, r);

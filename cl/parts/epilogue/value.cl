@@ -10,13 +10,13 @@ INLINE real round_stochastically(real value, ulong seed, ulong offset) {
     real chance = (uint)(mixed >> 40) * 0x1p-24f;
     if (!isfinite(value)) return value;
     int exponent = D_IS_INTEGER ? 0 : max(ilogb(value), D_MIN_EXPONENT) - D_FRACTION_BITS;
-    real steps = ldexp(value, -exponent);
-    return ldexp(floor(steps) + (chance < steps - floor(steps)), exponent);
+    real ulps = ldexp(value, -exponent);
+    return ldexp(floor(ulps) + (chance < ulps - floor(ulps)), exponent);
 }
 #endif
 
 INLINE void finish_run(const Call *call, Place place, const sum_t *sums, real *x) {
-    real operand[ACC_RUN];
+    real loaded[ACC_RUN];
     FOR_EACH (i, ACC_RUN) x[i] = sums[i];
 #if CHECKS_ZEROS
     replace_unfit_sums(call, place, x);
@@ -28,21 +28,21 @@ INLINE void finish_run(const Call *call, Place place, const sum_t *sums, real *x
         x[i] = has_product ? scaled : 0;
     }
 #if HAS_C
-    c_read_run(call, place, call->beta != 0, operand);
-    FOR_EACH (i, ACC_RUN) x[i] += call->beta * operand[i];
+    c_read_run(call, place, call->beta != 0, loaded);
+    FOR_EACH (i, ACC_RUN) x[i] += call->beta * loaded[i];
 #endif
 #if HAS_BIAS
-    bias_read_run(call, place, true, operand);
-    FOR_EACH (i, ACC_RUN) x[i] += operand[i];
+    bias_read_run(call, place, true, loaded);
+    FOR_EACH (i, ACC_RUN) x[i] += loaded[i];
 #endif
     apply_post_ops(call, place, x);
 #if HAS_D_SCALE
-    d_scale_read_run(call, place, true, operand);
-    FOR_EACH (i, ACC_RUN) x[i] /= operand[i];
+    d_scale_read_run(call, place, true, loaded);
+    FOR_EACH (i, ACC_RUN) x[i] /= loaded[i];
 #endif
 #if HAS_D_ZERO
-    d_zero_read_run(call, place, true, operand);
-    FOR_EACH (i, ACC_RUN) x[i] += operand[i];
+    d_zero_read_run(call, place, true, loaded);
+    FOR_EACH (i, ACC_RUN) x[i] += loaded[i];
 #endif
 #if STOCHASTIC
     FOR_EACH (i, ACC_RUN)
@@ -53,6 +53,6 @@ INLINE void finish_run(const Call *call, Place place, const sum_t *sums, real *x
 
 INLINE Bits encode_values(const real *values, int count) {
     Bits bits = no_bits();
-    FOR_EACH (i, count) JOIN(encode_, D_TYPE)(&bits, i, values, count);
+    FOR_EACH (i, count) CONCAT(encode_, D_TYPE)(&bits, i, values, count);
     return bits;
 }

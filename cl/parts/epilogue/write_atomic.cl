@@ -8,8 +8,8 @@ INLINE bool inside_d(const Call *call, int row, int col) {
     Digits across = axis_digits(&call->n, D_COL_AXIS_DIMS, col);
     FOR_EACH (w, D_WINDOWS) {
         const Window *window = &call->d_tensor.windows[w];
-        int coordinate = window->origin + down.of[window->row_dim] * window->row_step +
-                         across.of[window->col_dim] * window->col_step;
+        int coordinate = window->origin + down.of[window->row_dim] * window->row_stride +
+                         across.of[window->col_dim] * window->col_stride;
         inside &= (uint)coordinate < (uint)window->limit;
     }
 #endif

@@ -17,12 +17,12 @@ INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int ro
 INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {}
 
 INLINE void this_copy_vector(uint to, const global uchar *from, bool inside) {
-#if THIS_VECTOR * FACTOR_BITS == 128
+#if THIS_VECTOR * OPERAND_BITS == 128 // a whole piece
     copy_piece(to, from, inside);
 #else
     PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
         " cp.async.ca.shared.global [%0], [%1], %3, outside;}" ::"r"(to),
-        "l"(from), "r"((uint)inside), "n"(THIS_VECTOR * FACTOR_BYTES));
+        "l"(from), "r"((uint)inside), "n"(THIS_VECTOR * OPERAND_BYTES));
 #endif
 }
 

@@ -39,14 +39,14 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
                            uint barrier, int item) {}
 
 // Writes a vector in the largest pieces that stay together in local memory.
-INLINE void this_store_vector(const Bits *factors, local uchar *tile, int row, int k) {
+INLINE void this_store_vector(const Bits *operands, local uchar *tile, int row, int k) {
     enum {
         TOGETHER = THIS_K_MAJOR == THIS_LOCAL_K_MAJOR ? THIS_VECTOR : 1,
-        PIECE = TOGETHER * FACTOR_BYTES > 16 ? 16 / FACTOR_BYTES : TOGETHER,
+        PIECE = TOGETHER * OPERAND_BYTES > PIECE_BYTES ? PIECE_BYTES / OPERAND_BYTES : TOGETHER,
     };
     FOR_EVERY (i, THIS_VECTOR, PIECE) {
         int offset = THIS_K_MAJOR ? this_local_offset(row, k + i) : this_local_offset(row + i, k);
-        store_local(tile + offset, PIECE * FACTOR_BYTES, words_from(factors, i * FACTOR_BYTES));
+        store_local(tile + offset, PIECE * OPERAND_BYTES, words_from(operands, i * OPERAND_BYTES));
     }
 }
 
@@ -55,8 +55,8 @@ INLINE void this_feed_store(this_Feed *feed, local uchar *tile, int item) {
         FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
             FOR_EACH (plane, PLANES) {
-                Bits factors = this_factors(&feed->loaded[j][r], plane);
-                this_store_vector(&factors, tile + plane * THIS_TILE_BYTES, this_row_of(item, r),
+                Bits operands = this_operands(&feed->loaded[j][r], plane);
+                this_store_vector(&operands, tile + plane * THIS_TILE_BYTES, this_row_of(item, r),
                                   this_k_of(item, j));
             }
         }

@@ -9,6 +9,7 @@ enum {
     THIS_ROW_LOADS = THIS_K_MAJOR ? THIS_SLOW_LOADS : THIS_FAST_LOADS,
     THIS_K_LOADS = THIS_K_MAJOR ? THIS_FAST_LOADS : THIS_SLOW_LOADS,
 };
+STATIC_ASSERT(this_loads_are_the_hosts, THIS_ROW_LOADS *THIS_K_LOADS == THIS_LOADS);
 
 INLINE int this_along(uint item, int i) {
     return (item % THIS_FAST_ITEMS + i * THIS_FAST_ITEMS) * THIS_VECTOR;

@@ -7,7 +7,7 @@ typedef struct {
 } this_Feed;
 
 enum {
-    THIS_BOX_LENGTH = LINE_BYTES / FACTOR_BYTES,
+    THIS_BOX_LENGTH = TMA_LINE_BYTES / OPERAND_BYTES,
     THIS_BOXES = THIS_K_MAJOR ? 1 : THIS_TILE / THIS_BOX_LENGTH,
 };
 
@@ -41,7 +41,7 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
         if (box > 0 && row >= call->THIS_ROW_AXIS.length) row = feed->row;
         PTX("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
             " [%0], [%1, {%3, %4, %5, %6}], [%2];" ::"r"(shared_address(tile) +
-                                                         box * TILE_K * LINE_BYTES),
+                                                         box * TILE_K * TMA_LINE_BYTES),
             "l"(map_address(THIS_MAP)), "r"(barrier), "r"(THIS_K_MAJOR ? k : row),
             "r"(THIS_K_MAJOR ? row : k), "r"(matrix.x), "r"(matrix.y)
             : "memory");

@@ -5,8 +5,8 @@
 // This one pads each line.
 
 INLINE int this_local_offset(int row, int k) {
-    return THIS_LOCAL_K_MAJOR ? row * THIS_PITCH + k * FACTOR_BYTES
-                              : k * THIS_PITCH + row * FACTOR_BYTES;
+    return THIS_LOCAL_K_MAJOR ? row * THIS_PITCH + k * OPERAND_BYTES
+                              : k * THIS_PITCH + row * OPERAND_BYTES;
 }
 
 INLINE int this_moved_offset(int offset, int row, int k) {

@@ -2,6 +2,7 @@
 // that any run of a slab's rows is one block of memory. The contract is in padded.cl.
 
 INLINE int this_local_offset(int row, int k) {
-    uint byte = k * FACTOR_BYTES;
-    return (byte / 32 * THIS_TILE + row) * 32 + byte % 32;
+    enum { SLAB_BYTES = MMA_K * OPERAND_BYTES };
+    uint byte = k * OPERAND_BYTES;
+    return (byte / SLAB_BYTES * THIS_TILE + row) * SLAB_BYTES + byte % SLAB_BYTES;
 }

@@ -3,18 +3,20 @@
 
 INLINE int this_local_offset(int row, int k) {
     uint line = THIS_LOCAL_K_MAJOR ? row : k;
-    uint byte = (THIS_LOCAL_K_MAJOR ? k : row) * FACTOR_BYTES;
-    uint box = THIS_LOCAL_K_MAJOR ? 0 : byte / LINE_BYTES * (TILE_K * LINE_BYTES);
-    return box + line * LINE_BYTES + (byte % LINE_BYTES ^ line % 8 * 16);
+    uint byte = (THIS_LOCAL_K_MAJOR ? k : row) * OPERAND_BYTES;
+    uint box = THIS_LOCAL_K_MAJOR ? 0 : byte / TMA_LINE_BYTES * (TILE_K * TMA_LINE_BYTES);
+    return box + line * TMA_LINE_BYTES +
+           (byte % TMA_LINE_BYTES ^ line % SWIZZLE_LINES * PIECE_BYTES);
 }
 
 // How wgmma is told of the 64 or more rows from `row`, and one instruction's k from `k`.
 INLINE ulong this_descriptor(uint tile, int row, int k) {
-    const uint box_apart = THIS_LOCAL_K_MAJOR ? 1 : TILE_K * LINE_BYTES / 16;
-    const uint eight_lines_apart = 8 * LINE_BYTES / 16;
+    const uint box_apart = THIS_LOCAL_K_MAJOR ? 1 : TILE_K * TMA_LINE_BYTES / PIECE_BYTES;
+    const uint eight_lines_apart = SWIZZLE_LINES * TMA_LINE_BYTES / PIECE_BYTES;
     const uint swizzle_128 = 1;
-    uint offset = THIS_LOCAL_K_MAJOR ? row * LINE_BYTES + k * FACTOR_BYTES
-                                     : row * FACTOR_BYTES * TILE_K + k * LINE_BYTES;
-    uint low = ((tile & 0x3FFFF) >> 4) + (offset >> 4) + (box_apart << 16);
+    enum { ADDRESS_MASK = 0x3FFFF };
+    uint offset = THIS_LOCAL_K_MAJOR ? row * TMA_LINE_BYTES + k * OPERAND_BYTES
+                                     : row * OPERAND_BYTES * TILE_K + k * TMA_LINE_BYTES;
+    uint low = ((tile & ADDRESS_MASK) >> 4) + (offset >> 4) + (box_apart << 16);
     return as_ulong((uint2)(low, eight_lines_apart | swizzle_128 << 30));
 }

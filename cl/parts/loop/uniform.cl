@@ -13,22 +13,22 @@
 #endif
 
 kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
-    local uchar memory[LOCAL_BYTES] __attribute__((aligned(128)));
+    local uchar memory[LOCAL_BYTES] __attribute__((aligned(BANK_BYTES)));
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    add_up_inputs(&call, memory);
+    add_up_rows(&call, memory);
     Cursor cursor = first_cursor();
     for (Work work; next_work(&call, &cursor, &work);) {
-        acc_t sums[ACCUMULATORS];
+        acc_t acc[ACCUMULATORS];
         Running running;
         Work chunk = first_chunk(&call, &work, &running);
         do {
-            add_products(&call, &chunk, sums, memory, OWN_ITEM);
+            add_products(&call, &chunk, acc, memory, OWN_ITEM);
             if (LONG_SUM) sync_group(); // the next chunk reuses local memory
-        } while (next_chunk(&call, &work, &chunk, sums, &running));
+        } while (next_chunk(&call, &work, &chunk, acc, &running));
         uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
         if (item < SLICE_ITEMS)
-            finish_work(&call, &work, finished_sums(sums, &running), memory, item);
+            finish_work(&call, &work, finished_sums(acc, &running), memory, item);
         closing_barrier(); // and the next piece of work reuses local memory
     }
 }

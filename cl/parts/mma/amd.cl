@@ -2,34 +2,35 @@
 // out transposed, so that lane l holds a run of row l % 16, which it can store as one vector.
 
 enum {
-    LANE_GROUPS = LANES / 16,
+    LANE_GROUPS = LANES / AMD_BLOCK,
     // The order of k is free so long as A and B agree, so one read serves several instructions.
     LANE_WORDS = MMA_K / INSTRUCTION_K * FRAGMENT_WORDS,
-    LANE_K = LANE_WORDS * 4 / FACTOR_BYTES,
+    LANE_K = LANE_WORDS * 4 / OPERAND_BYTES,
 };
+STATIC_ASSERT(lanes_read_whole_pieces, LANE_WORDS * 4 % PIECE_BYTES == 0);
 
 typedef struct {
     uint a[ACC_ROWS][LANE_WORDS], b[ACC_RUNS][LANE_WORDS];
 } Fragments;
 
-INLINE int lane_group(uint item) { return item / 16 % LANE_GROUPS; }
+INLINE int lane_group(uint item) { return item / AMD_BLOCK % LANE_GROUPS; }
 
-INLINE int acc_row(uint item, int r) { return warp_row(item) + r * 16 + item % 16; }
+INLINE int acc_row(uint item, int r) { return warp_row(item) + r * AMD_BLOCK + item % AMD_BLOCK; }
 INLINE int acc_col(uint item, int run) {
-    return warp_col(item) + run * 16 + lane_group(item) * ACC_RUN;
+    return warp_col(item) + run * AMD_BLOCK + lane_group(item) * ACC_RUN;
 }
 INLINE int acc_index(int r, int run) { return (r * ACC_RUNS + run) * ACC_RUN; }
 
 // The column of a block that a lane reads. Where the instruction deals its results out in turn,
 // the columns go in shuffled, and come out in runs all the same.
 INLINE int column_read(uint item) {
-    uint lane = item % 16;
-    return SUMS_INTERLEAVE ? lane % LANE_GROUPS * ACC_RUN + lane / LANE_GROUPS : lane;
+    uint lane = item % AMD_BLOCK;
+    return ACC_INTERLEAVES ? lane % LANE_GROUPS * ACC_RUN + lane / LANE_GROUPS : lane;
 }
 
 INLINE void read_words(uint *words, const local uchar *from) {
     FOR_EVERY (first, LANE_WORDS, 4) {
-        Bits piece = load_local(from + 4 * first, 16);
+        Bits piece = load_local(from + 4 * first, PIECE_BYTES);
         FOR_EACH (i, 4) words[first + i] = piece.word[i];
     }
 }
@@ -39,21 +40,21 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
     int lane_k = slice * SLICE_K + lane_group(item) * LANE_K % MMA_K;
     a_tile += a_local_offset(acc_row(item, 0), lane_k);
     b_tile += b_local_offset(warp_col(item) + column_read(item), lane_k);
-    FOR_EACH (run, ACC_RUNS) read_words(to->b[run], b_tile + b_local_offset(16 * run, k));
-    FOR_EACH (r, ACC_ROWS) read_words(to->a[r], a_tile + a_local_offset(16 * r, k));
+    FOR_EACH (run, ACC_RUNS) read_words(to->b[run], b_tile + b_local_offset(AMD_BLOCK * run, k));
+    FOR_EACH (r, ACC_ROWS) read_words(to->a[r], a_tile + a_local_offset(AMD_BLOCK * r, k));
 }
 
-INLINE void add_block(acc_t *sums, const uint *a, const uint *b) {
-    sums_t block;
-    FOR_EACH (i, ACC_RUN) block[i] = sums[i];
+INLINE void add_block(acc_t *acc, const uint *a, const uint *b) {
+    acc_vector_t block;
+    FOR_EACH (i, ACC_RUN) block[i] = acc[i];
     block = multiply_block(a, b, block);
-    FOR_EACH (i, ACC_RUN) sums[i] = block[i];
+    FOR_EACH (i, ACC_RUN) acc[i] = block[i];
 }
 
 // Successive instructions add to different sums, so that none waits for the one before.
-INLINE void mma_multiply(acc_t *sums, Fragments *from) {
+INLINE void mma_multiply(acc_t *acc, Fragments *from) {
     FOR_EVERY (word, LANE_WORDS, FRAGMENT_WORDS)
         FOR_EACH (r, ACC_ROWS)
             FOR_EACH (run, ACC_RUNS)
-                add_block(&sums[acc_index(r, run)], &from->a[r][word], &from->b[run][word]);
+                add_block(&acc[acc_index(r, run)], &from->a[r][word], &from->b[run][word]);
 }

@@ -3,19 +3,25 @@
 // another.
 
 INLINE int acc_row(uint item, int r) {
-    return warp_row(item) + r / 2 * MMA_M + item % LANES / 32 * 16 + r % 2 * 8 + item % 32 / 4;
+    return warp_row(item) + r / 2 * MMA_M + item % LANES / WARP * BLOCK_ROWS +
+           r % 2 * (BLOCK_ROWS / 2) + item % WARP / QUAD;
 }
 
-INLINE int acc_col(uint item, int run) { return warp_col(item) + run * 8 + item % 4 * 2; }
-INLINE int acc_index(int r, int run) { return (r / 2 * ACC_RUNS + run) * 4 + r % 2 * 2; }
+INLINE int acc_col(uint item, int run) {
+    return warp_col(item) + run * BLOCK_COLS + item % QUAD * ACC_RUN;
+}
+INLINE int acc_index(int r, int run) {
+    return (r / 2 * ACC_RUNS + run) * LANE_ACCUMULATORS + r % 2 * ACC_RUN;
+}
 
 // The instruction's own sums, and how they join the lasting ones under PROMOTE.
-#if SUMS_TO_INTEGERS
+#if PROMOTES_TO_INTEGERS
 typedef float fresh_t;
+#define INTEGER_SHIFTER 0x1.8p23f
 
 // Up to 64 products stay below 2^22, so this addition leaves their sum in the fraction's bits.
 INLINE acc_t promoted(acc_t sum, fresh_t fresh) {
-    return as_int((uint)sum + as_uint(fresh + 0x1.8p23f) - as_uint(0x1.8p23f));
+    return as_int((uint)sum + as_uint(fresh + INTEGER_SHIFTER) - as_uint(INTEGER_SHIFTER));
 }
 #else
 typedef acc_t fresh_t;

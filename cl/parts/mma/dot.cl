@@ -14,11 +14,11 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
             load_local(b_tile + b_local_offset(acc_col(item, c / ACC_RUN) + c % ACC_RUN, k), MMA_K);
 }
 
-INLINE void mma_multiply(acc_t *sums, Fragments *from) {
+INLINE void mma_multiply(acc_t *acc, Fragments *from) {
     FOR_EACH (word, MMA_K / 4) {
         FOR_EACH (r, ACC_ROWS) {
             FOR_EACH (c, ACC_RUNS * ACC_RUN) {
-                acc_t *sum = &sums[acc_index(r, 0) + c];
+                acc_t *sum = &acc[acc_index(r, 0) + c];
                 *sum = dot4(from->a[r].word[word], from->b[c].word[word], *sum);
             }
         }

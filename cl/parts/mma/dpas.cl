@@ -1,7 +1,7 @@
 // Intel's DPAS, on the blocks of xe.cl. The host names the built-in, as DPAS.
 
 // Reaching the sums as vectors keeps each block's registers together from step to step.
-typedef JOIN(acc_t, 8) __attribute__((aligned(4), may_alias)) sums_t;
+typedef CONCAT(acc_t, 8) __attribute__((aligned(4), may_alias)) acc_vector_t;
 
 #if MULTIPLY_TF32
 #define UNIT(u, i) rounded_for_tf32((u)[i])
@@ -31,6 +31,6 @@ typedef JOIN(acc_t, 8) __attribute__((aligned(4), may_alias)) sums_t;
 #define B_OPERAND(u) as_int8((uint8)(EIGHT(u)))
 #endif
 
-INLINE void multiply_block(acc_t *sums, const a_Fragment *a, const b_Fragment *b) {
-    *(sums_t *)sums = DPAS(A_OPERAND(a->unit), B_OPERAND(b->unit), *(sums_t *)sums);
+INLINE void multiply_block(acc_t *acc, const a_Fragment *a, const b_Fragment *b) {
+    *(acc_vector_t *)acc = DPAS(A_OPERAND(a->unit), B_OPERAND(b->unit), *(acc_vector_t *)acc);
 }

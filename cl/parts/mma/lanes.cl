@@ -2,7 +2,6 @@
 // dealt out in turn, so that a sub-group reads adjacent vectors of the local tiles.
 
 enum {
-    LANE_COLS = 8,
     LANE_ROWS = LANES / LANE_COLS,
     ROW_RUN = ACC_ROWS % 4 == 0 && sizeof(acc_t) == 4 ? 4 : (ACC_ROWS % 2 == 0 ? 2 : 1),
 };

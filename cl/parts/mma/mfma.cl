@@ -1,15 +1,15 @@
 // AMD's MFMA. It and wmma.cl give amd.cl the same things:
-//   sums_t, ACC_RUN sums of one block of 16 x 16
+//   acc_vector_t, ACC_RUN sums of one block of 16 x 16
 //   INSTRUCTION_K, the values of k that one instruction adds up
 //   FRAGMENT_WORDS, the words of one input that a lane passes to the instruction
-//   SUMS_INTERLEAVE, true where the lanes take the rows of the result in turn, and not in runs
+//   ACC_INTERLEAVES, true where the lanes take the rows of the result in turn, and not in runs
 //   multiply_block(a, b, sums), which gives the instruction B first, and so transposes the block
 
-typedef JOIN(acc_t, 4) sums_t;
+typedef CONCAT(acc_t, 4) acc_vector_t;
 enum {
-    INSTRUCTION_K = FACTOR_BITS >= 32 ? 4 : (FACTOR_BITS == 8 && GENERATION >= 940 ? 32 : 16),
-    FRAGMENT_WORDS = INSTRUCTION_K * FACTOR_BYTES / 16,
-    SUMS_INTERLEAVE = FACTOR_BITS == 64,
+    INSTRUCTION_K = OPERAND_BITS >= 32 ? 4 : (OPERAND_BITS == 8 && GENERATION >= 940 ? 32 : 16),
+    FRAGMENT_WORDS = INSTRUCTION_K * OPERAND_BYTES / 16,
+    ACC_INTERLEAVES = OPERAND_BITS == 64,
 };
 
 #if MULTIPLY_F16
@@ -36,16 +36,16 @@ enum {
 #if MULTIPLY_INT8
 // The instruction is signed. An unsigned factor goes in less 128, and what that leaves out comes
 // from a product with -128, which the compiler shares among the blocks of a row or column.
-INLINE sums_t multiply_block(const uint *a, const uint *b, sums_t sums) {
+INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
     const long lowest = 0x8080808080808080;
     long x = FRAGMENT(a) ^ (A_SIGNED ? 0 : lowest), y = FRAGMENT(b) ^ (B_SIGNED ? 0 : lowest);
-    sums = MFMA(y, x, sums, 0, 0, 0);
-    if (!A_SIGNED) sums -= MFMA(y, lowest, (sums_t)0, 0, 0, 0);
-    if (!B_SIGNED) sums -= MFMA(lowest, x, (sums_t)0, 0, 0, 0);
-    return sums + (A_SIGNED || B_SIGNED ? 0 : 128 * 128 * INSTRUCTION_K);
+    acc = MFMA(y, x, acc, 0, 0, 0);
+    if (!A_SIGNED) acc -= MFMA(y, lowest, (acc_vector_t)0, 0, 0, 0);
+    if (!B_SIGNED) acc -= MFMA(lowest, x, (acc_vector_t)0, 0, 0, 0);
+    return acc + (A_SIGNED || B_SIGNED ? 0 : 128 * 128 * INSTRUCTION_K);
 }
 #else
-INLINE sums_t multiply_block(const uint *a, const uint *b, sums_t sums) {
-    return MFMA(FRAGMENT(b), FRAGMENT(a), sums, 0, 0, 0);
+INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
+    return MFMA(FRAGMENT(b), FRAGMENT(a), acc, 0, 0, 0);
 }
 #endif

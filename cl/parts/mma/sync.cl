@@ -7,19 +7,19 @@ typedef struct {
 } Fragments;
 
 // With two planes, the small products go first; low times low is below f32's precision.
-INLINE void multiply_block(acc_t *sums, const Fragments *from, int block, int run) {
+INLINE void multiply_block(acc_t *acc, const Fragments *from, int block, int run) {
 #if PROMOTE
-    fresh_t into[4] = {0, 0, 0, 0};
+    fresh_t into[LANE_ACCUMULATORS] = {0, 0, 0, 0};
 #else
-    acc_t *into = sums;
+    acc_t *into = acc;
 #endif
     if (PLANES > 1) {
         mma_sync(into, from->a[block][PLANES - 1], &from->b[0][2 * run]);
         mma_sync(into, from->a[block][0], &from->b[PLANES - 1][2 * run]);
     }
     mma_sync(into, from->a[block][0], &from->b[0][2 * run]);
-    FOR_EACH (i, 4) {
-        if (PROMOTE) sums[i] = promoted(sums[i], into[i]);
+    FOR_EACH (i, LANE_ACCUMULATORS) {
+        if (PROMOTE) acc[i] = promoted(acc[i], into[i]);
     }
 }
 
@@ -30,14 +30,14 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
     FOR_EACH (plane, PLANES) {
         FOR_EVERY (run, ACC_RUNS, 2)
             b_read_fragments(&to->b[plane][2 * run], b_tile + plane * B_TILE_BYTES, b_start,
-                             8 * run, k);
+                             BLOCK_COLS * run, k);
         FOR_EACH (block, BLOCKS_M)
             a_read_fragments(to->a[block][plane], a_tile + plane * A_TILE_BYTES, a_start,
-                             16 * block, k);
+                             BLOCK_ROWS * block, k);
     }
 }
 
-INLINE void mma_multiply(acc_t *sums, Fragments *from) {
+INLINE void mma_multiply(acc_t *acc, Fragments *from) {
     FOR_EACH (block, BLOCKS_M)
-        FOR_EACH (run, ACC_RUNS) multiply_block(&sums[acc_index(2 * block, run)], from, block, run);
+        FOR_EACH (run, ACC_RUNS) multiply_block(&acc[acc_index(2 * block, run)], from, block, run);
 }

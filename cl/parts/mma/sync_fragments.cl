@@ -6,11 +6,9 @@ INLINE int this_quarter_k(uint quarter) {
     return (THIS_IS_A ? quarter / 2 : quarter % 2) * (MMA_K / 2);
 }
 
-#define THIS_READS_ELEMENTS (FACTOR_BITS == 64 || (FACTOR_BITS == 32 && !THIS_LOCAL_K_MAJOR))
-
 // What a lane adds to the address of every block that it reads.
 INLINE uint this_lane_offset(uint lane) {
-    if (THIS_READS_ELEMENTS) return this_local_offset(lane / 4, lane % 4);
+    if (THIS_READS_ELEMENTS) return this_local_offset(lane / QUAD, lane % QUAD);
     return this_local_offset(this_quarter_row(lane / 8) + (THIS_LOCAL_K_MAJOR ? lane % 8 : 0),
                              this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8));
 }

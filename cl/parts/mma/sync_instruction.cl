@@ -3,7 +3,7 @@
 #if MULTIPLY_F64
 typedef double fragment_t;
 #define FRAGMENT(x) "d"(x)
-#elif WIDENS_FACTORS
+#elif WIDENS_OPERANDS
 typedef uint fragment_t;
 #define FRAGMENT(x) "d"((double)as_float(x))
 #elif MULTIPLY_TF32
@@ -14,9 +14,9 @@ typedef uint fragment_t;
 #define FRAGMENT(x) "r"(x)
 #endif
 
-INLINE void mma_sync(fresh_t *sums, const fragment_t *a, const fragment_t *b) {
+INLINE void mma_sync(fresh_t *acc, const fragment_t *a, const fragment_t *b) {
     PTX(MMA_INSTRUCTION " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : SUM(sums[0]), SUM(sums[1]), SUM(sums[2]), SUM(sums[3])
+        : PTX_ACC(acc[0]), PTX_ACC(acc[1]), PTX_ACC(acc[2]), PTX_ACC(acc[3])
         : FRAGMENT(a[0]), FRAGMENT(a[1]), FRAGMENT(a[2]), FRAGMENT(a[3]), FRAGMENT(b[0]),
           FRAGMENT(b[1]));
 }

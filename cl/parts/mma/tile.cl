@@ -4,7 +4,7 @@
 //   acc_index(r, run)                      where a run starts in the array of sums
 //   mma_read(&fragments, a_tile, b_tile, item, slice, k)   MMA_K of the slice's SLICE_K, from k
 //   mma_multiply(sums, &fragments)
-// wgmma, which reads the tiles by itself, has mma_step() in place of the last two.
+// wgmma, which reads the tiles by itself, has mma_k_step() in place of the last two.
 // `item` counts within a slice. A part may also define READS_AHEAD (staged.cl), KERNEL_ATTRIBUTES
 // and OWN_ITEM (uniform.cl), and UNROLLS_LONG_LOOPS and PLACES_ROWS (store_direct.cl), whose
 // defaults are in those files. This one has what all of them share.
@@ -16,10 +16,11 @@ enum {
     WARP_M = TILE_M / WARPS_M,
     WARP_N = TILE_N / WARPS_N,
 };
+STATIC_ASSERT(accumulators_cover_the_tile, ACCUMULATORS *SLICE_ITEMS == TILE_M * TILE_N);
 
 INLINE int warp_row(uint item) { return item / LANES % WARPS_M * WARP_M; }
 INLINE int warp_col(uint item) { return item / LANES / WARPS_M * WARP_N; }
 
-INLINE void clear_sums(acc_t *sums) {
-    FOR_EACH (i, ACCUMULATORS) sums[i] = 0;
+INLINE void clear_accumulators(acc_t *acc) {
+    FOR_EACH (i, ACCUMULATORS) acc[i] = 0;
 }

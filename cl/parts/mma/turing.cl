@@ -3,12 +3,12 @@
 
 typedef uint fragment_t;
 
-INLINE void mma_sync(acc_t *sums, const fragment_t *a, const fragment_t *b) {
+INLINE void mma_sync(acc_t *acc, const fragment_t *a, const fragment_t *b) {
     FOR_EACH (k, 2) {
 #if MULTIPLY_INT8
-        FOR_EACH (m, 2) mma_m8n8k16(&sums[2 * m], a[2 * k + m], b[k]);
+        FOR_EACH (m, 2) mma_m8n8k16(&acc[2 * m], a[2 * k + m], b[k]);
 #else
-        mma_m16n8k8(sums, &a[2 * k], b[k]);
+        mma_m16n8k8(acc, &a[2 * k], b[k]);
 #endif
     }
 }

@@ -12,17 +12,17 @@
 #define B_INTEGER ".u8"
 #endif
 
-INLINE void mma_m8n8k16(acc_t *sums, uint a, uint b) {
+INLINE void mma_m8n8k16(acc_t *acc, uint a, uint b) {
     PTX("mma.sync.aligned.m8n8k16.row.col.s32" A_INTEGER B_INTEGER
         ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+r"(sums[0]), "+r"(sums[1])
+        : "+r"(acc[0]), "+r"(acc[1])
         : "r"(a), "r"(b));
 }
 #else
-INLINE void mma_m16n8k8(acc_t *sums, const uint *a, uint b) {
+INLINE void mma_m16n8k8(acc_t *acc, const uint *a, uint b) {
     PTX("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32"
         " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "+f"(acc[0]), "+f"(acc[1]), "+f"(acc[2]), "+f"(acc[3])
         : "r"(a[0]), "r"(a[1]), "r"(b));
 }
 #endif

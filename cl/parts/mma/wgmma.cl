@@ -1,33 +1,38 @@
 // Hopper's wgmma, which reads swizzled local tiles by itself while the work-items go on. When
-// mma_step() returns, MMA_STEPS_IN_FLIGHT steps may still be reading; mma_drain() waits for them.
+// mma_k_step() returns, MMA_K_STEPS_IN_FLIGHT steps may still be reading; mma_drain() waits for
+// them.
 
-enum { BLOCKS_M = ACC_ROWS / 2, BLOCK_SUMS = 4 * ACC_RUNS, MMA_STEPS_IN_FLIGHT = !PROMOTE };
+enum {
+    BLOCKS_M = ACC_ROWS / 2,
+    BLOCK_ACCUMULATORS = LANE_ACCUMULATORS * ACC_RUNS,
+    MMA_K_STEPS_IN_FLIGHT = !PROMOTE
+};
 
-INLINE void wgmma(fresh_t *sums, ulong a, ulong b, int keep_sums) {
-    PTX(SM90A(MMA_INSTRUCTION) : BLOCK_OPERANDS(sums) : "l"(a), "l"(b), "r"(keep_sums));
+INLINE void wgmma(fresh_t *acc, ulong a, ulong b, int accumulates) {
+    PTX(SM90A(MMA_INSTRUCTION) : PTX_BLOCK(acc) : "l"(a), "l"(b), "r"(accumulates));
 }
 
 INLINE void wgmma_begin(void) { PTX(SM90A("wgmma.fence.sync.aligned;")::: "memory"); }
 INLINE void wgmma_commit(void) { PTX(SM90A("wgmma.commit_group.sync.aligned;")::: "memory"); }
 
 // Naming the sums keeps the compiler from reading them before the wait.
-INLINE void wgmma_await(fresh_t *sums) {
-    PTX(SM90A("wgmma.wait_group.sync.aligned 0;") : BLOCK_OPERANDS(sums)::"memory");
+INLINE void wgmma_await(fresh_t *acc) {
+    PTX(SM90A("wgmma.wait_group.sync.aligned 0;") : PTX_BLOCK(acc)::"memory");
 }
 
 #if PROMOTE
 // A branch that is never taken. It keeps the assembler from starting the next block before these
 // additions, which would need a second set of registers.
-INLINE void finish_adding(acc_t *sums, int item) {
-    PTX("" : BLOCK_OPERANDS((fresh_t *)sums));
+INLINE void finish_adding(acc_t *acc, int item) {
+    PTX("" : PTX_BLOCK((fresh_t *)acc));
     while (item < 0) PTX("nanosleep.u32 0;");
 }
 
 // The unit's own sums are short of bits, so they last one step and are then added in full f32. With
 // two planes, the small products go first; low times low is below f32's precision.
-INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item) {
+INLINE void mma_k_step(acc_t *acc, const local uchar *a_tile, const local uchar *b_tile, int item) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
-    fresh_t fresh[BLOCK_SUMS];
+    fresh_t fresh[BLOCK_ACCUMULATORS];
     FOR_EACH (block, BLOCKS_M) {
         wgmma_begin();
         FOR_EACH (turn, PRODUCTS) {
@@ -40,19 +45,20 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
         }
         wgmma_commit();
         wgmma_await(fresh);
-        FOR_EACH (i, BLOCK_SUMS)
-            sums[block * BLOCK_SUMS + i] = promoted(sums[block * BLOCK_SUMS + i], fresh[i]);
-        if (block + 1 < BLOCKS_M) finish_adding(&sums[block * BLOCK_SUMS], item);
+        FOR_EACH (i, BLOCK_ACCUMULATORS)
+            acc[block * BLOCK_ACCUMULATORS + i] =
+                promoted(acc[block * BLOCK_ACCUMULATORS + i], fresh[i]);
+        if (block + 1 < BLOCKS_M) finish_adding(&acc[block * BLOCK_ACCUMULATORS], item);
     }
 }
 
-INLINE void mma_drain(acc_t *sums) {}
+INLINE void mma_drain(acc_t *acc) {}
 #else
-INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *b_tile, int item) {
+INLINE void mma_k_step(acc_t *acc, const local uchar *a_tile, const local uchar *b_tile, int item) {
     wgmma_begin();
     FOR_EVERY (k, TILE_K, MMA_K) {
         FOR_EACH (block, BLOCKS_M)
-            wgmma(&sums[block * BLOCK_SUMS],
+            wgmma(&acc[block * BLOCK_ACCUMULATORS],
                   a_descriptor(shared_address(a_tile), warp_row(item) + block * MMA_M, k),
                   b_descriptor(shared_address(b_tile), 0, k), 1);
     }
@@ -60,7 +66,7 @@ INLINE void mma_step(acc_t *sums, const local uchar *a_tile, const local uchar *
     PTX(SM90A("wgmma.wait_group.sync.aligned 1;")::: "memory");
 }
 
-INLINE void mma_drain(acc_t *sums) {
-    FOR_EACH (block, BLOCKS_M) wgmma_await(&sums[block * BLOCK_SUMS]);
+INLINE void mma_drain(acc_t *acc) {
+    FOR_EACH (block, BLOCKS_M) wgmma_await(&acc[block * BLOCK_ACCUMULATORS]);
 }
 #endif

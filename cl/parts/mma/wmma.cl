@@ -3,30 +3,30 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
-typedef JOIN(acc_t, 8) sums_t;
+typedef CONCAT(acc_t, 8) acc_vector_t;
 enum { INSTRUCTION_K = 16 };
 
 #define FOUR_WORDS(w) (uint4)((w)[0], (w)[1], (w)[2], (w)[3])
 #if GENERATION >= 1200
-enum { FRAGMENT_WORDS = 2 * FACTOR_BYTES, SUMS_INTERLEAVE = 0 };
+enum { FRAGMENT_WORDS = 2 * OPERAND_BYTES, ACC_INTERLEAVES = 0 };
 #define WMMA(types) __builtin_amdgcn_wmma_##types##_w32_gfx12
 #define HALVES(w) as_half8(FOUR_WORDS(w))
 #define SHORTS(w) as_short8(FOUR_WORDS(w))
 #define BYTES(w) (int2)(w[0], w[1])
 #else
-enum { FRAGMENT_WORDS = 4 * FACTOR_BYTES, SUMS_INTERLEAVE = 1 };
+enum { FRAGMENT_WORDS = 4 * OPERAND_BYTES, ACC_INTERLEAVES = 1 };
 #define WMMA(types) __builtin_amdgcn_wmma_##types##_w32
 #define HALVES(w) as_half16((uint8)(FOUR_WORDS(w), FOUR_WORDS(w + 4)))
 #define SHORTS(w) as_short16((uint8)(FOUR_WORDS(w), FOUR_WORDS(w + 4)))
 #define BYTES(w) as_int4(FOUR_WORDS(w))
 #endif
 
-INLINE sums_t multiply_block(const uint *a, const uint *b, sums_t sums) {
+INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
 #if MULTIPLY_F16
-    return WMMA(f32_16x16x16_f16)(HALVES(b), HALVES(a), sums);
+    return WMMA(f32_16x16x16_f16)(HALVES(b), HALVES(a), acc);
 #elif MULTIPLY_BF16
-    return WMMA(f32_16x16x16_bf16)(SHORTS(b), SHORTS(a), sums);
+    return WMMA(f32_16x16x16_bf16)(SHORTS(b), SHORTS(a), acc);
 #else
-    return WMMA(i32_16x16x16_iu8)(B_SIGNED, BYTES(b), A_SIGNED, BYTES(a), sums, false);
+    return WMMA(i32_16x16x16_iu8)(B_SIGNED, BYTES(b), A_SIGNED, BYTES(a), acc, false);
 #endif
 }

@@ -11,7 +11,7 @@
 #define OWN_LANE (get_sub_group_local_id() % LANES)
 #define OWN_ITEM (OWN_WARP * LANES | OWN_LANE)
 
-#if LANES == 16 && FACTOR_BITS < 32
+#if A_UNIT_OPERANDS * OPERAND_BITS == 16
 typedef ushort a_unit;
 #else
 typedef uint a_unit;
@@ -19,17 +19,16 @@ typedef uint a_unit;
 typedef uint b_unit;
 
 enum {
-    A_BLOCK_ROWS = 8,
+    A_BLOCK_ROWS = XE_BLOCK_ROWS,
     A_BLOCKS = ACC_ROWS / A_BLOCK_ROWS,
-    A_ROW_UNITS = 32 / sizeof(a_unit),
+    A_ROW_UNITS = XE_BLOCK_BYTES / sizeof(a_unit),
     A_UNITS = A_BLOCK_ROWS * A_ROW_UNITS / LANES,
-    A_UNIT_FACTORS = sizeof(a_unit) / FACTOR_BYTES,
     B_BLOCK_ROWS = LANES,
     B_BLOCKS = ACC_RUNS,
-    B_UNITS = 8,
-    B_UNIT_FACTORS = sizeof(b_unit) / FACTOR_BYTES,
-    STEP_BLOCKS = SLICE_K / MMA_K,
+    B_UNITS = XE_BLOCK_BYTES / sizeof(b_unit),
+    K_BLOCKS = SLICE_K / MMA_K,
 };
+STATIC_ASSERT(units_of_b_are_words, B_UNIT_OPERANDS *OPERAND_BYTES == sizeof(b_unit));
 
 typedef struct {
     a_unit unit[A_UNITS];
@@ -43,9 +42,9 @@ typedef struct {
 INLINE int a_unit_row(int e, uint lane) {
     return e * (LANES / A_ROW_UNITS) + (LANES > A_ROW_UNITS ? lane / A_ROW_UNITS : 0);
 }
-INLINE int a_unit_k(int e, uint lane) { return lane % A_ROW_UNITS * A_UNIT_FACTORS; }
+INLINE int a_unit_k(int e, uint lane) { return lane % A_ROW_UNITS * A_UNIT_OPERANDS; }
 INLINE int b_unit_row(int e, uint lane) { return lane; }
-INLINE int b_unit_k(int e, uint lane) { return e * B_UNIT_FACTORS; }
+INLINE int b_unit_k(int e, uint lane) { return e * B_UNIT_OPERANDS; }
 
 INLINE int acc_row(uint item, int r) { return warp_row(item) + r; }
 INLINE int acc_col(uint item, int run) { return warp_col(item) + run * LANES + item % LANES; }

@@ -6,7 +6,7 @@
 INLINE a_Fragment read_a(const local uchar *block) {
 #if LANES == 8
     uint8 units = intel_sub_group_block_read8((const local uint *)block);
-#elif FACTOR_BITS == 32
+#elif OPERAND_BITS == 32
     uint4 units = intel_sub_group_block_read4((const local uint *)block);
 #else
     ushort8 units = intel_sub_group_block_read_us8((const local ushort *)block);
@@ -17,7 +17,8 @@ INLINE a_Fragment read_a(const local uchar *block) {
 }
 
 INLINE b_Fragment read_b(const local uchar *column) {
-    Bits halves[2] = {load_local(column, 16), load_local(column + 16, 16)};
+    Bits halves[2] = {load_local(column, PIECE_BYTES),
+                      load_local(column + PIECE_BYTES, PIECE_BYTES)};
     b_Fragment b;
     FOR_EACH (e, B_UNITS) b.unit[e] = halves[e / 4].word[e % 4];
     return b;
@@ -37,4 +38,4 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
     FOR_EACH (run, B_BLOCKS) to->b[run] = read_b(b_tile + b_local_offset(B_BLOCK_ROWS * run, k));
 }
 
-INLINE void mma_multiply(acc_t *sums, Fragments *from) { multiply_blocks(sums, from->a, from->b); }
+INLINE void mma_multiply(acc_t *acc, Fragments *from) { multiply_blocks(acc, from->a, from->b); }

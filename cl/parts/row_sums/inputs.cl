@@ -1,14 +1,14 @@
-// Every work-item of a product's kernel calls add_up_inputs() first, while local memory is free,
-// and each of a joining kernel calls join_totals(). lines.cl comes before this for each input with
-// sums.
+// Every work-item of a product's kernel calls add_up_rows() first, while local memory is free,
+// and each of a joining kernel calls reduce_row_sums(). lines.cl comes before this for each input
+// with sums.
 
 #if HAS_A_SUMS || HAS_B_SUMS
-#define HAS_TOTALS 1
+#define HAS_ROW_SUMS 1
 #else
-#define HAS_TOTALS 0
+#define HAS_ROW_SUMS 0
 #endif
 
-INLINE void add_up_inputs(const Call *call, local uchar *memory) {
+INLINE void add_up_rows(const Call *call, local uchar *memory) {
 #if HAS_A_SUMS
     a_add_up(call, memory);
 #endif
@@ -17,20 +17,20 @@ INLINE void add_up_inputs(const Call *call, local uchar *memory) {
 #endif
 }
 
-INLINE void join_totals(const Call *call) {
+INLINE void reduce_row_sums(const Call *call) {
 #if HAS_A_SUMS
-    a_join_totals(call);
+    a_reduce_row_sums(call);
 #endif
 #if HAS_B_SUMS
-    b_join_totals(call);
+    b_reduce_row_sums(call);
 #endif
 }
 
 // For the loops that have no local memory of their own.
-#if HAS_TOTALS
-#define ADD_UP_INPUTS(call)                                                                        \
-    local ulong totals_memory[LOCAL_BYTES / 8];                                                    \
-    add_up_inputs(call, (local uchar *)totals_memory)
+#if HAS_ROW_SUMS
+#define ADD_UP_ROWS(call)                                                                          \
+    local ulong row_sums_memory[LOCAL_BYTES / sizeof(ulong)];                                      \
+    add_up_rows(call, (local uchar *)row_sums_memory)
 #else
-#define ADD_UP_INPUTS(call)
+#define ADD_UP_ROWS(call)
 #endif

@@ -2,7 +2,7 @@
 // there is one chunk, and all of this compiles to nothing.
 //   Running running;
 //   Work chunk = first_chunk(call, &work, &running);
-//   do { the chunk's products into `sums` } while (next_chunk(call, &work, &chunk, sums,
+//   do { the chunk's products into `acc` } while (next_chunk(call, &work, &chunk, sums,
 //   &running)); sum_t *finished = finished_sums(sums, &running);
 
 #if LONG_SUM
@@ -16,42 +16,43 @@ typedef struct {
 #endif
 } Running;
 
-INLINE Work chunk_from(const Call *call, const Work *work, int step) {
+INLINE Work chunk_from(const Call *call, const Work *work, int k_step) {
     Work chunk = *work;
-    chunk.step = step;
-    chunk.end = step + min(call->schedule.chunk, work->end - step);
+    chunk.k_step = k_step;
+    chunk.end = k_step + min(call->schedule.chunk, work->end - k_step);
     return chunk;
 }
 
 INLINE Work first_chunk(const Call *call, const Work *work, Running *running) {
-    NO_UNROLL for (int i = 0; i < ACCUMULATORS; i++) {
+    NO_UNROLL
+    for (int i = 0; i < ACCUMULATORS; i++) {
         running->total[i] = 0;
 #if !WIDE_SUMS
         running->excess[i] = 0;
 #endif
     }
-    return chunk_from(call, work, work->step);
+    return chunk_from(call, work, work->k_step);
 }
 
-INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *sums,
+INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *acc,
                        Running *running) {
     FOR_EACH (i, ACCUMULATORS) {
 #if WIDE_SUMS
-        running->total[i] += sums[i];
+        running->total[i] += acc[i];
 #else
-        ADD_COMPENSATED(acc_t, running->total[i], running->excess[i], sums[i]);
+        ADD_COMPENSATED(acc_t, running->total[i], running->excess[i], acc[i]);
 #endif
     }
     *chunk = chunk_from(call, work, chunk->end);
-    return chunk->step < work->end;
+    return chunk->k_step < work->end;
 }
 
-INLINE sum_t *finished_sums(acc_t *sums, Running *running) {
+INLINE sum_t *finished_sums(acc_t *acc, Running *running) {
 #if WIDE_SUMS
     return running->total;
 #else
-    FOR_EACH (i, ACCUMULATORS) sums[i] = running->total[i];
-    return sums;
+    FOR_EACH (i, ACCUMULATORS) acc[i] = running->total[i];
+    return acc;
 #endif
 }
 #else
@@ -59,10 +60,10 @@ typedef char Running;
 
 INLINE Work first_chunk(const Call *call, const Work *work, Running *running) { return *work; }
 
-INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *sums,
+INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *acc,
                        Running *running) {
     return false;
 }
 
-INLINE sum_t *finished_sums(acc_t *sums, Running *running) { return sums; }
+INLINE sum_t *finished_sums(acc_t *acc, Running *running) { return acc; }
 #endif

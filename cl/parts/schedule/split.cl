@@ -43,8 +43,8 @@ INLINE bool next_work(const Call *call, Cursor *cursor, Work *work) {
     int taken = min(cursor->end - cursor->at, span - first);
     cursor->at += taken;
     *work = whole_tile(call, schedule->whole + split);
-    work->step = first;
-    work->end = min(first + taken, schedule->steps);
+    work->k_step = first;
+    work->end = min(first + taken, schedule->k_steps);
     work->split = taken == span ? WHOLE : split;
     work->slot = cursor->worker + split * schedule->slot_skew;
     return true;

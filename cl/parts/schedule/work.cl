@@ -5,7 +5,7 @@
 
 typedef struct {
     int batch, row, col; // where the tile starts
-    int step, end;       // the steps of TILE_K to add up
+    int k_step, end;     // the steps of TILE_K to add up
     int split;           // the tile's number among the split ones, or WHOLE
     int slot;            // where its partial sums go, if it is split
 } Work;
@@ -16,7 +16,7 @@ INLINE Work whole_tile(const Call *call, int tile) {
     const Schedule *schedule = &call->schedule;
     int batch = HAS_BATCH ? quotient(tile, schedule->per_batch) : 0;
     int2 position = tile_position(schedule, tile - batch * (int)schedule->per_batch.value);
-    return (Work){batch, position.x * TILE_M, position.y * TILE_N, 0, schedule->steps, WHOLE, 0};
+    return (Work){batch, position.x * TILE_M, position.y * TILE_N, 0, schedule->k_steps, WHOLE, 0};
 }
 
 // The same, where the tiles of several phases follow each other. They are never split.
@@ -24,6 +24,6 @@ INLINE Work take_tile(Call *call, int tile) {
     if (PHASES == 1) return whole_tile(call, tile);
     int phase = quotient(tile, call->schedule.per_phase);
     enter_phase(call, phase);
-    call->schedule.steps = (call->k.length - 1) / TILE_K + 1;
+    call->schedule.k_steps = (call->k.length - 1) / TILE_K + 1;
     return whole_tile(call, tile - phase * (int)call->schedule.per_phase.value);
 }

@@ -19,17 +19,18 @@ INLINE void barrier_arrive_after_copies(uint barrier) {
     PTX("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
 }
 
-INLINE void barrier_await(uint barrier, int phase) {
+INLINE void barrier_await(uint barrier, int parity) {
     PTX("{.reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
         " @!done bra again;}" ::"r"(barrier),
-        "r"(phase)
+        "r"(parity)
         : "memory");
 }
 
 // Makes ordinary writes to local memory visible to the copy engine and the matrix units.
 INLINE void publish_local_writes(void) { PTX("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-enum { LINE_BYTES = 128 };
+// TMA's swizzle pattern repeats after this many lines.
+enum { SWIZZLE_LINES = TMA_LINE_BYTES / PIECE_BYTES };
 
 #ifdef VALUES_IN_PTX
 // The maps lie among the kernel's arguments, `map` bytes in. OpenCL C would point to a copy.
@@ -44,6 +45,6 @@ INLINE void prefetch_map(int map) { PTX("prefetch.tensormap [%0];" ::"l"(map_add
 // A map describes a matrix at address 0. Its last two coordinates move that in steps of 16 bytes
 // and of 4 GiB, so one map serves any buffer and each matrix of a batch.
 INLINE uint2 map_coordinates(const global uchar *matrix) {
-    return (uint2)((uint)(ulong)matrix / 16, (ulong)matrix >> 32);
+    return (uint2)((uint)(ulong)matrix / MAP_ADDRESS_UNIT, (ulong)matrix >> 32);
 }
 #endif

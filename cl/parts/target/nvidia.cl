@@ -11,6 +11,14 @@
 
 enum { WARP = 32 };
 
+// A tensor core's block of accumulators, in one warp. Four adjacent lanes, a quad, share its rows.
+enum {
+    BLOCK_ROWS = 16,
+    BLOCK_COLS = 8,
+    QUAD = 4,
+    LANE_ACCUMULATORS = BLOCK_ROWS * BLOCK_COLS / WARP
+};
+
 INLINE uint shared_address(const local void *pointer) { return (uint)(ulong)pointer; }
 INLINE void sync_warp(void) { PTX("bar.warp.sync 0xffffffff;" ::: "memory"); }
 
@@ -26,19 +34,19 @@ INLINE float half_to_float(uint code) {
 }
 
 #if GENERATION >= 80
-INLINE uint pack_f16(float low, float high) {
+INLINE uint to_f16_pair(float low, float high) {
     uint pair;
     __asm__("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
     return pair;
 }
 
-INLINE uint pack_bf16(float low, float high) {
+INLINE uint to_bf16_pair(float low, float high) {
     uint pair;
     __asm__("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
     return pair;
 }
 #else
-INLINE uint pack_f16(float low, float high) {
+INLINE uint to_f16_pair(float low, float high) {
     uint pair;
     __asm__("{.reg .b16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
             : "=r"(pair)
@@ -46,7 +54,7 @@ INLINE uint pack_f16(float low, float high) {
     return pair;
 }
 
-INLINE uint pack_bf16(float low, float high) {
+INLINE uint to_bf16_pair(float low, float high) {
     uint2 bits = as_uint2((float2)(low, high));
     uint2 codes =
         select((bits + 0x7FFF + (bits >> 16 & 1)) >> 16, (uint2)0x7FFF, isnan(as_float2(bits)));

@@ -9,8 +9,8 @@ enum { IS_BF16 = false, PAIR_OF_ONES = 0x3C003C00 };
 #endif
 #define PAIR_OF_MINUS_ZEROS 0x80008000u // adding them changes nothing
 
-INLINE uint pack_pair(float low, float high) {
-    return IS_BF16 ? pack_bf16(low, high) : pack_f16(low, high);
+INLINE uint to_pair(float low, float high) {
+    return IS_BF16 ? to_bf16_pair(low, high) : to_f16_pair(low, high);
 }
 INLINE float first_of_pair(uint pair) {
     return IS_BF16 ? as_float(pair << 16) : half_to_float(pair);

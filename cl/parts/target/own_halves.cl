@@ -6,8 +6,8 @@ enum {
     HALF_INFINITY = 0x7C00,
     HALF_NAN = 0x7FFF,
     LEAST_NORMAL_HALF = 0x0400,
-    DROPPED_BITS = 13, // of an f32's fraction
-    BIAS_DIFFERENCE = (127 - 15) << 23,
+    DROPPED_BITS = F32_FRACTION_BITS - 10,
+    BIAS_DIFFERENCE = (F32_BIAS - 15) << F32_FRACTION_BITS,
 };
 
 INLINE float half_to_float(uint code) {

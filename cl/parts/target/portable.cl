@@ -1,8 +1,7 @@
 // A target gives the few operations that some devices have a faster way to do:
-//   half_to_float(code), pack_f16(low, high), pack_bf16(low, high)   conversions, to nearest even
-//   quick_exp2(x), quick_reciprocal(x)    within a few units of the last place
-//   dot4(a, b, sum)                       four 8-bit products, signed as A_SIGNED and B_SIGNED say
-//   add_atomically(address, value)
+//   half_to_float(code), to_f16_pair(low, high), to_bf16_pair(low, high)   conversions, to nearest
+//   even quick_exp2(x), quick_reciprocal(x)    within a few units of the last place dot4(a, b, sum)
+//   four 8-bit products, signed as A_SIGNED and B_SIGNED say add_atomically(address, value)
 //   load_once(address, bytes)             as load_global(), for what is read once and in order
 //   issue_loads()                         keeps the compiler from putting earlier loads off
 //   commit_copies(), AWAIT_COPIES(n)      all but the last n groups of asynchronous copies are done
@@ -18,10 +17,10 @@ INLINE uint float_to_bf16(float value) {
     return isnan(value) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
 }
 
-INLINE uint pack_f16(float low, float high) {
+INLINE uint to_f16_pair(float low, float high) {
     return float_to_half(low) | float_to_half(high) << 16;
 }
-INLINE uint pack_bf16(float low, float high) {
+INLINE uint to_bf16_pair(float low, float high) {
     return float_to_bf16(low) | float_to_bf16(high) << 16;
 }
 

@@ -14,7 +14,7 @@ INLINE this_Loaded this_fetch_known(const Call *call, int batch, this_Part row, 
                       (k_is_inside && !THIS_WINDOWS) || this_inside(call, row, along));
 }
 
-INLINE Bits this_factors_at(const Call *call, int batch, this_Part row, this_Part k) {
+INLINE Bits this_operands_at(const Call *call, int batch, this_Part row, this_Part k) {
     this_Loaded loaded = this_fetch_at(call, batch, row, k, true);
-    return this_factors(&loaded, 0);
+    return this_operands(&loaded, 0);
 }

@@ -12,7 +12,7 @@ INLINE this_Part this_row_part(const Call *call, int batch, int row) {
     Digits digits = axis_digits(&call->THIS_ROW_AXIS, THIS_ROW_AXIS_DIMS, row);
     FOR_EACH (w, THIS_WINDOWS) {
         const Window *window = &call->this_tensor.windows[w];
-        part.coordinate[w] = window->origin + digits.of[window->row_dim] * window->row_step;
+        part.coordinate[w] = window->origin + digits.of[window->row_dim] * window->row_stride;
     }
     return part;
 }
@@ -22,7 +22,7 @@ INLINE this_Part this_k_part(const Call *call, int k) {
     Digits digits = axis_digits(&call->k, K_DIMS, k);
     FOR_EACH (w, THIS_WINDOWS) {
         const Window *window = &call->this_tensor.windows[w];
-        part.coordinate[w] = digits.of[window->col_dim] * window->col_step;
+        part.coordinate[w] = digits.of[window->col_dim] * window->col_stride;
     }
     return part;
 }
@@ -32,7 +32,7 @@ INLINE this_Part this_moved(const Call *call, this_Part part, bool is_k, int dim
     FOR_EACH (w, THIS_WINDOWS) {
         const Window *window = &call->this_tensor.windows[w];
         if ((is_k ? window->col_dim : window->row_dim) == dim)
-            part.coordinate[w] += turns * (is_k ? window->col_step : window->row_step);
+            part.coordinate[w] += turns * (is_k ? window->col_stride : window->row_stride);
     }
     return part;
 }

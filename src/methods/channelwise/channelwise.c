@@ -17,12 +17,16 @@ static const char *design_channelwise(const cg_facts *facts, const cg_traits *tr
     return cg_share_filter(design->recipe.tile[2] >= CG_WARP, design);
 }
 
+// The values of k whose loads are in flight together. Three are a row of the commonest filter.
+static int taps_together(const cg_design *design) {
+    int depth = design->recipe.tile[2] / design->recipe.slices;
+    return depth % 3 == 0 ? 3 : (depth % 4 == 0 ? 4 : 1);
+}
+
 static int count_registers(const cg_register_file *file, const cg_traits *traits,
                            const cg_design *design) {
     enum { OTHERS = 36 };
-    int depth = design->recipe.tile[2] / design->recipe.slices;
-    int together = depth % 3 == 0 ? 3 : (depth % 4 == 0 ? 4 : 1); // as in cl/methods/channelwise
-    int loads = together * design->acc_rows * design->acc_runs;
+    int loads = taps_together(design) * design->acc_rows * design->acc_runs;
     return OTHERS + cg_registers_for(design, cg_accumulators(design)) +
            loads * (cg_load_words(traits, design, CLGEMM_A) + cg_load_overhead(file, design)) +
            design->acc_runs * design->acc_run * cg_accumulator_words(design) +
@@ -37,6 +41,7 @@ static void add_files(const cg_emitter *emitter) {
     cg_add_schedule(emitter);
     cg_add_store(emitter);
     cg_add_part(emitter, "loop/slices");
+    cg_define(emitter, "TAPS_TOGETHER", taps_together(emitter->design));
     cg_add_own(emitter, "loop");
     cg_add_part(emitter, "loop/uniform");
 }

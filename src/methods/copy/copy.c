@@ -14,8 +14,8 @@ CG_STATE(piece);
 
 static void add_files(const cg_emitter *emitter) {
     piece each = state_of(emitter->design);
-    cg_define(emitter, "PACK_K_MAJOR", each.to_k_major);
-    cg_define(emitter, "PACK_BYTES", each.bytes);
+    cg_define(emitter, "COPY_K_MAJOR", each.to_k_major);
+    cg_define(emitter, "COPY_BYTES", each.bytes);
     cg_add_part(emitter, "schedule/order_linear");
     cg_add_own(emitter, "loop");
 }

@@ -20,6 +20,15 @@ enum {
     CG_CPU_BLOCK_ROWS = 48, // of A, at a time: several cache lines, where it lies along m
 };
 
+enum {
+    CG_CPU_IN_PLACE_DEEPENING = 4, // a block may be this many times deeper if A is not packed
+    CG_CPU_MOST_SEGMENTS = 4,      // of a listed run, that are loaded as vectors
+    CG_CPU_LINES_FOR_A_RUN = 64,   // that share a listed run, where B is read along n
+    // At an edge, the microkernel narrows by quarters of a panel, or shortens by thirds of a strip.
+    CG_CPU_PATCH_WIDTHS = 4,
+    CG_CPU_PATCH_HEIGHTS = 3,
+};
+
 // The room for a tile's accumulators. Chunks need twice as much again for their running totals.
 static inline int cg_cpu_sum_bytes(bool has_chunks) {
     return has_chunks ? CG_CPU_SUM_BYTES / 3 : CG_CPU_SUM_BYTES;

@@ -3,14 +3,11 @@
 #include "methods/cpu/blocks.h"
 #include "parts/paths.h"
 
-// A block may be this many times deeper if A is not packed.
-enum { IN_PLACE_DEEPENING = 4 };
-
 enum {
     ROW_BLOCKS = CG_PATH_OWN,
     NARROW_TILE,
-    PATCH_COLS,                  // a bit for each quarter of a panel
-    PATCH_ROWS = PATCH_COLS + 4, // and for each third of a strip
+    PATCH_COLS,                                    // a bit for each quarter of a panel
+    PATCH_ROWS = PATCH_COLS + CG_CPU_PATCH_WIDTHS, // and for each third of a strip
 };
 
 // Follows multiply_patch() in patch.cl, which has a copy of the microkernel for each size of edge.
@@ -22,10 +19,10 @@ static cg_paths of_patches(const cg_recipe *recipe, int64_t rows, int64_t cols) 
     int64_t last_vectors = (vectors - 1) % panel + 1;
     bool is_wide = vectors >= panel;
     return cg_path_if(!is_wide, NARROW_TILE) |
-           cg_path_if(true, PATCH_COLS + (int)((4 * last_vectors - 1) / panel)) |
-           cg_path_if(is_wide, PATCH_COLS + 3) |
-           cg_path_if(is_wide, PATCH_ROWS + (int)((3 * last_rows - 1) / strip)) |
-           cg_path_if(is_wide && rows >= strip, PATCH_ROWS + 2);
+           cg_path_if(true, PATCH_COLS + (int)((CG_CPU_PATCH_WIDTHS * last_vectors - 1) / panel)) |
+           cg_path_if(is_wide, PATCH_COLS + CG_CPU_PATCH_WIDTHS - 1) |
+           cg_path_if(is_wide, PATCH_ROWS + (int)((CG_CPU_PATCH_HEIGHTS * last_rows - 1) / strip)) |
+           cg_path_if(is_wide && rows >= strip, PATCH_ROWS + CG_CPU_PATCH_HEIGHTS - 1);
 }
 
 // Follows tile_of() in tile.cl, and block_depth() in panels.cl.
@@ -41,7 +38,7 @@ static cg_paths of_blocks(const cg_contraction *seen, const cg_design *design) {
         int64_t line_bytes = cg_round_up(width, (int64_t)recipe->warps[1] * recipe->lanes) *
                              cg_accumulator_bytes(design->multiply);
         if (cg_cpu_a_is_in_place(seen, design))
-            deepest = cg_min(IN_PLACE_DEEPENING * deepest, CG_CPU_B_BYTES / line_bytes);
+            deepest = cg_min(CG_CPU_IN_PLACE_DEEPENING * deepest, CG_CPU_B_BYTES / line_bytes);
         const int64_t rows[] = {cg_min(height, m), (m - 1) % height + 1};
         const int64_t cols[] = {cg_min(width, n), (n - 1) % width + 1};
         for (int i = 0; i < 4; i++) paths |= of_patches(recipe, rows[i / 2], cols[i % 2]);
@@ -66,7 +63,8 @@ cg_paths cg_cpu_paths(const cg_contraction *seen, const cg_design *design) {
 
 int64_t cg_cpu_pipeline_depth(const cg_contraction *seen, const cg_design *design) {
     bool is_in_place = design->recipe.stages > 1 && cg_cpu_a_is_in_place(seen, design);
-    return (int64_t)cg_cpu_block_depth(seen, design) * (is_in_place ? IN_PLACE_DEEPENING : 1);
+    return (int64_t)cg_cpu_block_depth(seen, design) *
+           (is_in_place ? CG_CPU_IN_PLACE_DEEPENING : 1);
 }
 
 // With few tiles, each has two blocks of rows; with many, two strips. The shift adds part of a

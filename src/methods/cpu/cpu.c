@@ -43,6 +43,7 @@ static void add_input(const cg_emitter *emitter, int input) {
                   sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
     if (cg_scales_elements(contraction, input)) add_quantiser(emitter, cg_scale_of(input), axis);
     if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
+    cg_define_for(emitter, input, "MOST_SEGMENTS", CG_CPU_MOST_SEGMENTS);
     cg_add_own_for(emitter, input, "input");
     cg_add_own_for(emitter, input, even ? "run_even" : "run_listed");
 }
@@ -62,7 +63,7 @@ static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
     cg_add_schedule(emitter);
     if (emitter->contraction->epilogue.post_count) cg_add_own(emitter, "math");
     cg_add_epilogue(emitter);
-    cg_define(emitter, "JOINS", reduces);
+    cg_define(emitter, "HAS_REDUCE_KERNEL", reduces);
     cg_define(emitter, "D_TAKES_VALUES", d_takes_values(emitter));
     cg_define(emitter, "D_TAKES_SQUARES", form == CG_CPU_PIXELS && sums_are_values);
     cg_add_own(emitter, "tile");
@@ -72,27 +73,31 @@ static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
 }
 
 static void define_blocks(const cg_emitter *emitter) {
+    enum { PADDING_VECTORS = 2 }; // keep the rows of packed A in different sets of the cache
     const cg_recipe *recipe = &emitter->design->recipe;
     int vector_bytes = recipe->lanes * cg_accumulator_bytes(emitter->design->multiply);
     int depth = cg_cpu_block_depth(emitter->contraction, emitter->design);
     cg_define(emitter, "BLOCK_DEPTH", depth);
-    cg_define(emitter, "A_BLOCK_ROWS", cg_cpu_block_rows(recipe));
-    // The extra vectors keep the rows in different sets of the cache.
-    cg_define(emitter, "A_BLOCK_PITCH", depth / recipe->lanes + 2);
-    cg_define(emitter, "B_BLOCK_VECTORS", CG_CPU_B_BYTES / vector_bytes);
-    cg_define(emitter, "SUM_VECTORS",
+    cg_define(emitter, "A_PACKED_ROWS", cg_cpu_block_rows(recipe));
+    cg_define(emitter, "A_PACKED_PITCH", depth / recipe->lanes + PADDING_VECTORS);
+    cg_define(emitter, "B_PACKED_VECTORS", CG_CPU_B_BYTES / vector_bytes);
+    cg_define(emitter, "ACC_VECTORS",
               cg_cpu_sum_bytes(emitter->design->schedule.chunk > 0) / vector_bytes);
     cg_define(emitter, "ROW_VECTORS", CG_CPU_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
 }
 
 static void add_rows(const cg_emitter *emitter) {
+    cg_define(emitter, "LINES_FOR_A_RUN", CG_CPU_LINES_FOR_A_RUN);
     cg_add_own_for(emitter, CLGEMM_A, "pack");
-    cg_add_own(emitter, emitter->design->routes[CLGEMM_B].k_major ? "stream_k" : "stream_n");
+    cg_add_own(emitter, emitter->design->routes[CLGEMM_B].k_major ? "b_along_k" : "b_along_n");
     cg_add_own(emitter, "rows");
 }
 
 static void add_product_strips(const cg_emitter *emitter) {
     cg_define(emitter, "A_IN_PLACE", cg_cpu_a_is_in_place(emitter->contraction, emitter->design));
+    cg_define(emitter, "IN_PLACE_DEEPENING", CG_CPU_IN_PLACE_DEEPENING);
+    cg_define(emitter, "PATCH_WIDTHS", CG_CPU_PATCH_WIDTHS);
+    cg_define(emitter, "PATCH_HEIGHTS", CG_CPU_PATCH_HEIGHTS);
     cg_add_own_for(emitter, CLGEMM_A, "pack");
     cg_add_own(emitter, "patch");
     cg_add_own(emitter, "strip_product");

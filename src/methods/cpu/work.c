@@ -7,26 +7,24 @@
 // Prices in vector instructions, from profiles of the files in cl/methods/cpu.
 enum {
     LOAD = 1,
-    DECODE = 1,          // from another type, and again for each scale or zero point
-    MASKED_LOAD = 4,     // of one segment of a listed run
-    LISTED_READ = 2,     // beside its segments
-    LANE = 3,            // that is read alone
-    FIND_SEGMENT = 25,   // of a listed run
-    LINE = 10,           // for each of its dimensions
-    PACK = 11,           // a vector, once it is read
-    TRANSPOSE = 7,       // for each vector of a square
-    ADD_LANES = 5,       // of one column's products with one row
-    PATCH = 50,          // to start one and keep its accumulators
-    STRIP = 160,         // to find its rows, and what follows them
-    PIXEL = 30,          // the strip of the channels' form
-    CHANNEL_TAP = 4,     // one tap of one vector in that form
-    STORE = 6,           // a vector of adjacent values
-    STORE_LANE = 2,      // any other value
-    STORE_ATOMIC = 30,   // likewise
-    FMA_LATENCY = 8,     // the least for one k, whose multiply-adds wait for the last k's
-    LONGEST_LINE = 256,  // elements that are packed at a time
-    MOST_SEGMENTS = 4,   // that are loaded as vectors
-    LINES_FOR_A_RUN = 64 // where B is streamed along n
+    DECODE = 1,         // from another type, and again for each scale or zero point
+    MASKED_LOAD = 4,    // of one segment of a listed run
+    LISTED_READ = 2,    // beside its segments
+    LANE = 3,           // that is read alone
+    FIND_SEGMENT = 25,  // of a listed run
+    LINE = 10,          // for each of its dimensions
+    PACK = 11,          // a vector, once it is read
+    TRANSPOSE = 7,      // for each vector of a square
+    ADD_LANES = 5,      // of one column's products with one row
+    PATCH = 50,         // to start one and keep its accumulators
+    STRIP = 160,        // to find its rows, and what follows them
+    PIXEL = 30,         // the strip of the channels' form
+    CHANNEL_TAP = 4,    // one tap of one vector in that form
+    STORE = 6,          // a vector of adjacent values
+    STORE_LANE = 2,     // any other value
+    STORE_ATOMIC = 30,  // likewise
+    FMA_LATENCY = 8,    // the least for one k, whose multiply-adds wait for the last k's
+    LONGEST_LINE = 256, // elements that are packed at a time
 };
 
 // The pieces into which stretches of `length` cut a vector, on average.
@@ -73,7 +71,7 @@ static cg_cpu_reading reading_of(const cg_traits *traits, const cg_design *desig
     int64_t stride = contraction->operands[input].stride[axis][0];
     double segments = pieces_of_vector(lanes, even_length(contraction, input, axis), along);
     reading.run = FIND_SEGMENT * (1 + pieces_of_vector(lanes, along->size[0], along));
-    if (vectors && (stride == 1 || stride == 2) && segments <= MOST_SEGMENTS)
+    if (vectors && (stride == 1 || stride == 2) && segments <= CG_CPU_MOST_SEGMENTS)
         reading.vector = LISTED_READ + segments * (double)stride * (MASKED_LOAD + decode);
     return reading;
 }
@@ -137,7 +135,7 @@ static void count_panels(const cg_cpu_prices *prices, int64_t rows, int64_t cols
     int64_t vectors = cg_ceil_div(cols, prices->lanes);
     int64_t panels = cg_floor_div(vectors, prices->panel_vectors);
     int64_t edge = (vectors - panels * prices->panel_vectors) * prices->strip;
-    int64_t padded = cg_round_up(rows, cg_max(prices->strip / 3, 1));
+    int64_t padded = cg_round_up(rows, cg_max(prices->strip / CG_CPU_PATCH_HEIGHTS, 1));
     work->multiplies = (double)(padded * panels * prices->panel_vectors) +
                        (edge ? strips * (double)cg_max(edge, FMA_LATENCY) : 0);
     work->loads = strips * prices->lines * (double)(STRIP + PATCH * (panels + (edge > 0))) +
@@ -157,7 +155,8 @@ static void count_rows(const cg_cpu_prices *prices, int64_t rows, int64_t cols, 
                                         (double)cg_round_up(cols, prices->lanes) *
                                         (ADD_LANES * (double)rows + b->line);
     else
-        work->loads += vectors * (LOAD + once_in(prices, LINES_FOR_A_RUN) * b->run) + b->line;
+        work->loads +=
+            vectors * (LOAD + once_in(prices, CG_CPU_LINES_FOR_A_RUN) * b->run) + b->line;
 }
 
 static void count_groups(const cg_cpu_prices *prices, int64_t rows, int64_t cols,

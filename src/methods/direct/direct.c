@@ -54,6 +54,8 @@ static void add_files(const cg_emitter *emitter) {
     cg_define(emitter, "HAS_BLOCK_READS",
               cg_direct_reader(design, CLGEMM_A) != CG_READER_LANES ||
                   cg_direct_reader(design, CLGEMM_B) != CG_READER_LANES);
+    cg_define(emitter, "PREFETCH_DISTANCE", design->recipe.stages - 1);
+    cg_define(emitter, "SURFACE_ALIGNMENT", CG_SURFACE_ALIGNMENT);
     cg_add_part(emitter, "mma/tile");
     cg_add_xe_blocks(emitter);
     add_reader(emitter, CLGEMM_A);

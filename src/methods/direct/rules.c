@@ -5,7 +5,6 @@
 enum {
     MIN_SURFACE_BYTES = 64, // in a line of a 2D block load's matrix
     MAX_SURFACE = 1 << 24,  // its bytes in a line, and its lines
-    SURFACE_ALIGNMENT = 64,
     OTHER_REGISTERS = 12,
     DEFAULT_STAGES = 3,
 };
@@ -17,13 +16,6 @@ typedef struct {
 CG_STATE(readers);
 
 int cg_direct_reader(const cg_design *design, int input) { return state_of(design).of[input]; }
-
-// The operands that lie together in one lane; see cl/parts/mma/xe.cl.
-static int unit_operands(const cg_design *design, int input) {
-    int bits = cg_multiply_bits(design->multiply);
-    if (bits >= 32) return 1;
-    return (input == CLGEMM_A && design->recipe.lanes == 16 ? 16 : 32) / bits;
-}
 
 // With 16 lanes and operands of 32 bits, a lane holds every other row of A.
 static bool interleaves_rows(const cg_design *design) {
@@ -42,7 +34,7 @@ static int k_step_blocks(const cg_design *design) {
 static int widest_vector(const cg_design *design, int input) {
     bool k_major = design->routes[input].k_major;
     if (input == CLGEMM_B) return k_major ? design->shape[2] : 1;
-    if (k_major) return unit_operands(design, input);
+    if (k_major) return cg_xe_unit_operands(design, input);
     return interleaves_rows(design) ? 1 : CG_XE_BLOCK_ROWS;
 }
 
@@ -61,7 +53,7 @@ static bool is_surface(const cg_traits *traits, const cg_design *design, int inp
     return width >= MIN_SURFACE_BYTES && (width % 4 == 0 || operand.padded) && width <= pitch &&
            pitch <= MAX_SURFACE && traits->length[slow] > 1 &&
            traits->length[slow] <= MAX_SURFACE &&
-           cg_bytes_of(operand.type, operand.stride[CG_BATCH][0]) % SURFACE_ALIGNMENT == 0;
+           cg_bytes_of(operand.type, operand.stride[CG_BATCH][0]) % CG_SURFACE_ALIGNMENT == 0;
 }
 
 static bool can_load_2d(const cg_facts *facts, const cg_traits *traits, const cg_design *design,

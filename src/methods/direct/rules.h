@@ -5,6 +5,8 @@
 
 #include "design/design.h"
 
+enum { CG_SURFACE_ALIGNMENT = 64 }; // in bytes, of a matrix that 2D block loads read
+
 // How an input is read. Each has a file, read_*.cl.
 enum cg_reader { CG_READER_LANES = 1, CG_READER_BLOCK, CG_READER_BLOCK_2D };
 

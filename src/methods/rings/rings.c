@@ -92,6 +92,16 @@ static const char *divide_tile(cg_design *design) {
     return NULL;
 }
 
+// The room in a slot for a block's scales, or for its zero points.
+static int quantiser_bytes(bool are_shared) {
+    return CG_WARP * (are_shared ? 1 : LANE_VECTORS) * QUANTISER_BYTES;
+}
+
+// Local memory holds each warp's ring, then each warp's accumulators.
+static int rings_bytes(const cg_design *design) {
+    return design->items / CG_WARP * design->recipe.stages * design->routes[CLGEMM_A].tile_bytes;
+}
+
 static void lay_out_slot(const cg_traits *traits, cg_design *design) {
     cg_route *a = &design->routes[CLGEMM_A];
     slot_layout layout = {.shares_quantisers =
@@ -102,7 +112,7 @@ static void lay_out_slot(const cg_traits *traits, cg_design *design) {
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
         layout.quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
         if (travels_with_a(traits->contraction, slot))
-            bytes += CG_WARP * (layout.shares_quantisers ? 1 : LANE_VECTORS) * QUANTISER_BYTES;
+            bytes += quantiser_bytes(layout.shares_quantisers);
     }
     keep_state(design, layout);
     a->tile_bytes = (int)cg_round_up(bytes, CG_LINE_BYTES);
@@ -134,7 +144,7 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     int room = (cg_local_budget(facts, recipe->occupancy) - sum_bytes) / stage_bytes;
     recipe->stages =
         (int)cg_min(recipe->stages ? recipe->stages : USUAL_STAGES, cg_max(room, LEAST_STAGES));
-    design->local_bytes = sum_bytes + recipe->stages * stage_bytes;
+    design->local_bytes = rings_bytes(design) + sum_bytes;
     cg_fit_occupancy(facts, 0, design);
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
 }
@@ -142,6 +152,9 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
 static void add_files(const cg_emitter *emitter) {
     slot_layout layout = state_of(emitter->design);
     cg_define(emitter, "SHARES_QUANTISERS", layout.shares_quantisers);
+    cg_define(emitter, "QUANTISER_ROOM", quantiser_bytes(layout.shares_quantisers));
+    cg_define(emitter, "RING_SLOTS", emitter->design->recipe.stages);
+    cg_define(emitter, "RINGS_BYTES", rings_bytes(emitter->design));
     cg_define_mma_sync(emitter);
     cg_add_part(emitter, "mma/tile");
     cg_add_own(emitter, "places");

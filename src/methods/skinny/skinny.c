@@ -84,6 +84,10 @@ static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *
     return cg_forbid_spills(facts, sync_registers(traits, design, turns), design);
 }
 
+// The work-items that share a row of A leave their accumulators in local memory, a tile for each.
+// One more element between the tiles puts them in different banks.
+static int sharer_pitch(const cg_recipe *recipe) { return recipe->tile[0] * recipe->tile[1] + 1; }
+
 static const char *design_with_fma(const cg_facts *facts, const cg_traits *traits,
                                    cg_design *design) {
     cg_recipe *recipe = &design->recipe;
@@ -108,8 +112,7 @@ static const char *design_with_fma(const cg_facts *facts, const cg_traits *trait
     b->loads = k_loads * recipe->tile[1] * (a->k_major ? a->vector : 1) / b->vector;
     design->acc_rows = design->acc_run = 1;
     design->acc_runs = recipe->tile[1];
-    design->local_bytes =
-        along_k * (rows * recipe->tile[1] + 1) * cg_accumulator_bytes(design->multiply);
+    design->local_bytes = along_k * sharer_pitch(recipe) * cg_accumulator_bytes(design->multiply);
     int accumulators = row_loads * (a->k_major ? 1 : a->vector) * recipe->tile[1];
     int registers = accumulators * cg_accumulator_bytes(design->multiply) / 4 + OTHER_REGISTERS +
                     loaded_registers(traits, design, CLGEMM_A) +
@@ -169,7 +172,8 @@ static void add_files(const cg_emitter *emitter) {
     if (emitter->design->recipe.mma == CG_MMA_SYNC) {
         add_mma_sync(emitter);
     } else {
-        cg_add_part_for(emitter, CLGEMM_A, "feed/share");
+        cg_add_share(emitter, CLGEMM_A);
+        cg_define(emitter, "SHARER_PITCH", sharer_pitch(&emitter->design->recipe));
         cg_add_own(emitter, "fma");
     }
     cg_add_store(emitter);

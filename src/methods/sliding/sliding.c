@@ -152,6 +152,7 @@ static void add_files(const cg_emitter *emitter) {
     cg_define(emitter, "SLIDE", strips.slide);
     cg_define(emitter, "TAPS_ALONG_K", taps_axis == CG_K);
     cg_define(emitter, "COLUMN_TAPS", strips.taps);
+    cg_define(emitter, "COLUMN_SPAN", strips.span);
     cg_define(emitter, "COLUMN_DIM", emitter->contraction->axes[taps_axis].dims - 1);
     cg_add_feeds(emitter);
     cg_add_part(emitter, "mma/tile");

@@ -6,10 +6,10 @@
 #include "parts/mma.h"
 #include "parts/occupancy.h"
 #include "parts/schedule.h"
+#include "parts/tensor_map.h"
 
 enum {
     BARRIER_BYTES = 1024, // in front of the swizzled tiles, which it keeps aligned
-    STORE_BUFFER_BYTES = 16 * CG_TMA_LINE_BYTES,
     MAX_STAGES = 12,
 };
 
@@ -58,6 +58,11 @@ static int producer_spills(const cg_traits *traits, const cg_design *design) {
     return spills;
 }
 
+// Local memory holds the barriers, then the stages, then the store's buffers.
+static int store_buffers_start(const cg_design *design) {
+    return BARRIER_BYTES + design->recipe.stages * cg_stage_bytes(design);
+}
+
 // Chooses the store, and divides local memory between the stages and the store's buffers.
 static const char *divide_local_memory(const cg_facts *facts, const cg_traits *traits,
                                        cg_design *design) {
@@ -71,7 +76,7 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
     int most_buffers = recipe->store == CG_STORE_TMA
                            ? line_bytes / CG_TMA_LINE_BYTES * design->acc_rows / 2
                            : recipe->store == CG_STORE_LOCAL;
-    int buffer_bytes = warps * STORE_BUFFER_BYTES;
+    int buffer_bytes = warps * CG_STORE_BUFFER_BYTES;
     int room = cg_local_budget(facts, recipe->occupancy) - BARRIER_BYTES;
     int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / cg_stage_bytes(design);
     // A third stage is worth more than a second buffer.
@@ -81,8 +86,7 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
     room -= recipe->stages * cg_stage_bytes(design);
     design->store_buffers = (int)cg_min(most_buffers, room / buffer_bytes);
     while (design->store_buffers && most_buffers % design->store_buffers) design->store_buffers--;
-    design->local_bytes = BARRIER_BYTES + recipe->stages * cg_stage_bytes(design) +
-                          design->store_buffers * buffer_bytes;
+    design->local_bytes = store_buffers_start(design) + design->store_buffers * buffer_bytes;
     return NULL;
 }
 
@@ -130,8 +134,22 @@ static void define_register_change(const cg_emitter *emitter, const char *name, 
                        count < other_count ? "dec" : "inc", count);
 }
 
+static void define_pipeline(const cg_emitter *emitter) {
+    const cg_design *design = emitter->design;
+    const cg_route *routes = design->routes;
+    cg_define_stages(emitter);
+    cg_define(emitter, "RING_START", BARRIER_BYTES);
+    cg_define(emitter, "STORE_BUFFERS_START", store_buffers_start(design));
+    cg_define(emitter, "TMA_FEEDS",
+              (routes[CLGEMM_A].feed == CG_FEED_TMA) + (routes[CLGEMM_B].feed == CG_FEED_TMA));
+    cg_define(emitter, "REGISTER_FEEDS", cg_uses_feed(design, CG_FEED_REGISTERS));
+    cg_define(emitter, "LOADS_AHEAD", design->loads_ahead);
+}
+
 static void add_files(const cg_emitter *emitter) {
     register_shares shares = state_of(emitter->design);
+    define_pipeline(emitter);
+    cg_define(emitter, "TMA_LINE_BYTES", CG_TMA_LINE_BYTES);
     cg_add_part(emitter, "target/hopper");
     cg_add_feeds(emitter);
     cg_add_mma(emitter);

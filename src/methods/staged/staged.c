@@ -118,6 +118,7 @@ static void add_files(const cg_emitter *emitter) {
     // Given an unrolled k-step, Intel's and AMD's compilers read all of its operands first. A tile
     // of 16 accumulators then takes 200 registers.
     cg_define(emitter, "ROLLS_K", cg_register_file_of(emitter->facts, emitter->design) != NULL);
+    cg_define_stages(emitter);
     cg_add_own(emitter, "loop");
     cg_add_part(emitter, "loop/uniform");
 }

@@ -3,35 +3,39 @@
 // its lines at a time are scaled and added to the rows of sums.
 
 // Memory serves a few streams best. A listed run takes long to find, so more lines share it.
-enum { STREAMS = B_RUNS_ARE_EVEN ? 8 : 64 };
+enum { LINES_AT_ONCE = B_RUNS_ARE_EVEN ? 8 : LINES_FOR_A_RUN };
 
 INLINE void add_lines(const Call *call, const Tile *tile, int k, int count, const wide_t *a,
-                      Vector sums[][STRIP_ROWS]) {
-    b_Part lines[STREAMS];
-    ROLLED for (int j = 0; j < count; j++) lines[j] = b_k_part(call, k + j);
-    offset_t onward = b_col_offset(call, k + STREAMS) - lines[0].offset;
-    ROLLED for (int v = 0; v * LANES < tile->cols; v++) {
+                      Vector acc[][STRIP_ROWS]) {
+    b_Part lines[LINES_AT_ONCE];
+    ROLLED
+    for (int j = 0; j < count; j++) lines[j] = b_k_part(call, k + j);
+    offset_t onward = b_col_offset(call, k + LINES_AT_ONCE) - lines[0].offset;
+    ROLLED
+    for (int v = 0; v * LANES < tile->cols; v++) {
         b_Run run;
         b_find_run(call, tile->batch, tile->col + v * LANES, &run);
         b_Quantisers quantisers = b_no_quantisers();
         Vector column[STRIP_ROWS];
-        FOR_EACH (r, STRIP_ROWS) column[r] = sums[v][r];
-        ROLLED for (int j = 0; j < count; j++) {
+        FOR_EACH (r, STRIP_ROWS) column[r] = acc[v][r];
+        ROLLED
+        for (int j = 0; j < count; j++) {
 #if B_RUNS_ARE_EVEN
             fetch_ahead((size_t)b_address(call, run.offset + lines[j].offset + onward));
 #endif
             Vector b = b_read(call, tile->batch, &run, lines[j], &quantisers);
             FOR_EACH (r, STRIP_ROWS)
-                column[r] = vector_multiply_add(a[r * A_BLOCK_PITCH * LANES + j], b, column[r]);
+                column[r] = vector_multiply_add(a[r * A_PACKED_PITCH * LANES + j], b, column[r]);
         }
-        FOR_EACH (r, STRIP_ROWS) sums[v][r] = column[r];
+        FOR_EACH (r, STRIP_ROWS) acc[v][r] = column[r];
     }
 }
 
 INLINE_RAW void add_block(const Call *call, const Tile *tile, int k, int depth,
-                          const Vector *a_block, Vector sums[][STRIP_ROWS]) {
-    ROLLED for (int j = 0; j < depth; j += STREAMS) {
-        add_lines(call, tile, k + j, min(depth - j, (int)STREAMS), (const wide_t *)a_block + j,
-                  sums);
+                          const Vector *a_block, Vector acc[][STRIP_ROWS]) {
+    ROLLED
+    for (int j = 0; j < depth; j += LINES_AT_ONCE) {
+        add_lines(call, tile, k + j, min(depth - j, (int)LINES_AT_ONCE),
+                  (const wide_t *)a_block + j, acc);
     }
 }
