@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BEST = 2 }; // of the entries for each problem
+enum { BEST = 2 };                     // of the entries for each problem
+static const double most_effort = 2e9; // a large miniature would lengthen a cold start
 
 static const char *const workloads[] = {WORKLOADS "/gemm.txt", WORKLOADS "/conv.txt",
                                         WORKLOADS "/gemm-random.txt", WORKLOADS "/conv-random.txt"};
@@ -32,9 +33,9 @@ static int stride = 1, turn; // every problem is tried, or only one in `stride`
 static void take_a_sample(void) { stride = 7; }
 static void take_all(void) { stride = 1; }
 
-// Gives the paths, of any step, that no miniature covers.
-static cg_paths uncovered(const cg_facts *facts, const cg_original *original,
-                          const cg_steps *steps) {
+// Gives the paths, of any step, that no miniature covers, and adds up the miniatures' effort.
+static cg_paths uncovered(const cg_facts *facts, const cg_original *original, const cg_steps *steps,
+                          double *effort) {
     cg_stand_in *stand_in = test_alloc(1, sizeof *stand_in);
     cg_paths *missing = test_alloc((size_t)steps->count, sizeof *missing);
     cg_paths_of_original(original, steps, missing);
@@ -42,6 +43,7 @@ static cg_paths uncovered(const cg_facts *facts, const cg_original *original,
     for (cg_paths gained = 1; left && gained;) {
         if (cg_choose_stand_in(facts, original, steps, missing, stand_in) != CLGEMM_SUCCESS) break;
         left = gained = 0;
+        *effort += stand_in->miniature.effort;
         for (int i = 0; i < steps->count; i++) {
             gained |= missing[i] & stand_in->covers[i];
             left |= missing[i] &= ~stand_in->covers[i];
@@ -62,7 +64,11 @@ static int check_choices(clgemm_context *context, const cg_job *job, int index, 
     for (int rank = 0; rank < count; rank++) {
         const cg_design *design = &selection.choices[rank]->design;
         ASSERT_OK(cg_emit(facts, job->tasks.items[index].contraction, design, steps));
-        cg_paths left = uncovered(facts, &(cg_original){&job->tasks.items[index], design}, steps);
+        double effort = 0;
+        cg_paths left =
+            uncovered(facts, &(cg_original){&job->tasks.items[index], design}, steps, &effort);
+        ck_assert_msg(effort < most_effort, "checking %s on %s takes %.0f products, for %s",
+                      design->recipe.entry, facts->name, effort, text);
         ck_assert_msg(left == 0, "no miniature takes the paths %llx of %s on %s, for %s",
                       (unsigned long long)left, design->recipe.entry, facts->name, text);
         cg_steps_free(steps);

@@ -128,14 +128,17 @@ static void tame_scalars(clgemm_problem *problem, bool are_in_program) {
 }
 
 // The host computes every result too, which must take no more than some tenths of a second.
-static clgemm_status check_size(const cg_miniature *miniature) {
-    const int64_t most_elements = (int64_t)1 << 25;
-    const int64_t most_products = (int64_t)1 << 31;
+static clgemm_status weigh(cg_miniature *miniature) {
+    enum { PER_ELEMENT = 32, PER_RESULT = 512 }; // products that take as long as each of those
+    const double most_effort = 0x1p32;
     const cg_axis *axes = miniature->contraction.axes;
-    int64_t depth = cg_product(
-        axes[CG_BATCH].length * cg_max(miniature->contraction.phase_count, 1), axes[CG_K].length);
-    bool is_small = cg_product(depth, axes[CG_M].length + axes[CG_N].length) <= most_elements &&
-                    cg_product(depth, axes[CG_M].length * axes[CG_N].length) <= most_products;
+    double m = (double)axes[CG_M].length;
+    double n = (double)axes[CG_N].length;
+    double k = (double)axes[CG_K].length;
+    miniature->effort = (double)axes[CG_BATCH].length *
+                        (double)cg_max(miniature->contraction.phase_count, 1) *
+                        (m * n * (k + PER_RESULT) + (m + n) * k * PER_ELEMENT);
+    bool is_small = miniature->effort <= most_effort;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         is_small = is_small && (!miniature->normal.tensors[slot].type ||
                                 cg_tensor_extent(&miniature->normal.tensors[slot]) <= MAX_ELEMENTS);
@@ -155,8 +158,7 @@ static clgemm_status lower(cg_task_source source, cg_miniature *miniature) {
         kept->phases = miniature->phases;
     }
     cg_tasks_free(&tasks);
-    return has_task ? check_size(miniature)
-                    : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a task");
+    return has_task ? weigh(miniature) : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses a task");
 }
 
 // Designs the miniature's kernel with the original's recipe, so that it gets the same program.

@@ -18,6 +18,7 @@ typedef struct {
     cg_contraction contraction, phases[CG_MAX_PHASES];
     cg_design design; // unless it packs
     cg_paths paths;   // of the product
+    double effort;    // of judging it, as a number of products that take the host as long
 } cg_miniature;
 
 // The likenesses that are most likely to keep the programs come first. The last keeps only the

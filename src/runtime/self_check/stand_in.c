@@ -2,6 +2,7 @@
 
 #include "methods/emit.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,34 +77,37 @@ static clgemm_status emit(const search *s) {
     return CLGEMM_SUCCESS;
 }
 
-// A miniature scores for each missing path that it takes, and for needing no new program.
-enum { PATH_POINTS = 2, NO_BUILD_POINTS = 1 };
+// Rough times, in the units of cg_miniature.effort: of a run however small, and of a compilation.
+static const double least_effort = 1 << 23, build_effort = 0x1p34;
 
-static int score_of(const search *s, const cg_paths *covers, bool needs_no_build) {
-    int score = needs_no_build ? NO_BUILD_POINTS : 0;
-    for (int i = 0; i < s->steps->count; i++)
-        score += PATH_POINTS * cg_path_count(s->missing[i] & covers[i]);
-    return score;
+static int count_gains(const search *s, const cg_paths *covers) {
+    int gains = 0;
+    for (int i = 0; i < s->steps->count; i++) gains += cg_path_count(s->missing[i] & covers[i]);
+    return gains;
 }
 
-static int best_possible(const search *s, cg_paths product) {
-    int score = NO_BUILD_POINTS;
+// If every step keeps its program, and the product takes the paths `product`.
+static int most_gains(const search *s, cg_paths product) {
+    int gains = 0;
     for (int i = 0; i < s->steps->count; i++) {
         bool is_product = s->original->design && i == s->steps->product;
-        score += PATH_POINTS * cg_path_count(is_product ? s->missing[i] & product : s->missing[i]);
+        gains += cg_path_count(is_product ? s->missing[i] & product : s->missing[i]);
     }
-    return score;
+    return gains;
 }
 
-// Writing the source is the slow part, so it is skipped for a miniature that cannot beat `best`.
-static clgemm_status try_likeness(const search *s, int number, int best, int *score) {
+// A miniature scores the missing paths that it takes, for the time that it needs. So several small
+// ones are preferred to a large one that takes every path. Writing the source is the slow part, and
+// is skipped for a miniature that cannot beat `best`.
+static clgemm_status try_likeness(const search *s, int number, double best, double *score) {
     cg_stand_in *stand_in = s->stand_in;
     CG_TRY(cg_miniature_make(s->facts, s->original, number, s->missing[s->steps->product],
                              &stand_in->miniature));
-    if (best_possible(s, stand_in->miniature.paths) <= best) return CLGEMM_SUCCESS;
+    double effort = fmax(stand_in->miniature.effort, least_effort);
+    if (most_gains(s, stand_in->miniature.paths) / effort <= best) return CLGEMM_SUCCESS;
     CG_TRY(emit(s));
-    bool needs_no_build = find_twins(s);
-    *score = score_of(s, stand_in->covers, needs_no_build);
+    if (!find_twins(s)) effort += build_effort;
+    *score = count_gains(s, stand_in->covers) / effort;
     return CLGEMM_SUCCESS;
 }
 
@@ -113,13 +117,14 @@ clgemm_status cg_choose_stand_in(const cg_facts *facts, const cg_original *origi
     const search s = {facts, original, steps, missing, stand_in};
     if (!stand_in->covers) stand_in->covers = calloc((size_t)steps->count, sizeof(cg_paths));
     if (!stand_in->covers) return CG_NO_MEMORY();
-    int best = -1;
+    const double perfect = most_gains(&s, ~(cg_paths)0) / least_effort;
+    double best = -1;
     int chosen = -1;
     for (int number = 0; number < cg_likeness_count(); number++) {
-        int score = -1;
+        double score = -1;
         if (try_likeness(&s, number, best, &score) == CLGEMM_OUT_OF_MEMORY)
             return CLGEMM_OUT_OF_MEMORY;
-        if (score == best_possible(&s, ~(cg_paths)0)) return CLGEMM_SUCCESS;
+        if (score >= perfect) return CLGEMM_SUCCESS;
         if (score <= best) continue;
         best = score;
         chosen = number;

@@ -13,7 +13,7 @@ typedef struct {
 
 // The paths that each of the original's steps takes.
 void cg_paths_of_original(const cg_original *original, const cg_steps *steps, cg_paths *paths);
-// The miniature that covers most of the paths `missing` in each of the original's `steps`; if none
+// The miniature that covers the paths `missing` in the original's `steps` at the best rate; if none
 // covers any, the nearest. `stand_in` starts as zeros. Free it whatever the status.
 clgemm_status cg_choose_stand_in(const cg_facts *facts, const cg_original *original,
                                  const cg_steps *steps, const cg_paths *missing,
