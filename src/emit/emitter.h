@@ -49,6 +49,7 @@ void cg_add_part_for(const cg_emitter *emitter, int slot, const char *part);
 void cg_add_own_for(const cg_emitter *emitter, int slot, const char *file);
 void cg_add_part_for_inputs(const cg_emitter *emitter, const char *part);
 
+// Describe each macro in the header of the file that takes it, as cl/README.md says.
 void cg_define(const cg_emitter *emitter, const char *name, int64_t value);
 // The same, with the slot's name in front.
 void cg_define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value);

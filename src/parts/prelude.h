@@ -1,4 +1,5 @@
 // The macros at the top of every kernel: numbers and type names, which all of its files may read.
+// cl/README.md describes each one.
 #ifndef CLGEMM_PARTS_PRELUDE_H
 #define CLGEMM_PARTS_PRELUDE_H
 

@@ -1,6 +1,11 @@
-// For depthwise and narrow groups, where the sums are short and no element of A serves two of them
-// in a tile. The host puts the groups along n, so A has a stride along n too, and goes straight to
-// registers; B, which all rows share, passes through local memory.
+// For depthwise convolutions and narrow groups, whose sums are short. The host puts the groups
+// along n, so A has a stride along n too, and each of its elements serves only one result of a
+// tile. A therefore goes straight to registers. B, which all rows share, passes through local
+// memory.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, TILE_K
+//   TAPS_TOGETHER  the values of k whose loads are in flight together
+// Gives: add_products()
 
 typedef struct {
     a_Part rows[ACC_ROWS];

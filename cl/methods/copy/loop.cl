@@ -1,6 +1,11 @@
-// Copies an input, A, to D: the same elements in aligned lines, padded with zeros. In D, k is
-// adjacent if COPY_K_MAJOR. Each work-item gathers COPY_BYTES of a line, and neighbours follow
-// whichever axis is adjacent in A, so that their reads are too.
+// Copies an input, A, to D: the same elements in aligned lines, padded with zeros. Each work-item
+// gathers a few bytes of a line. Neighbouring work-items follow whichever axis is adjacent in A, so
+// that their reads coalesce.
+//
+// Takes: A_BITS, A_K_MAJOR, HAS_BATCH, KERNEL_ARGUMENTS, KERNEL_PARAMETERS
+//   COPY_K_MAJOR  whether k is adjacent in D
+//   COPY_BYTES    what one work-item writes
+// Gives: clgemm_main()
 
 enum {
     STORE_BYTES = COPY_BYTES < PIECE_BYTES ? COPY_BYTES : PIECE_BYTES,
@@ -28,7 +33,8 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     int length = COPY_K_MAJOR ? call.k.length : call.m.length;
-    // A tile of this schedule is one work-item's piece, and its columns are the fast direction.
+    // Here the schedule's tile is what one work-item writes. Neighbours take adjacent columns of
+    // tiles.
     const Schedule *schedule = &call.schedule;
     for (long at = get_global_id(0); at < (long)schedule->per_batch.value * call.batch.length;
          at += get_global_size(0)) {

@@ -1,15 +1,19 @@
-// add_block() for a B that lies along k: columns are multiplied lane by lane with the rows of A,
-// and the lanes are added up at the end. The contract is in stream_n.cl.
+// add_block() for a B that lies along k. Each column is multiplied lane by lane with the rows of A,
+// and the lanes are added up at the end. The contract is in b_along_n.cl.
+//
+// Takes: A_PACKED_PITCH, BLOCK_DEPTH, B_BITS, B_READS_VECTORS, B_RUNS_ARE_EVEN, B_SHARING_LANES,
+// LANES, WARPS_N
+// Gives: add_block()
 
 enum { LINES_AT_ONCE = WARPS_N < LANES ? WARPS_N : LANES };
 
-// For each of LANES columns and each row, a vector of sums.
+// For each of LANES columns and each row, a vector of accumulators.
 typedef Vector Products[LANES][STRIP_ROWS];
 
 #if B_RUNS_ARE_EVEN && B_READS_VECTORS
 INLINE int whole_runs(int depth) { return depth / LANES; }
 
-// Takes the whole runs of LINES_AT_ONCE columns side by side, and asks for those of the next.
+// Multiplies the whole runs of LINES_AT_ONCE columns side by side, and prefetches the next columns.
 INLINE void start_columns(const Call *call, int batch, int col, int k, int depth,
                           const Vector *a_block, Vector products[][STRIP_ROWS]) {
     b_Part lines[LINES_AT_ONCE];

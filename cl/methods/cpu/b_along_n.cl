@@ -1,8 +1,13 @@
-// add_block(call, tile, k, depth, a_block, sums) adds the products of `depth` of k to the tile's
-// sums, with A packed and B read where it lies. This one is for a B that lies along n: several of
-// its lines at a time are scaled and added to the rows of sums.
+// add_block(call, tile, k, depth, a_block, acc) adds `depth` of k to the accumulators of rows.cl,
+// with A packed and B read where it lies. This variant is for a B that lies along n. It scales
+// several lines of B at a time, and adds them to each row.
+//
+// Takes: A_PACKED_PITCH, B_RUNS_ARE_EVEN, LANES
+//   LINES_FOR_A_RUN  how many lines that is, if B's runs are listed
+// Gives: add_block()
 
-// Memory serves a few streams best. A listed run takes long to find, so more lines share it.
+// Memory is fastest with a few lines at once. But a listed run takes long to find, so more lines
+// share it.
 enum { LINES_AT_ONCE = B_RUNS_ARE_EVEN ? 8 : LINES_FOR_A_RUN };
 
 INLINE void add_lines(const Call *call, const Tile *tile, int k, int count, const wide_t *a,

@@ -1,26 +1,32 @@
-// A stretch of k, with its part of B packed into panels that stay in the second cache.
+// A block is a stretch of k. Its part of B is packed into panels that stay in the L2 cache. A patch
+// is the accumulators of one strip of rows and one panel.
+//
+// Takes: LANES
+// Gives: PATCH_VECTORS, Block, panel_of(), keep_patch()
 
-enum { PATCH_VECTORS = STRIP_ROWS * PANEL_VECTORS }; // the sums of one strip and one panel
+enum { PATCH_VECTORS = STRIP_ROWS * PANEL_VECTORS };
 
 typedef struct {
     int k, depth;
     bool is_first, is_last; // of its tile
     int pitch;              // of the panels
     const Vector *panels;
-    Tile next; // what the core will probably work on next, with the k and depth of one block
+    Tile next; // the block that the core will probably work on next, for prefetching
 } Block;
 
 INLINE const Vector *panel_of(const Block *block, int panel) {
     return block->panels + panel * round_up(block->depth, LANES) * block->pitch;
 }
 
-// Whether a vector is in the first `rows` rows and `vectors` columns of a patch. A loop with this
-// test is sure to be unrolled, where one up to `vectors` may lose its pragma before it is inlined.
+// Whether vector `i` lies in the first `rows` rows and `vectors` columns of a patch. Loops run over
+// the whole patch with this test, because a loop up to `vectors` may lose its unroll pragma before
+// it is inlined.
 INLINE bool is_in_part(int i, int rows, int vectors) {
     return i / PANEL_VECTORS < rows && i % PANEL_VECTORS < vectors;
 }
 
-// `rows` and `vectors` are constants.
+// Adds the accumulators to the patch, or sets it in a tile's first block. `rows` and `vectors` are
+// constants.
 INLINE_RAW void keep_patch(const Block *block, Vector *acc, int rows, int vectors, Vector *patch) {
     if (!block->is_first) {
         FOR_EACH (i, PATCH_VECTORS) {

@@ -1,4 +1,8 @@
-// A piece of work goes in chunks of k, as in schedule/chunks.cl. Without LONG_SUM there is one.
+// Adds up a piece of work in chunks of k, as parts/schedule/chunks.cl does on a GPU. Without
+// LONG_SUM there is one chunk.
+//
+// Takes: LANES, LONG_SUM, WIDE_SUMS
+// Gives: Running, Chunk, store_column()
 
 typedef struct {
     SumVector total;
@@ -8,7 +12,7 @@ typedef struct {
 } Running;
 
 typedef struct {
-    Work work; // with the chunk's own steps
+    Work work; // with the chunk's own k-steps
     bool is_first, is_last;
     Running *running; // for each vector of the tile, row by row
 } Chunk;
@@ -23,7 +27,8 @@ INLINE SumVector add_to_running(Running *running, Vector acc, bool is_first) {
     return running->total;
 }
 
-// Takes a chunk's sums, in the form that store.cl describes.
+// Takes a column of a chunk's accumulators, as store.cl describes, and stores it after the last
+// chunk.
 INLINE_RAW void store_column(const Call *call, const Chunk *chunk, const Tile *tile, int row,
                              int col, const Vector *acc, int pitch) {
 #if LONG_SUM

@@ -1,5 +1,9 @@
 // Decodes LANES adjacent elements at once. They need no alignment, and no byte beyond them is read.
 // Each type's formula is in parts/codec/formats.cl, in terms of the helpers here.
+//
+// Takes: LANES
+// Gives: DECODE_VECTOR, ELEMENTS_AT, bytes_at(), shorts_at(), f16_nan_where(), halves_to_floats(),
+// nibbles_at()
 
 #define DECODE_VECTOR(type, data, offset) CONVERT(wide_t, CONCAT(VECTOR_, type)(data, offset))
 #define ELEMENTS_AT(type, data, offset)                                                            \

@@ -1,6 +1,9 @@
-// What the strip parts for depthwise and narrow groups share. The host puts the groups along n, so
-// A has a stride along n too, and each of its elements serves one column. The contract is in
-// strip_product.cl.
+// What strip_channels.cl and strip_pixels.cl share, for depthwise convolutions and narrow groups.
+// The host puts the groups along n, so A has a stride along n too, and each of its elements serves
+// one column. The contract is in strip_product.cl.
+//
+// Takes: A_BITS, A_ROW_DIMS, BLOCK_DEPTH
+// Gives: DEEPEST_BLOCK, Strips, start_block(), fetch_column_ahead(), in_column()
 
 enum { DEEPEST_BLOCK = BLOCK_DEPTH };
 
@@ -9,10 +12,12 @@ typedef struct {
 } Strips;
 
 INLINE void start_block(const Call *call, const Block *block, Strips *strips) {
-    ROLLED for (int k = 0; k < block->depth; k++) strips->along[k] = a_k_part(call, block->k + k);
+    ROLLED
+    for (int k = 0; k < block->depth; k++) strips->along[k] = a_k_part(call, block->k + k);
 }
 
-// Asks for what the last tap, which is the first to reach new memory, will read `rows` further on.
+// Prefetches what the last tap will read `rows` rows later. That tap is the first to reach new
+// memory.
 INLINE void fetch_column_ahead(const Call *call, const Block *block, const Strips *strips,
                                offset_t row, int rows, int col) {
     if (block->depth == 0 || A_ROW_DIMS == 0) return;
@@ -21,7 +26,7 @@ INLINE void fetch_column_ahead(const Call *call, const Block *block, const Strip
     fetch_now((size_t)call->a_tensor.data + offset * A_BITS / 8);
 }
 
-// A column past the end stands for the last.
+// A column past the end is replaced by the last one.
 INLINE a_Part in_column(const Call *call, a_Part k, int col) {
     k.offset += min(col, call->n.length - 1) * call->channel_stride;
     return k;

@@ -1,11 +1,20 @@
-// An input is read in runs: LANES indices along its major axis, from a multiple of LANES. A line is
-// an index of the other axis. These are the ways to the factors of one line's run.
+// An input is read in runs: LANES indices along its major axis, starting at a multiple of LANES. A
+// line is one index of the other axis. This file gets the operands of one run in one line.
+//
+// Takes: HAS_THIS_ZERO, LANES, THIS_BITS, THIS_COL_DIMS, THIS_K_MAJOR, THIS_ROW_AXIS,
+// THIS_ROW_DIMS, THIS_SCALES_ELEMENTS, THIS_TYPE
+//   THIS_STARTS_ON_BYTES  for 4-bit elements, whether every run starts on a whole byte
+//   THIS_SHARING_LANES, THIS_SHARING_LINES  the sides of the aligned blocks that have one scale and
+//                         one zero point
+// Gives: this_Quantisers, this_run_axis(), this_lane_stride(), this_lane_part(), this_line_part(),
+// this_operand(), this_no_quantisers(), this_quantisers(), this_update(), this_has_quantisers(),
+// this_elements(), this_dequantised()
 
 INLINE const Axis *this_run_axis(const Call *call) {
     return THIS_K_MAJOR ? &call->k : &call->THIS_ROW_AXIS;
 }
 
-// From one lane to the next, within the axis's first dimension.
+// The stride from one lane to the next, within the axis's first dimension.
 INLINE offset_t this_lane_stride(const Call *call) {
     if (THIS_K_MAJOR) return THIS_COL_DIMS ? call->this_tensor.col[0] : 0;
     return THIS_ROW_DIMS ? call->this_tensor.row[0] : 0;
@@ -27,12 +36,12 @@ INLINE wide_t this_operand(const Call *call, int batch, int lane, int line, offs
     return get_operand(&bits, 0);
 }
 
-// The rest reads all lanes at once, and only if THIS_READS_VECTORS.
+// The rest of this file reads all lanes at once. It may be called only if THIS_READS_VECTORS.
 
-// Whole aligned groups of THIS_SHARING_LANES and THIS_SHARING_LINES have the same ones.
+// The scales and zero points that were last read. this_update() keeps them while they still apply.
 typedef struct {
     Vector zero, scale;
-    int first, line; // that they were read for
+    int first, line; // the run and the line that they were read for
 } this_Quantisers;
 
 INLINE this_Quantisers this_no_quantisers(void) { return (this_Quantisers){0, 0, -1, -1}; }

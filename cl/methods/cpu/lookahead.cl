@@ -1,11 +1,15 @@
-// Memory that will soon be needed. A block's lines are too short for the processor to see them
-// coming, so they are listed here, and the multiplying loop asks for them one piece at a time.
+// A software prefetcher. A block's lines are too short for the hardware's prefetcher to follow. So
+// the memory that will be needed next is listed here, and the microkernel prefetches it one stretch
+// at a time.
+//
+// Takes: nothing
+// Gives: Lookahead, look_at(), pace(), fetch_stretch()
 
 enum { STRETCH_BYTES = 4 * CACHE_LINE_BYTES, MOST_STRETCHES = 1024 };
 
 typedef struct {
     int count, next;
-    int gap; // turns of the loop from one piece to the next
+    int gap; // turns of the microkernel's loop from one stretch to the next
     size_t stretches[MOST_STRETCHES];
 } Lookahead;
 
@@ -20,9 +24,9 @@ INLINE void look_at(Lookahead *ahead, const global uchar *start, int bytes) {
     ahead->count = count;
 }
 
-// Spreads the pieces over `turns`, since a burst would fill the core's queue of misses.
+// Spreads the stretches over `turns`, since a burst would fill the core's queue of cache misses.
 INLINE void pace(Lookahead *ahead, int turns) {
-    enum { LONGEST_GAP = 4 }; // that a branch predictor surely learns
+    enum { LONGEST_GAP = 4 }; // a branch predictor surely learns a period this short
     ahead->next = 0;
     ahead->gap = clamp(turns / (ahead->count + 1), 1, (int)LONGEST_GAP);
 }

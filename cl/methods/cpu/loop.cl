@@ -1,7 +1,13 @@
-// The loop for CPU devices: a work-group is one work-item, and so one core.
+// The kernel for CPU devices. A work-group is one work-item, and so one core. panels.cl or rows.cl
+// defines multiply_tile().
+//
+// Takes: KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LONG_SUM
+//   ACC_VECTORS  the most vectors of accumulators that a tile has
+// Gives: clgemm_main()
 
-// PoCL compiles three copies of a kernel's body, but one of a function that it calls, unless that
-// asks for an id. The call is bound again here, so that the compiler sees its constants.
+// PoCL compiles three copies of a kernel's body. It compiles a called function only once, unless
+// that function asks for a work-item's id. So the work is done here. The Call is bound again, so
+// that the compiler sees its constants.
 APART void do_work(KERNEL_PARAMETERS, Work work, int group) {
     Call call;
     bind_call(&call, KERNEL_ARGUMENTS);

@@ -1,5 +1,8 @@
-// The post-ops call these for each lane. A driver's versions use branches and tables; these are
-// plain arithmetic, which its compiler turns into vector instructions.
+// exp2() and tanh() for the post-ops, which call them for each lane. A driver's versions use
+// branches and tables. These are plain arithmetic, which the compiler can vectorise.
+//
+// Takes: REAL_IS_DOUBLE
+// Gives: tanh, quick_exp2
 
 enum { DEGREE = 6 }; // of both polynomials
 
@@ -17,7 +20,7 @@ INLINE float exp2_in_lanes(float x) {
     x = x > 130 ? 130 : x;
     float shifted = x + shifter, fraction = x - (shifted - shifter), power = coefficients[0];
     FOR_EACH (i, DEGREE) power = power * fraction + coefficients[i + 1];
-    // In two halves, so that the result may overflow or be subnormal.
+    // The exponent is applied in two halves, so that the result can overflow or be subnormal.
     uint exponents = as_uint(shifted) - as_uint(shifter) + 2 * F32_BIAS, first = exponents / 2;
     return power * as_float(first << F32_FRACTION_BITS) *
            as_float((exponents - first) << F32_FRACTION_BITS);

@@ -1,6 +1,12 @@
-// Packs an area of an input as factors. The block must have room for whole squares of LANES.
-//   A: each row is A_PACKED_PITCH vectors along k, and zeros fill its last vector.
-//   B: each panel is `depth` lines, rounded up, of panel_pitch() vectors.
+// Packs an area of an input into a block of operands. The block must have room for whole squares of
+// LANES by LANES.
+//   A: each row lies along k, and zeros fill its last vector.
+//   B: each panel has a line of panel_pitch() vectors for each k, rounded up to LANES lines.
+//
+// Takes: LANES, THIS_BITS, THIS_IS_A, THIS_K_MAJOR, THIS_WINDOWS
+//   THIS_RUNS_ARE_EVEN  whether runs have one stride and no padding, as run_even.cl needs
+//   A_PACKED_ROWS, A_PACKED_PITCH  the rows in a block of A, and the vectors from one to the next
+// Gives: this_pack(), this_look_at()
 
 // The place of a vector that starts at `row` and `k` of the area.
 INLINE int this_packed_index(Area area, uint row, uint k) {
@@ -9,12 +15,12 @@ INLINE int this_packed_index(Area area, uint row, uint k) {
            row % PANEL_COLS / LANES;
 }
 
-// From one line of the block to the next.
+// The vectors from one line of the block to the next.
 INLINE int this_packed_pitch(Area area) {
     return THIS_IS_A ? A_PACKED_PITCH : panel_pitch(area.rows);
 }
 
-// From `count` lines of the input to the lines of the block, which cross them.
+// Transposes `count` lines of the input, and zeros for the rest of the square, into the block.
 INLINE void this_store_square(Area area, Vector *lines, int count, Vector *to) {
     ROLLED
     for (int i = count; i < LANES; i++) lines[i] = 0;
@@ -25,7 +31,8 @@ INLINE void this_store_square(Area area, Vector *lines, int count, Vector *to) {
         to[i * this_packed_pitch(area)] = square[i];
 }
 
-// The runs from lane `start` of the area. Where they must be transposed, they wait in squares.
+// Packs `count` runs from lane `start` of the area. Runs that must be transposed are first
+// collected into squares.
 INLINE void this_pack_runs(const Call *call, Area area, int start, int count, Vector *block) {
     enum { TRANSPOSES = THIS_K_MAJOR != THIS_IS_A, LINES_AHEAD = 3 };
     Vector squares[TRANSPOSES ? RUNS_AT_ONCE : 1][LANES], *places[RUNS_AT_ONCE];
@@ -72,8 +79,8 @@ INLINE_RAW void this_pack(const Call *call, Area area, Vector *block) {
     }
 }
 
-// Lists one of `shares` of an area's lines. Where lanes are far apart or taps overlap, the lines
-// say little about the memory that they need.
+// Lists one of `shares` of an area's lines for prefetching. It skips strided and padded inputs,
+// whose lines are not simple ranges of memory.
 INLINE void this_look_at(const Call *call, Area area, int share, int shares, Lookahead *ahead) {
     if (THIS_WINDOWS || this_lane_stride(call) != 1) return;
     int lines = THIS_K_MAJOR ? area.rows : area.depth, each = (lines + shares - 1) / shares;

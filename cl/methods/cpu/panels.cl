@@ -1,7 +1,13 @@
-// One work-item multiplies a whole tile, a block of k at a time, and within that a strip of rows at
-// a time. Each strip is stored as soon as its last block is done, while its sums are in the cache.
+// The blocked product. One work-item multiplies a whole tile, a block of k at a time, and within
+// that a strip of rows at a time. Each strip is stored as soon as its last block is done, while its
+// accumulators are in the cache.
+//
+// Takes: ACC_VECTORS, LANES
+//   B_PACKED_VECTORS  the room for B's panels
+// Gives: multiply_tile()
 
-// Drivers hand each thread several work-groups in a row.
+// The tile that this core will probably take next: drivers hand each thread several work-groups in
+// a row.
 INLINE Tile next_tile(const Call *call, const Work *work, int group) {
     int number = group + 1;
     if (work->split != WHOLE || number >= call->schedule.tiles) return (Tile){0};
@@ -9,8 +15,8 @@ INLINE Tile next_tile(const Call *call, const Work *work, int group) {
     return tile_of(call, &next);
 }
 
-// A narrow tile leaves room for deeper blocks, which read A in longer pieces. The blocks share the
-// depth evenly, since a short one would not repay moving the sums.
+// A narrow tile leaves room for deeper blocks, which read A in longer pieces. The depth is shared
+// evenly, since a short last block would not repay loading and storing the accumulators.
 INLINE int block_depth(const Tile *tile) {
     int vectors = tile->cols < PANEL_COLS ? panel_pitch(tile->cols)
                                           : round_up(tile->cols, PANEL_COLS) / LANES;

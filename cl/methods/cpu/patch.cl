@@ -1,13 +1,20 @@
-// The register tile: STRIP_ROWS rows of A times a panel of B, or a smaller one at an edge.
+// The microkernel, which multiplies STRIP_ROWS rows of A by a panel of B in registers. Smaller
+// copies of it serve the edges.
+//
+// Takes:
+//   A_IN_PLACE  whether A's rows are multiplied where they lie, and not packed
+//   PATCH_WIDTHS, PATCH_HEIGHTS  how many sizes the host expects, since the self-check must reach
+//               each
+// Gives: StripRow, TURN_DEPTH, multiply_patch()
 
-// Rows of factors, adjacent along k: in A itself, or in its packed block.
+// Rows of operands, adjacent along k: in A itself, or in its packed block.
 #if A_IN_PLACE
 typedef const global wide_t *StripRow;
 #else
 typedef const wide_t *StripRow;
 #endif
 
-enum { TURN_DEPTH = PANEL_VECTORS >= 4 ? 2 : 4 }; // of k, in one turn of the loop
+enum { TURN_DEPTH = PANEL_VECTORS >= 4 ? 2 : 4 }; // the values of k in one turn of the loop
 
 INLINE_RAW void multiply_one_k(const StripRow *strip, long k, const Vector *line, int rows,
                                int vectors, Vector *acc) {
@@ -31,7 +38,7 @@ INLINE_RAW void multiply_part(const StripRow *strip, const Block *block, const V
     FOR_EACH (i, PATCH_VECTORS) acc[i] = 0;
     long pitch = vectors == PANEL_VECTORS && PANEL_VECTORS <= 4 ? PANEL_VECTORS : block->pitch;
     long k = 0, depth = block->depth;
-    // Only the whole tile repays the time that it takes to compile an unrolled loop.
+    // Only the full-sized microkernel repays the time that it takes to compile an unrolled loop.
     const int unrolled = rows * vectors == PATCH_VECTORS ? TURN_DEPTH : 1;
     const size_t *stretch = ahead->stretches + ahead->next, *end = ahead->stretches + ahead->count;
     int gap = ahead->gap * TURN_DEPTH / unrolled, wait = 1;

@@ -1,5 +1,8 @@
-// The scales or zero points of a run that starts at `row` and `col`. If THIS_VARIES they are
-// adjacent, and otherwise the run shares one.
+// Gives a vector of the scales, or the zero points, of the run that starts at `row` and `col`.
+//
+// Takes: THIS_TYPE
+//   THIS_VARIES  whether each lane has its own, adjacent in memory; otherwise the run shares one
+// Gives: this_spread()
 
 INLINE Vector this_spread(const Call *call, int batch, int row, int col) {
     offset_t offset = this_offset(call, batch, row, col);

@@ -1,4 +1,8 @@
-// Adds up the parts of split tiles in order of k. A work-item takes one vector of a tile at a time.
+// Split-K's reduction kernel for CPUs. It adds up the parts in order of k, and a work-item takes
+// one vector of a tile at a time.
+//
+// Takes: KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LANES
+// Gives: clgemm_reduce()
 
 INLINE void reduce_vector(const Call *call, int split, int row, int col) {
     Work work = whole_tile(call, call->schedule.whole + split);

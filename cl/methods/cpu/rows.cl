@@ -1,5 +1,9 @@
-// For a few rows, where each element of B is used too seldom to be worth packing. The tile is one
-// strip, and its sums stay in the first cache.
+// The product for a few rows, where each element of B is used too seldom to be worth packing. The
+// tile is one strip, and its accumulators stay in the L1 cache.
+//
+// Takes: A_PACKED_PITCH, A_PACKED_ROWS, BLOCK_DEPTH, LANES
+//   ROW_VECTORS  the most vectors of accumulators in a row
+// Gives: multiply_tile()
 
 INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
     Vector acc[ROW_VECTORS][STRIP_ROWS], a_block[A_PACKED_ROWS * A_PACKED_PITCH];

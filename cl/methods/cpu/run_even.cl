@@ -1,8 +1,12 @@
-// A run holds what all lines share about LANES indices, as input.cl describes:
+// A run holds what is worked out once about LANES indices, and then serves every line:
 //   this_find_run(call, batch, first, &run)
 //   Vector this_read(call, batch, &run, line, &quantisers)   zero past the end of the axis
-// The quantisers are kept from one call to the next, starting as this_no_quantisers().
-// This one is for an input with no padding and one stride along its major axis.
+// The caller keeps the quantisers from one call to the next, starting with this_no_quantisers().
+// This variant is for an input with no padding and one stride along its major axis.
+//
+// Takes: LANES
+//   THIS_READS_VECTORS  whether a run, and its scales and zero points, can be loaded as vectors
+// Gives: this_Run, this_find_run(), this_read()
 
 typedef this_Part this_Run;
 
@@ -14,7 +18,7 @@ INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_P
                         this_Quantisers *quantisers) {
     offset_t offset = run->offset + line.offset;
     int left = this_run_axis(call)->length - run->index;
-    // A short run may read on into whatever follows it in the tensor.
+    // A short run is still loaded as a whole vector, if that stays inside the tensor.
     if (THIS_READS_VECTORS && (left >= LANES || (this_has_quantisers(call, run->index) &&
                                                  offset <= call->own.this_extent - LANES))) {
         this_update(call, batch, run->index, line.index, quantisers);

@@ -1,6 +1,13 @@
-// A run for images and for axes of several dimensions. It falls into segments where the first
-// dimension starts again. If they are few, and their lanes one or two elements apart, each is
-// loaded as a whole vector and the padding is masked. The contract is in run_even.cl.
+// The run for images, and for axes of several dimensions. It falls into segments, with a new one
+// wherever the first dimension starts again. If there are few segments, and their lanes are one or
+// two elements apart, each is loaded as a whole vector and the padding is masked. Otherwise the
+// lanes are gathered. The contract is in run_even.cl.
+//
+// Takes: LANES, THIS_COL_AXIS_DIMS, THIS_K_MAJOR, THIS_READS_VECTORS, THIS_ROW_AXIS_DIMS,
+// THIS_WINDOWS
+//   THIS_MOST_SEGMENTS  the most that are loaded as vectors
+// Gives: this_Run, this_find_run(), this_lanes_inside(), this_is_loadable(), this_load_segment(),
+// this_read()
 
 typedef struct {
     Mask exists;
@@ -9,7 +16,7 @@ typedef struct {
     int first;
     int segments, first_lanes[THIS_MOST_SEGMENTS];
     offset_t starts[THIS_MOST_SEGMENTS]; // where a segment's lane 0 would be
-    offset_t lowest, highest;            // of the lines' offsets for which vectors can be loaded
+    offset_t lowest, highest;            // the offsets of lines that can be loaded as vectors
 } this_Run;
 
 INLINE void this_add_segment(const Call *call, this_Part part, int lane, this_Run *run) {
@@ -68,7 +75,8 @@ INLINE Mask this_lanes_inside(const Call *call, const this_Run *run, this_Part l
     return inside;
 }
 
-// Lanes in the padding, and those of other segments, must still lie in the tensor's memory.
+// A vector load also reads lanes in the padding and in other segments. They too must lie inside the
+// tensor's memory.
 INLINE bool this_is_loadable(const this_Run *run, this_Part line) {
     return THIS_READS_VECTORS && line.offset >= run->lowest && line.offset <= run->highest;
 }

@@ -1,5 +1,11 @@
-// The way from a tile's sums to D. It takes a column of vectors at a time: `rows` of them, at most
-// a strip's, `pitch` vectors apart. `row` and `col` count from the tile's corner.
+// Takes a tile's sums to D, a column of vectors at a time. A column has `rows` vectors, at most a
+// strip's, which lie `pitch` vectors apart. `row` and `col` count from the tile's corner.
+//
+// Takes: D_COL_DIMS, D_ROW_DIMS, LANES
+//   D_TAKES_VALUES     whether D's type is `real`, so that finished values are stored as they are
+//   D_TAKES_SQUARES    whether a square may be transposed and stored along m
+//   HAS_REDUCE_KERNEL  whether split tiles go to the workspace, for reduce.cl
+// Gives: partial_sums(), finish_column(), store_sums()
 
 INLINE global sum_t *partial_sums(const Call *call, const Tile *tile, int slot, int row, int col) {
     return (global sum_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;

@@ -1,5 +1,9 @@
 // For groups whose channels are closer together than their pixels: a vector is several channels of
 // one pixel. The contract is in strip_product.cl.
+//
+// Takes: LANES
+//   CHANNELS_ARE_VECTORS  whether the channels are adjacent in A
+// Gives: multiply_strip()
 
 // `whole` is a constant: whether all lanes are known to be adjacent channels.
 INLINE Vector read_channels(const Call *call, int batch, a_Part row, a_Part k, int col,

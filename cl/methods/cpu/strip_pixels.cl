@@ -1,6 +1,9 @@
-// For groups whose pixels are closer together than their channels: a vector is several pixels of
+// For groups whose pixels are closer together than their channels. A vector is several pixels of
 // one channel, and a patch is a square that is transposed at the end. All channels share the run's
-// places and masks. The contract is in strip_product.cl.
+// offsets and masks. The contract is in strip_product.cl.
+//
+// Takes: LANES
+// Gives: multiply_strip()
 
 // Adds one tap of LANES channels, from `col`. They all exist, and are loadable.
 INLINE void add_tap(const Call *call, const a_Run *run, a_Part tap, int col, const wide_t *weights,

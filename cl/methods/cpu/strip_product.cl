@@ -1,10 +1,15 @@
-// A strip part multiplies STRIP_ROWS rows of a tile with the packed block of B:
+// A strip part multiplies STRIP_ROWS rows of a tile by the packed block of B:
 //   DEEPEST_BLOCK                          the most of k that it takes at once
 //   start_block(call, &block, &strips)
-//   multiply_strip(call, tile, &block, &strips, row, patches)   in order of rows
-// Each panel of B gives a patch of sums, row by row, which is added to unless the block is the
-// first. This one is the ordinary product: a strip stays in the first cache while it meets every
-// panel.
+//   multiply_strip(call, tile, &block, &strips, row, patches)   called in order of rows
+// Each panel of B gives one patch, stored row by row. A tile's first block sets the patches, and
+// later blocks add to them. This variant is the ordinary product: a strip stays in the L1 cache
+// while it meets every panel.
+//
+// Takes: A_IN_PLACE, A_PACKED_PITCH, A_PACKED_ROWS, D_BITS, D_COL_DIMS
+//   BLOCK_DEPTH         the values of k in a block of packed A
+//   IN_PLACE_DEEPENING  how many times deeper a block may be if A is not packed
+// Gives: DEEPEST_BLOCK, Strips, start_block(), multiply_strip()
 
 enum { DEEPEST_BLOCK = A_IN_PLACE ? IN_PLACE_DEEPENING * BLOCK_DEPTH : BLOCK_DEPTH };
 enum { A_ROWS_AT_ONCE = A_IN_PLACE ? STRIP_ROWS : A_PACKED_ROWS };
@@ -33,11 +38,11 @@ INLINE_RAW void find_strip(const Call *call, const Tile *tile, const Block *bloc
 #endif
 }
 
-// Lists this strip's share of what comes next: its own rows of D, more rows of A, and B's next
-// block.
+// Lists for prefetching this strip's share of what comes next: its own rows of D, more rows of A,
+// and B's next block.
 INLINE void look_ahead(const Call *call, const Tile *tile, const Block *block, int row,
                        Lookahead *ahead) {
-    enum { STRIPS_BEFORE_B = 16 }; // any earlier, it would crowd the present block out
+    enum { STRIPS_BEFORE_B = 16 }; // any earlier, B's next block would evict the present one
     const Tile *next = &block->next;
     int rows = min(tile->rows - row, (int)STRIP_ROWS);
     if (block->is_last && D_COL_DIMS && call->d_tensor.col[0] == 1) {
@@ -62,7 +67,7 @@ INLINE void look_ahead(const Call *call, const Tile *tile, const Block *block, i
 
 INLINE_RAW void multiply_strip(const Call *call, const Tile *tile, const Block *block,
                                Strips *strips, int row, Vector *patches) {
-    enum { FEWEST_TURNS = 32 }; // that can hide a miss
+    enum { FEWEST_TURNS = 32 }; // that take long enough to hide a cache miss
     StripRow strip[STRIP_ROWS];
     find_strip(call, tile, block, strips, row, strip);
     int panels = (tile->cols + PANEL_COLS - 1) / PANEL_COLS;

@@ -1,5 +1,9 @@
-// A work-group's tile. The host only counts the tiles: they share the rows and columns evenly, in
-// whole strips and vectors, so one program serves every shape.
+// A work-group's tile. The host gives only the number of tiles. They share the rows and columns
+// evenly, in whole strips and vectors, so one program serves every shape.
+//
+// Takes: LANES, TILE_K, WARPS_M, WARPS_N
+// Gives: STRIP_ROWS, PANEL_VECTORS, PANEL_COLS, Tile, Area, RUNS_AT_ONCE, tile_of(), a_area(),
+// b_area(), panel_pitch()
 
 enum { STRIP_ROWS = WARPS_M, PANEL_VECTORS = WARPS_N, PANEL_COLS = PANEL_VECTORS * LANES };
 
@@ -41,5 +45,6 @@ INLINE Area b_area(const Tile *tile, int k, int depth) {
 // cache.
 enum { PACKED_LINE_BYTES = 1024, RUNS_AT_ONCE = PACKED_LINE_BYTES / sizeof(Vector) };
 
-// The vectors in a line of a packed panel. A tile that is narrower than one wastes no cache.
+// The vectors in a line of a packed panel. A tile narrower than a panel gets shorter lines, and so
+// wastes no cache.
 INLINE int panel_pitch(int cols) { return min(vectors_in(cols), (int)PANEL_VECTORS); }

@@ -1,12 +1,19 @@
-// A CPU's vector register: LANES factors or sums, which have the same type.
+// A CPU's vector register, which holds LANES operands or accumulators of the same type.
 //
-// The time that a driver takes to build a program grows with its unrolled length. So the parts for
-// CPUs unroll only what must stay in registers, keep other loops as written (ROLLED), and avoid the
-// built-in functions that PoCL expands lane by lane: vload, vstore, shuffle and convert.
+// The time that a driver takes to build a program grows with its unrolled length. So the CPU's
+// files unroll only what must stay in registers, and mark other loops as ROLLED. They also avoid
+// the built-in functions that PoCL expands lane by lane: vload, vstore, shuffle and convert.
+//
+// Takes: LANES, MULTIPLY_F64, MULTIPLY_INT32
+// Gives: APART, INLINE_RAW, VECTOR_OF, REINTERPRET, ROLLED, CONVERT, UNALIGNED, LANES_AT,
+// CACHE_LINE_BYTES, Vector, SumVector, Codes, Indices, Mask, lane_numbers(), choose(),
+// vector_multiply_add(), vector_add(), add_pairs(), transpose(), fetch_ahead(), fetch_now(),
+// round_up(), vectors_in()
 
-// PoCL optimises an INLINE function by itself, and again in each of its callers. For a long one
-// that only passes work on, or whose arguments are constants, the first time is wasted, and
-// INLINE_RAW spares it. Only INLINE_RAW and APART functions may call one: others do not inline it.
+// APART marks a function that is never inlined. INLINE_RAW saves build time: PoCL optimises an
+// INLINE function by itself, and again in each caller, but an INLINE_RAW one only in its callers.
+// That suits a long function that only passes work on, or whose arguments are constants. Only
+// INLINE_RAW and APART functions may call one, because others do not inline it.
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define APART static __attribute__((noinline, flatten))
 #define INLINE_RAW static __attribute__((optnone, flatten))
@@ -28,7 +35,7 @@
     (((space struct __attribute__((packed)) { type value; } *)(address))->value)
 #define LANES_AT(space, type, address) UNALIGNED(space, VECTOR_OF(type), address)
 
-enum { CACHE_LINE_BYTES = 64 }; // of the cache
+enum { CACHE_LINE_BYTES = 64 };
 
 typedef VECTOR_OF(wide_t) Vector;
 typedef VECTOR_OF(sum_t) SumVector; // finished sums, which may be wider
@@ -58,7 +65,8 @@ INLINE Vector vector_multiply_add(Vector a, Vector b, Vector sum) {
 #endif
 }
 
-// A sum of integers may wrap on its way, or if epilogue/exact.cl is to replace it.
+// Integers are added as unsigned. A sum may wrap on its way to a result that fits, or before
+// epilogue/exact.cl replaces it.
 INLINE Vector vector_add(Vector a, Vector b) {
 #if MULTIPLY_INT32
     return REINTERPRET(int, REINTERPRET(uint, a) + REINTERPRET(uint, b));
@@ -72,7 +80,8 @@ INLINE Vector add_pairs(Vector low, Vector high) {
     return vector_add((Vector)(low.even, high.even), (Vector)(low.odd, high.odd));
 }
 
-// Each round rotates the bits of an element's number in the square by one place.
+// Transposes a square of LANES vectors. Each round rotates the bits of every element's index by one
+// place, until the row's bits and the column's have changed places.
 INLINE void transpose(Vector *lines) {
     ROLLED
     for (int turned = 1; turned < LANES; turned *= 2) {
@@ -85,8 +94,8 @@ INLINE void transpose(Vector *lines) {
     }
 }
 
-// These ask for a line for the second cache, and for the first. Any address will do. PoCL's
-// prefetch() does nothing.
+// These prefetch a cache line, into L2 and into L1. Any address is safe. PoCL's own prefetch() does
+// nothing.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 INLINE void fetch_ahead(size_t address) { __builtin_prefetch((const void *)address, 0, 2); }
 INLINE void fetch_now(size_t address) { __builtin_prefetch((const void *)address, 0, 3); }

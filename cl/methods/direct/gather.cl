@@ -1,14 +1,17 @@
-// Fragments of xe.cl, for which each lane loads its own elements. They go through the view and the
+// Builds the fragments of mma/xe.cl from each lane's own loads. They go through the view and the
 // codec, so this serves any input, up to and past its edges.
+//
+// Takes: OPERAND_BITS, THIS_K_MAJOR, THIS_UNIT_OPERANDS, THIS_VECTOR
+// Gives: this_gather_blocks()
 
 enum {
-    // A vector spans units, or fills part of one.
+    // A vector either spans several units, or fills a piece of one.
     THIS_ALONG_K = THIS_K_MAJOR ? THIS_VECTOR : 1,
     THIS_PIECE = THIS_ALONG_K < THIS_UNIT_OPERANDS ? THIS_ALONG_K : THIS_UNIT_OPERANDS,
     THIS_VECTOR_UNITS = THIS_VECTOR / THIS_PIECE,
 };
 
-// Adds a piece from factor `p` on to each of the units that one vector reaches.
+// Deals a vector out to the units that it reaches. Each gets a piece, starting at its operand `p`.
 INLINE void this_deal_vector(this_unit *units, const Bits *operands, int p) {
     FOR_EACH (i, THIS_VECTOR_UNITS)
         units[i] = (p ? units[i] : 0) | get_field(operands, i, THIS_PIECE * OPERAND_BITS)

@@ -1,5 +1,10 @@
 // Each sub-group reads its own fragments straight into registers. There is no local memory and no
-// barrier: the cache shares what several sub-groups need, PREFETCH_DISTANCE steps after a prefetch.
+// barrier: sub-groups share data through the cache, which a prefetch fills in time.
+//
+// Takes: KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LANES, MMA_K, TILE_K
+//   PREFETCH_DISTANCE  how many k-steps ahead it goes, or 0 for no prefetch
+//   HAS_BLOCK_READS    whether either input has a faster reader than gather.cl
+// Gives: clgemm_main()
 
 typedef struct {
     uint warp, lane;
@@ -20,7 +25,7 @@ INLINE void add_read_k_step(const Call *call, const Work *work, Seat seat, int k
     FOR_EACH (j, K_BLOCKS) multiply_blocks(acc, a[j], b[j]);
 }
 
-// Gives the first step that is left to do.
+// Takes the k-steps that the readers can serve, and gives the first one that is left.
 INLINE int add_read_k_steps(const Call *call, const Work *work, Seat seat, acc_t *acc) {
     if (!HAS_BLOCK_READS || !a_can_read(call, work->batch, work->row) ||
         !b_can_read(call, work->batch, work->col))
@@ -64,7 +69,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
             int k_step = add_read_k_steps(&call, &chunk, seat, acc);
             add_gathered_k_steps(&call, &chunk, seat, k_step, acc);
         } while (next_chunk(&call, &work, &chunk, acc, &running));
-        uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
+        uint item = OWN_ITEM; // read again, so the store's addresses hold no registers earlier
         finish_work(&call, &work, finished_sums(acc, &running), 0, item);
     }
     if (HAS_ROW_SUMS) closing_barrier();

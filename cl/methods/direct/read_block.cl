@@ -1,6 +1,13 @@
-// The reader by Intel's sub-group block reads, for an aligned matrix whose adjacent elements go to
-// adjacent lanes: A along k, or B along n. THIS_LOAD reads one line of THIS_LOAD_ACROSS blocks, as
-// that many of THIS_LOAD_TYPE. It knows no bounds. The contract is in read_lanes.cl.
+// The reader by Intel's sub-group block reads. It is for an aligned matrix whose adjacent elements
+// go to adjacent lanes: A along k, or B along n. A block read checks no bounds. The contract is in
+// read_lanes.cl.
+//
+// Takes: LANES, MMA_K, OPERAND_BITS, THIS_K_MAJOR, THIS_ROW_AXIS, THIS_TILE, THIS_UNIT_OPERANDS,
+// TILE_K
+//   THIS_LOAD         the built-in function that reads
+//   THIS_LOAD_ACROSS  the fragments that one call spans along a line
+//   THIS_LOAD_TYPE, THIS_LOAD_VECTOR  what a lane gets for each fragment, and for all of them
+// Gives: THIS_READS_PAST_K, this_can_read(), this_read_k_step(), this_prefetch()
 
 enum { THIS_READS_PAST_K = 0 };
 
@@ -8,7 +15,7 @@ INLINE bool this_can_read(const Call *call, int batch, int tile_row) {
     return THIS_K_MAJOR || call->THIS_ROW_AXIS.length - tile_row >= THIS_TILE;
 }
 
-// Reads the line at (r, c) of the step that starts at (row, k), and deals it to the fragments.
+// Reads the line at (r, c) of the k-step that starts at (row, k), and deals it to the fragments.
 INLINE void this_read_line(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], const Call *call,
                            int batch, int row, int k, int r, int c) {
     offset_t offset = THIS_K_MAJOR ? this_row_part(call, batch, row + r).offset + k + c

@@ -1,6 +1,11 @@
-// The reader by Intel's 2D block loads, which give zeros outside the matrix. THIS_LOAD brings
-// THIS_LOAD_ACROSS fragments along the lines by THIS_LOAD_DOWN across them, column by column. The
-// contract is in read_lanes.cl.
+// The reader by Intel's 2D block loads, which give zeros outside the matrix. One load brings a
+// rectangle of fragments, column by column. The contract is in read_lanes.cl.
+//
+// Takes: MMA_K, THIS_IS_A, THIS_K_MAJOR, THIS_LOAD, THIS_LOAD_ACROSS, THIS_ROW_AXIS, THIS_TILE,
+// TILE_K, WARPS_M, WARPS_N
+//   THIS_LOAD_DOWN     the fragments that one load spans across the lines
+//   SURFACE_ALIGNMENT  the bytes to which a matrix must be aligned
+// Gives: THIS_READS_PAST_K, this_can_read(), this_read_k_step(), this_prefetch()
 
 enum {
     THIS_READS_PAST_K = 1,
@@ -16,7 +21,8 @@ typedef struct {
     int width, height, pitch; // bytes, lines and bytes
 } this_Surface;
 
-// The width must be whole words. The host sees to it that padding makes up the last one.
+// The width must be whole words. The host picks this reader only if it is, or if padding fills the
+// last word.
 INLINE this_Surface this_surface(const Call *call, int batch) {
     int rows = call->THIS_ROW_AXIS.length, k = call->k.length;
     return (this_Surface){
@@ -60,7 +66,7 @@ INLINE void this_read_k_step(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], con
     }
 }
 
-// The sub-groups share the tile out in boxes of 8 lines of 64 bytes.
+// The sub-groups share out the tile's prefetch in boxes.
 INLINE void this_prefetch(const Call *call, int batch, int tile_row, int k, int warp) {
     enum {
         BOX_BYTES = 64,

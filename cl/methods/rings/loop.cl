@@ -1,15 +1,20 @@
-// For weights of 4 or 8 bits and a few columns, where expanding takes nearly as long as reading.
-// Each warp feeds itself through a ring of its own, so none waits for another until the end. It
-// holds a step of B in registers, and streams A past it. Its sums lie in local memory, so that the
-// loop over the rows can stay rolled, which is faster for tall tiles.
+// For weights of 4 or 8 bits times a few columns, where dequantising takes nearly as long as
+// reading. Each warp feeds itself through its own ring in local memory, so no warp waits for
+// another until the end. A warp holds one k-step of B in registers, and multiplies each block of A
+// by it. The accumulators lie in local memory, so that the loop over the blocks can stay rolled,
+// which is faster for tall tiles.
+//
+// Takes: ACC_ROWS, ACC_RUNS, B_VECTOR, LANES, LOCAL_BYTES, MMA_M, RING_SLOTS, TILE_M, TILE_N
+//   RINGS_BYTES  the local memory of all the rings; the accumulators follow it
+// Gives: add_products()
 
 enum { WARP_ACCUMULATORS = TILE_M * TILE_N };
-STATIC_ASSERT(rings_are_the_hosts, WARPS *RING_SLOTS *SLOT_BYTES == RINGS_BYTES);
+STATIC_ASSERT(rings_are_the_hosts, RINGS_BYTES == WARPS * RING_SLOTS * SLOT_BYTES);
 STATIC_ASSERT(accumulators_fit_in_local_memory,
               RINGS_BYTES + WARPS * WARP_ACCUMULATORS * sizeof(acc_t) <= LOCAL_BYTES);
 
-// Where the four sums lie that a lane has in a block of 16 x 8. No bank is used twice when two rows
-// are written at once, or two columns read.
+// Where a lane's four accumulators of a 16 x 8 block lie. The swizzle avoids bank conflicts, both
+// when two rows are written at once and when two columns are read.
 INLINE int acc_offset(uint block, uint lane) {
     return (block * LANES + lane % QUAD * (LANES / QUAD) + (lane / QUAD ^ lane % QUAD * 2)) *
            LANE_ACCUMULATORS;
@@ -48,7 +53,7 @@ INLINE void reduce_warps(acc_t *acc, const local acc_t *all_acc, uint item) {
                 acc[acc_index(r, run)] += first[warp * WARP_ACCUMULATORS + r * MMA_M * TILE_N];
         }
     }
-    issue_loads(); // or each result would be read only once the one before is stored
+    issue_loads(); // otherwise each result would be read only after the one before is stored
 }
 
 INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *memory,

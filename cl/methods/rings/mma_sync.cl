@@ -1,5 +1,8 @@
-// mma.sync for the rings loop. The order of a sum's terms is free, so a lane's values of k need
-// only be the same in A as in B.
+// mma.sync for the rings method. A sum's terms may come in any order, so a lane may take any values
+// of k, as long as they are the same in A and in B.
+//
+// Takes: A_INTERLEAVES, A_SCALES_ELEMENTS, A_SCALES_OPERANDS, A_SCALE_TYPE, A_VECTOR, B_VECTOR
+// Gives: KStepOfB, set_fragments(), multiply_block()
 
 enum { TURN_WORDS = A_VECTOR / 2 };
 
@@ -7,7 +10,7 @@ typedef struct {
     fragment_t of[COL_BLOCKS][TURNS * TURN_WORDS];
 } KStepOfB;
 
-// Puts a vector of B in the order in which A's codec gives its factors.
+// Puts a vector of B in the order in which A's codec gives its operands.
 INLINE void set_fragments(fragment_t *fragments, const Bits *vector) {
     FOR_EACH (i, B_VECTOR / 2) {
 #if A_INTERLEAVES
@@ -19,7 +22,7 @@ INLINE void set_fragments(fragment_t *fragments, const Bits *vector) {
     }
 }
 
-// A turn that lies within one group is scaled after it is added up.
+// Where a turn has a single scale, its accumulators are scaled instead of its operands.
 INLINE float scale_of_accumulators(const a_Loaded *vector) {
 #if A_SCALES_ELEMENTS && !A_SCALES_OPERANDS
     return CONCAT(decode_, A_SCALE_TYPE)(&vector->scale[0], 0);
@@ -28,7 +31,7 @@ INLINE float scale_of_accumulators(const a_Loaded *vector) {
 #endif
 }
 
-// Adds a block's products to the four sums that a lane has in each 8 columns.
+// Adds a block's products to the four accumulators that a lane has in each 8 columns.
 INLINE void multiply_block(float4 *acc, const a_Loaded *a, const KStepOfB *b) {
     Bits operands[LANE_VECTORS];
     FOR_EACH (v, LANE_VECTORS) operands[v] = a_operands(&a[v], 0);

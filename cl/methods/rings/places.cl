@@ -1,6 +1,11 @@
-// How the rings loop cuts up a step, and who gets the results. Each warp takes WARP_K of the step's
-// k for the whole tile, which is one line of the cache from each row of A. It takes the rows a
-// block at a time. In each turn, a lane has one vector from each of two rows of the block.
+// How the rings method divides a k-step, and which work-item stores which result. Each warp takes
+// WARP_K of the k-step for the whole tile, which is one cache line from each row of A. It takes the
+// rows a block at a time, and each block in turns along k. In a turn, a lane has one vector from
+// each of two rows.
+//
+// Takes: ACC_RUNS, A_VECTOR, ITEMS, LANES, MMA_M, TILE_K, TILE_M, TILE_N
+// Gives: WARPS, WARP_K, HALF_ROWS, ROW_BLOCKS, COL_BLOCKS, TURNS, LANE_VECTORS, fresh_t,
+// vector_row(), vector_k(), acc_row(), acc_col(), acc_index()
 
 enum {
     WARPS = ITEMS / LANES,

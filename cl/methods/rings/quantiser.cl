@@ -1,8 +1,14 @@
-// Brings the scales or zero points of a block of A along with it, to THIS_IN_SLOT bytes into its
-// slot, so that they are as far ahead as the weights. cp.async moves nothing less than a word, so a
-// narrower value comes with the number of bits that lie below it.
+// Copies the scales or zero points of a block of A into the block's slot, so that they arrive with
+// the weights. cp.async moves nothing smaller than a word. So a narrower value comes in its whole
+// word, and a byte in the slot says how far to shift it.
+//
+// Takes: LANES, THIS_BITS
+//   THIS_IN_SLOT       the offset of the words in a slot
+//   QUANTISER_ROOM     the bytes there for the words and the shifts
+//   SHARES_QUANTISERS  whether the four lanes of a row have the same scale and zero point
+// Gives: this_request(), this_take()
 
-// Where the four lanes of a row want the same values, each brings the one for a single vector.
+// If a row's lanes share their values, each lane copies the value for just one vector.
 enum {
     THIS_COPIES = SHARES_QUANTISERS ? 1 : LANE_VECTORS,
     THIS_SHIFTS_IN_SLOT = THIS_IN_SLOT + LANES * THIS_COPIES * sizeof(uint),

@@ -1,9 +1,13 @@
-// A warp's own ring of RING_SLOTS slots in local memory, filled by cp.async. For each step it
-// brings B_SLOTS slots of B, each with 8 columns and B_SLOT_K values of k, then one for each block
-// of A:
+// A warp's own ring of slots in local memory, filled by cp.async. For each k-step it brings B_SLOTS
+// slots of B, each with 8 columns and B_SLOT_K values of k, then a slot for each block of A:
 //   ring_start(&ring, call, work, slots, warp, lane)
 //   ring_take_b(&ring, call, vectors, lane), ring_take_a(&ring, call, vectors, lane)
-// Each of these two waits for the oldest slot, reads it, and asks for the next in its place.
+// Each take waits for the oldest slot, reads it, and starts the next copy into it.
+//
+// Takes: A_BITS, A_PITCH, A_SCALES_ELEMENTS, A_TILE_BYTES, A_VECTOR, B_PITCH, B_VECTOR, HAS_A_ZERO,
+// LANES, MMA_M, TILE_K
+//   RING_SLOTS  the slots in a ring
+// Gives: SLOT_BYTES, B_SLOTS, B_SLOT_PIECES, Ring, ring_start(), ring_take_b(), ring_take_a()
 
 enum {
     SLOT_BYTES = A_TILE_BYTES,
@@ -11,14 +15,14 @@ enum {
     B_SLOTS = COL_BLOCKS * WARP_K / B_SLOT_K,
     B_SLOT_PIECES = B_PITCH / PIECE_BYTES / QUAD, // that a lane reads
 };
-STATIC_ASSERT(a_slot_holds_a_block_of_a, BLOCK_ROWS *A_PITCH <= SLOT_BYTES);
-STATIC_ASSERT(a_slot_holds_a_block_of_b, BLOCK_COLS *B_PITCH <= SLOT_BYTES);
+STATIC_ASSERT(a_slot_holds_a_block_of_a, SLOT_BYTES >= BLOCK_ROWS * A_PITCH);
+STATIC_ASSERT(a_slot_holds_a_block_of_b, SLOT_BYTES >= BLOCK_COLS * B_PITCH);
 
 typedef struct {
     local uchar *slots;
     int oldest;
     int batch, row, col;
-    int next, k, end; // what to ask for: a slot's number within its step, and the warp's k there
+    int next, k, end; // the next copy: its number within its k-step, and the warp's k there
 } Ring;
 
 // Two rows are read at once, so odd rows swap their halves to lie in other banks.
@@ -61,7 +65,8 @@ INLINE void request_b(const Ring *ring, const Call *call, uint index, local ucha
     }
 }
 
-// Past the end it copies nothing, but still counts, so that the oldest slot keeps its age.
+// Past the end of k it commits an empty group. await_oldest() counts groups, so each slot needs
+// one.
 INLINE void request_next(Ring *ring, const Call *call, local uchar *slot, uint lane) {
     if (ring->k < ring->end && ring->next < B_SLOTS)
         request_b(ring, call, ring->next, slot, lane);
@@ -93,7 +98,7 @@ INLINE void replace_oldest(Ring *ring, const Call *call, uint lane) {
     ring->oldest = ring->oldest == (RING_SLOTS - 1) * SLOT_BYTES ? 0 : ring->oldest + SLOT_BYTES;
 }
 
-// Gives what meets the lane's vectors of A, in order of k.
+// Gives the vectors of B that multiply the lane's vectors of A, in order of k.
 INLINE void ring_take_b(Ring *ring, const Call *call, Bits *vectors, uint lane) {
     enum { TURN_PIECES = A_VECTOR / B_VECTOR };
     const local uchar *slot = await_oldest(ring);

@@ -1,10 +1,13 @@
 // B comes straight from the cache into each lane's fragments. The contract is in loop.cl.
+//
+// Takes: ACC_ROWS, ACC_RUNS, A_BITS, B_BITS, B_VECTOR
+// Gives: K_STEPS_TOUCHED, Pipeline, pipeline_start(), pipeline_k_step(), pipeline_finish()
 
-// Where B is wider than A, the registers hold only one turn of it.
+// If B's type is wider than A's, the registers hold only one turn of B at a time.
 enum { K_STEPS_TOUCHED = 1, B_TURNS = B_BITS > A_BITS ? 1 : TURNS };
 
 typedef struct {
-    int batch, cols_left; // a lane whose column is past the end spares the cache its loads
+    int batch, cols_left; // a lane whose column is past the end skips its loads
     a_Part rows[ACC_ROWS];
     b_Part cols[ACC_RUNS];
     b_Loaded b[B_TURNS][ACC_RUNS][LANE_K / B_VECTOR];
@@ -20,7 +23,7 @@ INLINE void pipeline_start(Pipeline *pipeline, const Call *call, const Work *wor
             b_row_part(call, work->batch, work->col + lane_col(item) + run * BLOCK_COLS);
 }
 
-// All of A's loads go out first, since they come from memory.
+// All of A's loads are issued first: they go to memory, while B's hit the cache.
 INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is_early, acc_t *acc,
                             local uchar *memory, uint item) {
     k += lane_k(item);

@@ -1,6 +1,9 @@
-// B passes through local memory. Beside compressed weights it is the larger input, and lanes that
-// read it from the cache would all want the same banks. Both inputs are loaded one step ahead. The
-// contract is in loop.cl.
+// B passes through two stages of local memory. Beside compressed weights, B is the larger input,
+// and lanes that read it from the cache would conflict in its banks. Both inputs are loaded one
+// k-step ahead. The contract is in loop.cl.
+//
+// Takes: ACC_ROWS, ACC_RUNS, B_PITCH, B_TILE_BYTES, LOCAL_BYTES, TILE_K
+// Gives: K_STEPS_TOUCHED, Pipeline, pipeline_start(), pipeline_k_step(), pipeline_finish()
 
 enum { K_STEPS_TOUCHED = 2 };
 STATIC_ASSERT(two_stages_fit_in_local_memory, 2 * B_TILE_BYTES <= LOCAL_BYTES);

@@ -1,13 +1,20 @@
 // Each work-item multiplies its share of A's tile, whichever way A lies, by all the columns of B.
-// In the end, work-item r adds up row r. The contract is in loop.cl.
+// At the end, the work-items that share a row leave their accumulators in local memory, and
+// work-item r adds up row r. The contract is in loop.cl.
+//
+// Takes: A_FAST_ITEMS, A_K_MAJOR, A_VECTOR, B_VECTOR, LOCAL_BYTES, TILE_M, TILE_N
+//   SHARER_PITCH  the accumulators from one sharer's tile there to the next
+// Gives: K_STEPS_TOUCHED, Pipeline, acc_row(), acc_col(), acc_index(), pipeline_start(),
+// pipeline_k_step(), pipeline_finish()
 
 enum {
     K_STEPS_TOUCHED = 1,
-    RUN_K = A_K_MAJOR ? A_VECTOR : 1, // a vector of A runs along one of the two
+    RUN_K = A_K_MAJOR ? A_VECTOR : 1, // a vector of A lies along k, or along the rows
     RUN_ROWS = A_K_MAJOR ? 1 : A_VECTOR,
     ROW_SHARERS = A_K_MAJOR ? A_FAST_ITEMS : A_SLOW_ITEMS,
 };
-STATIC_ASSERT(shares_fit_in_local_memory, ROW_SHARERS *SHARER_PITCH * sizeof(acc_t) <= LOCAL_BYTES);
+STATIC_ASSERT(shares_fit_in_local_memory,
+              LOCAL_BYTES >= ROW_SHARERS * SHARER_PITCH * sizeof(acc_t));
 
 typedef struct {
     int batch;

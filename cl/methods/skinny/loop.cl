@@ -1,12 +1,14 @@
 // For products with only a few columns, whose speed is that of reading A once. A does not pass
-// through local memory: each work-item loads what it multiplies, many loads at a time. A skinny mma
-// part gives, beside the places of the sums:
-//   pipeline_start(&stream, call, work, memory, item)
-//   pipeline_k_step(&stream, call, k, is_early, sums, memory, item)   adds the TILE_K products from
-//   k;
-//       `is_early` is a constant, and says that the next K_STEPS_TOUCHED steps lie wholly inside k
-//   pipeline_finish(&stream, sums, memory, item)   leaves the totals with the first SLICE_ITEMS
-//   items
+// through local memory: each work-item loads what it multiplies, with many loads in flight. fma.cl,
+// b_from_cache.cl or b_from_local.cl defines the pipeline:
+//   pipeline_start(&pipeline, call, work, memory, item)
+//   pipeline_k_step(&pipeline, call, k, is_early, acc, memory, item)   adds TILE_K products from k
+//   pipeline_finish(&pipeline, acc, memory, item)   leaves the totals with the first slice
+// `is_early` is a constant. It says that K_STEPS_TOUCHED k-steps, from this one on, lie wholly
+// inside k, so that their loads need no bounds test.
+//
+// Takes: TILE_K
+// Gives: add_products()
 
 INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *memory,
                          uint item) {

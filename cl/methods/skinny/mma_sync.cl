@@ -1,7 +1,12 @@
-// mma.sync on fragments of A that come straight from memory, where k is adjacent in both inputs.
-// The order of a sum's terms is free, so in each turn a lane simply takes LANE_K adjacent values of
-// k from each of its rows, the same from A as from B. skinny_direct.cl or skinny_shared.cl brings
-// B.
+// mma.sync on fragments of A that come straight from memory, where k is adjacent in both inputs. A
+// sum's terms may come in any order. So in each turn a lane simply takes LANE_K adjacent values of
+// k from each of its rows, the same ones from A and from B. b_from_cache.cl or b_from_local.cl
+// brings B.
+//
+// Takes: ACC_ROWS, ACC_RUNS, A_SCALES_ELEMENTS, A_SCALES_OPERANDS, A_SCALE_TYPE, A_VECTOR,
+// B_VECTOR, LANES, MMA_K, MULTIPLY_F64
+// Gives: LANE_K, QUAD_K, TURNS, FRAGMENT_K, KStepOfA, TurnOfB, fragment_at(), lane_k(), lane_col(),
+// find_rows(), load_k_step_of_a(), multiply_turn()
 
 enum {
     LANE_K = A_VECTOR > B_VECTOR ? A_VECTOR : B_VECTOR,
@@ -9,9 +14,9 @@ enum {
     TURNS = SLICE_K / QUAD_K,
     FRAGMENT_K = MMA_K / (2 * QUAD), // values of k in one fragment
 };
-STATIC_ASSERT(turns_fill_the_slice, TURNS *QUAD_K == SLICE_K);
+STATIC_ASSERT(turns_fill_the_slice, SLICE_K == TURNS * QUAD_K);
 
-// A turn that lies within one group is scaled after it is added up.
+// Where a turn has a single scale, its accumulators are scaled instead of its operands.
 #define SCALES_ACCUMULATORS (A_SCALES_ELEMENTS && !A_SCALES_OPERANDS)
 
 typedef struct {

@@ -1,4 +1,7 @@
 // How the images are cut into strips. Strips are numbered along a row of an image, then down it.
+//
+// Takes: nothing
+// Gives: OwnArguments
 
 typedef struct {
     int strips; // in all the images

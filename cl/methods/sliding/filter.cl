@@ -1,5 +1,8 @@
-// A forward or data pass by strips. A work-item's rows are its strip, and the whole filter is one
-// step, which passes through local memory.
+// A forward or data pass (dgrad) by strips. A work-item's rows of the tile are the pixels of its
+// strip. The whole filter is one k-step, and passes through local memory.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, COLUMN_TAPS, STRIP_PIXELS, TILE_K, WARPS_N
+// Gives: PLACES_ROWS, add_products(), result_row()
 
 enum { COLUMNS = TILE_K / COLUMN_TAPS };
 
@@ -47,7 +50,8 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
     b_feed_store(&feed, b_tile, item);
     sync_group();
     clear_accumulators(acc);
-    // Unrolled, the products would move down to the stores, and all columns be held till then.
+    // If this loop were unrolled, the compiler would put off the products until the stores, and
+    // hold all the columns in registers until then.
     NO_UNROLL
     for (int x = 0; x < COLUMNS; x++) {
         if (x > 0) load_column(&column, call, strip, pixel, a_k_part(call, x), channel);

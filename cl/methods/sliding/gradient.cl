@@ -1,5 +1,8 @@
-// A weights pass by strips. Each slice takes a strip at each step, and each of its lanes a column
-// of the taps. Both inputs go straight to registers.
+// A weights pass (wgrad) by strips. In each k-step, each slice takes a strip, and each of its lanes
+// a column of the filter's taps. Both inputs go straight to registers.
+//
+// Takes: ACC_RUN, ACC_RUNS, COLUMN_TAPS, SLICES, STRIP_PIXELS
+// Gives: add_products()
 
 INLINE void add_strip(const Call *call, const Work *work, acc_t *acc, Strip strip, uint item) {
     int channel = work->col + acc_col(item, 0);
@@ -16,7 +19,7 @@ INLINE void add_strip(const Call *call, const Work *work, acc_t *acc, Strip stri
     }
     issue_loads();
     FOR_EACH (p, STRIP_PIXELS) {
-        if (p >= strip.pixels) continue; // its zeros would meet a neighbour's infinity
+        if (p >= strip.pixels) continue; // a zero times a neighbour's infinity would be NaN
         FOR_EACH (run, ACC_RUNS) {
             Bits operands = b_operands(&b[p][run], 0);
             FOR_EACH (tap, COLUMN_TAPS)

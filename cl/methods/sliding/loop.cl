@@ -1,10 +1,20 @@
-// For depthwise filters, whose windows overlap. A work-item takes a strip: STRIP_PIXELS pixels, one
-// below another. A column of the filter's taps then meets each element of A several times, though
-// it is loaded and converted once. Neighbours take neighbouring strips or channels, so their loads
-// are adjacent in either layout. As in channelwise.cl, the groups lie along n.
+// For depthwise filters, whose windows overlap. A work-item takes a strip of pixels, one below
+// another. It loads and converts each element of A once, and uses it for several taps of a filter's
+// column. Neighbouring work-items take neighbouring strips or channels, so their loads coalesce in
+// either layout. The groups lie along n, as in the channelwise method.
 //
-// The pixels lie along m and the taps along k, or in a weights pass the other way round. A sliding
-// mma part gives add_products() for one of these.
+// The pixels lie along m and the taps along k, or the other way round in a weights pass. filter.cl
+// and gradient.cl define add_products() for the two cases.
+//
+// Takes: ACC_RUN, ACC_RUNS
+//   STRIP_PIXELS  the pixels in a strip
+//   SLIDE         the taps by which the window moves from one of them to the next; negative in a
+//                 data pass
+//   COLUMN_TAPS, COLUMN_DIM  the taps in a column of the filter, and the dimension that they lie
+//                 along
+//   COLUMN_SPAN   the elements of A that a column meets along a strip
+//   TAPS_ALONG_K  whether the taps lie along k
+// Gives: Strip, Column, strip_at(), pixel_of(), position_of(), load_column(), multiply_run()
 
 enum {
     LAST_PIXEL = (STRIP_PIXELS - 1) * SLIDE, // in taps from the first; negative in a data pass
@@ -13,7 +23,7 @@ enum {
 
 typedef struct {
     int first;  // the index of its top pixel
-    int pixels; // that exist; none if it lies past the end
+    int pixels; // from there to the image's bottom; 0 for a strip past the end
 } Strip;
 
 INLINE Strip strip_at(const Call *call, int number) {

@@ -1,11 +1,25 @@
-// One warpgroup produces tiles and the others consume them, around a ring of stages. A stage's
-// `full` barrier opens when its tiles have landed, and its `empty` barrier when they have been
-// read. The producer runs ahead into the next tile while the consumers store this one. Where
-// the copy engine brings factors that must be split, a `landed` barrier comes before `full`.
+// The warp-specialised main loop. One warpgroup, the producer, fills a ring of stages, and the
+// others, the consumers, multiply them. A stage's `full` barrier opens when its tiles have landed,
+// and its `empty` barrier when they have been read. The producer runs ahead into the next tile
+// while the consumers store this one.
+//
+// For tf32x3 with TMA, the producer's spare warps split each landed tile into two planes. A
+// `landed` barrier then comes before `full`; otherwise the two are the same barrier.
+//
+// Takes: ASYNC_COPIES, A_TILE_BYTES, B_IN_STAGE, B_TILE_BYTES, FEED_ITEMS, ITEMS, KERNEL_ARGUMENTS,
+// KERNEL_PARAMETERS, LOCAL_BYTES, PLANES, STAGES, STAGE_BYTES, STORE_BUFFERS_START, TILE_K,
+// TMA_LINE_BYTES
+//   RING_START      the offset of the first stage in local memory
+//   TMA_FEEDS       how many of the inputs come by TMA
+//   REGISTER_FEEDS  whether either comes through registers
+//   LOADS_AHEAD     whether such a feed loads one k-step while it converts and stores the one
+//                   before
+//   PRODUCER_REGISTERS, CONSUMER_REGISTERS  the setmaxnreg instruction for each, or nothing
+// Gives: clgemm_main()
 
 enum {
     SPLITS = PLANES > 1 && TMA_FEEDS == 2,
-    SPLITTERS = FEED_ITEMS - 2 * WARP, // the work-items beside the two warps that start copies
+    SPLITTERS = FEED_ITEMS - 2 * WARP, // all but the two warps that start TMA's copies
     // The barriers lie before RING_START, in a table for each kind.
     BARRIER_BYTES = 8,
     TABLE_BYTES = 128,
@@ -15,7 +29,7 @@ enum {
     SWIZZLE_ALIGNMENT = SWIZZLE_LINES * TMA_LINE_BYTES,
     LANDED_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + REGISTER_FEEDS) * FEED_ITEMS,
 };
-STATIC_ASSERT(barriers_fit, STAGES *BARRIER_BYTES <= TABLE_BYTES && 3 * TABLE_BYTES <= RING_START);
+STATIC_ASSERT(barriers_fit, TABLE_BYTES >= STAGES * BARRIER_BYTES && RING_START >= 3 * TABLE_BYTES);
 STATIC_ASSERT(stages_are_aligned, (RING_START | B_IN_STAGE | STAGE_BYTES) % SWIZZLE_ALIGNMENT == 0);
 
 typedef struct {
@@ -46,7 +60,6 @@ INLINE void load_k_step(const Call *call, a_Feed *a, b_Feed *b, int k_step, int 
     b_feed_load(b, call, k_step * TILE_K, item);
 }
 
-// With LOADS_AHEAD, one step's loads are under way while the one before is converted and stored.
 INLINE void produce(Call *call, local uchar *memory, int item) {
     if (TMA_FEEDS == 2 && item != 0 && item != WARP) return;
 
@@ -78,7 +91,8 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
     if (ASYNC_COPIES) PTX("cp.async.wait_all;" ::: "memory");
 }
 
-// The matrix units ignore the low bits of an f32, so a tile as it landed is its own high plane.
+// The tensor cores ignore the low bits of an f32, so the tile as it landed serves as the high
+// plane. Only the remainders need writing.
 INLINE void write_low_plane(local uchar *tile, int bytes, int item) {
     enum { PASS_BYTES = PIECE_BYTES * SPLITTERS, TOGETHER = 8 };
     local float4 *high = (local float4 *)tile + item;
@@ -119,7 +133,7 @@ INLINE void add_products(const Work *work, acc_t *acc, Ring *ring, local uchar *
     for (int k_step = work->k_step; k_step < work->end; k_step++) {
         local uchar *tiles = stage_tiles(memory, ring->stage);
         barrier_await(full_barrier(memory, ring->stage), ring->parity);
-        // A producer that fenced would wait for its loads.
+        // The consumers fence, because a fence would make the producer wait for its loads.
         if (TMA_FEEDS < 2) publish_local_writes();
         mma_k_step(acc, tiles, tiles + B_IN_STAGE, item);
         if (releases && (!MMA_K_STEPS_IN_FLIGHT || k_step > work->k_step))
@@ -153,7 +167,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
 #if HAS_ROW_SUMS
     add_up_rows(&call, memory + RING_START);
-    publish_local_writes(); // the copy engine writes there next
+    publish_local_writes(); // TMA writes there next
 #endif
     uint item = get_local_id(0);
     a_feed_prepare(item);

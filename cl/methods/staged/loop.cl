@@ -1,14 +1,21 @@
-// Every work-item both loads and multiplies. While one stage of local memory is multiplied, the
-// tiles for STAGES - 1 steps ahead are on their way to another. One barrier a step keeps them
-// apart.
-// Fragments are read one instruction ahead, across that barrier too, so that the arithmetic never
-// waits for local memory. The first to be multiplied are zeros.
+// The multistage main loop, in which every work-item both loads and multiplies. While one stage of
+// local memory is multiplied, the tiles for STAGES - 1 k-steps ahead are on their way to another.
+// One barrier for each k-step keeps the two apart.
+//
+// Fragments are read one instruction ahead, even across that barrier, so that the arithmetic never
+// waits for local memory. The first instruction therefore multiplies zeros.
+//
+// Takes: LOCAL_BYTES, MMA_K, SLICES, TILE_K
+//   STAGES   the k-steps that the ring in local memory holds
+//   STAGE_BYTES, B_IN_STAGE  the size of a stage, and the offset in it of B's tile
+//   ROLLS_K  whether the loop within a k-step stays rolled
+// Gives: add_products()
 
 #ifndef READS_AHEAD // an mma part may lack the registers for it
 #define READS_AHEAD !ROLLS_K
 #endif
 
-STATIC_ASSERT(stages_fit_in_local_memory, STAGES *STAGE_BYTES <= LOCAL_BYTES);
+STATIC_ASSERT(stages_fit_in_local_memory, LOCAL_BYTES >= STAGES * STAGE_BYTES);
 
 typedef struct {
     a_Feed a;
@@ -51,7 +58,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
         AWAIT_COPIES(STAGES - 2);
         sync_group();
         bool more = k_step + STAGES - 1 < work->end;
-#if ROLLS_K // unrolled, some compilers hold the fragments of a whole step in registers
+#if ROLLS_K // if it is unrolled, some compilers hold a whole k-step's fragments in registers
         if (more) begin_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
         NO_UNROLL
         for (int k = 0; k < SLICE_K; k += MMA_K) {

@@ -1,6 +1,17 @@
-// The Call holds a kernel's arguments. It lives in registers, so what is not used costs nothing.
+// The Call holds a kernel's arguments. The generated bind_call() fills in the members that this
+// kernel's parts read, and no others. The Call lives in registers, so an unused member costs
+// nothing.
+//
+// Takes: AXIS_DIMS, PHASES
+//   TENSORS            the names of the Call's tensors: a_tensor, b_tensor, ...
+//   MOST_WINDOWS       the most padded dimensions that a tensor has
+//   PHASE_VALUES       the most values in which the phases differ
+//   POST_OPS           how many post-ops there are
+//   HAS_OWN_ARGUMENTS  whether the method has an arguments.cl
+// Gives: Window, Tensor, Schedule, RowSums, Call, phase_value()
 
-// A coordinate that may fall into the padding: origin plus a step for a digit of each axis.
+// One padded dimension of an image. Its coordinate is origin + row_stride * digit `row_dim` of the
+// row + col_stride * digit `col_dim` of the column. It is inside from 0 up to `limit`.
 typedef struct {
     int row_dim, col_dim, row_stride, col_stride, origin, limit;
 } Window;
@@ -25,7 +36,6 @@ typedef struct {
     global uchar *partials;
 } RowSums;
 
-// The generated bind_call() fills in what the kernel's parts use, and no more.
 typedef struct {
     Axis batch, m, n, k;
     Schedule schedule;
@@ -41,8 +51,9 @@ typedef struct {
 #endif
 } Call;
 
-// The phases of a data pass may share a launch. The generated enter_phase() makes the call that of
-// one of them, value by value. An index that is no constant would put the whole call in memory.
+// The stride phases of a data pass (dgrad) may share a launch. The generated enter_phase() loads
+// one phase's values into the Call with this function. It masks every row of the table, because
+// indexing it with a variable would move the whole Call from registers to memory.
 INLINE offset_t phase_value(const Call *call, int phase, int value) {
     offset_t found = 0;
     FOR_EACH (p, PHASES) found |= call->phases[p][value] & -(offset_t)(p == phase);

@@ -1,4 +1,11 @@
-// What every part may use. The prelude above it gives the numbers and type names.
+// What every file may use: loops, indices, barriers and raw bits.
+//
+// Takes: AXIS_DIMS, A_VECTOR, GENERATION, OPERAND_BITS
+// Gives: INLINE, LOOP_HINT, NO_UNROLL, UNROLL, FOR_EVERY, FOR_EACH, CONCAT, STATIC_ASSERT,
+// PIECE_BYTES, F32_FRACTION_BITS, F32_BIAS, BF16_NAN, BF16_BELOW_HALF_ULP, ADD_COMPENSATED,
+// Divisor, Axis, Digits, Bits, quotient(), axis_digits(), axis_offset(), sync_group(),
+// closing_barrier(), no_bits(), bits_of(), words_from(), get_field(), set_field(), load_*(),
+// store_*()
 
 // Intel's GPU compilers of 2022 do not unroll a loop that calls a static function.
 #if defined(cl_intel_subgroups) && GENERATION
@@ -6,7 +13,8 @@
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
-// A hint for a loop that remains a loop. src/runtime/drivers.c says which compiler cannot take one.
+// A hint for a loop that is not fully unrolled. src/runtime/drivers.c turns these off for a
+// compiler that they break.
 #ifdef OMITS_LOOP_HINTS
 #define LOOP_HINT(pragma)
 #else
@@ -14,15 +22,15 @@
 #endif
 #define NO_UNROLL LOOP_HINT("nounroll")
 #define UNROLL _Pragma("unroll")
-// Unrolled loops from 0 up to a constant `end`. They keep arrays in registers. Skip turns with
+// Unrolled loops from 0 up to a constant `end`. They keep arrays in registers. Skip iterations with
 // `continue`: Mesa 25 aborts on an unrolled loop that has a `break` or a `return`.
 #define FOR_EVERY(i, end, stride) UNROLL for (int i = 0; i < (end); i += (stride))
 #define FOR_EACH(i, end) FOR_EVERY (i, end, 1)
 #define CONCAT_NOW(a, b) a##b
 #define CONCAT(a, b) CONCAT_NOW(a, b)
 
-// Kernels write a * b + c, which a compiler fuses where that is fast. fma() must round once, so on
-// hardware that cannot, it is a routine that takes a hundred times as long.
+// Kernels write a * b + c, and let the compiler fuse it where that is fast. They avoid fma(), which
+// must round once: hardware without the instruction takes a hundred times as long over it.
 #pragma OPENCL FP_CONTRACT ON
 
 // OpenCL C 1.2 has no _Static_assert. If the condition is false, the compiler's error names
@@ -31,9 +39,11 @@
 
 enum { PIECE_BYTES = 16 }; // the widest load or store
 enum { F32_FRACTION_BITS = 23, F32_BIAS = 127 };
+#define BF16_NAN 0x7FFF
+#define BF16_BELOW_HALF_ULP 0x7FFF // in an f32's bits; with the last kept bit, it rounds to even
 
-// Kahan's summation, for scalars and vectors: `excess` is what rounding has added to `total` so
-// far. A total that is no longer finite has none.
+// Kahan's summation, for scalars and vectors. `excess` is what rounding has added to `total` so
+// far. It is zero once the total is not finite, so that an infinity does not turn into NaN.
 #define ADD_COMPENSATED(type, total, excess, part)                                                 \
     do {                                                                                           \
         type before = total, addend = (part)-excess;                                               \
@@ -51,7 +61,8 @@ typedef struct {
 
 INLINE int quotient(int x, Divisor by) { return (mul_hi((uint)x, by.magic) + x) >> by.shift; }
 
-// An axis counts through several dimensions, the fastest first.
+// An axis (batch, m, n or k) counts through several dimensions, the fastest first. An index's
+// digits are its coordinates in those dimensions.
 typedef struct {
     int length;
     Divisor size[AXIS_DIMS];
@@ -71,7 +82,8 @@ INLINE Digits axis_digits(const Axis *axis, int dims, int index) {
     return digits;
 }
 
-// `dims` is 0 for a tensor that is constant along the axis, and 1 for one whose dimensions nest.
+// `dims` is how many strides the tensor needs: 0 if it is constant along the axis, and 1 if one
+// stride serves all the dimensions.
 INLINE offset_t axis_offset(const Axis *axis, const offset_t *strides, int dims, int index) {
     Digits digits = axis_digits(axis, dims, index);
     offset_t offset = 0;
@@ -83,8 +95,9 @@ INLINE offset_t axis_offset(const Axis *axis, const offset_t *strides, int dims,
 
 // ---- Barriers
 
-// If an optimised block holds only a barrier and a branch, PoCL 3.1 may have the whole work-group
-// follow one work-item's branch. So it gets two barriers, which it merges later.
+// The work-group's barrier. If an optimised basic block holds only a barrier and a branch, PoCL 3.1
+// may have the whole work-group follow one work-item's branch. A second barrier prevents that, and
+// PoCL merges the two later.
 INLINE void sync_group(void) {
     barrier(CLK_LOCAL_MEM_FENCE);
 #if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__OPTIMIZE__)
@@ -137,7 +150,8 @@ INLINE void set_field(Bits *bits, int i, int width, uint code) {
     bits->word[i * width / 32] |= code << (i * width % 32);
 }
 
-// Each moves 1, 2, 4, 8 or 16 aligned bytes. OpenCL C 1.2 has no pointer to either address space.
+// These move 1, 2, 4, 8 or 16 aligned bytes. OpenCL C 1.2 has no generic pointers, so each address
+// space needs its own pair.
 #define DEFINE_MOVES(space)                                                                        \
     INLINE Bits load_##space(const space uchar *from, int bytes) {                                 \
         if (bytes == 16) return bits_of(*(const space uint4 *)from);                               \
@@ -155,7 +169,7 @@ INLINE void set_field(Bits *bits, int i, int width, uint code) {
 DEFINE_MOVES(global)
 DEFINE_MOVES(local)
 
-// Half a byte, whose other half may be another work-item's.
+// Stores four bits. It takes atomics, because another work-item may write the byte's other half.
 INLINE void store_nibble(global uchar *byte, bool is_high, uint code) {
     uint within = (size_t)byte % 4;
     volatile global uint *word = (volatile global uint *)(byte - within);

@@ -1,6 +1,9 @@
-// The codec for elements of another type than the factors. The contract is in same.cl.
+// The codec for elements whose type is not the operands'. The contract is in same.cl.
+//
+// Takes: OPERAND_BITS, THIS_TYPE, THIS_VECTOR
+// Gives: this_Loaded, this_fetch(), this_operands(), this_assemble()
 
-STATIC_ASSERT(this_operands_fit_in_bits, THIS_VECTOR *OPERAND_BITS <= 8 * sizeof(Bits));
+STATIC_ASSERT(this_operands_fit_in_bits, 8 * sizeof(Bits) >= THIS_VECTOR * OPERAND_BITS);
 
 typedef Bits this_Loaded;
 

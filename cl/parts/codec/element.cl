@@ -1,5 +1,9 @@
-// One element of an input, dequantised as an `element_t`: a long for a sum of integers, and
-// otherwise a float. A scale that waits for the finished sum is left out.
+// Reads and dequantises one element of an input, for the slow paths that work a sum out again. A
+// scale that the epilogue applies to the finished sum is left out.
+//
+// Takes: HAS_THIS_ZERO, THIS_SCALES_ELEMENTS, THIS_SCALE_TYPE, THIS_TYPE, THIS_ZERO_TYPE
+//   element_t  the result's type: long for a sum of integers, and otherwise float
+// Gives: this_element()
 
 INLINE element_t this_element(const Call *call, int batch, this_Part row, int k) {
     this_Part along = this_k_part(call, k);

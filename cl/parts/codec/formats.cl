@@ -2,6 +2,9 @@
 //   decode_TYPE(bits, i)                  element i, as an int, a float or a double
 //   VECTOR_TYPE(data, offset)             the same for a CPU's vector of adjacent elements
 //   encode_TYPE(bits, i, values, count)   rounds values[i] into field i, which is zero
+//
+// Takes: REAL_IS_DOUBLE, REAL_IS_INTEGER, USES_F64
+// Gives: saturated(), set_double(), decode_*(), encode_*(), VECTOR_*
 
 INLINE int decode_u8(const Bits *bits, int i) { return get_field(bits, i, 8); }
 INLINE int decode_s8(const Bits *bits, int i) { return (char)get_field(bits, i, 8); }
@@ -41,7 +44,7 @@ INLINE float decode_e3m0(const Bits *bits, int i) {
     return 0x1p12f * half_to_float(E3M0_IN_F16(code));
 }
 
-// These are macros because only CPU kernels have what they call; see methods/cpu/formats.cl.
+// These are macros because the helpers that they call exist only in methods/cpu/formats.cl.
 #define VECTOR_u8(data, offset) ELEMENTS_AT(uchar, data, offset)
 #define VECTOR_s8(data, offset) ELEMENTS_AT(char, data, offset)
 #define VECTOR_u4(data, offset) REINTERPRET(int, nibbles_at(data, offset))
@@ -82,7 +85,8 @@ INLINE uint integer_code(real value, int lowest, int highest, int width) {
     return clamp(nearest_int(value), lowest, highest) & ((1 << width) - 1);
 }
 
-// Saturates. Codes of one sign are in order of magnitude, so this counts the values below.
+// Rounds to nearest even, and saturates. The codes of one sign are in order of magnitude, so a
+// value's code is the number of representable values below it.
 INLINE uint small_float_code(real value, int width, int fraction_bits, int min_exponent,
                              float highest) {
     float x = narrowed(value);

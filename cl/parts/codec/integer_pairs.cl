@@ -1,20 +1,27 @@
-// The codec from small integers to f16 or bf16 on NVIDIA, two at a time and with no conversion
-// instruction: an integer placed in the fraction of a power of two, its base, is added to it. It
-// needs one scale and one zero point for a whole vector, if any. The contract is in same.cl, and
-// the loads are those of quantised.cl. THIS_INTERLEAVES saves a quarter of the work, where the loop
-// can take each eight elements of 4 bits in the order 0, 4, 1, 5, 2, 6, 3, 7.
+// NVIDIA's codec from small integers to f16 or bf16, two at a time and with no conversion
+// instruction. Putting an integer into the fraction bits of a power of two, its base, gives the
+// float base + integer. One multiply-add then removes the base and the zero point. A vector may
+// have only one scale and one zero point. The contract is in same.cl, and quantised.cl does the
+// loads.
+//
+// Takes: HAS_THIS_ZERO, THIS_BITS, THIS_SCALES_OPERANDS, THIS_VECTOR, THIS_ZERO_TYPE
+//   THIS_STORED_SIGNED  whether the stored integers are signed
+//   THIS_ONE_TERM       whether the scale and the zero point are exact in the operands' type
+//   THIS_INTERLEAVES    whether each eight 4-bit elements come out in the order 0, 4, 1, 5, 2, 6,
+//                       3, 7, which saves a quarter of the work
+// Gives: this_operands()
 
-// `bases` holds the bits of the two powers.
+// Gives base + integer for both elements of a pair. `bases` holds the bits of the two bases.
 INLINE uint this_on_bases(const Bits *elements, int pair, uint bases) {
     uint word = elements->word[pair * THIS_BITS / 16] ^
-                (THIS_STORED_SIGNED ? (THIS_BITS == 4 ? 0x88888888 : 0x80808080) : 0);
+                (THIS_STORED_SIGNED ? (THIS_BITS == 4 ? NIBBLE_SIGNS : BYTE_SIGNS) : 0);
     if (THIS_BITS == 8) return pick_bytes(word, bases, 0x5150 + pair % 2 * 0x0202);
-    if (THIS_INTERLEAVES && IS_BF16) return masked_or(word >> pair % 4 * 4, 0x000F000F, bases);
-    // The fraction of an f16 is long enough to take the upper half of a byte where it lies.
+    if (THIS_INTERLEAVES && IS_BF16) return masked_or(word >> pair % 4 * 4, LOW_NIBBLES, bases);
+    // An f16's fraction is long enough to take a byte's upper nibble without a shift.
     if (THIS_INTERLEAVES)
-        return masked_or(word >> pair % 4 / 2 * 8, 0x000F000F << pair % 2 * 4, bases);
+        return masked_or(word >> pair % 4 / 2 * 8, LOW_NIBBLES << pair % 2 * 4, bases);
     uint spread = pick_bytes(word, IS_BF16 ? word >> 4 : word, 0x0400 + pair % 4 * 0x0101);
-    return masked_or(spread, IS_BF16 ? 0x000F000F : 0x00F0000F, bases);
+    return masked_or(spread, IS_BF16 ? LOW_NIBBLES : LOW_AND_HIGH_NIBBLE, bases);
 }
 
 INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
@@ -27,8 +34,9 @@ INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
 #if HAS_THIS_ZERO
     zero = CONCAT(decode_, THIS_ZERO_TYPE)(&loaded->zero[0], 0);
 #endif
-    // Unless the scale and the zero point fit the factors' type, a second term adds what they lose.
-    // A small scale is raised, and the integers lowered, to keep it clear of f16's subnormals.
+    // If the scale or the zero point is not exact in the operands' type, a second term adds what
+    // rounding them loses. A small scale is multiplied by 2^12, and the integers are divided by it,
+    // so that the scale does not become subnormal in f16.
     float whole = THIS_ONE_TERM ? zero : rint(clamp(zero, -low_base / 2, low_base / 2));
     bool raises = !THIS_ONE_TERM && !IS_BF16 && fabs(scale) < 1;
     float unit = raises ? 0x1p-12f : 1, raised = raises ? 0x1p12f * scale : scale;
@@ -42,7 +50,7 @@ INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
     }
     uint high = to_pair(raised, raised);
 #if THIS_ONE_TERM && THIS_SCALES_OPERANDS
-    high = loaded->scale[0].word[0] * 0x10001;
+    high = loaded->scale[0].word[0] * INTO_BOTH_HALVES;
 #endif
     uint low = to_pair(raised - first_of_pair(high), raised - first_of_pair(high));
     uint rest = to_pair((whole - zero) * scale, (whole - zero) * scale);

@@ -1,5 +1,10 @@
-// Factors: values in the type that the multiplier takes. `wide_t` holds one while it is worked on.
-// put_operands() rounds `count` of them into bits; `plane` 1 is the part that plane 0 leaves out.
+// Operands are values in the type that the multiplying instruction takes. A `wide_t` holds one
+// while it is worked on.
+//
+// Takes: MULTIPLY_BF16, MULTIPLY_F16, MULTIPLY_F64, MULTIPLY_INT32, MULTIPLY_INT8, MULTIPLY_TF32,
+// MULTIPLY_TF32X3, OPERAND_BITS, PROMOTES_TO_INTEGERS
+// Gives: OPERAND_BYTES, TF32_BITS, power_of_two(), rounded_for_tf32(), put_operands(),
+// get_operand(), multiply_add()
 
 enum { OPERAND_BYTES = OPERAND_BITS / 8 };
 
@@ -16,12 +21,14 @@ INLINE float round_to_tf32(float value) {
     return fabs(value) < TF32_OVERFLOWS_FROM ? as_float(rounded) : value;
 }
 
-// Matrix instructions ignore an f32's low bits, so a factor that came as it was stored is rounded
-// on its way in.
+// Matrix units ignore an f32's low bits. Adding half a unit first turns that truncation into
+// rounding, for an operand that no codec has rounded.
 INLINE uint rounded_for_tf32(uint bits) {
     return fabs(as_float(bits)) < TF32_OVERFLOWS_FROM ? bits + TF32_HALF_ULP : bits;
 }
 
+// Rounds `count` values to operands. tf32x3 has two planes: 0 is the value rounded to tf32, and 1
+// is the remainder.
 INLINE Bits put_operands(const wide_t *values, int count, int plane) {
     Bits bits = no_bits();
     FOR_EACH (i, count) {
@@ -45,7 +52,7 @@ INLINE Bits put_operands(const wide_t *values, int count, int plane) {
     return bits;
 }
 
-// For the loops that multiply one pair at a time, where a factor is a wide_t.
+// For the loops that multiply by fma, whose operands are stored as wide_t.
 INLINE wide_t get_operand(const Bits *bits, int i) {
 #if MULTIPLY_F64
     return decode_f64(bits, i);

@@ -1,4 +1,7 @@
-// The products of one result, one at a time, from the elements of element.cl.
+// The products of one result, one at a time, for the slow paths that work a sum out again.
+//
+// Takes: GROUPS_ALONG_N, element_t
+// Gives: Lines, lines_of(), product_at()
 
 typedef struct {
     a_Part a;

@@ -1,14 +1,24 @@
-// The first half of a codec for quantised elements: it loads them with their scale and zero point.
+// The loading half of a codec for quantised elements: it fetches them with their scales and zero
+// points, their quantisers. scaled.cl or integer_pairs.cl is the other half.
+//
+// Takes: HAS_THIS_ZERO, OPERAND_BITS, THIS_K_MAJOR, THIS_SCALES_ELEMENTS, THIS_SCALE_TYPE,
+// THIS_VECTOR
+//   THIS_SCALES_OPERANDS  whether the codec applies the scales; if not, the loop or the epilogue
+//                         does
+//   THIS_QUANTISERS       how many a vector has: 1 if its elements share one, and otherwise
+//                         THIS_VECTOR
+//   THIS_RAISE            the power of two by which operands are made too large, to avoid f16's
+//                         subnormals
+//   THIS_LEAST_SCALE      the exponent of the smallest scale that loses no bits once it is raised
+// Gives: this_Loaded, this_fetch(), this_raised_scale(), this_assemble()
 
-STATIC_ASSERT(this_operands_fit_in_bits, THIS_VECTOR *OPERAND_BITS <= 8 * sizeof(Bits));
+STATIC_ASSERT(this_operands_fit_in_bits, 8 * sizeof(Bits) >= THIS_VECTOR * OPERAND_BITS);
 
-// THIS_SCALES_OPERANDS is false where the loop multiplies partial sums by the scale instead.
-// THIS_QUANTISERS is 1 where a vector's elements share them, and otherwise THIS_VECTOR.
 typedef struct {
     Bits elements, scale[THIS_QUANTISERS], zero[THIS_QUANTISERS];
 } this_Loaded;
 
-// Outside the tensor all three are zero, and so is the factor: that is what padding means.
+// Outside the tensor, the element, scale and zero point are all zero, so padding gives a zero.
 INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, offset_t offset,
                               bool inside) {
     this_Loaded loaded;
@@ -27,8 +37,8 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 }
 
 #if THIS_SCALES_OPERANDS
-// With THIS_RAISE, factors are that many powers of two too large, and a scale that would still lose
-// bits among f16's subnormals becomes NaN. epilogue/mend.cl sees to both.
+// A scale that is too small even when raised becomes NaN. epilogue/mend.cl undoes the raise, and
+// works out again each sum that came out as NaN.
 INLINE real this_raised_scale(const Bits *bits) {
     real scale = CONCAT(decode_, THIS_SCALE_TYPE)(bits, 0);
     if (!THIS_RAISE) return scale;

@@ -1,11 +1,14 @@
-// A codec turns THIS_VECTOR stored elements into factors, in two halves, so that a loop can do
+// A codec turns THIS_VECTOR stored elements into operands. It has two halves, so that a loop can do
 // other work while the loads are under way:
 //   this_Loaded this_fetch(call, batch, row, col, offset, inside)   zero where not inside
 //   Bits this_operands(&loaded, plane)
-// One that converts its elements also takes a vector that has come by another way, with a single
-// scale and zero point:
+// A codec that converts also takes a vector that the loop has loaded by itself, with a single scale
+// and zero point:
 //   this_Loaded this_assemble(elements, scale, zero)
-// This one is for elements that are stored as factors.
+// This codec is for elements that are stored in the operands' type.
+//
+// Takes: THIS_VECTOR
+// Gives: this_Loaded, this_fetch(), this_operands()
 
 typedef Bits this_Loaded;
 

@@ -1,5 +1,9 @@
-// The codec that gives scale * (element - zero), for any types. The contract is in same.cl, and the
-// loads are those of quantised.cl.
+// The codec that gives scale * (element - zero), for any types. The contract is in same.cl, and
+// quantised.cl does the loads.
+//
+// Takes: HAS_THIS_ZERO, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_TYPE, THIS_VECTOR,
+// THIS_ZERO_TYPE
+// Gives: this_operands()
 
 INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
     wide_t values[THIS_VECTOR];

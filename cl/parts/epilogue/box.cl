@@ -1,8 +1,12 @@
 // A box is a warp's 16 rows of results, 128 bytes of each, in a swizzled buffer of local memory. A
-// sender takes it from there to D:
-//   await_buffer(lane)                          until the oldest buffer may be filled again
+// sender, send_tma.cl or send_rows.cl, takes it from there to D:
+//   await_buffer(lane)                          waits until the oldest buffer may be filled again
 //   send_box(call, place, buffer, lane)
-// and gives store_prepare() and store_drain() of store_direct.cl.
+// A sender also defines the store_prepare() and store_drain() that store_direct.cl describes.
+//
+// Takes: ACC_RUN, D_BITS, TMA_LINE_BYTES
+//   BOX_ROWS  the rows of a box
+// Gives: D_BYTES, BOX_COLS, BOX_RUNS, buffer_offset(), fill_buffer()
 
 enum {
     D_BYTES = D_BITS / 8,

@@ -1,12 +1,18 @@
-// The loops add integers in 32 bits, which suffices while s32 zero points lie in their owners'
-// range. A sum with any other is worked out again here, exactly and slowly.
+// The loops add integers in 32 bits. That is enough as long as each s32 zero point lies in the
+// range of its input's type. A sum with any other zero point is worked out again here, exactly and
+// slowly.
+//
+// Takes: ACC_RUN, REAL_IS_INTEGER
+// Gives: replace_unfit_sums()
 
-// A product fits in 64 bits, but the sum may need 94, so the two halves are added up apart.
+// A product fits in 64 bits, but the sum may need 94. So the products' high and low words are added
+// up separately.
 INLINE real exact_sum(const Call *call, int batch, int row, int col) {
     const long word = 1L << 32, largest_high = 1L << 30;
     Lines lines = lines_of(call, batch, row, col);
     long high = 0, low = 0;
-    NO_UNROLL for (int k = 0; k < call->k.length; k++) {
+    NO_UNROLL
+    for (int k = 0; k < call->k.length; k++) {
         long product = product_at(call, batch, &lines, k);
         high += product >> 32;
         low += product & (word - 1);
@@ -28,7 +34,8 @@ INLINE void replace_unfit_sums(const Call *call, Place place, real *sums) {
         unfit |= (uint) !(row_fits & b_zeros_fit(call, place.batch, col)) << i;
     }
     if (unfit == 0 || place.row >= call->m.length) return;
-    NO_UNROLL for (int i = 0; i < min(call->n.length - place.col, (int)ACC_RUN); i++) {
+    NO_UNROLL
+    for (int i = 0; i < min(call->n.length - place.col, (int)ACC_RUN); i++) {
         if (!(unfit >> i & 1)) continue;
         real exact = exact_sum(call, place.batch, row, place.col + i);
         FOR_EACH (e, ACC_RUN) sums[e] = e == i ? exact : sums[e];

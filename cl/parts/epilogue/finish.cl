@@ -1,4 +1,7 @@
-// From the sums of a piece of work to D, or to the workspace if they are only a part.
+// Takes the sums of a piece of work to D, or to the workspace if they are split-K's partial sums.
+//
+// Takes: nothing
+// Gives: finish_work()
 
 INLINE void finish_work(const Call *call, const Work *work, sum_t *sums, local uchar *store_buffers,
                         int item) {

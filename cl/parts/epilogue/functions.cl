@@ -1,4 +1,7 @@
 // The post-ops, as post_NAME(x, p, q); for a binary one, p is the operand. NaN passes through all.
+//
+// Takes: REAL_IS_DOUBLE, REAL_IS_INTEGER
+// Gives: Place, keep_nan(), post_*()
 
 // Where a run of ACC_RUN results starts. It may lie outside D.
 typedef struct {
@@ -8,7 +11,7 @@ typedef struct {
 #define POST_OP(name) INLINE real post_##name(real x, real p, real q)
 
 // Drivers that are built on Vulkan turn a comparison and a choice into min() or max(), which lose
-// NaN. So where the target cannot vouch for its compiler, NaN takes a way round.
+// NaN. So NaN is tested for explicitly, unless the target says that its compiler keeps it.
 INLINE real keep_nan(real x, real result) {
 #if REAL_IS_INTEGER || defined(COMPARISONS_KEEP_NAN)
     return result;
@@ -47,8 +50,8 @@ POST_OP(gelu) {
 #define LITERAL(digits) digits##f
 #endif
 
-// x times a gate that is 0 far to the left, where minus infinity must not make it NaN. If x is NaN,
-// so is the gate.
+// x times a gate that falls to 0 as x falls. x is clamped, because minus infinity times 0 would be
+// NaN. If x itself is NaN, so is the gate.
 INLINE real gated(real x, real gate) { return (x > LITERAL(-1e30) ? x : LITERAL(-1e30)) * gate; }
 
 POST_OP(gelu_tanh) {

@@ -1,6 +1,10 @@
-// mend_sums(call, work, sums, item) makes a work-item's sums right where weights were dequantised
-// into f16 and did not fit. Such a weight became infinite or, in codec/quantised.cl,
-// NaN. So a sum that is not finite is worked out again in f32. That is slow, and rare.
+// Weights that are dequantised to f16 may not fit its range. Such a weight becomes infinite, or NaN
+// in codec/quantised.cl, and so does every sum that it enters. mend_sums() works those sums out
+// again in f32, which is slow but rare. It also undoes that file's THIS_RAISE.
+//
+// Takes: ACC_RUN, ACC_RUNS, A_RAISE, B_RAISE, TILE_K
+//   MENDS_SUMS  whether this can happen
+// Gives: mend_sums()
 
 #if MENDS_SUMS
 INLINE float sum_again(const Call *call, const Work *work, int row, int col) {

@@ -1,7 +1,13 @@
-// Reads a tensor that takes part in finishing a run of results. Its vectors are THIS_VECTOR long.
+// Reads, for a run of results, a tensor that the epilogue uses: C, the bias, a post-op's operand,
+// or D's scale or zero point.
+//
+// Takes: ACC_RUN, THIS_TYPE, THIS_VECTOR
+//   THIS_MAY_BE_D  whether it is as large as D, and so may be the same buffer
+// Gives: this_read_run()
 
 INLINE void this_read_run(const Call *call, Place place, bool wanted, real *values) {
-    // A tensor as large as D may be D itself, so no place is read that another work-item writes.
+    // A place outside D is clamped to its edge. But if this tensor is D itself, another work-item
+    // may be writing there, so the load is skipped instead.
     int row = THIS_MAY_BE_D ? place.row : min(place.row, call->m.length - 1);
     FOR_EVERY (i, ACC_RUN, THIS_VECTOR) {
         int col = THIS_MAY_BE_D ? place.col + i : min(place.col + i, call->n.length - THIS_VECTOR);

@@ -1,11 +1,20 @@
-// Leaves each part in the workspace, for a second kernel to add up in a fixed order. The contract
-// is in reduce_none.cl.
+// Split-K's reduction by a second kernel. The product's kernel leaves each part in the workspace,
+// and clgemm_reduce adds them up in a fixed order. The contract is in reduce_none.cl.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, TILE_M, TILE_N
+//   PARTIAL_TILE_BYTES  the workspace that the host has set aside for one part
+//   REDUCE_ITEMS        the work-items in a group of the second kernel
+//   REDUCE_RUNS         the adjacent runs that one of them loads at once, as a piece
+//   REDUCE_LOADS        the loads that it has in flight
+//   REDUCE_SHARES       whether several work-items may share the parts of a piece
+//   REDUCE_REPEATS      whether the grid may be too small to give each piece its own work-items
+// Gives: reduce_parts(), clgemm_reduce()
 
 typedef struct __attribute__((aligned(ACC_RUN * sizeof(sum_t)))) {
     sum_t of[ACC_RUN];
 } Run;
 STATIC_ASSERT(partial_tiles_are_the_hosts,
-              TILE_M *(TILE_N / ACC_RUN) * sizeof(Run) == PARTIAL_TILE_BYTES);
+              PARTIAL_TILE_BYTES == TILE_M * (TILE_N / ACC_RUN) * sizeof(Run));
 
 INLINE global Run *partial_run(const Call *call, int slot, uint row, uint col) {
     return (global Run *)call->partials + ((long)slot * TILE_M + row) * (TILE_N / ACC_RUN) +
@@ -35,7 +44,7 @@ INLINE void add_piece(Piece *total, const Piece *part, bool counts) {
     FOR_EACH (i, REDUCE_RUNS * ACC_RUN) total->of[i] += counts ? part->of[i] : 0;
 }
 
-// Every `ways`-th part of one piece, from part `way`.
+// Adds up the parts `way`, `way + ways`, ... of one piece.
 INLINE Piece add_parts(const Call *call, Slots slots, int way, int ways, int row, int col) {
     Piece total = {{0}};
     for (int first = way; first < slots.count; first += REDUCE_LOADS * ways) {
@@ -51,7 +60,7 @@ INLINE Piece add_parts(const Call *call, Slots slots, int way, int ways, int row
 
 enum { PIECE_COLS = REDUCE_RUNS * ACC_RUN, ROW_PIECES = TILE_N / PIECE_COLS };
 
-// One work-item for each piece from `first` or, with REDUCE_SHARES, several: its `ways`.
+// The work-group reduces the pieces from `first`, with `ways` work-items for each.
 INLINE void reduce_pieces(const Call *call, uint first, uint ways, local Piece *totals) {
     uint pieces = REDUCE_ITEMS / ways, item = get_local_id(0), way = item / pieces;
     uint id = first + item - way * pieces;

@@ -1,5 +1,10 @@
-// Leaves each part in the workspace, and lets the last warp to arrive add them up in order of k. No
-// warp waits. This relies on NVIDIA's memory model. The contract is in reduce_none.cl.
+// Split-K's reduction within the product's kernel. Each warp leaves its part in the workspace, and
+// the last to arrive adds them up in order of k. No warp waits. This relies on NVIDIA's memory
+// model. The contract is in reduce_none.cl.
+//
+// Takes: PARTIAL_TILE_BYTES
+//   TILE_COUNTERS  the counters that the host has set aside for each split tile
+// Gives: reduce_parts()
 
 enum {
     SUM_WORDS = ACCUMULATORS * sizeof(sum_t) / 4,
@@ -8,7 +13,7 @@ enum {
     COUNT_BITS = 16, // of a counter; the token lies above them
 };
 STATIC_ASSERT(partial_tiles_are_the_hosts,
-              ACCUMULATORS *SLICE_ITEMS * sizeof(sum_t) == PARTIAL_TILE_BYTES);
+              PARTIAL_TILE_BYTES == ACCUMULATORS * SLICE_ITEMS * sizeof(sum_t));
 STATIC_ASSERT(each_warp_has_a_counter, SLICE_ITEMS / WARP <= TILE_COUNTERS);
 
 typedef struct __attribute__((aligned(PIECE_WORDS * 4))) {
@@ -20,8 +25,9 @@ INLINE global Piece *partial_piece(const Call *call, int slot, int piece, int it
            ((long)slot * (ACCUMULATORS / PIECE_SUMS) + piece) * SLICE_ITEMS + item;
 }
 
-// The workspace arrives in any state, so a counter is valid only while it holds this call's token.
-// Whoever finds another value there starts it. The last to arrive starts it for the next call.
+// Counts this warp's arrival. The workspace may hold anything at first, so a counter is valid only
+// while it holds this call's token. A warp that finds another value there resets it. The last warp
+// resets it with the next token, which saves the next call that work.
 INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int parts) {
     ulong fresh = token << COUNT_BITS;
     if (seen >> COUNT_BITS != fresh >> COUNT_BITS)
@@ -54,7 +60,7 @@ INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int it
 
     // Small tiles read several parts at once, to keep enough loads in flight.
     enum { TOGETHER = SUM_WORDS <= 8 ? 8 : (SUM_WORDS <= 16 ? 4 : (SUM_WORDS <= 32 ? 2 : 1)) };
-    // The order of two parts makes no difference, so only the other is read.
+    // Two parts give the same sum in either order, so the warp keeps its own and reads the other.
     bool keeps_own = slots.count == 2;
     if (keeps_own) slots = (Slots){2 * slots.first + 1 - work->slot, 1};
     FOR_EACH (i, ACCUMULATORS) sums[i] = keeps_own ? sums[i] : 0;

@@ -1,18 +1,24 @@
-// scaled_sum(call, place, i, sum) multiplies sum `i` of a run by alpha, and by the scales that
-// waited for the finished sum.
+// scaled_sum(call, place, i, sum) multiplies sum `i` of a run by alpha, and by those scales of A
+// and B that are constant along k.
+//
+// Takes: A_SCALES_ELEMENTS, A_SCALE_TYPE, B_SCALES_ELEMENTS, B_SCALE_TYPE, CHECKS_ZEROS,
+// HAS_A_SCALE, HAS_B_SCALE, REAL_IS_DOUBLE, REAL_IS_INTEGER, WIDE_SUMS
+// Gives: scaled_sum()
 
 #define SCALES_ROWS (HAS_A_SCALE && !A_SCALES_ELEMENTS)
 #define SCALES_COLS (HAS_B_SCALE && !B_SCALES_ELEMENTS)
 
 #if REAL_IS_INTEGER
-// The product must not wrap. One that is cut to this is still far beyond what the rest can add.
+// The sum is clamped so that the product cannot wrap. A clamped product still saturates D, whatever
+// the epilogue adds to it.
 INLINE real scaled_sum(const Call *call, Place place, int i, real sum) {
     long most = (1L << 62) / max(max(call->alpha, -call->alpha), 1L);
     return call->alpha * (WIDE_SUMS || CHECKS_ZEROS ? clamp(sum, -most, most) : sum);
 }
 #elif SCALES_ROWS || SCALES_COLS
-// The product of the scales may leave the range of a `real`, though the result does not. So each
-// is kept as two factors of about its square root, and the sum takes one set after the other.
+// The product of the scales may overflow or underflow a `real`, though the result would not. So
+// each scale is split into two factors, both near its square root. The sum is multiplied by the
+// product of the first factors, and then by that of the second.
 typedef struct {
     real power, rest; // the first is a power of two
 } Scale;

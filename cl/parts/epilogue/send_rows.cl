@@ -1,5 +1,10 @@
-// Sends boxes to a D that the copy engine cannot describe. Neighbours write adjacent vectors, so
-// the cache gets whole sectors, which it takes several times faster. The contract is in box.cl.
+// Sends boxes to a D that no tensor map can describe. Neighbouring lanes write adjacent vectors, so
+// the cache gets whole sectors, which it takes several times faster than partial ones. The contract
+// is in box.cl.
+//
+// Takes: BOX_ROWS, TMA_LINE_BYTES
+//   D_WIDEST_VECTOR  the most adjacent elements of D that can be stored at once
+// Gives: store_prepare(), store_drain(), await_buffer(), send_box()
 
 INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}

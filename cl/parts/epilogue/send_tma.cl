@@ -1,5 +1,7 @@
-// Sends boxes through Hopper's copy engine, which lets the next tile start meanwhile. The contract
-// is in box.cl.
+// Sends boxes by TMA, so that the next tile can start meanwhile. The contract is in box.cl.
+//
+// Takes: D_MAP, STORE_BUFFERS
+// Gives: store_prepare(), await_buffer(), send_box(), store_drain()
 
 INLINE void store_prepare(int item) {
     if (item == 0) prefetch_map(D_MAP);
@@ -22,7 +24,7 @@ INLINE void send_box(const Call *call, Place place, const local uchar *buffer, u
             : "memory");
 }
 
-// The buffers must outlive the reads; the kernel's end waits for the writes.
+// Waits until TMA has read the buffers. Its writes to D are complete when the kernel ends.
 INLINE void store_drain(int item) {
     if (item % WARP == 0) PTX("cp.async.bulk.wait_group.read 0;" ::: "memory");
 }

@@ -1,5 +1,10 @@
-// Stores box by box, through STORE_BUFFERS buffers for each warp. The contract is in
-// store_direct.cl.
+// Stores box by box, through local memory. The contract is in store_direct.cl.
+//
+// Takes: ACC_RUN, LOCAL_BYTES, TILE_N
+//   STORE_BUFFERS        how many buffers each warp has
+//   STORE_BUFFERS_START  their offset in local memory
+//   BUFFER_BYTES         the size of one
+// Gives: store_tile()
 
 enum { STORE_BYTES = SLICE_ITEMS / WARP * STORE_BUFFERS * BUFFER_BYTES };
 STATIC_ASSERT(buffers_fit_in_local_memory, STORE_BUFFERS_START + STORE_BYTES <= LOCAL_BYTES);

@@ -1,25 +1,29 @@
 // A store takes a work-item's finished sums to D:
 //   store_prepare(item), once
-//   store_tile(call, work, sums, staging, item)
+//   store_tile(call, work, sums, store_buffers, item)
 //   store_drain(item), before the kernel ends
 // This one writes from registers.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS
+// Gives: store_prepare(), store_drain(), store_tile()
 
 INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}
 
-#ifndef UNROLLS_LONG_LOOPS // an mma part knows its compilers
+#ifndef UNROLLS_LONG_LOOPS // whether the compiler does; an mma part may say otherwise
 #define UNROLLS_LONG_LOOPS 1
 #endif
 
-#ifndef PLACES_ROWS // an mma part's rows may lie outside its tile
+#ifndef PLACES_ROWS // a method that defines it has its own result_row()
 INLINE int result_row(const Call *call, const Work *work, int item, int r) {
     return work->row + acc_row(item, r);
 }
 #endif
 
 enum {
+    LONG_LOOP = 32,
     STORED_RUNS = ACC_ROWS * ACC_RUNS,
-    STORE_PARTS = !UNROLLS_LONG_LOOPS && STORED_RUNS % 32 == 0 ? 4 : 1,
+    STORE_PARTS = !UNROLLS_LONG_LOOPS && STORED_RUNS % LONG_LOOP == 0 ? 4 : 1,
     PART_RUNS = STORED_RUNS / STORE_PARTS,
 };
 
@@ -39,7 +43,8 @@ INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, in
     }
 }
 
-// A loop that stayed rolled would leave the sums in memory.
+// Some compilers leave a long loop rolled, which moves the sums from registers to memory. For
+// those, the store is written out in four shorter parts.
 INLINE void store_tile(const Call *call, const Work *work, const acc_t *sums,
                        local uchar *store_buffers, int item) {
     store_part(call, work, sums, item, 0);

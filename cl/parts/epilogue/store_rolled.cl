@@ -1,4 +1,8 @@
-// The store for sums of 64 bits, which lie in private memory. The contract is in store_direct.cl.
+// The store for 64-bit sums. They lie in private memory, so its loop need not be unrolled. The
+// contract is in store_direct.cl.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS
+// Gives: store_prepare(), store_drain(), store_tile()
 
 INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}

@@ -1,8 +1,14 @@
-// From finished sums to the values of D, before they are rounded.
+// Turns finished sums into the values of D: scales, C, bias, post-ops, and D's own quantisation.
+//
+// Takes: ACC_RUN, D_TYPE, HAS_BIAS, HAS_C, HAS_D_SCALE, HAS_D_ZERO, REAL_IS_INTEGER
+//   CHECKS_ZEROS  whether a zero point may be out of range, so that exact.cl is needed
+//   STOCHASTIC    whether D is rounded stochastically; the next three exist only then
+//   D_IS_INTEGER, D_MIN_EXPONENT, D_FRACTION_BITS  describe the type of D
+// Gives: finish_run(), encode_values()
 
 #if STOCHASTIC
-// Moves a value to one of its two neighbours in D's type, the nearer one more often. The chance
-// depends on the seed and the element's place in memory alone, so every kernel rounds alike.
+// Rounds a value to one of its two neighbours in D's type, the nearer one more often. The random
+// number is SplitMix64 of the seed and the element's offset, so every kernel rounds alike.
 INLINE real round_stochastically(real value, ulong seed, ulong offset) {
     ulong mixed = seed + (offset + 1) * 0x9E3779B97F4A7C15UL;
     mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9UL;
@@ -21,7 +27,8 @@ INLINE void finish_run(const Call *call, Place place, const sum_t *sums, real *x
 #if CHECKS_ZEROS
     replace_unfit_sums(call, place, x);
 #endif
-    // With alpha 0, not even a NaN in A or B reaches D; with k 0, not even an infinite alpha.
+    // If alpha or k is 0, the product is exactly 0: a NaN in A or B, or an infinite alpha, must not
+    // reach D.
     bool has_product = call->alpha != 0 && (REAL_IS_INTEGER || call->k.length > 0);
     FOR_EACH (i, ACC_RUN) {
         real scaled = scaled_sum(call, place, i, x[i]);

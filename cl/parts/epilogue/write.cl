@@ -1,4 +1,7 @@
-// write_run() puts a run of values into D, as far as it lies inside. This one overwrites.
+// write_run() stores those values of a run that lie inside D. This variant overwrites D.
+//
+// Takes: ACC_RUN, D_BITS, D_VECTOR
+// Gives: write_run()
 
 INLINE void write_run(const Call *call, Place place, const real *values) {
     FOR_EVERY (i, ACC_RUN, D_VECTOR) {

@@ -1,4 +1,8 @@
-// Adds a run of values to a D that an earlier step has prepared. The contract is in write.cl.
+// Adds a run of values to D atomically. An earlier kernel has set D to beta * C + bias. The
+// contract is in write.cl.
+//
+// Takes: ACC_RUN, D_COL_AXIS_DIMS, D_ROW_AXIS_DIMS, D_WINDOWS
+// Gives: write_run()
 
 // A scatter's results may fall into the padding around D.
 INLINE bool inside_d(const Call *call, int row, int col) {

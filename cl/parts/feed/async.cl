@@ -1,5 +1,9 @@
 // The feed by NVIDIA's cp.async, which gathers vectors from any view without using registers. The
 // contract is in registers.cl.
+//
+// Takes: OPERAND_BITS, THIS_VECTOR
+// Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
+// this_feed_store()
 
 typedef struct {
     int rows_left;

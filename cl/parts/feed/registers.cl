@@ -1,10 +1,15 @@
-// A feed brings one input's tile for one step into local memory:
+// A feed brings one input's tile for one k-step into local memory:
 //   this_feed_prepare(item)                          once for the kernel
 //   this_feed_start(&feed, call, batch, row, item)   once for each tile of D
 //   this_feed_load(&feed, call, k, item)             may come before the local tile is free
 //   this_feed_copy(&feed, call, k, tile, barrier, item)   starts asynchronous copies
 //   this_feed_store(&feed, tile, item)               writes what was loaded
-// This one goes through registers, so it can convert and transpose.
+// A loop calls all of them, and each feed leaves empty those that it does not need. This feed goes
+// through registers, so it can convert and transpose.
+//
+// Takes: PLANES, THIS_K_MAJOR, THIS_LOCAL_K_MAJOR, THIS_TILE_BYTES, THIS_VECTOR
+// Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
+// this_feed_store()
 
 typedef struct {
     int batch, rows_left;
@@ -21,7 +26,9 @@ INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int ro
         feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
 
-// Split factors leave no registers for the test, so their rows past the end read the stand-in.
+// Rows past the end are normally not loaded. With tf32x3 there is no register to spare for that
+// test, so they load the valid row that the view puts in their place. Their results are never
+// stored.
 INLINE bool this_wants_row(const this_Feed *feed, int r) {
     return PLANES > 1 || this_has_row(feed->rows_left, r);
 }

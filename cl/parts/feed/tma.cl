@@ -1,5 +1,11 @@
-// The feed by Hopper's copy engine, for aligned matrices. One work-item asks for a whole tile, and
-// what lies outside the matrix arrives as zeros. The contract is in registers.cl.
+// The feed by Hopper's TMA, for aligned matrices. One work-item asks for a whole tile, and what
+// lies outside the matrix arrives as zeros. The contract is in registers.cl.
+//
+// Takes: THIS_COL_DIMS, THIS_IS_A, THIS_K_MAJOR, THIS_ROW_AXIS, THIS_TILE, THIS_TILE_BYTES, TILE_K,
+// TMA_LINE_BYTES
+//   THIS_MAP  the offset of its tensor map in the argument struct
+// Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
+// this_feed_store()
 
 typedef struct {
     offset_t start;
@@ -37,7 +43,8 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
     barrier_arrive_expecting(barrier, THIS_TILE_BYTES);
     FOR_EACH (box, THIS_BOXES) {
         int row = feed->row + box * THIS_BOX_LENGTH;
-        // A box that lay wholly outside would make the engine read the map's own address, 0.
+        // A box wholly outside the matrix would make TMA read the map's own address, 0. So the
+        // first box is read again in its place.
         if (box > 0 && row >= call->THIS_ROW_AXIS.length) row = feed->row;
         PTX("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
             " [%0], [%1, {%3, %4, %5, %6}], [%2];" ::"r"(shared_address(tile) +

@@ -1,5 +1,8 @@
-// The layout that Hopper's copy engine writes and its matrix units read: lines of 128 bytes, whose
-// 16-byte pieces are shuffled by the line's number. The contract is in padded.cl.
+// The 128-byte swizzle that TMA writes and wgmma reads: in each line of 128 bytes, the 16-byte
+// pieces are permuted by the line's number. The contract is in padded.cl.
+//
+// Takes: THIS_LOCAL_K_MAJOR, TILE_K, TMA_LINE_BYTES
+// Gives: this_local_offset(), this_descriptor()
 
 INLINE int this_local_offset(int row, int k) {
     uint line = THIS_LOCAL_K_MAJOR ? row : k;
@@ -9,7 +12,7 @@ INLINE int this_local_offset(int row, int k) {
            (byte % TMA_LINE_BYTES ^ line % SWIZZLE_LINES * PIECE_BYTES);
 }
 
-// How wgmma is told of the 64 or more rows from `row`, and one instruction's k from `k`.
+// wgmma's matrix descriptor for the operands that start at `row` and `k` of a tile.
 INLINE ulong this_descriptor(uint tile, int row, int k) {
     const uint box_apart = THIS_LOCAL_K_MAJOR ? 1 : TILE_K * TMA_LINE_BYTES / PIECE_BYTES;
     const uint eight_lines_apart = SWIZZLE_LINES * TMA_LINE_BYTES / PIECE_BYTES;

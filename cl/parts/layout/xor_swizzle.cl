@@ -1,6 +1,10 @@
-// Spreads a column over the banks by shuffling each line's pieces of THIS_SWIZZLE_BYTES bytes.
-// Padding would do too, but cp.async runs at little more than half its speed into lines that are
-// not aligned. The contract is in padded.cl.
+// A swizzle that spreads a column over the banks, by permuting the pieces of each line. Padding
+// would do that too, but cp.async runs at little more than half its speed into lines that are not
+// aligned. The contract is in padded.cl.
+//
+// Takes: BANK_BYTES, THIS_LOCAL_K_MAJOR, THIS_PITCH
+//   THIS_SWIZZLE_BYTES  the size of the pieces
+// Gives: this_local_offset(), this_moved_offset()
 
 enum { THIS_SPAN = THIS_PITCH < BANK_BYTES ? THIS_PITCH : BANK_BYTES };
 
@@ -11,7 +15,8 @@ INLINE int this_local_offset(int row, int k) {
            (byte ^ line / (BANK_BYTES / THIS_SPAN) * THIS_SWIZZLE_BYTES % THIS_SPAN);
 }
 
-// The host takes this layout only where no move carries within a span.
+// Within a span, this adds by exclusive or. The host picks this layout only where such an addition
+// cannot carry.
 INLINE int this_moved_offset(int offset, int row, int k) {
     uint by = this_local_offset(row, k);
     return (offset ^ by % THIS_SPAN) + by / THIS_SPAN * THIS_SPAN;

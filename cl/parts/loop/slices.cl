@@ -1,5 +1,8 @@
-// Adds the sums of a work-group's other slices to those of the first, in order. `memory` may hold
-// tiles that are still being read.
+// A work-group's slices each take a part of every k-step. This adds the other slices' accumulators
+// to the first one's, in a fixed order. `memory` may hold tiles that are still being read.
+//
+// Takes: LOCAL_BYTES, SLICES
+// Gives: reduce_slices()
 
 enum {
     SLICE_ACCUMULATORS = ACCUMULATORS * SLICE_ITEMS,
@@ -17,7 +20,7 @@ INLINE void reduce_slices(acc_t *acc, local uchar *memory, int item, int slice) 
         FOR_EACH (i, ACCUMULATORS) shared[((slice - 1) * ACCUMULATORS + i) * SLICE_ITEMS] = acc[i];
     }
     sync_group();
-    // Where there are many sums, all work-items first bring the other slices down to one.
+    // With many additions to make, all work-items first reduce the other slices to one.
     if (SHARES_WORK) {
         for (int at = slice * SLICE_ITEMS; at < SLICE_ACCUMULATORS; at += SLICES * SLICE_ITEMS) {
             acc_t total = 0;

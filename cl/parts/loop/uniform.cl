@@ -1,8 +1,12 @@
-// The kernel of the loops in which all work-items do the same. Each of those defines
-// add_products(call, work, sums, memory, item), which leaves a piece of work's sums with the first
-// SLICE_ITEMS work-items.
+// The kernel for a method in which all work-items run the same code. The method defines
+//   add_products(call, work, acc, memory, item)
+// which multiplies a piece of work, and leaves its accumulators with the first SLICE_ITEMS
+// work-items.
+//
+// Takes: BANK_BYTES, GENERATION, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, LONG_SUM
+// Gives: clgemm_main()
 
-#ifndef KERNEL_ATTRIBUTES // an mma part may need a sub-group size, and count by sub-groups
+#ifndef KERNEL_ATTRIBUTES // Intel's mma parts define both of these themselves
 // On Xe-HPC and from Xe2 on, Intel's compiler would take sub-groups of 32 even where they spill.
 #if defined(cl_intel_subgroups) && (GENERATION / 10 == 126 || GENERATION >= 2000)
 #define KERNEL_ATTRIBUTES __attribute__((intel_reqd_sub_group_size(16)))
@@ -26,9 +30,9 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
             add_products(&call, &chunk, acc, memory, OWN_ITEM);
             if (LONG_SUM) sync_group(); // the next chunk reuses local memory
         } while (next_chunk(&call, &work, &chunk, acc, &running));
-        uint item = OWN_ITEM; // anew, to keep the store's addresses out of the loops
+        uint item = OWN_ITEM; // read again, so the store's addresses hold no registers earlier
         if (item < SLICE_ITEMS)
             finish_work(&call, &work, finished_sums(acc, &running), memory, item);
-        closing_barrier(); // and the next piece of work reuses local memory
+        closing_barrier(); // also because the next piece of work reuses local memory
     }
 }

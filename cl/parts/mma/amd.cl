@@ -1,5 +1,10 @@
-// AMD's matrix instructions, from local tiles in which k is adjacent. Blocks are 16 x 16, and come
-// out transposed, so that lane l holds a run of row l % 16, which it can store as one vector.
+// AMD's matrix cores, fed from local tiles in which k is adjacent. A block is 16 x 16. It comes out
+// transposed, so that lane l holds a run of row l % 16, which it can store as one vector. mfma.cl
+// or wmma.cl gives the instruction.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, LANES, MMA_K
+//   AMD_BLOCK  the rows, and the columns, of a block
+// Gives: Fragments, acc_row(), acc_col(), acc_index(), mma_read(), mma_multiply()
 
 enum {
     LANE_GROUPS = LANES / AMD_BLOCK,
@@ -21,8 +26,8 @@ INLINE int acc_col(uint item, int run) {
 }
 INLINE int acc_index(int r, int run) { return (r * ACC_RUNS + run) * ACC_RUN; }
 
-// The column of a block that a lane reads. Where the instruction deals its results out in turn,
-// the columns go in shuffled, and come out in runs all the same.
+// The column of B's block that a lane reads. Some instructions interleave their results among the
+// lanes. For those, the columns go in permuted, so that the results still come out in runs.
 INLINE int column_read(uint item) {
     uint lane = item % AMD_BLOCK;
     return ACC_INTERLEAVES ? lane % LANE_GROUPS * ACC_RUN + lane / LANE_GROUPS : lane;
@@ -51,7 +56,7 @@ INLINE void add_block(acc_t *acc, const uint *a, const uint *b) {
     FOR_EACH (i, ACC_RUN) acc[i] = block[i];
 }
 
-// Successive instructions add to different sums, so that none waits for the one before.
+// Successive instructions add to different accumulators, so that none waits for the one before.
 INLINE void mma_multiply(acc_t *acc, Fragments *from) {
     FOR_EVERY (word, LANE_WORDS, FRAGMENT_WORDS)
         FOR_EACH (r, ACC_ROWS)

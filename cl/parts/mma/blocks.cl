@@ -1,6 +1,9 @@
-// Where NVIDIA's matrix instructions keep their sums. In each 16 x 8 block, lane l holds columns
-// 2 * (l % 4) and the next, of rows l / 4 and 8 further. The warps of a warpgroup lie one below
+// Where NVIDIA's tensor cores keep their accumulators. In each 16 x 8 block, lane l holds columns 2
+// * (l % 4) and the next, of rows l / 4 and l / 4 + 8. The warps of a warpgroup lie one below
 // another.
+//
+// Takes: ACC_RUN, ACC_RUNS, LANES, MMA_M, PROMOTES_TO_INTEGERS
+// Gives: fresh_t, acc_row(), acc_col(), acc_index(), promoted()
 
 INLINE int acc_row(uint item, int r) {
     return warp_row(item) + r / 2 * MMA_M + item % LANES / WARP * BLOCK_ROWS +
@@ -14,12 +17,14 @@ INLINE int acc_index(int r, int run) {
     return (r / 2 * ACC_RUNS + run) * LANE_ACCUMULATORS + r % 2 * ACC_RUN;
 }
 
-// The instruction's own sums, and how they join the lasting ones under PROMOTE.
+// With PROMOTE, an instruction starts from zero in accumulators of type fresh_t, and promoted()
+// adds its result to the lasting ones.
 #if PROMOTES_TO_INTEGERS
 typedef float fresh_t;
 #define INTEGER_SHIFTER 0x1.8p23f
 
-// Up to 64 products stay below 2^22, so this addition leaves their sum in the fraction's bits.
+// The sum of up to 64 products stays below 2^22. Adding the shifter leaves it as an integer in the
+// fraction's bits, which is cheaper than a conversion.
 INLINE acc_t promoted(acc_t sum, fresh_t fresh) {
     return as_int((uint)sum + as_uint(fresh + INTEGER_SHIFTER) - as_uint(INTEGER_SHIFTER));
 }

@@ -1,4 +1,8 @@
-// Four 8-bit products at a time, from tiles in which k is adjacent.
+// Multiplies by 8-bit dot products (dp4a), from local tiles in which k is adjacent. The contract is
+// in tile.cl.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, MMA_K
+// Gives: Fragments, mma_read(), mma_multiply()
 
 typedef struct {
     Bits a[ACC_ROWS], b[ACC_RUNS * ACC_RUN];

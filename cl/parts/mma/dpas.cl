@@ -1,6 +1,10 @@
-// Intel's DPAS, on the blocks of xe.cl. The host names the built-in, as DPAS.
+// Multiplies a block of xe.cl on Intel's XMX, with DPAS.
+//
+// Takes: A_SIGNED, B_SIGNED, LANES, MULTIPLY_INT8, MULTIPLY_TF32
+//   DPAS  the built-in function for these operand types
+// Gives: multiply_block()
 
-// Reaching the sums as vectors keeps each block's registers together from step to step.
+// Accessing the accumulators as a vector keeps each block's registers together between k-steps.
 typedef CONCAT(acc_t, 8) __attribute__((aligned(4), may_alias)) acc_vector_t;
 
 #if MULTIPLY_TF32

@@ -1,4 +1,8 @@
-// Outer products by multiply-add, from tiles in which m and n are adjacent.
+// Multiplies by outer products of fma, from local tiles in which m and n are adjacent. The contract
+// is in tile.cl.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS
+// Gives: Fragments, mma_read(), mma_multiply()
 
 typedef struct {
     Bits a[ACC_ROWS / ROW_RUN], b[ACC_RUNS];
@@ -16,7 +20,7 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
             load_local(b_tile + b_local_offset(acc_col(0, run), k), ACC_RUN * OPERAND_BYTES);
 }
 
-// Back and forth, so that each product shares a factor with the one before.
+// Odd rows go backwards, so that each product shares an operand with the one before.
 INLINE void mma_multiply(acc_t *acc, Fragments *from) {
     FOR_EACH (r, ACC_ROWS) {
         FOR_EACH (i, ACC_RUNS * ACC_RUN) {

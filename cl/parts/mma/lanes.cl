@@ -1,5 +1,9 @@
-// Where the sums lie when each work-item multiplies on its own. Runs of rows and of columns are
-// dealt out in turn, so that a sub-group reads adjacent vectors of the local tiles.
+// Where the accumulators lie when each work-item multiplies on its own. Runs of rows and of columns
+// go to the lanes in turn, so that a sub-group reads adjacent vectors of the local tiles.
+//
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, LANES
+//   LANE_COLS  the lanes that lie side by side along n
+// Gives: ROW_RUN, acc_row(), acc_col(), acc_index()
 
 enum {
     LANE_ROWS = LANES / LANE_COLS,

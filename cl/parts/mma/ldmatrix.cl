@@ -1,5 +1,9 @@
-// Loads four matrices of 8 lines of 16 bytes, whose lines the lanes point at in turn. Of each, lane
-// l gets 16-bit elements 2 * (l % 4) and the next of line l / 4, or of the transposed matrix.
+// NVIDIA's ldmatrix. It loads four matrices of 8 lines of 16 bytes, and each lane gives the address
+// of one line. From each matrix, or its transpose, lane l gets the 16-bit elements 2 * (l % 4) and
+// the next, of line l / 4.
+//
+// Takes: nothing
+// Gives: load_matrices()
 
 INLINE void load_matrices(uint *out, const local uchar *tile, int offset, bool transposed) {
     uint address = shared_address(tile) + offset;

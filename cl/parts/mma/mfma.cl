@@ -1,9 +1,13 @@
-// AMD's MFMA. It and wmma.cl give amd.cl the same things:
-//   acc_vector_t, ACC_RUN sums of one block of 16 x 16
-//   INSTRUCTION_K, the values of k that one instruction adds up
-//   FRAGMENT_WORDS, the words of one input that a lane passes to the instruction
-//   ACC_INTERLEAVES, true where the lanes take the rows of the result in turn, and not in runs
-//   multiply_block(a, b, sums), which gives the instruction B first, and so transposes the block
+// AMD's MFMA. This file and wmma.cl each give amd.cl:
+//   acc_vector_t     a lane's ACC_RUN accumulators of one block
+//   INSTRUCTION_K    the values of k that one instruction adds up
+//   FRAGMENT_WORDS   the words of one input that a lane passes to the instruction
+//   ACC_INTERLEAVES  whether the lanes take the result's rows in turn, and not in runs
+//   multiply_block(a, b, acc)   passes B to the instruction first, which transposes the block
+//
+// Takes: A_SIGNED, B_SIGNED, GENERATION, MULTIPLY_BF16, MULTIPLY_F16, MULTIPLY_F32, MULTIPLY_F64,
+// MULTIPLY_INT8, OPERAND_BITS
+// Gives: acc_vector_t, INSTRUCTION_K, FRAGMENT_WORDS, ACC_INTERLEAVES, multiply_block()
 
 typedef CONCAT(acc_t, 4) acc_vector_t;
 enum {
@@ -34,8 +38,9 @@ enum {
 #endif
 
 #if MULTIPLY_INT8
-// The instruction is signed. An unsigned factor goes in less 128, and what that leaves out comes
-// from a product with -128, which the compiler shares among the blocks of a row or column.
+// The instruction takes only signed bytes, so 128 is subtracted from an unsigned operand. A second
+// product, with -128, corrects for that. The compiler shares it among the blocks of a row or
+// column.
 INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
     const long lowest = 0x8080808080808080;
     long x = FRAGMENT(a) ^ (A_SIGNED ? 0 : lowest), y = FRAGMENT(b) ^ (B_SIGNED ? 0 : lowest);

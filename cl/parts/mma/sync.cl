@@ -1,4 +1,7 @@
-// NVIDIA's mma.sync, from local tiles.
+// Multiplies local tiles on NVIDIA's tensor cores, with mma.sync. The contract is in tile.cl.
+//
+// Takes: ACC_ROWS, ACC_RUNS, A_TILE_BYTES, B_TILE_BYTES, LANES, PLANES, PROMOTE
+// Gives: Fragments, mma_read(), mma_multiply()
 
 enum { BLOCKS_M = ACC_ROWS / 2 };
 
@@ -6,7 +9,8 @@ typedef struct {
     fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
 } Fragments;
 
-// With two planes, the small products go first; low times low is below f32's precision.
+// tf32x3 has three products, and adds the two small ones first. The fourth, low times low, is below
+// f32's precision.
 INLINE void multiply_block(acc_t *acc, const Fragments *from, int block, int run) {
 #if PROMOTE
     fresh_t into[LANE_ACCUMULATORS] = {0, 0, 0, 0};

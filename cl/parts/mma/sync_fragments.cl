@@ -1,5 +1,9 @@
-// Reads 16 rows by MMA_K of a local tile as four quarters: one block of A, or two of B. The order
-// of the quarters is the one in which the instruction wants its registers.
+// Reads mma.sync's fragments from a local tile. It takes 16 rows by MMA_K at a time, which are one
+// block of A or two of B, as four quarters in the order of the instruction's registers.
+//
+// Takes: MMA_K, THIS_IS_A, THIS_LOCAL_K_MAJOR
+//   THIS_READS_ELEMENTS  whether ldmatrix cannot serve, so that each lane loads single elements
+// Gives: this_lane_offset(), this_read_fragments()
 
 INLINE int this_quarter_row(uint quarter) { return (THIS_IS_A ? quarter % 2 : quarter / 2) * 8; }
 INLINE int this_quarter_k(uint quarter) {
@@ -13,7 +17,7 @@ INLINE uint this_lane_offset(uint lane) {
                              this_quarter_k(lane / 8) + (THIS_LOCAL_K_MAJOR ? 0 : lane % 8));
 }
 
-// `start` has the lane's offset in it, so that the rest of each address is a constant.
+// `start` includes the lane's offset, so the rest of each address is a constant.
 INLINE void this_read_fragments(fragment_t *out, const local uchar *tile, int start, int row,
                                 int k) {
 #if THIS_READS_ELEMENTS

@@ -1,4 +1,9 @@
 // One mma.sync: a 16 x MMA_K block of A in four registers, times MMA_K x 8 of B in two.
+//
+// Takes: MULTIPLY_F64, MULTIPLY_TF32, WIDENS_OPERANDS
+//   MMA_INSTRUCTION  the PTX text of mma.sync or of wgmma, for these types
+//   PTX_ACC          PTX_ACC(x) passes an accumulator to inline PTX, to be read and written
+// Gives: fragment_t, mma_sync()
 
 #if MULTIPLY_F64
 typedef double fragment_t;

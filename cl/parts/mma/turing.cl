@@ -1,5 +1,8 @@
 // Ampere's mma.sync, put together from Turing's smaller ones. The contract is in
 // sync_instruction.cl.
+//
+// Takes: MULTIPLY_INT8
+// Gives: fragment_t, mma_sync()
 
 typedef uint fragment_t;
 

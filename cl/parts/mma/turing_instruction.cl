@@ -1,4 +1,7 @@
-// Turing's mma.sync, on the registers that it takes of A, B and the sums.
+// Turing's own mma.sync instructions, which are smaller than Ampere's.
+//
+// Takes: A_SIGNED, B_SIGNED, MULTIPLY_INT8
+// Gives: mma_m8n8k16(), mma_m16n8k8()
 
 #if MULTIPLY_INT8
 #if A_SIGNED

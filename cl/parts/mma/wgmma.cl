@@ -1,6 +1,11 @@
 // Hopper's wgmma, which reads swizzled local tiles by itself while the work-items go on. When
-// mma_k_step() returns, MMA_K_STEPS_IN_FLIGHT steps may still be reading; mma_drain() waits for
-// them.
+// mma_k_step() returns, the last MMA_K_STEPS_IN_FLIGHT k-steps may still be reading their tiles.
+// mma_drain() waits for them.
+//
+// Takes: ACC_ROWS, ACC_RUNS, A_TILE_BYTES, B_TILE_BYTES, MMA_INSTRUCTION, MMA_K, MMA_M, PLANES,
+// PROMOTE, TILE_K
+//   PTX_BLOCK  PTX_BLOCK(acc) passes all of one instruction's accumulators to inline PTX
+// Gives: BLOCKS_M, MMA_K_STEPS_IN_FLIGHT, mma_k_step(), mma_drain()
 
 enum {
     BLOCKS_M = ACC_ROWS / 2,
@@ -15,21 +20,21 @@ INLINE void wgmma(fresh_t *acc, ulong a, ulong b, int accumulates) {
 INLINE void wgmma_begin(void) { PTX(SM90A("wgmma.fence.sync.aligned;")::: "memory"); }
 INLINE void wgmma_commit(void) { PTX(SM90A("wgmma.commit_group.sync.aligned;")::: "memory"); }
 
-// Naming the sums keeps the compiler from reading them before the wait.
+// Passing the accumulators keeps the compiler from reading them before the wait.
 INLINE void wgmma_await(fresh_t *acc) {
     PTX(SM90A("wgmma.wait_group.sync.aligned 0;") : PTX_BLOCK(acc)::"memory");
 }
 
 #if PROMOTE
-// A branch that is never taken. It keeps the assembler from starting the next block before these
-// additions, which would need a second set of registers.
+// The loop never runs. Its branch keeps ptxas from starting the next block's wgmma before this
+// block's additions, which would need a second set of registers.
 INLINE void finish_adding(acc_t *acc, int item) {
     PTX("" : PTX_BLOCK((fresh_t *)acc));
     while (item < 0) PTX("nanosleep.u32 0;");
 }
 
-// The unit's own sums are short of bits, so they last one step and are then added in full f32. With
-// two planes, the small products go first; low times low is below f32's precision.
+// The tensor cores accumulate with fewer bits than f32. So their accumulators last for one k-step,
+// and are then added in full f32. tf32x3 adds its two small products first, as in sync.cl.
 INLINE void mma_k_step(acc_t *acc, const local uchar *a_tile, const local uchar *b_tile, int item) {
     enum { PRODUCTS = PLANES > 1 ? 3 : 1 };
     fresh_t fresh[BLOCK_ACCUMULATORS];

@@ -1,5 +1,8 @@
-// AMD's WMMA, in waves of 32. The contract is in mfma.cl. In gfx11, both halves of a wave pass all
-// of k; in gfx12, half of it each.
+// AMD's WMMA, in waves of 32. In gfx11, both halves of a wave pass all of an instruction's k; in
+// gfx12, each passes half. The contract is in mfma.cl.
+//
+// Takes: A_SIGNED, B_SIGNED, GENERATION, MULTIPLY_BF16, MULTIPLY_F16
+// Gives: acc_vector_t, INSTRUCTION_K, FRAGMENT_WORDS, ACC_INTERLEAVES, multiply_block()
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 

@@ -1,5 +1,8 @@
-// The blocks of xe.cl by fused multiply-add. A broadcast from a fixed lane costs nothing there: the
-// instruction reads that lane's register.
+// Multiplies a block of xe.cl by fma, for types or GPUs without XMX. A broadcast from a fixed lane
+// costs nothing on Intel's GPUs: the instruction reads that lane's register.
+//
+// Takes: LANES, MMA_K
+// Gives: multiply_block()
 
 INLINE void multiply_block(acc_t *acc, const a_Fragment *a, const b_Fragment *b) {
     FOR_EACH (i, MMA_K * A_BLOCK_ROWS) {

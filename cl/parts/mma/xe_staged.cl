@@ -1,4 +1,8 @@
-// The blocks of xe.cl, from local tiles that lie in slabs.
+// Reads and multiplies the blocks of xe.cl, from local tiles in the layout of layout/slabs.cl. The
+// contract is in tile.cl.
+//
+// Takes: LANES, OPERAND_BITS
+// Gives: READS_AHEAD, Fragments, mma_read(), mma_multiply()
 
 // A second set of fragments would spill, and an EU has other threads to run while one waits.
 #define READS_AHEAD 0

@@ -1,6 +1,9 @@
-// Every work-item of a product's kernel calls add_up_rows() first, while local memory is free,
-// and each of a joining kernel calls reduce_row_sums(). lines.cl comes before this for each input
-// with sums.
+// The row sums of A and the column sums of B, if the problem asks for them. Every work-item of a
+// product's kernel calls add_up_rows() first, while local memory is free. Every work-item of a
+// reduction kernel calls reduce_row_sums(). lines.cl does the work for each input.
+//
+// Takes: HAS_A_SUMS, HAS_B_SUMS, LOCAL_BYTES
+// Gives: HAS_ROW_SUMS, ADD_UP_ROWS, add_up_rows(), reduce_row_sums()
 
 #if HAS_A_SUMS || HAS_B_SUMS
 #define HAS_ROW_SUMS 1

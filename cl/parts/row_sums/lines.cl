@@ -1,12 +1,22 @@
 // The sums along k of an input's rows, which the product's own work-groups work out before their
-// tiles. They read the stored elements, since factors may have been rounded.
+// tiles. They read the stored elements again, since operands may have been rounded.
 //
-// A task is a block of rows, and a part of k. A work-group's `ways` take turns along k, and its
-// lanes lie side by side. If k has several parts, the kernel that joins the product's adds them up.
+// A task is a block of rows and a part of k. In a work-group, `ways` work-items share each row and
+// take turns along k. If k has several parts, split-K's reduction kernel adds them up.
+//
+// Takes: HAS_THIS_SCALE, HAS_THIS_ZERO, ITEMS, LOCAL_BYTES, THIS_IS_A, THIS_ROW_AXIS,
+// THIS_SCALE_TYPE, THIS_SUMS_BATCH_DIMS, THIS_SUMS_BITS, THIS_SUMS_TYPE, THIS_TYPE, THIS_ZERO_TYPE
+//   THIS_SUMS_ACC_TYPE      the type in which they are added
+//   THIS_SUMS_ARE_INTEGERS  whether that is an integer, so that nothing rounds
+//   THIS_SUMS_ARE_S32       whether they are stored as s32
+//   THIS_SUMS_READ_LENGTH, THIS_SUMS_READ_ALONG_K  the elements in a load, and whether they lie
+//                           along k
+// Gives: this_add_up(), this_reduce_row_sums()
 
-enum { THIS_ITEM_ROWS = THIS_SUMS_READ_ALONG_K ? 1 : THIS_SUMS_READ_LENGTH }; // of one work-item
+// The rows that one work-item adds up.
+enum { THIS_ITEM_ROWS = THIS_SUMS_READ_ALONG_K ? 1 : THIS_SUMS_READ_LENGTH };
 STATIC_ASSERT(this_row_sums_fit_in_local_memory,
-              ITEMS *THIS_ITEM_ROWS * sizeof(THIS_SUMS_ACC_TYPE) <= LOCAL_BYTES);
+              LOCAL_BYTES >= ITEMS * THIS_ITEM_ROWS * sizeof(THIS_SUMS_ACC_TYPE));
 
 // A vector has one scale and one zero point.
 INLINE void this_add_vector(const Call *call, int batch, int row, int k,
@@ -37,7 +47,7 @@ INLINE void this_add_chunk(const Call *call, int batch, int row, uint k, uint en
     FOR_EACH (e, THIS_SUMS_READ_LENGTH - THIS_ITEM_ROWS) totals[0] += totals[e + 1];
 }
 
-// Sums that round go in chunks, as in schedule/chunks.cl.
+// Floating-point sums are added in chunks, as in schedule/chunks.cl.
 INLINE void this_add_range(const Call *call, int batch, int row, uint k, uint end, uint stride,
                            THIS_SUMS_ACC_TYPE *totals) {
     enum { CHUNK_LOADS = 256 };
@@ -55,7 +65,8 @@ INLINE void this_add_range(const Call *call, int batch, int row, uint k, uint en
     }
 }
 
-// An input that is broadcast comes several times in the batch, but has one set of sums.
+// Whether this matrix of the batch repeats an earlier one. A broadcast input has only one set of
+// sums.
 INLINE bool this_is_repeat(const Call *call, int batch) {
     if (THIS_SUMS_BATCH_DIMS < 2) return THIS_SUMS_BATCH_DIMS == 0 && batch > 0;
     Digits digits = axis_digits(&call->batch, THIS_SUMS_BATCH_DIMS, batch);
@@ -69,7 +80,7 @@ INLINE void this_write_total(const Call *call, int batch, int row, THIS_SUMS_ACC
     real value = total;
     Bits bits = no_bits();
     CONCAT(encode_, THIS_SUMS_TYPE)(&bits, 0, &value, 1);
-    // A `real` may lack the digits.
+    // A `real` may have too few digits for an s32.
     if (THIS_SUMS_ARE_S32 && THIS_SUMS_ARE_INTEGERS) bits.word[0] = saturated(total);
     offset_t offset = this_sums_offset(call, batch, row, 0);
     if (THIS_SUMS_BITS == 4)
@@ -127,7 +138,7 @@ INLINE void this_add_up(const Call *call, local uchar *memory) {
     }
 }
 
-// Only a launch of few rows has parts, so their count fits.
+// The host splits k only where the rows are few, so their count fits in an int.
 INLINE void this_reduce_row_sums(const Call *call) {
     int rows = call->THIS_ROW_AXIS.length, parts = call->this_row_sums.parts;
     for (int at = get_global_id(0); parts > 1 && at < call->batch.length * rows;

@@ -1,13 +1,19 @@
-// Cuts a piece of work into chunks of k, so that no accumulator drifts or wraps. Without LONG_SUM
-// there is one chunk, and all of this compiles to nothing.
+// Cuts a piece of work into chunks of k, so that no accumulator drifts or wraps. Each chunk starts
+// from zero, and is added to a running total. Without LONG_SUM there is one chunk, and all of this
+// compiles to nothing.
 //   Running running;
 //   Work chunk = first_chunk(call, &work, &running);
-//   do { the chunk's products into `acc` } while (next_chunk(call, &work, &chunk, sums,
-//   &running)); sum_t *finished = finished_sums(sums, &running);
+//   do { the chunk's products into `acc` }
+//   while (next_chunk(call, &work, &chunk, acc, &running));
+//   sum_t *sums = finished_sums(acc, &running);
+//
+// Takes: LONG_SUM, WIDE_SUMS
+// Gives: Running, first_chunk(), next_chunk(), finished_sums()
 
 #if LONG_SUM
-// These are touched once for each chunk, and must take no registers from the loop. Wide sums stay
-// in memory because store_rolled.cl indexes them.
+// The totals are touched once for each chunk, and must take no registers from the main loop.
+// `volatile` keeps them in memory. Wide sums stay there anyway, because store_rolled.cl indexes
+// them with a variable.
 typedef struct {
 #if WIDE_SUMS
     long total[ACCUMULATORS];

@@ -1,4 +1,7 @@
-// One tile for each work-group. The contract is in work.cl.
+// The schedule with one tile for each work-group. The contract is in work.cl.
+//
+// Takes: nothing
+// Gives: Cursor, first_cursor(), next_work()
 
 typedef bool Cursor;
 

@@ -1,5 +1,9 @@
-// Walks a band of rows column by column. As a snake, every other band goes backwards, and so starts
-// on the columns that are still in the cache. The contract is in order_linear.cl.
+// Takes the tiles in bands of rows, and each band column by column. The contract is in
+// order_linear.cl.
+//
+// Takes:
+//   SNAKE  whether every other band goes backwards, and so starts on columns that are still cached
+// Gives: tile_position()
 
 INLINE int2 tile_position(const Schedule *schedule, int index) {
     int band = quotient(index, schedule->per_band);

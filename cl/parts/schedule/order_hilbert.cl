@@ -1,6 +1,9 @@
-// Halves the longer side again and again, and mirrors the second half so that it starts near where
-// the first ended. Any run of tiles is then nearly square, whatever the size of the cache. The
-// contract is in order_linear.cl.
+// Takes the tiles along a Hilbert-like curve. It halves the longer side again and again, and
+// mirrors the second half so that it starts near where the first ended. Any run of tiles is then
+// nearly square, which suits a cache of any size. The contract is in order_linear.cl.
+//
+// Takes: nothing
+// Gives: tile_position()
 
 INLINE int2 tile_position(const Schedule *schedule, int index) {
     int2 corner = 0, heading = 1, size = (int2)(schedule->tiles_m, schedule->tiles_n.value);

@@ -1,5 +1,9 @@
-// An order gives the row and column of a matrix's tile number `index`, in tiles. Work-groups that
-// run at the same time should share rows and columns, and so the cache. This one goes row by row.
+// An order gives the row and column, in tiles, of a matrix's tile number `index`. Work-groups that
+// run at the same time should share rows and columns, so that they share what is in the cache. This
+// order goes row by row.
+//
+// Takes: nothing
+// Gives: tile_position()
 
 INLINE int2 tile_position(const Schedule *schedule, int index) {
     int row = quotient(index, schedule->tiles_n);

@@ -1,4 +1,8 @@
-// As many work-groups as run at once, taking tiles in turn. The contract is in work.cl.
+// The persistent schedule: only as many work-groups as run at once, which take the tiles in turn.
+// The contract is in work.cl.
+//
+// Takes: nothing
+// Gives: Cursor, first_cursor(), next_work()
 
 typedef int Cursor;
 

@@ -1,12 +1,16 @@
-// Split k and stream-K. Tiles before `whole` are taken in turn. The rest lie end to end, `span`
-// steps each, and each worker takes `share` steps of that line. In a plain split, the span is a
-// multiple of the share; in a stream, a worker may straddle two tiles. The contract is in work.cl.
+// The schedule for split-K and stream-K. The first `whole` tiles are not split. The k-steps of the
+// others lie end to end, `span` for each tile, and each worker takes `share` of them. In split-K
+// the span is a multiple of the share; in stream-K a worker's share may lie in two tiles. The
+// contract is in work.cl.
+//
+// Takes: nothing
+// Gives: Cursor, Slots, slots_of(), first_cursor(), next_work()
 
 typedef struct {
     int tile, worker, at, end;
 } Cursor;
 
-// The slots that hold a split tile's partial sums, in order of k.
+// The slots of the workspace that hold a split tile's partial sums, in order of k.
 typedef struct {
     int first, count;
 } Slots;
@@ -37,7 +41,8 @@ INLINE bool next_work(const Call *call, Cursor *cursor, Work *work) {
         cursor->end = cursor->at + schedule->share.value;
     }
     int split = quotient(cursor->at, schedule->span);
-    // The last share may reach past the line. Clamping it would hold one more register throughout.
+    // The last share may reach past the last tile. Testing here is cheaper than clamping its end,
+    // which would hold one more register throughout.
     if (schedule->whole + split >= schedule->tiles) return false;
     int first = cursor->at - split * span;
     int taken = min(cursor->end - cursor->at, span - first);

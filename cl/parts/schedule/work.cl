@@ -2,10 +2,13 @@
 //   Cursor cursor = first_cursor();
 //   for (Work work; next_work(call, &cursor, &work);)
 // No work-group ever waits for another, since OpenCL may run them one by one.
+//
+// Takes: HAS_BATCH, PHASES, TILE_K, TILE_M, TILE_N
+// Gives: Work, WHOLE, whole_tile(), take_tile()
 
 typedef struct {
     int batch, row, col; // where the tile starts
-    int k_step, end;     // the steps of TILE_K to add up
+    int k_step, end;     // the k-steps of TILE_K to add up
     int split;           // the tile's number among the split ones, or WHOLE
     int slot;            // where its partial sums go, if it is split
 } Work;
@@ -19,7 +22,8 @@ INLINE Work whole_tile(const Call *call, int tile) {
     return (Work){batch, position.x * TILE_M, position.y * TILE_N, 0, schedule->k_steps, WHOLE, 0};
 }
 
-// The same, where the tiles of several phases follow each other. They are never split.
+// The same for a launch that holds several phases, whose tiles follow each other. Such tiles are
+// never split.
 INLINE Work take_tile(Call *call, int tile) {
     if (PHASES == 1) return whole_tile(call, tile);
     int phase = quotient(tile, call->schedule.per_phase);

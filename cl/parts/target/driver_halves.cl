@@ -1,4 +1,7 @@
 // Conversions between f16 and f32 by the driver's built-in functions, for portable.cl.
+//
+// Takes: nothing
+// Gives: half_to_float(), float_to_half()
 
 INLINE float half_to_float(uint code) {
     ushort stored = code;

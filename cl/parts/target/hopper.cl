@@ -1,4 +1,12 @@
-// Hopper's barriers in local memory, and the tensor maps that steer its copy engine.
+// Hopper's mbarriers, which lie in local memory, and the tensor maps that describe a matrix to TMA.
+//
+// Takes:
+//   TMA_LINE_BYTES    a line of a tile that TMA has swizzled
+//   VALUES_IN_PTX     the PTX name of the argument struct; defined only if it holds tensor maps
+//   MAP_ADDRESS_UNIT  the stride, in bytes, of a map's third dimension
+// Gives: SWIZZLE_LINES, barrier_init(), barrier_arrive(), barrier_arrive_expecting(),
+// barrier_arrive_after_copies(), barrier_await(), publish_local_writes(), map_address(),
+// prefetch_map(), map_coordinates()
 
 INLINE void barrier_init(uint barrier, int arrivals) {
     PTX("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
@@ -8,7 +16,7 @@ INLINE void barrier_arrive(uint barrier) {
     PTX("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
-// Arrives, and makes the barrier wait for that many bytes from the copy engine too.
+// Arrives, and makes the barrier wait for that many bytes from TMA too.
 INLINE void barrier_arrive_expecting(uint barrier, int bytes) {
     PTX("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
         : "memory");
@@ -26,14 +34,15 @@ INLINE void barrier_await(uint barrier, int parity) {
         : "memory");
 }
 
-// Makes ordinary writes to local memory visible to the copy engine and the matrix units.
+// Makes ordinary writes to local memory visible to TMA and to wgmma.
 INLINE void publish_local_writes(void) { PTX("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 // TMA's swizzle pattern repeats after this many lines.
 enum { SWIZZLE_LINES = TMA_LINE_BYTES / PIECE_BYTES };
 
 #ifdef VALUES_IN_PTX
-// The maps lie among the kernel's arguments, `map` bytes in. OpenCL C would point to a copy.
+// The maps lie in the kernel's argument struct, and `map` is an offset into it. This takes PTX,
+// because a pointer in OpenCL C would point to a private copy of the struct.
 INLINE ulong map_address(int map) {
     ulong values;
     __asm__(SM90A("mov.u64 %0, " VALUES_IN_PTX "; cvta.param.u64 %0, %0;") : "=l"(values));
@@ -42,8 +51,9 @@ INLINE ulong map_address(int map) {
 
 INLINE void prefetch_map(int map) { PTX("prefetch.tensormap [%0];" ::"l"(map_address(map))); }
 
-// A map describes a matrix at address 0. Its last two coordinates move that in steps of 16 bytes
-// and of 4 GiB, so one map serves any buffer and each matrix of a batch.
+// The host cannot know a buffer's address, so a map describes a matrix at address 0. Two more
+// coordinates, in units of 16 bytes and of 4 GiB, move it to where it really is. One map therefore
+// serves any buffer, and each matrix of a batch.
 INLINE uint2 map_coordinates(const global uchar *matrix) {
     return (uint2)((uint)(ulong)matrix / MAP_ADDRESS_UNIT, (ulong)matrix >> 32);
 }

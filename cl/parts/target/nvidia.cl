@@ -1,12 +1,19 @@
 // The target for NVIDIA's driver, which accepts inline PTX. The contract is in portable.cl.
+//
+// Takes: ASYNC_COPIES, A_SIGNED, B_SIGNED, GENERATION
+// Gives: PTX, SM90A, COMPARISONS_KEEP_NAN, FIXED_GROUP_SIZE, WARP, BLOCK_ROWS, BLOCK_COLS, QUAD,
+// LANE_ACCUMULATORS, WIDENS_E4M3, AWAIT_COPIES, shared_address(), sync_warp(), from_first_lane(),
+// half_to_float(), to_f16_pair(), to_bf16_pair(), widen_e4m3(), quick_exp2(), quick_reciprocal(),
+// dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(), copy_word(), commit_copies()
 
 #define PTX __asm__ volatile
-// The driver targets plain sm_90. Such a line is a comment until the host retargets the binary.
+// For an instruction that needs sm_90a. The driver targets plain sm_90, so the line stays a PTX
+// comment until the host retargets the binary.
 #define SM90A(line) "//@" line "\n"
 
 #define COMPARISONS_KEEP_NAN
 
-// With a required size, the assembler would ignore the limit on registers in the build options.
+// Empty, because with a required size ptxas would ignore the build option that limits registers.
 #define FIXED_GROUP_SIZE
 
 enum { WARP = 32 };
@@ -56,8 +63,8 @@ INLINE uint to_f16_pair(float low, float high) {
 
 INLINE uint to_bf16_pair(float low, float high) {
     uint2 bits = as_uint2((float2)(low, high));
-    uint2 codes =
-        select((bits + 0x7FFF + (bits >> 16 & 1)) >> 16, (uint2)0x7FFF, isnan(as_float2(bits)));
+    uint2 codes = select((bits + BF16_BELOW_HALF_ULP + (bits >> 16 & 1)) >> 16, (uint2)BF16_NAN,
+                         isnan(as_float2(bits)));
     return codes.x | codes.y << 16;
 }
 #endif
@@ -95,7 +102,7 @@ INLINE void add_atomically(global float *address, float value) {
     PTX("red.global.add.f32 [%0], %1;" ::"l"(address), "f"(value) : "memory");
 }
 
-// It leaves the first cache to what is read again, and has the second fetch whole pairs of lines.
+// This load bypasses L1, which is kept for data that is read again. L2 fetches 256 bytes at a time.
 INLINE Bits load_once(const global uchar *from, int bytes) {
 #if GENERATION >= 80
     Bits bits = no_bits();
@@ -109,11 +116,11 @@ INLINE Bits load_once(const global uchar *from, int bytes) {
 #endif
 }
 
-// This signals a profiler and does nothing else, but the assembler moves no load past it.
+// pmevent only signals a profiler, but ptxas moves no load past it.
 INLINE void issue_loads(void) { PTX("pmevent 0;" ::: "memory"); }
 
 #if ASYNC_COPIES
-// Told to ignore its source, the instruction reads nothing and writes zeros.
+// Starts a cp.async of 16 bytes. Unless `inside`, it reads nothing and writes zeros.
 INLINE void copy_piece(uint to, const global uchar *from, bool inside) {
     PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
         " cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(to),

@@ -1,4 +1,9 @@
-// Arithmetic on two 16-bit factors in one word, and the bit operations that prepare them.
+// NVIDIA's arithmetic on two 16-bit operands in one word, and the bit operations that prepare them.
+//
+// Takes: MULTIPLY_BF16
+// Gives: IS_BF16, PAIR_OF_ONES, PAIR_OF_MINUS_ZEROS, NIBBLE_SIGNS, BYTE_SIGNS, LOW_NIBBLES,
+// LOW_AND_HIGH_NIBBLE, INTO_BOTH_HALVES, to_pair(), first_of_pair(), fma_pairs(), pick_bytes(),
+// masked_or()
 
 #if MULTIPLY_BF16
 enum { IS_BF16 = true, PAIR_OF_ONES = 0x3F803F80 };
@@ -8,6 +13,13 @@ enum { IS_BF16 = false, PAIR_OF_ONES = 0x3C003C00 };
 #define PAIR_TYPE "f16x2"
 #endif
 #define PAIR_OF_MINUS_ZEROS 0x80008000u // adding them changes nothing
+
+// Masks for a word of small integers. Flipping a signed one's sign bit makes it an unsigned one.
+#define NIBBLE_SIGNS 0x88888888
+#define BYTE_SIGNS 0x80808080
+#define LOW_NIBBLES 0x000F000F         // of the low byte of each half
+#define LOW_AND_HIGH_NIBBLE 0x00F0000F // of the same bytes
+#define INTO_BOTH_HALVES 0x10001       // a multiplier that copies 16 bits
 
 INLINE uint to_pair(float low, float high) {
     return IS_BF16 ? to_bf16_pair(low, high) : to_f16_pair(low, high);

@@ -1,5 +1,8 @@
-// Conversions between f16 and f32 from their bits, for portable.cl. An embedded profile's built-in
-// functions may flush subnormals, so the kernel of last resort does without them.
+// Conversions between f16 and f32 from their bits, for portable.cl. The built-in functions of an
+// embedded profile may flush subnormals, so the plain method, the last resort, does without them.
+//
+// Takes: nothing
+// Gives: half_to_float(), float_to_half()
 
 enum {
     HALF_SIGN = 0x8000,

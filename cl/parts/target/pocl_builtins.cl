@@ -1,7 +1,7 @@
 // PoCL 3 reads the 900 KB of opencl-c.h twice for every program. src/runtime/cache/build.c has it
-// skip that header, and puts this in front of the program: the built-in functions that cl/ calls.
-// It also has the mathematical ones that a new post-op is likely to call.
-// Each name has all the element types of its kind, so that no call picks another overload.
+// skip that header, and puts this file in front of the program. It declares the built-in functions
+// that cl/ calls, and the mathematical ones that a new post-op is likely to call. Each is declared
+// for all the element types of its kind, so that no call picks the wrong overload.
 #ifdef SKIPS_OPENCL_HEADER
 
 #define BUILT_IN __attribute__((overloadable))

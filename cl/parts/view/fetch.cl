@@ -1,4 +1,7 @@
-// An input's view and codec, put together.
+// Reads an input's operands, by putting its view and its codec together.
+//
+// Takes: THIS_WINDOWS
+// Gives: this_fetch_at(), this_fetch_known(), this_operands_at()
 
 INLINE this_Loaded this_fetch_at(const Call *call, int batch, this_Part row, this_Part k,
                                  bool wanted) {
@@ -6,7 +9,8 @@ INLINE this_Loaded this_fetch_at(const Call *call, int batch, this_Part row, thi
                       wanted & this_inside(call, row, k));
 }
 
-// Where `k_is_inside` is a constant, a load of a plain matrix needs no test and no zeros.
+// For a loop that knows when it is compiled that k is in range. An unpadded input then needs no
+// bounds test, and no zeros to fall back on.
 INLINE this_Loaded this_fetch_known(const Call *call, int batch, this_Part row, int k,
                                     bool k_is_inside) {
     this_Part along = this_k_part(call, k);

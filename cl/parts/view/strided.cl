@@ -1,10 +1,13 @@
 // A view finds the elements of an input, A or B. An element's offset is the sum of a part for its
 // row (of m or n) and a part for its k, so a loop works out each part once:
-//   this_Part this_row_part(call, batch, row)   a row past the end stands for some valid row
+//   this_Part this_row_part(call, batch, row)   a row past the end is replaced by a valid one
 //   this_Part this_k_part(call, k)
-//   this_Part this_moved(call, part, is_k, dim, turns)   further along one dimension of its axis
+//   this_Part this_moved(call, part, is_k, dim, turns)   `turns` further along one dimension
 //   bool this_inside(call, row_part, k_part)    false where the element is zero and has no memory
-// In this view, only k past its end is outside.
+// This view is for an input without padding: only a k past the end is outside.
+//
+// Takes: THIS_ROW_AXIS
+// Gives: this_Part, this_row_part(), this_k_part(), this_moved(), this_inside()
 
 typedef struct {
     offset_t offset;

@@ -1,5 +1,10 @@
-// Addresses and elements of one tensor. The host writes the tensor's name for "this" in every part
-// that comes once for each tensor.
+// Addresses and elements of one tensor. Every tensor has a copy of this file.
+//
+// Takes: THIS_BATCH_DIMS, THIS_BITS, THIS_COL_AXIS, THIS_COL_BLOCKS, THIS_COL_DIMS, THIS_ROW_AXIS,
+// THIS_ROW_BLOCKS, THIS_ROW_DIMS
+//   THIS_READ_ONCE  whether its loads should bypass the L1 cache
+// Gives: this_batch_offset(), this_row_offset(), this_col_offset(), this_offset(), this_address(),
+// this_load_if()
 
 INLINE offset_t this_batch_offset(const Call *call, int batch) {
     const Tensor *tensor = &call->this_tensor;

@@ -1,5 +1,9 @@
-// The view of a padded image, whose coordinates have a part from each axis too. The contract is in
+// The view of a padded image, which makes a convolution an implicit GEMM. Like the offset, each
+// padded coordinate is the sum of a part for the row and a part for k. The contract is in
 // strided.cl.
+//
+// Takes: K_DIMS, THIS_ROW_AXIS, THIS_ROW_AXIS_DIMS, THIS_WINDOWS
+// Gives: this_Part, this_row_part(), this_k_part(), this_moved(), this_inside()
 
 typedef struct {
     offset_t offset;
