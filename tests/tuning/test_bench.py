@@ -6,7 +6,7 @@ import math
 import re
 from xml.etree import ElementTree
 
-from program import BRISK, FAILURE, USAGE, TuningTest
+from program import BRISK, FAILURE, ROOT, USAGE, TuningTest
 
 SMALL = "gemm m=24 n=40 k=64"
 HOSTILE = '<script>&amp;"x", é\'</text>'
@@ -49,6 +49,47 @@ class Bench(TuningTest):
         self.assertAlmostEqual(float(mean), math.sqrt(math.prod(ratios)), delta=0.01)
         self.assertAlmostEqual(float(worst), min(ratios), delta=0.001)
 
+    def test_the_summary_gives_the_median(self) -> None:
+        self.write("work.txt", "".join(f"gemm m={m} n=40 k=64\n" for m in (8, 24, 96)))
+        done = self.clgemm(
+            f"bench --file work.txt --recipe entry=plain --vs openblas --csv {BRISK}"
+        )
+        ratios = sorted(float(row["openblas_ratio"]) for row in rows_of(done.stdout))
+        (median,) = re.findall(r", median (\S+)", done.stderr)
+        self.assertAlmostEqual(float(median), ratios[1], delta=0.001)
+
+    def test_device_time_leaves_out_a_slow_host(self) -> None:
+        """Each launch costs the host 2 ms, which no time on the host's clock can be below."""
+        self.sabotage("dawdle")
+        words = "bench gemm m=2 n=2 k=8 --recipe entry=plain --csv --device cpu --rotate 0"
+        (host,) = rows_of(self.clgemm(words).stdout)
+        self.assertEqual(host["clock"], "host")
+        self.assertGreater(float(host["microseconds"]), 2000)
+        # On a busy machine the gate may take the host's core, or the device lose its own.
+        for _ in range(10):
+            (device,) = rows_of(self.start(f"{words} --clock device").communicate()[0])
+            if 0 < float(device["microseconds"] or 0) < 500:
+                break
+        else:
+            self.fail(f"no run left out the host's time: {device}")
+        self.assertEqual(device["clock"], "device")
+        self.assertGreater(float(device["host_microseconds"]), 2000)
+
+    def test_a_driver_that_waits_in_each_launch_gets_no_device_time(self) -> None:
+        self.sabotage("wait")
+        (row,) = self.bench(f"{SMALL} --recipe entry=plain --clock device", FAILURE)
+        self.assertEqual(row["microseconds"], "")
+        self.assertIn("try --clock host", row["note"])
+
+    def test_results_saved_by_1_0_are_drawn_whole(self) -> None:
+        self.clgemm(f"bench --from '{ROOT}/tests/frozen/1.0/bench.csv' --svg chart.svg")
+        texts = self.svg_texts()
+        rows = rows_of((ROOT / "tests/frozen/1.0/bench.csv").read_text())
+        self.assertEqual(len(rows), 3)
+        for row in rows:
+            self.assertIn(row["problem"], texts)
+            self.assertIn(f"{float(row['openblas_ratio']):.2f}", texts)
+
     def test_openblas_computes_the_same_problems(self) -> None:
         for words in ("trans=nn", "trans=tn order=col", "trans=nt type=f64 batch=3"):
             with self.subTest(words):
@@ -88,7 +129,7 @@ class Bench(TuningTest):
         texts = self.svg_texts()
         for wanted in (HOSTILE, "=1+1?", "]]><!--, driver &lt;"):
             self.assertIn(wanted, texts)
-        self.assertIn("<b>: geometric mean 0.5, worst 0.125", texts)
+        self.assertIn("<b>: geometric mean 0.5, worst 0.125, median 1.06", texts)
 
     def test_the_chart_survives_bytes_that_are_not_utf_8(self) -> None:
         (self.folder / "saved.csv").write_bytes("problem,tflops\r\nGröße é,1\r\n".encode("cp1252"))
@@ -111,6 +152,7 @@ class Bench(TuningTest):
         self.write("words.csv", "problem,tflops\na,fast\n")
         self.write("chart.svg", "precious")
         self.refuses(f"bench {SMALL} --vs cublass", USAGE, "the nearest is 'cublas'")
+        self.refuses(f"bench {SMALL} --clock devise", USAGE, "the nearest is 'device'")
         self.refuses("bench --file bad.txt", USAGE, "bad.txt:2:")
         self.refuses(f"bench {SMALL} --rounds 0", USAGE, "--rounds is '0'")
         self.refuses("bench --from short.csv --svg chart.svg", FAILURE, "row 3 has 1 fields")

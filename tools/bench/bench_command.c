@@ -6,6 +6,7 @@
 #include "bench/setup.h"
 #include "bench/table.h"
 #include "common/problems.h"
+#include "peers/gate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,17 +165,30 @@ static tool_status time_problem(benchmark *run, int index) {
     return status;
 }
 
+// On a CPU the host and the device share their cores, so the host's clock tells the whole cost.
+static tool_status choose_clock(benchmark *run) {
+    static const char *const clocks[] = {"device", "host"};
+    const char *wanted = tool_option_text(run->arguments, "--clock");
+    if (!wanted) wanted = run->session.device.type & CL_DEVICE_TYPE_CPU ? "host" : "device";
+    if (strcmp(wanted, "host") == 0) return TOOL_OK;
+    if (strcmp(wanted, "device") != 0)
+        return tool_unknown("clock", wanted, clocks, CG_COUNT(clocks));
+    run->rules.uses_device_clock = run->table.uses_device_clock = true;
+    return gate_create(&run->session);
+}
+
 static tool_status time_all(benchmark *run) {
     result_table *table = &run->table;
     table->session = &run->session;
     table->as_csv = tool_option_text(run->arguments, "--csv") != NULL;
     const char *svg = tool_option_text(run->arguments, "--svg");
     if (svg) TOOL_TRY(tool_require_writable(svg));
+    TOOL_TRY(choose_clock(run));
     TOOL_TRY(open_peers(run));
     table_begin(table);
     for (int i = 0; i < run->problems.count; i++) TOOL_TRY(time_problem(run, i));
     table_end(table);
-    if (table->csv.failed) return TOOL_NO_MEMORY();
+    if (table->csv.failed || table->is_out_of_memory) return TOOL_NO_MEMORY();
     if (svg) TOOL_TRY(write_chart("the table", table->csv.data, svg));
     if (table->failed) return TOOL_FAIL("%d rows failed or gave a wrong result", table->failed);
     return table->timed ? TOOL_OK : TOOL_FAIL("no row could be timed");
@@ -186,8 +200,11 @@ static tool_status run_benchmark(benchmark *run) {
     TOOL_TRY(tool_option_integer(arguments, "--top", 1, MAX_CANDIDATES, &run->top));
     TOOL_TRY(precompiler_begin(arguments, &run->compiler));
     TOOL_TRY(read_problems(run));
-    run->rules = (race_rules){
-        .rounds = 7, .least_rounds = 3, .round_seconds = 6e-3, .effort = TOOL_EFFORT_GLANCE};
+    run->rules = (race_rules){.rounds = 7,
+                              .least_rounds = 3,
+                              .round_seconds = 6e-3,
+                              .effort = TOOL_EFFORT_GLANCE,
+                              .times_host = true};
     TOOL_TRY(open_timing(arguments, &run->session, &run->rules, &run->data));
     run->peer_data = run->data;
     TOOL_TRY(read_recipes(run));
@@ -215,10 +232,11 @@ static tool_status bench(const tool_arguments *arguments) {
     tool_status status = run_benchmark(run);
     dataset_free(&run->data);
     dataset_free(&run->peer_data);
+    gate_destroy();
     tool_session_close(&run->session);
     tool_problems_free(&run->problems);
     tool_problems_free(&run->peer_problems);
-    cg_text_free(&run->table.csv);
+    table_free(&run->table);
     free(run);
     return status;
 }
@@ -227,6 +245,7 @@ static const tool_option options[] = {
     {"--vs", "PEERS", "any of cublas, cudnn, clblast, openblas and clgemm, joined by commas"},
     {"--peer-words", "WORDS", "give the peers only the shape and type, and these words"},
     {"--top", "N", "a row for each of the N best-ranked entries"},
+    {"--clock", "WHOSE", "device or host; by default, the device's, except on a CPU"},
     {"--csv", NULL, "print comma-separated values"},
     {"--svg", "FILE", "also draw a chart"},
     {"--from", "CSV", "with --svg: draw saved results, and time nothing"},
@@ -241,7 +260,8 @@ const tool_command tool_bench_command = {
     "[PROBLEM | --file FILE [WORD...]] [OPTION...]",
     "Times each problem in rounds of back-to-back calls, alternating with the peers, on random\n"
     "inputs that rotate through more memory than the cache holds. Every result is checked. The\n"
-    "ratio is the peer's median time over ours. --recipe may be repeated, for a row each.\n\n"
+    "ratio is the peer's median time over ours. On a GPU that is device time; the host's time for\n"
+    "a call has a column of its own. --recipe may be repeated, for a row each.\n\n"
     "Examples:\n"
     "  clgemm bench gemm m=4096 n=4096 k=4096 type=f16 --vs cublas\n"
     "  clgemm bench --file workloads/gemm-cpu.txt --vs openblas --svg chart.svg\n"

@@ -1,6 +1,7 @@
 #include "bench/chart.h"
 
 #include "bench/csv.h"
+#include "bench/ratios.h"
 #include "bench/recipes.h"
 #include "bench/xml.h"
 
@@ -102,22 +103,19 @@ static tool_status lay_out(const char *name, chart *plot) {
 }
 
 static void draw_legend(chart *plot, int series) {
-    double logs = 0;
-    double worst = HUGE_VAL;
-    int count = 0;
-    for (int row = 1; row < plot->table.rows; row++) {
-        double value = value_at(plot, row, series);
-        if (value == 0) continue;
-        logs += log(value);
-        worst = fmin(worst, value);
-        count++;
-    }
+    ratio_list values = {0};
+    for (int row = 1; row < plot->table.rows; row++)
+        plot->svg.failed |= !ratios_add(&values, value_at(plot, row, series));
     const char *heading = csv_cell(&plot->table, 0, plot->series[series]);
     char text[BRIEF_BYTES];
     int length = snprintf(text, sizeof text, "%.*s", (int)strcspn(heading, "_") % 64, heading);
-    if (count)
-        snprintf(text + length, sizeof text - (size_t)length, ": geometric mean %.3g, worst %.3g",
-                 exp(logs / count), worst);
+    if (values.count) {
+        ratio_summary summary = ratios_summarise(&values);
+        snprintf(text + length, sizeof text - (size_t)length,
+                 ": geometric mean %.3g, worst %.3g, median %.3g", summary.geometric_mean,
+                 summary.worst, summary.median);
+    }
+    free(values.values);
     int y = MARGIN + LINE * (3 + series);
     add_box(plot, MARGIN, y - BAR + 2, BAR, series);
     add_text(plot, MARGIN + 2 * BAR, y, "", text);
@@ -126,9 +124,11 @@ static void draw_legend(chart *plot, int series) {
 static void draw_heading(chart *plot) {
     const csv_table *table = &plot->table;
     char device[2 * BRIEF_BYTES];
-    snprintf(device, sizeof device, "%.200s, driver %.200s",
+    bool is_device_time = strcmp(csv_cell(table, 1, csv_column(table, "clock")), "device") == 0;
+    snprintf(device, sizeof device, "%.200s, driver %.200s%s",
              csv_cell(table, 1, csv_column(table, "device")),
-             csv_cell(table, 1, csv_column(table, "driver")));
+             csv_cell(table, 1, csv_column(table, "driver")),
+             is_device_time ? "; device time" : "");
     add_text(plot, MARGIN, MARGIN + LINE - 4, " font-size=\"14\" font-weight=\"bold\"",
              plot->has_peers ? "The peer's time over clgemm's: above 1, clgemm is faster"
                              : "clgemm, in TFLOP/s");

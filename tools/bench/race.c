@@ -8,6 +8,10 @@
 #include <string.h>
 
 enum { MAX_CALLS = 100000, PATIENCE = 3 };
+// A driver's queue holds about a thousand launches, and a call may make several.
+enum { MAX_HELD_CALLS = 256, HOLD_ATTEMPTS = 32 };
+// Bursts this short fill no queue, so the host never waits for the device within one.
+enum { HOST_BURST_CALLS = 32, HOST_BURSTS = 5 };
 
 static void withdraw(contender *entrant, race_outcome outcome) {
     const char *cause = tool_error();
@@ -42,22 +46,53 @@ void contender_leave(contender *entrant) {
     entrant->job.state = NULL;
 }
 
-// Back-to-back calls and one wait. Gives the time of one call.
-static bool run_calls(const contender *entrant, int calls, double *seconds) {
-    const peer *library = entrant->library;
-    dataset_view *view = &entrant->data->views[library->space];
-    double start = tool_seconds();
+static int calls_in(double seconds, double call_seconds) {
+    return (int)fmin(fmax(round(seconds / call_seconds), 1), MAX_CALLS);
+}
+
+static bool launch_calls(const contender *entrant, int calls) {
+    dataset_view *view = &entrant->data->views[entrant->library->space];
     for (int i = 0; i < calls; i++) {
-        if (!library->launch(&entrant->job, view->next_copy)) return false;
+        if (!entrant->library->launch(&entrant->job, view->next_copy)) return false;
         if (++view->next_copy == view->operands.copies) view->next_copy = 0;
     }
-    if (!space_of(library->space)->finish(entrant->job.session)) return false;
+    return true;
+}
+
+// Back-to-back calls and one wait, on the host's clock. Gives the time of one call.
+static bool run_calls(const contender *entrant, int calls, double *seconds) {
+    double start = tool_seconds();
+    if (!launch_calls(entrant, calls) ||
+        !space_of(entrant->library->space)->finish(entrant->job.session))
+        return false;
     *seconds = (tool_seconds() - start) / calls;
     return true;
 }
 
-static int calls_in(double seconds, double call_seconds) {
-    return (int)fmin(fmax(round(seconds / call_seconds), 1), MAX_CALLS);
+// The same on the device's clock. If the host cannot queue the calls while the device is held, the
+// time would be partly the host's, so it is thrown away and half as many calls are tried.
+static bool run_held_calls(const contender *entrant, int calls, double *seconds) {
+    const memory_space *space = space_of(entrant->library->space);
+    int most =
+        entrant->host_seconds > 0 ? calls_in(REST_SECONDS / 2, entrant->host_seconds) : calls;
+    calls = (int)fmin(fmin(calls, most), MAX_HELD_CALLS);
+    for (int attempt = 0; attempt < HOLD_ATTEMPTS; attempt++, calls = (calls + 1) / 2) {
+        double total = 0;
+        if (!space->hold(entrant->job.session)) return false;
+        bool is_launched = launch_calls(entrant, calls);
+        if (!space->run_held(entrant->job.session, &total) || !is_launched) return false;
+        if (total == 0) continue;
+        *seconds = total / calls;
+        return true;
+    }
+    return REFUSE("its calls cannot be queued ahead of the device; try --clock host");
+}
+
+static bool time_calls(const contender *entrant, int calls, const race_rules *rules,
+                       double *seconds) {
+    return rules->uses_device_clock && space_of(entrant->library->space)->hold
+               ? run_held_calls(entrant, calls, seconds)
+               : run_calls(entrant, calls, seconds);
 }
 
 // The first call loads code, and is no measure of anything.
@@ -68,12 +103,14 @@ static bool warm_up(const contender *entrant, double *seconds) {
 }
 
 // The better of two short rounds, so that one hiccup does not cost a peer its best algorithm.
-static bool try_variant(const contender *entrant, double budget, double best, double *seconds) {
+static bool try_variant(const contender *entrant, const race_rules *rules, double *seconds) {
+    const double budget = rules->round_seconds / 3;
+    const double best = entrant->seconds;
     if (!warm_up(entrant, seconds)) return false;
     if (*seconds > budget && (*seconds > 1.1 * best || *seconds > 4 * budget)) return true;
     for (int round = 0; round < 2; round++) {
         double again = 0;
-        if (!run_calls(entrant, calls_in(budget / 2, *seconds), &again)) return false;
+        if (!time_calls(entrant, calls_in(budget / 2, *seconds), rules, &again)) return false;
         *seconds = fmin(*seconds, again);
     }
     return true;
@@ -85,14 +122,26 @@ static bool choose_variant(contender *entrant, const race_rules *rules) {
     entrant->seconds = HUGE_VAL;
     for (job->variant = 0; job->variant < job->variant_count; job->variant++) {
         double seconds = 0;
-        if (!try_variant(entrant, rules->round_seconds / 3, entrant->seconds, &seconds) ||
-            seconds >= entrant->seconds)
-            continue;
+        if (!try_variant(entrant, rules, &seconds) || seconds >= entrant->seconds) continue;
         best = job->variant;
         entrant->seconds = seconds;
     }
     job->variant = best;
     return best >= 0;
+}
+
+static bool time_host(contender *entrant, const race_rules *rules) {
+    double samples[HOST_BURSTS];
+    int bursts = entrant->seconds < rules->round_seconds ? HOST_BURSTS : 1;
+    int calls = (int)fmin(calls_in(rules->round_seconds, entrant->seconds), HOST_BURST_CALLS);
+    for (int i = 0; i < bursts; i++) {
+        double start = tool_seconds();
+        if (!launch_calls(entrant, calls)) return false;
+        samples[i] = (tool_seconds() - start) / calls;
+        if (!space_of(entrant->library->space)->finish(entrant->job.session)) return false;
+    }
+    entrant->host_seconds = median_of(samples, bursts);
+    return true;
 }
 
 static bool get_ready(contender *entrant, const race_rules *rules) {
@@ -105,6 +154,7 @@ static bool get_ready(contender *entrant, const race_rules *rules) {
     if (!(job->variant_count > 1 ? choose_variant(entrant, rules)
                                  : warm_up(entrant, &entrant->seconds)))
         return false;
+    if (rules->times_host && !time_host(entrant, rules)) return false;
     double affordable = PATIENCE * rules->rounds * rules->round_seconds / entrant->seconds;
     entrant->rounds = (int)fmin(fmax(affordable, rules->least_rounds), rules->rounds);
     return true;
@@ -143,7 +193,7 @@ static bool run_round(contender *entrant, int round, const race_rules *rules) {
     double ignored = 0;
     if (entrant->seconds < 2 * rules->round_seconds && !run_calls(entrant, 1, &ignored))
         return false;
-    if (!run_calls(entrant, calls, &entrant->seconds)) return false;
+    if (!time_calls(entrant, calls, rules, &entrant->seconds)) return false;
     entrant->samples[round] = entrant->seconds;
     if (!is_last) return true;
     entrant->seconds = median_of(entrant->samples, entrant->rounds);
@@ -164,15 +214,4 @@ tool_status race(contender *entrants, int count, const race_rules *rules) {
             if (may_run(entrant, rules) && !run_round(entrant, round, rules)) break_down(entrant);
     if (count == 0 || space_of(SPACE_OPENCL)->finish(entrants->job.session)) return TOOL_OK;
     return TOOL_FAIL("the device has stopped working: %s", tool_error());
-}
-
-static int compare_reals(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double median_of(double *values, int count) {
-    qsort(values, (size_t)count, sizeof *values, compare_reals);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

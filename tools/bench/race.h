@@ -3,6 +3,7 @@
 #define CLGEMM_TOOL_RACE_H
 
 #include "bench/dataset.h"
+#include "bench/ratios.h"
 
 enum { MAX_ROUNDS = 99, NOTE_BYTES = 512 };
 
@@ -10,8 +11,10 @@ typedef struct {
     int rounds;
     int least_rounds; // where one call takes much longer than a round should
     double round_seconds;
-    int64_t effort;  // of the check
-    double deadline; // on tool_seconds(), or 0
+    int64_t effort;         // of the check
+    double deadline;        // on tool_seconds(), or 0
+    bool uses_device_clock; // which needs gate_create(); otherwise the host's clock times a round
+    bool times_host;        // whether to fill in `host_seconds`
 } race_rules;
 
 typedef enum {
@@ -30,6 +33,7 @@ typedef struct {
     int rounds;
     char note[NOTE_BYTES]; // the cause, unless it is ready or timed
     double seconds;        // of one call: the median over the rounds
+    double host_seconds;   // that the host spends in one call
     double error;          // relative, in the 2-norm
     double samples[MAX_ROUNDS];
 } contender;
@@ -41,8 +45,5 @@ void contender_leave(contender *entrant);
 // Times those that are ready; the deadline or Ctrl-C leaves the unfinished ones so. It fails only
 // if the OpenCL device has stopped working.
 tool_status race(contender *entrants, int count, const race_rules *rules);
-
-// Sorts the values.
-double median_of(double *values, int count);
 
 #endif

@@ -3,8 +3,8 @@
 #include "bench/csv.h"
 #include "bench/recipes.h"
 
-#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 // With --csv, standard output holds nothing else.
@@ -12,6 +12,10 @@ static FILE *remarks(const result_table *table) { return table->as_csv ? stderr 
 
 static void emit_csv(const result_table *table, size_t from) {
     if (table->as_csv && !table->csv.failed) fputs(table->csv.data + from, stdout);
+}
+
+static const char *clock_name(const result_table *table) {
+    return table->uses_device_clock ? "device" : "host";
 }
 
 void table_begin(result_table *table) {
@@ -23,12 +27,17 @@ void table_begin(result_table *table) {
         fprintf(remarks(table), "; %s", table->versions[i]);
         cg_text_format(&table->csv, ",%s_microseconds,%s_ratio,%s_error", name, name, name);
     }
-    fprintf(remarks(table), "\n");
-    cg_text_format(&table->csv, ",device,driver,note\n");
+    fprintf(remarks(table), "; on the %s's clock\n", clock_name(table));
+    cg_text_format(&table->csv, ",device,driver,note,clock,host_microseconds");
+    for (int i = 0; i < table->peer_count; i++)
+        cg_text_format(&table->csv, ",%s_host_microseconds", table->peers[i]->name);
+    cg_text_append(&table->csv, "\n", 1);
     emit_csv(table, 0);
     if (table->as_csv) return;
     printf("%9s %8s %6s %7s", "us", "TFLOP/s", "GB/s", "error");
     for (int i = 0; i < table->peer_count; i++) printf(" %9s %5s", table->peers[i]->name, "ratio");
+    printf(" %8s", "host us");
+    for (int i = 0; i < table->peer_count; i++) printf(" %8s", table->peers[i]->name);
     printf("  problem | recipe\n");
     fflush(stdout);
 }
@@ -77,6 +86,11 @@ static void write_note(const contender *ours, char note[2 * NOTE_BYTES]) {
         snprintf(note, capacity, "fallback: %.*s", (int)strcspn(fallback, "\n"), fallback);
 }
 
+static void add_csv_host_time(cg_text *csv, const contender *entrant) {
+    cg_text_append(csv, ",", 1);
+    if (entrant->outcome == RACE_TIMED) cg_text_format(csv, "%.3f", 1e6 * entrant->host_seconds);
+}
+
 static void add_csv_row(result_table *table, const char *problem, const contender *ours,
                         const contender *peers, const char *note) {
     cg_text *csv = &table->csv;
@@ -96,13 +110,23 @@ static void add_csv_row(result_table *table, const char *problem, const contende
         else
             cg_text_format(csv, ",,,");
     }
-    const char *texts[] = {table->session->device.name, table->session->device.driver, note};
+    const char *texts[] = {table->session->device.name, table->session->device.driver, note,
+                           clock_name(table)};
     for (int i = 0; i < CG_COUNT(texts); i++) {
         cg_text_append(csv, ",", 1);
         csv_add_text(csv, texts[i]);
     }
+    add_csv_host_time(csv, ours);
+    for (int i = 0; i < table->peer_count; i++) add_csv_host_time(csv, &peers[i]);
     cg_text_append(csv, "\n", 1);
     emit_csv(table, start);
+}
+
+static void print_host_time(const contender *entrant) {
+    if (entrant->outcome == RACE_TIMED)
+        printf(" %8.1f", 1e6 * entrant->host_seconds);
+    else
+        printf("%9s", "");
 }
 
 static void print_figures(const result_table *table, const contender *ours,
@@ -121,15 +145,17 @@ static void print_figures(const result_table *table, const contender *ours,
         else
             printf("%16s", "");
     }
+    print_host_time(ours);
+    for (int i = 0; i < table->peer_count; i++) print_host_time(&peers[i]);
 }
 
-static void tally(ratio_tally *ratios, double ratio, const char *problem) {
+static void tally(result_table *table, ratio_tally *ratios, double ratio, const char *problem) {
     if (ratio == 0) return;
-    if (ratios->count++ == 0 || ratio < ratios->worst) {
+    if (ratios->list.count == 0 || ratio < ratios->worst) {
         ratios->worst = ratio;
         ratios->worst_problem = problem;
     }
-    ratios->logs += log(ratio);
+    table->is_out_of_memory |= !ratios_add(&ratios->list, ratio);
 }
 
 // A reason is given once for a run of rows that share it.
@@ -159,24 +185,27 @@ void table_add(result_table *table, const char *problem, const contender *entran
                *note ? " | " : "", note);
     }
     table->has_several_recipes |= ours > 1;
-    tally(&table->first_against_best, ratio_of(entrants, best), problem);
+    tally(table, &table->first_against_best, ratio_of(entrants, best), problem);
     for (int i = 0; i < table->peer_count; i++) {
-        tally(&table->against[i], ratio_of(best, &peers[i]), problem);
+        tally(table, &table->against[i], ratio_of(best, &peers[i]), problem);
         explain_blank(table, i, &peers[i]);
     }
     fflush(stdout);
 }
 
-static void print_tally(const result_table *table, const char *what, const ratio_tally *ratios) {
-    if (ratios->count == 0) return;
+static void print_tally(const result_table *table, const char *what, ratio_tally *ratios) {
+    const int count = ratios->list.count;
+    if (count == 0) return;
+    ratio_summary summary = ratios_summarise(&ratios->list);
     fprintf(remarks(table),
-            "# time of %s over %s, on %d problem%s: geometric mean %.3f, worst %.3f (%s)\n", what,
-            ratios == &table->first_against_best ? "the first" : "ours", ratios->count,
-            ratios->count == 1 ? "" : "s", exp(ratios->logs / ratios->count), ratios->worst,
-            ratios->worst_problem);
+            "# time of %s over %s, on %d problem%s: geometric mean %.3f, worst %.3f (%s), median "
+            "%.3f\n",
+            what, ratios == &table->first_against_best ? "the first" : "ours", count,
+            count == 1 ? "" : "s", summary.geometric_mean, summary.worst, ratios->worst_problem,
+            summary.median);
 }
 
-void table_end(const result_table *table) {
+void table_end(result_table *table) {
     if (table->has_several_recipes) {
         print_tally(table, "the best recipe", &table->first_against_best);
         if (table->peer_count)
@@ -184,4 +213,10 @@ void table_end(const result_table *table) {
     }
     for (int i = 0; i < table->peer_count; i++)
         print_tally(table, table->peers[i]->name, &table->against[i]);
+}
+
+void table_free(result_table *table) {
+    cg_text_free(&table->csv);
+    free(table->first_against_best.list.values);
+    for (int i = 0; i < table->peer_count; i++) free(table->against[i].list.values);
 }

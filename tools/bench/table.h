@@ -9,14 +9,14 @@ enum { MAX_PEERS = 5 };
 
 // Ratios over the problems of a run. Starts as {0}.
 typedef struct {
-    int count;
-    double logs, worst;
+    ratio_list list;
+    double worst;
     const char *worst_problem;
 } ratio_tally;
 
 typedef struct {
     const tool_session *session;
-    bool as_csv;
+    bool as_csv, uses_device_clock;
     int peer_count;
     const peer *peers[MAX_PEERS];
     char versions[MAX_PEERS][PEER_TEXT_BYTES];
@@ -24,7 +24,7 @@ typedef struct {
     cg_text csv; // all that is or would be printed with --csv
     ratio_tally against[MAX_PEERS], first_against_best;
     char last_notes[MAX_PEERS][NOTE_BYTES];
-    bool has_several_recipes;
+    bool has_several_recipes, is_out_of_memory;
     int timed, failed;
 } result_table;
 
@@ -33,6 +33,7 @@ void table_begin(result_table *table);
 // the user wrote. The table keeps `problem`.
 void table_add(result_table *table, const char *problem, const contender *entrants, int ours,
                int forced);
-void table_end(const result_table *table);
+void table_end(result_table *table);
+void table_free(result_table *table);
 
 #endif

@@ -171,7 +171,7 @@ static bool launch(const peer_job *job, size_t copy) {
                                  call->left,
                                  address_of(input_copy(operands, call->shape.right.role, copy)),
                                  call->right, &call->beta, c, call->out, d, call->out,
-                                 &chosen->algo, workspace, WORKSPACE_BYTES, NULL));
+                                 &chosen->algo, workspace, WORKSPACE_BYTES, cuda_stream()));
 }
 
 static void release(peer_job *job) {

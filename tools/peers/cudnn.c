@@ -14,6 +14,7 @@
 
 #define FUNCTIONS(X)                                                                               \
     X(cudnnCreate)                                                                                 \
+    X(cudnnSetStream)                                                                              \
     X(cudnnGetVersion)                                                                             \
     X(cudnnGetErrorString)                                                                         \
     X(cudnnBackendCreateDescriptor)                                                                \
@@ -61,7 +62,7 @@ static bool open_library(const tool_session *session, char version[PEER_TEXT_BYT
     workspace = cuda_open(session);
     if (!workspace) return false;
     snprintf(version, PEER_TEXT_BYTES, "cuDNN %zu", api.cudnnGetVersion());
-    return ok(api.cudnnCreate(&handle));
+    return ok(api.cudnnCreate(&handle)) && ok(api.cudnnSetStream(handle, cuda_stream()));
 }
 
 static bool create(convolution *call, cudnnBackendDescriptorType_t kind, descriptor *made) {

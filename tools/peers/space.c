@@ -1,6 +1,7 @@
 #include "peers/space.h"
 
 #include "peers/cuda_space.h"
+#include "peers/gate.h"
 #include "peers/reason.h"
 
 #include <stdlib.h>
@@ -88,10 +89,11 @@ static bool host_finish(const tool_session *session) {
 }
 
 const memory_space *space_of(space_kind kind) {
-    static const memory_space opencl = {opencl_allocate, opencl_release, opencl_write, opencl_read,
-                                        opencl_fill,     opencl_copy,    opencl_finish};
-    static const memory_space host = {host_allocate, free,      host_write, host_read,
-                                      host_fill,     host_copy, host_finish};
+    static const memory_space opencl = {opencl_allocate, opencl_release, opencl_write,
+                                        opencl_read,     opencl_fill,    opencl_copy,
+                                        opencl_finish,   gate_hold,      gate_run_held};
+    static const memory_space host = {host_allocate, free,        host_write, host_read, host_fill,
+                                      host_copy,     host_finish, NULL,       NULL};
     if (kind == SPACE_CUDA) return &cuda_space;
     return kind == SPACE_HOST ? &host : &opencl;
 }

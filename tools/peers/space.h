@@ -1,8 +1,13 @@
-// The kinds of memory in which libraries want their operands, behind one interface.
+// Where libraries keep their operands and queue their work (OpenCL, the host or CUDA), behind one
+// interface.
 #ifndef CLGEMM_TOOL_SPACE_H
 #define CLGEMM_TOOL_SPACE_H
 
 #include "common/session.h"
+
+// How long the device rests before each round that is timed on its own clock. A GPU that has rested
+// runs faster, so every library gets the same rest.
+#define REST_SECONDS 10e-3
 
 typedef enum { SPACE_OPENCL, SPACE_HOST, SPACE_CUDA, SPACE_COUNT } space_kind;
 
@@ -21,6 +26,11 @@ typedef struct {
     // From the start of a buffer to a later part of it.
     bool (*copy)(const tool_session *session, place to, size_t bytes);
     bool (*finish)(const tool_session *session);
+    // Device time; both are NULL on the host. Calls that follow hold() wait for REST_SECONDS, and
+    // then run back to back. run_held() waits for them, and gives the time that they took on the
+    // device, or 0 if the device started before the host had queued them all.
+    bool (*hold)(const tool_session *session);
+    bool (*run_held)(const tool_session *session, double *seconds);
 } memory_space;
 
 const memory_space *space_of(space_kind kind);
