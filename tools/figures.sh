@@ -13,16 +13,21 @@ usage: $0 gpu|cpu FOLDER [PATTERN]
 Compiles on all cores, then times one figure after another. Each leaves its rows in FOLDER/NAME.csv
 and its summary in FOLDER/summary.txt. PATTERN picks figures by name, as in 'gemm-*' or 'overhead'.
 CLGEMM names the program, JOBS the processes that compile, and SECONDS_ALLOWED the limit of a run.
+A GPU is timed on its own clock, and a CPU on the host's.
 END
 }
 
-# Each of these calls "$1" NAME WORD... for every figure, with the words of `clgemm bench`.
+# Each of these calls "$1" NAME WORD... for every figure, with the words of `clgemm bench`. Every
+# option among them takes a value.
 gpu_figures() {
     local each=$1 type size pass
     local cube=(gemm m=4096 n=4096 k=4096) cublas=(--vs cublas --rounds 21)
-    local large=(--file "$root/workloads/large.txt") shapes=(--file "$root/workloads/gemm.txt")
-    local layers=(--file "$root/workloads/conv.txt")
-    local decode=(--file "$root/workloads/decode.txt" type=f16 "${cublas[@]}" --peer-words type=f16)
+    # Short rounds do for short calls, since the device's clock leaves out the host's noise.
+    local brisk=(--rounds 5 --round-ms 1.2) half=(--vs cublas --peer-words type=f16)
+    local large=(--file "$root/workloads/large.txt")
+    local shapes=(--file "$root/workloads/gemm.txt" "${brisk[@]}")
+    local layers=(--file "$root/workloads/conv.txt" "${brisk[@]}")
+    local decode=(--file "$root/workloads/decode.txt" type=f16 "${half[@]}" "${brisk[@]}")
 
     for type in f16 bf16; do "$each" "large-$type" "${large[@]}" "type=$type" "${cublas[@]}"; done
     "$each" large-f32 "${large[@]}" type=f32 --vs cublas
@@ -56,12 +61,16 @@ gpu_figures() {
     "$each" conv-clblast "${layers[@]}" type=f32 layout=nchw --vs clblast --rounds 3
 
     for type in f16 f32; do
-        "$each" "random-$type" --file "$root/workloads/gemm-random.txt" "type=$type" --vs cublas
+        "$each" "random-$type" --file "$root/workloads/gemm-random.txt" "type=$type" --vs cublas \
+            "${brisk[@]}"
     done
     for pass in forward data weights; do
         "$each" "random-$pass" --file "$root/workloads/conv-random.txt" type=f16 layout=nhwc \
-            "pass=$pass" --vs cudnn
+            "pass=$pass" --vs cudnn "${brisk[@]}"
     done
+
+    "$each" cliffs-gemm --file "$root/workloads/cliffs-gemm.txt" "${half[@]}" "${brisk[@]}"
+    "$each" cliffs-conv --file "$root/workloads/cliffs-conv.txt" type=f16 --vs cudnn "${brisk[@]}"
 }
 
 cpu_figures() {
@@ -80,15 +89,30 @@ is_wanted() { [[ $1 == $pattern ]]; }
 
 bench() { timeout "$SECONDS_ALLOWED" "$program" bench "$@" --device "$device" --no-fallback; }
 
-# A file's programs are shared among the processes. Single problems go to each process in turn.
-# What fails here fails again when it is timed, and is reported then.
-compile_share() {
+# Prints a figure's problems as lines of a workload, so that all figures are compiled together.
+list_problems() {
     is_wanted "$1" || return 0
-    if [ "$2" = --file ]; then
-        bench "${@:2}" --compile-only --shard "$share/$jobs" || true
-    elif ((turn++ % jobs + 1 == share)); then
-        bench "${@:2}" --compile-only || true
-    fi
+    shift
+    local file='' words=''
+    while (($#)); do
+        case $1 in
+            --file) file=$2 && shift ;;
+            --*) shift ;;
+            *) words+=" $1" ;;
+        esac
+        shift
+    done
+    if [ -z "$file" ]; then echo "$words" && return; fi
+    sed -e 's/#.*//' -e '/^ *$/d' -e "s/\$/$words/" "$file"
+}
+
+# What fails here fails again when it is timed, and is reported then.
+compile() {
+    "${device}_figures" list_problems > "$scratch/all.txt"
+    for ((share = 1; share <= jobs; share++)); do
+        bench --file "$scratch/all.txt" --compile-only --shard "$share/$jobs" &> /dev/null &
+    done
+    wait
 }
 
 report() { tee --append "$folder/summary.txt"; }
@@ -101,7 +125,7 @@ fail() {
 measure() {
     is_wanted "$1" || return 0
     measured=$((measured + 1))
-    echo "== $1" | report
+    echo "== $1, at $SECONDS s" | report
     { bench "${@:2}" --csv > "$folder/$1.csv"; } 2>&1 | report || fail "$1"
 }
 
@@ -109,7 +133,7 @@ measure_overhead() {
     is_wanted overhead || return 0
     measured=$((measured + 1))
     for ((run = 1; run <= OVERHEAD_RUNS; run++)); do
-        echo "== overhead, run $run" | report
+        echo "== overhead, run $run, at $SECONDS s" | report
         CUDA_CACHE_DISABLE=1 POCL_KERNEL_CACHE=0 bench --overhead 2>&1 | report || fail overhead
     done
 }
@@ -132,9 +156,7 @@ unset CLGEMM_RECIPE
 export CLGEMM_CATALOG=/dev/null
 
 echo "compiling in $jobs processes" >&2
-turn=0
-for ((share = 1; share <= jobs; share++)); do "${device}_figures" compile_share &> /dev/null & done
-wait
+compile
 
 measured=0 failed=0
 echo "# $("$program" --version), $(date --utc +%FT%RZ)" | report

@@ -3,6 +3,7 @@
 //   lone    kernels with one work-item to a group never run: very fast, and wrong
 //   crash   the compiler crashes on every program that splits its sums
 //   dawdle  each launch takes the host 2 ms, but for those of the kernel that holds the device
+//   clock   events report a made-up clock, on which a launch takes 100 us; and as dawdle
 //   wait    each launch waits until its kernel has run
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 120
@@ -24,6 +25,23 @@ static bool is_wanted(const char *kind) {
     return wanted && strcmp(wanted, kind) == 0;
 }
 
+// On the made-up clock, the kernel that holds the device outlasts any wait of the host's.
+static const cl_ulong launch_ns = 100000, hold_ns = 1000000000000;
+static cl_ulong now_ns;
+static struct {
+    cl_event event;
+    cl_ulong start_ns;
+} holds[2]; // the latest first
+
+static void advance_clock(bool is_hold, const cl_event *event) {
+    if (is_hold && event) {
+        holds[1] = holds[0];
+        holds[0].event = *event;
+        holds[0].start_ns = now_ns;
+    }
+    now_ns += is_hold ? hold_ns : launch_ns;
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they vary among the headers
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dims,
                               const size_t *offset, const size_t *items, const size_t *group,
@@ -36,11 +54,23 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     bool is_skipped = (is_wanted("reduce") && strcmp(name, "clgemm_reduce") == 0) ||
                       (is_wanted("lone") && group && group[0] == 1);
     if (is_skipped && !event) return CL_SUCCESS;
-    if (is_wanted("dawdle") && strcmp(name, "delay") != 0)
+    bool is_hold = strcmp(name, "delay") == 0;
+    if ((is_wanted("dawdle") || is_wanted("clock")) && !is_hold)
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     cl_int code = real_clEnqueueNDRangeKernel(queue, kernel, dims, offset, items, group, wait_count,
                                               wait_list, event);
+    if (is_wanted("clock")) advance_clock(is_hold, event);
     return code == CL_SUCCESS && is_wanted("wait") ? real_clFinish(queue) : code;
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t capacity, void *value,
+                               size_t *size) {
+    FIND_REAL(clGetEventProfilingInfo);
+    cl_int code = real_clGetEventProfilingInfo(event, name, capacity, value, size);
+    if (code == CL_SUCCESS && value && is_wanted("clock"))
+        *(cl_ulong *)value = holds[holds[0].event != event].start_ns +
+                             (name == CL_PROFILING_COMMAND_END ? hold_ns : 0);
+    return code;
 }
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,

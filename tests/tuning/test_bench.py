@@ -59,20 +59,14 @@ class Bench(TuningTest):
         self.assertAlmostEqual(float(median), ratios[1], delta=0.001)
 
     def test_device_time_leaves_out_a_slow_host(self) -> None:
-        """Each launch costs the host 2 ms, which no time on the host's clock can be below."""
-        self.sabotage("dawdle")
-        words = "bench gemm m=2 n=2 k=8 --recipe entry=plain --csv --device cpu --rotate 0"
-        (host,) = rows_of(self.clgemm(words).stdout)
+        """A launch costs the host at least 2 ms, and 100 us on the device's made-up clock."""
+        self.sabotage("clock")
+        (host,) = self.bench(f"{SMALL} --recipe entry=plain")
         self.assertEqual(host["clock"], "host")
         self.assertGreater(float(host["microseconds"]), 2000)
-        # On a busy machine the gate may take the host's core, or the device lose its own.
-        for _ in range(10):
-            (device,) = rows_of(self.start(f"{words} --clock device").communicate()[0])
-            if 0 < float(device["microseconds"] or 0) < 500:
-                break
-        else:
-            self.fail(f"no run left out the host's time: {device}")
+        (device,) = self.bench(f"{SMALL} --recipe entry=plain --clock device")
         self.assertEqual(device["clock"], "device")
+        self.assertEqual(float(device["microseconds"]), 100)
         self.assertGreater(float(device["host_microseconds"]), 2000)
 
     def test_a_driver_that_waits_in_each_launch_gets_no_device_time(self) -> None:

@@ -165,25 +165,14 @@ static tool_status time_problem(benchmark *run, int index) {
     return status;
 }
 
-// On a CPU the host and the device share their cores, so the host's clock tells the whole cost.
-static tool_status choose_clock(benchmark *run) {
-    static const char *const clocks[] = {"device", "host"};
-    const char *wanted = tool_option_text(run->arguments, "--clock");
-    if (!wanted) wanted = run->session.device.type & CL_DEVICE_TYPE_CPU ? "host" : "device";
-    if (strcmp(wanted, "host") == 0) return TOOL_OK;
-    if (strcmp(wanted, "device") != 0)
-        return tool_unknown("clock", wanted, clocks, CG_COUNT(clocks));
-    run->rules.uses_device_clock = run->table.uses_device_clock = true;
-    return gate_create(&run->session);
-}
-
 static tool_status time_all(benchmark *run) {
     result_table *table = &run->table;
     table->session = &run->session;
     table->as_csv = tool_option_text(run->arguments, "--csv") != NULL;
     const char *svg = tool_option_text(run->arguments, "--svg");
     if (svg) TOOL_TRY(tool_require_writable(svg));
-    TOOL_TRY(choose_clock(run));
+    TOOL_TRY(choose_clock(run->arguments, &run->session, &run->rules));
+    table->uses_device_clock = run->rules.uses_device_clock;
     TOOL_TRY(open_peers(run));
     table_begin(table);
     for (int i = 0; i < run->problems.count; i++) TOOL_TRY(time_problem(run, i));
@@ -245,7 +234,7 @@ static const tool_option options[] = {
     {"--vs", "PEERS", "any of cublas, cudnn, clblast, openblas and clgemm, joined by commas"},
     {"--peer-words", "WORDS", "give the peers only the shape and type, and these words"},
     {"--top", "N", "a row for each of the N best-ranked entries"},
-    {"--clock", "WHOSE", "device or host; by default, the device's, except on a CPU"},
+    CLOCK_OPTION,
     {"--csv", NULL, "print comma-separated values"},
     {"--svg", "FILE", "also draw a chart"},
     {"--from", "CSV", "with --svg: draw saved results, and time nothing"},

@@ -63,6 +63,39 @@ static uint64_t hash_of_other_products(const clgemm_problem *problem) {
     return hash_of_text(text);
 }
 
+static clgemm_status create_builder(const tool_session *session, clgemm_context **builder) {
+    clgemm_options *options = NULL;
+    clgemm_status status = clgemm_options_create(&options);
+    if (!status) status = clgemm_options_set_self_check(options, CLGEMM_CHECK_NONE);
+    if (!status) status = clgemm_context_create_for_queue(session->queue, options, builder);
+    clgemm_options_destroy(options);
+    return status;
+}
+
+// Plans twice: the session's context loads the binaries that the builder has saved, and checks
+// them. Some drivers compile further at that point and cache the result for later processes.
+double precompile_plan(precompiler *compiler, const tool_session *session,
+                       const clgemm_problem *problem, const char *recipe) {
+    const clgemm_options *options = NULL;
+    clgemm_plan *unchecked = NULL;
+    clgemm_plan *plan = NULL;
+    options_forcing(session, recipe, &options);
+    clgemm_status status =
+        compiler->builder ? CLGEMM_SUCCESS : create_builder(session, &compiler->builder);
+    double start = tool_seconds();
+    if (!status) status = clgemm_plan_create(compiler->builder, problem, options, &unchecked);
+    double seconds = tool_seconds() - start;
+    clgemm_plan_destroy(unchecked);
+    if (!status) status = clgemm_plan_create(session->context, problem, options, &plan);
+    const char *trouble = status ? clgemm_last_error() : clgemm_plan_fallback(plan);
+    tool_progress_clear();
+    if (trouble) fprintf(stderr, "clgemm: %s: %.600s\n", recipe ? recipe : "planning", trouble);
+    compiler->compiled += status == CLGEMM_SUCCESS;
+    compiler->failed += status != CLGEMM_SUCCESS;
+    clgemm_plan_destroy(plan);
+    return seconds;
+}
+
 void precompile(precompiler *compiler, const tool_session *session, const clgemm_problem *problem,
                 const char *recipe) {
     int number = compiler->seen.count;
@@ -72,20 +105,17 @@ void precompile(precompiler *compiler, const tool_session *session, const clgemm
         compiler->seen.count == number || number % compiler->shards != compiler->shard)
         return;
     tool_progress("compiling program %d", number + 1);
-    const clgemm_options *options = NULL;
-    clgemm_plan *plan = NULL;
-    options_forcing(session, recipe, &options);
-    bool built = clgemm_plan_create(session->context, problem, options, &plan) == CLGEMM_SUCCESS;
-    const char *trouble = built ? clgemm_plan_fallback(plan) : clgemm_last_error();
-    tool_progress_clear();
-    if (trouble) fprintf(stderr, "clgemm: %s: %.600s\n", recipe ? recipe : "planning", trouble);
-    compiler->compiled += built;
-    compiler->failed += !built;
-    clgemm_plan_destroy(plan);
+    precompile_plan(compiler, session, problem, recipe);
+}
+
+void precompiler_free(precompiler *compiler) {
+    program_set_free(&compiler->seen);
+    clgemm_context_destroy(compiler->builder);
+    compiler->builder = NULL;
 }
 
 tool_status precompiler_end(precompiler *compiler) {
     printf("compiled %d of %d programs\n", compiler->compiled, compiler->seen.count);
-    program_set_free(&compiler->seen);
+    precompiler_free(compiler);
     return compiler->failed ? TOOL_FAIL("%d programs did not build", compiler->failed) : TOOL_OK;
 }

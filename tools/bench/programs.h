@@ -22,6 +22,7 @@ typedef struct {
     int shard, shards;
     int compiled, failed;
     program_set seen;
+    clgemm_context *builder; // compiles, and checks nothing
 } precompiler;
 
 // Reads --compile-only and --shard.
@@ -29,6 +30,10 @@ tool_status precompiler_begin(const tool_arguments *arguments, precompiler *comp
 // Makes the plan if its program is new and falls to this shard. A rejected recipe is passed over.
 void precompile(precompiler *compiler, const tool_session *session, const clgemm_problem *problem,
                 const char *recipe);
+// Makes the plan in any case. Gives the seconds that its programs took to compile or to load.
+double precompile_plan(precompiler *compiler, const tool_session *session,
+                       const clgemm_problem *problem, const char *recipe);
+void precompiler_free(precompiler *compiler);
 // Prints the counts, and fails if a program did not build.
 tool_status precompiler_end(precompiler *compiler);
 

@@ -13,6 +13,11 @@ enum { MAX_HELD_CALLS = 256, HOLD_ATTEMPTS = 32 };
 // Bursts this short fill no queue, so the host never waits for the device within one.
 enum { HOST_BURST_CALLS = 32, HOST_BURSTS = 5 };
 
+// A GPU that has rested runs faster, so every library gets the same rest before a round that is
+// timed on the device's clock. It grows with the round, which keeps the card's load the same.
+static const double rest_for_each_round = 5.0 / 3;
+static const double least_rest_seconds = 2e-3, most_rest_seconds = 10e-3;
+
 static void withdraw(contender *entrant, race_outcome outcome) {
     const char *cause = tool_error();
     entrant->outcome = outcome;
@@ -70,28 +75,34 @@ static bool run_calls(const contender *entrant, int calls, double *seconds) {
 }
 
 // The same on the device's clock. If the host cannot queue the calls while the device is held, the
-// time would be partly the host's, so it is thrown away and half as many calls are tried.
-static bool run_held_calls(const contender *entrant, int calls, double *seconds) {
+// time would be partly the host's, so it is thrown away and half as many calls are tried. A single
+// call gets a longer rest.
+static bool run_held_calls(const contender *entrant, int calls, double rest, double *seconds) {
     const memory_space *space = space_of(entrant->library->space);
-    int most =
-        entrant->host_seconds > 0 ? calls_in(REST_SECONDS / 2, entrant->host_seconds) : calls;
+    int most = entrant->host_seconds > 0 ? calls_in(rest / 2, entrant->host_seconds) : calls;
     calls = (int)fmin(fmin(calls, most), MAX_HELD_CALLS);
-    for (int attempt = 0; attempt < HOLD_ATTEMPTS; attempt++, calls = (calls + 1) / 2) {
+    for (int attempt = 0; attempt < HOLD_ATTEMPTS; attempt++) {
         double total = 0;
-        if (!space->hold(entrant->job.session)) return false;
+        if (!space->hold(entrant->job.session, rest)) return false;
         bool is_launched = launch_calls(entrant, calls);
         if (!space->run_held(entrant->job.session, &total) || !is_launched) return false;
-        if (total == 0) continue;
-        *seconds = total / calls;
-        return true;
+        if (total > 0) {
+            *seconds = total / calls;
+            return true;
+        }
+        if (calls == 1) rest = fmin(2 * rest, most_rest_seconds);
+        calls = (calls + 1) / 2;
     }
     return REFUSE("its calls cannot be queued ahead of the device; try --clock host");
 }
 
-static bool time_calls(const contender *entrant, int calls, const race_rules *rules,
+// Times as many calls as fill `duration`. `seconds` starts as the expected time of one.
+static bool time_calls(const contender *entrant, double duration, const race_rules *rules,
                        double *seconds) {
+    int calls = calls_in(duration, *seconds);
+    double rest = fmin(fmax(rest_for_each_round * duration, least_rest_seconds), most_rest_seconds);
     return rules->uses_device_clock && space_of(entrant->library->space)->hold
-               ? run_held_calls(entrant, calls, seconds)
+               ? run_held_calls(entrant, calls, rest, seconds)
                : run_calls(entrant, calls, seconds);
 }
 
@@ -109,8 +120,8 @@ static bool try_variant(const contender *entrant, const race_rules *rules, doubl
     if (!warm_up(entrant, seconds)) return false;
     if (*seconds > budget && (*seconds > 1.1 * best || *seconds > 4 * budget)) return true;
     for (int round = 0; round < 2; round++) {
-        double again = 0;
-        if (!time_calls(entrant, calls_in(budget / 2, *seconds), rules, &again)) return false;
+        double again = *seconds;
+        if (!time_calls(entrant, budget / 2, rules, &again)) return false;
         *seconds = fmin(*seconds, again);
     }
     return true;
@@ -189,11 +200,10 @@ static bool run_round(contender *entrant, int round, const race_rules *rules) {
     bool is_last = round == entrant->rounds - 1;
     if (is_last && !dataset_spoil_outputs(entrant->data, entrant->library->space)) return false;
     // An untimed call pays for switching from the other library's context, and wakes threads.
-    int calls = calls_in(rules->round_seconds, entrant->seconds);
     double ignored = 0;
     if (entrant->seconds < 2 * rules->round_seconds && !run_calls(entrant, 1, &ignored))
         return false;
-    if (!time_calls(entrant, calls, rules, &entrant->seconds)) return false;
+    if (!time_calls(entrant, rules->round_seconds, rules, &entrant->seconds)) return false;
     entrant->samples[round] = entrant->seconds;
     if (!is_last) return true;
     entrant->seconds = median_of(entrant->samples, entrant->rounds);

@@ -1,5 +1,7 @@
 #include "bench/setup.h"
 
+#include "peers/gate.h"
+
 #include <string.h>
 
 enum { CPU_ROUND_FACTOR = 4 }; // threads wake slowly, and share their cores
@@ -24,4 +26,17 @@ tool_status open_timing(const tool_arguments *arguments, tool_session *session, 
     *data = (dataset){session, rotation == SIZE_MAX ? usual_rotation_bytes(session) : rotation,
                       .problem = NULL};
     return TOOL_OK;
+}
+
+// On a CPU the host and the device share their cores, so the host's clock tells the whole cost.
+tool_status choose_clock(const tool_arguments *arguments, tool_session *session,
+                         race_rules *rules) {
+    static const char *const clocks[] = {"device", "host"};
+    const char *wanted = tool_option_text(arguments, "--clock");
+    if (!wanted) wanted = session->device.type & CL_DEVICE_TYPE_CPU ? "host" : "device";
+    if (strcmp(wanted, "host") == 0) return TOOL_OK;
+    if (strcmp(wanted, "device") != 0)
+        return tool_unknown("clock", wanted, clocks, CG_COUNT(clocks));
+    rules->uses_device_clock = true;
+    return gate_create(session);
 }

@@ -40,7 +40,7 @@ enum { OPENCL_PCI_BUS_ID_NV = 0x4008 };
 static struct { FUNCTIONS(API_MEMBER) } api;
 static cudaStream_t stream;
 static cudaEvent_t replay_start, replay_end;
-static double held_since; // on the host's clock
+static double held_since, rest; // in seconds, on the host's clock
 static struct timespec rest_left;
 
 static bool ok(cudaError_t code) {
@@ -83,8 +83,9 @@ static bool finish(const tool_session *session) {
 }
 
 // The calls are captured into a graph, whose replay costs the host nothing for each call.
-static bool hold(const tool_session *session) {
+static bool hold(const tool_session *session, double rest_seconds) {
     (void)session;
+    rest = rest_seconds;
     held_since = tool_seconds();
     return ok(api.cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
 }
@@ -94,10 +95,10 @@ static void CUDART_CB sleep_for(void *duration) { nanosleep(duration, NULL); }
 // A sleep in the stream lasts to the end of the rest. It also keeps the graph's own launch, for
 // which it leaves at least `launch_seconds`, out of the time between the two events.
 static bool replay(cudaGraphExec_t graph, double *seconds) {
-    const double launch_seconds = REST_SECONDS / 4;
+    const double launch_seconds = rest / 4;
     if (!ok(api.cudaGraphUpload(graph, stream))) return false;
     double now = tool_seconds();
-    double rest_end = fmax(held_since + REST_SECONDS, now + launch_seconds);
+    double rest_end = fmax(held_since + rest, now + launch_seconds);
     rest_left.tv_nsec = (long)(1e9 * (rest_end - now));
     bool is_queued = ok(api.cudaLaunchHostFunc(stream, sleep_for, &rest_left)) &&
                      ok(api.cudaEventRecord(replay_start, stream)) &&

@@ -1,7 +1,5 @@
 #include "peers/gate.h"
 
-#include "peers/space.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -9,6 +7,8 @@
 typedef enum { GATE, END_MARK, MARKS } mark;
 
 enum { FIRST_TICKS = 1 << 10, MOST_TICKS = 1 << 26, MOST_GROWTH = 16, CALIBRATIONS = 6 };
+
+static const double calibration_seconds = 10e-3;
 
 typedef struct {
     cl_ulong start, end; // in nanoseconds
@@ -40,7 +40,8 @@ static struct {
     cl_program program;
     cl_kernel kernel;
     cl_mem output;
-    cl_uint ticks; // that last for REST_SECONDS
+    double ticks_a_second;
+    cl_uint ticks; // of the last gate
     cl_event events[MARKS];
     double held_since; // on the host's clock
 } gate;
@@ -89,11 +90,12 @@ static double seconds_between(cl_ulong start, cl_ulong end) {
 
 // The length of a tick follows the device's clock rate, so each use of the gate corrects the next.
 static void calibrate(double gate_seconds) {
-    double factor = REST_SECONDS / fmax(gate_seconds, REST_SECONDS / MOST_GROWTH);
-    gate.ticks = (cl_uint)fmin(fmax(gate.ticks * factor, FIRST_TICKS), MOST_TICKS);
+    double most = MOST_GROWTH * gate.ticks_a_second;
+    gate.ticks_a_second = gate_seconds > 0 ? fmin(gate.ticks / gate_seconds, most) : most;
 }
 
-bool gate_hold(const tool_session *session) {
+bool gate_hold(const tool_session *session, double rest_seconds) {
+    gate.ticks = (cl_uint)fmin(fmax(gate.ticks_a_second * rest_seconds, FIRST_TICKS), MOST_TICKS);
     gate.held_since = tool_seconds();
     return enqueue_mark(session, GATE) == TOOL_OK;
 }
@@ -134,14 +136,15 @@ static tool_status build_kernel(const tool_session *session) {
 tool_status gate_create(tool_session *session) {
     // The platform decides, since Mesa on the same card takes no PTX.
     gate.reads_own_clock = strcmp(session->device.platform, "NVIDIA CUDA") == 0;
-    gate.ticks = FIRST_TICKS;
+    gate.ticks_a_second = FIRST_TICKS / calibration_seconds;
     if (!gate.reads_own_clock) TOOL_TRY(enable_profiling(session));
     TOOL_TRY(build_kernel(session));
     TOOL_TRY(tool_session_allocate(session, "the timing kernel", MARKS * sizeof(interval),
                                    &gate.output));
     for (int i = 0; i < CALIBRATIONS; i++) {
         double ignored = 0;
-        if (!gate_hold(session) || !gate_run_held(session, &ignored)) return TOOL_FAILED;
+        if (!gate_hold(session, calibration_seconds) || !gate_run_held(session, &ignored))
+            return TOOL_FAILED;
     }
     return TOOL_OK;
 }

@@ -14,7 +14,7 @@ tool_status gate_create(tool_session *session);
 void gate_destroy(void);
 
 // As memory_space's hold and run_held.
-bool gate_hold(const tool_session *session);
+bool gate_hold(const tool_session *session, double rest_seconds);
 bool gate_run_held(const tool_session *session, double *seconds);
 
 #endif

@@ -5,10 +5,6 @@
 
 #include "common/session.h"
 
-// How long the device rests before each round that is timed on its own clock. A GPU that has rested
-// runs faster, so every library gets the same rest.
-#define REST_SECONDS 10e-3
-
 typedef enum { SPACE_OPENCL, SPACE_HOST, SPACE_CUDA, SPACE_COUNT } space_kind;
 
 typedef struct {
@@ -26,10 +22,10 @@ typedef struct {
     // From the start of a buffer to a later part of it.
     bool (*copy)(const tool_session *session, place to, size_t bytes);
     bool (*finish)(const tool_session *session);
-    // Device time; both are NULL on the host. Calls that follow hold() wait for REST_SECONDS, and
+    // Device time; both are NULL on the host. Calls that follow hold() wait for `rest_seconds`, and
     // then run back to back. run_held() waits for them, and gives the time that they took on the
     // device, or 0 if the device started before the host had queued them all.
-    bool (*hold)(const tool_session *session);
+    bool (*hold)(const tool_session *session, double rest_seconds);
     bool (*run_held)(const tool_session *session, double *seconds);
 } memory_space;
 
