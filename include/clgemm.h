@@ -487,6 +487,8 @@ CLGEMM_API const char *clgemm_ranking_recipe(const clgemm_ranking *ranking, int 
 CLGEMM_API const char *clgemm_ranking_rejection(const clgemm_ranking *ranking, int index);
 /* Whether the entry is meant for this device, whatever the problem. */
 CLGEMM_API bool clgemm_ranking_suits_device(const clgemm_ranking *ranking, int index);
+/* The predicted time and the workspace of the whole plan, with this entry for its largest product
+ * and the selector's choice for any others. */
 CLGEMM_API double clgemm_ranking_nanoseconds(const clgemm_ranking *ranking, int index);
 CLGEMM_API size_t clgemm_ranking_workspace_size(const clgemm_ranking *ranking, int index);
 

@@ -2,6 +2,7 @@
 #include "methods/emit.h"
 #include "runtime/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // Twice what a recipe takes with every field at its longest.
@@ -49,8 +50,44 @@ static clgemm_status select_largest(const clgemm_context *context, const clgemm_
     return status;
 }
 
-// An entry's workspace includes the temporaries that the tasks hand to each other.
-static void describe(const cg_task_list *tasks, const cg_selection *selection,
+// What a plan takes besides its largest product.
+typedef struct {
+    double nanoseconds;
+    int64_t workspace_bytes;
+} other_tasks;
+
+static clgemm_status add_other_task(const cg_job *job, int index, other_tasks *others) {
+    cg_task *task = &job->tasks.items[index];
+    if (task->kind != CG_TASK_CONTRACTION) {
+        const cg_task_list alone = {.count = 1, .items = task};
+        double nanoseconds = 0;
+        CG_TRY(cg_estimate(&job->request, &alone, HUGE_VAL, &nanoseconds));
+        others->nanoseconds += nanoseconds;
+        return CLGEMM_SUCCESS;
+    }
+    cg_selection selection;
+    CG_TRY(cg_job_select(job, index, true, &selection));
+    clgemm_status status = cg_selection_require(&selection);
+    if (status == CLGEMM_SUCCESS) {
+        const cg_choice *winner = selection.choices[0];
+        int64_t bytes = cg_workspace_with(&job->tasks, index, winner->design.workspace.size);
+        others->nanoseconds += winner->nanoseconds;
+        others->workspace_bytes = cg_max(others->workspace_bytes, bytes);
+    }
+    cg_selection_free(&selection);
+    return status;
+}
+
+// Each of them runs on the kernel that planning would choose for it.
+static clgemm_status predict_other_tasks(const cg_job *job, other_tasks *others) {
+    int largest = cg_largest_task(&job->tasks);
+    for (int i = 0; i < job->tasks.count; i++)
+        if (i != largest) CG_TRY(add_other_task(job, i, others));
+    return CLGEMM_SUCCESS;
+}
+
+// An entry's time and workspace are those of the whole plan, temporaries included.
+static void describe(const cg_task_list *tasks, const cg_selection *selection, other_tasks others,
                      clgemm_ranking *ranking) {
     cg_mutex_init(ranking->printing = &ranking->lock);
     ranking->count = selection->count;
@@ -63,14 +100,25 @@ static void describe(const cg_task_list *tasks, const cg_selection *selection,
             (ranked){.recipe = choice->rejection ? choice->entry->recipe : choice->design.recipe,
                      .text = texts + (size_t)i * RECIPE_BYTES,
                      .rejection = choice->rejection,
-                     .suits_device = choice->entry->suits_device,
-                     .nanoseconds = choice->nanoseconds,
-                     .workspace_bytes = choice->rejection
-                                            ? 0
-                                            : (size_t)cg_workspace_with(
-                                                  tasks, largest, choice->design.workspace.size)};
+                     .suits_device = choice->entry->suits_device};
         item->text[0] = '\0';
+        if (choice->rejection) continue;
+        int64_t bytes = cg_workspace_with(tasks, largest, choice->design.workspace.size);
+        item->nanoseconds = choice->nanoseconds + others.nanoseconds;
+        item->workspace_bytes = (size_t)cg_max(bytes, others.workspace_bytes);
     }
+}
+
+static clgemm_status make_ranking(const cg_job *job, const cg_selection *selection,
+                                  clgemm_ranking **ranking) {
+    other_tasks others = {0};
+    if (selection->accepted) CG_TRY(predict_other_tasks(job, &others));
+    clgemm_ranking *made =
+        malloc(sizeof *made + (size_t)selection->count * (sizeof(ranked) + RECIPE_BYTES));
+    if (!made) return CG_NO_MEMORY();
+    describe(&job->tasks, selection, others, made);
+    *ranking = made;
+    return CLGEMM_SUCCESS;
 }
 
 clgemm_status clgemm_ranking_create(const clgemm_context *context, const clgemm_problem *problem,
@@ -79,14 +127,10 @@ clgemm_status clgemm_ranking_create(const clgemm_context *context, const clgemm_
     cg_job job;
     cg_selection selection;
     CG_TRY(select_largest(context, problem, options, false, &job, &selection));
-    clgemm_ranking *made =
-        malloc(sizeof *made + (size_t)selection.count * (sizeof(ranked) + RECIPE_BYTES));
-    if (made) describe(&job.tasks, &selection, made);
+    clgemm_status status = make_ranking(&job, &selection, ranking);
     cg_selection_free(&selection);
     cg_job_end(&job);
-    if (!made) return CG_NO_MEMORY();
-    *ranking = made;
-    return CLGEMM_SUCCESS;
+    return status;
 }
 
 void clgemm_ranking_destroy(clgemm_ranking *ranking) {

@@ -122,15 +122,14 @@ class Run(ProgramTest):
 
 
 class Explain(ProgramTest):
-    def test_a_rate_is_given_only_where_the_time_is_of_the_whole(self) -> None:
+    def test_the_rate_is_that_of_the_whole_problem(self) -> None:
         conv = "conv pass=data batch=8 in=64 out=64 size=56x56 filter=3 pad=1"
         leader = r"(?m)^ +1  \S+ +([\d.]+) +(\S+) "
-        time, rate = re.findall(leader, self.clgemm("explain", conv, *H100))[0]
-        flops = 2 * 8 * 64 * 64 * 56 * 56 * 9
-        self.assertAlmostEqual(1e3 * float(time) * float(rate) / flops, 1, delta=0.01)
-        strided = self.clgemm("explain", conv, "stride=2", *H100)
-        self.assertEqual(re.findall(leader, strided)[0][1], "-")
-        self.assertIn("several products", strided)
+        for stride in (1, 2):
+            output = self.clgemm("explain", conv, f"stride={stride}", *H100)
+            time, rate = re.findall(leader, output)[0]
+            flops = 2 * 8 * 64 * 64 * (56 // stride) ** 2 * 9
+            self.assertAlmostEqual(1e3 * float(time) * float(rate) / flops, 1, delta=0.01)
 
 
 class Workloads(ProgramTest):

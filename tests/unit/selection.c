@@ -230,6 +230,25 @@ START_TEST(a_recipe_must_suit_every_product) {
 }
 END_TEST
 
+static double predicted_time(const clgemm_context *context, const char *problem) {
+    clgemm_ranking *ranking = rank(context, problem, "entry=plain", SIZE_MAX);
+    ck_assert_ptr_null(clgemm_ranking_rejection(ranking, 0));
+    double time = clgemm_ranking_nanoseconds(ranking, 0);
+    clgemm_ranking_destroy(ranking);
+    return time;
+}
+
+// Each of the 16 stride phases is a product of its own, as large as the unstrided problem.
+START_TEST(the_predicted_time_is_that_of_all_tasks) {
+    clgemm_context *context = open_profile("nvidia-h100", "");
+    double one = predicted_time(context, "conv pass=data batch=8 in=64 out=64 size=15x15 filter=2");
+    double all =
+        predicted_time(context, "conv pass=data batch=8 in=64 out=64 size=60x60 filter=8 stride=4");
+    ck_assert_double_eq_tol(all / one, 16, 4);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 static words draw_stray_words(test_random *random) {
     static const int sizes[] = {1, 2, 3, 4, 7, 8, 16, 24, 32, 64, 128, 256};
     static const char *const counts[] = {"lanes", "slices", "stages", "resident", "split", "band"};
@@ -294,6 +313,7 @@ Suite *test_suite(void) {
     tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
     tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
     tcase_add_test(all, a_recipe_must_suit_every_product);
+    tcase_add_test(all, the_predicted_time_is_that_of_all_tasks);
     tcase_add_loop_test(all, stray_words_give_each_entry_a_time_or_a_reason, 0, profiles);
     return suite;
 }

@@ -76,12 +76,6 @@ double tool_model_flops(const tool_model *model) {
            (double)(model->tensors[CLGEMM_B].sizes[1] * spatial_size(model, CLGEMM_B));
 }
 
-bool tool_model_has_phases(const tool_model *model) {
-    for (int d = 0; model->operation == CLGEMM_CONV_DATA && d < model->rank - 2; d++)
-        if (model->stride[d] > 1) return true;
-    return false;
-}
-
 clgemm_role tool_role_of(int slot) {
     return (clgemm_role)(slot < TOOL_POST_SLOT ? slot
                                                : CLGEMM_POST_OPERAND + slot - TOOL_POST_SLOT);

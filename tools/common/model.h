@@ -49,9 +49,6 @@ void tool_model_free(tool_model *model);
 int64_t tool_model_depth(const tool_model *model);
 // Two for each multiply-add, counting those with padding as other libraries do.
 double tool_model_flops(const tool_model *model);
-// Whether it is a strided data gradient (dgrad). That runs as one product for each stride phase,
-// and a ranking scores only the largest.
-bool tool_model_has_phases(const tool_model *model);
 
 // The nearest value that the type holds.
 double tool_round_to(clgemm_type type, double value);

@@ -12,16 +12,11 @@ static int print_accepted(const clgemm_ranking *ranking, const tool_model *model
         if (i == 0)
             printf("recipe   %s\n\nrank  %-24s %14s %10s %12s\n", clgemm_ranking_recipe(ranking, 0),
                    "entry", "predicted us", "GFLOP/s", "workspace");
-        char rate[32] = "-";
-        if (!tool_model_has_phases(model))
-            snprintf(rate, sizeof rate, "%.1f", tool_model_flops(model) / nanoseconds);
-        printf("%4d  %-24s %14.1f %10s %12zu\n", i + 1, clgemm_ranking_entry(ranking, i),
-               nanoseconds / 1e3, rate, clgemm_ranking_workspace_size(ranking, i));
+        printf("%4d  %-24s %14.1f %10.1f %12zu\n", i + 1, clgemm_ranking_entry(ranking, i),
+               nanoseconds / 1e3, tool_model_flops(model) / nanoseconds,
+               clgemm_ranking_workspace_size(ranking, i));
         if (all) printf("      %s\n", clgemm_ranking_recipe(ranking, i));
     }
-    if (i && tool_model_has_phases(model))
-        printf(
-            "A strided data gradient may be several products; these times are for the largest.\n");
     return i;
 }
 
@@ -76,7 +71,7 @@ const tool_command tool_explain_command = {
     .summary = "show how the kernels rank for a problem, and why some are rejected",
     .usage = "PROBLEM | --file FILE [WORD...] [OPTION...]",
     .help = "Scores every catalog entry against the problem. Times are the selector's\n"
-            "predictions; nothing is compiled or run.\n\n"
+            "predictions for the whole plan; nothing is compiled or run.\n\n"
             "Examples:\n"
             "  clgemm explain gemm m=1024 n=1024 k=1024\n"
             "  clgemm explain gemm m=16 n=4096 k=4096 type=f16 --profile nvidia-h100\n"

@@ -69,22 +69,19 @@ static bool belongs(const selection *each, bool is_convolution, bool is_left_out
 static summary summarise(const replay *result, bool is_convolution, bool is_left_out) {
     const selection *end = result->items + result->count;
     summary sum = {0};
-    int whole = 0;
     for (const selection *each = result->items; each < end; each++) {
         if (!belongs(each, is_convolution, is_left_out)) continue;
         if (sum.count++ == 0) sum.worst = each->efficiency;
         sum.stand_ins += each->is_stand_in;
         sum.mean += log(each->efficiency);
-        if (each->which->is_partial) continue;
         sum.error += fabs(result->predicted[each->chosen] - log(seconds_of(result, each->chosen)));
-        whole++;
     }
     int rank = (sum.count + 19) / 20;
     for (const selection *each = result->items; each < end; each++)
         if (belongs(each, is_convolution, is_left_out) && --rank == 0)
             sum.fifth_percentile = each->efficiency;
     sum.mean = sum.count ? exp(sum.mean / sum.count) : 0;
-    sum.error = whole ? exp(sum.error / whole) : 1;
+    sum.error = sum.count ? exp(sum.error / sum.count) : 1;
     return sum;
 }
 

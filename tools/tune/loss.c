@@ -44,9 +44,8 @@ static double errors(const shape *which, const loss_terms *terms, const double *
     for (int i = which->first; i < end; i++)
         level += terms->weights[i] * (predicted[i] - terms->measured[i]);
     double level_slope = 0;
-    double share = which->is_partial ? 0 : level_weight;
-    double loss = share * robust(level, &level_slope);
-    level_slope *= share;
+    double loss = level_weight * robust(level, &level_slope);
+    level_slope *= level_weight;
     for (int i = which->first; i < end; i++) {
         loss += terms->weights[i] * robust(predicted[i] - terms->measured[i] - level, &slopes[i]);
         slopes[i] *= terms->weights[i];

@@ -70,8 +70,7 @@ static tool_status begin_shape(const tool_problem *problem, int first, shape *ma
     *made = (shape){.problem = problem,
                     .first = first,
                     .is_convolution = facts.operation != CLGEMM_GEMM,
-                    .is_left_out = tool_random(&hash) % ONE_LEFT_OUT_IN == 0,
-                    .is_partial = tool_model_has_phases(&facts)};
+                    .is_left_out = tool_random(&hash) % ONE_LEFT_OUT_IN == 0};
     return TOOL_OK;
 }
 

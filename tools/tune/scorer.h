@@ -12,7 +12,6 @@ typedef struct {
     int first, count;
     bool is_convolution;
     bool is_left_out; // of the fit: one problem in four, by a hash of its text
-    bool is_partial;  // the model's time is for one of several products, and so is too low
 } shape;
 
 typedef struct {
