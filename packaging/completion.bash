@@ -41,6 +41,7 @@ _clgemm_values() {
     round) echo nearest stochastic ;;
     post) _clgemm_listed "$2" Post-ops ;;
     --vs) echo cublas cudnn clblast openblas clgemm ;;
+    --clock) echo device host ;;
     --device) echo gpu cpu ;;
     --profile) "$2" devices --profiles 2> /dev/null ;;
     esac

@@ -2,7 +2,8 @@ if(NOT TARGET clgemm_program)
   return()
 endif()
 
-clgemm_add_test(tuning_sweep SOURCES sweep.c LIBRARIES clgemm_tool)
+clgemm_add_test(tuning_limits SOURCES limits.c LIBRARIES clgemm_tool)
+clgemm_add_test(tuning_tokens SOURCES tokens.c LIBRARIES clgemm_tool)
 clgemm_add_test(tuning_verifier SOURCES verifier.c LIBRARIES clgemm_tool)
 
 # DEVICE.txt, DEVICE.2.txt and so on are replayed together.
@@ -19,7 +20,7 @@ endforeach()
 
 find_package(Python3 3.9 COMPONENTS Interpreter)
 if(NOT Python3_FOUND OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  message(WARNING "bench, tune, measure, fit and report will not be tested: that needs Python 3 and ELF")
+  message(WARNING "bench, sweep, tune, measure, fit and report will not be tested: that needs Python 3 and ELF")
   return()
 endif()
 
@@ -38,6 +39,6 @@ foreach(name bench fit)
   add_tuning_test(${name} quick)
 endforeach()
 # These compile many kernels.
-foreach(name measure tune)
+foreach(name measure sweep tune)
   add_tuning_test(${name} slow)
 endforeach()

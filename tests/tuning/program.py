@@ -1,5 +1,7 @@
 """Runs the clgemm program in a folder of its own, where it finds no overlay of the user's."""
 
+import csv
+import io
 import os
 import shlex
 import signal
@@ -17,6 +19,10 @@ FAILURE, USAGE = 1, 2
 BRISK = "--device cpu --rounds 1 --round-ms 0.1 --rotate 0"
 
 Done = subprocess.CompletedProcess[str]
+
+
+def rows_of(text: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(text)))
 
 
 class TuningTest(unittest.TestCase):

@@ -6,14 +6,10 @@ import math
 import re
 from xml.etree import ElementTree
 
-from program import BRISK, FAILURE, ROOT, USAGE, TuningTest
+from program import BRISK, FAILURE, ROOT, USAGE, TuningTest, rows_of
 
 SMALL = "gemm m=24 n=40 k=64"
 HOSTILE = '<script>&amp;"x", é\'</text>'
-
-
-def rows_of(text: str) -> list[dict[str, str]]:
-    return list(csv.DictReader(io.StringIO(text)))
 
 
 class Bench(TuningTest):

@@ -51,6 +51,21 @@ void contender_leave(contender *entrant) {
     entrant->job.state = NULL;
 }
 
+void contender_note(const contender *ours, char note[2 * NOTE_BYTES]) {
+    static const char *const labels[] = {
+        [RACE_REFUSED] = "rejected", [RACE_FAILED] = "FAILED", [RACE_WRONG] = "WRONG"};
+    const size_t capacity = (size_t)2 * NOTE_BYTES;
+    if (ours->outcome != RACE_TIMED) {
+        snprintf(note, capacity, "%s: %s", labels[ours->outcome], ours->note);
+        return;
+    }
+    const char *fallback = clgemm_plan_fallback(plan_of_job(&ours->job));
+    if (fallback)
+        snprintf(note, capacity, "fallback: %.*s", (int)strcspn(fallback, "\n"), fallback);
+    else
+        snprintf(note, capacity, "%s", ours->rounds ? "" : "one call, on the host's clock");
+}
+
 static int calls_in(double seconds, double call_seconds) {
     return (int)fmin(fmax(round(seconds / call_seconds), 1), MAX_CALLS);
 }
@@ -155,22 +170,6 @@ static bool time_host(contender *entrant, const race_rules *rules) {
     return true;
 }
 
-static bool get_ready(contender *entrant, const race_rules *rules) {
-    peer_job *job = &entrant->job;
-    space_kind space = entrant->library->space;
-    job->operands = &entrant->data->views[space].operands;
-    if (!dataset_provide(entrant->data, space, job->workspace_bytes) ||
-        !entrant->library->prepare(job))
-        return false;
-    if (!(job->variant_count > 1 ? choose_variant(entrant, rules)
-                                 : warm_up(entrant, &entrant->seconds)))
-        return false;
-    if (rules->times_host && !time_host(entrant, rules)) return false;
-    double affordable = PATIENCE * rules->rounds * rules->round_seconds / entrant->seconds;
-    entrant->rounds = (int)fmin(fmax(affordable, rules->least_rounds), rules->rounds);
-    return true;
-}
-
 // Other libraries may use Winograd's method, or add partial sums in the output's type, and so miss
 // the bounds that hold for each element of ours. A wrong problem or layout gives an error near 1.
 static double error_allowed_to_peers(const tool_model *model) {
@@ -194,6 +193,40 @@ static void check(contender *entrant, const race_rules *rules) {
         withdraw(entrant, RACE_WRONG);
     else
         break_down(entrant);
+}
+
+// As warm_up(), but it stops at a call that leaves no time for rounds. That call is the measure.
+static bool warm_up_within_bound(contender *entrant, const race_rules *rules) {
+    // Two calls warm up, and one times the host. The first may be slow only for loading code.
+    const int all_calls = 3 + rules->least_rounds;
+    if (!dataset_spoil_outputs(entrant->data, entrant->library->space)) return false;
+    for (int call = 0; call < 2 && entrant->outcome == RACE_READY; call++) {
+        if (!run_calls(entrant, 1, &entrant->seconds)) return false;
+        double needed = entrant->seconds * (call == 0 ? 1 : all_calls);
+        if (needed > rules->most_seconds) check(entrant, rules);
+    }
+    return true;
+}
+
+static bool take_first_time(contender *entrant, const race_rules *rules) {
+    if (entrant->job.variant_count > 1) return choose_variant(entrant, rules);
+    return rules->most_seconds > 0 ? warm_up_within_bound(entrant, rules)
+                                   : warm_up(entrant, &entrant->seconds);
+}
+
+static bool get_ready(contender *entrant, const race_rules *rules) {
+    peer_job *job = &entrant->job;
+    space_kind space = entrant->library->space;
+    job->operands = &entrant->data->views[space].operands;
+    if (!dataset_provide(entrant->data, space, job->workspace_bytes) ||
+        !entrant->library->prepare(job))
+        return false;
+    if (!take_first_time(entrant, rules)) return false;
+    if (entrant->outcome != RACE_READY) return true;
+    if (rules->times_host && !time_host(entrant, rules)) return false;
+    double affordable = PATIENCE * rules->rounds * rules->round_seconds / entrant->seconds;
+    entrant->rounds = (int)fmin(fmax(affordable, rules->least_rounds), rules->rounds);
+    return true;
 }
 
 static bool run_round(contender *entrant, int round, const race_rules *rules) {

@@ -13,6 +13,7 @@ typedef struct {
     double round_seconds;
     int64_t effort;         // of the check
     double deadline;        // on tool_seconds(), or 0
+    double most_seconds;    // if not 0, a contender whose rounds would take longer gets none
     bool uses_device_clock; // which needs gate_create(); otherwise the host's clock times a round
     bool times_host;        // whether to fill in `host_seconds`
 } race_rules;
@@ -30,7 +31,7 @@ typedef struct {
     dataset *data;
     peer_job job;
     race_outcome outcome;
-    int rounds;
+    int rounds;            // 0 if a single call had to do
     char note[NOTE_BYTES]; // the cause, unless it is ready or timed
     double seconds;        // of one call: the median over the rounds
     double host_seconds;   // that the host spends in one call
@@ -41,6 +42,8 @@ typedef struct {
 // Enters a library on the dataset's problem. For clgemm, this makes the plan.
 void contender_enter(contender *entrant, const peer *library, dataset *data, const char *recipe);
 void contender_leave(contender *entrant);
+// What a reader should know of clgemm's outcome, before it leaves; empty if all went as usual.
+void contender_note(const contender *ours, char note[2 * NOTE_BYTES]);
 
 // Times those that are ready; the deadline or Ctrl-C leaves the unfinished ones so. It fails only
 // if the OpenCL device has stopped working.

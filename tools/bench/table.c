@@ -72,20 +72,6 @@ static const char *recipe_of(const contender *ours) {
     return recipe ? recipe : "";
 }
 
-static void write_note(const contender *ours, char note[2 * NOTE_BYTES]) {
-    static const char *const labels[] = {
-        [RACE_REFUSED] = "rejected", [RACE_FAILED] = "FAILED", [RACE_WRONG] = "WRONG"};
-    const size_t capacity = (size_t)2 * NOTE_BYTES;
-    note[0] = 0;
-    if (ours->outcome != RACE_TIMED) {
-        snprintf(note, capacity, "%s: %s", labels[ours->outcome], ours->note);
-        return;
-    }
-    const char *fallback = clgemm_plan_fallback(plan_of_job(&ours->job));
-    if (fallback)
-        snprintf(note, capacity, "fallback: %.*s", (int)strcspn(fallback, "\n"), fallback);
-}
-
 static void add_csv_host_time(cg_text *csv, const contender *entrant) {
     cg_text_append(csv, ",", 1);
     if (entrant->outcome == RACE_TIMED) cg_text_format(csv, "%.3f", 1e6 * entrant->host_seconds);
@@ -173,7 +159,7 @@ void table_add(result_table *table, const char *problem, const contender *entran
     for (const contender *row = entrants; row < peers; row++) {
         char note[2 * NOTE_BYTES];
         char brief[BRIEF_BYTES];
-        write_note(row, note);
+        contender_note(row, note);
         add_csv_row(table, problem, row, peers, note);
         table->timed += row->outcome == RACE_TIMED;
         table->failed += row->outcome == RACE_FAILED || row->outcome == RACE_WRONG;

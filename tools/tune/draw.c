@@ -1,9 +1,7 @@
 #include "tune/draw.h"
 
-#include "common/model.h"
+#include "common/chance.h"
 #include "common/names.h"
-
-#include <math.h>
 
 enum { TILED, SKINNY, DEEP, BATCHED, POINTWISE, SPATIAL, FIRST_LAYER, DEPTHWISE, KINDS };
 enum { F16, F32, F64, TF32, TF32X3, INT8, FP8, INT4, TYPES };
@@ -49,49 +47,24 @@ tool_status draw_rules_read(const tool_arguments *arguments, draw_rules *rules) 
     return rules->kinds ? TOOL_OK : TOOL_MISUSE("int4 weights are drawn for GEMM only");
 }
 
-double draw_fraction(uint64_t *state) { return (double)(tool_random(state) >> 11) * 0x1p-53; }
-
-static bool chance(uint64_t *state, double share) { return draw_fraction(state) < share; }
-
-// The allowed choice whose share of [0, 1) holds `position`.
-static int choose(const double *shares, int count, unsigned allowed, double position) {
-    double total = 0;
-    for (int i = 0; i < count; i++) total += allowed >> i & 1 ? shares[i] : 0;
-    position *= total;
-    int chosen = 0;
-    for (int i = 0; i < count && position >= 0; i++) {
-        if (!(allowed >> i & 1)) continue;
-        chosen = i;
-        position -= shares[i];
-    }
-    return chosen;
-}
-
 static long log_uniform(draw *d, double least, double most) {
-    return (long)(least * pow((most + 1) / least, draw_fraction(&d->sizes)));
+    return draw_log_uniform(&d->sizes, least, most);
 }
 
-static long round_up(long value, long step) { return (value + step - 1) / step * step; }
-
-// Most real sizes have only two or three leading bits; the rest are just whole vectors.
 static long aligned_size(draw *d, double least, double most) {
-    long size = log_uniform(d, least, most);
-    long step = 16;
-    if (chance(&d->sizes, 0.75))
-        while (8 * step <= size) step *= 2;
-    return round_up(size - step / 2 > 0 ? size - step / 2 : 1, step);
+    return draw_aligned_size(&d->sizes, least, most);
 }
 
 static const char *draw_transposes(draw *d) {
     static const char *const words[] = {"nt", "nn", "tn", "tt"};
     static const double shares[] = {42, 38, 15, 5};
     double position = draw_fraction(&d->form);
-    return d->type >= INT8 ? "nt" : words[choose(shares, CG_COUNT(shares), ~0U, position)];
+    return d->type >= INT8 ? "nt" : words[choice_at(shares, CG_COUNT(shares), ~0U, position)];
 }
 
 static void draw_gemm(draw *d, cg_text *text) {
     const char *transposes = draw_transposes(d);
-    bool is_odd = chance(&d->form, 0.12) && d->type < INT8;
+    bool is_odd = draw_chance(&d->form, 0.12) && d->type < INT8;
     long m = aligned_size(d, 96, 12000);
     long n = aligned_size(d, 128, 24000);
     long k = aligned_size(d, 64, 16000);
@@ -99,7 +72,7 @@ static void draw_gemm(draw *d, cg_text *text) {
         m = log_uniform(d, 1, d->kind == SKINNY ? 80 : 512);
         n = aligned_size(d, 1024, 48000);
         k = aligned_size(d, 512, 16000);
-        if (m > 8 && (transposes[0] == 't' || chance(&d->sizes, 0.7))) m = round_up(m - 4, 8);
+        if (m > 8 && (transposes[0] == 't' || draw_chance(&d->sizes, 0.7))) m = round_up(m - 4, 8);
     } else if (d->kind == DEEP) {
         m = aligned_size(d, 8, 768);
         n = aligned_size(d, 8, 768);
@@ -116,7 +89,7 @@ static void draw_gemm(draw *d, cg_text *text) {
     if (d->kind == BATCHED && d->type != INT4)
         cg_text_format(text, " batch=%ld", log_uniform(d, 8, 4096));
     // For a column-major caller, a product with few rows is one with few columns.
-    bool is_turned = d->kind <= SKINNY && d->type < INT8 && chance(&d->form, 0.25);
+    bool is_turned = d->kind <= SKINNY && d->type < INT8 && draw_chance(&d->form, 0.25);
     if (is_turned && m > 1 && !is_odd) m = round_up(m, 8);
     cg_text_format(text, " m=%ld n=%ld k=%ld trans=%s", is_turned ? n : m, is_turned ? m : n, k,
                    transposes);
@@ -126,11 +99,11 @@ static void draw_conv(draw *d, cg_text *text) {
     static const char *const passes[] = {"forward", "data", "weights"};
     static const double pass_shares[] = {50, 25, 25};
     unsigned allowed = d->kind == FIRST_LAYER ? 5 : 7; // an image needs no gradient
-    int pass = choose(pass_shares, 3, d->type >= INT8 ? 1 : allowed, draw_fraction(&d->form));
-    bool channels_last = chance(&d->form, d->type == F32 ? 0.4 : 0.8);
-    int stride = chance(&d->form, d->kind == FIRST_LAYER ? 0.8 : 0.2) ? 2 : 1;
+    int pass = choice_at(pass_shares, 3, d->type >= INT8 ? 1 : allowed, draw_fraction(&d->form));
+    bool channels_last = draw_chance(&d->form, d->type == F32 ? 0.4 : 0.8);
+    int stride = draw_chance(&d->form, d->kind == FIRST_LAYER ? 0.8 : 0.2) ? 2 : 1;
     int filter = d->kind == POINTWISE ? 1 : 3;
-    if (d->kind != POINTWISE && chance(&d->sizes, d->kind == FIRST_LAYER ? 0.6 : 0.1))
+    if (d->kind != POINTWISE && draw_chance(&d->sizes, d->kind == FIRST_LAYER ? 0.6 : 0.1))
         filter = d->kind == FIRST_LAYER ? 7 : 5;
 
     // Networks trade pixels for channels as they go deeper.
@@ -145,7 +118,7 @@ static void draw_conv(draw *d, cg_text *text) {
         in = 3;
         out = aligned_size(d, 32, 96);
     }
-    long batch = chance(&d->sizes, 0.12) && pass == 0 ? 1 : round_up(log_uniform(d, 4, 96), 4);
+    long batch = draw_chance(&d->sizes, 0.12) && pass == 0 ? 1 : round_up(log_uniform(d, 4, 96), 4);
     cg_text_format(text, "conv batch=%ld in=%ld out=%ld size=%ldx%ld filter=%d", batch, in,
                    d->kind == DEPTHWISE ? in : out, size, size, filter);
     if (stride > 1) cg_text_format(text, " stride=%d", stride);
@@ -155,24 +128,15 @@ static void draw_conv(draw *d, cg_text *text) {
     if (pass) cg_text_format(text, " pass=%s", passes[pass]);
 }
 
-static uint64_t state_of(uint64_t seed, int number, int stream) {
-    uint64_t state = seed << 40 ^ (uint64_t)number << 12 ^ (uint64_t)stream;
-    return tool_random(&state);
-}
-
 void draw_problem(const draw_rules *rules, int index, int attempt, cg_text *text) {
     int form = index / PROBLEMS_OF_ONE_FORM;
-    draw d = {.form = state_of(rules->seed, form, 0),
-              .sizes = state_of(rules->seed, index, 1 + attempt)};
-    // This is the R2 low-discrepancy sequence. It covers a square evenly, so that even a short run
-    // has every kind and type in its share.
-    uint64_t origin = rules->seed;
-    double kind_position = fmod(draw_fraction(&origin) + 0.7548776662 * form, 1);
-    double type_position = fmod(draw_fraction(&origin) + 0.5698402910 * form, 1);
-    d.kind = choose(kind_shares, KINDS, rules->kinds, kind_position);
+    draw d = {.form = draw_state(rules->seed, form, 0),
+              .sizes = draw_state(rules->seed, index, 1 + attempt)};
+    spread_point point = draw_spread(rules->seed, form);
+    d.kind = choice_at(kind_shares, KINDS, rules->kinds, point.x);
     unsigned types = rules->types;
     if (d.kind >= POINTWISE) types &= types & CONV_TYPES ? CONV_TYPES : ~(1U << INT4);
-    d.type = choose(type_shares, TYPES, types, type_position);
+    d.type = choice_at(type_shares, TYPES, types, point.y);
     (d.kind < POINTWISE ? draw_gemm : draw_conv)(&d, text);
     cg_text_format(text, " %s", type_words[d.type]);
 }

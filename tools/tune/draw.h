@@ -16,7 +16,4 @@ tool_status draw_rules_read(const tool_arguments *arguments, draw_rules *rules);
 // other sizes.
 void draw_problem(const draw_rules *rules, int index, int attempt, cg_text *text);
 
-// Evenly from [0, 1).
-double draw_fraction(uint64_t *state);
-
 #endif

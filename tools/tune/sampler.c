@@ -1,5 +1,6 @@
 #include "tune/sampler.h"
 
+#include "common/chance.h"
 #include "common/names.h"
 
 #include <math.h>

@@ -57,8 +57,8 @@ START_TEST(a_sweep_of_tokens_needs_few_programs) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = suite_create("sweep");
-    tcase_add_loop_test(test_case(suite, "sweep"), a_sweep_of_tokens_needs_few_programs, 0,
+    Suite *suite = suite_create("tokens");
+    tcase_add_loop_test(test_case(suite, "tokens"), a_sweep_of_tokens_needs_few_programs, 0,
                         LENGTH(layers) * LENGTH(types));
     return suite;
 }
