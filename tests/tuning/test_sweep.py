@@ -18,7 +18,7 @@ def work_of(product: str) -> int:
 
 class Drawing(TuningTest):
     def draw(self, words: str, **variables: str) -> list[str]:
-        return self.clgemm(f"sweep --list {words}", **variables).stdout.splitlines()
+        return self.clgemm(f"sweep --list {words}", 0, **variables).stdout.splitlines()
 
     def test_only_the_seed_decides(self) -> None:
         problems = self.draw(f"{H100} --seed 5 --count 50")
@@ -33,11 +33,14 @@ class Drawing(TuningTest):
         workload = "\n".join(self.draw(f"{H100} --count 600"))
         patterns = (
             *(f"trans={transposes}" for transposes in ("nn", "nt", "tn", "tt")),
-            *(f"type={name}" for name in "f16 bf16 f32 f64 s8 u8 s4 u4 e4m3 e5m2 e2m1".split()),
-            *(f"math={mode}\\b" for mode in "tf32 tf32x3 bf16 f16 relaxed atomic".split()),
-            *"order=col lda= b_batch= beta= bias= post= a_sums= round= d_scale= d_zero=".split(),
-            *"a_zero= b_zero= a_scale=1x128 b_scale=128x128 b_scale=channel".split(),
-            *"pass=data pass=weights dilation= groups= layout=nhwc filter_layout=hwio".split(),
+            *(f"type={name}" for name in ("f16", "bf16", "f32", "f64", "e4m3", "e5m2", "e2m1")),
+            *(f"type={name}" for name in ("s8", "u8", "s4", "u4")),
+            *(f"math={mode}\\b" for mode in ("tf32", "tf32x3", "bf16", "f16", "relaxed", "atomic")),
+            *("order=col", "lda=", "b_batch=", "beta=", "bias=", "post=", "a_sums=", "round="),
+            *("d_scale=", "d_zero=", "a_zero=", "b_zero="),
+            *("a_scale=1x128", "b_scale=128x128", "b_scale=channel"),
+            *("pass=data", "pass=weights", "dilation=", "groups="),
+            *("layout=nhwc", "filter_layout=hwio"),
             "trans=nn .*b_type=u4",
             "gemm m=1 ",
             r"k=\d{6}",
