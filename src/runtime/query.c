@@ -203,7 +203,9 @@ clgemm_status cg_query_facts(cl_device_id device, cg_facts *facts) {
 
     // CPU runtimes answer the GPU queries too, and may report the runtime's maker as the vendor.
     int vendor = ask_uint(&q, CL_DEVICE_VENDOR_ID);
-    if (vendor == AMD || vendor == AMD_CPU || strstr(facts->name, "AMD")) {
+    bool is_named_amd = strstr(facts->name, "AMD") &&
+                        (facts->kind == CG_KIND_CPU || (vendor != INTEL && vendor != NVIDIA));
+    if (vendor == AMD || vendor == AMD_CPU || is_named_amd) {
         facts->vendor = CG_VENDOR_AMD;
         if (facts->kind == CG_KIND_GPU) ask_amd(&q, facts);
     } else if (vendor == INTEL) {
