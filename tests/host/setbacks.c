@@ -109,9 +109,9 @@ static void let_a_process_die(const char *recipe, void (**hook)(void)) {
 START_TEST(a_crash_in_the_self_check_happens_once) {
     let_a_process_die(unsplit, &spy.after_read);
     expect_plan(shapes[0], 1, "a process ended while it ran its self-check");
-    let_pass(23 * 60);
+    let_pass(INT64_C(23) * 60);
     expect_plan(shapes[1], 0, "is not trusted with driver");
-    let_pass(2 * 60);
+    let_pass(INT64_C(2) * 60);
     expect_plan(shapes[0], 0, NULL);
 }
 
