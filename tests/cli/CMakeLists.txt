@@ -17,7 +17,9 @@ foreach(name commands files refusals)
   add_cli_test(${name} quick)
 endforeach()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  add_cli_test(process quick)
+  add_cli_test(process.Signals quick)
+  # Sanitizers, which run the quick tests, cannot start under a limit on the address space.
+  add_cli_test(process.Memory host)
 endif()
 # Nearly every case of these compiles a kernel.
 foreach(name gemm types conv)

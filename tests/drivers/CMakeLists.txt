@@ -29,10 +29,13 @@ foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
   if(driver STREQUAL wine)
     set(program ${PROJECT_BINARY_DIR}/windows/bin/clgemm.exe)
   endif()
-  # A CPU has a quarter as many entries as a GPU.
-  if(driver MATCHES "^(rusticl25|rusticl|wine)$")
+  # These take little time for each case.
+  if(driver MATCHES "^(rusticl25|wine)$")
     set(sample --shard ${share}/4)
     set(more "")
+  elseif(driver MATCHES "^rusticl(-gpu)?$")
+    set(sample --shard ${share}/16)
+    set(more ${sample})
   else()
     set(sample --shard ${share}/16)
     set(more --shard ${share}/4)
@@ -46,4 +49,11 @@ foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
     PROBLEMS more-problems.txt CHECK --quick ${more}
     CLI test_gemm test_conv.Conv.test_two_dimensions_in_groups
         test_types.Types.test_integer_products_are_exact test_types.Types.test_small_floats)
+  if(driver MATCHES "^rusticl(-gpu)?$")
+    # Its LLVM takes up to a minute to optimise a tiled kernel. Mesa's own passes still run.
+    set_property(TEST driver_${driver}_check APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt)
+    if(CLGEMM_NUMPY_PYTHON)
+      set_property(TEST driver_${driver}_cli APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt)
+    endif()
+  endif()
 endforeach()

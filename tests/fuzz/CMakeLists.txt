@@ -21,4 +21,4 @@ endforeach()
 target_link_libraries(fuzz_npy PRIVATE clgemm_tool)
 
 add_test(NAME fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR}/fuzz)
-set_tests_properties(fuzz PROPERTIES LABELS fuzz TIMEOUT 1800)
+set_tests_properties(fuzz PROPERTIES LABELS fuzz TIMEOUT 1800 COST 100)

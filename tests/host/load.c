@@ -16,9 +16,8 @@ enum {
     SHAPES = M_SIZES * N_SIZES * K_SIZES,
     ROUNDS = 10,
     WARM_UP_ROUNDS = 2,
-    ROUND_CALLS = 100000,
     CALLS_TO_A_SAMPLE = 97,
-    HEAP_GROWTH_KIB = 1 << 10,     // about one byte for each call
+    HEAP_GROWTH_KIB = 1 << 10,     // about one byte for each of a million calls
     RESIDENT_GROWTH_KIB = 16 << 10 // the allocator's gaps count here
 };
 
@@ -26,6 +25,7 @@ static clgemm_context *context;
 static cl_command_queue queues[THREADS];
 static product products[THREADS];
 static atomic_long next_call, samples;
+static int round_calls;
 
 static void take_shape(long call, product *p) {
     int shape = (int)(call * 7919 % SHAPES); // a prime, so that all come round, in no useful order
@@ -37,7 +37,7 @@ static void take_shape(long call, product *p) {
 static void *make_calls(void *index) {
     product *p = &products[*(const int *)index];
     cl_command_queue queue = queues[*(const int *)index];
-    for (int i = 1; i <= ROUND_CALLS / THREADS; i++) {
+    for (int i = 1; i <= round_calls / THREADS; i++) {
         long call = next_call++;
         double alpha = (double)(1 + call % 1000);
         take_shape(call, p);
@@ -70,7 +70,8 @@ static double seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-START_TEST(a_million_calls) {
+static void make_rounds_of(int calls) {
+    round_calls = calls;
     const test_device *device = test_device_get();
     context = device->context;
     for (int i = 0; i < THREADS; i++) {
@@ -87,7 +88,7 @@ START_TEST(a_million_calls) {
         long heap = heap_kibibytes();
         long resident = resident_kibibytes();
         printf("%9ld %9ld %9.0f %9ld %13ld %14zu\n", (long)next_call, (long)samples,
-               ROUND_CALLS / (seconds() - start), heap, resident,
+               round_calls / (seconds() - start), heap, resident,
                clgemm_context_workspace_size(context) >> 10);
         fflush(stdout);
         if (round <= WARM_UP_ROUNDS) warm_heap = heap;
@@ -101,8 +102,12 @@ START_TEST(a_million_calls) {
     }
 }
 
+START_TEST(each_shape_ten_times) { make_rounds_of(SHAPES); }
+START_TEST(a_million_calls) { make_rounds_of(1000000 / ROUNDS); }
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("load");
+    tcase_add_test(test_case(suite, "sample"), each_shape_ten_times);
     tcase_add_test(test_case(suite, "million"), a_million_calls);
     return suite;
 }

@@ -121,7 +121,7 @@ class Timing(TuningTest):
             self.assertGreater(float(row["share"]), 0)
 
     def test_a_wrong_result_gets_no_share(self) -> None:
-        self.sabotage("join")
+        self.sabotage("reduce")
         self.environment["CLGEMM_SELF_CHECK"] = "none"  # which would refuse the kernel first
         words = "gemm m=24 n=40 k=2048 --recipe 'entry=cpu-panels split=2' --shrink 1000"
         (row,) = rows_of(self.clgemm(f"sweep {words} --csv {BRISK}", FAILURE).stdout)
