@@ -59,13 +59,17 @@ void constants_free(constant_list *list) {
 static tool_status hold(constant_list *list, const char *names, bool by_entry) {
     const char **known = (const char **)malloc((size_t)(list->count + 1) * sizeof *known);
     if (!known) return TOOL_NO_MEMORY();
+    int count = 0;
     for (int i = 0; i < list->count; i++) {
-        known[i] = by_entry ? list->items[i].entry : list->items[i].name;
-        bool is_listed = known[i][0] && tool_names_include(names, known[i], strlen(known[i]));
+        const char *name = by_entry ? list->items[i].entry : list->items[i].name;
+        bool is_listed = name[0] && tool_names_include(names, name, strlen(name));
         list->items[i].is_held |= is_listed != by_entry;
+        int seen = 0;
+        while (seen < count && strcmp(known[seen], name) != 0) seen++;
+        if (seen == count && name[0]) known[count++] = name;
     }
     tool_status status =
-        tool_names_require_known(by_entry ? "entry" : "constant", names, known, list->count);
+        tool_names_require_known(by_entry ? "entry" : "constant", names, known, count);
     free((void *)known);
     return status;
 }
