@@ -22,6 +22,8 @@ static const cg_name channel_places[] = {
     {"given", CG_CHANNELS_GIVEN}, {"last", CG_CHANNELS_LAST}, {NULL, 0}};
 static const cg_name geometries[] = {
     {"fixed", CG_GEOMETRY_FIXED}, {"open", CG_GEOMETRY_OPEN}, {NULL, 0}};
+static const cg_name zero_places[] = {
+    {"elements", CG_ZEROS_ELEMENTS}, {"sums", CG_ZEROS_SUMS}, {NULL, 0}};
 static const cg_name swaps[] = {{"no", CG_NO},
                                 {"yes", CG_YES},
                                 {"either", CG_SWAP_EITHER},
@@ -47,6 +49,11 @@ const cg_field cg_recipe_fields[] = {
     {FIELD(pack), CG_FIELD_NAME, .names = packs},
     {FIELD(channels), CG_FIELD_NAME, .names = channel_places},
     {FIELD(geometry), CG_FIELD_NAME, .names = geometries},
+    {FIELD(zeros), CG_FIELD_NAME, .names = zero_places},
+    {FIELD(convert), CG_FIELD_NAME, .names = packs},
+    {FIELD(transpose), CG_FIELD_NAME, .names = packs},
+    {FIELD(pieces), CG_FIELD_INTS, .count = 2, .max = CG_MAX_PIECES},
+    {FIELD(relayout), CG_FIELD_NAME, .names = cg_yes_no},
     {FIELD(schedule), CG_FIELD_NAME, .names = schedules},
     {FIELD(order), CG_FIELD_NAME, .names = order_names},
     {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 2048},

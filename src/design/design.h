@@ -10,7 +10,9 @@
 enum {
     CG_WARP = 32,
     CG_WARPGROUP = 128,
-    CG_TMA_LINE_BYTES = 128, // a line of a tile that TMA has swizzled
+    CG_TMA_LINE_BYTES = 128,                      // a line of a tile that TMA has swizzled
+    CG_SWIZZLE_ALIGNMENT = 8 * CG_TMA_LINE_BYTES, // of such a tile
+    CG_STORED_BOX_LENGTH = 128, // the elements in a line of TMA's box, where they stay as stored
     CG_WORKSPACE_ALIGNMENT = 128,
     CG_STATE_BYTES = 32,
 };
@@ -22,13 +24,16 @@ typedef struct {
     bool local_k_major; // in local memory
     // Whether scales that change along k multiply each block's accumulators, not its operands.
     bool scales_accumulators;
-    int vector;         // elements in one load
-    int loads;          // by one work-item for one k-step
-    int fast_items;     // work-items that load side by side, along the major axis
-    int pitch;          // bytes from one line of the local tile to the next
-    int swizzle;        // bytes in the pieces that a line permutes to avoid bank conflicts, or 0
-    int tile_bytes;     // of one plane of the local tile
-    int64_t copy_bytes; // of the input's copy in the workspace, if it has one
+    int vector;          // elements in one load
+    int loads;           // by one work-item for one k-step
+    int fast_items;      // work-items that load side by side, along the major axis
+    int pitch;           // bytes from one line of the local tile to the next
+    int swizzle;         // bytes in the pieces that a line permutes to avoid bank conflicts, or 0
+    int tile_bytes;      // of one plane of the local tile
+    int planes;          // into which each operand is split there
+    bool stays_stored;   // the local tile holds elements, which the consumers expand along k
+    int quantiser_bytes; // that a stage holds beside the tile, for each group of k
+    int64_t copy_bytes;  // of the input's copy in the workspace, if it has one
 } cg_route;
 
 // How the rows of an input are added up, if the problem asks for their sums.
@@ -75,7 +80,9 @@ typedef struct {
     bool widens_sums;                // whether finished sums of integers have 64 bits
     bool loads_ahead;                // whether a feed through registers holds two k-steps
     int planes;                      // 2 where each operand is split into a high and a low part
-    int spills;                      // registers of a work-item that are expected not to fit
+    int quantiser_groups;            // of k in a k-step, whose quantisers are staged; or 0
+    int producer_registers, consumer_registers; // of a work-item; zeros if all have the same
+    int spills; // registers of a work-item that are expected not to fit
     int local_bytes;
     int store_buffers;  // for each sub-group, where results leave through local memory
     int64_t covered[3]; // the lengths of m, n and k, or more if the method rounds them up
@@ -98,9 +105,6 @@ typedef struct {
         memcpy(design->state, &state, sizeof state);                                               \
     }                                                                                              \
     _Static_assert(sizeof(type) <= CG_STATE_BYTES, "the state must fit in a design")
-
-// Rewrites the contraction as a kernel with this recipe sees it. False if it has no such form.
-bool cg_see_as(const cg_recipe *recipe, cg_contraction *contraction);
 
 // The room that a temporary of `bytes` takes in the workspace.
 static inline int64_t cg_room_for(int64_t bytes) {

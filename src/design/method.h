@@ -25,7 +25,8 @@ enum cg_ability {
     CG_SETS_OCCUPANCY = 1 << 9,      // a unit may hold more work-groups than the entry says
     CG_STORES_IN_A_LOOP = 1 << 10,   // its store is never unrolled
     CG_REDUCES_BY_VECTORS = 1 << 11, // it has its own split-K reduction, of a vector at a time
-    CG_LOADS_LIKE_A_VENDOR = 1 << 12 // with extensions that no feed names, so it is self-checked
+    CG_KEEPS_GROUPS_WHOLE = 1 << 12, // with swap=groups, each group's columns stay along n
+    CG_LOADS_LIKE_A_VENDOR = 1 << 13 // with extensions that no feed names, so it is self-checked
 };
 
 // What it needs of a problem. Shared code checks these, and the tests shape their problems by them.

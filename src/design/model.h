@@ -61,6 +61,7 @@ typedef struct {
     double arithmetic;   // the part of that which would remain if loading were free
     double lone_k_step;  // the time of a k-step when nothing else runs to hide its waits
     double store;        // for which storing one tile keeps a unit busy
+    double reduced;      // likewise in split-K's second kernel
     double tile;         // the latency of starting and finishing one
     double start;        // and that of the kernel
     double memory;       // to read and write each tensor once

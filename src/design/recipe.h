@@ -16,16 +16,19 @@ enum cg_order { CG_ORDER_LINEAR = 1, CG_ORDER_BANDED, CG_ORDER_SNAKE, CG_ORDER_H
 // Who does split-K's reduction: a second kernel, the last part to arrive, or each part atomically.
 enum cg_finish { CG_FINISH_STEP = 1, CG_FINISH_LAST, CG_FINISH_ATOMIC };
 // Which inputs are first packed: copied to the workspace, aligned and laid out for the kernel.
+// `convert` and `transpose` take the same values.
 enum cg_pack { CG_PACK_NONE = 1, CG_PACK_A, CG_PACK_B, CG_PACK_BOTH };
 // The values of `swap` after CG_NO and CG_YES, which say whether A and B are exchanged. Left out,
 // it puts D's adjacent elements along n. CG_SWAP_GROUPS exchanges n with the batch instead.
 enum { CG_SWAP_EITHER = 3, CG_SWAP_GROUPS };
 // Whether an image is first copied to the workspace with its channels adjacent, in whole vectors.
 enum cg_channels { CG_CHANNELS_GIVEN = 1, CG_CHANNELS_LAST };
+// Who takes integer zero points off: the codec, from each element, or the epilogue, from each sum.
+enum cg_zeros { CG_ZEROS_ELEMENTS = 1, CG_ZEROS_SUMS };
 // Whether a convolution's pattern of padding, and of sizes that are 1, is compiled in.
 enum cg_geometry_kind { CG_GEOMETRY_FIXED = 1, CG_GEOMETRY_OPEN };
 
-enum { CG_NAME_BYTES = 48, CG_MAX_SPLIT = 4096 };
+enum { CG_NAME_BYTES = 48, CG_MAX_SPLIT = 4096, CG_MAX_PIECES = 64 };
 
 // A method may give `warps`, `lanes` and `stages` a meaning of its own, which its folder explains.
 typedef struct {
@@ -42,15 +45,27 @@ typedef struct {
     int promote;   // whether each k-step's result is added to separate f32 accumulators
     int feed;      // the fastest that may be used
     int store;     // likewise
-    int swap, pack, channels, geometry;
+    int swap, pack, channels, geometry, zeros;
+    // Inputs that are first copied with k adjacent: as operands of the multiply type, or as they
+    // are stored. These name the problem's own A and B, whereas `pack` names them after any swap.
+    int convert, transpose;
+    int pieces[2]; // of D along m and n, which are computed in turn, so that their copies are small
+    int relayout;  // whether tasks of their own first copy inputs into another layout
     int schedule, order;
     int band;  // rows of tiles that are walked together, so that they share the cache
     int split; // split-K's parts; for stream-K, the most parts of a tile
     int finish;
 } cg_recipe;
 
+// `inputs` is a cg_pack, or 0.
+static inline bool cg_includes(int inputs, int input) {
+    return inputs && (inputs - CG_PACK_NONE) >> input & 1;
+}
 static inline bool cg_packs(const cg_recipe *recipe, int input) {
-    return recipe->pack && (recipe->pack - CG_PACK_NONE) >> input & 1;
+    return cg_includes(recipe->pack, input);
+}
+static inline bool cg_converts_or_transposes(const cg_recipe *recipe) {
+    return recipe->convert > CG_PACK_NONE || recipe->transpose > CG_PACK_NONE;
 }
 
 #endif

@@ -1,11 +1,13 @@
 #include "design/traits.h"
 
+#include "ir/zero_sums.h"
+
 #include <stdlib.h>
 
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
 
 bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
-    if (input->dequantised) return false;
+    if (cg_dequantises(input, multiply)) return false;
     switch (cg_operand_multiply(multiply)) {
     case CG_MUL_INT8: return input->bits == 8;
     case CG_MUL_FP8: return true;
@@ -53,6 +55,37 @@ static bool fits_nine_bits(const cg_contraction *contraction, int input) {
            cg_largest_operand(contraction, input) <= UINT8_MAX;
 }
 
+// Narrow inputs can be multiplied unscaled, if no scale changes within an instruction.
+static int scaled_multiplies(const cg_contraction *contraction) {
+    enum { BYTES_DEPTH = 32, HALVES_DEPTH = 16 }; // of an instruction
+    if (!cg_scales_elements(contraction, CLGEMM_A) && !cg_scales_elements(contraction, CLGEMM_B))
+        return 0;
+    int set = ~0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        clgemm_type type = contraction->operands[input].type;
+        bool is_widened = type == CLGEMM_F16 && contraction->operands[input].is_copy;
+        if (cg_has(contraction, cg_zero_of(input)) || (clgemm_type_bits(type) > 8 && !is_widened))
+            return 0;
+        bool in_bytes = cg_can_stage_quantisers(contraction, input, BYTES_DEPTH);
+        set &= (in_bytes && cg_type(type)->is_integer) << CG_MUL_SCALED_INT8 |
+               (in_bytes && is_fp8(type)) << CG_MUL_SCALED_FP8 |
+               cg_can_stage_quantisers(contraction, input, HALVES_DEPTH) << CG_MUL_SCALED_F16;
+    }
+    return set;
+}
+
+// Whether the input is plain f32, and bf16 holds each element of the other less its zero point.
+static bool splits_exactly(const cg_contraction *contraction, int input) {
+    int other = CLGEMM_A + CLGEMM_B - input;
+    clgemm_type weights = contraction->operands[other].type;
+    clgemm_type zero = contraction->operands[cg_zero_of(other)].type;
+    if (contraction->operands[input].type != CLGEMM_F32 || cg_is_dequantised(contraction, input) ||
+        clgemm_type_bits(weights) > 8)
+        return false;
+    return !zero || (cg_type(weights)->is_integer && cg_type(zero)->is_integer &&
+                     fits_nine_bits(contraction, other));
+}
+
 static int multiplies_of(const cg_contraction *contraction) {
     const cg_operand *operands = contraction->operands;
     if (cg_sums_integers(contraction)) {
@@ -66,7 +99,9 @@ static int multiplies_of(const cg_contraction *contraction) {
     if (operands[CLGEMM_A].type == CLGEMM_F64 || operands[CLGEMM_B].type == CLGEMM_F64 ||
         operands[CLGEMM_D].type == CLGEMM_F64)
         return 1 << CG_MUL_F64;
-    return float_multiplies(contraction, CLGEMM_A) & float_multiplies(contraction, CLGEMM_B);
+    bool splits = splits_exactly(contraction, CLGEMM_A) || splits_exactly(contraction, CLGEMM_B);
+    return scaled_multiplies(contraction) | splits << CG_MUL_BF16X3 |
+           (float_multiplies(contraction, CLGEMM_A) & float_multiplies(contraction, CLGEMM_B));
 }
 
 // Whether lines along `fast` start at aligned addresses, a fixed distance apart. The batch, and the
@@ -145,9 +180,10 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
                         cg_strides_needed(contraction, input, CG_BATCH) <= 1;
     traits->fits_boxes = is_stack && keeps_k_steps_in_boxes(contraction, input);
-    traits->can_pack = contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
-                       !cg_overlaps_itself(contraction, input);
+    traits->can_pack = cg_can_pack(contraction, input);
     traits->copy_bytes = operand->is_copy ? cg_bytes_of(operand->type, operand->extent) : 0;
+    const cg_operand *totals = &contraction->operands[cg_total_of(input)];
+    traits->total_bytes = totals->type ? cg_bytes_of(totals->type, totals->extent) : 0;
     for (int k_major = 0; traits->can_pack && k_major < 2; k_major++)
         traits->packed_bytes[k_major] =
             cg_bytes_of(operand->type, cg_packed_operand(contraction, input, k_major).extent);
@@ -165,6 +201,7 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
     traits->sums_may_wrap =
         cg_sums_integers(contraction) &&
         (double)traits->length[CG_K] * cg_largest_product(contraction) > INT32_MAX;
+    traits->can_defer_zeros = cg_can_defer_zeros(contraction);
     traits->has_free_zeros =
         cg_has_free_zeros(contraction, CLGEMM_A) || cg_has_free_zeros(contraction, CLGEMM_B);
     traits->d_bits = clgemm_type_bits(d->type);

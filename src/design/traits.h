@@ -17,7 +17,9 @@ typedef struct {
     bool is_matrix;   // one stride for each axis and no padding
     bool fits_boxes;  // each k-step's tile lies in such a matrix, as TMA needs
     bool can_pack;
-    int64_t copy_bytes;      // of the workspace, for an input whose channels are put last
+    int64_t copy_bytes;      // of the workspace, for an input that is a copy
+    double conversion_ns;    // to make it, if the search has converted or transposed the input
+    int64_t total_bytes;     // of the workspace, for the totals that zeros=sums needs of it
     int64_t packed_bytes[2]; // of a packed copy, with its own axis and with k adjacent
     double bytes;            // that must be read
     double run_bytes;        // that follow each other along the major axis
@@ -28,11 +30,12 @@ typedef struct {
 typedef struct {
     const cg_contraction *contraction;
     int64_t length[CG_AXES];
-    int phases;          // at least 1
-    double mean_depth;   // of the phases, as a share of k's length
-    int multiplies;      // a bit for each cg_multiply that is precise enough
-    bool sums_may_wrap;  // they are of integers, and may not fit in 32 bits
-    bool has_free_zeros; // see cg_has_free_zeros()
+    int phases;           // at least 1
+    double mean_depth;    // of the phases, as a share of k's length
+    int multiplies;       // a bit for each cg_multiply that is precise enough
+    bool can_defer_zeros; // with zeros=sums, it may multiply in int8 too
+    bool sums_may_wrap;   // they are of integers, and may not fit in 32 bits
+    bool has_free_zeros;  // see cg_has_free_zeros()
     cg_input_traits inputs[2];
     int d_bits, d_vector; // the vector runs along n
     bool d_is_adjacent;   // along n
@@ -45,8 +48,20 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
 
 // The multiply type whose operands this one takes: itself, unless it borrows an instruction.
 static inline int cg_operand_multiply(int multiply) {
-    if (multiply == CG_MUL_INT9) return CG_MUL_F16;
-    return multiply == CG_MUL_F32_IN_F64 ? CG_MUL_F32 : multiply;
+    switch (multiply) {
+    case CG_MUL_INT9:
+    case CG_MUL_SCALED_F16: return CG_MUL_F16;
+    case CG_MUL_SCALED_INT8: return CG_MUL_INT8;
+    case CG_MUL_SCALED_FP8: return CG_MUL_FP8;
+    case CG_MUL_BF16X3: return CG_MUL_BF16;
+    case CG_MUL_F32_IN_F64: return CG_MUL_F32;
+    default: return multiply;
+    }
+}
+
+// Whether it leaves the operands unscaled, and scales the sum of each block along k.
+static inline bool cg_scales_blocks(int multiply) {
+    return multiply >= CG_MUL_SCALED_INT8 && multiply <= CG_MUL_SCALED_F16;
 }
 
 static inline int cg_multiply_bits(int multiply) {
@@ -62,6 +77,11 @@ static inline int cg_multiply_bits(int multiply) {
 
 static inline int cg_accumulator_bytes(int multiply) {
     return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64 ? 8 : 4;
+}
+
+// Whether a codec must apply a scale or a zero point to each element.
+static inline bool cg_dequantises(const cg_input_traits *input, int multiply) {
+    return input->dequantised && !cg_scales_blocks(multiply);
 }
 
 // Whether the stored bits are the operands, so that they need no conversion.

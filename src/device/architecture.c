@@ -169,6 +169,10 @@ const cg_instruction *cg_find_instruction(const cg_facts *facts, int mma, int mu
     bool is_nvidia = mma == CG_MMA_SYNC || mma == CG_MMA_WGMMA;
     if (multiply == CG_MUL_TF32X3) multiply = CG_MUL_TF32;
     if (multiply == CG_MUL_INT9 && is_nvidia) multiply = CG_MUL_F16;
+    if (multiply == CG_MUL_SCALED_INT8 && mma == CG_MMA_WGMMA) multiply = CG_MUL_INT8;
+    if (multiply == CG_MUL_SCALED_FP8 && mma == CG_MMA_WGMMA) multiply = CG_MUL_FP8;
+    if (multiply == CG_MUL_SCALED_F16 && mma == CG_MMA_WGMMA) multiply = CG_MUL_F16;
+    if (multiply == CG_MUL_BF16X3 && mma == CG_MMA_WGMMA) multiply = CG_MUL_BF16;
     if (multiply == CG_MUL_F32_IN_F64 && is_nvidia) multiply = CG_MUL_F64;
     for (int i = 0; i < facts->instruction_count; i++) {
         const cg_instruction *found = &facts->instructions[i];

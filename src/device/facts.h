@@ -38,8 +38,12 @@ enum cg_multiply {
     CG_MUL_INT8 = 1,
     CG_MUL_INT9, // 8-bit integers minus their zero points, which f16 holds exactly
     CG_MUL_FP8,
+    CG_MUL_SCALED_INT8, // these three multiply unscaled elements, and scale the sum of each block
+    CG_MUL_SCALED_FP8,
+    CG_MUL_SCALED_F16,
     CG_MUL_F16,
     CG_MUL_BF16,
+    CG_MUL_BF16X3, // f32 as three values of bf16, times narrow weights that bf16 holds exactly
     CG_MUL_TF32,
     CG_MUL_TF32X3,
     CG_MUL_F32,

@@ -30,6 +30,10 @@ const cg_name cg_multiply_names[] = {{"int8", CG_MUL_INT8},
                                      {"int32", CG_MUL_INT32},
                                      {"f64", CG_MUL_F64},
                                      {"int9", CG_MUL_INT9},
+                                     {"bf16x3", CG_MUL_BF16X3},
+                                     {"scaled_int8", CG_MUL_SCALED_INT8},
+                                     {"scaled_fp8", CG_MUL_SCALED_FP8},
+                                     {"scaled_f16", CG_MUL_SCALED_F16},
                                      {"f32_in_f64", CG_MUL_F32_IN_F64},
                                      {NULL, 0}};
 

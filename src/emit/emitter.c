@@ -9,7 +9,7 @@
 bool cg_needs_wide_offsets(const cg_contraction *contraction) {
     enum { LONGEST_K_STEP = 4096 };
     for (const cg_operand *operand = contraction->operands;
-         operand < contraction->operands + CG_SLOTS; operand++) {
+         operand < contraction->operands + CG_KERNEL_SLOTS; operand++) {
         if (!operand->type) continue;
         double reach = (double)cg_max(operand->origin, -operand->origin);
         if (contraction->phase_count) reach += (double)operand->extent; // the others' origins

@@ -13,8 +13,8 @@ static void exchange(void *a, void *b, size_t bytes) {
 
 static void exchange_axes(cg_contraction *contraction, int a, int b) {
     exchange(&contraction->axes[a], &contraction->axes[b], sizeof(cg_axis));
-    for (cg_operand *operand = contraction->operands; operand < contraction->operands + CG_SLOTS;
-         operand++) {
+    for (cg_operand *operand = contraction->operands;
+         operand < contraction->operands + CG_KERNEL_SLOTS; operand++) {
         if (!operand->type) continue;
         exchange(operand->stride[a], operand->stride[b], sizeof operand->stride[a]);
         exchange(&operand->block[a], &operand->block[b], sizeof operand->block[a]);
@@ -27,6 +27,9 @@ void cg_contraction_swap(cg_contraction *contraction) {
     exchange(&operands[CLGEMM_A_SCALE], &operands[CLGEMM_B_SCALE], sizeof *operands);
     exchange(&operands[CLGEMM_A_ZERO], &operands[CLGEMM_B_ZERO], sizeof *operands);
     exchange(&operands[CLGEMM_A_SUMS], &operands[CLGEMM_B_SUMS], sizeof *operands);
+    for (int slot = CG_SOURCE_SLOT; slot < CG_KERNEL_SLOTS; slot += 2)
+        if (operands[slot].type || operands[slot + 1].type)
+            exchange(&operands[slot], &operands[slot + 1], sizeof *operands);
     exchange_axes(contraction, CG_M, CG_N);
     for (int w = 0; w < operands[CLGEMM_D].window_count; w++) {
         cg_window *window = &operands[CLGEMM_D].windows[w];
@@ -37,6 +40,18 @@ void cg_contraction_swap(cg_contraction *contraction) {
 
 void cg_contraction_swap_groups(cg_contraction *contraction) {
     exchange_axes(contraction, CG_BATCH, CG_N);
+}
+
+void cg_contraction_merge_groups(cg_contraction *contraction) {
+    cg_axis *n = &contraction->axes[CG_N];
+    int64_t groups = contraction->axes[CG_BATCH].length;
+    *n = (cg_axis){2, {n->length, groups}, n->length * groups};
+    contraction->axes[CG_BATCH] = (cg_axis){1, {1}, 1};
+    for (int slot = 0; slot < CG_SLOTS; slot++) {
+        cg_operand *operand = &contraction->operands[slot];
+        operand->stride[CG_N][1] = operand->stride[CG_BATCH][0];
+        operand->stride[CG_BATCH][0] = 0;
+    }
 }
 
 static void add_unit_dim(cg_contraction *contraction, int axis) {
@@ -159,6 +174,28 @@ bool cg_scales_elements(const cg_contraction *contraction, int input) {
     int scale = cg_scale_of(input);
     return cg_has(contraction, scale) && (cg_strides_needed(contraction, scale, CG_K) > 0 ||
                                           has_unbounded_products(contraction, input));
+}
+
+int64_t cg_quantiser_depth(const cg_contraction *contraction, int input) {
+    int64_t depth = 0;
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
+        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, CG_K))
+            depth = cg_gcd(depth, contraction->operands[slot].block[CG_K]);
+    return depth;
+}
+
+bool cg_can_stage_quantisers(const cg_contraction *contraction, int input, int depth) {
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
+        if (contraction->operands[slot].type == CLGEMM_F64) return false;
+    return cg_quantiser_depth(contraction, input) % depth == 0;
+}
+
+int cg_quantisers_in_vector(const cg_contraction *contraction, int input, int axis, int vector) {
+    int64_t sharing = vector;
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
+        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
+            sharing = cg_gcd(sharing, cg_max(contraction->operands[slot].block[axis], 1));
+    return vector / (int)sharing;
 }
 
 static bool is_integer_or_absent(const cg_contraction *contraction, int slot) {

@@ -46,7 +46,7 @@ typedef struct {
     int64_t stride[CG_AXES][CG_AXIS_DIMS];
     int64_t block[CG_AXES]; // indices that share an element; more than 1 only on a 1-dim axis
     bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
-    bool is_copy;           // see cg_put_channels_last()
+    bool is_copy;           // see cg_put_channels_last() and ir/conversion.h
     int window_count;
     cg_window windows[CG_MAX_SPATIAL];
 } cg_operand;
@@ -70,7 +70,7 @@ typedef struct cg_contraction {
     bool is_open;        // see cg_open_geometry()
     unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
     cg_epilogue epilogue;
-    cg_operand operands[CG_SLOTS];
+    cg_operand operands[CG_KERNEL_SLOTS];
     // Joined phases: one launch computes all of these contractions, the deepest first. They differ
     // from this one only in their origins and the sizes of k. Rewriting this one, as by a swap,
     // does not rewrite them.
@@ -83,6 +83,8 @@ void cg_contraction_swap(cg_contraction *contraction);
 // Exchanges n with the batch, for kernels that take narrow groups side by side. A then has a stride
 // along n, which other kernels do not read.
 void cg_contraction_swap_groups(cg_contraction *contraction);
+// Likewise, but n keeps its columns, and takes the batch as a second dimension. Each has only one.
+void cg_contraction_merge_groups(cg_contraction *contraction);
 // Makes an implicit GEMM look like every other of up to two spatial dimensions, so that they share
 // one program. It adds the dimensions and windows that it lacks, and hides which strides nest.
 void cg_open_geometry(cg_contraction *contraction);
@@ -109,6 +111,11 @@ int cg_strides_needed(const cg_contraction *contraction, int slot, int axis);
 int cg_vector_width(const cg_contraction *contraction, int slot, int axis);
 // Whether an input's rows share elements, as an image's do. Packing it (im2col) would enlarge it.
 bool cg_overlaps_itself(const cg_contraction *contraction, int input);
+// Whether an input can be copied as a matrix, or as one for each index of the batch.
+static inline bool cg_can_pack(const cg_contraction *contraction, int input) {
+    return contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
+           !cg_overlaps_itself(contraction, input);
+}
 // Whether an input's elements are closer together along k than along its own axis.
 bool cg_is_k_major(const cg_contraction *contraction, int input);
 // Whether an input's scale is applied to each element. A scale that is constant along k is usually
@@ -117,6 +124,18 @@ bool cg_scales_elements(const cg_contraction *contraction, int input);
 static inline bool cg_is_dequantised(const cg_contraction *contraction, int input) {
     return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
 }
+// Whether the slot holds a scale or a zero point that applies to each element of A or B.
+static inline bool cg_quantises_elements(const cg_contraction *contraction, int slot) {
+    int input = cg_owner_of(slot);
+    return slot == cg_scale_of(input) ? cg_scales_elements(contraction, input)
+                                      : cg_has(contraction, slot);
+}
+// k is made of blocks this long in which none of those changes; 0 if none changes at all.
+int64_t cg_quantiser_depth(const cg_contraction *contraction, int input);
+// Whether those blocks are multiples of `depth`, and each scale and zero point fits in a word.
+bool cg_can_stage_quantisers(const cg_contraction *contraction, int input, int depth);
+// How many different scales or zero points a `vector` of an input along `axis` can meet.
+int cg_quantisers_in_vector(const cg_contraction *contraction, int input, int axis, int vector);
 // The largest magnitude of an input's element less its zero point.
 double cg_largest_operand(const cg_contraction *contraction, int input);
 static inline double cg_largest_product(const cg_contraction *contraction) {

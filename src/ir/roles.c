@@ -32,8 +32,16 @@ const cg_role_info cg_roles[] = {
     {"post13", CLGEMM_POST_OPERAND + 13, CLGEMM_D, false},
     {"post14", CLGEMM_POST_OPERAND + 14, CLGEMM_D, false},
     {"post15", CLGEMM_POST_OPERAND + 15, CLGEMM_D, false},
+    {"a_source", CLGEMM_A, CLGEMM_A, false},
+    {"b_source", CLGEMM_B, CLGEMM_B, false},
+    {"a_source_scale", CLGEMM_A_SCALE, CLGEMM_A, false},
+    {"b_source_scale", CLGEMM_B_SCALE, CLGEMM_B, false},
+    {"a_source_zero", CLGEMM_A_ZERO, CLGEMM_A, false},
+    {"b_source_zero", CLGEMM_B_ZERO, CLGEMM_B, false},
+    {"a_total", CLGEMM_WORKSPACE, CLGEMM_A, false},
+    {"b_total", CLGEMM_WORKSPACE, CLGEMM_B, false},
 };
-_Static_assert(CG_COUNT(cg_roles) == CG_TENSOR_SLOTS, "each slot has a row");
+_Static_assert(CG_COUNT(cg_roles) == CG_KERNEL_SLOTS, "each slot has a row");
 
 int cg_slot_of(int role) {
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)

@@ -10,7 +10,10 @@
 enum {
     CG_POST_SLOT = CLGEMM_B_SUMS + 1,
     CG_SLOTS = CG_POST_SLOT + CLGEMM_MAX_POST_OPS, // of a contraction
-    CG_TENSOR_SLOTS = CG_SLOTS                     // of a problem: the rows of the table
+    CG_TENSOR_SLOTS = CG_SLOTS,                    // of a problem
+    // The rest exist only in a contraction as its kernel sees it: see ir/conversion.h.
+    CG_SOURCE_SLOT = CG_TENSOR_SLOTS,
+    CG_KERNEL_SLOTS = CG_SOURCE_SLOT + 8 // the rows of the table
 };
 
 typedef struct {
@@ -33,6 +36,10 @@ static inline bool cg_is_output(int slot) { return cg_roles[slot].is_output; }
 static inline int cg_scale_of(int input) { return CLGEMM_A_SCALE + 2 * input; }
 static inline int cg_zero_of(int input) { return CLGEMM_A_ZERO + 2 * input; }
 static inline int cg_sums_of(int input) { return CLGEMM_A_SUMS + input; }
+static inline int cg_source_of(int input) { return CG_SOURCE_SLOT + input; }
+static inline int cg_source_scale_of(int input) { return CG_SOURCE_SLOT + 2 + input; }
+static inline int cg_source_zero_of(int input) { return CG_SOURCE_SLOT + 4 + input; }
+static inline int cg_total_of(int input) { return CG_SOURCE_SLOT + 6 + input; }
 
 // Whether it is a scale or a zero point.
 static inline bool cg_is_quantiser(int slot) {

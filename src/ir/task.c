@@ -53,21 +53,32 @@ void cg_tasks_set_source(cg_task_list *tasks, int first, const clgemm_problem *p
             tasks->items[i].source = (cg_task_source){problem, form, i - first};
 }
 
+static double work_of(const cg_contraction *contraction) {
+    double work = 1;
+    // The half lets the other axes still count where one is empty.
+    for (int axis = 0; axis < CG_AXES; axis++) work *= (double)contraction->axes[axis].length + 0.5;
+    return work;
+}
+
 int cg_largest_task(const cg_task_list *tasks) {
     int largest = 0;
     double most = -1;
     for (int i = 0; i < tasks->count; i++) {
         if (tasks->items[i].kind != CG_TASK_CONTRACTION) continue;
-        double work = 1;
-        // The half lets the other axes still count where one is empty.
-        for (int axis = 0; axis < CG_AXES; axis++)
-            work *= (double)tasks->items[i].contraction->axes[axis].length + 0.5;
+        double work = work_of(tasks->items[i].contraction);
         if (work > most) {
             most = work;
             largest = i;
         }
     }
     return largest;
+}
+
+double cg_whole_over_piece(const cg_task_list *tasks) {
+    if (!tasks->pieces[0]) return 1;
+    double whole = 0;
+    for (int i = 0; i < tasks->count; i++) whole += work_of(tasks->items[i].contraction);
+    return whole / work_of(tasks->items[cg_largest_task(tasks)].contraction);
 }
 
 const cg_contraction *cg_joined_phases(const cg_task_list *tasks) {

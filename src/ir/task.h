@@ -51,6 +51,8 @@ struct cg_task_list {
     int temporary_count;
     cg_temporary *temporaries;
     int64_t temporary_bytes; // the workspace that they take together
+    int pieces[2];           // of D along m and n, if each task computes one; otherwise zeros
+    bool is_relaid;          // whether the first tasks copy inputs into another layout
     struct cg_task_memory *memory;
 };
 
@@ -65,6 +67,8 @@ void cg_tasks_set_source(cg_task_list *tasks, int first, const clgemm_problem *p
                          cg_form *form);
 // The index of the contraction with the most arithmetic.
 int cg_largest_task(const cg_task_list *tasks);
+// The arithmetic of all the pieces over that of the largest; 1 if the list is not in pieces.
+double cg_whole_over_piece(const cg_task_list *tasks);
 // The contraction that joins phases; NULL if there is none.
 const cg_contraction *cg_joined_phases(const cg_task_list *tasks);
 

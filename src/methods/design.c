@@ -38,10 +38,18 @@ static const char *choose_multiply(const cg_facts *facts, const cg_traits *trait
     return "the device lacks its instruction for these types";
 }
 
+int cg_multiply_for(const cg_facts *facts, const cg_traits *traits, const cg_recipe *recipe) {
+    cg_design design;
+    design.recipe = *recipe;
+    if (!recipe->mma) design.recipe.mma = CG_MMA_FMA;
+    return choose_multiply(facts, traits, &design) ? 0 : design.multiply;
+}
+
 // Tensor cores keep fewer bits of a long sum than fp8, tf32x3 and integers promise. So those types
 // promote: each k-step starts from zero, and its result is added to full accumulators.
 static const char *choose_promotion(const cg_traits *traits, cg_design *design) {
-    if (design->multiply == CG_MUL_INT9) {
+    if (design->multiply == CG_MUL_INT9 || design->multiply == CG_MUL_BF16X3 ||
+        cg_scales_blocks(design->multiply)) {
         design->recipe.promote = CG_YES;
         return NULL;
     }
@@ -142,6 +150,7 @@ static const char *begin_routes(const cg_traits *traits, cg_design *design) {
         bool packs = cg_packs(&design->recipe, input);
         if (packs && (!from->can_pack || from->dequantised)) return "that input cannot be packed";
         design->routes[input].k_major = from->k_major;
+        design->routes[input].planes = design->planes;
         design->routes[input].vector = packs ? CG_DEFAULT_ALIGNMENT * 8 / from->bits : from->vector;
     }
     return NULL;

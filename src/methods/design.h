@@ -10,6 +10,8 @@ const char *cg_design_kernel(const cg_facts *facts, const cg_traits *traits,
 // The rest, from the design's schedule, split and finish. It may be called again with others.
 const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design);
 
+// The multiply type that a design of this recipe gets; 0 if there is none.
+int cg_multiply_for(const cg_facts *facts, const cg_traits *traits, const cg_recipe *recipe);
 bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction);
 
 #endif

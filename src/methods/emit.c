@@ -1,6 +1,9 @@
 #include "methods/emit.h"
 
+#include "design/rewrite.h"
 #include "emit/reach.h"
+#include "ir/conversion.h"
+#include "ir/zero_sums.h"
 #include "methods/copy/copy.h"
 #include "methods/design.h"
 #include "methods/plain/plain.h"
@@ -8,7 +11,7 @@
 static clgemm_status append_packing(cg_builder *builder, const cg_contraction *copy,
                                     bool to_k_major) {
     int64_t length = copy->axes[to_k_major ? CG_K : CG_M].length;
-    int64_t pitch = cg_packed_pitch(copy->operands[CLGEMM_A].type, length);
+    int64_t pitch = cg_packed_pitch(copy->operands[CLGEMM_D].type, length);
     return cg_append_copy(builder, &(cg_copy){*copy, to_k_major, pitch});
 }
 
@@ -24,14 +27,7 @@ static clgemm_status pack_input(cg_builder *builder, cg_contraction *contraction
     memcpy(copy.axes, contraction->axes, sizeof copy.axes);
     copy.operands[input] = contraction->operands[input];
     copy.operands[CLGEMM_D] = packed;
-    if (input == CLGEMM_B) cg_contraction_swap(&copy);
-    // A matrix that the batch shares is copied once.
-    cg_axis *batch = &copy.axes[CG_BATCH];
-    for (int d = 0; d < batch->dims; d++) {
-        if (packed.stride[CG_BATCH][d] != 0) continue;
-        batch->length /= batch->size[d];
-        batch->size[d] = 1;
-    }
+    cg_orient_copy(input, &copy);
     contraction->operands[input] = packed;
     return append_packing(builder, &copy, k_major);
 }
@@ -47,21 +43,48 @@ static clgemm_status copy_channels(cg_builder *builder, const cg_contraction *gi
     return cg_append_copy(builder, &(cg_copy){copy, true, to->stride[CG_M][0]});
 }
 
+// And for one that is converted or transposed.
+static clgemm_status convert_input(cg_builder *builder, const cg_contraction *given,
+                                   const cg_design *design, int input, cg_operand *seen) {
+    int own = design->recipe.swap == CG_YES ? CLGEMM_B - input : input;
+    cg_contraction source = *given;
+    if (design->recipe.zeros == CG_ZEROS_SUMS) cg_defer_zeros(&source);
+    cg_contraction copy;
+    cg_lower_conversion(&source, own, cg_conversion_of(&design->recipe, given, own), &copy);
+    seen->base = copy.operands[CLGEMM_D].base =
+        cg_ask_for_temporary(builder, design->routes[input].copy_bytes);
+    return append_packing(builder, &copy, true);
+}
+
+static clgemm_status append_plain(cg_builder *builder, const cg_contraction *contraction,
+                                  const char *purpose) {
+    cg_traits traits;
+    cg_traits_of(contraction, &traits);
+    cg_recipe plain = {.method = &cg_plain_method, .multiply = traits.multiplies};
+    cg_design design;
+    const char *reason = cg_design_kernel(builder->facts, &traits, &plain, &design);
+    if (!reason) reason = cg_design_schedule(builder->facts, &traits, &design);
+    if (reason) return CG_FAIL(CLGEMM_UNSUPPORTED, "cannot %s: %s", purpose, reason);
+    return cg_plain_method.emit(builder, contraction, &design);
+}
+
+// Appends the step that adds up an input's rows, for the other input's zero points.
+static clgemm_status add_up(cg_builder *builder, cg_contraction *seen, int input) {
+    cg_operand *totals = &seen->operands[cg_total_of(input)];
+    totals->base = cg_ask_for_temporary(builder, cg_bytes_of(totals->type, totals->extent));
+    cg_contraction lone;
+    cg_lower_totals(seen, input, &lone);
+    return append_plain(builder, &lone, "add up an input");
+}
+
 // With finish=atomic, the parts add themselves to D, so it must first hold beta * C + bias. That is
 // a product with no k. The real one then needs neither C nor the bias.
 static clgemm_status prepare_d(cg_builder *builder, cg_contraction *contraction) {
     cg_contraction empty = *contraction;
     empty.axes[CG_K].length = 0;
     empty.operands[CLGEMM_A_SUMS].type = empty.operands[CLGEMM_B_SUMS].type = CLGEMM_NO_TYPE;
-    cg_traits traits;
-    cg_traits_of(&empty, &traits);
-    cg_recipe plain = {.method = &cg_plain_method, .multiply = traits.multiplies};
-    cg_design design;
-    const char *reason = cg_design_kernel(builder->facts, &traits, &plain, &design);
-    if (!reason) reason = cg_design_schedule(builder->facts, &traits, &design);
-    if (reason) return CG_FAIL(CLGEMM_UNSUPPORTED, "cannot prepare D for atomic sums: %s", reason);
     contraction->operands[CLGEMM_C].type = contraction->operands[CLGEMM_BIAS].type = CLGEMM_NO_TYPE;
-    return cg_plain_method.emit(builder, &empty, &design);
+    return append_plain(builder, &empty, "prepare D for atomic sums");
 }
 
 clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
@@ -75,8 +98,11 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_packs(recipe, input)) CG_TRY(pack_input(&builder, &seen, design, input));
         if (seen.operands[input].is_copy)
-            CG_TRY(copy_channels(&builder, contraction, design, input, &seen.operands[input]));
+            CG_TRY((recipe->channels == CG_CHANNELS_LAST ? copy_channels : convert_input)(
+                &builder, contraction, design, input, &seen.operands[input]));
     }
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_has(&seen, cg_total_of(input))) CG_TRY(add_up(&builder, &seen, input));
     if (recipe->finish == CG_FINISH_ATOMIC && !seen.scatters) CG_TRY(prepare_d(&builder, &seen));
     CG_TRY(recipe->method->emit(&builder, &seen, design));
     if (builder.workspace_bytes > design->workspace.size)

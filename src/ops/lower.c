@@ -19,6 +19,20 @@ clgemm_status cg_lower(cg_form *form, const clgemm_problem *normal, cg_task_list
     return status;
 }
 
+clgemm_status cg_lower_in_pieces(const clgemm_problem *normal, const int *pieces,
+                                 cg_task_list *tasks) {
+    const cg_operation *operation = cg_operation_of(normal);
+    bool has_pieces = operation->lower_in_pieces &&
+                      cg_tensor_extent(&normal->tensors[CLGEMM_D]) > 0 &&
+                      (operation->share_of_piece(normal, CLGEMM_A, pieces[CLGEMM_A]) < 1 ||
+                       operation->share_of_piece(normal, CLGEMM_B, pieces[CLGEMM_B]) < 1);
+    if (!has_pieces) return cg_lower(operation->lower, normal, tasks);
+    *tasks = (cg_task_list){0};
+    clgemm_status status = operation->lower_in_pieces(normal, pieces, tasks);
+    if (status != CLGEMM_SUCCESS) cg_tasks_free(tasks);
+    return status;
+}
+
 static void relocate(const cg_subproblem *part, cg_operand *operand) {
     for (int i = 0; operand->type && i < part->location_count; i++) {
         const cg_location *location = &part->locations[i];

@@ -9,6 +9,11 @@
 // nothing to free.
 clgemm_status cg_lower(cg_form *form, const clgemm_problem *normal, cg_task_list *tasks);
 
+// Likewise, in about pieces[0] by pieces[1] pieces of D. It takes the usual form if the operation
+// has no pieces, or the problem is too small for them.
+clgemm_status cg_lower_in_pieces(const clgemm_problem *normal, const int *pieces,
+                                 cg_task_list *tasks);
+
 // Where a tensor of a subproblem lies.
 typedef struct {
     int slot;     // in the subproblem

@@ -5,7 +5,7 @@
 #include "ir/task.h"
 #include "ops/problem.h"
 
-enum { CG_OWNERS = CLGEMM_D + 1, CG_MAX_LOOPS = 12 };
+enum { CG_OWNERS = CLGEMM_D + 1, CG_MAX_LOOPS = CG_AXES + 3 * CG_MAX_SPATIAL };
 
 // A loop's index, times `step`, adds to one coordinate of a tensor. A step of 0 leaves it alone.
 typedef struct {

@@ -13,6 +13,7 @@ typedef struct {
     cg_form *lower;
     bool (*applies)(const clgemm_problem *normal);
     bool adds_atomically; // under a recipe, it is taken exactly if that says finish=atomic
+    bool relays_inputs;   // likewise for relayout=yes, under a recipe that names a kernel
     bool is_on_request;   // it is never taken without such a recipe
 } cg_alternative;
 
@@ -44,6 +45,12 @@ typedef struct {
     cg_form *lower_unjoined; // the same without joined phases; NULL if it never joins any
     const cg_alternative *alternatives;
     int alternative_count;
+    // Cuts D into about pieces[0] by pieces[1] subproblems along m and n, each of which reads only
+    // its own part of A and B. NULL if the operation cannot.
+    clgemm_status (*lower_in_pieces)(const clgemm_problem *normal, const int *pieces,
+                                     cg_task_list *tasks);
+    // The share of input A or B that the largest of `count` such pieces reads.
+    double (*share_of_piece)(const clgemm_problem *normal, int input, int count);
     cg_form *pack[CLGEMM_B + 1]; // the copy that packs A or B; NULL if it cannot be bound packed
     // The most workspace that a plan takes unless a recipe is forced; NULL if there is no bound.
     int64_t (*most_workspace)(const clgemm_problem *normal);

@@ -1,5 +1,6 @@
 #include "parts/arguments.h"
 
+#include "design/rewrite.h"
 #include "parts/epilogue.h"
 #include "parts/row_sums.h"
 #include "parts/schedule.h"
@@ -37,14 +38,15 @@ void cg_write_arguments(const cg_emitter *emitter) {
     if (design->schedule.chunk)
         cg_bind_int(cg_at(&binder, "schedule.chunk"), design->schedule.chunk);
     if (!emitter->kernel->is_copy) cg_bind_epilogue(&binder);
-    for (int slot = 0; slot < CG_SLOTS; slot++)
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
         if (cg_has(contraction, slot)) cg_bind_tensor(&binder, slot);
     cg_bind_reduction(&binder);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_has(contraction, cg_sums_of(input))) cg_bind_row_sums(&binder, input);
     if (design->recipe.swap == CG_SWAP_GROUPS)
-        cg_bind_stride(cg_at(&binder, "channel_stride"),
-                       contraction->operands[CLGEMM_A].stride[CG_N][0]);
+        cg_bind_stride(
+            cg_at(&binder, "channel_stride"),
+            contraction->operands[CLGEMM_A].stride[CG_N][contraction->axes[CG_N].dims - 1]);
     if (emitter->kernel->bind) emitter->kernel->bind(&binder);
     // TMA reads the maps where they lie, so inline PTX needs the name of the struct's parameter.
     if (has_maps)

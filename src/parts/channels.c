@@ -9,18 +9,24 @@ static bool is_one_value(const cg_contraction *contraction, int slot) {
     return !cg_has(contraction, slot) || contraction->operands[slot].extent == 1;
 }
 
+const char *cg_check_channels(const cg_contraction *contraction, const cg_recipe *recipe) {
+    if (recipe->mma != CG_MMA_FMA || recipe->pack != CG_PACK_NONE)
+        return "this loop uses fma, and packs nothing";
+    if (!is_one_value(contraction, CLGEMM_A_SCALE) || !is_one_value(contraction, CLGEMM_A_ZERO))
+        return "it needs one scale and one zero point for all of A";
+    if (recipe->tile[0] % (recipe->warps[0] * recipe->lanes) ||
+        recipe->tile[1] % recipe->warps[1] || recipe->tile[2] % recipe->slices)
+        return "the work-items do not divide the tile";
+    return NULL;
+}
+
 const char *cg_divide_channels(const cg_contraction *contraction, int widest, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     cg_route *a = &design->routes[CLGEMM_A];
     int row_items = recipe->warps[0] * recipe->lanes;
     int cols = recipe->tile[1] / recipe->warps[1];
-    if (recipe->mma != CG_MMA_FMA || recipe->pack != CG_PACK_NONE)
-        return "this loop uses fma, and packs nothing";
-    if (!is_one_value(contraction, CLGEMM_A_SCALE) || !is_one_value(contraction, CLGEMM_A_ZERO))
-        return "it needs one scale and one zero point for all of A";
-    if (recipe->tile[0] % row_items || recipe->tile[1] % recipe->warps[1] || cols % 4 ||
-        recipe->tile[2] % recipe->slices)
-        return "the work-items do not divide the tile";
+    const char *reason = cg_check_channels(contraction, recipe);
+    if (reason) return reason;
     design->items = design->feed_items = row_items * recipe->warps[1] * recipe->slices;
     design->acc_rows = recipe->tile[0] / row_items;
     widest = (int)cg_min(widest, cg_vector_width(contraction, CLGEMM_A, CG_N));
@@ -39,7 +45,8 @@ const char *cg_share_filter(bool allowed, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     cg_route *b = &design->routes[CLGEMM_B];
     b->feed = CG_FEED_REGISTERS;
-    if (b->k_major && !allowed) *b = (cg_route){.feed = CG_FEED_REGISTERS, .vector = 1};
+    if (b->k_major && !allowed)
+        *b = (cg_route){.feed = CG_FEED_REGISTERS, .vector = 1, .planes = 1};
     b->vector = (int)cg_min(b->vector, cg_widest_run(design));
     b->pitch = recipe->tile[1] * cg_multiply_bits(design->multiply) / 8 + PADDING_BYTES;
     b->tile_bytes = b->pitch * recipe->tile[2];

@@ -6,6 +6,8 @@
 
 #include "design/design.h"
 
+// What any tile with the groups along n needs of the recipe and the problem.
+const char *cg_check_channels(const cg_contraction *contraction, const cg_recipe *recipe);
 // The most channels that a work-item takes as one vector.
 static inline int cg_widest_run(const cg_design *design) {
     enum { RUN_BITS = 256 };

@@ -2,35 +2,31 @@
 
 #include "parts/expansion.h"
 #include "parts/feed.h"
+#include "parts/quantisers.h"
 #include "parts/view.h"
-
-// How many different scales or zero points one vector of an input can meet.
-static int quantisers_in_vector(const cg_emitter *emitter, int input) {
-    const cg_contraction *contraction = emitter->contraction;
-    const cg_route *route = &emitter->design->routes[input];
-    int axis = route->k_major ? CG_K : cg_outer_axis(input);
-    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
-        if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis) &&
-            contraction->operands[slot].block[axis] % route->vector != 0)
-            return route->vector;
-    return 1;
-}
 
 static bool is_small_integer(clgemm_type type) {
     return cg_type(type)->is_integer && clgemm_type_bits(type) <= 8;
 }
 
-// NVIDIA's GPUs can expand two small integers at once, with bit operations and one multiply-add.
+static bool decodes_in_pairs(const cg_contraction *contraction, int input, int multiply) {
+    clgemm_type type = contraction->operands[input].type;
+    if (multiply != CG_MUL_F16 && multiply != CG_MUL_BF16) return false;
+    if (clgemm_type_bits(type) != 4) return is_small_integer(type) && multiply == CG_MUL_F16;
+    return cg_type(type)->is_integer || !cg_has(contraction, cg_zero_of(input));
+}
+
+// NVIDIA's GPUs can expand two narrow elements at once, with bit operations and one multiply-add.
 static bool expands_in_pairs(const cg_emitter *emitter, int input) {
-    clgemm_type type = emitter->contraction->operands[input].type;
     int multiply = cg_operand_multiply(emitter->design->multiply);
-    return cg_can(emitter->facts, CG_HAS_PTX) && is_small_integer(type) &&
-           (multiply == CG_MUL_F16 || (multiply == CG_MUL_BF16 && clgemm_type_bits(type) == 4)) &&
-           emitter->design->routes[input].vector > 1 && quantisers_in_vector(emitter, input) == 1;
+    return cg_can(emitter->facts, CG_HAS_PTX) &&
+           decodes_in_pairs(emitter->contraction, input, multiply) &&
+           cg_quantisers_in_load(emitter->contraction, emitter->design, input) <
+               emitter->design->routes[input].vector;
 }
 
 // Whether the scale and the zero point are exact in the operands' type. Otherwise
-// codec/integer_pairs.cl needs more terms.
+// codec/pairs.cl needs more terms.
 static bool expands_in_one_term(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     bool is_f16 = cg_operand_multiply(emitter->design->multiply) == CG_MUL_F16;
@@ -47,8 +43,23 @@ static void define_quantisation(const cg_emitter *emitter, int input) {
     cg_define_for(emitter, input, "SCALES_OPERANDS",
                   cg_scales_elements(emitter->contraction, input) &&
                       !emitter->design->routes[input].scales_accumulators);
-    cg_define_for(emitter, input, "QUANTISERS", quantisers_in_vector(emitter, input));
+    cg_define_for(emitter, input, "QUANTISERS",
+                  cg_quantisers_in_load(emitter->contraction, emitter->design, input));
     cg_define_for(emitter, input, "INTERLEAVES", interleaves);
+}
+
+static void add_pair_decoder(const cg_emitter *emitter, int input) {
+    const cg_type_info *type = cg_type(emitter->contraction->operands[input].type);
+    if (type->is_integer) {
+        cg_define_for(emitter, input, "STORED_SIGNED", type->lowest < 0);
+        cg_add_part_for(emitter, input, "codec/pairs_of_integers");
+        return;
+    }
+    bool is_f16 = cg_operand_multiply(emitter->design->multiply) == CG_MUL_F16;
+    const cg_type_info *operand = cg_type(is_f16 ? CLGEMM_F16 : CLGEMM_BF16);
+    cg_define_for(emitter, input, "MAGNITUDE_AT", operand->fraction_bits - type->fraction_bits);
+    cg_define_for(emitter, input, "EXPONENT_GAP", type->min_exponent - operand->min_exponent);
+    cg_add_part_for(emitter, input, "codec/pairs_of_fp4");
 }
 
 static void add_codec(const cg_emitter *emitter, int input) {
@@ -57,10 +68,11 @@ static void add_codec(const cg_emitter *emitter, int input) {
     define_quantisation(emitter, input);
     if (expands_in_pairs(emitter, input)) {
         cg_define_for(emitter, input, "ONE_TERM", expands_in_one_term(emitter, input));
-        cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operand->type)->lowest < 0);
         cg_add_part_for(emitter, input, "codec/quantised");
-        cg_add_part_for(emitter, input, "codec/integer_pairs");
-    } else if (cg_is_dequantised(emitter->contraction, input)) {
+        add_pair_decoder(emitter, input);
+        cg_add_part_for(emitter, input, "codec/pairs");
+    } else if (cg_is_dequantised(emitter->contraction, input) &&
+               !cg_scales_blocks(emitter->design->multiply)) {
         cg_add_part_for(emitter, input, "codec/quantised");
         cg_add_part_for(emitter, input, "codec/scaled");
     } else {
@@ -83,16 +95,33 @@ bool cg_checks_zeros(const cg_emitter *emitter) {
            cg_has_free_zeros(emitter->contraction, CLGEMM_B);
 }
 
+// The elements of a converted input come from the tensors that it was made of.
+static void add_element(const cg_emitter *emitter, int input) {
+    const cg_contraction *contraction = emitter->contraction;
+    int source = cg_source_of(input);
+    if (!cg_has(contraction, source)) {
+        cg_add_part_for(emitter, input, "codec/element");
+        return;
+    }
+    cg_define_for(emitter, source, "SCALES_ELEMENTS",
+                  cg_has(contraction, cg_source_scale_of(input)));
+    cg_add_view(emitter, source);
+    cg_add_part_for(emitter, source, "codec/element");
+    cg_add_part_for(emitter, input, "codec/source_element");
+}
+
 // For the sums that the epilogue may have to work out again, element by element.
 static void add_elements(const cg_emitter *emitter) {
     cg_text_format(emitter->source, "#define element_t %s\n",
                    cg_checks_zeros(emitter) ? "long" : "float");
-    cg_add_part_for_inputs(emitter, "codec/element");
+    add_element(emitter, CLGEMM_A);
+    add_element(emitter, CLGEMM_B);
     cg_add_part(emitter, "codec/product");
 }
 
 void cg_add_inputs(const cg_emitter *emitter) {
-    if (expands_in_pairs(emitter, CLGEMM_A) || expands_in_pairs(emitter, CLGEMM_B))
+    if (expands_in_pairs(emitter, CLGEMM_A) || expands_in_pairs(emitter, CLGEMM_B) ||
+        emitter->design->routes[CLGEMM_A].stays_stored)
         cg_add_part(emitter, "target/nvidia_pairs");
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         cg_add_view(emitter, input);

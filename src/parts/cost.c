@@ -1,7 +1,10 @@
 #include "parts/cost.h"
 
+#include "parts/quantisers.h"
+
 enum {
     SCATTERED_LOADS = 4,  // coalesced loads that cost as much as one whose neighbours read far away
+    SCATTERED_STORES = 4, // likewise
     TMA_STORE_WIDTH = 16, // results for each instruction
 };
 
@@ -25,7 +28,15 @@ double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int mult
     }
     if (multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64) return constants->matrix_f64_rate;
     return constants->matrix_rate * 16 / cg_multiply_bits(multiply) /
-           (multiply == CG_MUL_TF32X3 ? 3 : 1);
+           (multiply == CG_MUL_TF32X3 || multiply == CG_MUL_BF16X3 ? 3 : 1);
+}
+
+// The loads of scales and zero points that a vector needs beyond its first of each.
+static int extra_quantiser_loads(const cg_traits *traits, const cg_design *design, int input) {
+    const cg_contraction *contraction = traits->contraction;
+    if (!cg_dequantises(&traits->inputs[input], design->multiply)) return 0;
+    return (cg_quantisers_in_load(contraction, design, input) - 1) *
+           (cg_scales_elements(contraction, input) + cg_has(contraction, cg_zero_of(input)));
 }
 
 // The cycles that one work-item's loads of an input, for one k-step, take of its unit.
@@ -48,11 +59,13 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
     if (route->feed == CG_FEED_ASYNC && route->vector * from->bits < 128 && cg_has_producer(design))
         each += constants->narrow_cycles;
     if (route->feed == CG_FEED_REGISTERS)
-        each += constants->relay_cycles * design->planes *
+        each += constants->relay_cycles * route->planes *
                 (route->k_major == route->local_k_major ? 1 : route->vector);
     if (!cg_is_stored_as(from, design->multiply))
-        each += route->vector *
-                (from->dequantised ? constants->expand_cycles : constants->convert_cycles);
+        each +=
+            route->vector * (cg_dequantises(from, design->multiply) ? constants->expand_cycles
+                                                                    : constants->convert_cycles);
+    each += extra_quantiser_loads(traits, design, input) * constants->load_cycles * SCATTERED_LOADS;
     return each * route->loads;
 }
 
@@ -84,7 +97,10 @@ static traffic k_step_traffic(const cg_traits *traits, const cg_design *design, 
     double spanned =
         run * from->spread + cg_most(cg_least(run, CG_LINE_BYTES) - from->run_alignment, 0);
     lines += bytes / run * cg_most(spanned / CG_LINE_BYTES, 1);
-    return (traffic){bytes * from->spread, lines, outside};
+    // Where one warp takes all the taps straight into fragments, half of them hit in L1.
+    bool hits_l1 = !route->feed && design->recipe.mma == CG_MMA_SYNC &&
+                   design->recipe.slices == 1 && traits->contraction->operands[input].window_count;
+    return (traffic){bytes * from->spread, hits_l1 ? lines / 2 : lines, outside};
 }
 
 static double store_time(const cg_constants *constants, const cg_traits *traits,
@@ -103,15 +119,31 @@ static double store_time(const cg_constants *constants, const cg_traits *traits,
            cg_time_for(stored * traits->d_bits / 8, constants->store_rate);
 }
 
+double cg_conversion_ns(const cg_constants *constants, const cg_input_traits *from,
+                        double copy_bytes) {
+    static const double share_of_memory_rate = 0.75;
+    // `pack_rate` is that of a copy which loads its elements of two bytes one by one.
+    double loads = from->bytes * 8 / from->bits / from->vector;
+    return cg_most((from->bytes * from->spread + copy_bytes) /
+                       (share_of_memory_rate * constants->memory_rate),
+                   2 * loads / constants->pack_rate);
+}
+
 void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
                      const cg_recipe *recipe, cg_costs *costs) {
     costs->packing = 0;
     costs->launches = 1;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
+        if (from->total_bytes) {
+            costs->packing += cg_conversion_ns(constants, from, 0) + constants->gap_ns;
+            costs->launches++;
+        }
         double bytes = cg_packs(recipe, input) ? from->bytes : (double)from->copy_bytes;
         if (bytes == 0) continue;
-        costs->packing += bytes / constants->pack_rate + constants->gap_ns;
+        costs->packing +=
+            (from->conversion_ns > 0 ? from->conversion_ns : bytes / constants->pack_rate) +
+            constants->gap_ns;
         costs->launches++;
     }
 }
@@ -127,6 +159,8 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
                       .store = store_time(constants, traits, design, cycle),
                       .memory = traits->output_bytes / constants->memory_rate,
                       .mean_depth = traits->mean_depth};
+    // The second kernel's neighbours lie along n, whichever way D does.
+    costs.reduced = costs.store * (traits->d_along_m ? SCATTERED_STORES : 1);
     cg_price_copies(constants, traits, recipe, &costs);
     double loading = design->spills * constants->spill_cycles;
     double arriving = 0;
@@ -144,7 +178,8 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
     double compute = outputs * recipe->tile[2] /
                      cg_multiply_adds_a_cycle(constants, design->recipe.mma, design->multiply) /
                      measured->efficiency;
-    if (recipe->promote == CG_YES) compute += outputs * constants->promote_cycles;
+    if (recipe->promote == CG_YES)
+        compute += outputs * constants->promote_cycles * cg_promotion_instructions(traits, design);
     costs.arithmetic = cycle * compute;
     double issue = loading * design->feed_items;
     // A producer's loads overlap the arithmetic. Without one, they take its place in the issue

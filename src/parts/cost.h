@@ -13,6 +13,9 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
 // Sets `packing` and `launches`.
 void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
                      const cg_recipe *recipe, cg_costs *costs);
+// To copy an input into `copy_bytes` with k adjacent, whether converted or as it is stored.
+double cg_conversion_ns(const cg_constants *constants, const cg_input_traits *from,
+                        double copy_bytes);
 // Of one unit.
 double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int multiply);
 

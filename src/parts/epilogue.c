@@ -39,6 +39,17 @@ static void add_free_zeros(const cg_emitter *emitter) {
     cg_add_part(emitter, "epilogue/exact");
 }
 
+static void add_deferred_zeros(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    bool defers =
+        cg_has(contraction, cg_total_of(CLGEMM_A)) || cg_has(contraction, cg_total_of(CLGEMM_B));
+    bool are_far = contraction->operands[cg_source_zero_of(CLGEMM_A)].type == CLGEMM_S32 ||
+                   contraction->operands[cg_source_zero_of(CLGEMM_B)].type == CLGEMM_S32;
+    cg_define(emitter, "DEFERS_ZEROS", defers);
+    cg_define(emitter, "DEFERS_FAR_ZEROS", defers && are_far);
+    if (defers) cg_add_part(emitter, "epilogue/zeros");
+}
+
 static void add_reader(const cg_emitter *emitter, int slot) {
     const cg_operand *operands = emitter->contraction->operands;
     cg_define_for(emitter, slot, "MAY_BE_D", operands[slot].extent == operands[CLGEMM_D].extent);
@@ -60,6 +71,7 @@ static void define_rounding(const cg_emitter *emitter) {
 void cg_add_epilogue(const cg_emitter *emitter) {
     cg_add_part(emitter, "epilogue/functions");
     add_free_zeros(emitter);
+    add_deferred_zeros(emitter);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot) && slot != CLGEMM_D && cg_owner_of(slot) == CLGEMM_D)
             add_reader(emitter, slot);
@@ -114,8 +126,11 @@ void cg_bind_epilogue(cg_binder *binder) {
         scalar_at[CG_ALPHA] = cg_bind_real(cg_at(binder, "alpha"), epilogue->alpha);
         scalar_at[CG_BETA] = cg_bind_real(cg_at(binder, "beta"), epilogue->beta);
     }
-    if (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC)
+    if (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC) {
+        const cg_operand *d = &contraction->operands[CLGEMM_D];
         scalar_at[CG_SEED] = cg_bind_long(cg_at(binder, "seed"), (int64_t)epilogue->seed);
+        cg_bind_long(cg_at(binder, "d_start"), d->base * 8 / clgemm_type_bits(d->type));
+    }
     for (int i = 0; i < epilogue->post_count; i++) {
         int used = cg_post_op_parameters(epilogue->post[i].op);
         if (used > 0) cg_bind_real(cg_at(binder, "post_p[%d]", i), epilogue->post[i].p);

@@ -14,6 +14,9 @@ typedef struct {
     int least_scale;
 } cg_expansion;
 
+// The same for a kernel that dequantises the input, and for one that reads a converted copy of it.
 cg_expansion cg_expansion_of(const cg_contraction *contraction, const cg_design *design, int input);
+// For the copy that converts such an input.
+cg_expansion cg_expansion_of_copy(const cg_contraction *copy);
 
 #endif

@@ -51,8 +51,8 @@ const char *cg_share_tile(int input, cg_design *design) {
     return route->loads > MAX_LOADS ? "an input is too finely strided for this tile" : NULL;
 }
 
-static const char *design_route(const cg_facts *facts, const cg_traits *traits, int input,
-                                cg_design *design) {
+const char *cg_design_feed(const cg_facts *facts, const cg_traits *traits, int input,
+                           cg_design *design) {
     cg_route *route = &design->routes[input];
     const cg_recipe *recipe = &design->recipe;
     int bits = cg_multiply_bits(design->multiply);
@@ -68,15 +68,16 @@ static const char *design_route(const cg_facts *facts, const cg_traits *traits, 
     route->tile_bytes = route->pitch * (route->local_k_major ? outer : recipe->tile[2]);
     if (route->feed == CG_FEED_TMA) return NULL;
 
-    bool scale_for_each = traits->inputs[input].dequantised && !route->k_major;
+    bool scale_for_each =
+        cg_dequantises(&traits->inputs[input], design->multiply) && !route->k_major;
     route->vector = (int)cg_min(route->vector, MAX_CONVERTED_BITS / bits);
     if (scale_for_each) route->vector = (int)cg_min(route->vector, 8);
     return cg_share_tile(input, design);
 }
 
 const char *cg_design_feeds(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    const char *reason = design_route(facts, traits, CLGEMM_A, design);
-    return reason ? reason : design_route(facts, traits, CLGEMM_B, design);
+    const char *reason = cg_design_feed(facts, traits, CLGEMM_A, design);
+    return reason ? reason : cg_design_feed(facts, traits, CLGEMM_B, design);
 }
 
 int cg_feed_registers(const cg_traits *traits, const cg_design *design) {
@@ -86,7 +87,8 @@ int cg_feed_registers(const cg_traits *traits, const cg_design *design) {
         const cg_input_traits *from = &traits->inputs[input];
         if (route->feed == CG_FEED_REGISTERS)
             registers += (1 + design->loads_ahead) * route->loads *
-                         ((route->vector * from->bits + 31) / 32 + 2 * from->dequantised);
+                         ((route->vector * from->bits + 31) / 32 +
+                          2 * cg_dequantises(from, design->multiply));
         if (design->loads_ahead && route->k_major != route->local_k_major)
             registers += 3 * route->loads;
         if (route->feed != CG_FEED_TMA)
@@ -110,16 +112,17 @@ void cg_add_feed(const cg_emitter *emitter, int input, const char *layout) {
                                         [CG_FEED_TMA] = "feed/tma"};
     int feed = emitter->design->routes[input].feed;
     cg_define_for(emitter, input, "SWIZZLE_BYTES", emitter->design->routes[input].swizzle);
-    cg_add_part_for(emitter, input, layout);
+    if (!emitter->design->routes[input].stays_stored) cg_add_part_for(emitter, input, layout);
     if (feed != CG_FEED_TMA) cg_add_share(emitter, input);
     cg_add_part_for(emitter, input, feeds[feed]);
 }
 
 void cg_define_stages(const cg_emitter *emitter) {
     const cg_design *design = emitter->design;
+    const cg_route *a = &design->routes[CLGEMM_A];
     cg_define(emitter, "STAGES", design->recipe.stages);
     cg_define(emitter, "STAGE_BYTES", cg_stage_bytes(design));
-    cg_define(emitter, "B_IN_STAGE", (int64_t)design->planes * design->routes[CLGEMM_A].tile_bytes);
+    cg_define(emitter, "B_IN_STAGE", (int64_t)a->planes * a->tile_bytes);
 }
 
 static const char *layout_of(const cg_design *design, int input) {

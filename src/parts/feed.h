@@ -10,6 +10,9 @@ enum { CG_HELD_ADDRESSES = 16 };
 
 // Chooses the feed and the local layout of both inputs. The design needs its `feed_items`.
 const char *cg_design_feeds(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+// The same for one input.
+const char *cg_design_feed(const cg_facts *facts, const cg_traits *traits, int input,
+                           cg_design *design);
 // The fastest feed that the recipe, the device and the input's route allow.
 int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_design *design,
                     int input);
@@ -19,9 +22,17 @@ const char *cg_share_tile(int input, cg_design *design);
 // The registers that hold loaded elements on their way to local memory, and their addresses.
 int cg_feed_registers(const cg_traits *traits, const cg_design *design);
 // The local memory for one k-step of A and B.
+static inline int cg_tiles_bytes(const cg_design *design) {
+    const cg_route *a = &design->routes[CLGEMM_A];
+    const cg_route *b = &design->routes[CLGEMM_B];
+    return a->planes * a->tile_bytes + b->planes * b->tile_bytes;
+}
+// With their quantisers, after which the next stage must be aligned for TMA's swizzle.
 static inline int cg_stage_bytes(const cg_design *design) {
-    return design->planes *
-           (design->routes[CLGEMM_A].tile_bytes + design->routes[CLGEMM_B].tile_bytes);
+    int64_t each_group =
+        design->routes[CLGEMM_A].quantiser_bytes + design->routes[CLGEMM_B].quantiser_bytes;
+    return cg_tiles_bytes(design) +
+           (int)cg_round_up(design->quantiser_groups * each_group, CG_SWIZZLE_ALIGNMENT);
 }
 
 // The layout and the feed of each input that passes through local memory.

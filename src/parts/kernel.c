@@ -40,7 +40,7 @@ static void add_foundations(const cg_emitter *emitter) {
     add_target(emitter);
     cg_add_part(emitter, "codec/formats");
     cg_add_part(emitter, "codec/operands");
-    for (int slot = 0; slot < CG_SLOTS; slot++)
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
         if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "view/tensor");
 }
 

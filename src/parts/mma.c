@@ -26,7 +26,7 @@ static const char *divide_into_blocks(cg_design *design, int rows, int cols) {
     if (design->recipe.mma != CG_MMA_WGMMA) return NULL;
     if (cols > 256 || design->recipe.warps[1] != 1)
         return "wgmma spans the tile's n, of at most 256";
-    return design->multiply == CG_MUL_INT8 && cols > 24 && cols % 16
+    return cg_operand_multiply(design->multiply) == CG_MUL_INT8 && cols > 24 && cols % 16
                ? "integer wgmma needs n in sixteens"
                : NULL;
 }

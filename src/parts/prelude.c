@@ -14,6 +14,7 @@ static void define_input(const cg_emitter *emitter, int input) {
     cg_define_for(emitter, input, "IS_A", input == CLGEMM_A);
     cg_define_for(emitter, input, "K_MAJOR", route->k_major);
     cg_define_for(emitter, input, "VECTOR", route->vector);
+    cg_define_for(emitter, input, "PLANES", route->planes);
     cg_define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
     cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
     if (!route->feed) return;
@@ -38,7 +39,9 @@ static const char *accumulator_type(int multiply) {
 static void define_types(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     int multiply = emitter->design->multiply;
-    bool is_double = cg_uses_f64(contraction) && !emitter->kernel->is_copy;
+    bool only_moves_bits = emitter->kernel->is_copy && !cg_has(contraction, CLGEMM_A_SCALE) &&
+                           !cg_has(contraction, CLGEMM_A_ZERO);
+    bool is_double = cg_uses_f64(contraction) && !only_moves_bits;
     bool is_integer = !emitter->kernel->is_copy && cg_is_all_integer(contraction);
     int operands = cg_operand_multiply(multiply);
     bool accumulates_doubles = cg_accumulator_bytes(multiply) == sizeof(double);
@@ -121,6 +124,7 @@ static void define_call(const cg_emitter *emitter) {
     int64_t dims = 1;
     for (int axis = 0; axis < CG_AXES; axis++) dims = cg_max(dims, contraction->axes[axis].dims);
     cg_define(emitter, "AXIS_DIMS", dims);
+    cg_define(emitter, "N_DIMS", contraction->axes[CG_N].dims);
     cg_define(emitter, "K_DIMS", contraction->axes[CG_K].dims);
     cg_define(emitter, "HAS_BATCH", contraction->axes[CG_BATCH].length > 1);
     cg_define(emitter, "PHASES", cg_max(contraction->phase_count, 1));
@@ -128,7 +132,7 @@ static void define_call(const cg_emitter *emitter) {
     cg_define(emitter, "MOST_WINDOWS", CG_MAX_SPATIAL);
     cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
     cg_text_add(emitter->source, "#define TENSORS a_tensor");
-    for (int slot = CLGEMM_B; slot < CG_SLOTS; slot++)
+    for (int slot = CLGEMM_B; slot < CG_KERNEL_SLOTS; slot++)
         if (cg_has(contraction, slot))
             cg_text_format(emitter->source, ", %s_tensor", cg_slot_name(slot));
     cg_text_add(emitter->source, "\n");
@@ -141,10 +145,11 @@ void cg_write_prelude(const cg_emitter *emitter) {
     define_design(emitter);
     define_call(emitter);
     // Only generated code reads the operands of post-ops, so no file asks whether they exist.
-    for (int slot = 0; slot < CG_POST_SLOT; slot++)
-        cg_text_format(emitter->source, "#define HAS_%s %d\n",
-                       cg_in_capitals(cg_slot_name(slot)).text, cg_has(contraction, slot));
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
+        if (!cg_is_post_operand(slot))
+            cg_text_format(emitter->source, "#define HAS_%s %d\n",
+                           cg_in_capitals(cg_slot_name(slot)).text, cg_has(contraction, slot));
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
         if (!cg_has(contraction, slot)) continue;
         cg_define_tensor(emitter, slot);
         if (slot <= CLGEMM_B) define_input(emitter, slot);

@@ -37,9 +37,11 @@ void cg_count_tiles(const cg_traits *traits, cg_design *design) {
                                  traits->length[CG_BATCH] * traits->phases);
     schedule->whole = schedule->tiles;
     schedule->span = schedule->share = schedule->k_steps;
-    design->workspace =
-        (cg_workspace){.size = cg_sum(cg_room_for(design->routes[CLGEMM_A].copy_bytes),
-                                      cg_room_for(design->routes[CLGEMM_B].copy_bytes))};
+    design->workspace = (cg_workspace){0};
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        design->workspace.size =
+            cg_sum(design->workspace.size, cg_sum(cg_room_for(design->routes[input].copy_bytes),
+                                                  cg_room_for(traits->inputs[input].total_bytes)));
 }
 
 const char *cg_schedule_tiles(const cg_facts *facts, const cg_traits *traits, cg_design *design) {

@@ -18,6 +18,7 @@ enum {
     RANK_SHIFT = 4,
     ELEMENT_SHIFT = 7,
     ELEMENT_F32 = 7,
+    SWIZZLE_64 = 2 << 13,
     SWIZZLE_128 = 3 << 13,
     ROUND_TO_TF32 = 1 << 16,
     FETCH_WHOLE_LINES = 2 << 17
@@ -47,6 +48,11 @@ static int64_t box_reach(const cg_contraction *contraction, int slot, int axis) 
     return cg_strides_needed(contraction, slot, axis) > 1 ? along->size[0] : along->length;
 }
 
+static int box_bytes(const cg_emitter *emitter, int slot) {
+    if (slot == CLGEMM_D || !emitter->design->routes[slot].stays_stored) return CG_TMA_LINE_BYTES;
+    return (int)cg_bytes_of(emitter->contraction->operands[slot].type, CG_STORED_BOX_LENGTH);
+}
+
 // OpenCL does not tell the host a buffer's address. So the map starts at address 0, and has two
 // more dimensions, whose coordinates the kernel sets to the address: see cl/parts/target/hopper.cl.
 static tensor_map tensor_map_of(const cg_emitter *emitter, int slot) {
@@ -56,18 +62,20 @@ static tensor_map tensor_map_of(const cg_emitter *emitter, int slot) {
     bool rows_are_lines = slot == CLGEMM_D || emitter->design->routes[slot].k_major;
     int along = rows_are_lines ? cg_col_axis(emitter, slot) : cg_row_axis(slot);
     int across = rows_are_lines ? cg_row_axis(slot) : cg_col_axis(emitter, slot);
-    int bytes = clgemm_type_bits(operand->type) / 8;
+    int bytes = (int)cg_bytes_of(operand->type, 1); // 4-bit elements count in whole bytes
+    uint32_t swizzle = box_bytes(emitter, slot) == CG_TMA_LINE_BYTES ? SWIZZLE_128 : SWIZZLE_64;
     int box_lines = slot == CLGEMM_D ? CG_STORE_BOX_ROWS : tile[across - CG_M];
 
     tensor_map map = {{0}};
-    map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | SWIZZLE_128;
+    map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | swizzle;
     if (slot != CLGEMM_D) map.words[FORMAT] |= FETCH_WHOLE_LINES;
-    set_dimension(&map, LINE, box_reach(contraction, slot, along), bytes);
+    set_dimension(&map, LINE,
+                  cg_bytes_of(operand->type, box_reach(contraction, slot, along)) / bytes, bytes);
     set_dimension(&map, LINES, box_reach(contraction, slot, across),
-                  operand->stride[across][0] * bytes);
+                  cg_bytes_of(operand->type, operand->stride[across][0]));
     set_dimension(&map, LOW_ADDRESS, ((int64_t)1 << 32) / STRIDE_UNIT, STRIDE_UNIT);
     set_dimension(&map, HIGH_ADDRESS, (int64_t)1 << (ADDRESS_BITS - 32), (int64_t)1 << 32);
-    map.words[BOX_LINE] = (uint32_t)(CG_TMA_LINE_BYTES / bytes - 1) << 24;
+    map.words[BOX_LINE] = (uint32_t)(box_bytes(emitter, slot) / bytes - 1) << 24;
     map.words[BOX_LINES] = (uint32_t)(box_lines - 1);
     return map;
 }
@@ -87,6 +95,7 @@ bool cg_bind_tensor_maps(cg_binder *binder) {
         tensor_map map = tensor_map_of(emitter, slot);
         cg_define_for(emitter, slot, "MAP",
                       cg_bind_block(binder, name, map.words, CG_COUNT(map.words), MAP_ALIGNMENT));
+        if (slot != CLGEMM_D) cg_define_for(emitter, slot, "BOX_BYTES", box_bytes(emitter, slot));
         has_any = true;
     }
     if (has_any) cg_define(emitter, "MAP_ADDRESS_UNIT", STRIDE_UNIT);

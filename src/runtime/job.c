@@ -15,6 +15,14 @@ static int64_t workspace_limit(const cg_job *job, const cg_facts *facts) {
     return cg_min(limit, operation->most_workspace(&job->normal));
 }
 
+static int64_t conversion_limit(const cg_job *job) {
+    enum { SPARE_BYTES = 64 << 20 };
+    const cg_tensor *tensors = job->normal.tensors;
+    if (job->options.has_recipe && cg_converts_or_transposes(&job->options.recipe)) return CG_HUGE;
+    return cg_sum(SPARE_BYTES,
+                  cg_sum(cg_tensor_bytes(&tensors[CLGEMM_A]), cg_tensor_bytes(&tensors[CLGEMM_B])));
+}
+
 static clgemm_status lower(cg_job *job) {
     const cg_request *request = &job->request;
     cg_task_list *tasks = &job->tasks;
@@ -45,7 +53,8 @@ clgemm_status cg_job_begin(const clgemm_context *context, const clgemm_problem *
     job->tuned = job->options.has_recipe ? NULL : cg_catalog_tuned(&context->catalog, &job->normal);
     job->request = (cg_request){.facts = &context->device.facts,
                                 .catalog = &context->catalog,
-                                .workspace_limit = workspace_limit(job, &context->device.facts)};
+                                .workspace_limit = workspace_limit(job, &context->device.facts),
+                                .conversion_limit = conversion_limit(job)};
     return lower(job);
 }
 
@@ -73,5 +82,11 @@ clgemm_status cg_job_select(const cg_job *job, int index, bool wants_winner,
         request.forced = job->options.has_recipe ? &job->options.recipe : NULL;
         request.preferred = job->tuned;
     }
-    return cg_select(&request, task->contraction, selection);
+    CG_TRY(cg_select(&request, task->contraction, selection));
+    for (int i = 0; i < selection->accepted; i++) {
+        cg_recipe *recipe = &selection->choices[i]->design.recipe;
+        memcpy(recipe->pieces, job->tasks.pieces, sizeof recipe->pieces);
+        recipe->relayout = job->tasks.is_relaid ? CG_YES : 0;
+    }
+    return CLGEMM_SUCCESS;
 }

@@ -11,8 +11,13 @@ typedef struct {
     const cg_recipe *forced;    // NULL, or fields that replace each entry's own
     const cg_recipe *preferred; // NULL, or a recipe that ranks first if it can run
     int64_t workspace_limit;
-    bool wants_winner; // if so, the selection holds only that, or the nearest rejection
+    int64_t conversion_limit; // a second one, for designs that convert or transpose an input
+    bool wants_winner;        // if so, the selection holds only that, or the nearest rejection
 } cg_request;
+
+static inline bool cg_names_kernel(const cg_recipe *forced) {
+    return forced && (forced->entry[0] || forced->method || forced->mma || forced->tile[0]);
+}
 
 typedef struct {
     const cg_entry *entry;

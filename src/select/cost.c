@@ -45,7 +45,7 @@ static double reduction_time(const cg_facts *facts, const cg_constants *constant
                    (constants->part_ns + partial_bytes / constants->partial_rate) +
                costs->store;
     double all = (double)(schedule->tiles - schedule->whole) *
-                 (parts * partial_bytes / constants->join_rate + costs->store);
+                 (parts * partial_bytes / constants->join_rate + costs->reduced);
     return constants->join_ns + constants->part_ns * parts / schedule->reduction.ways +
            all / facts->units;
 }
@@ -165,8 +165,8 @@ double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, cons
     cg_costs costs = {.start = entry->measured.start_ns,
                       .tile = entry->measured.tile_ns,
                       .store = cg_time_for(stored, constants->store_rate),
-                      .memory = traits->output_bytes / constants->memory_rate,
-                      .launches = 1};
+                      .memory = traits->output_bytes / constants->memory_rate};
+    cg_price_copies(constants, traits, &recipe, &costs);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         bits += (double)cg_min(tile[input], traits->length[cg_outer_axis(input)]) *
                 traits->inputs[input].bits;

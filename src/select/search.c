@@ -10,9 +10,6 @@
 
 enum { MAX_PARTIAL_BYTES = 63 << 20, MIN_K_STEPS_IN_A_PART = 2 };
 
-// An entry that cannot come within this factor of the leader is scored without searching further.
-static const double hopeless = 1.25;
-
 typedef struct {
     const cg_request *request;
     const cg_traits *traits;
@@ -27,14 +24,23 @@ typedef struct {
 // Whether swap=groups is possible. It moves n to the batch axis, along which kernels handle neither
 // padding, nor blocks of scales, nor the row sums of A.
 static bool has_narrow_groups(const cg_contraction *contraction) {
-    enum { NARROW = 8 };
+    enum { NARROW = 8, FEW_CHANNELS = 4 };
     const cg_axis *batch = &contraction->axes[CG_BATCH];
-    if (batch->length == 1 || batch->dims != 1 || contraction->axes[CG_N].length > NARROW ||
-        contraction->operands[CLGEMM_D].window_count || cg_has(contraction, CLGEMM_A_SUMS))
+    // A filter of very few channels is a single narrow group.
+    bool is_image = contraction->filters && contraction->axes[CG_N].length <= FEW_CHANNELS;
+    if ((batch->length == 1 && !is_image) || batch->dims != 1 ||
+        contraction->axes[CG_N].length > NARROW || contraction->operands[CLGEMM_D].window_count ||
+        cg_has(contraction, CLGEMM_A_SUMS))
         return false;
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot) && contraction->operands[slot].block[CG_N] > 1) return false;
     return true;
+}
+
+static bool can_merge_groups(const cg_contraction *contraction) {
+    const cg_axis *n = &contraction->axes[CG_N];
+    int64_t groups = contraction->axes[CG_BATCH].length;
+    return n->dims == 1 && n->length > 1 && groups > 1 && n->length * groups <= CG_MAX_SIZE;
 }
 
 void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
@@ -53,6 +59,12 @@ void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
         cg_traits_of(&seen->channels_last[swapped], &seen->traits[CG_COPIED + swapped]);
     }
     seen->has_narrow_groups = has_narrow_groups(contraction);
+    seen->has_whole_groups = seen->has_narrow_groups && can_merge_groups(contraction);
+    if (seen->has_whole_groups) {
+        seen->whole_groups = *contraction;
+        cg_contraction_merge_groups(&seen->whole_groups);
+        cg_traits_of(&seen->whole_groups, &seen->traits[CG_WHOLE_GROUPS]);
+    }
     if (!seen->has_narrow_groups) return;
     seen->by_groups = *contraction;
     cg_contraction_swap_groups(&seen->by_groups);
@@ -89,7 +101,7 @@ static void try_schedule(search *s, int schedule, int64_t split, int finish) {
 
 static bool could_matter(const search *s, double least) {
     return s->best->nanoseconds == 0 ||
-           (least < s->best->nanoseconds && least < hopeless * s->leader);
+           (least < s->best->nanoseconds && least < CG_HOPELESS * s->leader);
 }
 
 // `least` is a time that the designs in question are certain not to beat.
@@ -151,14 +163,10 @@ static void try_schedules(search *s, const cg_recipe *given) {
         try_splits(s, given, schedule);
 }
 
-static bool names_kernel(const cg_recipe *forced) {
-    return forced && (forced->entry[0] || forced->method || forced->mma || forced->tile[0]);
-}
-
 static bool try_kernel(search *s, const cg_recipe *recipe) {
     const cg_request *request = s->request;
     const char *reason = cg_design_kernel(request->facts, s->traits, recipe, &s->design);
-    if (!reason && !names_kernel(request->forced))
+    if (!reason && !cg_names_kernel(request->forced))
         reason = cg_check_portable_registers(request->facts, s->traits, &s->design);
     if (reason) {
         reject(s->best, reason);
@@ -189,7 +197,7 @@ static bool could_gain(const search *s, const cg_recipe *recipe, double k_step) 
 
 // A copy can pay where an input is misaligned, or lies the wrong way for a plain tile copy.
 static bool might_pack(const search *s, bool designed, int input) {
-    enum { LEAST_REUSE = 256 }; // of each element
+    enum { LEAST_REUSE = 64 }; // of each element
     const cg_input_traits *from = &s->traits->inputs[input];
     const cg_route *route = &s->design.routes[input];
     int64_t reuse = s->traits->length[cg_outer_axis(CLGEMM_B - input)];
@@ -240,18 +248,17 @@ static void try_orientations(search *s, const cg_traits *traits, cg_recipe recip
     }
 }
 
-double cg_search_bound(const cg_request *request, const cg_orientations *seen,
-                       const cg_entry *entry) {
+double cg_search_bound(const cg_request *request, const cg_traits *traits, const cg_entry *entry) {
     // The bound needs the entry's tile, and a product that lies as given or swapped.
     if (entry->recipe.swap == CG_SWAP_GROUPS || cg_method_can(&entry->recipe, CG_FITS_TILES))
         return 0;
     const cg_method *method = entry->recipe.method;
     double bound = HUGE_VAL;
     for (int swap = CG_NO; swap <= CG_YES; swap++)
-        if (may_swap(entry->recipe.swap, seen->traits, swap) &&
-            (!method->might_take || method->might_take(&seen->traits[swap == CG_YES])))
+        if (may_swap(entry->recipe.swap, traits, swap) &&
+            (!method->might_take || method->might_take(&traits[swap == CG_YES])))
             bound = fmin(bound, cg_entry_bound(request->facts, &request->catalog->constants, entry,
-                                               &seen->traits[swap == CG_YES]));
+                                               &traits[swap == CG_YES]));
     return bound;
 }
 
@@ -270,22 +277,34 @@ static bool is_better_open(const cg_request *request, const cg_traits *traits) {
            traits->length[CG_K] <= DEEPEST && products <= MOST_PRODUCTS;
 }
 
+cg_recipe cg_recipe_to_search(const cg_request *request, const cg_entry *entry) {
+    cg_recipe recipe = entry->recipe;
+    if (request->forced) {
+        cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
+        memcpy(recipe.entry, entry->recipe.entry, sizeof recipe.entry);
+    }
+    return recipe;
+}
+
+void cg_search_as(const cg_request *request, const cg_traits *traits, const cg_recipe *recipe,
+                  double leader, cg_choice *choice) {
+    search s = {.request = request, .best = choice, .leader = leader};
+    try_orientations(&s, traits, *recipe);
+}
+
 void cg_search(const cg_request *request, const cg_orientations *seen, double leader,
                cg_choice *choice) {
     const cg_traits *traits = seen->traits;
-    cg_recipe recipe = choice->entry->recipe;
-    if (request->forced) {
-        cg_fields_merge(cg_recipe_fields, request->forced, &recipe);
-        memcpy(recipe.entry, choice->entry->recipe.entry, sizeof recipe.entry);
-    }
+    cg_recipe recipe = cg_recipe_to_search(request, choice->entry);
     if (!recipe.geometry && cg_can_open_geometry(&recipe, traits->contraction) &&
         is_better_open(request, traits))
         recipe.geometry = CG_GEOMETRY_OPEN;
     search s = {.request = request, .best = choice, .leader = leader};
     if (recipe.swap == CG_SWAP_GROUPS && recipe.channels != CG_CHANNELS_LAST) {
-        s.traits = &traits[CG_GROUPS_ALONG_N];
+        bool are_whole = cg_method_can(&recipe, CG_KEEPS_GROUPS_WHOLE);
+        s.traits = &traits[are_whole ? CG_WHOLE_GROUPS : CG_GROUPS_ALONG_N];
         choice->rejection = "it needs several groups or a batch, each with few columns";
-        if (seen->has_narrow_groups) try_packings(&s, recipe);
+        if (are_whole ? seen->has_whole_groups : seen->has_narrow_groups) try_packings(&s, recipe);
         return;
     }
     bool may_copy = seen->has_copies && cg_method_can(&recipe, CG_TAKES_COPIES) &&

@@ -1,6 +1,6 @@
 #include "select/select.h"
 
-#include "select/search.h"
+#include "select/conversions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,16 +34,27 @@ static const char *filter(const cg_request *request, const cg_entry *named, bool
     if (named ? entry != named : !has_forced_kind(forced, entry)) return not_forced;
     if (!named && !entry->suits_device && !borrows) return other_family;
     int multiplies = forced && forced->multiply ? forced->multiply : entry->recipe.multiply;
-    return multiplies & traits->multiplies ? NULL : other_types;
+    int allowed = traits->multiplies | traits->can_defer_zeros << CG_MUL_INT8;
+    return multiplies & allowed ? NULL : other_types;
 }
 
-static void score_preferred(const cg_request *request, const cg_orientations *seen,
-                            cg_choice *choice) {
+// The ways in which a kernel may see the contraction.
+typedef struct {
+    cg_orientations orientations;
+    cg_conversions conversions;
+} views;
+
+static void search(const cg_request *request, views *seen, double leader, cg_choice *choice) {
+    if (!cg_search_stated_conversion(request, &seen->conversions, leader, choice))
+        cg_search(request, &seen->orientations, leader, choice);
+}
+
+static void score_preferred(const cg_request *request, views *seen, cg_choice *choice) {
     if (!cg_span_is(cg_span_of(request->preferred->entry), choice->entry->recipe.entry)) return;
     cg_request forcing = *request;
     forcing.forced = request->preferred;
     cg_choice tried = {.entry = choice->entry, .is_preferred = true};
-    cg_search(&forcing, seen, HUGE_VAL, &tried);
+    search(&forcing, seen, HUGE_VAL, &tried);
     if (!tried.rejection) *choice = tried;
 }
 
@@ -75,7 +86,8 @@ static void list_entries(const cg_request *request, const cg_orientations *seen,
     for (int i = rest - 1; i >= 0; i--) {
         const cg_entry *entry = &request->catalog->entries[i];
         const char *rejection = filter(request, named, borrows, seen->traits, entry);
-        double bound = rejection || request->forced ? 0 : cg_search_bound(request, seen, entry);
+        double bound =
+            rejection || request->forced ? 0 : cg_search_bound(request, seen->traits, entry);
         int at = rejection ? --rest : promising++;
         for (; !rejection && at > 0 && bound <= list[at - 1].bound; at--) list[at] = list[at - 1];
         list[at] = (candidate){entry, rejection, bound};
@@ -83,16 +95,17 @@ static void list_entries(const cg_request *request, const cg_orientations *seen,
 }
 
 // Gives the best time so far. A preferred recipe does not count towards it.
-static double score(const cg_request *request, const cg_orientations *seen, const candidate *next,
-                    double leader, cg_choice *choice) {
+static double score(const cg_request *request, views *seen, const candidate *next, double leader,
+                    cg_choice *choice) {
     choice->entry = next->entry;
     choice->rejection = next->rejection;
     choice->nanoseconds = 0;
     choice->is_preferred = false;
     if (!choice->rejection && request->wants_winner && next->bound > leader)
         choice->rejection = too_slow;
-    if (!choice->rejection) cg_search(request, seen, leader, choice);
+    if (!choice->rejection) search(request, seen, leader, choice);
     if (!choice->rejection && choice->nanoseconds == 0) choice->rejection = too_slow;
+    if (!next->rejection) cg_search_conversions(request, &seen->conversions, leader, choice);
     if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
     if (request->preferred) score_preferred(request, seen, choice);
     choice->rank = rank_of(choice);
@@ -134,9 +147,10 @@ static clgemm_status select_against(const cg_request *request, const cg_contract
         cg_selection_free(selection);
         return CG_NO_MEMORY();
     }
-    cg_orientations seen;
-    cg_orient(contraction, &seen);
-    list_entries(request, &seen, named, list);
+    views seen;
+    cg_orient(contraction, &seen.orientations);
+    seen.conversions = (cg_conversions){.given = seen.orientations.traits};
+    list_entries(request, &seen.orientations, named, list);
     cg_choice *spare = NULL;
     for (int i = 0; i < catalog->entry_count; i++) {
         cg_choice *choice = spare ? spare : &selection->storage[i];
@@ -146,7 +160,9 @@ static clgemm_status select_against(const cg_request *request, const cg_contract
     free(list);
     for (int i = 0; i < selection->count; i++)
         selection->accepted += !selection->choices[i]->rejection;
-    return CLGEMM_SUCCESS;
+    clgemm_status status = cg_conversions_end(&seen.conversions);
+    if (status != CLGEMM_SUCCESS) cg_selection_free(selection);
+    return status;
 }
 
 clgemm_status cg_select(const cg_request *request, const cg_contraction *contraction,

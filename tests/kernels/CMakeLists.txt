@@ -10,7 +10,8 @@ target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TE
 target_include_directories(test_trials PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_trials PRIVATE clgemm::static)
 
-set(topics blas convolutions each_entry extremes faults features numerics random schedules small sums)
+set(topics blas conversions convolutions each_entry extremes faults features narrow numerics random
+  schedules small sums)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_executable(test_kernels suite.c ${sources})
 clgemm_strict(test_kernels)
@@ -51,9 +52,9 @@ list(JOIN simulated " " simulated)
 add_topic_test(kernels_sample slow slow "${simulated}" test_kernels)
 add_topic_test(features_sample slow "${simulated}" quick test_kernels)
 add_topic_test(oclgrind_sample oclgrind "${simulated}" quick ${oclgrind} $<TARGET_FILE:test_kernels>)
-set_property(TEST kernels_sample features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/17)
+set_property(TEST kernels_sample features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/29)
 set_property(TEST features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
-set_property(TEST oclgrind_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/7)
+set_property(TEST oclgrind_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/23)
 set_tests_properties(kernels_sample features_sample oclgrind_sample PROPERTIES COST 70)
 
 add_executable(test_canary canary.c)

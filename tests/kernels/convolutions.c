@@ -34,11 +34,65 @@ static const char *const unlike_phases[] = {DATA "in=8 out=8 size=9x11 filter=3x
 START_TEST(other_phases_are_right_too) { check_problem(unlike_phases[_i], "entry=fma-32x32"); }
 END_TEST
 
+static const struct {
+    const char *problem;
+    int most_launches;
+} long_strides[] = {
+    {"in=1 out=34 size=2176 filter=256 stride=64", 1},
+    {"batch=2 in=3 out=32 size=32x48 filter=16x16 stride=16 layout=nhwc type=f16 bias=channel", 1},
+    {"in=8 out=16 size=256 filter=16 pad=4 stride=8 beta=1", 2},
+    {"batch=2 in=4 out=8 groups=2 size=45x29 filter=11x6 pad=3x1 stride=8x7 post=add:full", 12},
+    {"in=2 out=8 size=8x16x17 filter=4x4x4 stride=4 type=u8 d_type=s32 a_zero=tensor", 3}};
+
+/* Neighbouring phases that read the same pixels are one product. */
+START_TEST(long_strides_take_few_launches) {
+    trial *t = trial_create("conv pass=data %s", long_strides[_i].problem);
+    t->workspace_limit = 0;
+    trial_check(t, NULL);
+    ck_assert_int_le(t->launches, long_strides[_i].most_launches);
+    trial_check(t, "entry=fma-32x32");
+    trial_destroy(t);
+}
+END_TEST
+
+static const char *const single_channels[] = {
+    "batch=2 in=1 out=1 size=37x50 filter=5x5 pad=2 type=f16 bias=channel",
+    "in=1 out=3 size=40x33 filter=3x3 pad=1 stride=2",
+    "in=3 out=2 size=20x21 filter=3x3 pad=1 layout=nhwc",
+    "pass=data in=1 out=1 size=19x35 filter=3x4 pad=1"};
+
+START_TEST(an_image_may_have_one_channel) {
+    trial *t = trial_create("conv %s", single_channels[_i]);
+    trial_check(t, "entry=slide-single");
+    trial_destroy(t);
+}
+END_TEST
+
+static const char *const narrow_groups[] = {
+    "batch=2 in=72 out=72 groups=18 size=11x13 filter=3x3 pad=1 type=f16 beta=1",
+    "in=40 out=40 groups=5 size=12x10 filter=3x2 stride=2 pad=1 d_type=bf16",
+    ("batch=3 in=12 out=24 groups=3 size=30 filter=5 dilation=2 type=u8 b_type=s8 d_type=s32 "
+     "a_zero=tensor a_zero_type=s32"),
+    "in=16 out=16 groups=4 size=4x5x6 filter=2x3x2 pad=1 type=bf16 post=add:full"};
+
+START_TEST(groups_may_be_taken_whole) {
+    static const char *const passes[][2] = {{"forward", "entry=grouped-64x64"},
+                                            {"data", "entry=grouped-64x64"},
+                                            {"weights", "entry=grouped-deep split=2"}};
+    const char *const *pass = passes[_i % LENGTH(passes)];
+    trial *t =
+        trial_create("conv %s layout=nhwc pass=%s", narrow_groups[_i / LENGTH(passes)], pass[0]);
+    trial_check(t, pass[1]);
+    trial_destroy(t);
+}
+END_TEST
+
 #define DEPTHWISE "conv batch=2 in=36 out=36 groups=36 "
 
 static const char *const sliding[] = {
     DEPTHWISE "size=15x9 filter=3x3 pad=1 layout=nhwc bias=channel post=add:full",
     DEPTHWISE "size=15x9 filter=3x3 pad=1 stride=2 type=f16",
+    DEPTHWISE "size=14x13 filter=13x13 pad=6 layout=nhwc type=f16",
     DEPTHWISE "size=8x9 filter=2x3 type=f32 d_type=f64",
     DEPTHWISE "size=2x6 filter=5x5 pad=2 layout=nhwc type=bf16",
     DEPTHWISE "size=17x7 filter=7x2 pad=4 pad_end=0 stride=1x2 dilation=1x3",
@@ -61,7 +115,8 @@ static int check_strips(const char *problem, const char *pass, const char *const
 
 START_TEST(strips_end_with_the_image) {
     static const char *const filters[] = {"slide-last-4", "slide-last-7", "slide-first", NULL};
-    static const char *const gradients[] = {"slide-deep-last", "slide-deep-first", NULL};
+    static const char *const gradients[] = {"slide-deep-last", "slide-deep-first",
+                                            "slide-deep-wide", NULL};
     ck_assert_int_gt(check_strips(sliding[_i], "forward", filters), 0);
     // The phases of these strided data passes have windows that do not overlap.
     bool is_strided = strstr(sliding[_i], "stride=") != NULL;
@@ -70,8 +125,27 @@ START_TEST(strips_end_with_the_image) {
 }
 END_TEST
 
+static const char *const relaid[] = {
+    "pass=weights batch=3 in=40 out=72 size=13x11 filter=3x3 pad=1 type=f16 b_sums=yes",
+    "pass=weights batch=2 in=16 out=3 size=5x6x7 filter=2 stride=2 beta=1",
+    "pass=weights in=70 out=48 groups=2 size=301 filter=5 dilation=2 type=s8 a_zero=tensor",
+    "batch=2 in=64 out=96 groups=4 size=9x14 filter=3x3 pad=1 type=bf16 bias=channel post=relu",
+    "pass=data batch=2 in=24 out=36 groups=3 size=12x12 filter=3x3 stride=2 pad=1 type=f64"};
+
+START_TEST(images_may_be_copied_to_nhwc) {
+    trial *t = trial_create("conv %s layout=nchw", relaid[_i]);
+    trial_check(t, "relayout=yes");
+    ASSERT_CONTAINS(t->recipe, "relayout=yes");
+    trial_destroy(t);
+}
+END_TEST
+
 void add_convolution_tests(topic to) {
     topic_add(to, phases_share_a_launch, 1, LENGTH(joined));
     topic_add(to, other_phases_are_right_too, 0, LENGTH(unlike_phases));
+    topic_add(to, long_strides_take_few_launches, 1, LENGTH(long_strides));
+    topic_add(to, an_image_may_have_one_channel, 0, LENGTH(single_channels));
+    topic_add(to, groups_may_be_taken_whole, 1, 3 * LENGTH(narrow_groups));
+    topic_add(to, images_may_be_copied_to_nhwc, 1, LENGTH(relaid));
     topic_add(to, strips_end_with_the_image, 0, LENGTH(sliding));
 }

@@ -182,6 +182,9 @@ words draw_recipe(test_random *random, const trial *t) {
                                          "swap=yes",
                                          "pack=both",
                                          "pack=a",
+                                         "convert=b",
+                                         "transpose=both",
+                                         "zeros=sums",
                                          "channels=last",
                                          "geometry=open",
                                          "feed=registers"};

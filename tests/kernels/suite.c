@@ -7,6 +7,8 @@ Suite *test_suite(void) {
     add_each_entry_tests((topic){suite, "each_entry"});
     add_small_tests((topic){suite, "small"});
     add_feature_tests((topic){suite, "features"});
+    add_narrow_tests((topic){suite, "narrow"});
+    add_conversion_tests((topic){suite, "conversions"});
     add_sums_tests((topic){suite, "sums"});
     add_convolution_tests((topic){suite, "convolutions"});
     add_random_tests((topic){suite, "random"});

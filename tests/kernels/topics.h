@@ -15,11 +15,13 @@ typedef struct {
 void topic_add(topic to, const TTest *test, int quick, int turns);
 
 void add_blas_tests(topic to);
+void add_conversion_tests(topic to);
 void add_convolution_tests(topic to);
 void add_each_entry_tests(topic to);
 void add_extreme_tests(topic to);
 void add_fault_tests(topic to);
 void add_feature_tests(topic to);
+void add_narrow_tests(topic to);
 void add_numerics_tests(topic to);
 void add_random_tests(topic to);
 void add_schedule_tests(topic to);

@@ -85,7 +85,7 @@ class Drawing(Listing):
 class Fitting(Listing):
     def test_it_learns_a_device_that_the_catalog_misjudges(self) -> None:
         """The device is the model itself with other constants, and noise, and a few wild times."""
-        chance = random.Random(1)
+        chance = random.Random(2)
         heats = self.heats("--shapes 200 --candidates 3")
         truth = "format 1\nfamily hopper memory_rate=1200\n"
         for entry in sorted({recipe.split()[0] for heat in heats.values() for recipe in heat}):

@@ -119,7 +119,7 @@ START_TEST(a_bad_recipe_is_refused) {
     clgemm_problem *problem = parse(PROBLEM);
     ASSERT_FAILS(clgemm_source(context, problem, options, NULL, 0, NULL), CLGEMM_INVALID,
                  "fma-64x64");
-    ASSERT_OK(clgemm_options_set_recipe(options, "mma=wgmma"));
+    ASSERT_OK(clgemm_options_set_recipe(options, "mma=wgmma loop=specialised"));
     ASSERT_FAILS(clgemm_source(context, problem, options, NULL, 0, NULL), CLGEMM_UNSUPPORTED,
                  "wgmma");
     clgemm_problem_destroy(problem);

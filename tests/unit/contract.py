@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
-TENSOR = r"(?:(?:THIS|[ABD])(?:_SCALE|_ZERO|_SUMS)?|C|BIAS|POST\d+)"
+TENSOR = r"(?:(?:THIS|[ABD])(?:_SOURCE)?(?:_SCALE|_ZERO|_SUMS|_TOTAL)?|C|BIAS|POST\d+)"
 DEFINITIONS = [
     r"^#define (\w+)",
     r"^(?:INLINE|INLINE_RAW|APART)\b.*?\b([a-z]\w*)\(",

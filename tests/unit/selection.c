@@ -97,9 +97,9 @@ static const struct {
                   {"type=f16 math=bf16", " f16 tf32 f32 f32_in_f64 f64 "},
                   {"type=bf16 math=f16", " bf16 tf32 f32 f32_in_f64 f64 "},
                   {"a_type=f16 b_type=bf16", " tf32 f32 f32_in_f64 f64 "},
-                  {"b_type=u4 b_scale=32x1", " f32 f32_in_f64 f64 "},
+                  {"b_type=u4 b_scale=32x1", " bf16x3 f32 f32_in_f64 f64 "},
                   {"type=s8", " int8 int32 "},
-                  {"type=u8 a_zero=tensor", " int9 int32 "}};
+                  {"type=u8 a_zero=tensor", " int8 int9 int32 "}};
 
 START_TEST(no_entry_lowers_precision_or_adds_atomically_unasked) {
     clgemm_context *context = open_profile(clgemm_profile_name(_i), "");
@@ -142,6 +142,19 @@ static const struct {
     {"nvidia-h100",
      "conv batch=32 in=96 out=96 groups=96 size=56x56 filter=3x3 pad=1 stride=2 pass=data",
      "loop=channelwise"},
+    {"nvidia-h100", LARGE "trans=nt type=e4m3 a_scale=1x128 b_scale=128x128 d_type=bf16",
+     "multiply=scaled_fp8"},
+    {"nvidia-h100", LARGE "trans=nt type=u8 a_zero=tensor d_type=s32", "zeros=sums"},
+    {"nvidia-h100", LARGE "trans=nt b_type=u4 b_scale=32x1", "multiply=bf16x3"},
+    {"nvidia-h100", LARGE "m=16 trans=nn type=f16 b_type=u4 b_scale=128x1", "loop=mixed"},
+    {"nvidia-h100", LARGE "a_type=f32 b_type=f16 math=f16", "convert=a"},
+    {"nvidia-a100", LARGE "trans=nn type=f16 b_type=u4 b_scale=32x1", "convert=b"},
+    {"nvidia-h100",
+     "conv batch=32 in=128 out=128 groups=32 size=56x56 filter=3x3 pad=1 type=f16 layout=nhwc",
+     "loop=grouped"},
+    {"nvidia-h100",
+     "conv pass=weights batch=32 in=128 out=128 size=28x28 filter=3x3 pad=1 type=f16",
+     "relayout=yes"},
     {"nvidia-a100", LARGE "type=f16", "mma=mma_sync"},
     {"nvidia-t4", LARGE "type=f16", "mma=mma_sync"},
     {"nvidia-rtx5090", LARGE "type=f16", "mma=mma_sync"},
@@ -178,6 +191,19 @@ START_TEST(rows_that_start_inside_a_sector_are_packed_where_reuse_pays) {
     ck_assert(!strstr(best(context, "gemm m=5000 n=5000 k=5000 type=f16", NULL).text, "pack=none"));
     ASSERT_CONTAINS(best(context, "gemm m=4992 n=4992 k=4992 type=f16", NULL).text, "pack=none");
     ASSERT_CONTAINS(best(context, "gemm m=64 n=5000 k=4992 type=f16", NULL).text, "pack=none");
+    clgemm_context_destroy(context);
+}
+END_TEST
+
+START_TEST(a_copy_that_does_not_fit_is_made_in_pieces) {
+    static const size_t limits[] = {0, 1 << 20, 8 << 20, 24 << 20};
+    clgemm_context *context = open_profile("nvidia-h100", "");
+    clgemm_ranking *ranking =
+        rank(context, LARGE "a_type=f32 b_type=f16 math=f16", NULL, limits[_i]);
+    ck_assert_ptr_null(clgemm_ranking_rejection(ranking, 0));
+    ck_assert_uint_le(clgemm_ranking_workspace_size(ranking, 0), limits[_i]);
+    if (_i >= 2) ASSERT_CONTAINS(clgemm_ranking_recipe(ranking, 0), "convert=a pieces=");
+    clgemm_ranking_destroy(ranking);
     clgemm_context_destroy(context);
 }
 END_TEST
@@ -310,6 +336,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, the_hardware_is_used, 0, LENGTH(choices));
     tcase_add_test(all, k_is_split_where_tiles_are_too_few);
     tcase_add_test(all, rows_that_start_inside_a_sector_are_packed_where_reuse_pays);
+    tcase_add_loop_test(all, a_copy_that_does_not_fit_is_made_in_pieces, 0, 4);
     tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
     tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
     tcase_add_test(all, a_recipe_must_suit_every_product);

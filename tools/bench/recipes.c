@@ -10,7 +10,8 @@
 enum { WORD_BYTES = 64 };
 
 static const char plainest[] = "swap=no pack=none channels=given schedule=grid split=1";
-static const char decisions[] = "swap= pack= channels= schedule= split= finish=";
+static const char decisions[] =
+    "swap= pack= channels= zeros= convert= transpose= pieces= relayout= schedule= split= finish=";
 
 static bool is_worth_saying(const char *key, const char *value, const char *forced) {
     char found[WORD_BYTES];

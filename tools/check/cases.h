@@ -13,7 +13,8 @@ enum {
     CHECK_WAVES = 16,    // more tiles than the device runs at once
     CHECK_CHANNELS = 32, // convolutions: whole vectors of channels
     CHECK_ODD_CHANNELS = 64,
-    CHECK_DEPTHWISE = 128
+    CHECK_DEPTHWISE = 128,
+    CHECK_GROUPS_OF_4 = 256
 };
 
 typedef struct {

@@ -45,14 +45,15 @@ typedef struct {
     length inner, outer;
 } conv_size;
 
-static const conv_size conv_sizes[] = {{CHECK_CHANNELS, 2, "16x16", {1, 0}, {1, 0}},
-                                       {CHECK_CHANNELS, 3, "14x13", {0, 3}, {1, 1}},
-                                       {CHECK_CHANNELS, 2, "7x5", {0, 1}, {0, 1}},
-                                       {CHECK_ODD_CHANNELS, 3, "9x13", {0, 3}, {0, 5}},
-                                       {CHECK_ODD_CHANNELS, 3, "17x21", {0, 7}, {0, 3}},
-                                       {CHECK_ODD_CHANNELS, 3, "13x9", {1, 1}, {1, 1}},
-                                       {CHECK_DEPTHWISE, 2, "16x16", {0, 0}, {2, 0}},
-                                       {CHECK_DEPTHWISE, 3, "13x9", {0, 0}, {1, 1}}};
+static const conv_size conv_sizes[] = {
+    {CHECK_CHANNELS, 2, "16x16", {1, 0}, {1, 0}},
+    {CHECK_CHANNELS, 3, "14x13", {0, 3}, {1, 1}},
+    {CHECK_CHANNELS, 2, "7x5", {0, 1}, {0, 1}},
+    {CHECK_ODD_CHANNELS, 3, "9x13", {0, 3}, {0, 5}},
+    {CHECK_ODD_CHANNELS, 3, "17x21", {0, 7}, {0, 3}},
+    {CHECK_ODD_CHANNELS, 3, "13x9", {1, 1}, {1, 1}},
+    {CHECK_DEPTHWISE | CHECK_GROUPS_OF_4, 2, "16x16", {0, 0}, {2, 0}},
+    {CHECK_DEPTHWISE | CHECK_GROUPS_OF_4, 3, "13x9", {0, 0}, {1, 1}}};
 
 static int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -66,10 +67,18 @@ static int wave_rows(int marker, int64_t slots) {
     return (int)(tiles / WAVE_WIDTH + 1) | 1;
 }
 
+static bool has_nibbles(const check_case *which) {
+    char name[16] = "";
+    clgemm_type type = CLGEMM_F32;
+    if (tool_find_value(which->problem, "b_type", name, sizeof name))
+        clgemm_type_parse(name, &type);
+    return clgemm_type_bits(type) == 4;
+}
+
 static void add_gemm(const check_case *which, check_tile tile, gemm_size size, cg_text *text) {
     char trans[3] = "nn";
     tool_find_value(which->problem, "trans", trans, sizeof trans);
-    int64_t unit = strstr(which->problem, "=u4") ? NIBBLE_VECTOR : VECTOR;
+    int64_t unit = has_nibbles(which) ? NIBBLE_VECTOR : VECTOR;
     if (which->families & (CHECK_ODD | CHECK_PITCHED)) unit = 1;
     if (size.m.tiles < 0) size.m.tiles = wave_rows(size.m.tiles, tile.slots);
     // Only the lines of a transposed A run along m.
@@ -92,9 +101,10 @@ static void add_conv(const check_case *which, check_tile tile, conv_size size, c
     int64_t inner = count * measure(size.inner, tile.k < MOST_INNER ? tile.k : MOST_INNER, unit);
     int64_t outer = count * measure(size.outer, tile.n, unit);
     bool is_data = strstr(which->problem, "pass=data");
-    if (which->families & CHECK_DEPTHWISE) {
+    if (which->families & (CHECK_DEPTHWISE | CHECK_GROUPS_OF_4)) {
         inner = outer;
-        cg_text_format(text, " groups=%" PRId64, outer);
+        cg_text_format(text, " groups=%" PRId64,
+                       which->families & CHECK_DEPTHWISE ? outer : outer / 4);
     }
     cg_text_format(text, " batch=%d in=%" PRId64 " out=%" PRId64 " size=%s", size.batch,
                    is_data ? outer : inner, is_data ? inner : outer, size.size);

@@ -1,7 +1,7 @@
 // Builds the fragments of mma/xe.cl from each lane's own loads. They go through the view and the
 // codec, so this serves any input, up to and past its edges.
 //
-// Takes: OPERAND_BITS, THIS_K_MAJOR, THIS_UNIT_OPERANDS, THIS_VECTOR
+// Takes: OPERAND_BITS, THIS_ALONG_K, THIS_K_MAJOR, THIS_UNIT_OPERANDS, THIS_VECTOR
 // Gives: this_gather_blocks()
 
 enum {

@@ -2,13 +2,13 @@
 // kernel's parts read, and no others. The Call lives in registers, so an unused member costs
 // nothing.
 //
-// Takes: AXIS_DIMS, PHASES
+// Takes: AXIS_DIMS, N_DIMS, PHASES
 //   TENSORS            the names of the Call's tensors: a_tensor, b_tensor, ...
 //   MOST_WINDOWS       the most padded dimensions that a tensor has
 //   PHASE_VALUES       the most values in which the phases differ
 //   POST_OPS           how many post-ops there are
 //   HAS_OWN_ARGUMENTS  whether the method has an arguments.cl
-// Gives: Window, Tensor, Schedule, RowSums, Call, phase_value()
+// Gives: Window, Tensor, Schedule, RowSums, Call, phase_value(), group_of()
 
 // One padded dimension of an image. Its coordinate is origin + row_stride * digit `row_dim` of the
 // row + col_stride * digit `col_dim` of the column. It is inside from 0 up to `limit`.
@@ -43,13 +43,19 @@ typedef struct {
     offset_t phases[PHASES][PHASE_VALUES];
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
     ulong seed, token;
-    offset_t channel_stride; // of A along n, where the groups lie along n
+    ulong d_start;           // elements from the start of the whole D, if this one is a piece of it
+    offset_t channel_stride; // of A from group to group, where the groups lie along n
     global uchar *counters, *partials;
     Tensor TENSORS;
 #if HAS_OWN_ARGUMENTS
     OwnArguments own; // from arguments.cl in the method's folder
 #endif
 } Call;
+
+// Where the groups lie along n, they are its last dimension.
+INLINE int group_of(const Call *call, int col) {
+    return axis_digits(&call->n, N_DIMS, col).of[N_DIMS - 1];
+}
 
 // The stride phases of a data pass (dgrad) may share a launch. The generated enter_phase() loads
 // one phase's values into the Call with this function. It masks every row of the table, because

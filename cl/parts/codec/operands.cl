@@ -4,7 +4,7 @@
 // Takes: MULTIPLY_BF16, MULTIPLY_F16, MULTIPLY_F64, MULTIPLY_INT32, MULTIPLY_INT8, MULTIPLY_TF32,
 // MULTIPLY_TF32X3, OPERAND_BITS, PROMOTES_TO_INTEGERS
 // Gives: OPERAND_BYTES, TF32_BITS, power_of_two(), rounded_for_tf32(), put_operands(),
-// get_operand(), multiply_add()
+// get_operand(), multiply_add(), bf16_part()
 
 enum { OPERAND_BYTES = OPERAND_BITS / 8 };
 
@@ -25,6 +25,15 @@ INLINE float round_to_tf32(float value) {
 // rounding, for an operand that no codec has rounded.
 INLINE uint rounded_for_tf32(uint bits) {
     return fabs(as_float(bits)) < TF32_OVERFLOWS_FROM ? bits + TF32_HALF_ULP : bits;
+}
+
+// One of three values of bf16 that add up to an f32 exactly; part 0 is the largest. An infinity has
+// parts that are NaN, and epilogue/mend.cl puts its sums right.
+INLINE float bf16_part(float value, int part) {
+    const uint kept = 0xFFFF0000;
+    float high = as_float(as_uint(value) & kept), rest = value - high;
+    float middle = as_float(as_uint(rest) & kept);
+    return part == 0 ? high : (part == 1 ? middle : rest - middle);
 }
 
 // Rounds `count` values to operands. tf32x3 has two planes: 0 is the value rounded to tf32, and 1

@@ -10,7 +10,7 @@ typedef struct {
 
 INLINE Lines lines_of(const Call *call, int batch, int row, int col) {
     Lines lines = {a_row_part(call, batch, row), b_row_part(call, batch, col)};
-    if (GROUPS_ALONG_N) lines.a.offset += col * call->channel_stride;
+    if (GROUPS_ALONG_N) lines.a.offset += group_of(call, col) * call->channel_stride;
     return lines;
 }
 

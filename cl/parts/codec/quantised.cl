@@ -1,18 +1,19 @@
 // The loading half of a codec for quantised elements: it fetches them with their scales and zero
-// points, their quantisers. scaled.cl or integer_pairs.cl is the other half.
+// points, their quantisers. scaled.cl or pairs.cl is the other half.
 //
 // Takes: HAS_THIS_ZERO, OPERAND_BITS, THIS_K_MAJOR, THIS_SCALES_ELEMENTS, THIS_SCALE_TYPE,
 // THIS_VECTOR
 //   THIS_SCALES_OPERANDS  whether the codec applies the scales; if not, the loop or the epilogue
 //                         does
-//   THIS_QUANTISERS       how many a vector has: 1 if its elements share one, and otherwise
-//                         THIS_VECTOR
+//   THIS_QUANTISERS       how many a vector has; equal runs of its elements share one
 //   THIS_RAISE            the power of two by which operands are made too large, to avoid f16's
 //                         subnormals
 //   THIS_LEAST_SCALE      the exponent of the smallest scale that loses no bits once it is raised
-// Gives: this_Loaded, this_fetch(), this_raised_scale(), this_assemble()
+// Gives: THIS_SHARERS, this_Loaded, this_fetch(), this_raised_scale(), this_assemble()
 
 STATIC_ASSERT(this_operands_fit_in_bits, 8 * sizeof(Bits) >= THIS_VECTOR * OPERAND_BITS);
+
+enum { THIS_SHARERS = THIS_VECTOR / THIS_QUANTISERS };
 
 typedef struct {
     Bits elements, scale[THIS_QUANTISERS], zero[THIS_QUANTISERS];
@@ -24,8 +25,8 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
     this_Loaded loaded;
     loaded.elements = this_load_if(call, inside, offset, THIS_VECTOR);
     FOR_EACH (i, THIS_QUANTISERS) {
-        int r = row + (THIS_K_MAJOR ? 0 : i);
-        int c = col + (THIS_K_MAJOR ? i : 0);
+        int r = row + (THIS_K_MAJOR ? 0 : i * THIS_SHARERS);
+        int c = col + (THIS_K_MAJOR ? i * THIS_SHARERS : 0);
 #if THIS_SCALES_ELEMENTS
         loaded.scale[i] = this_scale_load_if(call, inside, this_scale_offset(call, batch, r, c), 1);
 #endif

@@ -1,7 +1,7 @@
 // The codec that gives scale * (element - zero), for any types. The contract is in same.cl, and
 // quantised.cl does the loads.
 //
-// Takes: HAS_THIS_ZERO, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_TYPE, THIS_VECTOR,
+// Takes: HAS_THIS_ZERO, THIS_SCALES_OPERANDS, THIS_TYPE, THIS_VECTOR,
 // THIS_ZERO_TYPE
 // Gives: this_operands()
 
@@ -10,10 +10,10 @@ INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
     FOR_EACH (i, THIS_VECTOR) {
         values[i] = CONCAT(decode_, THIS_TYPE)(&loaded->elements, i);
 #if HAS_THIS_ZERO
-        values[i] -= CONCAT(decode_, THIS_ZERO_TYPE)(&loaded->zero[i % THIS_QUANTISERS], 0);
+        values[i] -= CONCAT(decode_, THIS_ZERO_TYPE)(&loaded->zero[i / THIS_SHARERS], 0);
 #endif
 #if THIS_SCALES_OPERANDS
-        values[i] *= this_raised_scale(&loaded->scale[i % THIS_QUANTISERS]);
+        values[i] *= this_raised_scale(&loaded->scale[i / THIS_SHARERS]);
 #endif
     }
     return put_operands(values, THIS_VECTOR, plane);

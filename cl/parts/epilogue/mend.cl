@@ -1,6 +1,7 @@
 // Weights that are dequantised to f16 may not fit its range. Such a weight becomes infinite, or NaN
 // in codec/quantised.cl, and so does every sum that it enters. mend_sums() works those sums out
-// again in f32, which is slow but rare. It also undoes that file's THIS_RAISE.
+// again in f32, which is slow but rare. It also undoes that file's THIS_RAISE. Loops that scale
+// their partial sums use it in the same way, since those may overflow before they are scaled.
 //
 // Takes: ACC_RUN, ACC_RUNS, A_RAISE, B_RAISE, TILE_K
 //   MENDS_SUMS  whether this can happen
@@ -23,13 +24,29 @@ INLINE float sum_again(const Call *call, const Work *work, int row, int col) {
     return total;
 }
 
-// Comparing with each constant index keeps the sums in registers.
-INLINE void mend_sum(const Call *call, const Work *work, acc_t *sums, int index, int row, int col) {
-    float sum = 0;
-    FOR_EACH (i, ACCUMULATORS) sum = i == index ? sums[i] : sum;
-    if (isfinite(sum) || row >= call->m.length || col >= call->n.length) return;
-    sum = sum_again(call, work, row, col);
-    FOR_EACH (i, ACCUMULATORS) sums[i] = i == index ? sum : sums[i];
+// The slow path takes the sums by rows, then by runs.
+INLINE int row_of_turn(uint turn) { return turn / (ACC_RUNS * ACC_RUN); }
+INLINE int run_of_turn(uint turn) { return turn / ACC_RUN % ACC_RUNS; }
+INLINE int sum_of_turn(uint turn) {
+    return acc_index(row_of_turn(turn), run_of_turn(turn)) + turn % ACC_RUN;
+}
+
+// Each turn mends the first sum, and then all move up by one. Picking a sum by its index would
+// put them all in memory, in the main loop too: NVIDIA's compiler sees through a chain of tests.
+INLINE void mend_in_turn(const Call *call, const Work *work, acc_t *sums, int item) {
+    NO_UNROLL
+    for (uint turn = 0; turn < ACCUMULATORS; turn++) {
+        int row = work->row + acc_row(item, row_of_turn(turn));
+        int col = work->col + acc_col(item, run_of_turn(turn)) + turn % ACC_RUN;
+        acc_t moving = sums[sum_of_turn(0)];
+        if (!isfinite(moving) && row < call->m.length && col < call->n.length)
+            moving = sum_again(call, work, row, col);
+        FOR_EACH (i, ACCUMULATORS) {
+            acc_t *sum = &sums[sum_of_turn(ACCUMULATORS - 1 - i)], held = *sum;
+            *sum = moving;
+            moving = held;
+        }
+    }
 }
 
 INLINE void mend_sums(const Call *call, const Work *work, acc_t *sums, int item) {
@@ -38,13 +55,7 @@ INLINE void mend_sums(const Call *call, const Work *work, acc_t *sums, int item)
         sums[i] *= power_of_two(-(A_RAISE + B_RAISE));
         are_finite &= isfinite(sums[i]);
     }
-    if (are_finite) return;
-    NO_UNROLL
-    for (uint i = 0; i < ACCUMULATORS; i++) {
-        int r = i / (ACC_RUNS * ACC_RUN), run = i / ACC_RUN % ACC_RUNS, e = i % ACC_RUN;
-        mend_sum(call, work, sums, acc_index(r, run) + e, work->row + acc_row(item, r),
-                 work->col + acc_col(item, run) + e);
-    }
+    if (!are_finite) mend_in_turn(call, work, sums, item);
 }
 #else
 INLINE void mend_sums(const Call *call, const Work *work, sum_t *sums, int item) {}

@@ -2,7 +2,7 @@
 // and B that are constant along k.
 //
 // Takes: A_SCALES_ELEMENTS, A_SCALE_TYPE, B_SCALES_ELEMENTS, B_SCALE_TYPE, CHECKS_ZEROS,
-// HAS_A_SCALE, HAS_B_SCALE, REAL_IS_DOUBLE, REAL_IS_INTEGER, WIDE_SUMS
+// DEFERS_FAR_ZEROS, HAS_A_SCALE, HAS_B_SCALE, REAL_IS_DOUBLE, REAL_IS_INTEGER, WIDE_SUMS
 // Gives: scaled_sum()
 
 #define SCALES_ROWS (HAS_A_SCALE && !A_SCALES_ELEMENTS)
@@ -13,7 +13,8 @@
 // the epilogue adds to it.
 INLINE real scaled_sum(const Call *call, Place place, int i, real sum) {
     long most = (1L << 62) / max(max(call->alpha, -call->alpha), 1L);
-    return call->alpha * (WIDE_SUMS || CHECKS_ZEROS ? clamp(sum, -most, most) : sum);
+    return call->alpha *
+           (WIDE_SUMS || CHECKS_ZEROS || DEFERS_FAR_ZEROS ? clamp(sum, -most, most) : sum);
 }
 #elif SCALES_ROWS || SCALES_COLS
 // The product of the scales may overflow or underflow a `real`, though the result would not. So

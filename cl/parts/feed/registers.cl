@@ -7,7 +7,7 @@
 // A loop calls all of them, and each feed leaves empty those that it does not need. This feed goes
 // through registers, so it can convert and transpose.
 //
-// Takes: PLANES, THIS_K_MAJOR, THIS_LOCAL_K_MAJOR, THIS_TILE_BYTES, THIS_VECTOR
+// Takes: PLANES, THIS_K_MAJOR, THIS_LOCAL_K_MAJOR, THIS_PLANES, THIS_TILE_BYTES, THIS_VECTOR
 // Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
 // this_feed_store()
 
@@ -61,7 +61,7 @@ INLINE void this_feed_store(this_Feed *feed, local uchar *tile, int item) {
     FOR_EACH (j, THIS_K_LOADS) {
         FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
-            FOR_EACH (plane, PLANES) {
+            FOR_EACH (plane, THIS_PLANES) {
                 Bits operands = this_operands(&feed->loaded[j][r], plane);
                 this_store_vector(&operands, tile + plane * THIS_TILE_BYTES, this_row_of(item, r),
                                   this_k_of(item, j));

@@ -2,7 +2,7 @@
 // * (l % 4) and the next, of rows l / 4 and l / 4 + 8. The warps of a warpgroup lie one below
 // another.
 //
-// Takes: ACC_RUN, ACC_RUNS, LANES, MMA_M, PROMOTES_TO_INTEGERS
+// Takes: ACC_RUN, ACC_RUNS, LANES, MMA_M, MULTIPLY_INT8, PROMOTES_TO_INTEGERS
 // Gives: fresh_t, acc_row(), acc_col(), acc_index(), promoted()
 
 INLINE int acc_row(uint item, int r) {
@@ -29,7 +29,11 @@ INLINE acc_t promoted(acc_t sum, fresh_t fresh) {
     return as_int((uint)sum + as_uint(fresh + INTEGER_SHIFTER) - as_uint(INTEGER_SHIFTER));
 }
 #else
+#if MULTIPLY_INT8
+typedef int fresh_t; // even where scales make the lasting ones floats
+#else
 typedef acc_t fresh_t;
+#endif
 
 INLINE acc_t promoted(acc_t sum, fresh_t fresh) { return sum + fresh; }
 #endif

@@ -10,6 +10,8 @@
 static const char *design_channelwise(const cg_facts *facts, const cg_traits *traits,
                                       cg_design *design) {
     (void)facts;
+    if (design->recipe.tile[1] % (4 * design->recipe.warps[1]))
+        return "a work-item takes channels in fours";
     const char *reason = cg_divide_channels(traits->contraction, cg_widest_run(design), design);
     if (reason) return reason;
     design->routes[CLGEMM_A].loads =

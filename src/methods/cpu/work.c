@@ -205,7 +205,7 @@ cg_costs cg_cpu_costs(const cg_model *model, const cg_traits *traits, const cg_d
     cg_costs costs = cg_usual_costs(model, traits, design);
     costs.k_step = depth * cg_overlapped(compute / model->measured->efficiency,
                                          work.bytes / constants->unit_rate, 0);
-    costs.store = cycle * work.stores * constants->store_cycles;
+    costs.store = costs.reduced = cycle * work.stores * constants->store_cycles;
     // The counts include a core's waits, so a GPU's terms for them do not apply.
     costs.arithmetic = costs.lone_k_step = costs.input_bytes = costs.miss = 0;
     return costs;

@@ -17,7 +17,7 @@ enum {
     USUAL_STAGES = 6,    // deeper rings are no faster
     LEAST_STAGES = 2,
     REGISTERS_FOR_A = 64,  // and for everything else but B
-    REGISTERS_FOR_FP4 = 32 // more for 4-bit floats, which expand by way of f32
+    REGISTERS_FOR_FP4 = 32 // more for 4-bit floats with zero points, which expand by way of f32
 };
 
 // A slot of a warp's ring holds a block of A, and then that block's scales and zero points.
@@ -32,12 +32,6 @@ static bool has_narrow_weights(const cg_traits *traits) {
     return traits->inputs[CLGEMM_A].bits <= 8;
 }
 
-// For A's scale or zero point. A scale that is constant along k waits for the epilogue instead.
-static bool travels_with_a(const cg_contraction *contraction, int slot) {
-    return slot == CLGEMM_A_SCALE ? cg_scales_elements(contraction, CLGEMM_A)
-                                  : cg_has(contraction, slot);
-}
-
 // cp.async brings whole lines of both inputs, 16 bytes at a time.
 static unsigned needs(const cg_recipe *recipe) {
     (void)recipe;
@@ -48,7 +42,7 @@ static unsigned needs(const cg_recipe *recipe) {
 static bool has_one_quantiser_for(const cg_traits *traits, int count) {
     const cg_contraction *contraction = traits->contraction;
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
-        if (travels_with_a(contraction, slot) &&
+        if (cg_quantises_elements(contraction, slot) &&
             (traits->length[CG_K] % count || (cg_strides_needed(contraction, slot, CG_K) &&
                                               contraction->operands[slot].block[CG_K] % count)))
             return false;
@@ -68,7 +62,7 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
     if (design->recipe.pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
-        if (travels_with_a(traits->contraction, slot) &&
+        if (cg_quantises_elements(traits->contraction, slot) &&
             clgemm_type_bits(traits->contraction->operands[slot].type) > 32)
             return "it takes no scales or zero points in f64";
     return has_one_quantiser_for(traits, from[CLGEMM_A].vector)
@@ -111,7 +105,7 @@ static void lay_out_slot(const cg_traits *traits, cg_design *design) {
     int bytes = BLOCK_ROWS * CG_LINE_BYTES;
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
         layout.quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
-        if (travels_with_a(traits->contraction, slot))
+        if (cg_quantises_elements(traits->contraction, slot))
             bytes += quantiser_bytes(layout.shares_quantisers);
     }
     keep_state(design, layout);
@@ -137,7 +131,8 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
 
     int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
     const cg_input_traits *weights = &traits->inputs[CLGEMM_A];
-    bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer;
+    bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer &&
+                  cg_has(traits->contraction, CLGEMM_A_ZERO);
     cg_fit_occupancy(facts, registers + (is_fp4 ? REGISTERS_FOR_FP4 : 0), design);
     int sum_bytes = warps * recipe->tile[0] * recipe->tile[1] * (int)sizeof(float);
     int stage_bytes = warps * design->routes[CLGEMM_A].tile_bytes;
@@ -163,7 +158,7 @@ static void add_files(const cg_emitter *emitter) {
     cg_add_schedule(emitter);
     cg_add_store(emitter);
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
-        if (!travels_with_a(emitter->contraction, slot)) continue;
+        if (!cg_quantises_elements(emitter->contraction, slot)) continue;
         cg_define_for(emitter, slot, "IN_SLOT", layout.quantiser_at[slot - CLGEMM_A_SCALE]);
         cg_add_own_for(emitter, slot, "quantiser");
     }

@@ -7,6 +7,7 @@
 #include "parts/mma.h"
 #include "parts/mma_ptx.h"
 #include "parts/occupancy.h"
+#include "parts/quantisers.h"
 #include "parts/registers.h"
 #include "parts/schedule.h"
 
@@ -51,6 +52,9 @@ static int sync_registers(const cg_traits *traits, const cg_design *design, int 
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         int loads = design->routes[input].loads;
         if (from[input].dequantised) registers += 4 * loads + (from[input].bits > 4 ? 32 : 4);
+        if (from[input].dequantised)
+            registers +=
+                2 * loads * (cg_quantisers_in_load(traits->contraction, design, input) - 1);
         registers += loads * traits->contraction->operands[input].window_count;
     }
     return registers;

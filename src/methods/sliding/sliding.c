@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_TAPS = 81, MOST_LOADED_WORDS = 96, OTHER_REGISTERS = 44 };
+enum { MOST_TAPS = 225, MOST_LOADED_WORDS = 96, OTHER_REGISTERS = 44 };
 
 // How the pixels are cut into strips.
 typedef struct {

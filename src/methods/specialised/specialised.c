@@ -1,98 +1,13 @@
-// The warp-specialised method, for Hopper. One warpgroup, the producer, fills a ring of stages in
-// local memory. `warps` other warpgroups, the consumers, multiply them with wgmma.
-#include "parts/epilogue.h"
+// The warp-specialised method, for Hopper. The producer leaves operands in the stages, and the
+// consumers' wgmma reads both inputs there.
 #include "parts/feed.h"
 #include "parts/kernel.h"
 #include "parts/mma.h"
-#include "parts/occupancy.h"
-#include "parts/schedule.h"
-#include "parts/tensor_map.h"
+#include "parts/quantisers.h"
+#include "parts/warpgroups.h"
 
-enum {
-    BARRIER_BYTES = 1024, // in front of the swizzled tiles, which it keeps aligned
-    MAX_STAGES = 12,
-};
-
-// The registers of a work-item in each kind of warpgroup. Zeros mean that all have the same number.
-typedef struct {
-    int producer, consumer;
-} register_shares;
-
-CG_STATE(register_shares);
-
-// To promote, a consumer needs a second set of accumulators for one wgmma.
-static int accumulator_registers(const cg_design *design) {
-    return cg_accumulator_registers(design) +
-           (design->recipe.promote == CG_YES ? design->acc_runs * 4 : 0);
-}
-
-// With setmaxnreg, the producer hands the registers that it does not need to the consumers.
-static const char *share_registers(const cg_facts *facts, const cg_traits *traits,
-                                   cg_design *design) {
-    enum { GRANULE = 8, PRODUCER_OTHERS = 40, CONSUMER_OTHERS = 40, MOST = 240 };
-    int consumers = design->recipe.warps[0];
-    int even = (int)cg_min(facts->unit_registers / design->recipe.occupancy / design->items, MOST) /
-               GRANULE * GRANULE;
-    int producer = (int)cg_round_up(PRODUCER_OTHERS + cg_feed_registers(traits, design), GRANULE);
-    if (producer > even && producer <= even + 2 * GRANULE)
-        producer = even; // the estimate has slack
-    int wanted = accumulator_registers(design) + CONSUMER_OTHERS;
-    if (producer <= even && wanted + CONSUMER_OTHERS <= even) return NULL;
-    int consumer =
-        (int)cg_min((even * (consumers + 1) - producer) / consumers, MOST) / GRANULE * GRANULE;
-    if (consumer < wanted || producer > MOST)
-        return "there are too few registers for this tile and these inputs";
-    if (consumer == even || (producer > even) == (consumer > even))
-        return producer > even ? "there are too few registers for the producer" : NULL;
-    keep_state(design, (register_shares){producer, consumer});
-    return NULL;
-}
-
-// The producer's registers have room for the addresses of CG_HELD_ADDRESSES loads. The rest spill.
-static int producer_spills(const cg_traits *traits, const cg_design *design) {
-    int spills = 0;
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        if (design->routes[input].k_major)
-            spills += (int)cg_max(design->routes[input].loads - CG_HELD_ADDRESSES, 0) *
-                      (1 + traits->contraction->operands[input].window_count);
-    return spills;
-}
-
-// Local memory holds the barriers, then the stages, then the store's buffers.
-static int store_buffers_start(const cg_design *design) {
-    return BARRIER_BYTES + design->recipe.stages * cg_stage_bytes(design);
-}
-
-// Chooses the store, and divides local memory between the stages and the store's buffers.
-static const char *divide_local_memory(const cg_facts *facts, const cg_traits *traits,
-                                       cg_design *design) {
-    cg_recipe *recipe = &design->recipe;
-    int warps = recipe->warps[0] * CG_WARPGROUP / CG_WARP;
-    int line_bytes = recipe->tile[1] * traits->d_bits / 8;
-    if (!traits->d_is_matrix) recipe->store = (int)cg_min(recipe->store, CG_STORE_LOCAL);
-    if (!traits->d_is_adjacent || recipe->finish == CG_FINISH_ATOMIC || traits->d_bits < 8 ||
-        traits->d_bits > 32 || line_bytes % CG_TMA_LINE_BYTES)
-        recipe->store = CG_STORE_DIRECT;
-    int most_buffers = recipe->store == CG_STORE_TMA
-                           ? line_bytes / CG_TMA_LINE_BYTES * design->acc_rows / 2
-                           : recipe->store == CG_STORE_LOCAL;
-    int buffer_bytes = warps * CG_STORE_BUFFER_BYTES;
-    int room = cg_local_budget(facts, recipe->occupancy) - BARRIER_BYTES;
-    int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / cg_stage_bytes(design);
-    // A third stage is worth more than a second buffer.
-    if (fitting < 3 && most_buffers) fitting = (room - buffer_bytes) / cg_stage_bytes(design);
-    recipe->stages = (int)cg_min(recipe->stages ? recipe->stages : MAX_STAGES, fitting);
-    if (recipe->stages < 2) return "two stages do not fit in local memory";
-    room -= recipe->stages * cg_stage_bytes(design);
-    design->store_buffers = (int)cg_min(most_buffers, room / buffer_bytes);
-    while (design->store_buffers && most_buffers % design->store_buffers) design->store_buffers--;
-    design->local_bytes = store_buffers_start(design) + design->store_buffers * buffer_bytes;
-    return NULL;
-}
-
-static const char *design_tile(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    const char *reason = cg_design_accumulators(design);
-    if (!reason) reason = cg_design_feeds(facts, traits, design);
+static const char *design_feeds(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    const char *reason = cg_design_feeds(facts, traits, design);
     // For tf32x3 the producer either splits what TMA has brought, or loads. It cannot do both.
     if (reason || design->planes == 1 || !cg_uses_feed(design, CG_FEED_TMA) ||
         !cg_uses_feed(design, CG_FEED_REGISTERS))
@@ -103,61 +18,26 @@ static const char *design_tile(const cg_facts *facts, const cg_traits *traits, c
 
 static const char *design_specialised(const cg_facts *facts, const cg_traits *traits,
                                       cg_design *design) {
-    cg_recipe *recipe = &design->recipe;
-    if (recipe->mma != CG_MMA_WGMMA || !cg_can(facts, CG_HAS_TMA))
-        return "this loop needs Hopper's wgmma";
-    if (traits->length[CG_K] == 0) return "this loop needs k above 0";
-    if (recipe->tile[2] * cg_multiply_bits(design->multiply) != CG_TMA_LINE_BYTES * 8 ||
-        recipe->slices != 1)
-        return "this loop takes k in k-steps of 128 bytes";
-    if (recipe->tile[0] > 256) return "TMA moves at most 256 rows";
-    design->feed_items = CG_WARPGROUP;
-    design->items = (recipe->warps[0] + 1) * CG_WARPGROUP;
-    const char *reason = design_tile(facts, traits, design);
-    if (!reason) reason = divide_local_memory(facts, traits, design);
+    const cg_recipe *recipe = &design->recipe;
+    const char *reason = cg_begin_warpgroups(facts, traits, design);
     if (reason) return reason;
-    // A feed through registers loads a k-step ahead, if there are registers for that.
-    design->loads_ahead = cg_uses_feed(design, CG_FEED_REGISTERS);
-    if (design->loads_ahead && !share_registers(facts, traits, design)) return NULL;
-    design->loads_ahead = false;
-    reason = share_registers(facts, traits, design);
-    design->spills = producer_spills(traits, design);
-    return reason;
-}
-
-static void define_register_change(const cg_emitter *emitter, const char *name, int count,
-                                   int other_count) {
-    if (count == 0)
-        cg_text_format(emitter->source, "#define %s \"\"\n", name);
-    else
-        cg_text_format(emitter->source, "#define %s \"setmaxnreg.%s.sync.aligned.u32 %d;\"\n", name,
-                       count < other_count ? "dec" : "inc", count);
-}
-
-static void define_pipeline(const cg_emitter *emitter) {
-    const cg_design *design = emitter->design;
-    const cg_route *routes = design->routes;
-    cg_define_stages(emitter);
-    cg_define(emitter, "RING_START", BARRIER_BYTES);
-    cg_define(emitter, "STORE_BUFFERS_START", store_buffers_start(design));
-    cg_define(emitter, "TMA_FEEDS",
-              (routes[CLGEMM_A].feed == CG_FEED_TMA) + (routes[CLGEMM_B].feed == CG_FEED_TMA));
-    cg_define(emitter, "REGISTER_FEEDS", cg_uses_feed(design, CG_FEED_REGISTERS));
-    cg_define(emitter, "LOADS_AHEAD", design->loads_ahead);
+    if (design->multiply == CG_MUL_BF16X3) return "this loop does not split into three planes";
+    if (recipe->tile[2] * cg_multiply_bits(design->multiply) != CG_TMA_LINE_BYTES * 8)
+        return "this loop takes k in k-steps of 128 bytes";
+    for (int input = CLGEMM_A; cg_scales_blocks(design->multiply) && input <= CLGEMM_B; input++)
+        cg_stage_quantisers(traits, input, design);
+    reason = design_feeds(facts, traits, design);
+    // To promote, a consumer needs a second set of accumulators for one wgmma.
+    int fresh = recipe->promote == CG_YES ? design->acc_runs * 4 : 0;
+    return reason ? reason : cg_finish_warpgroups(facts, traits, fresh, design);
 }
 
 static void add_files(const cg_emitter *emitter) {
-    register_shares shares = state_of(emitter->design);
-    define_pipeline(emitter);
-    cg_define(emitter, "TMA_LINE_BYTES", CG_TMA_LINE_BYTES);
-    cg_add_part(emitter, "target/hopper");
-    cg_add_feeds(emitter);
+    cg_add_stages(emitter);
     cg_add_mma(emitter);
-    cg_add_schedule(emitter);
-    cg_add_store(emitter);
-    define_register_change(emitter, "PRODUCER_REGISTERS", shares.producer, shares.consumer);
-    define_register_change(emitter, "CONSUMER_REGISTERS", shares.consumer, shares.producer);
-    cg_add_own(emitter, "loop");
+    cg_add_own(emitter, "instruction");
+    cg_add_own(emitter, cg_scales_blocks(emitter->design->multiply) ? "k_step_scaled" : "k_step");
+    cg_add_warpgroups(emitter);
 }
 
 static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,

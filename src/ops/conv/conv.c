@@ -18,6 +18,9 @@ static int64_t most_workspace(const clgemm_problem *normal) {
 }
 
 static const cg_alternative alternatives[] = {
+    {.lower = cg_conv_lower_wide_unjoined, .applies = cg_conv_has_wide_phases},
+    {.lower = cg_conv_lower_wide, .applies = cg_conv_has_several_wide_phases},
+    {cg_conv_lower_relaid, cg_conv_can_relayout, .relays_inputs = true},
     {cg_lower_scatter, cg_can_scatter, .adds_atomically = true},
     {cg_lower_scatter_to_temporary, cg_can_scatter_to_temporary, .adds_atomically = true,
      .is_on_request = true},

@@ -17,6 +17,15 @@ void cg_conv_print(const clgemm_problem *normal, cg_text *text, clgemm_problem *
 cg_form cg_conv_lower, cg_conv_lower_unjoined;
 void cg_conv_shrink(clgemm_problem *problem, cg_resizing *resizing);
 
+// Dgrad in wide phases, which are few however long the stride: see cg_dgrad_nest().
+bool cg_conv_has_wide_phases(const clgemm_problem *normal);
+bool cg_conv_has_several_wide_phases(const clgemm_problem *normal);
+cg_form cg_conv_lower_wide, cg_conv_lower_wide_unjoined;
+
+// Wgrad, or any pass in groups, on channels-last copies of images that are channels-first.
+bool cg_conv_can_relayout(const clgemm_problem *normal);
+cg_form cg_conv_lower_relaid;
+
 // Dgrad as one product, whose results are added atomically to an f32 D.
 bool cg_can_scatter(const clgemm_problem *normal);
 cg_form cg_lower_scatter;

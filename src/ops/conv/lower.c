@@ -10,6 +10,7 @@ enum { MAX_PHASES = 4096 };
 
 typedef struct {
     const clgemm_problem *problem;
+    bool is_wide; // see cg_dgrad_nest()
     int64_t phases;
     int fills;             // 1 if a fill comes before the phases
     int count;             // of the items, that fill included
@@ -31,7 +32,7 @@ static bool may_read_d(const clgemm_problem *problem) {
 static bool fills_first(const dgrad *pass) {
     if (pass->phases == 1 || may_read_d(pass->problem)) return false;
     for (int64_t phase = 0; phase < pass->phases; phase++) {
-        cg_nest nest = cg_dgrad_nest(pass->problem, phase);
+        cg_nest nest = cg_dgrad_nest(pass->problem, phase, pass->is_wide);
         for (int i = 0; i < nest.count; i++)
             if (nest.loops[i].size == 0) return true;
     }
@@ -42,7 +43,7 @@ static void list_phases(dgrad *pass, bool keeps_taps) {
     pass->count = pass->fills;
     for (int64_t phase = 0; phase < pass->phases; phase++) {
         cg_contraction *item = &pass->items[pass->count];
-        cg_nest nest = cg_dgrad_nest(pass->problem, phase);
+        cg_nest nest = cg_dgrad_nest(pass->problem, phase, pass->is_wide);
         nest.keeps_taps = keeps_taps;
         cg_nest_to_contraction(pass->problem, &nest, item);
         item->is_phase = pass->phases > 1;
@@ -79,8 +80,10 @@ static bool try_to_join(dgrad *pass) {
     return false;
 }
 
-static clgemm_status lower_dgrad(const clgemm_problem *normal, bool may_join, cg_task_list *tasks) {
-    dgrad pass = {.problem = normal, .phases = cg_dgrad_phase_count(normal)};
+static clgemm_status lower_dgrad(const clgemm_problem *normal, bool may_join, bool is_wide,
+                                 cg_task_list *tasks) {
+    dgrad pass = {
+        .problem = normal, .is_wide = is_wide, .phases = cg_dgrad_phase_count(normal, is_wide)};
     if (pass.phases > MAX_PHASES)
         return CG_INVALID("the strides of a data pass multiply to %" PRId64
                           ", more than the limit of %d",
@@ -96,12 +99,14 @@ static clgemm_status lower_dgrad(const clgemm_problem *normal, bool may_join, cg
     for (int i = 0; i < pass.count; i++)
         CG_TRY(cg_tasks_add(tasks, cg_task_of(CG_TASK_CONTRACTION, &pass.items[i])));
     // A miniature of these tasks must not join its phases either.
-    if (!is_joined) cg_tasks_set_source(tasks, first, normal, cg_conv_lower_unjoined);
+    if (!is_joined)
+        cg_tasks_set_source(tasks, first, normal,
+                            is_wide ? cg_conv_lower_wide_unjoined : cg_conv_lower_unjoined);
     return CLGEMM_SUCCESS;
 }
 
 static clgemm_status lower(const clgemm_problem *normal, bool may_join, cg_task_list *tasks) {
-    if (normal->operation == CLGEMM_CONV_DATA) return lower_dgrad(normal, may_join, tasks);
+    if (normal->operation == CLGEMM_CONV_DATA) return lower_dgrad(normal, may_join, false, tasks);
     cg_nest nest =
         normal->operation == CLGEMM_CONV_FORWARD ? cg_forward_nest(normal) : cg_wgrad_nest(normal);
     return cg_lower_nest(normal, &nest, tasks);
@@ -113,4 +118,21 @@ clgemm_status cg_conv_lower(const clgemm_problem *normal, cg_task_list *tasks) {
 
 clgemm_status cg_conv_lower_unjoined(const clgemm_problem *normal, cg_task_list *tasks) {
     return lower(normal, false, tasks);
+}
+
+bool cg_conv_has_wide_phases(const clgemm_problem *normal) {
+    return normal->operation == CLGEMM_CONV_DATA &&
+           cg_dgrad_phase_count(normal, true) < cg_dgrad_phase_count(normal, false);
+}
+
+bool cg_conv_has_several_wide_phases(const clgemm_problem *normal) {
+    return cg_conv_has_wide_phases(normal) && cg_dgrad_phase_count(normal, true) > 1;
+}
+
+clgemm_status cg_conv_lower_wide(const clgemm_problem *normal, cg_task_list *tasks) {
+    return lower_dgrad(normal, true, true, tasks);
+}
+
+clgemm_status cg_conv_lower_wide_unjoined(const clgemm_problem *normal, cg_task_list *tasks) {
+    return lower_dgrad(normal, false, true, tasks);
 }

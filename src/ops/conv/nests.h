@@ -12,8 +12,9 @@
 
 cg_nest cg_forward_nest(const clgemm_problem *normal);
 cg_nest cg_wgrad_nest(const clgemm_problem *normal);
-int64_t cg_dgrad_phase_count(const clgemm_problem *normal);
-cg_nest cg_dgrad_nest(const clgemm_problem *normal, int64_t phase);
+// A wide phase is several neighbouring ones that read the same pixels of dy. They lie along n.
+int64_t cg_dgrad_phase_count(const clgemm_problem *normal, bool is_wide);
+cg_nest cg_dgrad_nest(const clgemm_problem *normal, int64_t phase, bool is_wide);
 // Dgrad as col2im: each pixel of dy times the whole filter gives a patch, which is added to dx.
 cg_nest cg_scatter_nest(const clgemm_problem *normal);
 

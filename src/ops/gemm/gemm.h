@@ -15,5 +15,10 @@ void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing);
 // It serves any operation that lowers to contractions.
 clgemm_status cg_make_bare_gemm(const clgemm_problem *normal, const cg_resizing *resizing,
                                 clgemm_problem *gemm);
+clgemm_status cg_gemm_lower_in_pieces(const clgemm_problem *normal, const int *pieces,
+                                      cg_task_list *tasks);
+double cg_gemm_share_of_piece(const clgemm_problem *normal, int input, int count);
+// Describes a packed input as it is bound: dense, with k adjacent and each line padded.
+void cg_gemm_substitute_packed(cg_tensor *tensor, int input);
 
 #endif

@@ -35,8 +35,7 @@ static void fold_batch(cg_contraction *contraction) {
     batch->length = batch->size[0] = 1;
 }
 
-// Describes a packed input as it is bound: dense, with k adjacent and each line padded.
-static void substitute_packed(cg_tensor *tensor, int input) {
+void cg_gemm_substitute_packed(cg_tensor *tensor, int input) {
     int k = tensor->rank - 1 - input;
     int outer = tensor->rank - 2 + input;
     int64_t pitch = cg_packed_pitch(tensor->type, tensor->sizes[k]);
@@ -52,7 +51,8 @@ static void substitute_packed(cg_tensor *tensor, int input) {
 clgemm_status cg_gemm_lower(const clgemm_problem *normal, cg_task_list *tasks) {
     clgemm_problem problem = *normal;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        if (problem.tensors[input].packed) substitute_packed(&problem.tensors[input], input);
+        if (problem.tensors[input].packed)
+            cg_gemm_substitute_packed(&problem.tensors[input], input);
     cg_nest nest = {0};
     nest_gemm(&problem, &nest);
     CG_TRY(cg_lower_nest(&problem, &nest, tasks));
@@ -71,7 +71,7 @@ static clgemm_status lower_pack(const clgemm_problem *normal, int input, cg_task
     pack.tensors[CLGEMM_A] = *to = normal->tensors[input];
     pack.tensors[CLGEMM_A].packed = to->packed = false;
     to->alignment = CG_DEFAULT_ALIGNMENT;
-    substitute_packed(to, input);
+    cg_gemm_substitute_packed(to, input);
     cg_nest nest = {0};
     for (int d = 0; d < to->rank; d++) {
         int matrix_axis = d == to->rank - 1 - input ? CG_K : CG_M;

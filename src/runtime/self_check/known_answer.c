@@ -1,5 +1,7 @@
 #include "runtime/self_check/known_answer.h"
 
+#include "parts/expansion.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -302,12 +304,26 @@ clgemm_status cg_judge_output(const cg_known_inputs *inputs, int slot, const uns
     return status;
 }
 
+// The known value of a tensor that a copy reads, or `absent`.
+static double copied_value(const judgement *j, int slot, const position *at, double absent) {
+    if (!cg_has(j->contraction, slot)) return absent;
+    int known = 0;
+    while (j->inputs->contraction->operands[known].role != j->contraction->operands[slot].role)
+        known++;
+    int place = pattern_index(offset_of(j->contraction, slot, at));
+    return j->inputs->patterns[known][place] * j->inputs->units[known];
+}
+
+static estimate copied(const judgement *j, const position *at, int raise) {
+    double value = (copied_value(j, CLGEMM_A, at, 0) - copied_value(j, CLGEMM_A_ZERO, at, 0)) *
+                   copied_value(j, CLGEMM_A_SCALE, at, 1);
+    return (estimate){ldexp(value, raise), 0};
+}
+
 bool cg_judge_copy(const cg_known_inputs *inputs, const cg_copy *copy, const unsigned char *data) {
     const cg_contraction *contraction = &copy->contraction;
     const cg_axis *axes = contraction->axes;
-    int source = 0;
-    while (inputs->contraction->operands[source].role != contraction->operands[CLGEMM_A].role)
-        source++;
+    int raise = cg_expansion_of_copy(contraction).raise;
     int fast = copy->to_k_major ? CG_K : CG_M;
     int slow = CG_M + CG_K - fast;
     judgement j = {inputs, contraction, CLGEMM_D, data + contraction->operands[CLGEMM_D].base,
@@ -316,11 +332,9 @@ bool cg_judge_copy(const cg_known_inputs *inputs, const cg_copy *copy, const uns
         position at = {{line / axes[slow].length}};
         at.on[slow] = line % axes[slow].length;
         int64_t start = offset_of(contraction, CLGEMM_D, &at);
-        for (; at.on[fast] < copy->pitch; at.on[fast]++) {
-            int place = pattern_index(offset_of(contraction, CLGEMM_A, &at));
-            int whole = at.on[fast] < axes[fast].length ? inputs->patterns[source][place] : 0;
-            judge(&j, start + at.on[fast], (estimate){whole * inputs->units[source], 0});
-        }
+        for (; at.on[fast] < copy->pitch; at.on[fast]++)
+            judge(&j, start + at.on[fast],
+                  at.on[fast] < axes[fast].length ? copied(&j, &at, raise) : (estimate){0, 0});
     }
     return j.is_right;
 }

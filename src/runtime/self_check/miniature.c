@@ -1,5 +1,6 @@
 #include "runtime/self_check/miniature.h"
 
+#include "design/rewrite.h"
 #include "methods/design.h"
 #include "ops/lower.h"
 #include "ops/shrink.h"

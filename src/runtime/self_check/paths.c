@@ -24,7 +24,7 @@ cg_paths cg_paths_of_product(const cg_contraction *seen, const cg_design *design
 // A work-item gathers vectors of a line.
 static cg_paths of_copy(const cg_copy *copy) {
     const cg_contraction *contraction = &copy->contraction;
-    int vector = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(contraction->operands[CLGEMM_A].type);
+    int vector = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(contraction->operands[CLGEMM_D].type);
     return cg_paths_along(CG_K, contraction->axes[copy->to_k_major ? CG_K : CG_M].length, vector,
                           1);
 }

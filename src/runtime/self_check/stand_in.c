@@ -1,5 +1,6 @@
 #include "runtime/self_check/stand_in.h"
 
+#include "design/rewrite.h"
 #include "methods/emit.h"
 
 #include <math.h>

@@ -1,14 +1,17 @@
 // The warp-specialised main loop. One warpgroup, the producer, fills a ring of stages, and the
 // others, the consumers, multiply them. A stage's `full` barrier opens when its tiles have landed,
 // and its `empty` barrier when they have been read. The producer runs ahead into the next tile
-// while the consumers store this one.
+// while the consumers store this one. The method says how a stage is multiplied:
+//   mma_k_step(acc, stage, depth, item)   `depth` is what is left of k, this k-step included
+//   MMA_K_STEPS_IN_FLIGHT                 how many may still be reading their stages after that
+//   mma_drain(acc)                        waits for them
 //
 // For tf32x3 with TMA, the producer's spare warps split each landed tile into two planes. A
 // `landed` barrier then comes before `full`; otherwise the two are the same barrier.
 //
 // Takes: ASYNC_COPIES, A_TILE_BYTES, B_IN_STAGE, B_TILE_BYTES, FEED_ITEMS, ITEMS, KERNEL_ARGUMENTS,
-// KERNEL_PARAMETERS, LOCAL_BYTES, PLANES, STAGES, STAGE_BYTES, STORE_BUFFERS_START, TILE_K,
-// TMA_LINE_BYTES
+// KERNEL_PARAMETERS, LOCAL_BYTES, PLANES, QUANTISER_GROUPS, QUEUED_K_STEPS, STAGES, STAGE_BYTES,
+// STORE_BUFFERS_START, TILE_K, TMA_LINE_BYTES
 //   RING_START      the offset of the first stage in local memory
 //   TMA_FEEDS       how many of the inputs come by TMA
 //   REGISTER_FEEDS  whether either comes through registers
@@ -27,7 +30,8 @@ enum {
     EMPTY_START = TABLE_BYTES,
     LANDED_START = SPLITS ? 2 * TABLE_BYTES : FULL_START,
     SWIZZLE_ALIGNMENT = SWIZZLE_LINES * TMA_LINE_BYTES,
-    LANDED_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + REGISTER_FEEDS) * FEED_ITEMS,
+    PRODUCER_STORES = REGISTER_FEEDS || QUANTISER_GROUPS > 0, // each work-item, from its registers
+    LANDED_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + PRODUCER_STORES) * FEED_ITEMS,
 };
 STATIC_ASSERT(barriers_fit, TABLE_BYTES >= STAGES * BARRIER_BYTES && RING_START >= 3 * TABLE_BYTES);
 STATIC_ASSERT(stages_are_aligned, (RING_START | B_IN_STAGE | STAGE_BYTES) % SWIZZLE_ALIGNMENT == 0);
@@ -60,8 +64,26 @@ INLINE void load_k_step(const Call *call, a_Feed *a, b_Feed *b, int k_step, int 
     b_feed_load(b, call, k_step * TILE_K, item);
 }
 
+typedef struct {
+    a_scale_Queue a_scales;
+    a_zero_Queue a_zeros;
+    b_scale_Queue b_scales;
+} Queues;
+
+INLINE void fill_queues(Queues *queues, const Call *call, const Work *work, int k, int item) {
+    a_scale_fill_queue(&queues->a_scales, call, work->batch, work->row, k, item);
+    a_zero_fill_queue(&queues->a_zeros, call, work->batch, work->row, k, item);
+    b_scale_fill_queue(&queues->b_scales, call, work->batch, work->col, k, item);
+}
+
+INLINE void stage_queued(const Queues *queues, uint turn, local uchar *stage, int item) {
+    a_scale_stage(&queues->a_scales, turn, stage, item);
+    a_zero_stage(&queues->a_zeros, turn, stage, item);
+    b_scale_stage(&queues->b_scales, turn, stage, item);
+}
+
 INLINE void produce(Call *call, local uchar *memory, int item) {
-    if (TMA_FEEDS == 2 && item != 0 && item != WARP) return;
+    if (TMA_FEEDS == 2 && !PRODUCER_STORES && item != 0 && item != WARP) return;
 
     Ring ring = {0, 0};
     Cursor cursor = first_cursor();
@@ -70,6 +92,7 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
         b_Feed b;
         a_feed_start(&a, call, work.batch, work.row, item);
         b_feed_start(&b, call, work.batch, work.col, item);
+        Queues queues;
         if (LOADS_AHEAD) load_k_step(call, &a, &b, work.k_step, item);
         for (int k_step = work.k_step; k_step < work.end; k_step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
@@ -78,13 +101,16 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
             b_Feed b_held = b;
             if (k_step + LOADS_AHEAD < work.end)
                 load_k_step(call, &a, &b, k_step + LOADS_AHEAD, item);
+            uint turn = (uint)(k_step - work.k_step) % QUEUED_K_STEPS;
+            if (turn == 0) fill_queues(&queues, call, &work, k_step * TILE_K, item);
             barrier_await(empty_barrier(memory, ring.stage), ring.parity ^ 1);
             a_feed_copy(&a, call, k_step * TILE_K, tiles, landed, item);
             b_feed_copy(&b, call, k_step * TILE_K, tiles + B_IN_STAGE, landed, item);
             if (ASYNC_COPIES) barrier_arrive_after_copies(landed);
             a_feed_store(LOADS_AHEAD ? &a_held : &a, tiles, item);
             b_feed_store(LOADS_AHEAD ? &b_held : &b, tiles + B_IN_STAGE, item);
-            if (REGISTER_FEEDS) barrier_arrive(landed);
+            stage_queued(&queues, turn, tiles, item);
+            if (PRODUCER_STORES) barrier_arrive(landed);
             advance(&ring);
         }
     }
@@ -126,7 +152,8 @@ INLINE void split_operands(Call *call, local uchar *memory, int item) {
     }
 }
 
-INLINE void add_products(const Work *work, acc_t *acc, Ring *ring, local uchar *memory, uint item) {
+INLINE void add_products(const Call *call, const Work *work, acc_t *acc, Ring *ring,
+                         local uchar *memory, uint item) {
     bool releases = item % WARP == 0;
     clear_accumulators(acc);
     int previous = 0;
@@ -135,7 +162,7 @@ INLINE void add_products(const Work *work, acc_t *acc, Ring *ring, local uchar *
         barrier_await(full_barrier(memory, ring->stage), ring->parity);
         // The consumers fence, because a fence would make the producer wait for its loads.
         if (TMA_FEEDS < 2) publish_local_writes();
-        mma_k_step(acc, tiles, tiles + B_IN_STAGE, item);
+        mma_k_step(acc, tiles, call->k.length - k_step * TILE_K, item);
         if (releases && (!MMA_K_STEPS_IN_FLIGHT || k_step > work->k_step))
             barrier_arrive(empty_barrier(memory, MMA_K_STEPS_IN_FLIGHT ? previous : ring->stage));
         previous = ring->stage;
@@ -154,7 +181,7 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
         Running running;
         Work chunk = first_chunk(call, &work, &running);
         do {
-            add_products(&chunk, acc, &ring, memory, item);
+            add_products(call, &chunk, acc, &ring, memory, item);
         } while (next_chunk(call, &work, &chunk, acc, &running));
         finish_work(call, &work, finished_sums(acc, &running), memory + STORE_BUFFERS_START, item);
     }

@@ -1,0 +1,64 @@
+// NVIDIA's codec from small integers and 4-bit floats to f16 or bf16, two at a time. A decoder
+// gives the elements exactly, and this file scales them. Both of a pair have the same scale and
+// zero point. The contract is in same.cl, and quantised.cl does the loads. A loop may also take
+// the codec apart:
+//   this_Expansion this_expansion(scale, zero)   once for each scale and zero point
+//   uint this_expand_pair(&expansion, &elements, pair)
+//
+// Takes: HAS_THIS_ZERO, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_ZERO_TYPE
+//   THIS_ONE_TERM     whether the scale and the zero point are exact in the operands' type
+// Gives: this_operands(), THIS_EXPANDS_PAIRS
+
+#define THIS_EXPANDS_PAIRS
+
+typedef struct {
+    this_Decoder decoder;
+    uint high, low, rest; // an operand is exact * high + (exact * low + rest)
+} this_Expansion;
+
+INLINE this_Expansion this_expansion(Bits stored_scale, Bits stored_zero) {
+    float scale = 1, zero = 0;
+#if THIS_SCALES_OPERANDS
+    scale = this_raised_scale(&stored_scale);
+#endif
+#if HAS_THIS_ZERO
+    zero = CONCAT(decode_, THIS_ZERO_TYPE)(&stored_zero, 0);
+#endif
+    // If the scale or the zero point is not exact in the operands' type, a second term adds what
+    // rounding them loses. A small scale is multiplied by 2^12, and the elements are divided by it,
+    // so that the scale does not become subnormal in f16.
+    const float farthest = PAIR_BASE / 2;
+    float whole = THIS_ONE_TERM ? zero : rint(clamp(zero, -farthest, farthest));
+    bool raises = !THIS_ONE_TERM && !IS_BF16 && fabs(scale) < 1;
+    float raised = raises ? 0x1p12f * scale : scale;
+    this_Expansion made;
+    made.decoder = this_decoder(raises ? 0x1p-12f : 1, whole);
+    made.high = to_pair(raised, raised);
+#if THIS_ONE_TERM && THIS_SCALES_OPERANDS
+    made.high = stored_scale.word[0] * INTO_BOTH_HALVES;
+#endif
+    float lost = raised - first_of_pair(made.high);
+    made.low = to_pair(lost, lost);
+    made.rest = to_pair((whole - zero) * scale, (whole - zero) * scale);
+    return made;
+}
+
+INLINE uint this_expand_pair(const this_Expansion *expansion, const Bits *elements, int pair) {
+    uint exact = this_decode_pair(&expansion->decoder, elements, pair);
+    if (THIS_ONE_TERM && !THIS_SCALES_OPERANDS) return exact;
+    uint second =
+        THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : fma_pairs(exact, expansion->low, expansion->rest);
+    return fma_pairs(exact, expansion->high, second);
+}
+
+INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
+    enum { PAIRS = THIS_SHARERS / 2 };
+    Bits operands = no_bits();
+    FOR_EACH (i, THIS_QUANTISERS) {
+        this_Expansion expansion = this_expansion(loaded->scale[i], loaded->zero[i]);
+        FOR_EACH (pair, PAIRS)
+            operands.word[i * PAIRS + pair] =
+                this_expand_pair(&expansion, &loaded->elements, i * PAIRS + pair);
+    }
+    return operands;
+}

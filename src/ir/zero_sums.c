@@ -1,0 +1,67 @@
+#include "ir/zero_sums.h"
+
+#include <string.h>
+
+// Padding is zero only after the zero point is taken off, and a caller's sums are of such values
+// too.
+static bool has_plain_rows(const cg_contraction *contraction, int input) {
+    int zero = cg_zero_of(input);
+    return !contraction->operands[input].window_count && !cg_has(contraction, cg_sums_of(input)) &&
+           (!cg_has(contraction, zero) || cg_strides_needed(contraction, zero, CG_K) == 0);
+}
+
+bool cg_can_defer_zeros(const cg_contraction *contraction) {
+    int64_t k = contraction->axes[CG_K].length;
+    return (cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO)) &&
+           cg_sums_integers(contraction) && !contraction->phase_count && k > 0 &&
+           (double)k * cg_largest_product(contraction) <= INT32_MAX &&
+           has_plain_rows(contraction, CLGEMM_A) && has_plain_rows(contraction, CLGEMM_B);
+}
+
+// One for each row of the input. Matrices that the batch shares have one set.
+static cg_operand totals_of(const cg_contraction *contraction, int input) {
+    const cg_operand *source = &contraction->operands[input];
+    cg_operand totals = {.type = CLGEMM_S32,
+                         .role = CLGEMM_WORKSPACE,
+                         .alignment = CG_DEFAULT_ALIGNMENT,
+                         .extent = 1,
+                         .block = {1, 1, 1, 1}};
+    const int axes[] = {cg_outer_axis(input), CG_BATCH};
+    for (int i = 0; i < CG_COUNT(axes); i++) {
+        const cg_axis *axis = &contraction->axes[axes[i]];
+        for (int d = 0; d < axis->dims; d++) {
+            if (axes[i] == CG_BATCH && source->stride[CG_BATCH][d] == 0) continue;
+            totals.stride[axes[i]][d] = totals.extent;
+            totals.extent = cg_product(totals.extent, axis->size[d]);
+        }
+    }
+    return totals;
+}
+
+void cg_defer_zeros(cg_contraction *contraction) {
+    cg_operand *operands = contraction->operands;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        if (!cg_has(contraction, cg_zero_of(input))) continue;
+        int other = CLGEMM_A + CLGEMM_B - input;
+        operands[cg_total_of(other)] = totals_of(contraction, other);
+        operands[cg_source_zero_of(input)] = operands[cg_zero_of(input)];
+        operands[cg_zero_of(input)] = (cg_operand){0};
+    }
+}
+
+// It is always the sums of an A, with that A in the place of B and D too. So one program serves
+// either input, whatever the other is.
+void cg_lower_totals(const cg_contraction *deferred, int input, cg_contraction *lone) {
+    memset(lone, 0, sizeof *lone);
+    memcpy(lone->axes, deferred->axes, sizeof lone->axes);
+    lone->operands[input] = deferred->operands[input];
+    lone->operands[cg_sums_of(input)] = deferred->operands[cg_total_of(input)];
+    if (input == CLGEMM_B) cg_contraction_swap(lone);
+    lone->axes[CG_N] = (cg_axis){.dims = 1};
+    lone->epilogue.alpha = 1;
+    const cg_operand *a = &lone->operands[CLGEMM_A];
+    cg_operand unused = {.type = a->type, .role = a->role, .alignment = 1, .block = {1, 1, 1, 1}};
+    lone->operands[CLGEMM_B] = unused;
+    unused.type = CLGEMM_S32;
+    lone->operands[CLGEMM_D] = unused;
+}

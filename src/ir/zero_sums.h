@@ -1,0 +1,16 @@
+// Takes integer zero points out of the main loop, so that it can multiply the stored integers:
+//     sum (a - za) (b - zb) = sum a b - za sum b - zb (sum a - k za)
+// Steps before the product leave the totals, sum a and sum b, in the workspace. The epilogue then
+// adds the last two terms.
+#ifndef CLGEMM_IR_ZERO_SUMS_H
+#define CLGEMM_IR_ZERO_SUMS_H
+
+#include "ir/contraction.h"
+
+bool cg_can_defer_zeros(const cg_contraction *contraction);
+// Moves the zero points to their source slots, and describes the totals that they need.
+void cg_defer_zeros(cg_contraction *contraction);
+// The contraction that fills an input's totals: one with no results, which has them as its sums.
+void cg_lower_totals(const cg_contraction *deferred, int input, cg_contraction *lone);
+
+#endif
