@@ -24,7 +24,7 @@ tool_status tool_names_require_known(const char *what, const char *list, const c
         snprintf(name, sizeof name, "%.*s", (int)strcspn(list, ","), list);
         int found = 0;
         while (found < count && strcmp(known[found], name) != 0) found++;
-        if (found == count) return tool_unknown(what, name, known, count);
+        if (found == count && name[0]) return tool_unknown(what, name, known, count);
     }
     return TOOL_OK;
 }
