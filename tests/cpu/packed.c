@@ -71,6 +71,38 @@ static const forced paths[] = {
 START_TEST(a_rare_path) { check_problem(paths[_i].problem, paths[_i].recipe); }
 END_TEST
 
+static const char *const in_groups[] = {
+    "m=1 n=37 k=4500 trans=nt b_type=u4 b_scale=128x1 b_scale_type=f16 b_zero=32x1",
+    "m=3 n=21 k=1162 trans=nt b_type=s4 b_scale=32x1 b_scale_strides=1x37",
+    "m=2 n=40 k=1400 trans=nt b_type=e4m3 b_scale=512x3",
+    "m=4 n=33 k=700 trans=nt type=u8 b_type=u4 b_zero=32x1 b_zero_strides=1x23 d_type=s32",
+    "m=3 n=150 k=203 trans=nn b_type=u4 b_scale=32x1 b_zero=8x1"};
+
+/* Scales and zero points that lie along either axis or neither, with k split inside a group. */
+START_TEST(weights_in_groups) {
+    char recipe[TEXT_BYTES];
+    snprintf(recipe, sizeof recipe, "entry=cpu-rows-%d swap=no split=%d %s", _i < 3 ? 1 : 4,
+             1 + _i % 2 * 2, widths[_i % LENGTH(widths)]);
+    trial *t = trial_create("gemm %s", in_groups[_i / LENGTH(widths)]);
+    trial_check(t, recipe);
+    trial_destroy(t);
+}
+END_TEST
+
+/* Two values of k share a lane, so an odd k leaves half of one. Zero points make 9 bits of 8. */
+START_TEST(integers_in_pairs) {
+    char recipe[TEXT_BYTES];
+    snprintf(recipe, sizeof recipe, "entry=cpu-panels swap=no split=1 %s", widths[_i / 2]);
+    for (int k = 1; k < 600; k += 87) {
+        trial *t = trial_create("gemm m=53 n=%d k=%d trans=%s type=u8 b_type=s8 d_type=s32 "
+                                "a_zero=row b_zero=col",
+                                5 + k / 6, k, _i % 2 ? "nn" : "tt");
+        trial_check(t, recipe);
+        trial_destroy(t);
+    }
+}
+END_TEST
+
 /* The lanes past the end of k are zero in both inputs, so they make no NaN of an infinity. */
 START_TEST(infinity_at_the_end_of_k) {
     trial *t = trial_create("gemm m=3 n=5 k=21 trans=tt");
@@ -103,6 +135,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(packed, every_edge_of_a_panel, 0, LENGTH(widths));
     tcase_add_loop_test(packed, every_width_of_an_image, 0, LENGTH(images));
     tcase_add_loop_test(packed, a_rare_path, 0, LENGTH(paths));
+    tcase_add_loop_test(packed, weights_in_groups, 0, LENGTH(in_groups) * LENGTH(widths));
+    tcase_add_loop_test(packed, integers_in_pairs, 0, 2 * LENGTH(widths));
     tcase_add_test(packed, infinity_at_the_end_of_k);
     tcase_add_loop_test(packed, f64_sums_are_not_added_atomically, 0, 2);
     return suite;

@@ -40,6 +40,7 @@ PROBLEMS = [
     (f"{WEIGHTS} b_type=u4 b_scale=128x1 b_zero=128x1 b_sums=yes", ""),
     (f"{WEIGHTS} b_type=e2m1 b_scale=32x1", ""),
     (f"{WEIGHTS} b_type=s8 trans=nn", ""),
+    (f"{WEIGHTS} b_type=u4 b_scale=32x1 trans=nn", ""),
     (f"{WEIGHTS} type=f32 b_type=u4 b_scale=32x1", ""),
     (f"{GEMM} trans=nn type=f16 b_type=u4 b_scale=128x1 b_zero=128x1", "convert=b"),
     (f"{GEMM} trans=nt type=e4m3 a_scale=1x128 b_scale=128x128", ""),

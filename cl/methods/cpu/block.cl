@@ -9,12 +9,12 @@ enum { PATCH_VECTORS = STRIP_ROWS * PANEL_VECTORS };
 typedef struct {
     int k, depth;
     bool is_first, is_last; // of its tile
-    int pitch;              // of the panels
-    const Vector *panels;
+    int panel_count, pitch;
+    Vector *panels;
     Tile next; // the block that the core will probably work on next, for prefetching
 } Block;
 
-INLINE const Vector *panel_of(const Block *block, int panel) {
+INLINE Vector *panel_of(const Block *block, int panel) {
     return block->panels + panel * round_up(block->depth, LANES) * block->pitch;
 }
 

@@ -3,7 +3,7 @@
 //
 // Takes: LANES
 // Gives: DECODE_VECTOR, ELEMENTS_AT, bytes_at(), shorts_at(), f16_nan_where(), halves_to_floats(),
-// nibbles_at()
+// nibbles_at(), signed_nibbles_at()
 
 #define DECODE_VECTOR(type, data, offset) CONVERT(wide_t, CONCAT(VECTOR_, type)(data, offset))
 #define ELEMENTS_AT(type, data, offset)                                                            \
@@ -35,11 +35,21 @@ INLINE uint word_at(const global uchar *bytes, bool starts_high) {
     return starts_high ? word >> 4 | (uint)bytes[BYTES] << (8 * BYTES - 4) : word;
 }
 
-INLINE Codes nibbles_at(const global uchar *data, offset_t offset) {
+// Each lane gets the word that holds its nibble.
+INLINE Codes words_at(const global uchar *data, offset_t offset) {
     const global uchar *bytes = data + (offset >> 1);
     Codes words = word_at(bytes, offset & 1);
 #if LANES == 16
     words.hi = word_at(bytes + 4, offset & 1);
 #endif
-    return words >> REINTERPRET(uint, lane_numbers() % 8 * 4) & 15;
+    return words;
+}
+
+INLINE Codes nibbles_at(const global uchar *data, offset_t offset) {
+    return words_at(data, offset) >> REINTERPRET(uint, lane_numbers() % 8 * 4) & 15;
+}
+
+INLINE Indices signed_nibbles_at(const global uchar *data, offset_t offset) {
+    Codes on_top = words_at(data, offset) << REINTERPRET(uint, 28 - lane_numbers() % 8 * 4);
+    return REINTERPRET(int, on_top) >> 28;
 }

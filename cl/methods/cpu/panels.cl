@@ -33,7 +33,9 @@ INLINE_RAW void multiply_tile(const Call *call, const Chunk *chunk, int group) {
     Tile tile = tile_of(call, work);
     int line_vectors = round_up(tile.cols, PANEL_COLS) / LANES;
     int deepest = block_depth(&tile), done = 0;
-    Block block = {.pitch = panel_pitch(tile.cols), .panels = panels};
+    Block block = {.panel_count = line_vectors / PANEL_VECTORS,
+                   .pitch = panel_pitch(tile.cols),
+                   .panels = panels};
     do {
         block.k = tile.k + done;
         block.depth = min(tile.depth - done, deepest);

@@ -14,7 +14,9 @@ typedef const global wide_t *StripRow;
 typedef const wide_t *StripRow;
 #endif
 
-enum { TURN_DEPTH = PANEL_VECTORS >= 4 ? 2 : 4 }; // the values of k in one turn of the loop
+// The values of k, or the pairs, in one turn of the loop. With several pairs, the compiler would
+// add their products to each other first, and run out of registers.
+enum { TURN_DEPTH = K_IN_A_LANE > 1 ? 1 : PANEL_VECTORS >= 4 ? 2 : 4 };
 
 INLINE_RAW void multiply_one_k(const StripRow *strip, long k, const Vector *line, int rows,
                                int vectors, Vector *acc) {
@@ -26,7 +28,7 @@ INLINE_RAW void multiply_one_k(const StripRow *strip, long k, const Vector *line
         if (r >= rows) continue;
         Vector a = strip[r][k], *row = acc + r * PANEL_VECTORS;
         FOR_EACH (v, PANEL_VECTORS) {
-            if (v < vectors) row[v] = vector_multiply_add(a, b[v], row[v]);
+            if (v < vectors) row[v] = lane_multiply_add(a, b[v], row[v]);
         }
     }
 }
@@ -37,7 +39,7 @@ INLINE_RAW void multiply_part(const StripRow *strip, const Block *block, const V
     Vector acc[PATCH_VECTORS];
     FOR_EACH (i, PATCH_VECTORS) acc[i] = 0;
     long pitch = vectors == PANEL_VECTORS && PANEL_VECTORS <= 4 ? PANEL_VECTORS : block->pitch;
-    long k = 0, depth = block->depth;
+    long k = 0, depth = (block->depth + K_IN_A_LANE - 1) / K_IN_A_LANE;
     // Only the full-sized microkernel repays the time that it takes to compile an unrolled loop.
     const int unrolled = rows * vectors == PATCH_VECTORS ? TURN_DEPTH : 1;
     const size_t *stretch = ahead->stretches + ahead->next, *end = ahead->stretches + ahead->count;

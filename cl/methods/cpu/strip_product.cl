@@ -19,7 +19,9 @@ typedef struct {
     Lookahead ahead;
 } Strips;
 
-INLINE void start_block(const Call *call, const Block *block, Strips *strips) {}
+INLINE void start_block(const Call *call, const Block *block, Strips *strips) {
+    pair_up_panels(block);
+}
 
 INLINE_RAW void find_strip(const Call *call, const Tile *tile, const Block *block, Strips *strips,
                            int row, StripRow *strip) {
@@ -31,8 +33,11 @@ INLINE_RAW void find_strip(const Call *call, const Tile *tile, const Block *bloc
     }
 #else
     int within = row % A_PACKED_ROWS;
-    if (within == 0)
-        a_pack(call, a_area(tile, row, A_PACKED_ROWS, block->k, block->depth), strips->packed);
+    if (within == 0) {
+        Area area = a_area(tile, row, A_PACKED_ROWS, block->k, block->depth);
+        a_pack(call, area, strips->packed);
+        pair_up_rows(strips->packed, area);
+    }
     FOR_EACH (r, STRIP_ROWS)
         strip[r] = (StripRow)(strips->packed + (within + min(r, rows - 1)) * A_PACKED_PITCH);
 #endif
@@ -70,13 +75,12 @@ INLINE_RAW void multiply_strip(const Call *call, const Tile *tile, const Block *
     enum { FEWEST_TURNS = 32 }; // that take long enough to hide a cache miss
     StripRow strip[STRIP_ROWS];
     find_strip(call, tile, block, strips, row, strip);
-    int panels = (tile->cols + PANEL_COLS - 1) / PANEL_COLS;
-    int turns = panels * block->depth / TURN_DEPTH;
+    int turns = block->panel_count * block->depth / (TURN_DEPTH * K_IN_A_LANE);
     strips->ahead.count = 0;
     if (turns >= FEWEST_TURNS) look_ahead(call, tile, block, row, &strips->ahead);
     pace(&strips->ahead, turns);
     ROLLED
-    for (int p = 0; p < panels; p++) {
+    for (int p = 0; p < block->panel_count; p++) {
         multiply_patch(strip, block, panel_of(block, p), min(tile->rows - row, (int)STRIP_ROWS),
                        panel_pitch(tile->cols - p * PANEL_COLS), &strips->ahead,
                        patches + p * PATCH_VECTORS);

@@ -48,7 +48,7 @@ INLINE float decode_e3m0(const Bits *bits, int i) {
 #define VECTOR_u8(data, offset) ELEMENTS_AT(uchar, data, offset)
 #define VECTOR_s8(data, offset) ELEMENTS_AT(char, data, offset)
 #define VECTOR_u4(data, offset) REINTERPRET(int, nibbles_at(data, offset))
-#define VECTOR_s4(data, offset) (REINTERPRET(int, nibbles_at(data, offset) ^ 8) - 8)
+#define VECTOR_s4(data, offset) signed_nibbles_at(data, offset)
 #define VECTOR_s32(data, offset) ELEMENTS_AT(int, data, offset)
 #define VECTOR_f32(data, offset) ELEMENTS_AT(float, data, offset)
 #define VECTOR_f64(data, offset) ELEMENTS_AT(double, data, offset)

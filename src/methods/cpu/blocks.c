@@ -15,6 +15,7 @@ int cg_cpu_block_depth(const cg_contraction *contraction, const cg_design *desig
     if (recipe->stages > 1) return PANEL_DEPTH;
     int fitting = CG_CPU_STREAMED_BYTES / cg_accumulator_bytes(design->multiply) / recipe->warps[0];
     int runs = fitting / recipe->lanes;
+    runs -= runs % (int)cg_max(cg_cpu_runs_together(contraction, design), 1);
     bool even = cg_cpu_runs_are_even(contraction, design, CLGEMM_B);
     return recipe->lanes * (even ? runs : (int)cg_min(runs, LISTED_RUNS));
 }
@@ -61,4 +62,34 @@ bool cg_cpu_a_is_in_place(const cg_contraction *contraction, const cg_design *de
                               .dequantised = cg_is_dequantised(contraction, CLGEMM_A)};
     return cg_is_stored_as(&stored, design->multiply) && a->window_count == 0 &&
            cg_is_adjacent(contraction, CLGEMM_A, CG_K);
+}
+
+int cg_cpu_sharing_length(const cg_contraction *contraction, int input, int axis) {
+    enum { LONGEST_BLOCK = 256 }; // a bound keeps the programs few
+    int length = CG_CPU_WHOLE_AXIS;
+    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++) {
+        bool applies = slot == cg_zero_of(input) || cg_scales_elements(contraction, input);
+        if (applies && cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
+            length = cg_power_of_two_in(contraction->operands[slot].block[axis],
+                                        (int)cg_min(length, LONGEST_BLOCK));
+    }
+    return length;
+}
+
+int cg_cpu_runs_together(const cg_contraction *contraction, const cg_design *design) {
+    enum { MOST_RUNS = 8 };
+    const cg_recipe *recipe = &design->recipe;
+    if (cg_cpu_form_of(contraction, recipe) != CG_CPU_ROWS || !design->routes[CLGEMM_B].k_major)
+        return 0;
+    int sharing = cg_cpu_sharing_length(contraction, CLGEMM_B, CG_K);
+    bool suits = sharing >= recipe->lanes && sharing < CG_CPU_WHOLE_AXIS &&
+                 cg_cpu_runs_are_even(contraction, design, CLGEMM_B) &&
+                 cg_cpu_reads_vectors(contraction, design, CLGEMM_B) &&
+                 cg_cpu_starts_on_bytes(contraction, CLGEMM_B, CG_K);
+    return suits ? (int)cg_min(sharing / recipe->lanes, MOST_RUNS) : 0;
+}
+
+bool cg_cpu_starts_on_bytes(const cg_contraction *contraction, int input, int axis) {
+    return clgemm_type_bits(contraction->operands[input].type) > 4 ||
+           cg_vector_width(contraction, input, axis) > 1;
 }

@@ -3,8 +3,8 @@
 //
 // Its recipes say loop=packed, and in them:
 //   lanes   the operands in a vector; left out, the device's own
-//   warps   the register tile (microkernel), as rows by vectors; left out, as many as the registers
-//   hold tile    the most that a work-group takes; left out, fitted to the problem and the cores
+//   warps   the register tile (microkernel), as rows by vectors; left out, as many as fit
+//   tile    the most that a work-group takes; left out, fitted to the problem and the cores
 //   stages  1 streams B past a few rows of A, where 2 packs it first
 #ifndef CLGEMM_METHODS_CPU_BLOCKS_H
 #define CLGEMM_METHODS_CPU_BLOCKS_H
@@ -27,6 +27,7 @@ enum {
     // At an edge, the microkernel narrows by quarters of a panel, or shortens by thirds of a strip.
     CG_CPU_PATCH_WIDTHS = 4,
     CG_CPU_PATCH_HEIGHTS = 3,
+    CG_CPU_WHOLE_AXIS = 1 << 30, // the sharing length where no quantiser changes
 };
 
 // The room for a tile's accumulators. Chunks need twice as much again for their running totals.
@@ -57,6 +58,16 @@ bool cg_is_adjacent(const cg_contraction *contraction, int slot, int axis);
 bool cg_cpu_runs_are_even(const cg_contraction *contraction, const cg_design *design, int input);
 // Whether its runs, and their scales and zero points, may be loaded as vectors.
 bool cg_cpu_reads_vectors(const cg_contraction *contraction, const cg_design *design, int input);
+// Whether each of its lines, along `axis`, starts on a whole byte.
+bool cg_cpu_starts_on_bytes(const cg_contraction *contraction, int input, int axis);
+// The longest aligned stretches of an axis, in powers of two, over which no quantiser changes.
+int cg_cpu_sharing_length(const cg_contraction *contraction, int input, int axis);
+// The runs of B in one turn of columns_in_groups.cl; 0 if the kernel does not use that file.
+int cg_cpu_runs_together(const cg_contraction *contraction, const cg_design *design);
+// The values of k that the fastest loop takes at a time.
+static inline int cg_cpu_turn_depth(const cg_contraction *contraction, const cg_design *design) {
+    return design->recipe.lanes * (int)cg_max(cg_cpu_runs_together(contraction, design), 1);
+}
 // Whether A's rows are multiplied where they lie.
 bool cg_cpu_a_is_in_place(const cg_contraction *contraction, const cg_design *design);
 

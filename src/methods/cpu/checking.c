@@ -56,7 +56,7 @@ static cg_paths of_blocks(const cg_contraction *seen, const cg_design *design) {
 // Tiles are sized when the kernel runs, so the edges that matter are those of strips and vectors.
 cg_paths cg_cpu_paths(const cg_contraction *seen, const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
-    const int units[] = {recipe->warps[0], recipe->lanes, recipe->lanes};
+    const int units[] = {recipe->warps[0], recipe->lanes, cg_cpu_turn_depth(seen, design)};
     return cg_paths_of_edges(design, units) | cg_paths_of_schedule(design) |
            of_blocks(seen, design);
 }

@@ -14,19 +14,6 @@ static void add_quantiser(const cg_emitter *emitter, int slot, int axis) {
     cg_add_own_for(emitter, slot, "quantiser");
 }
 
-// The longest aligned stretches of an axis, in powers of two, over which no quantiser changes.
-static int sharing_length(const cg_contraction *contraction, int input, int axis) {
-    enum { LONGEST_BLOCK = 256, WHOLE_AXIS = 1 << 30 }; // a bound keeps the programs few
-    int length = WHOLE_AXIS;
-    for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++) {
-        bool applies = slot == cg_zero_of(input) || cg_scales_elements(contraction, input);
-        if (applies && cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
-            length = cg_power_of_two_in(contraction->operands[slot].block[axis],
-                                        (int)cg_min(length, LONGEST_BLOCK));
-    }
-    return length;
-}
-
 static void add_input(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_design *design = emitter->design;
@@ -37,10 +24,10 @@ static void add_input(const cg_emitter *emitter, int input) {
     cg_define_for(emitter, input, "RUNS_ARE_EVEN", even);
     cg_define_for(emitter, input, "STARTS_ON_BYTES",
                   even && clgemm_type_bits(contraction->operands[input].type) == 4 &&
-                      cg_vector_width(contraction, input, axis) > 1);
-    cg_define_for(emitter, input, "SHARING_LANES", sharing_length(contraction, input, axis));
+                      cg_cpu_starts_on_bytes(contraction, input, axis));
+    cg_define_for(emitter, input, "SHARING_LANES", cg_cpu_sharing_length(contraction, input, axis));
     cg_define_for(emitter, input, "SHARING_LINES",
-                  sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
+                  cg_cpu_sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
     if (cg_scales_elements(contraction, input)) add_quantiser(emitter, cg_scale_of(input), axis);
     if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
     cg_define_for(emitter, input, "MOST_SEGMENTS", CG_CPU_MOST_SEGMENTS);
@@ -86,10 +73,30 @@ static void define_blocks(const cg_emitter *emitter) {
     cg_define(emitter, "ROW_VECTORS", CG_CPU_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
 }
 
+static void add_columns(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    int together = cg_cpu_runs_together(contraction, emitter->design);
+    for (int slot = CLGEMM_B_SCALE; together && slot <= CLGEMM_B_ZERO; slot++) {
+        if (!cg_quantises_elements(contraction, slot)) continue;
+        cg_define_for(emitter, slot, "FOLLOWS_GROUPS",
+                      cg_is_adjacent(contraction, slot, CG_K) &&
+                          contraction->operands[slot].block[CG_K] ==
+                              cg_cpu_sharing_length(contraction, CLGEMM_B, CG_K));
+        cg_define_for(emitter, slot, "FOLLOWS_COLUMNS",
+                      cg_is_adjacent(contraction, slot, CG_N) &&
+                          contraction->operands[slot].block[CG_N] == 1);
+        cg_add_own_for(emitter, slot, "quantiser_list");
+    }
+    if (together) cg_define(emitter, "RUNS_TOGETHER", together);
+    cg_add_own(emitter, together ? "columns_in_groups" : "columns");
+}
+
 static void add_rows(const cg_emitter *emitter) {
     cg_define(emitter, "LINES_FOR_A_RUN", CG_CPU_LINES_FOR_A_RUN);
     cg_add_own_for(emitter, CLGEMM_A, "pack");
-    cg_add_own(emitter, emitter->design->routes[CLGEMM_B].k_major ? "b_along_k" : "b_along_n");
+    bool is_along_k = emitter->design->routes[CLGEMM_B].k_major;
+    if (is_along_k) add_columns(emitter);
+    cg_add_own(emitter, is_along_k ? "b_along_k" : "b_along_n");
     cg_add_own(emitter, "rows");
 }
 
@@ -99,6 +106,7 @@ static void add_product_strips(const cg_emitter *emitter) {
     cg_define(emitter, "PATCH_WIDTHS", CG_CPU_PATCH_WIDTHS);
     cg_define(emitter, "PATCH_HEIGHTS", CG_CPU_PATCH_HEIGHTS);
     cg_add_own_for(emitter, CLGEMM_A, "pack");
+    cg_add_own(emitter, "pairs");
     cg_add_own(emitter, "patch");
     cg_add_own(emitter, "strip_product");
 }

@@ -151,7 +151,7 @@ static const char *choose_tile(const draft *d) {
     if (tile[0] == 1 && tile[1] == 1) fit_tile(d, tile);
     tile[0] = (int)cg_round_up(tile[0], d->strip);
     tile[1] = (int)cg_round_up(tile[1], d->prices.lanes);
-    tile[2] = (int)cg_round_up(tile[2], d->prices.lanes);
+    tile[2] = (int)cg_round_up(tile[2], cg_cpu_turn_depth(d->traits->contraction, d->design));
     if (tile[1] > most_cols(d) || tile[0] > most_rows(d, tile[1]))
         return "its tile is too large for a core's caches";
     return NULL;
