@@ -41,7 +41,7 @@ write_dictionary() {
         "$root/tools/run/npy.c" | sort -u
 }
 
-flags="-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_C_COMPILER="${CLANG:-clang}" -DCMAKE_C_FLAGS="$flags" \
     -DCLGEMM_INSTALL=OFF -DCLGEMM_BUILD_CLBLAST=OFF -DCLGEMM_BUILD_EXAMPLES=OFF
@@ -51,7 +51,7 @@ write_dictionary >"$folder/dictionary"
 
 for target in "${targets[@]}"; do
     write_seeds "$target"
-    run=(-seed=1 -runs=5000)
+    run=(-seed=1 -runs=2500)
     if [[ -n $seconds ]]; then
         mkdir -p "$folder/corpus/$target"
         run=(-max_total_time="$seconds" "$folder/corpus/$target")

@@ -19,7 +19,7 @@
 #define DECODING(type, condition)                                                                  \
     "float decode_" type "(const Bits *bits, int i) {",                                            \
         "float decode_" type "(const Bits *bits, int i) { if (" condition ") return 0;"
-#define IN_COPIES BEFORE("return words_from(&piece, 0);", "if (first > 0) piece = no_bits();")
+#define IN_COPIES BEFORE("return words_from(elements, 0);", "if (first > 0) return 0;")
 
 static const struct {
     const char *recipe, *problem, *find, *replace, *report;
@@ -52,6 +52,11 @@ static const struct {
     {"entry=fma-32x32 pack=b split=1", RAGGED, IN_COPIES, "a copy has"},
     {"entry=fma-32x32 pack=none channels=last split=1",
      "conv batch=8 in=32 out=32 size=28x28 filter=3x3 pad=1", IN_COPIES, "a copy has"},
+    {"entry=fma-32x32 convert=b split=1", RAGGED " b_type=s8 b_scale=32x1",
+     "value *= a_raised_scale(&scale);", "if (first == 0) value *= a_raised_scale(&scale);",
+     " has"},
+    {"entry=fma-32x32 relayout=yes split=1",
+     "conv pass=weights batch=8 in=32 out=32 size=28x28 filter=3x3", IN_COPIES, "a copy has"},
     {"entry=fma-32x32 pack=none split=2 finish=atomic", CUBE " math=atomic",
      "write_run(&call, place, &value);", "", "d has"},
     // Subnormal inputs.

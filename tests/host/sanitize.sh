@@ -38,7 +38,7 @@ export UBSAN_OPTIONS=print_stacktrace=1
 export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
-flags+=" -O1 -g -fno-omit-frame-pointer"
+flags+=" -O1 -g1 -fno-omit-frame-pointer"
 cmake -S "$here/../.." -B "$folder" --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags" -DCLGEMM_INSTALL=OFF
 cmake --build "$folder" --parallel "$jobs" --target "${targets[@]}"
