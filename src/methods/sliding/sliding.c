@@ -121,8 +121,12 @@ static const char *design_sliding(const cg_facts *facts, const cg_traits *traits
     // Strips are whole, even where they pass the bottom of an image.
     design->covered[strips.axis - CG_M] = strips.count * strips.pixels;
     design->recipe.stages = 1;
-    cg_fit_occupancy(facts, cg_accumulator_registers(design) + strips.words + OTHER_REGISTERS,
-                     design);
+    int registers = cg_accumulator_registers(design) + strips.words + OTHER_REGISTERS;
+    cg_fit_occupancy(facts, registers, design);
+    // A gradient's spilled accumulators are touched for every pixel of a strip.
+    if (!filters)
+        design->spills =
+            (int)cg_max(registers - cg_register_limit(facts, design), 0) * strips.pixels;
     return NULL;
 }
 
