@@ -31,10 +31,10 @@ foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
   endif()
   # These take little time for each case.
   if(driver MATCHES "^(rusticl25|wine)$")
-    set(sample --shard ${share}/4)
+    set(sample --shard ${share}/8)
     set(more "")
   elseif(driver MATCHES "^rusticl(-gpu)?$")
-    set(sample --shard ${share}/32)
+    set(sample --entry plain,skinny-32x1 --shard ${share}/4) # the problems reach a tiled one
     set(more --shard ${share}/16)
   else()
     set(sample --shard ${share}/16)

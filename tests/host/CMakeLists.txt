@@ -80,10 +80,13 @@ endif()
 
 set(sanitize ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh)
 set(sanitized ${PROJECT_BINARY_DIR}/sanitize)
-# These spend their time in the selector, which a sanitizer slows tenfold.
-set(searches "^(host_miniatures|tuning_fit|tuning_tokens|tuning_replay.*|unit_selection)$")
-add_test(NAME sanitize_address COMMAND ${sanitize} address ${sanitized}-address -E ${searches})
-add_test(NAME sanitize_address_more COMMAND ${sanitize} address ${sanitized}-address -R ${searches})
+# These spend their time in the selector, which a sanitizer slows tenfold, or in sweeps of kernels.
+set(sweeps host_miniatures tuning_fit tuning_tokens tuning_replay.* unit_selection unit_contract
+  unit_source each_entry extremes features numerics schedules sums)
+list(JOIN sweeps | sweeps)
+set(sweeps "^(${sweeps})$")
+add_test(NAME sanitize_address COMMAND ${sanitize} address ${sanitized}-address -E ${sweeps})
+add_test(NAME sanitize_address_more COMMAND ${sanitize} address ${sanitized}-address -R ${sweeps})
 add_test(NAME sanitize_thread COMMAND ${sanitize} thread ${sanitized}-thread)
 set_tests_properties(sanitize_address sanitize_address_more PROPERTIES
   LABELS "sanitizers;asan;ubsan;lsan" TIMEOUT 3000 COST 250 RESOURCE_LOCK sanitize-address)
