@@ -123,6 +123,14 @@ START_TEST(a_crash_in_the_compiler_happens_once_and_a_kill_there_costs_an_hour) 
     expect_plan(shapes[0], 1, NULL);
 }
 
+// As when `clgemm tune` ends the processes that compile for it.
+START_TEST(a_kill_costs_nothing_where_no_check_was_to_follow) {
+    setenv("CLGEMM_SELF_CHECK", "none", 1);
+    let_a_process_die(unsplit, &spy.before_build);
+    unsetenv("CLGEMM_SELF_CHECK");
+    expect_plan(shapes[0], 1, NULL);
+}
+
 START_TEST(the_only_kernel_is_forgiven_one_kill) {
     int deaths = 1 + _i;
     for (int i = 0; i < deaths; i++) let_a_process_die(PLAIN, &spy.before_build);
@@ -162,6 +170,7 @@ Suite *test_suite(void) {
     TCase *deaths = test_case(suite, "deaths");
     tcase_add_checked_fixture(deaths, begin, end);
     tcase_add_test(deaths, a_crash_in_the_self_check_happens_once);
+    tcase_add_test(deaths, a_kill_costs_nothing_where_no_check_was_to_follow);
     tcase_add_test(deaths, a_crash_in_the_compiler_happens_once_and_a_kill_there_costs_an_hour);
     tcase_add_loop_test(deaths, the_only_kernel_is_forgiven_one_kill, 0, 2);
     tcase_add_loop_test(deaths, work_that_is_still_going_on_condemns_nothing, 0, 2);

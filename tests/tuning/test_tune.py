@@ -68,6 +68,7 @@ class Tune(TuningTest):
         done = self.clgemm(f"{TUNE} {PROBLEM} --seconds 0.1", FAILURE, CLGEMM_CACHE_DIR=str(cache))
         self.assertIn("ended before anything was timed", done.stderr)
         self.assertFalse(list(cache.glob("*.bin")))
+        self.assertFalse(list(cache.glob("*.cmp")), "the kernel is blamed for a crash")
         self.assertIn("format 1", self.read(OVERLAY))
 
     def test_refusals(self) -> None:

@@ -219,8 +219,10 @@ static void store(const cg_device *device, const cg_build_order *order, cg_hash 
 static clgemm_status build_and_store(const cg_device *device, const cg_build_order *order,
                                      cg_hash key, cg_disk_entry *entry, cl_program *program) {
     cg_record *record = &entry->note.record;
-    cg_mark mark;
-    cg_disk_mark(&device->disk, key, CG_DIED_BUILDING, &mark);
+    // Processes that only compile ahead do without checks, and are killed when their time is up.
+    // That must not count against the kernel.
+    cg_mark mark = {.file = -1};
+    if (!order->caution.ignores_checks) cg_disk_mark(&device->disk, key, CG_DIED_BUILDING, &mark);
     clgemm_status status = build_afresh(device, order, &entry->binary, program);
     // Asking for a binary can cost a driver as much as the build did.
     bool has_binary =
