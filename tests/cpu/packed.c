@@ -52,6 +52,9 @@ static const forced paths[] = {
     {"gemm m=1 n=37 k=192 trans=nn b_type=s4 b_scale=32x1 b_zero=col", "entry=cpu-rows-1 lanes=8"},
     {"gemm m=9 n=37 k=120 trans=nt b_type=e2m1 b_scale=24x1", "entry=cpu-panels swap=yes"},
     {"gemm m=9 n=70 k=640 trans=nn b_type=s8 b_scale=64x32", "entry=cpu-panels swap=no"},
+    /* Tiles whose first row lies inside a block of scales, or inside a byte. */
+    {"gemm m=112 n=72 k=40 trans=tn a_type=s8 a_scale=16x8", "entry=cpu-panels swap=no tile=18x72"},
+    {"gemm m=16 n=24 k=40 trans=tn a_type=s4", "entry=cpu-rows-1 swap=no"},
     /* Lines that start in the middle of a byte. */
     {"gemm m=2 n=21 k=77 trans=nt b_type=s4", "entry=cpu-rows-4 swap=no"},
     {"gemm m=2 n=21 k=77 trans=nt a_type=f64 b_type=u4 d_type=f64", "entry=cpu-rows-1 lanes=2"},

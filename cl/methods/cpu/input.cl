@@ -1,5 +1,6 @@
-// An input is read in runs: LANES indices along its major axis, starting at a multiple of LANES. A
-// line is one index of the other axis. This file gets the operands of one run in one line.
+// An input is read in runs: LANES indices along its major axis, starting at a multiple of LANES, or
+// along m at a strip. A line is one index of the other axis. This file gets the operands of one run
+// in one line.
 //
 // Takes: HAS_THIS_ZERO, LANES, THIS_BITS, THIS_COL_DIMS, THIS_K_MAJOR, THIS_ROW_AXIS,
 // THIS_ROW_DIMS, THIS_SCALES_ELEMENTS, THIS_TYPE

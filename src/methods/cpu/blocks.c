@@ -41,7 +41,9 @@ bool cg_is_adjacent(const cg_contraction *contraction, int slot, int axis) {
 static bool quantiser_suits(const cg_contraction *contraction, int slot, int axis, int lanes) {
     if (!cg_has(contraction, slot) || cg_strides_needed(contraction, slot, axis) == 0) return true;
     int64_t block = contraction->operands[slot].block[axis];
-    return block == 1 ? cg_is_adjacent(contraction, slot, axis) : block % lanes == 0;
+    if (block == 1) return cg_is_adjacent(contraction, slot, axis);
+    // A tile's rows start at a strip, so a run along m may start anywhere in a block.
+    return axis != CG_M && block % lanes == 0;
 }
 
 bool cg_cpu_reads_vectors(const cg_contraction *contraction, const cg_design *design, int input) {

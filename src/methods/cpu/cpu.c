@@ -24,7 +24,8 @@ static void add_input(const cg_emitter *emitter, int input) {
     cg_define_for(emitter, input, "RUNS_ARE_EVEN", even);
     cg_define_for(emitter, input, "STARTS_ON_BYTES",
                   even && clgemm_type_bits(contraction->operands[input].type) == 4 &&
-                      cg_cpu_starts_on_bytes(contraction, input, axis));
+                      cg_cpu_starts_on_bytes(contraction, input, axis) &&
+                      (axis != CG_M || design->recipe.warps[0] % 2 == 0));
     cg_define_for(emitter, input, "SHARING_LANES", cg_cpu_sharing_length(contraction, input, axis));
     cg_define_for(emitter, input, "SHARING_LINES",
                   cg_cpu_sharing_length(contraction, input, CG_K + cg_outer_axis(input) - axis));
