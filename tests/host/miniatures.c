@@ -85,10 +85,13 @@ static int check_problem(clgemm_context *context, const char *text) {
         return 0; // a comment, or a mismatch
     int checked = 0;
     cg_job job;
-    ASSERT_OK(cg_job_begin(context, problem, NULL, &job));
-    if (!cg_uses_f64(job.tasks.items->contraction) || cg_can(&context->device.facts, CG_HAS_F64))
-        for (int i = 0; i < job.tasks.count; i++) checked += check_choices(context, &job, i, text);
-    cg_job_end(&job);
+    if (!strstr(text, "f64") || cg_can(&context->device.facts, CG_HAS_F64)) {
+        ASSERT_OK(cg_job_begin(context, problem, NULL, &job));
+        for (int i = 0; i < job.tasks.count; i++)
+            if (job.tasks.items[i].kind == CG_TASK_CONTRACTION)
+                checked += check_choices(context, &job, i, text);
+        cg_job_end(&job);
+    }
     clgemm_problem_destroy(problem);
     return checked;
 }

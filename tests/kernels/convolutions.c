@@ -92,7 +92,7 @@ END_TEST
 static const char *const sliding[] = {
     DEPTHWISE "size=15x9 filter=3x3 pad=1 layout=nhwc bias=channel post=add:full",
     DEPTHWISE "size=15x9 filter=3x3 pad=1 stride=2 type=f16",
-    DEPTHWISE "size=14x13 filter=13x13 pad=6 layout=nhwc type=f16",
+    DEPTHWISE "size=14x17 filter=13x13 pad=6 layout=nhwc type=f16",
     DEPTHWISE "size=8x9 filter=2x3 type=f32 d_type=f64",
     DEPTHWISE "size=2x6 filter=5x5 pad=2 layout=nhwc type=bf16",
     DEPTHWISE "size=17x7 filter=7x2 pad=4 pad_end=0 stride=1x2 dilation=1x3",
