@@ -12,8 +12,8 @@
 
 #if LONG_SUM
 // The totals are touched once for each chunk, and must take no registers from the main loop.
-// `volatile` keeps them in memory. Wide sums stay there anyway, because store_rolled.cl indexes
-// them with a variable.
+// `volatile` keeps them in memory. Wide sums are volatile only while they grow, since
+// store_rolled.cl reads them where they lie.
 typedef struct {
 #if WIDE_SUMS
     long total[ACCUMULATORS];
@@ -44,7 +44,7 @@ INLINE bool next_chunk(const Call *call, const Work *work, Work *chunk, acc_t *a
                        Running *running) {
     FOR_EACH (i, ACCUMULATORS) {
 #if WIDE_SUMS
-        running->total[i] += acc[i];
+        *(volatile long *)&running->total[i] += acc[i];
 #else
         ADD_COMPENSATED(acc_t, running->total[i], running->excess[i], acc[i]);
 #endif

@@ -22,6 +22,7 @@ static const char *design_channelwise(const cg_facts *facts, const cg_traits *tr
 // The values of k whose loads are in flight together. Three are a row of the commonest filter.
 static int taps_together(const cg_design *design) {
     int depth = design->recipe.tile[2] / design->recipe.slices;
+    if (design->multiply == CG_MUL_F64) return 1; // more of those would spill
     return depth % 3 == 0 ? 3 : (depth % 4 == 0 ? 4 : 1);
 }
 
