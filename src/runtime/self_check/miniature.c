@@ -94,9 +94,11 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
     bool is_faithful = like.keeps != KEEPS_VECTORS;
     int vector = widest_vector(original->task->source.problem);
     cg_size_rule any = rule_for(1, 0, vector, like);
+    // An image shrinks by whole vectors, so the shifts together must span one.
+    int64_t pixels = 8 + like.shift * cg_ceil_div(vector, SHIFTS);
     cg_resizing r = {.axes = {{2, is_faithful ? 2 : 1, false}, any, any, any},
                      .groups = {2, is_faithful ? CG_WIDEST_VECTOR : 2, false},
-                     .pixels = {8 + like.shift, is_faithful ? CG_WIDEST_VECTOR : vector, false}};
+                     .pixels = {pixels, is_faithful ? CG_WIDEST_VECTOR : vector, false}};
     if (!original->design) return r;
     cg_recipe recipe = small_recipe(original->design, like);
     cg_size_rule seen[2];
