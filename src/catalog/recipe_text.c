@@ -59,6 +59,7 @@ const cg_field cg_recipe_fields[] = {
     {FIELD(band), CG_FIELD_INTS, .count = 1, .max = 2048},
     {FIELD(split), CG_FIELD_INTS, .count = 1, .max = CG_MAX_SPLIT},
     {FIELD(finish), CG_FIELD_NAME, .names = finishes},
+    {FIELD(launches), CG_FIELD_INTS, .count = 1, .max = CG_MAX_LAUNCHES},
     {0}};
 
 clgemm_status cg_recipe_parse(const char *text, cg_recipe *recipe) {

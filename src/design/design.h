@@ -122,6 +122,7 @@ static inline int64_t cg_most_k_steps(const cg_schedule *schedule) {
 }
 
 static inline bool cg_is_split(const cg_design *design) { return design->schedule.workers > 0; }
+static inline bool cg_is_cut(const cg_design *design) { return design->recipe.launches > 1; }
 // Whether some work-items only load, while the others only multiply.
 static inline bool cg_has_producer(const cg_design *design) {
     return design->feed_items < design->items;

@@ -85,6 +85,16 @@ static inline bool cg_method_can(const cg_recipe *recipe, enum cg_ability abilit
     return recipe->method->can & ability;
 }
 
+// The work-groups of all the launches into which a product is cut. Persistent ones must fill the
+// device in each launch, so there are more of them than the schedule has.
+static inline int64_t cg_whole_grid(const cg_design *design) {
+    const cg_schedule *schedule = &design->schedule;
+    int64_t pieces = cg_max(schedule->whole, schedule->workers);
+    if (!cg_is_cut(design) || cg_method_can(&design->recipe, CG_HAS_NO_TILES))
+        return schedule->groups;
+    return cg_max(schedule->groups, cg_min(schedule->groups * design->recipe.launches, pieces));
+}
+
 static inline unsigned cg_needs_of(const cg_recipe *recipe) {
     return recipe->method->needs ? recipe->method->needs(recipe) : 0;
 }

@@ -22,6 +22,7 @@ enum cg_path {
     CG_PATH_REPEATS, // a work-group takes several tiles or parts
     CG_PATH_BANDS,
     CG_PATH_SHORT_BAND,
+    CG_PATH_LATER_LAUNCH, // of a product that is cut into several
 
     CG_PATH_UNSPLIT, // a launch that splits tiles has others that it does not
     CG_PATH_SPLIT,

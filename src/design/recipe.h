@@ -28,7 +28,7 @@ enum cg_zeros { CG_ZEROS_ELEMENTS = 1, CG_ZEROS_SUMS };
 // Whether a convolution's pattern of padding, and of sizes that are 1, is compiled in.
 enum cg_geometry_kind { CG_GEOMETRY_FIXED = 1, CG_GEOMETRY_OPEN };
 
-enum { CG_NAME_BYTES = 48, CG_MAX_SPLIT = 4096, CG_MAX_PIECES = 64 };
+enum { CG_NAME_BYTES = 48, CG_MAX_SPLIT = 4096, CG_MAX_PIECES = 64, CG_MAX_LAUNCHES = 4096 };
 
 // A method may give `warps`, `lanes` and `stages` a meaning of its own, which its folder explains.
 typedef struct {
@@ -55,6 +55,7 @@ typedef struct {
     int band;  // rows of tiles that are walked together, so that they share the cache
     int split; // split-K's parts; for stream-K, the most parts of a tile
     int finish;
+    int launches; // into which the product's grid is cut, so that each is short
 } cg_recipe;
 
 // `inputs` is a cg_pack, or 0.

@@ -64,6 +64,18 @@ static int nvidia_unit_local_bytes(int generation) {
     }
 }
 
+// Whether the generation is made for servers, and has no display engine.
+static bool is_for_servers(const cg_facts *facts) {
+    int generation = facts->generation;
+    switch (facts->vendor) {
+    case CG_VENDOR_NVIDIA: return generation == 80 || generation == 90 || generation / 10 == 10;
+    case CG_VENDOR_AMD:
+        return generation == 908 || generation == 910 || (generation >= 940 && generation < 1000);
+    case CG_VENDOR_INTEL: return generation / 10 == 126;
+    default: return false;
+    }
+}
+
 static void complete_nvidia(cg_facts *facts) {
     int generation = facts->generation;
     facts->features |= 1 << CG_HAS_PTX;
@@ -73,8 +85,7 @@ static void complete_nvidia(cg_facts *facts) {
     if (generation == 90) facts->features |= 1 << CG_HAS_TMA;
     facts->sub_groups = 1 << 5;
     facts->unit_registers = 64 * KIB;
-    bool is_for_servers = generation == 80 || generation == 90 || generation / 10 == 10;
-    facts->unit_items = is_for_servers ? 2048 : 1024;
+    facts->unit_items = is_for_servers(facts) ? 2048 : 1024;
     facts->unit_local_bytes = nvidia_unit_local_bytes(generation);
     // The driver always reports 48 KiB. On Hopper, static arrays may in fact use all of the SM's
     // memory but 2 KiB. On other generations the assembler enforces the reported limit.
@@ -84,9 +95,7 @@ static void complete_nvidia(cg_facts *facts) {
 // From gfx10 on, the unit that the driver counts is a pair of CUs.
 static void complete_amd(cg_facts *facts) {
     bool is_pair = facts->generation >= 1000;
-    bool is_cdna = facts->generation == 908 || facts->generation == 910 ||
-                   (facts->generation >= 940 && !is_pair);
-    facts->unit_registers = (is_pair || is_cdna ? 128 : 64) * KIB;
+    facts->unit_registers = (is_pair || is_for_servers(facts) ? 128 : 64) * KIB;
     facts->unit_items = 2048;
     // A CU has 64 KiB or more, even where the driver gives a work-group only 32.
     int64_t cu_bytes = cg_max(facts->local_bytes, 64 * (int64_t)KIB);
@@ -148,6 +157,8 @@ void cg_facts_complete(cg_facts *facts) {
     }
     if (!facts->vendor) facts->vendor = CG_VENDOR_OTHER;
     if (!facts->integrated) facts->integrated = CG_NO;
+    if (!facts->display)
+        facts->display = facts->kind == CG_KIND_GPU && !is_for_servers(facts) ? CG_YES : CG_NO;
     if (!facts->clock_mhz) facts->clock_mhz = 1000;
     if (!facts->vector_bytes) facts->vector_bytes = 4;
     if (!facts->unit_local_bytes) facts->unit_local_bytes = facts->local_bytes;

@@ -66,6 +66,7 @@ typedef struct {
     int vendor, kind;
     int generation; // NVIDIA: 90 for sm_90. Intel: 1255 for IP 12.55. AMD: 942, and 910 for gfx90a
     int integrated; // CG_YES or CG_NO
+    int display;    // likewise: whether it may drive one, so that a watchdog ends long launches
     int units;      // each runs whole work-groups: an SM, a CU, an Xe core or a CPU thread
     int eus;        // of an Intel GPU
     int clock_mhz;

@@ -62,6 +62,7 @@ static const cg_field device_fields[] = {
     {FACT(architecture), CG_FIELD_STRING, .count = sizeof((cg_facts *)0)->architecture},
     {FACT(generation), CG_FIELD_INTS, .count = 1, .max = 1 << 16},
     {FACT(integrated), CG_FIELD_NAME, .names = cg_yes_no},
+    {FACT(display), CG_FIELD_NAME, .names = cg_yes_no},
     {FACT(units), CG_FIELD_INTS, .count = 1, .max = 1 << 16},
     {FACT(eus), CG_FIELD_INTS, .count = 1, .max = 1 << 20},
     {FACT(clock_mhz), CG_FIELD_INTS, .count = 1, .max = 1 << 20},

@@ -34,7 +34,10 @@ clgemm_status cg_begin_kernel(cg_builder *builder, const cg_contraction *contrac
     CG_TRY(cg_append_step(builder, &step));
     step->kernel = "clgemm_main";
     cg_add_build_option(step, "-w"); // some compilers count their warnings on standard error
-    step->groups = (size_t)design->schedule.groups;
+    step->groups = (size_t)cg_whole_grid(design);
+    if (cg_is_cut(design))
+        step->groups_in_launch =
+            (size_t)cg_ceil_div(cg_whole_grid(design), design->recipe.launches);
     step->items = (size_t)design->items;
     step->occupancy = design->recipe.occupancy;
     step->needs_sm90a = kernel->needs_sm90a;

@@ -28,6 +28,7 @@ clgemm_status cg_append_sibling(cg_builder *builder, const char *kernel, cg_step
     const cg_step *elder = made - 1;
     *made = *elder;
     made->kernel = kernel;
+    made->groups_in_launch = 0;
     made->source = (cg_text){0};
     made->arguments.buffer_count = 0;
     made->arguments.buffers = NULL;

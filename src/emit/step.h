@@ -5,8 +5,8 @@
 
 #include "design/method.h"
 
-// The values that may differ from call to call.
-enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_SCALARS };
+// The values that may differ from call to call, or from launch to launch.
+enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_FIRST_GROUP, CG_SCALARS };
 
 enum { CG_MAX_VALUE_BYTES = 6144, CG_UNUSED = -1 };
 
@@ -34,6 +34,7 @@ typedef struct {
     int occupancy;       // work-groups that must fit on a unit
     const char *kernel;
     size_t groups, items;
+    size_t groups_in_launch; // if the grid is cut into several launches; otherwise 0
     cg_arguments arguments;
     unsigned char values[CG_MAX_VALUE_BYTES];
 } cg_step;

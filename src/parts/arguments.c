@@ -26,6 +26,12 @@ static void bind_phase(cg_binder *binder, int number) {
     binder->phase = CG_UNUSED;
 }
 
+static void bind_cut_grid(cg_binder *binder) {
+    cg_step *step = binder->emitter->step;
+    cg_bind_int(cg_at(binder, "groups"), (int64_t)step->groups);
+    step->arguments.scalar_at[CG_FIRST_GROUP] = cg_bind_long(cg_at(binder, "first_group"), 0);
+}
+
 void cg_write_arguments(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_design *design = emitter->design;
@@ -35,6 +41,7 @@ void cg_write_arguments(const cg_emitter *emitter) {
         cg_bind_axis(&binder, cg_axis_names[i], &contraction->axes[i]);
     for (int i = 0; i < contraction->phase_count; i++) bind_phase(&binder, i);
     if (!cg_method_can(&design->recipe, CG_HAS_NO_TILES)) cg_bind_schedule(&binder);
+    if (cg_is_cut(design)) bind_cut_grid(&binder);
     if (design->schedule.chunk)
         cg_bind_int(cg_at(&binder, "schedule.chunk"), design->schedule.chunk);
     if (!emitter->kernel->is_copy) cg_bind_epilogue(&binder);
@@ -77,7 +84,7 @@ static int most_tensor_bytes(const cg_contraction *joint, int slot, int offset_b
 
 bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint) {
     enum { PROMISED_BYTES = 1024, NVIDIA_BYTES = 4096, TENSOR_MAPS = 3 };
-    enum { SCHEDULE_BYTES = 4 * INT_BYTES + 6 * CG_DIVISOR_BYTES };
+    enum { SCHEDULE_BYTES = 4 * INT_BYTES + 6 * CG_DIVISOR_BYTES + 2 * LONG_BYTES };
     int offset_bytes = cg_needs_wide_offsets(joint) ? LONG_BYTES : INT_BYTES;
     int bytes = SCHEDULE_BYTES + (4 + 2 * joint->epilogue.post_count) * LONG_BYTES +
                 joint->phase_count * axis_bytes(&joint->axes[CG_K]);

@@ -39,7 +39,7 @@ static cg_paths of_order(const cg_design *design) {
     int order = design->recipe.order;
     bool has_bands = (order == CG_ORDER_BANDED || order == CG_ORDER_SNAKE) &&
                      schedule->tiles_m > design->recipe.band;
-    return cg_path_if(cg_max(schedule->whole, schedule->workers) > schedule->groups,
+    return cg_path_if(cg_max(schedule->whole, schedule->workers) > cg_whole_grid(design),
                       CG_PATH_REPEATS) |
            cg_path_if(has_bands, CG_PATH_BANDS) |
            cg_path_if(has_bands && schedule->tiles_m % design->recipe.band != 0,

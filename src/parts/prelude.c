@@ -101,6 +101,7 @@ static void define_design(const cg_emitter *emitter) {
         {"ACC_RUN", design->acc_run},
         {"PLANES", design->planes},
         {"LONG_SUM", design->schedule.chunk > 0},
+        {"CUTS_GRID", cg_is_cut(design)},
         {"WIDE_SUMS", design->widens_sums},
         {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
         {"LOCAL_BYTES", design->local_bytes},

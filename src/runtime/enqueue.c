@@ -214,7 +214,7 @@ static clgemm_status check_queue(const clgemm_plan *plan, cl_command_queue queue
         clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
     if (code == CL_SUCCESS)
         code = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    if (code == CL_SUCCESS && plan->launch_count > 1)
+    if (code == CL_SUCCESS && clgemm_plan_launch_count(plan) > 1)
         code =
             clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
     CG_TRY(cg_opencl(code, "to describe the queue"));
@@ -238,6 +238,8 @@ static void put_integer(const cg_launch *launch, int at, uint64_t value) {
     if (at != CG_UNUSED) memcpy(launch->values + at, &value, sizeof value);
 }
 
+// All but the struct of values, which launch_groups() completes. The launches of a cut grid share
+// their token.
 static cl_int set_arguments(const clgemm_plan *plan, const cg_launch *launch, const call *c) {
     for (int i = 0; i < launch->buffer_count; i++) {
         const cg_launch_buffer *parameter = &launch->buffers[i];
@@ -250,30 +252,51 @@ static cl_int set_arguments(const clgemm_plan *plan, const cg_launch *launch, co
     put_real(launch, CG_BETA, c->beta);
     put_integer(launch, launch->scalar_at[CG_SEED], c->seed);
     put_integer(launch, launch->scalar_at[CG_TOKEN], ++*plan->token);
-    return clSetKernelArg(launch->kernel, (cl_uint)launch->buffer_count, launch->value_bytes,
-                          launch->values);
+    return CL_SUCCESS;
 }
 
 // On an out-of-order queue each launch waits for the one before; in order, that needs no event.
-static cl_int launch_all(const clgemm_plan *plan, cl_command_queue queue, bool in_order,
-                         const call *c, cl_uint wait_count, const cl_event *wait_list,
-                         cl_event *event) {
-    cl_event previous = NULL;
+typedef struct {
+    cl_command_queue queue;
+    bool in_order;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    cl_event previous;
+} chain;
+
+// Launches the work-groups from `first`. Only the plan's last launch has `event`, if any.
+static cl_int launch_groups(const cg_launch *launch, size_t first, bool is_last, chain *links,
+                            cl_event *event) {
+    bool has_later = cg_has_later_launches(launch, first);
+    size_t width = (has_later ? launch->groups_at_once : launch->groups - first) * launch->items;
+    cl_event next = NULL;
+    cl_event *signal = links->in_order ? NULL : &next;
+    put_integer(launch, launch->scalar_at[CG_FIRST_GROUP], first);
+    cl_int code = clSetKernelArg(launch->kernel, (cl_uint)launch->buffer_count, launch->value_bytes,
+                                 launch->values);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(links->queue, launch->kernel, 1, NULL, &width, &launch->items,
+                                      links->wait_count, links->wait_list,
+                                      is_last && !has_later ? event : signal);
+    if (links->previous) clReleaseEvent(links->previous);
+    links->previous = next;
+    links->wait_count = next != NULL;
+    links->wait_list = next ? &links->previous : NULL;
+    // A driver would otherwise submit the launches as one batch, and a watchdog times batches.
+    return code == CL_SUCCESS && has_later ? clFlush(links->queue) : code;
+}
+
+static cl_int launch_all(const clgemm_plan *plan, const call *c, chain *links, cl_event *event) {
     cl_int code = CL_SUCCESS;
     for (int i = 0; i < plan->launch_count && code == CL_SUCCESS; i++) {
         const cg_launch *launch = &plan->launches[i];
-        cl_event next = NULL;
-        cl_event *signal = in_order ? NULL : &next;
         code = set_arguments(plan, launch, c);
-        if (code == CL_SUCCESS)
-            code = clEnqueueNDRangeKernel(queue, launch->kernel, 1, NULL, &launch->global_size,
-                                          &launch->local_size, wait_count, wait_list,
-                                          i + 1 == plan->launch_count ? event : signal);
-        if (previous) clReleaseEvent(previous);
-        previous = next;
-        wait_count = previous != NULL;
-        wait_list = previous ? &previous : NULL;
+        for (size_t first = 0; code == CL_SUCCESS; first += launch->groups_at_once) {
+            code = launch_groups(launch, first, i + 1 == plan->launch_count, links, event);
+            if (!cg_has_later_launches(launch, first)) break;
+        }
     }
+    if (links->previous) clReleaseEvent(links->previous);
     return code;
 }
 
@@ -282,14 +305,13 @@ static clgemm_status enqueue(const clgemm_plan *plan, cl_command_queue queue,
                              const clgemm_arg *args, size_t arg_count, cl_uint wait_count,
                              const cl_event *wait_list, cl_event *event) {
     call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
-    bool in_order = true;
+    chain links = {queue, true, wait_count, wait_list, NULL};
     memset(plan->bindings, 0, (size_t)plan->need_count * sizeof *plan->bindings);
     for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(plan, &args[i], &c));
-    CG_TRY(check_queue(plan, queue, &in_order));
+    CG_TRY(check_queue(plan, queue, &links.in_order));
     CG_TRY(check_call(plan, &c));
     if (plan->launch_count)
-        return cg_opencl(launch_all(plan, queue, in_order, &c, wait_count, wait_list, event),
-                         "to launch a kernel");
+        return cg_opencl(launch_all(plan, &c, &links, event), "to launch a kernel");
     if (!event && !wait_count) return CLGEMM_SUCCESS;
     return cg_opencl(clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event),
                      "to enqueue a marker");

@@ -162,14 +162,15 @@ static clgemm_status locate(const clgemm_plan *plan, const cg_task_steps *work,
 static clgemm_status add_launch(clgemm_plan *plan, const cg_task_steps *work, const cg_step *step) {
     const cg_arguments *arguments = &step->arguments;
     cg_launch *launch = &plan->launches[plan->launch_count++];
-    *launch =
-        (cg_launch){.global_size = step->groups * step->items,
-                    .local_size = step->items,
-                    .buffer_count = arguments->buffer_count,
-                    .buffers = calloc((size_t)arguments->buffer_count, sizeof *launch->buffers),
-                    .scalars_are_double = arguments->scalars_are_double,
-                    .value_bytes = (size_t)arguments->value_bytes,
-                    .values = malloc((size_t)arguments->value_bytes)};
+    *launch = (cg_launch){
+        .groups = step->groups,
+        .items = step->items,
+        .groups_at_once = step->groups_in_launch ? step->groups_in_launch : step->groups,
+        .buffer_count = arguments->buffer_count,
+        .buffers = calloc((size_t)arguments->buffer_count, sizeof *launch->buffers),
+        .scalars_are_double = arguments->scalars_are_double,
+        .value_bytes = (size_t)arguments->value_bytes,
+        .values = malloc((size_t)arguments->value_bytes)};
     if (!launch->buffers || !launch->values) return CG_NO_MEMORY();
     memcpy(launch->values, step->values, launch->value_bytes);
     memcpy(launch->scalar_at, arguments->scalar_at, sizeof launch->scalar_at);
@@ -218,4 +219,14 @@ const char *clgemm_plan_recipe(const clgemm_plan *plan) {
 const char *clgemm_plan_fallback(const clgemm_plan *plan) {
     return plan ? plan->fallback.data : NULL;
 }
-int clgemm_plan_launch_count(const clgemm_plan *plan) { return plan ? plan->launch_count : 0; }
+
+int clgemm_plan_launch_count(const clgemm_plan *plan) {
+    size_t count = 0;
+    for (int i = 0; plan && i < plan->launch_count; i++) {
+        const cg_launch *launch = &plan->launches[i];
+        count += cg_has_later_launches(launch, 0)
+                     ? (launch->groups - 1) / launch->groups_at_once + 1
+                     : 1;
+    }
+    return (int)count;
+}

@@ -36,7 +36,8 @@ typedef struct {
 
 typedef struct {
     cl_kernel kernel;
-    size_t global_size, local_size;
+    size_t groups, items;
+    size_t groups_at_once; // fewer than `groups` if the grid is cut into several launches
     int buffer_count;
     cg_launch_buffer *buffers;
     int scalar_at[CG_SCALARS]; // where in the values each goes, or CG_UNUSED
@@ -44,6 +45,11 @@ typedef struct {
     size_t value_bytes;
     unsigned char *values;
 } cg_launch;
+
+// Whether another launch follows the one that starts at the work-group `first`.
+static inline bool cg_has_later_launches(const cg_launch *launch, size_t first) {
+    return first + launch->groups_at_once < launch->groups;
+}
 
 struct clgemm_plan {
     atomic_int references;

@@ -4,6 +4,7 @@
 #include "parts/cost.h"
 #include "parts/registers.h"
 #include "select/cost.h"
+#include "select/watchdog.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,8 +17,9 @@ typedef struct {
     cg_choice *best;
     double leader; // the best time of the entries before this one
     cg_costs costs;
-    double least; // for the kernel in hand
-    int tile[3];  // of the last legal kernel; zeros before that
+    double least;           // for the kernel in hand
+    const cg_recipe *given; // from which that kernel was designed
+    int tile[3];            // of the last legal kernel; zeros before that
     cg_design design;
 } search;
 
@@ -75,28 +77,49 @@ static void reject(cg_choice *choice, const char *reason) {
     if (choice->nanoseconds == 0) choice->rejection = reason;
 }
 
-static void try_schedule(search *s, int schedule, int64_t split, int finish) {
+static const char *time_schedule(search *s, int schedule, int64_t split, int finish, double *time) {
     cg_design *design = &s->design;
     design->recipe.schedule = schedule;
     design->recipe.split = (int)cg_min(split, CG_MAX_SPLIT);
-    bool scatters = s->traits->contraction->scatters;
-    design->recipe.finish = scatters ? CG_FINISH_ATOMIC : finish;
+    design->recipe.finish = s->traits->contraction->scatters ? CG_FINISH_ATOMIC : finish;
     const char *reason = cg_design_schedule(s->request->facts, s->traits, design);
-    if (!reason && (design->workspace.size > s->request->workspace_limit ||
-                    design->workspace.for_split_k > MAX_PARTIAL_BYTES))
-        reason = "it needs more workspace than the limit";
+    if (reason) return reason;
+    if (design->workspace.size > s->request->workspace_limit ||
+        design->workspace.for_split_k > MAX_PARTIAL_BYTES)
+        return "it needs more workspace than the limit";
+    *time = cg_nanoseconds(s->request->facts, &s->request->catalog->constants, &s->costs, design);
+    if (isnan(*time))
+        *time = HUGE_VAL; // from an overlay's absurd constants; it could not be sorted
+    return NULL;
+}
+
+// Splits k further if a single wave would outlast a display's watchdog, and if that is possible.
+static void shorten_waves(search *s, double *time) {
+    const cg_recipe *given = s->given;
+    int64_t split =
+        cg_split_for_short_waves(s->request->facts, &s->design, *time - s->costs.packing);
+    if (!split || given->launches || given->split || given->schedule || given->finish) return;
+    const cg_design before = s->design;
+    if (time_schedule(s, CG_SCHEDULE_GRID, split, CG_FINISH_STEP, time)) s->design = before;
+}
+
+static void try_schedule(search *s, int schedule, int64_t split, int finish) {
+    const cg_design *design = &s->design;
+    double time = 0;
+    const char *reason = time_schedule(s, schedule, split, finish, &time);
     if (reason) {
         reject(s->best, reason);
         return;
     }
-    double time =
-        cg_nanoseconds(s->request->facts, &s->request->catalog->constants, &s->costs, design);
-    if (isnan(time)) time = HUGE_VAL; // from an overlay's absurd constants; it could not be sorted
+    shorten_waves(s, &time);
     if (s->best->nanoseconds > 0 && time >= s->best->nanoseconds) return;
     s->best->nanoseconds = time;
     s->best->rejection = NULL;
     s->best->design = *design;
-    if (!cg_is_split(design) && !scatters) s->best->design.recipe.finish = 0;
+    cg_recipe *recipe = &s->best->design.recipe;
+    if (!cg_is_split(design) && !s->traits->contraction->scatters) recipe->finish = 0;
+    if (!recipe->launches)
+        recipe->launches = cg_launches_for(s->request->facts, design, time - s->costs.packing);
 }
 
 static bool could_matter(const search *s, double least) {
@@ -127,8 +150,7 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
     if (cg_can(s->request->facts, CG_HAS_PTX)) try_finish(s, schedule, split, CG_FINISH_LAST);
 }
 
-// Split-K and stream-K pay only where the last wave leaves units idle. The design in hand is not
-// split.
+// Split-K and stream-K pay only where the last wave leaves units idle.
 static void try_splits(search *s, const cg_recipe *given, int schedule) {
     enum { MOST_WAVES = 8, SPLITS_TRIED = 3, STREAM_K_PARTS = 4 };
     const cg_constants *constants = &s->request->catalog->constants;
@@ -176,6 +198,7 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
     s->costs = cg_kernel_costs(&model, s->traits, &s->design);
     s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
                                     s->traits, &s->design.recipe);
+    s->given = recipe;
     memcpy(s->tile, s->design.recipe.tile, sizeof s->tile);
     if (could_matter(s, s->least) && !is_beaten(s, s->least)) try_schedules(s, recipe);
     return true;

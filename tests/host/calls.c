@@ -254,6 +254,24 @@ START_TEST(enqueueing_only_launches) {
     ck_assert(product_is_right(&p, device->queue, 1));
 }
 
+START_TEST(the_launches_of_a_cut_product_are_submitted_one_by_one) {
+    cl_command_queue queue = queue_with(device->cl, device->id, kinds[_i]);
+    clgemm_context *cutting = context_with(queue, PLAIN " launches=2", NULL);
+    ASSERT_OK(product_run(&p, cutting, queue, 1, NULL, NULL)); // plans, and checks itself
+    ASSERT_CL(clFinish(queue));
+    ck_assert(product_is_right(&p, device->queue, 1));
+    cl_event done = NULL;
+    spy.launches = spy.flushes = 0;
+    ASSERT_OK(product_run(&p, cutting, queue, 1, NULL, &done));
+    ck_assert_int_eq(spy.launches, 2);
+    ck_assert_int_eq(spy.flushes, 1);
+    ASSERT_CL(clWaitForEvents(1, &done));
+    ck_assert(product_is_right(&p, device->queue, 1));
+    clReleaseEvent(done);
+    clgemm_context_destroy(cutting);
+    clReleaseCommandQueue(queue);
+}
+
 // A is zero until the gate opens, and D is read from another queue, so only events order them.
 START_TEST(work_starts_after_the_wait_list_and_ends_before_the_event) {
     cl_command_queue queue = queue_with(device->cl, device->id, kinds[_i % 2]);
@@ -379,6 +397,7 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(steps, begin_split, end);
     tcase_add_test(steps, objects_of_another_context_are_refused);
     tcase_add_test(steps, enqueueing_only_launches);
+    tcase_add_loop_test(steps, the_launches_of_a_cut_product_are_submitted_one_by_one, 0, 2);
     tcase_add_loop_test(steps, work_starts_after_the_wait_list_and_ends_before_the_event, 0, 4);
     tcase_add_loop_test(steps, the_event_may_replace_the_one_that_is_waited_for, 0, 2);
     tcase_add_test(steps, a_held_call_keeps_its_workspace_from_the_next);

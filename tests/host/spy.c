@@ -122,6 +122,7 @@ WRAP_CALL(clRetainContext, (cl_context object), (object), spy.references++)
 WRAP_CALL(clRetainDevice, (cl_device_id object), (object), spy.references++)
 WRAP_CALL(clRetainCommandQueue, (cl_command_queue object), (object), spy.references++)
 WRAP_CALL(clRetainEvent, (cl_event object), (object), spy.references++)
+WRAP_CALL(clFlush, (cl_command_queue queue), (queue), spy.flushes++)
 WRAP_CALL(clFinish, (cl_command_queue queue), (queue), 0)
 WRAP_CALL(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t bytes, const void *value),
           (kernel, index, bytes, value), 0)

@@ -11,7 +11,8 @@ typedef struct {
     atomic_long blocks;     /* of host memory, allocated and not yet freed */
     atomic_long references; /* to OpenCL objects, likewise */
     atomic_long sources, binaries, launches, buffers; /* the calls that made them */
-    atomic_long events;                               /* that launches were asked for */
+    atomic_long flushes;
+    atomic_long events; /* that launches were asked for */
 
     /* These are set while no other thread runs. */
     const char *find, *replace;   /* an edit to every kernel source that has `only_with` */

@@ -126,9 +126,37 @@ START_TEST(the_chosen_kernel_gives_the_same_bits_each_time) {
 }
 END_TEST
 
+static const struct {
+    const char *recipe, *words;
+} cut[] = {{TILED "split=1 schedule=persistent resident=1", "a_sums=yes b_sums=yes"},
+           {TILED "split=1 schedule=grid", ""},
+           {TILED "split=3 schedule=grid", "a_sums=yes"},
+           {TILED "split=4 schedule=stream", ""},
+           {"entry=plain", "b_sums=yes"},
+           {"split=1", ""}};
+
+START_TEST(a_product_in_several_launches_gives_the_same_bits) {
+    trial *t = trial_create("gemm m=156 n=220 k=200 batch=4 beta=1 %s", cut[_i].words);
+    t->in_place = true; // so a tile that is done twice shows
+    trial_run(t, cut[_i].recipe);
+    const tensor *d = &t->of[CLGEMM_D];
+    double *whole = test_alloc(d->count, sizeof *whole);
+    memcpy(whole, d->values, d->count * sizeof *whole);
+    int launches = t->launches;
+    char recipe[TEXT_BYTES];
+    snprintf(recipe, sizeof recipe, "%s launches=3", cut[_i].recipe);
+    trial_check(t, recipe);
+    trial_expect(t, whole);
+    ck_assert_int_gt(t->launches, launches);
+    free(whole);
+    trial_destroy(t);
+}
+END_TEST
+
 void add_schedule_tests(topic to) {
     topic_add(to, an_order_visits_each_tile_once, 1, LENGTH(orders));
     topic_add(to, a_split_sum_is_whole_and_the_same_each_time, 1, LENGTH(splits));
+    topic_add(to, a_product_in_several_launches_gives_the_same_bits, 1, LENGTH(cut));
     topic_add(to, groups_of_scales_survive_a_split, 0, 1);
     topic_add(to, a_ragged_skinny_tile_reads_c, 0, 1);
     topic_add(to, atomic_sums_add_c_and_bias_once, 0, LENGTH(atomic_problems));

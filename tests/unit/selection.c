@@ -328,6 +328,33 @@ START_TEST(stray_words_give_each_entry_a_time_or_a_reason) {
 }
 END_TEST
 
+static const struct {
+    const char *profile, *problem, *recipe;
+    bool is_cut;
+} lengthy[] = {{"small-gpu", "gemm m=8192 n=8192 k=8192", NULL, true},
+               {"small-gpu", "gemm m=2048 n=2048 k=2048", "entry=plain", true},
+               {"small-gpu", "gemm m=128 n=128 k=40000000 type=f16", NULL, true}, /* one tile */
+               {"intel-iris-xe", "gemm m=8192 n=8192 k=8192", "schedule=persistent", true},
+               {"nvidia-rtx4090", "gemm m=16384 n=16384 k=16384 type=f64", NULL, true},
+               {"small-gpu", "gemm m=2048 n=2048 k=2048", NULL, false},
+               {"nvidia-h100", "gemm m=40000 n=40000 k=40000 type=f64", NULL, false},
+               {"amd-gfx942", "gemm m=60000 n=60000 k=60000", NULL, false}};
+
+START_TEST(no_launch_outlasts_a_displays_watchdog) {
+    clgemm_context *context = open_profile(lengthy[_i].profile, "");
+    clgemm_ranking *ranking = rank(context, lengthy[_i].problem, lengthy[_i].recipe, SIZE_MAX);
+    const char *word = strstr(clgemm_ranking_recipe(ranking, 0), "launches=");
+    ck_assert_int_eq(word != NULL, lengthy[_i].is_cut);
+    if (word) {
+        double each = clgemm_ranking_nanoseconds(ranking, 0) / strtod(strchr(word, '=') + 1, NULL);
+        ck_assert_double_lt(each, 5e8);
+        ck_assert_double_gt(each, 1e8);
+    }
+    clgemm_ranking_destroy(ranking);
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("selection");
     TCase *all = test_case(suite, "all");
@@ -342,6 +369,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, a_copy_that_does_not_fit_is_made_in_pieces, 0, 4);
     tcase_add_test(all, a_partial_recipe_is_obeyed_and_completed);
     tcase_add_loop_test(all, a_rejection_gives_its_reason, 0, LENGTH(rejections));
+    tcase_add_loop_test(all, no_launch_outlasts_a_displays_watchdog, 0, LENGTH(lengthy));
     tcase_add_test(all, a_recipe_must_suit_every_product);
     tcase_add_test(all, the_predicted_time_is_that_of_all_tasks);
     tcase_add_loop_test(all, stray_words_give_each_entry_a_time_or_a_reason, 0, profiles);

@@ -28,7 +28,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PA
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     ADD_UP_ROWS(&call);
-    Cursor cursor = first_cursor();
+    Cursor cursor = first_cursor(&call);
     for (Work work; next_work(&call, &cursor, &work);)
         do_work(KERNEL_ARGUMENTS, work, get_group_id(0));
 }

@@ -56,7 +56,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     ADD_UP_ROWS(&call);
-    Cursor cursor = first_cursor();
+    Cursor cursor = first_cursor(&call);
     for (Work work; next_work(&call, &cursor, &work);) {
         uint warp = OWN_WARP, lane = OWN_LANE;
         Seat seat = {warp, lane, work.row + warp_row(warp * LANES),

@@ -1,6 +1,6 @@
 // One work-item for each element of D. It takes every valid problem on any OpenCL 1.2 device.
 //
-// Takes: KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LONG_SUM, PHASES, TILE_K
+// Takes: ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LONG_SUM, PHASES, TILE_K
 // Gives: clgemm_main()
 
 INLINE acc_t add_products(const Call *call, Place place, int first, int end) {
@@ -31,7 +31,8 @@ kernel void clgemm_main(KERNEL_PARAMETERS) {
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     ADD_UP_ROWS(&call);
     ulong elements = (ulong)call.batch.length * call.m.length * call.n.length;
-    for (ulong at = get_global_id(0); at < elements * PHASES; at += get_global_size(0)) {
+    ulong first = (ulong)group_index(&call) * ITEMS + get_local_id(0);
+    for (ulong at = first; at < elements * PHASES; at += (ulong)group_count(&call) * ITEMS) {
         ulong line = at / call.n.length;
         ulong matrix = line / call.m.length;
         enter_phase(&call, matrix / call.batch.length);

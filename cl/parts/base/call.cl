@@ -2,13 +2,14 @@
 // kernel's parts read, and no others. The Call lives in registers, so an unused member costs
 // nothing.
 //
-// Takes: AXIS_DIMS, N_DIMS, PHASES
+// Takes: AXIS_DIMS, CUTS_GRID, N_DIMS, PHASES
 //   TENSORS            the names of the Call's tensors: a_tensor, b_tensor, ...
 //   MOST_WINDOWS       the most padded dimensions that a tensor has
 //   PHASE_VALUES       the most values in which the phases differ
 //   POST_OPS           how many post-ops there are
 //   HAS_OWN_ARGUMENTS  whether the method has an arguments.cl
-// Gives: Window, Tensor, Schedule, RowSums, Call, phase_value(), group_of()
+// Gives: Window, Tensor, Schedule, RowSums, Call, group_index(), group_count(), phase_value(),
+// group_of()
 
 // One padded dimension of an image. Its coordinate is origin + row_stride * digit `row_dim` of the
 // row + col_stride * digit `col_dim` of the column. It is inside from 0 up to `limit`.
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     Axis batch, m, n, k;
     Schedule schedule;
+    uint first_group, groups; // with CUTS_GRID: where this launch starts, and the whole grid
     RowSums a_row_sums, b_row_sums;
     offset_t phases[PHASES][PHASE_VALUES];
     real alpha, beta, post_p[POST_OPS + 1], post_q[POST_OPS + 1];
@@ -51,6 +53,13 @@ typedef struct {
     OwnArguments own; // from arguments.cl in the method's folder
 #endif
 } Call;
+
+// A long product is cut into launches that each run some of its work-groups. These two count
+// through all the launches.
+INLINE size_t group_index(const Call *call) {
+    return get_group_id(0) + (CUTS_GRID ? call->first_group : 0);
+}
+INLINE size_t group_count(const Call *call) { return CUTS_GRID ? call->groups : get_num_groups(0); }
 
 // Where the groups lie along n, they are its last dimension.
 INLINE int group_of(const Call *call, int col) {

@@ -21,7 +21,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     add_up_rows(&call, memory);
-    Cursor cursor = first_cursor();
+    Cursor cursor = first_cursor(&call);
     for (Work work; next_work(&call, &cursor, &work);) {
         acc_t acc[ACCUMULATORS];
         Running running;

@@ -86,7 +86,7 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
     if (TMA_FEEDS == 2 && !PRODUCER_STORES && item != 0 && item != WARP) return;
 
     Ring ring = {0, 0};
-    Cursor cursor = first_cursor();
+    Cursor cursor = first_cursor(call);
     for (Work work; next_work(call, &cursor, &work);) {
         a_Feed a;
         b_Feed b;
@@ -138,7 +138,7 @@ INLINE void write_low_plane(local uchar *tile, int bytes, int item) {
 
 INLINE void split_operands(Call *call, local uchar *memory, int item) {
     Ring ring = {0, 0};
-    Cursor cursor = first_cursor();
+    Cursor cursor = first_cursor(call);
     for (Work work; next_work(call, &cursor, &work);) {
         for (int k_step = work.k_step; k_step < work.end; k_step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
@@ -175,7 +175,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, Ring *r
 INLINE void consume(Call *call, local uchar *memory, uint item) {
     store_prepare(item);
     Ring ring = {0, 0};
-    Cursor cursor = first_cursor();
+    Cursor cursor = first_cursor(call);
     for (Work work; next_work(call, &cursor, &work);) {
         acc_t acc[ACCUMULATORS];
         Running running;

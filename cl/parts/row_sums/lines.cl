@@ -130,8 +130,8 @@ INLINE void this_add_up(const Call *call, local uchar *memory) {
     uint block = ITEMS / plan->ways * THIS_ITEM_ROWS;
     uint blocks = (call->THIS_ROW_AXIS.length + block - 1) / block;
     ulong tasks = (ulong)(THIS_SUMS_BATCH_DIMS ? call->batch.length : 1) * plan->parts * blocks;
-    uint group = THIS_IS_A ? get_group_id(0) : get_num_groups(0) - 1 - get_group_id(0);
-    for (ulong task = group; task < tasks; task += get_num_groups(0)) {
+    uint group = THIS_IS_A ? group_index(call) : group_count(call) - 1 - group_index(call);
+    for (ulong task = group; task < tasks; task += group_count(call)) {
         uint range = task / blocks;
         this_add_up_block(call, range / plan->parts, (task - (ulong)range * blocks) * block,
                           range % plan->parts, (local THIS_SUMS_ACC_TYPE *)memory);

@@ -5,11 +5,11 @@
 
 typedef bool Cursor;
 
-INLINE Cursor first_cursor(void) { return false; }
+INLINE Cursor first_cursor(const Call *call) { return false; }
 
 INLINE bool next_work(Call *call, Cursor *done, Work *work) {
     if (*done) return false;
     *done = true;
-    *work = take_tile(call, get_group_id(0));
+    *work = take_tile(call, group_index(call));
     return true;
 }

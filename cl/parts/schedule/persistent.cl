@@ -6,11 +6,11 @@
 
 typedef int Cursor;
 
-INLINE Cursor first_cursor(void) { return get_group_id(0); }
+INLINE Cursor first_cursor(const Call *call) { return group_index(call); }
 
 INLINE bool next_work(Call *call, Cursor *tile, Work *work) {
     if (*tile >= call->schedule.tiles) return false;
     *work = take_tile(call, *tile);
-    *tile += get_num_groups(0);
+    *tile += group_count(call);
     return true;
 }

@@ -22,8 +22,8 @@ INLINE Slots slots_of(const Schedule *schedule, int split) {
     return (Slots){first + split * schedule->slot_skew, last - first + 1};
 }
 
-INLINE Cursor first_cursor(void) {
-    return (Cursor){get_group_id(0), (int)get_group_id(0) - (int)get_num_groups(0), 0, 0};
+INLINE Cursor first_cursor(const Call *call) {
+    return (Cursor){group_index(call), (int)group_index(call) - (int)group_count(call), 0, 0};
 }
 
 INLINE bool next_work(const Call *call, Cursor *cursor, Work *work) {
@@ -31,11 +31,11 @@ INLINE bool next_work(const Call *call, Cursor *cursor, Work *work) {
     int span = schedule->span.value;
     if (cursor->tile < schedule->whole) {
         *work = whole_tile(call, cursor->tile);
-        cursor->tile += get_num_groups(0);
+        cursor->tile += group_count(call);
         return true;
     }
     if (cursor->at == cursor->end) {
-        cursor->worker += get_num_groups(0);
+        cursor->worker += group_count(call);
         if (cursor->worker >= schedule->workers) return false;
         cursor->at = cursor->worker * schedule->share.value;
         cursor->end = cursor->at + schedule->share.value;

@@ -1,5 +1,5 @@
 // A schedule hands a work-group its pieces of work:
-//   Cursor cursor = first_cursor();
+//   Cursor cursor = first_cursor(call);
 //   for (Work work; next_work(call, &cursor, &work);)
 // No work-group ever waits for another, since OpenCL may run them one by one.
 //

@@ -13,7 +13,7 @@ enum { MAX_ENTRY_BYTES = 64 << 20, DEFAULT_MEBIBYTES = 256, KEY_DIGITS = 32 };
 
 // No writer takes this long, so one that left an older ".part" file was killed.
 static const int64_t abandoned_after_ns = (int64_t)600 * 1000000000;
-static const char magic[8] = "clgemm4";
+static const char magic[8] = "clgemm5";
 // The file name endings of an entry, and of the marks that a build and a self-check leave.
 static const char binary_suffix[] = ".bin", building_suffix[] = ".cmp", running_suffix[] = ".run";
 static const char hex_digits[] = "0123456789abcdef";

@@ -67,6 +67,7 @@ static int least_parts(const cg_design *design) {
 
 static cg_recipe small_recipe(const cg_design *design, likeness like) {
     cg_recipe recipe = design->recipe;
+    recipe.launches = (int)cg_min(recipe.launches, 2);
     if (recipe.method->shrink_tile && like.keeps != KEEPS_ALL)
         recipe.method->shrink_tile(like.tiles[0], like.shift, &recipe);
     return recipe;
