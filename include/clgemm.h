@@ -304,6 +304,9 @@ CLGEMM_API clgemm_status clgemm_options_set_fallback(clgemm_options *options, bo
  * them. A wrong answer counts as a failed build. Overrides CLGEMM_SELF_CHECK. */
 CLGEMM_API clgemm_status clgemm_options_set_self_check(clgemm_options *options,
                                                        clgemm_self_check which);
+/* For contexts: whether a GPU that its driver describes poorly is measured. By default it is, once,
+ * in under two seconds, and the binary cache keeps the answer. Overrides CLGEMM_PROBE. */
+CLGEMM_API clgemm_status clgemm_options_set_probe(clgemm_options *options, bool allowed);
 /* For contexts: the folder of the binary cache, or "" for none. Overrides CLGEMM_CACHE_DIR. */
 CLGEMM_API clgemm_status clgemm_options_set_cache_dir(clgemm_options *options, const char *path);
 /* For contexts: the most bytes that the binary cache keeps. Overrides CLGEMM_CACHE_MIB; the default

@@ -159,17 +159,21 @@ static bool write_all(int file, const char *bytes, size_t length) {
     return true;
 }
 
+bool cg_file_create(const char *path, const char *bytes, size_t length) {
+    int file = may_write(length) ? open_file(path, O_WRONLY | O_CREAT | O_EXCL) : -1;
+    if (file < 0) return false;
+    bool done = write_all(file, bytes, length);
+    done = close(file) == 0 && done;
+    if (!done) remove_file(path);
+    return done;
+}
+
 bool cg_file_replace(const char *path, const char *bytes, size_t length) {
     cg_text aside = {0};
     cg_text_format(&aside, "%s.%016" PRIx64 ".part", path, cg_unique_number());
-    int flags = O_WRONLY | O_CREAT | O_EXCL;
-    int file = aside.failed || !may_write(length) ? -1 : open_file(aside.data, flags);
-    bool done = false;
-    if (file >= 0) {
-        done = write_all(file, bytes, length);
-        done = close(file) == 0 && done && cg_file_move(aside.data, path);
-        if (!done) remove_file(aside.data);
-    }
+    bool written = !aside.failed && cg_file_create(aside.data, bytes, length);
+    bool done = written && cg_file_move(aside.data, path);
+    if (written && !done) remove_file(aside.data);
     cg_text_free(&aside);
     return done;
 }

@@ -23,6 +23,8 @@ bool cg_file_read_private(const char *path, size_t limit, cg_text *contents);
 // Writes a private temporary file, whose name ends in ".part", and renames it to `path`. A reader
 // therefore finds either the old file or the whole new one.
 bool cg_file_replace(const char *path, const char *bytes, size_t length);
+// Writes a private file, unless there is one of that name already.
+bool cg_file_create(const char *path, const char *bytes, size_t length);
 // Renames a file, and replaces any that has the new name. A failure sets errno.
 bool cg_file_move(const char *from, const char *to);
 // Sets the time of the last change to now.

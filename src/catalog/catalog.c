@@ -4,6 +4,7 @@
 #include "base/records.h"
 #include "catalog/recipe_text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,7 +13,9 @@ enum { FAMILY = 1, ENTRY, MEASURED, TUNED };
 
 typedef struct {
     char name[CG_NAME_BYTES], inherits[CG_NAME_BYTES];
-    int vendor, kind, generations[2]; // a device must match each that is given
+    // A device must match each of these that is given.
+    int vendor, kind, generations[2], features;
+    char architecture[sizeof((cg_facts *)0)->architecture];
     cg_constants constants;
 } family_record;
 
@@ -38,6 +41,7 @@ typedef struct {
     measured_record *measured;
     cg_entry *entry;
     tuned_record tuned;
+    double cycle_ns;
 } loader;
 
 static const cg_name kinds[] = {
@@ -54,6 +58,8 @@ static const cg_field family_fields[] = {
     {"kind", offsetof(family_record, kind), CG_FIELD_NAME, .names = cg_kind_names},
     {"generations", offsetof(family_record, generations), CG_FIELD_INTS, .count = 2,
      .max = 1 << 16},
+    {STRING(family_record, architecture)},
+    {"features", offsetof(family_record, features), CG_FIELD_SET, .names = cg_feature_names},
     {CONSTANT(launch_ns)},
     {CONSTANT(gap_ns)},
     {CONSTANT(memory_rate)},
@@ -255,20 +261,57 @@ static clgemm_status end_record(void *state, int kind) {
     }
 }
 
+static bool matches(const family_record *family, const cg_facts *facts) {
+    return (!family->vendor || family->vendor == facts->vendor) &&
+           (!family->kind || family->kind == facts->kind) &&
+           facts->generation >= family->generations[0] &&
+           (!family->generations[1] || facts->generation <= family->generations[1]) &&
+           !(family->features & ~facts->features) &&
+           (!family->architecture[0] || strcmp(family->architecture, facts->architecture) == 0);
+}
+
 // Fills `line` with a family and its ancestors, and counts them; 0 unless the device matches all.
-static int lineage(const loader *load, const family_record *family, const family_record **line) {
-    const cg_facts *facts = load->facts;
+static int lineage(const loader *load, family_record *family, family_record **line) {
     int count = 0;
     for (; family && count < MAX_ANCESTORS; count++) {
-        if ((family->vendor && family->vendor != facts->vendor) ||
-            (family->kind && family->kind != facts->kind) ||
-            facts->generation < family->generations[0] ||
-            (family->generations[1] && facts->generation > family->generations[1]))
-            return 0;
+        if (!matches(family, load->facts)) return 0;
         line[count] = family;
         family = family->inherits[0] ? find_family(load, cg_span_of(family->inherits)) : NULL;
     }
     return count;
+}
+
+// The last family that matches is the device's.
+static int own_lineage(const loader *load, family_record **line) {
+    int count = 0;
+    for (int i = load->family_count - 1; i >= 0 && count == 0; i--)
+        count = lineage(load, &load->families[i], line);
+    return count;
+}
+
+// Each ancestor gives what its heirs leave out.
+static cg_constants constants_of(family_record *const *line, int count) {
+    family_record merged = {0};
+    while (count--) cg_fields_merge(family_fields, line[count], &merged);
+    return merged.constants;
+}
+
+// What the probe has measured replaces the shipped guesses, but not an overlay's figures. A cycle
+// becomes as long as makes the family's f32_rate true, which keeps its other costs in proportion.
+static void apply_probe(loader *load) {
+    enum { UNITS_SHARE = 2 }; // of memory's rate, the least that the cache gives the units
+    const cg_facts *facts = load->facts;
+    family_record *line[MAX_ANCESTORS];
+    int count = own_lineage(load, line);
+    cg_constants guessed = constants_of(line, count);
+    load->cycle_ns =
+        facts->fma_rate ? guessed.f32_rate / facts->fma_rate : 1000.0 / facts->clock_mhz;
+    if (!facts->memory_rate || count == 0) return;
+    cg_constants *own = &line[0]->constants;
+    own->memory_rate = facts->memory_rate;
+    own->pack_rate = guessed.pack_rate * own->memory_rate / guessed.memory_rate;
+    own->unit_rate =
+        fmax(guessed.unit_rate / load->cycle_ns, UNITS_SHARE * own->memory_rate / facts->units);
 }
 
 static void apply_family(const loader *load, const family_record *family) {
@@ -288,19 +331,15 @@ static void apply_family(const loader *load, const family_record *family) {
     }
 }
 
-// The last family that matches is the device's. Each ancestor gives what its heirs leave out.
 static void apply_families(const loader *load) {
-    const family_record *line[MAX_ANCESTORS];
-    int count = 0;
-    for (int i = load->family_count - 1; i >= 0 && count == 0; i--)
-        count = lineage(load, &load->families[i], line);
-    family_record merged = {0};
+    family_record *line[MAX_ANCESTORS];
+    int count = own_lineage(load, line);
+    load->catalog->constants = constants_of(line, count);
+    load->catalog->constants.cycle_ns = load->cycle_ns;
     while (count--) {
-        cg_fields_merge(family_fields, line[count], &merged);
         apply_family(load, line[count]);
         memcpy(load->catalog->family, line[count]->name, CG_NAME_BYTES);
     }
-    load->catalog->constants = merged.constants;
 }
 
 static clgemm_status read_files(loader *load, const char *overlay, const char *overlay_name) {
@@ -314,6 +353,7 @@ static clgemm_status read_files(loader *load, const char *overlay, const char *o
         for (const cg_embedded_file *file = cg_embedded_files; file->path; file++)
             if (strncmp(file->path, folders[i], strlen(folders[i])) == 0)
                 CG_TRY(cg_read_records(&reader, load, file->text, file->path));
+    apply_probe(load);
     return overlay ? cg_read_records(&reader, load, overlay, overlay_name) : CLGEMM_SUCCESS;
 }
 

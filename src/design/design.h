@@ -14,6 +14,7 @@ enum {
     CG_SWIZZLE_ALIGNMENT = 8 * CG_TMA_LINE_BYTES, // of such a tile
     CG_STORED_BOX_LENGTH = 128, // the elements in a line of TMA's box, where they stay as stored
     CG_WORKSPACE_ALIGNMENT = 128,
+    CG_F16_SUM_DEPTH = 32, // the most products that are added up in f16
     CG_STATE_BYTES = 32,
 };
 
@@ -78,6 +79,7 @@ typedef struct {
     int acc_rows, acc_runs, acc_run; // a work-item's accumulators: rows of runs of adjacent columns
     int chains;                      // accumulators among which one result's products are divided
     bool widens_sums;                // whether finished sums of integers have 64 bits
+    bool takes_fnuz;                 // whether the instruction has its own fp8; see codec/fnuz.cl
     bool loads_ahead;                // whether a feed through registers holds two k-steps
     int planes;                      // 2 where each operand is split into a high and a low part
     int quantiser_groups;            // of k in a k-step, whose quantisers are staged; or 0
@@ -126,6 +128,10 @@ static inline bool cg_is_cut(const cg_design *design) { return design->recipe.la
 // Whether some work-items only load, while the others only multiply.
 static inline bool cg_has_producer(const cg_design *design) {
     return design->feed_items < design->items;
+}
+// Whether it adds up short runs of products in f16, by packed multiply-adds.
+static inline bool cg_sums_in_f16(const cg_design *design) {
+    return design->recipe.mma == CG_MMA_FMA && design->multiply == CG_MUL_F16;
 }
 static inline int cg_accumulators(const cg_design *design) {
     return design->acc_rows * design->acc_runs * design->acc_run;

@@ -6,6 +6,7 @@
 
 // Of a family of devices. A rate of bytes is for a nanosecond.
 typedef struct {
+    double cycle_ns;    // of the device; no catalog gives it
     double launch_ns;   // the least time from one launch to the next
     double gap_ns;      // that the device idles between two kernels
     double memory_rate; // bytes from memory, for the whole device

@@ -41,6 +41,7 @@ static const struct {
     {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_F16, {16, 16, 16}, 64}},
     {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_BF16, {16, 16, 16}, 64}},
     {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_INT8, {16, 16, 32}, 64}},
+    {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_FP8, {16, 16, 32}, 64}},
     {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_F32, {16, 16, 4}, 64}},
     {CG_VENDOR_AMD, 940, 950, {CG_MMA_MFMA, CG_MUL_F64, {16, 16, 4}, 64}},
     {CG_VENDOR_AMD, 1100, 1159, {CG_MMA_WMMA, CG_MUL_F16, {16, 16, 16}, 32}},
@@ -49,6 +50,7 @@ static const struct {
     {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_F16, {16, 16, 16}, 32}},
     {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_BF16, {16, 16, 16}, 32}},
     {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_INT8, {16, 16, 16}, 32}},
+    {CG_VENDOR_AMD, 1200, 1209, {CG_MMA_WMMA, CG_MUL_FP8, {16, 16, 16}, 32}},
 };
 
 // The local memory of one SM.
@@ -97,6 +99,9 @@ static void complete_amd(cg_facts *facts) {
     bool is_pair = facts->generation >= 1000;
     facts->unit_registers = (is_pair || is_for_servers(facts) ? 128 : 64) * KIB;
     facts->unit_items = 2048;
+    int generation = facts->generation;
+    if (generation == 906 || is_for_servers(facts) || (generation > 1010 && generation != 1013))
+        facts->features |= 1 << CG_HAS_DOT;
     // A CU has 64 KiB or more, even where the driver gives a work-group only 32.
     int64_t cu_bytes = cg_max(facts->local_bytes, 64 * (int64_t)KIB);
     // The most that a profile can state.
@@ -144,7 +149,7 @@ static void complete_gpu(cg_facts *facts) {
     case CG_VENDOR_INTEL:
         if (cg_recognise_intel(facts) || (!is_whole && facts->generation)) complete_intel(facts);
         break;
-    default: break;
+    default: cg_recognise_other(facts);
     }
 }
 
@@ -164,6 +169,10 @@ void cg_facts_complete(cg_facts *facts) {
     if (!facts->unit_local_bytes) facts->unit_local_bytes = facts->local_bytes;
     if (!facts->unit_items) facts->unit_items = (int)cg_max(facts->max_group, 1024);
     if (!facts->unit_registers) facts->unit_registers = 64 * KIB;
+}
+
+bool cg_needs_probe(const cg_facts *facts) {
+    return facts->kind == CG_KIND_GPU && (!facts->generation || cg_runs_over_vulkan(facts));
 }
 
 // Intel's own driver is known by its generation or, in older releases, by " NEO" in its version.

@@ -19,6 +19,9 @@ enum cg_feature {
     CG_HAS_BLOCK_IO,   // Intel's sub-group block reads
     CG_HAS_BLOCK_2D,   // Intel's 2D block loads
     CG_HAS_DENORMALS,  // f32 arithmetic keeps subnormal numbers
+    CG_HAS_SLOW_LOCAL, // local memory is global memory, or no faster than the cache
+    CG_HAS_SUB_GROUPS, // cl_khr_subgroups, for its reductions
+    CG_HAS_SHUFFLES,   // cl_khr_subgroup_shuffle
 };
 
 // The instruction that multiplies: plain arithmetic, or one for NVIDIA's tensor cores, Intel's XMX
@@ -32,6 +35,8 @@ enum cg_mma {
     CG_MMA_MFMA,
     CG_MMA_WMMA
 };
+
+static inline bool cg_is_amds(int mma) { return mma == CG_MMA_MFMA || mma == CG_MMA_WMMA; }
 
 // The type in which that instruction takes its operands, fastest first.
 enum cg_multiply {
@@ -70,6 +75,8 @@ typedef struct {
     int units;      // each runs whole work-groups: an SM, a CU, an Xe core or a CPU thread
     int eus;        // of an Intel GPU
     int clock_mhz;
+    // Measured by the probe, or 0: multiply-adds of one unit, and bytes from memory, a nanosecond.
+    int fma_rate, memory_rate;
     int sub_groups; // a bit for the log2 of each size
     int max_group;
     int local_bytes; // the most that one work-group can use, which may exceed the report
@@ -81,7 +88,8 @@ typedef struct {
     cg_instruction instructions[CG_MAX_INSTRUCTIONS];
 } cg_facts;
 
-extern const cg_name cg_vendor_names[], cg_kind_names[], cg_mma_names[], cg_multiply_names[];
+extern const cg_name cg_vendor_names[], cg_kind_names[], cg_mma_names[], cg_multiply_names[],
+    cg_feature_names[];
 
 static inline bool cg_can(const cg_facts *facts, enum cg_feature feature) {
     return facts->features >> feature & 1;
@@ -90,6 +98,8 @@ static inline bool cg_can(const cg_facts *facts, enum cg_feature feature) {
 // Corrects what a driver misreports, adds what the architecture implies but no query tells, and
 // fills gaps with cautious values.
 void cg_facts_complete(cg_facts *facts);
+// Whether the driver's answers and the architecture leave a GPU's width and rates unknown.
+bool cg_needs_probe(const cg_facts *facts);
 // Whether kernels reach only 4 GiB into a buffer, unless they are built with an option of Intel's.
 bool cg_has_32_bit_surfaces(const cg_facts *facts);
 // The device's instruction of this kind and operand type, or NULL. A `sub_group` of 0 matches any.

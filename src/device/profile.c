@@ -37,18 +37,21 @@ const cg_name cg_multiply_names[] = {{"int8", CG_MUL_INT8},
                                      {"f32_in_f64", CG_MUL_F32_IN_F64},
                                      {NULL, 0}};
 
-static const cg_name feature_names[] = {{"f16", CG_HAS_F16},
-                                        {"bf16", CG_HAS_BF16},
-                                        {"tf32", CG_HAS_TF32},
-                                        {"f64", CG_HAS_F64},
-                                        {"dot", CG_HAS_DOT},
-                                        {"ptx", CG_HAS_PTX},
-                                        {"async_copy", CG_HAS_ASYNC_COPY},
-                                        {"tma", CG_HAS_TMA},
-                                        {"block_io", CG_HAS_BLOCK_IO},
-                                        {"block_2d", CG_HAS_BLOCK_2D},
-                                        {"denormals", CG_HAS_DENORMALS},
-                                        {NULL, 0}};
+const cg_name cg_feature_names[] = {{"f16", CG_HAS_F16},
+                                    {"bf16", CG_HAS_BF16},
+                                    {"tf32", CG_HAS_TF32},
+                                    {"f64", CG_HAS_F64},
+                                    {"dot", CG_HAS_DOT},
+                                    {"ptx", CG_HAS_PTX},
+                                    {"async_copy", CG_HAS_ASYNC_COPY},
+                                    {"tma", CG_HAS_TMA},
+                                    {"block_io", CG_HAS_BLOCK_IO},
+                                    {"block_2d", CG_HAS_BLOCK_2D},
+                                    {"denormals", CG_HAS_DENORMALS},
+                                    {"slow_local", CG_HAS_SLOW_LOCAL},
+                                    {"sub_groups", CG_HAS_SUB_GROUPS},
+                                    {"shuffles", CG_HAS_SHUFFLES},
+                                    {NULL, 0}};
 static const cg_name sub_group_names[] = {{"4", 2},  {"8", 3},   {"16", 4}, {"32", 5},
                                           {"64", 6}, {"128", 7}, {NULL, 0}};
 static const cg_name kinds[] = {{"device", DEVICE}, {"instruction", INSTRUCTION}, {NULL, 0}};
@@ -66,6 +69,8 @@ static const cg_field device_fields[] = {
     {FACT(units), CG_FIELD_INTS, .count = 1, .max = 1 << 16},
     {FACT(eus), CG_FIELD_INTS, .count = 1, .max = 1 << 20},
     {FACT(clock_mhz), CG_FIELD_INTS, .count = 1, .max = 1 << 20},
+    {FACT(fma_rate), CG_FIELD_INTS, .count = 1, .max = MOST},
+    {FACT(memory_rate), CG_FIELD_INTS, .count = 1, .max = MOST},
     {FACT(sub_groups), CG_FIELD_SET, .names = sub_group_names},
     {FACT(max_group), CG_FIELD_INTS, .count = 1, .max = MOST},
     {FACT(local_bytes), CG_FIELD_INTS, .count = 1, .max = MOST},
@@ -75,7 +80,7 @@ static const cg_field device_fields[] = {
     {FACT(vector_bytes), CG_FIELD_INTS, .count = 1, .max = 1024},
     {FACT(cache_bytes), .kind = CG_FIELD_LARGE},
     {FACT(max_buffer_bytes), .kind = CG_FIELD_LARGE},
-    {FACT(features), CG_FIELD_SET, .names = feature_names},
+    {FACT(features), CG_FIELD_SET, .names = cg_feature_names},
     {0}};
 
 #define OF_INSTRUCTION(field) #field, offsetof(cg_instruction, field)

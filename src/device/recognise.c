@@ -54,11 +54,14 @@ static bool next_name_word(const char **rest, cg_span *word) {
     return word->length > 0;
 }
 
+static bool starts_with(cg_span word, const char *prefix) {
+    size_t length = strlen(prefix);
+    return word.length >= length && cg_span_is((cg_span){word.start, length}, prefix);
+}
+
 // The digits that follow `prefix`, or 0 if the word starts otherwise.
 static size_t digits_after(cg_span word, const char *prefix) {
-    size_t length = strlen(prefix);
-    if (word.length < length || !cg_span_is((cg_span){word.start, length}, prefix)) return 0;
-    return strspn(word.start + length, "0123456789");
+    return starts_with(word, prefix) ? strspn(word.start + strlen(prefix), "0123456789") : 0;
 }
 
 void cg_set_intel_generation(cg_facts *facts, int generation) {
@@ -147,14 +150,55 @@ void cg_recognise_nvidia(cg_facts *facts) {
 }
 
 bool cg_simulates_a_gpu(const cg_facts *facts) {
-    static const char name[] = "llvmpipe";
-    return strncmp(facts->name, name, strlen(name)) == 0;
+    return starts_with(cg_span_of(facts->name), "llvmpipe");
 }
 
-// Mesa's freedreno gives 9999 units, for which k would be split into hundreds of parts. Qualcomm's
-// driver gives a clock of 1 MHz, and Arm's one of 5 MHz.
+bool cg_runs_over_vulkan(const cg_facts *facts) {
+    return starts_with(cg_span_of(facts->name), "zink");
+}
+
+// By a word of the name that the maker's driver gives, or Mesa's.
+static const char *architecture_of(cg_span word) {
+    static const struct {
+        const char *prefix, *architecture;
+    } makes[] = {{"Mali", "mali"},
+                 {"Immortalis", "mali"},
+                 {"Adreno", "adreno"},
+                 {"Apple", "apple"},
+                 {"V3D", "videocore"}};
+    for (int i = 0; i < CG_COUNT(makes); i++)
+        if (starts_with(word, makes[i].prefix)) return makes[i].architecture;
+    return digits_after(word, "FD") == 3 ? "adreno" : NULL;
+}
+
+// Adreno has local memory, but the fastest kernels that are known for it do without. Rusticl says
+// of every device that its local memory is global.
+void cg_recognise_other(cg_facts *facts) {
+    const char *rest = facts->name;
+    const char *architecture = NULL;
+    for (cg_span word; !architecture && next_name_word(&rest, &word);)
+        architecture = architecture_of(word);
+    if (architecture || cg_simulates_a_gpu(facts) || cg_runs_over_vulkan(facts))
+        facts->features &= ~(1 << CG_HAS_SLOW_LOCAL);
+    if (!architecture) return;
+    snprintf(facts->architecture, sizeof facts->architecture, "%s", architecture);
+    if (strcmp(architecture, "apple") != 0) facts->features |= 1 << CG_HAS_SLOW_LOCAL;
+}
+
+// Mesa's freedreno gives 9999 units, for which k would be split into hundreds of parts, and Zink
+// gives one. Qualcomm's driver gives a clock of 1 MHz, Arm's 5 MHz, and Mesa's iris 400 MHz.
 void cg_replace_placeholders(cg_facts *facts) {
-    enum { UNKNOWN_UNITS = 9999, FEW_UNITS = 4, SLOWEST_MHZ = 50 };
+    enum {
+        UNKNOWN_UNITS = 9999,
+        FEW_UNITS = 4,
+        USUAL_UNITS = 32,
+        SLOWEST_MHZ = 50,
+        IRIS_MHZ = 400
+    };
+    bool is_iris = facts->vendor == CG_VENDOR_INTEL && !facts->generation;
+    if (facts->clock_mhz < SLOWEST_MHZ || (is_iris && facts->clock_mhz == IRIS_MHZ))
+        facts->clock_mhz = 0;
+    if (facts->fma_rate) return; // the units are measured
     if (facts->units == UNKNOWN_UNITS) facts->units = FEW_UNITS;
-    if (facts->clock_mhz < SLOWEST_MHZ) facts->clock_mhz = 0;
+    if (facts->units == 1 && cg_runs_over_vulkan(facts)) facts->units = USUAL_UNITS;
 }

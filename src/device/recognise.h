@@ -15,6 +15,10 @@ bool cg_recognise_intel(cg_facts *facts);
 bool cg_recognise_amd(cg_facts *facts);
 // Removes what a card lacks although others of its generation have it.
 void cg_recognise_nvidia(cg_facts *facts);
+// Names the architecture of a GPU of any other maker, and says whether its local memory is slow.
+void cg_recognise_other(cg_facts *facts);
+// Through Mesa's Zink. Vulkan tells it neither units nor a clock.
+bool cg_runs_over_vulkan(const cg_facts *facts);
 // Mesa's llvmpipe says that it is a CPU, but runs work-items in the lanes of its vectors as a GPU
 // does. The CPU's kernels have one work-item in a group, and would use one lane.
 bool cg_simulates_a_gpu(const cg_facts *facts);

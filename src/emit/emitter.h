@@ -20,7 +20,7 @@ typedef struct {
     bool takes_any_grid;      // see cg_step
     bool reads_a_once;        // so A need not stay in the cache
     bool interleaves_nibbles; // it takes 4-bit weights in the order that is cheapest to expand
-
+    bool decodes_in_loop;     // its main loop decodes each weight for only a few products
 } cg_kernel;
 
 struct cg_emitter {

@@ -1,19 +1,29 @@
 #include "methods/design.h"
 
 #include "parts/chunks.h"
+#include "parts/expansion.h"
 #include "parts/mma.h"
 #include "parts/mma_vendor.h"
+#include "parts/registers.h"
 #include "parts/row_sums.h"
 #include "parts/schedule.h"
 
+// The types that need no matrix unit. NVIDIA's driver has no cl_khr_fp16, and Intel's GPU
+// compiler takes pairs of f16 apart, so that they gain nothing.
+static int plain_multiplies(const cg_facts *facts, int mma) {
+    if (mma == CG_MMA_DOT) return 1 << CG_MUL_INT8 | 1 << CG_MUL_SCALED_INT8;
+    bool is_intel_gpu = facts->vendor == CG_VENDOR_INTEL && facts->kind == CG_KIND_GPU;
+    bool has_f16 = cg_can(facts, CG_HAS_F16) && !cg_can(facts, CG_HAS_PTX) && !is_intel_gpu;
+    return 1 << CG_MUL_F32 | 1 << CG_MUL_INT32 | 1 << CG_MUL_F64 | has_f16 << CG_MUL_F16;
+}
+
 static bool device_multiplies(const cg_facts *facts, int multiply, cg_design *design) {
-    static const int scalar_types = 1 << CG_MUL_F32 | 1 << CG_MUL_INT32 | 1 << CG_MUL_F64;
     cg_recipe *recipe = &design->recipe;
     if (multiply == CG_MUL_F64 && !cg_can(facts, CG_HAS_F64)) return false;
     if (recipe->mma == CG_MMA_FMA || recipe->mma == CG_MMA_DOT) {
         design->shape[0] = design->shape[1] = 1;
         design->shape[2] = recipe->mma == CG_MMA_DOT ? 8 : 1;
-        return recipe->mma == CG_MMA_DOT ? multiply == CG_MUL_INT8 : scalar_types >> multiply & 1;
+        return plain_multiplies(facts, recipe->mma) >> multiply & 1;
     }
     const cg_instruction *instruction =
         cg_find_instruction(facts, recipe->mma, multiply, recipe->lanes);
@@ -45,15 +55,29 @@ int cg_multiply_for(const cg_facts *facts, const cg_traits *traits, const cg_rec
     return choose_multiply(facts, traits, &design) ? 0 : design.multiply;
 }
 
+// f16 is too narrow for the products of two inputs of 8 bits, or for weights that are raised.
+static const char *check_f16_sums(const cg_traits *traits, const cg_design *design) {
+    const cg_contraction *contraction = traits->contraction;
+    if (!(contraction->math & CLGEMM_MATH_RELAXED)) return "its sums in f16 need math=relaxed";
+    if (!cg_method_can(&design->recipe, CG_SUMS_IN_F16)) return "this loop has no sums in f16";
+    if (traits->inputs[CLGEMM_A].bits <= 8 && traits->inputs[CLGEMM_B].bits <= 8)
+        return "sums in f16 need an input of f16 or f32";
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_expansion_of(contraction, design, input).raise)
+            return "sums in f16 need integer weights, with scales in f16";
+    return NULL;
+}
+
 // Tensor cores keep fewer bits of a long sum than fp8, tf32x3 and integers promise. So those types
 // promote: each k-step starts from zero, and its result is added to full accumulators.
 static const char *choose_promotion(const cg_traits *traits, cg_design *design) {
     if (design->multiply == CG_MUL_INT9 || design->multiply == CG_MUL_BF16X3 ||
-        cg_scales_blocks(design->multiply)) {
+        cg_scales_blocks(design->multiply) || cg_sums_in_f16(design)) {
         design->recipe.promote = CG_YES;
-        return NULL;
+        return cg_sums_in_f16(design) ? check_f16_sums(traits, design) : NULL;
     }
     bool needed = (design->multiply == CG_MUL_FP8 || design->multiply == CG_MUL_TF32X3) &&
+                  !cg_is_amds(design->recipe.mma) &&
                   !(traits->contraction->math & CLGEMM_MATH_RELAXED);
     if (!design->recipe.promote) design->recipe.promote = needed ? CG_YES : CG_NO;
     return needed && design->recipe.promote == CG_NO ? "its narrow accumulators need math=relaxed"
@@ -159,6 +183,7 @@ static const char *begin_routes(const cg_traits *traits, cg_design *design) {
 // What follows from the method's own choices.
 static const char *complete(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     cg_design_row_sums(traits, design);
+    cg_fit_amd_occupancy(facts, traits, design);
     if (design->items > facts->max_group) return "its work-group is larger than the device allows";
     if (design->local_bytes > facts->local_bytes)
         return "it needs more local memory than the device has";

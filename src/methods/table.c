@@ -1,8 +1,8 @@
 #include "methods/table.h"
 
 extern const cg_method cg_plain_method, cg_staged_method, cg_specialised_method, cg_mixed_method,
-    cg_direct_method, cg_skinny_method, cg_rings_method, cg_channelwise_method, cg_sliding_method,
-    cg_grouped_method, cg_cpu_method;
+    cg_direct_method, cg_blocked_method, cg_skinny_method, cg_rings_method, cg_channelwise_method,
+    cg_sliding_method, cg_grouped_method, cg_cpu_method;
 
 const cg_named_item cg_methods[] = {
     {"plain", &cg_plain_method},
@@ -10,6 +10,7 @@ const cg_named_item cg_methods[] = {
     {"specialised", &cg_specialised_method},
     {"mixed", &cg_mixed_method},
     {"direct", &cg_direct_method},
+    {"blocked", &cg_blocked_method},
     {"skinny", &cg_skinny_method},
     {"rings", &cg_rings_method},
     {"channelwise", &cg_channelwise_method},

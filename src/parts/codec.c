@@ -62,6 +62,15 @@ static void add_pair_decoder(const cg_emitter *emitter, int input) {
     cg_add_part_for(emitter, input, "codec/pairs_of_fp4");
 }
 
+static void add_biased_codec(const cg_emitter *emitter, int input) {
+    const cg_operand *operands = emitter->contraction->operands;
+    clgemm_type zero = operands[cg_zero_of(input)].type;
+    cg_define_for(emitter, input, "STORED_SIGNED", cg_type(operands[input].type)->lowest < 0);
+    cg_define_for(emitter, input, "ZERO_IS_SMALL", zero && is_small_integer(zero));
+    cg_add_part_for(emitter, input, "codec/quantised");
+    cg_add_part_for(emitter, input, "codec/biased");
+}
+
 static void add_codec(const cg_emitter *emitter, int input) {
     const cg_operand *operand = &emitter->contraction->operands[input];
     cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
@@ -71,6 +80,14 @@ static void add_codec(const cg_emitter *emitter, int input) {
         cg_add_part_for(emitter, input, "codec/quantised");
         add_pair_decoder(emitter, input);
         cg_add_part_for(emitter, input, "codec/pairs");
+    } else if (emitter->kernel->decodes_in_loop && emitter->design->multiply == CG_MUL_F32 &&
+               is_small_integer(operand->type)) {
+        add_biased_codec(emitter, input);
+    } else if (emitter->design->takes_fnuz) {
+        enum { E4M3_NAN = 0x7F, E5M2_INFINITY = 0x7C };
+        cg_define_for(emitter, input, "FINITE_CODES",
+                      operand->type == CLGEMM_E4M3 ? E4M3_NAN : E5M2_INFINITY);
+        cg_add_part_for(emitter, input, "codec/fnuz");
     } else if (cg_is_dequantised(emitter->contraction, input) &&
                !cg_scales_blocks(emitter->design->multiply)) {
         cg_add_part_for(emitter, input, "codec/quantised");
@@ -87,7 +104,8 @@ static cg_expansion expansion_of(const cg_emitter *emitter, int input) {
 }
 
 bool cg_mends_sums(const cg_emitter *emitter) {
-    return expansion_of(emitter, CLGEMM_A).may_fail || expansion_of(emitter, CLGEMM_B).may_fail;
+    return cg_sums_in_f16(emitter->design) || expansion_of(emitter, CLGEMM_A).may_fail ||
+           expansion_of(emitter, CLGEMM_B).may_fail;
 }
 
 bool cg_checks_zeros(const cg_emitter *emitter) {

@@ -24,6 +24,7 @@ double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int mult
     if (mma == CG_MMA_DOT) return 2 * constants->f32_rate;
     if (mma <= CG_MMA_FMA) {
         if (multiply == CG_MUL_F64) return constants->f64_rate;
+        if (multiply == CG_MUL_F16) return 2 * constants->f32_rate;
         return multiply == CG_MUL_INT32 ? constants->f32_rate / 2 : constants->f32_rate;
     }
     if (multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64) return constants->matrix_f64_rate;
@@ -152,7 +153,7 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
     const cg_constants *constants = model->constants;
     const cg_measured *measured = model->measured;
     const cg_recipe *recipe = &design->recipe;
-    double cycle = cg_cycle_ns(model->facts);
+    double cycle = model->constants->cycle_ns;
     double outputs = (double)recipe->tile[0] * recipe->tile[1];
     cg_costs costs = {.start = measured->start_ns,
                       .tile = measured->tile_ns,

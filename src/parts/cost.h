@@ -19,7 +19,6 @@ double cg_conversion_ns(const cg_constants *constants, const cg_input_traits *fr
 // Of one unit.
 double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int multiply);
 
-static inline double cg_cycle_ns(const cg_facts *facts) { return 1000.0 / facts->clock_mhz; }
 // These are faster than fmin() and fmax(), which must pass over a NaN.
 static inline double cg_least(double a, double b) { return a < b ? a : b; }
 static inline double cg_most(double a, double b) { return a > b ? a : b; }

@@ -31,6 +31,7 @@ static cg_expansion expand(clgemm_type type, clgemm_type zero, clgemm_type scale
 cg_expansion cg_expansion_of(const cg_contraction *contraction, const cg_design *design,
                              int input) {
     const cg_operand *operands = contraction->operands;
+    if (design->takes_fnuz) return (cg_expansion){.may_fail = true, .raise = -1};
     if (cg_has(contraction, cg_source_of(input)))
         return expand(operands[cg_source_of(input)].type, operands[cg_source_zero_of(input)].type,
                       operands[cg_source_scale_of(input)].type);

@@ -2,6 +2,7 @@
 
 #include "parts/arguments.h"
 #include "parts/codec.h"
+#include "parts/extensions.h"
 #include "parts/occupancy.h"
 #include "parts/prelude.h"
 #include "parts/row_sums.h"
@@ -30,6 +31,7 @@ static void add_target(const cg_emitter *emitter) {
     cg_add_part(emitter,
                 emitter->kernel->is_portable ? "target/own_halves" : "target/driver_halves");
     cg_add_part(emitter, "target/portable");
+    if (emitter->design->recipe.mma == CG_MMA_DOT) cg_add_dot_products(emitter);
 }
 
 static void add_foundations(const cg_emitter *emitter) {

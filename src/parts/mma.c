@@ -15,7 +15,8 @@ static const char *divide_among_lanes(cg_design *design, int rows, int cols) {
     design->acc_run =
         cg_power_of_two_in(cols / FMA_LANE_COLUMNS, 16 / cg_accumulator_bytes(design->multiply));
     design->acc_runs = cols / FMA_LANE_COLUMNS / design->acc_run;
-    return NULL;
+    return cg_sums_in_f16(design) && design->acc_run < 2 ? "sums in f16 take columns in pairs"
+                                                         : NULL;
 }
 
 // In each 16 x 8 block, a lane of mma.sync or wgmma holds two columns of two rows.
@@ -99,19 +100,34 @@ void cg_mma_lay_out(cg_design *design, int input, int line_bytes) {
 
 void cg_add_lanes(const cg_emitter *emitter) {
     cg_define(emitter, "LANE_COLS", FMA_LANE_COLUMNS);
+    cg_define(emitter, "ROW_RUN", cg_row_run(emitter->design));
     cg_add_part(emitter, "mma/lanes");
+}
+
+void cg_add_outer_products(const cg_emitter *emitter) {
+    bool in_f16 = cg_sums_in_f16(emitter->design);
+    if (in_f16) cg_define(emitter, "F16_SUM_DEPTH", CG_F16_SUM_DEPTH);
+    cg_add_lanes(emitter);
+    cg_add_part(emitter, in_f16 ? "mma/outer_f16" : "mma/outer");
+}
+
+static void add_plain_mma(const cg_emitter *emitter) {
+    if (cg_sums_in_f16(emitter->design)) {
+        cg_add_outer_products(emitter);
+        cg_add_part(emitter, "mma/fma_f16");
+        return;
+    }
+    cg_add_lanes(emitter);
+    cg_add_part(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "mma/dot" : "mma/fma");
 }
 
 void cg_add_mma(const cg_emitter *emitter) {
     cg_add_part(emitter, "mma/tile");
     switch (emitter->design->recipe.mma) {
     case CG_MMA_SYNC:
-        cg_define_mma_sync(emitter);
         cg_add_part(emitter, "mma/blocks");
         cg_add_part(emitter, "mma/ldmatrix");
-        if (emitter->facts->generation < 80) cg_add_part(emitter, "mma/turing_instruction");
-        cg_add_part(emitter,
-                    emitter->facts->generation < 80 ? "mma/turing" : "mma/sync_instruction");
+        cg_add_mma_sync(emitter);
         for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
             cg_define_for(emitter, input, "READS_ELEMENTS", reads_elements(emitter->design, input));
             cg_add_part_for(emitter, input, "mma/sync_fragments");
@@ -124,10 +140,7 @@ void cg_add_mma(const cg_emitter *emitter) {
         cg_add_part(emitter, "mma/wgmma");
         break;
     case CG_MMA_FMA:
-    case CG_MMA_DOT:
-        cg_add_lanes(emitter);
-        cg_add_part(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "mma/dot" : "mma/fma");
-        break;
+    case CG_MMA_DOT: add_plain_mma(emitter); break;
     default: cg_add_vendor_mma(emitter);
     }
 }

@@ -14,6 +14,12 @@ bool cg_mma_reads(const cg_design *design, int input, bool k_major);
 // conflicts.
 void cg_mma_lay_out(cg_design *design, int input, int line_bytes);
 
+// With fma and dot, a work-item's rows come in runs of this many adjacent ones.
+static inline int cg_row_run(const cg_design *design) {
+    return cg_power_of_two_in(design->acc_rows,
+                              cg_accumulator_bytes(design->multiply) == 4 ? 4 : 2);
+}
+
 // The local memory in which the other slices hand their accumulators to the first.
 static inline int cg_slice_sum_bytes(const cg_design *design) {
     enum { LEAST_BYTES = 16 }; // a kernel cannot declare an empty array
@@ -26,6 +32,8 @@ static inline int cg_slice_sum_bytes(const cg_design *design) {
 // Only the file that places the accumulators of fma and dot, for a method that does its own
 // reading.
 void cg_add_lanes(const cg_emitter *emitter);
+// That file, and the one that adds outer products to those accumulators.
+void cg_add_outer_products(const cg_emitter *emitter);
 // The files that multiply local tiles with the design's instruction.
 void cg_add_mma(const cg_emitter *emitter);
 

@@ -27,12 +27,18 @@ static const char *define_accumulator(const cg_emitter *emitter) {
     return is_integer ? "s32" : (is_double ? "f64" : "f32");
 }
 
-void cg_define_mma_sync(const cg_emitter *emitter) {
+void cg_add_mma_sync(const cg_emitter *emitter) {
+    if (emitter->facts->generation < 80) {
+        cg_add_part(emitter, "mma/turing_instruction");
+        cg_add_part(emitter, "mma/turing");
+        return;
+    }
     const char *sum = define_accumulator(emitter);
     cg_text_format(emitter->source,
                    "#define MMA_INSTRUCTION \"mma.sync.aligned.m16n8k%d.row.col.%s.%s.%s.%s\"\n",
                    emitter->design->shape[2], sum, operand_type(emitter, CLGEMM_A),
                    operand_type(emitter, CLGEMM_B), sum);
+    cg_add_part(emitter, "mma/sync_instruction");
 }
 
 // The operands after the accumulators are A, B's descriptor, and whether to keep the accumulators.

@@ -5,8 +5,9 @@
 
 #include "emit/emitter.h"
 
-// Each defines MMA_INSTRUCTION, and the macros that name its operands.
-void cg_define_mma_sync(const cg_emitter *emitter);
+// Adds the file that gives mma_sync() on this generation.
+void cg_add_mma_sync(const cg_emitter *emitter);
+// Defines MMA_INSTRUCTION, and the macros that name its operands.
 void cg_define_wgmma(const cg_emitter *emitter);
 
 #endif

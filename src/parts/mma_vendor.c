@@ -50,7 +50,10 @@ const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *desi
 
 const char *cg_check_vendor_limits(const cg_facts *facts, const cg_traits *traits,
                                    cg_design *design) {
+    enum { FIRST_WITH_OCP_FP8 = 950 };
     (void)traits;
+    design->takes_fnuz = design->recipe.mma == CG_MMA_MFMA && design->multiply == CG_MUL_FP8 &&
+                         facts->generation < FIRST_WITH_OCP_FP8;
     // Every other target multiplies the four bytes in plain OpenCL C, which needs no instruction.
     if (design->recipe.mma == CG_MMA_DOT && cg_can(facts, CG_HAS_PTX) && !cg_can(facts, CG_HAS_DOT))
         return "dp4a needs sm_61 or later";
@@ -102,8 +105,7 @@ static const char *divide_for_amd(cg_design *design, int rows, int cols) {
 
 const char *cg_vendor_accumulators(cg_design *design, int rows, int cols) {
     if (design->planes > 1) return "this instruction has no kernel for tf32x3";
-    bool is_amd = design->recipe.mma == CG_MMA_MFMA || design->recipe.mma == CG_MMA_WMMA;
-    return (is_amd ? divide_for_amd : divide_for_intel)(design, rows, cols);
+    return (cg_is_amds(design->recipe.mma) ? divide_for_amd : divide_for_intel)(design, rows, cols);
 }
 
 static const char *dpas_type(const cg_emitter *emitter, int input) {
@@ -136,6 +138,10 @@ void cg_add_xe_blocks(const cg_emitter *emitter) {
     cg_add_part(emitter, "mma/xe_tile");
 }
 
+static const char *amd_fp8_name(const cg_emitter *emitter, int input) {
+    return emitter->contraction->operands[input].type == CLGEMM_E5M2 ? "bf8" : "fp8";
+}
+
 void cg_add_vendor_mma(const cg_emitter *emitter) {
     int mma = emitter->design->recipe.mma;
     if (mma == CG_MMA_DPAS) {
@@ -145,6 +151,9 @@ void cg_add_vendor_mma(const cg_emitter *emitter) {
         cg_add_part(emitter, "mma/xe_staged");
     } else {
         cg_define(emitter, "AMD_BLOCK", AMD_BLOCK);
+        if (emitter->design->multiply == CG_MUL_FP8)
+            cg_text_format(emitter->source, "#define FP8_TYPES %s_%s\n",
+                           amd_fp8_name(emitter, CLGEMM_B), amd_fp8_name(emitter, CLGEMM_A));
         cg_add_part(emitter, mma == CG_MMA_MFMA ? "mma/mfma" : "mma/wmma");
         cg_add_part(emitter, "mma/amd");
     }

@@ -1,6 +1,7 @@
 #include "parts/prelude.h"
 
 #include "parts/mma.h"
+#include "parts/registers.h"
 #include "parts/view.h"
 
 // A tile that is fitted to the problem is not compiled in. Its schedule then counts in whole tiles.
@@ -75,6 +76,11 @@ static void define_multiply(const cg_emitter *emitter) {
         cg_define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
 }
 
+static bool branches_on_loads(const cg_facts *facts) {
+    return facts->kind == CG_KIND_GPU && !cg_can(facts, CG_HAS_ASYNC_COPY) &&
+           (facts->vendor == CG_VENDOR_AMD || facts->vendor == CG_VENDOR_INTEL);
+}
+
 static void define_design(const cg_emitter *emitter) {
     const cg_design *design = emitter->design;
     const cg_recipe *recipe = &design->recipe;
@@ -105,6 +111,8 @@ static void define_design(const cg_emitter *emitter) {
         {"WIDE_SUMS", design->widens_sums},
         {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
         {"LOCAL_BYTES", design->local_bytes},
+        {"AMD_WAVES", cg_amd_waves(emitter->facts, design)},
+        {"BRANCHES_ON_LOADS", branches_on_loads(emitter->facts)},
         {"BANK_BYTES", CG_BANK_BYTES},
         {"ASYNC_COPIES", cg_uses_feed(design, CG_FEED_ASYNC)},
     };

@@ -17,13 +17,20 @@ const cg_register_file *cg_register_file_of(const cg_facts *facts, const cg_desi
 // NULL, or why the selector should pass over the design. A recipe may still force it.
 const char *cg_check_portable_registers(const cg_facts *facts, const cg_traits *traits,
                                         const cg_design *design);
+// AMD's compiler is told the occupancy, and would spill to reach it. So this lowers it until the
+// estimate fits.
+void cg_fit_amd_occupancy(const cg_facts *facts, const cg_traits *traits, cg_design *design);
+// The waves that each of AMD's SIMDs must have room for; 0 where the compiler is told nothing.
+int cg_amd_waves(const cg_facts *facts, const cg_design *design);
 
 static inline int cg_accumulator_words(const cg_design *design) {
     return cg_accumulator_bytes(design->multiply) / 4;
 }
 
-// For `count` accumulators. Integer products wait in registers of their own until they are added.
+// For `count` accumulators. Integer products wait in registers of their own until they are added,
+// and sums in f16 in half as many.
 static inline int cg_registers_for(const cg_design *design, int count) {
+    if (cg_sums_in_f16(design)) return count * 7 / 4;
     return count * cg_accumulator_words(design) +
            (design->multiply == CG_MUL_INT32 ? count : count / 8);
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "runtime/opencl.h"
+#include "runtime/probe/probe.h"
 #include "runtime/query.h"
 
 #include <stdlib.h>
@@ -50,24 +51,7 @@ static clgemm_status configure(const clgemm_options *options, clgemm_context *co
         }
     }
     CG_TRY(choose_self_check(&context->defaults.self_check));
-    CG_TRY(cg_disk_configure(options, &context->device.disk));
-    return load_catalog(options, context);
-}
-
-static clgemm_status create(const cg_facts *facts, const clgemm_options *options,
-                            clgemm_context **context) {
-    clgemm_context *made = calloc(1, sizeof *made);
-    if (!made) return CG_NO_MEMORY();
-    made->device.facts = *facts;
-    cg_programs_init(&made->programs);
-    cg_plan_cache_init(&made->plans);
-    cg_workspaces_init(&made->workspaces);
-    clgemm_status status = configure(options ? options : &cg_default_options, made);
-    if (status == CLGEMM_SUCCESS)
-        *context = made;
-    else
-        clgemm_context_destroy(made);
-    return status;
+    return cg_disk_configure(options, &context->device.disk);
 }
 
 static clgemm_status check_membership(cl_context cl, cl_device_id device) {
@@ -124,22 +108,51 @@ static clgemm_status adopt(cl_context cl, cl_device_id id, cg_device *device) {
     return learn_platform(device);
 }
 
+static clgemm_status probe(const clgemm_options *options, cg_device *device) {
+    const char *named = cg_variable("CLGEMM_PROBE");
+    int allowed = options->probe;
+    if (!allowed)
+        CG_TRY(
+            cg_parse_name(cg_span_of(named ? named : "yes"), "CLGEMM_PROBE", cg_yes_no, &allowed));
+    return allowed == CG_YES ? cg_probe(device) : CLGEMM_SUCCESS;
+}
+
+static clgemm_status fill(cl_context cl, cl_device_id id, const clgemm_options *options,
+                          clgemm_context *context) {
+    CG_TRY(configure(options, context));
+    if (cl) {
+        CG_TRY(adopt(cl, id, &context->device));
+        CG_TRY(probe(options, &context->device));
+    }
+    return load_catalog(options, context);
+}
+
+// `cl` is NULL for a device that is not there.
+static clgemm_status create(cl_context cl, cl_device_id id, const cg_facts *facts,
+                            const clgemm_options *options, clgemm_context **context) {
+    clgemm_context *made = calloc(1, sizeof *made);
+    if (!made) return CG_NO_MEMORY();
+    made->device.facts = *facts;
+    cg_programs_init(&made->programs);
+    cg_plan_cache_init(&made->plans);
+    cg_workspaces_init(&made->workspaces);
+    clgemm_status status = fill(cl, id, options ? options : &cg_default_options, made);
+    if (status == CLGEMM_SUCCESS)
+        *context = made;
+    else
+        clgemm_context_destroy(made);
+    return status;
+}
+
 clgemm_status clgemm_context_create(cl_context cl, cl_device_id device,
                                     const clgemm_options *options, clgemm_context **context) {
     CG_REQUIRE(cl);
     CG_REQUIRE(device);
     CG_REQUIRE(context);
     cg_facts facts;
-    clgemm_context *made = NULL;
     CG_TRY(check_membership(cl, device));
     CG_TRY(cg_query_facts(device, &facts));
-    CG_TRY(create(&facts, options, &made));
-    clgemm_status status = adopt(cl, device, &made->device);
-    if (status == CLGEMM_SUCCESS)
-        *context = made;
-    else
-        clgemm_context_destroy(made);
-    return status;
+    return create(cl, device, &facts, options, context);
 }
 
 clgemm_status clgemm_context_create_for_queue(cl_command_queue queue, const clgemm_options *options,
@@ -161,7 +174,7 @@ clgemm_status clgemm_context_create_offline(const char *profile, const clgemm_op
     CG_REQUIRE(context);
     cg_facts facts;
     CG_TRY(cg_profile_load(profile, &facts));
-    return create(&facts, options, context);
+    return create(NULL, NULL, &facts, options, context);
 }
 
 void clgemm_context_destroy(clgemm_context *context) {

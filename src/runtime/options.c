@@ -64,6 +64,12 @@ clgemm_status clgemm_options_set_self_check(clgemm_options *options, clgemm_self
     return CLGEMM_SUCCESS;
 }
 
+clgemm_status clgemm_options_set_probe(clgemm_options *options, bool allowed) {
+    CG_REQUIRE(options);
+    options->probe = allowed ? CG_YES : CG_NO;
+    return CLGEMM_SUCCESS;
+}
+
 static clgemm_status set_text(cg_text *field, const char *value) {
     cg_text copy = {0};
     if (value) cg_text_add(&copy, value);

@@ -15,6 +15,7 @@ typedef struct {
 struct clgemm_options {
     cg_plan_options plan;
     cg_text cache_dir, catalog; // with NULL data until they are set
+    int probe;                  // CG_YES or CG_NO, or 0 until it is set
     int64_t cache_limit;        // negative until it is set
 };
 

@@ -99,6 +99,8 @@ static void ask_limits(query *q, cg_facts *facts) {
     if (has_extension(q, "cl_khr_fp16")) facts->features |= 1 << CG_HAS_F16;
     if (has_extension(q, "cl_khr_fp64")) facts->features |= 1 << CG_HAS_F64;
     if (has_extension(q, "cl_khr_integer_dot_product")) facts->features |= 1 << CG_HAS_DOT;
+    if (has_extension(q, "cl_khr_subgroups")) facts->features |= 1 << CG_HAS_SUB_GROUPS;
+    if (has_extension(q, "cl_khr_subgroup_shuffle")) facts->features |= 1 << CG_HAS_SHUFFLES;
     if (ask_ulong(q, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM)
         facts->features |= 1 << CG_HAS_DENORMALS;
     if (!has_extension(q, "cl_intel_required_subgroup_size")) return;
@@ -214,6 +216,8 @@ clgemm_status cg_query_facts(cl_device_id device, cg_facts *facts) {
     } else if (vendor == NVIDIA) {
         facts->vendor = CG_VENDOR_NVIDIA;
         if (facts->kind == CG_KIND_GPU) ask_nvidia(&q, facts);
+    } else if (facts->kind == CG_KIND_GPU && ask_uint(&q, CL_DEVICE_LOCAL_MEM_TYPE) == CL_GLOBAL) {
+        facts->features |= 1 << CG_HAS_SLOW_LOCAL;
     }
     free(q.extensions);
     cg_facts_complete(facts);

@@ -176,7 +176,7 @@ double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, cons
                     cg_multiply_adds_a_cycle(constants, recipe.mma, fastest) /
                     entry->measured.efficiency;
     costs.k_step = cg_overlapped(
-        cycles * 1000 / facts->clock_mhz,
+        cycles * constants->cycle_ns,
         bits / 8 * (1 / constants->unit_rate + constants->line_ns / CG_LINE_BYTES), 0);
     return cg_least_nanoseconds(facts, constants, &costs, traits, &recipe);
 }

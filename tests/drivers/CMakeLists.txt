@@ -57,3 +57,14 @@ foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
     endif()
   endif()
 endforeach()
+
+add_library(disguise MODULE disguise.c)
+clgemm_strict(disguise)
+target_include_directories(disguise SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(disguise PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(disguise PRIVATE ${CMAKE_DL_LIBS})
+add_test(NAME driver_in_disguise WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMAND ./run.sh as-unknown ./run.sh rusticl25-gpu $<TARGET_FILE:clgemm_program> devices --facts)
+set_tests_properties(driver_in_disguise PROPERTIES LABELS drivers
+  ENVIRONMENT "CLGEMM_BUILD=$<TARGET_FILE_DIR:disguise>;CLGEMM_PROBE=no"
+  PASS_REGULAR_EXPRESSION "as unknown.*vendor=other")

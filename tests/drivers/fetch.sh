@@ -1,7 +1,7 @@
 #!/bin/bash
 # Unpacks a driver or a vendor's compiler into a folder of its own, once, and prints that folder.
 # Nothing is installed or registered. To get a newer version, delete the folder.
-# usage: fetch.sh pocl7|intel|rusticl25|rusticl|wine|ocloc|ptxas
+# usage: fetch.sh pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|ptxas
 set -euo pipefail
 shopt -s inherit_errexit
 here=$(cd "$(dirname "$0")" && pwd)
@@ -46,7 +46,6 @@ from_debian() {
     private_apt update --error-on=any
     private_apt install --yes --download-only --no-install-recommends "${@:2}" > /dev/null
     for package in "$root"/apt/cache/archives/*.deb; do dpkg --extract "$package" "$root"; done
-    rm -r "$root/apt"
 }
 
 register() {
@@ -55,7 +54,7 @@ register() {
 }
 
 rusticl() {
-    from_debian "$1" mesa-opencl-icd
+    from_debian "$1" mesa-opencl-icd "${@:2}"
     register "$libs/libRusticlOpenCL.so.1"
     # The folder of libclc is compiled in. This copy reads it through descriptor 9, by a path of the
     # same length.
@@ -90,6 +89,12 @@ unpack() {
         # Sid's libclc lacks the SPIR-V files that its Mesa opens.
         cp -L "$("$0" rusticl25)"/usr/lib/clc/*.spv "$root/usr/lib/clc"
         ;;
+    zink)
+        # NVIDIA's Vulkan driver needs the GL loaders.
+        rusticl trixie libvulkan1 libegl1 libopengl0 libgl1 libgles2
+        "$here/zink/bundle.sh" "$root" "$root/bundle"
+        rm -rf "${root:?}"/{etc,usr,var,vendors}
+        ;;
     wine)
         need wine "from Debian's wine and wine64"
         mkdir -p "$root"
@@ -105,8 +110,8 @@ unpack() {
     esac
 }
 
-[[ $name =~ ^(pocl7|intel|rusticl25|rusticl|wine|ocloc|ptxas)$ ]] ||
-    fail "it is none of pocl7, intel, rusticl25, rusticl, wine, ocloc and ptxas"
+[[ $name =~ ^(pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|ptxas)$ ]] ||
+    fail "it is none of pocl7, intel, rusticl25, rusticl, zink, wine, ocloc and ptxas"
 if [ ! -e "$root/complete" ]; then
     mkdir -p "$CLGEMM_TEST_CACHE/drivers"
     exec 8> "$root.lock"
@@ -115,6 +120,7 @@ if [ ! -e "$root/complete" ]; then
         echo "fetch.sh: unpacking $name into $root" >&2
         rm -rf "$root"
         unpack >&2 8>&-
+        rm -rf "$root/apt"
         touch "$root/complete"
     fi
 fi

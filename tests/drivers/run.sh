@@ -14,7 +14,11 @@ usage: $0 DRIVER PROGRAM [ARGUMENT...]
   rusticl25, rusticl25-gpu   Rusticl of Mesa 25.0 on llvmpipe, as a CPU or as a GPU
   rusticl, rusticl-gpu       the newest Rusticl, likewise
   wine                       a Windows program, on the system's drivers
+  zink                       Rusticl 25.0 over Zink: Mesa's compiler, on the GPU that Vulkan finds
+  as-unknown                 the system's GPU, as one of an unknown maker
+  as-turing, as-ampere, as-ada   the system's NVIDIA GPU, as an older one
 
+A disguise needs libdisguise.so, from build/ or from the folder that CLGEMM_BUILD names.
 Rusticl needs a newer libc, which only PROGRAM gets: a script must call this for each program.
 END
     exit 2
@@ -40,6 +44,11 @@ rusticl25 | rusticl25-gpu | rusticl | rusticl-gpu)
 wine)
     root=$("$here/fetch.sh" wine)
     LC_ALL=C.UTF-8 WINEPREFIX=$root WINEDEBUG=${WINEDEBUG:--all} exec wine "$@"
+    ;;
+zink) exec "$("$here/fetch.sh" zink)/bundle/run" "$@" ;;
+as-unknown | as-turing | as-ampere | as-ada)
+    disguise=$(realpath --canonicalize-existing "${CLGEMM_BUILD:-$here/../../build}/libdisguise.so")
+    CLGEMM_TEST_DISGUISE=${driver#as-} LD_PRELOAD="$disguise ${LD_PRELOAD:-}" exec "$@"
     ;;
 *) usage ;;
 esac

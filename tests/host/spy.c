@@ -174,6 +174,7 @@ WRAP(cl_int, clGetDeviceInfo, QUERY(cl_device_id)) {
     if (fails("clGetDeviceInfo")) return CL_OUT_OF_RESOURCES;
     const char *told = name == CL_DRIVER_VERSION ? spy.driver : NULL;
     if (name == CL_DEVICE_VERSION) told = spy.version;
+    if (name == CL_DEVICE_NAME) told = spy.name;
     if (!told) return __real_clGetDeviceInfo QUERY_ARGUMENTS;
     if (needed) *needed = strlen(told) + 1;
     if (value) snprintf(value, bytes, "%s", told);

@@ -18,6 +18,7 @@ typedef struct {
     const char *find, *replace;   /* an edit to every kernel source that has `only_with` */
     const char *only_with;        /* NULL for all */
     const char *driver, *version; /* reported in place of the driver's and the device's */
+    const char *name;             /* likewise */
     void (*before_build)(void);   /* runs in the thread that compiles a source */
     void (*after_read)(void);     /* runs when a buffer has been read, as in a self-check */
     cl_int build_code;            /* unless 0, what building the next program gives */

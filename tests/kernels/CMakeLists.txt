@@ -10,8 +10,8 @@ target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TE
 target_include_directories(test_trials PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_trials PRIVATE clgemm::static)
 
-set(topics blas conversions convolutions each_entry extremes faults features narrow numerics random
-  schedules small sums)
+set(topics blas conversions convolutions each_entry extremes faults features narrow numerics
+  portable random schedules small sums)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_executable(test_kernels suite.c ${sources})
 clgemm_strict(test_kernels)
@@ -56,6 +56,16 @@ set_property(TEST kernels_sample features_sample APPEND PROPERTY ENVIRONMENT CLG
 set_property(TEST features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
 set_property(TEST oclgrind_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/23)
 set_tests_properties(kernels_sample features_sample oclgrind_sample PROPERTIES COST 70)
+
+# These drivers have sub-groups, dot products or f16, which Debian's PoCL lacks.
+if(CMAKE_SYSTEM MATCHES Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(on ${PROJECT_SOURCE_DIR}/tests/drivers/run.sh)
+  add_topic_test(driver_intel_portable drivers portable slow ${on} intel $<TARGET_FILE:test_kernels>)
+  foreach(driver intel pocl7 rusticl25-gpu)
+    add_topic_test(driver_${driver}_portable_more "drivers;full" portable ""
+      ${on} ${driver} $<TARGET_FILE:test_kernels>)
+  endforeach()
+endif()
 
 add_executable(test_canary canary.c)
 clgemm_strict(test_canary)

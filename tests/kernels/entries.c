@@ -22,7 +22,8 @@ const char *const entry_types[] = {"type=f32",
                                    "a_type=e4m3 b_type=e5m2 d_type=f32",
                                    "type=f32 math=tf32",
                                    "type=f32 math=tf32x3",
-                                   "type=f16 b_type=u4 b_scale=tensor b_zero=tensor"};
+                                   "type=f16 b_type=u4 b_scale=tensor b_zero=tensor",
+                                   "type=f16 math=relaxed"};
 const int entry_type_count = LENGTH(entry_types);
 
 static entry entries[MAX_ENTRIES];
@@ -126,11 +127,14 @@ static int compare_names(const void *a, const void *b) {
 
 /* It runs as a test of its own, so that a failure says why. */
 START_TEST(list_entries) {
-    clgemm_context *gpu = NULL;
-    ASSERT_OK(clgemm_context_create_offline("nvidia-a100", NULL, &gpu));
+    static const char *const others[] = {"nvidia-a100", "mali-g71"};
     add_entries_for(test_device_get()->context);
-    if (!getenv("CLGEMM_TEST_OWN_ENTRIES")) add_entries_for(gpu);
-    clgemm_context_destroy(gpu);
+    for (int i = 0; !getenv("CLGEMM_TEST_OWN_ENTRIES") && i < LENGTH(others); i++) {
+        clgemm_context *gpu = NULL;
+        ASSERT_OK(clgemm_context_create_offline(others[i], NULL, &gpu));
+        add_entries_for(gpu);
+        clgemm_context_destroy(gpu);
+    }
     qsort(entries, (size_t)count, sizeof *entries, compare_names);
 }
 END_TEST

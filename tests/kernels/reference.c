@@ -78,6 +78,11 @@ static bool is_all_integer(const trial *t, int post_ops) {
 /* Longer sums are added up in chunks. */
 static double roundings_in(double k) { return fmin(k + 8, 4096 + 64); }
 
+static bool may_sum_in_f16(const trial *t, unsigned math) {
+    bool has_f16 = t->of[CLGEMM_A].type == CLGEMM_F16 || t->of[CLGEMM_B].type == CLGEMM_F16;
+    return math & CLGEMM_MATH_RELAXED && (has_f16 || math & CLGEMM_MATH_F16);
+}
+
 /* The error of a sum, as a fraction of the sum of its products' magnitudes. */
 static double sum_error(const trial *t, double unit) {
     unsigned math = 0;
@@ -86,6 +91,7 @@ static double sum_error(const trial *t, double unit) {
     double error = roundings_in(k) * unit;
     if (unit < 0x1p-23) return error;
     if (math & CLGEMM_MATH_RELAXED) error += k * 0x1p-13;
+    if (may_sum_in_f16(t, math)) error += fmin(k + 1, 33) * 0x1p-11;
     if (is_fp8(t->of[CLGEMM_A].type) && is_fp8(t->of[CLGEMM_B].type)) error += 0x1p-9;
     return (1 + error) * (1 + input_error(t, CLGEMM_A, math)) *
                (1 + input_error(t, CLGEMM_B, math)) -

@@ -8,6 +8,7 @@ Suite *test_suite(void) {
     add_small_tests((topic){suite, "small"});
     add_feature_tests((topic){suite, "features"});
     add_narrow_tests((topic){suite, "narrow"});
+    add_portable_tests((topic){suite, "portable"});
     add_conversion_tests((topic){suite, "conversions"});
     add_sums_tests((topic){suite, "sums"});
     add_convolution_tests((topic){suite, "convolutions"});

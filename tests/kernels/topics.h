@@ -23,6 +23,7 @@ void add_fault_tests(topic to);
 void add_feature_tests(topic to);
 void add_narrow_tests(topic to);
 void add_numerics_tests(topic to);
+void add_portable_tests(topic to);
 void add_random_tests(topic to);
 void add_schedule_tests(topic to);
 void add_small_tests(topic to);

@@ -42,7 +42,8 @@ static void print_new_choices(const cg_job *job, cg_text *entries, cg_text *kind
     for (int i = 0; i < selection.accepted; i++) {
         const cg_design *design = &selection.choices[i]->design;
         bool is_new_entry = is_new(entries, design->recipe.entry, 0);
-        if (is_new(kinds, design->recipe.method->name, design->recipe.mma) || is_new_entry)
+        int kind = design->recipe.mma * CG_MUL_END + design->multiply;
+        if (is_new(kinds, design->recipe.method->name, kind) || is_new_entry)
             print_kernels(job, task, design);
     }
     cg_selection_free(&selection);

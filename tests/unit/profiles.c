@@ -117,6 +117,18 @@ START_TEST(a_tiny_device_gets_a_kernel_that_fits) {
 }
 END_TEST
 
+START_TEST(sixty_four_work_items_are_enough_for_one_row) {
+    static const char *const problems[] = {
+        "gemm m=1 n=4096 k=4096", "gemm m=1 n=4096 k=4096 trans=nt",
+        "gemm m=1 n=4096 k=4096 trans=nt type=f16 b_type=u4 b_scale=32x1"};
+    clgemm_context *context = NULL;
+    ASSERT_OK(try_text(TINY "max_group=64 local_bytes=16384", &context));
+    for (int i = 0; i < LENGTH(problems); i++)
+        ASSERT_CONTAINS(best(context, problems[i], NULL).text, "loop=skinny");
+    clgemm_context_destroy(context);
+}
+END_TEST
+
 /* Real drivers' answers as release 1.0 recorded them. WHOLE is what it added when it saved one. */
 #define GPU "format 1\ndevice kind=gpu clock_mhz=1500 max_group=1024 local_bytes=65536 "
 #define WHOLE " unit_registers=65536 unit_items=1024 unit_local_bytes=65536 "
@@ -186,6 +198,15 @@ static const struct {
      "local_bytes=32768" WHOLE,
      "kind=gpu\n", "f32", "loop=staged"},
     {GPU "name=FD630 units=9999" WHOLE, "units=4\n", "f32", "split=1"},
+    {GPU "name=\"zink Vulkan (AMD Radeon)\" units=1", "units=32\n", "f32", "loop=staged"},
+    {GPU "name=\"zink Vulkan (V3D 7.1)\" units=1 fma_rate=9", "units=1\n", "f32", "loop=blocked"},
+    {GPU "name=\"Mali-G610 (Panfrost)\" units=4", "architecture=mali\n", "f32", "loop=blocked"},
+    {GPU "name=\"Immortalis-G720 MC12 r0p0\" units=12", "slow_local", "f16", "loop=blocked"},
+    {GPU "name=\"QUALCOMM Adreno(TM) 750\" units=6", "architecture=adreno\n", "f32",
+     "loop=blocked"},
+    {GPU "name=Vivante units=2 features=slow_local", "slow_local", "f32", "loop=blocked"},
+    {GPU "name=\"Apple M1 (G13G B1)\" units=8 features=f16,slow_local", "features=f16\n", "f32",
+     "loop=staged"},
     {GPU "name=Mali-G71 units=8 clock_mhz=5" WHOLE, "clock_mhz=1000\n", "f32", "split=1"}};
 
 START_TEST(a_recorded_device_is_read_rightly) {
@@ -223,6 +244,24 @@ START_TEST(f64_is_scored_at_the_rate_of_the_card) {
     ck_assert_double_lt(rate, doubles[_i].most);
     clgemm_ranking_destroy(ranking);
     clgemm_context_destroy(context);
+}
+END_TEST
+
+static double time_on(const char *facts, const char *problem) {
+    clgemm_context *context = open_text(facts);
+    clgemm_ranking *ranking = rank(context, problem, NULL, SIZE_MAX);
+    double nanoseconds = clgemm_ranking_nanoseconds(ranking, 0);
+    clgemm_ranking_destroy(ranking);
+    clgemm_context_destroy(context);
+    return nanoseconds;
+}
+
+START_TEST(the_probes_rates_bound_the_predicted_times) {
+    static const char probed[] = GPU "units=100 fma_rate=400 memory_rate=2000";
+    double arithmetic = 4096.0 * 4096 * 4096 / (100 * 400);
+    double reading = 4.0 * 32768 * 32768 / 2000;
+    ck_assert_double_eq_tol(time_on(probed, LARGE) / arithmetic, 1.6, 0.6);
+    ck_assert_double_eq_tol(time_on(probed, "gemm m=1 n=32768 k=32768") / reading, 1.6, 0.6);
 }
 END_TEST
 
@@ -265,8 +304,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(all, a_bad_file_is_refused, 0, LENGTH(bad));
     tcase_add_test(all, a_profile_that_is_not_there);
     tcase_add_test(all, a_tiny_device_gets_a_kernel_that_fits);
+    tcase_add_test(all, sixty_four_work_items_are_enough_for_one_row);
     tcase_add_loop_test(all, a_recorded_device_is_read_rightly, 0, LENGTH(recorded));
     tcase_add_loop_test(all, f64_is_scored_at_the_rate_of_the_card, 0, LENGTH(doubles));
+    tcase_add_test(all, the_probes_rates_bound_the_predicted_times);
     tcase_add_loop_test(all, intels_driver_is_told_of_tensors_past_4_gib, 0, LENGTH(far));
     return suite;
 }

@@ -171,6 +171,16 @@ static const struct {
     {"amd-gfx1201", LARGE "type=bf16", "mma=wmma"},
     {"small-gpu", LARGE "type=f16", "loop=staged mma=fma"},
     {"small-gpu", LARGE "type=s8", "loop=staged"},
+    {"small-gpu", "gemm m=1 n=4096 k=4096 trans=nt", "loop=skinny"},
+    {"mali-g71", LARGE "type=f32", "loop=blocked"},
+    {"adreno-650", LARGE "type=f16 math=relaxed", "loop=blocked mma=fma multiply=f16"},
+    {"amd-gfx1030", LARGE "type=f16 math=relaxed", "mma=fma multiply=f16"},
+    {"amd-gfx942", LARGE "type=e4m3", "mma=mfma multiply=fp8"},
+    {"amd-gfx1201", LARGE "type=e5m2", "mma=wmma multiply=fp8"},
+    {"amd-gfx1030", "gemm m=1 n=8192 k=4096 trans=nt type=s8 d_type=f32 b_type=s4 b_scale=32x1",
+     "loop=skinny"},
+    {"nvidia-t4", "gemm m=8 n=8192 k=4096 trans=nt type=f16 b_type=u4 b_scale=32x1",
+     "loop=skinny mma=mma_sync"},
 };
 
 START_TEST(the_hardware_is_used) {

@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 README = "cl/README.md"
 # The runtime puts it in front of a finished source.
 ADDED_LATER = "cl/parts/target/pocl_builtins.cl"
+PROBE = "cl/probe/rates.cl"  # a whole program, made of no parts
 CPU = """format 1
 device name="a CPU" kind=cpu units=8 max_group=4096 vector_bytes=32 features=f64,denormals
 """
@@ -24,6 +25,7 @@ CONV = "conv batch=8 in=64 out=64 size=56x56 filter=3x3 pad=1"
 PROBLEMS = [
     *((f"{GEMM} trans=nt type={name}", "") for name in ["f16", "bf16", "f32", "f64", "s8", "e4m3"]),
     (f"{GEMM} trans=nt math=tf32", "order=hilbert"),
+    (f"{GEMM} type=f16 math=relaxed", "launches=2"),
     (f"{GEMM} trans=nt math=tf32x3", "order=snake"),
     (f"{GEMM} trans=tn type=f16 batch=2 beta=1 bias=col post=gelu,mul:row", "pack=none"),
     (f"{GEMM} trans=nn type=f16 ldd=1028", "order=linear"),
@@ -80,7 +82,7 @@ class KernelContract(unittest.TestCase):
     def setUpClass(cls) -> None:
         paths = [*ROOT.glob("cl/**/*.cl"), ROOT / README]
         cls.texts = {path.relative_to(ROOT).as_posix(): path.read_text() for path in paths}
-        del cls.texts[ADDED_LATER]
+        del cls.texts[ADDED_LATER], cls.texts[PROBE]
         cls.survey = Survey(
             {path: File(text) for path, text in cls.texts.items() if path != README}
         )

@@ -74,6 +74,9 @@ const check_case check_cases[] = {
      .recipe = "zeros=sums"},
     {CASE("relaid", "conv pass=weights layout=nchw filter=3x3 pad=1", CHECK_CHANNELS),
      .recipe = "relayout=yes"},
+    {CASE("weights4-integers", "gemm trans=nt b_type=s4 b_scale=32x1 d_type=f32", CHECK_ALIGNED),
+     .least_k = 256},
+    {CASE("launches", "gemm trans=nt beta=1", CHECK_WAVES), .recipe = "launches=3"},
     {CASE("nibbles", "gemm trans=nt d_type=s4 d_scale=scalar round=stochastic seed=7", CHECK_ODD)},
     {CASE("atomic", "gemm trans=nt d_type=f32 math=tf32,atomic beta=1", CHECK_DEEP),
      .recipe = "split=3 finish=atomic store=direct"},
@@ -89,4 +92,5 @@ const check_type check_types[CHECK_TYPES] = {{"type=f16", "f16"},
                                              {"type=e4m3", "fp8 scaled_fp8 scaled_f16"},
                                              {"type=f64", "f64"},
                                              {"type=f32 math=tf32x3", "tf32x3"},
-                                             {"type=e5m2", ""}};
+                                             {"type=e5m2", ""},
+                                             {"type=f16 math=relaxed", ""}};

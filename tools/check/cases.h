@@ -34,7 +34,7 @@ typedef struct {
 // In order of importance.
 extern const check_case check_cases[];
 extern const int check_case_count;
-enum { CHECK_TYPES = 9 };
+enum { CHECK_TYPES = 10 };
 extern const check_type check_types[CHECK_TYPES];
 
 // An entry's tile along the problem's m, n and k, and how many tiles the device runs at once.

@@ -64,8 +64,13 @@ static double roundings_of(const tool_model *model, double additions) {
     return model->is_random ? 4 * sqrt(additions) + additions / 2 : 2 * additions;
 }
 
+static bool may_sum_in_f16(const tool_model *model) {
+    bool has_f16 = type_of(model, CLGEMM_A) == CLGEMM_F16 || type_of(model, CLGEMM_B) == CLGEMM_F16;
+    return model->math & CLGEMM_MATH_RELAXED && (has_f16 || model->math & CLGEMM_MATH_F16);
+}
+
 static double sum_error(const tool_model *model, tool_terms terms) {
-    enum { BLOCK = 4096, BESIDE_A_BLOCK = 64 };
+    enum { BLOCK = 4096, BESIDE_A_BLOCK = 64, F16_SUM_DEPTH = 32 };
     if (sums_exactly(model)) return 0;
     // Kernels add in blocks, so the error stops growing with the length of the sum.
     double additions = fmin(terms.count, BLOCK);
@@ -76,6 +81,8 @@ static double sum_error(const tool_model *model, tool_terms terms) {
     if (is_fp8(type_of(model, CLGEMM_A)) && is_fp8(type_of(model, CLGEMM_B)))
         relative += model->is_random ? 0x1p-10 : 0x1p-9;
     if (model->math & CLGEMM_MATH_RELAXED) relative += 0x1p-14 * roundings_of(model, terms.count);
+    if (may_sum_in_f16(model))
+        relative += 0x1p-12 * roundings_of(model, fmin(terms.count, F16_SUM_DEPTH) + 1);
     double likely = fabs(terms.sum) + 4 * sqrt(terms.squares);
     return relative * (model->is_random ? fmin(terms.magnitudes, likely) : terms.magnitudes);
 }

@@ -18,21 +18,24 @@ INLINE void this_deal_vector(this_unit *units, const Bits *operands, int p) {
                                             << p * OPERAND_BITS;
 }
 
-INLINE void this_gather_units(this_unit *units, const Call *call, int batch, int row, int k) {
+INLINE void this_gather_units(this_unit *units, const Call *call, int batch, int row, int k,
+                              bool is_inside) {
     this_Part line = this_row_part(call, batch, row);
     FOR_EVERY (p, THIS_UNIT_OPERANDS, THIS_PIECE) {
-        Bits operands = this_operands_at(call, batch, line, this_k_part(call, k + p));
+        this_Loaded loaded = this_fetch_known(call, batch, line, k + p, is_inside);
+        Bits operands = this_operands(&loaded, 0);
         this_deal_vector(units, &operands, p);
     }
 }
 
-// All of a sub-group's blocks from `row`, for one block of k.
+// All of a sub-group's blocks from `row`, for one block of k. `is_inside` is a constant,
+// which says that the block does not pass the end of k.
 INLINE void this_gather_blocks(this_Fragment *to, const Call *call, int batch, int row, int k,
-                               uint lane) {
+                               uint lane, bool is_inside) {
     FOR_EVERY (i, THIS_BLOCKS * THIS_UNITS, THIS_VECTOR_UNITS) {
         int block = i / THIS_UNITS, e = i % THIS_UNITS;
         this_gather_units(&to[block].unit[e], call, batch,
                           row + block * THIS_BLOCK_ROWS + this_unit_row(e, lane),
-                          k + this_unit_k(e, lane));
+                          k + this_unit_k(e, lane), is_inside);
     }
 }

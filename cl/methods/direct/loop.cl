@@ -46,8 +46,8 @@ INLINE void add_gathered_k_steps(const Call *call, const Work *work, Seat seat, 
     for (int j = k_step * K_BLOCKS; j < work->end * K_BLOCKS; j++) {
         a_Fragment a[A_BLOCKS];
         b_Fragment b[B_BLOCKS];
-        a_gather_blocks(a, call, work->batch, seat.row, j * MMA_K, seat.lane);
-        b_gather_blocks(b, call, work->batch, seat.col, j * MMA_K, seat.lane);
+        a_gather_blocks(a, call, work->batch, seat.row, j * MMA_K, seat.lane, false);
+        b_gather_blocks(b, call, work->batch, seat.col, j * MMA_K, seat.lane, false);
         multiply_blocks(acc, a, b);
     }
 }

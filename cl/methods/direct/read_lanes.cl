@@ -8,13 +8,14 @@
 // Takes: MMA_K
 // Gives: THIS_READS_PAST_K, this_can_read(), this_read_k_step(), this_prefetch()
 
-enum { THIS_READS_PAST_K = 1 };
+enum { THIS_READS_PAST_K = 0 };
 
 INLINE bool this_can_read(const Call *call, int batch, int tile_row) { return true; }
 
 INLINE void this_read_k_step(this_Fragment fragments[K_BLOCKS][THIS_BLOCKS], const Call *call,
                              int batch, int row, int k, uint lane) {
-    FOR_EACH (j, K_BLOCKS) this_gather_blocks(fragments[j], call, batch, row, k + j * MMA_K, lane);
+    FOR_EACH (j, K_BLOCKS)
+        this_gather_blocks(fragments[j], call, batch, row, k + j * MMA_K, lane, true);
 }
 
 INLINE void this_prefetch(const Call *call, int batch, int tile_row, int k, int warp) {}

@@ -1,6 +1,6 @@
 // For products with only a few columns, whose speed is that of reading A once. A does not pass
-// through local memory: each work-item loads what it multiplies, with many loads in flight. fma.cl,
-// b_from_cache.cl or b_from_local.cl defines the pipeline:
+// through local memory: each work-item loads what it multiplies, with many loads in flight.
+// shares.cl, b_from_cache.cl or b_from_local.cl defines the pipeline:
 //   pipeline_start(&pipeline, call, work, memory, item)
 //   pipeline_k_step(&pipeline, call, k, is_early, acc, memory, item)   adds TILE_K products from k
 //   pipeline_finish(&pipeline, acc, memory, item)   leaves the totals with the first slice

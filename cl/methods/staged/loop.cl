@@ -5,14 +5,19 @@
 // Fragments are read one instruction ahead, even across that barrier, so that the arithmetic never
 // waits for local memory. The first instruction therefore multiplies zeros.
 //
-// Takes: LOCAL_BYTES, MMA_K, SLICES, TILE_K
+// Takes: BRANCHES_ON_LOADS, LOCAL_BYTES, MMA_K, SLICES, TILE_K
 //   STAGES   the k-steps that the ring in local memory holds
 //   STAGE_BYTES, B_IN_STAGE  the size of a stage, and the offset in it of B's tile
 //   ROLLS_K  whether the loop within a k-step stays rolled
-// Gives: add_products()
+// Gives: add_products(), HELPER_ACCUMULATORS
 
 #ifndef READS_AHEAD // an mma part may lack the registers for it
 #define READS_AHEAD !ROLLS_K
+#endif
+
+#ifndef HELPER_ACCUMULATORS // that an mma part keeps after the others, until its mma_finish()
+#define HELPER_ACCUMULATORS 0
+INLINE void mma_finish(acc_t *acc) {}
 #endif
 
 STATIC_ASSERT(stages_fit_in_local_memory, LOCAL_BYTES >= STAGES * STAGE_BYTES);
@@ -29,6 +34,25 @@ INLINE void begin_stage(Feeds *feeds, const Call *call, int k_step, local uchar 
     b_feed_copy(&feeds->b, call, k_step * TILE_K, stage + B_IN_STAGE, 0, item);
 }
 
+// Stages are begun in order of `turn`, which counts from the work's first k-step: some before the
+// loop, and the later ones in it.
+#if BRANCHES_ON_LOADS
+// Only the last k-step can pass the end of k. It goes first, so that the loop's loads need no
+// tests.
+STATIC_ASSERT(one_stage_comes_before_the_loop, STAGES == 2);
+
+INLINE int early_k_step(const Work *work, int turn) { return work->end - 1; }
+
+INLINE void begin_later_stage(Feeds *feeds, const Call *call, int turn, local uchar *stage,
+                              int item) {
+    a_feed_load_whole(&feeds->a, call, (turn - 1) * TILE_K, item);
+    b_feed_load_whole(&feeds->b, call, (turn - 1) * TILE_K, item);
+}
+#else
+INLINE int early_k_step(const Work *work, int turn) { return turn; }
+#define begin_later_stage begin_stage
+#endif
+
 INLINE void end_stage(Feeds *feeds, local uchar *stage, int item) {
     a_feed_store(&feeds->a, stage, item);
     b_feed_store(&feeds->b, stage + B_IN_STAGE, item);
@@ -41,12 +65,14 @@ INLINE int next_stage(int offset) {
 INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *memory,
                          uint item) {
     clear_accumulators(acc);
+    FOR_EACH (i, HELPER_ACCUMULATORS) acc[ACCUMULATORS + i] = 0;
     Feeds feeds;
     a_feed_start(&feeds.a, call, work->batch, work->row, item);
     b_feed_start(&feeds.b, call, work->batch, work->col, item);
     FOR_EACH (ahead, STAGES - 1) {
         if (work->k_step + ahead < work->end) {
-            begin_stage(&feeds, call, work->k_step + ahead, memory + ahead * STAGE_BYTES, item);
+            begin_stage(&feeds, call, early_k_step(work, work->k_step + ahead),
+                        memory + ahead * STAGE_BYTES, item);
             end_stage(&feeds, memory + ahead * STAGE_BYTES, item);
         }
         commit_copies();
@@ -59,7 +85,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
         sync_group();
         bool more = k_step + STAGES - 1 < work->end;
 #if ROLLS_K // if it is unrolled, some compilers hold a whole k-step's fragments in registers
-        if (more) begin_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
+        if (more) begin_later_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
         NO_UNROLL
         for (int k = 0; k < SLICE_K; k += MMA_K) {
             mma_read(&next, memory + reading, memory + reading + B_IN_STAGE, item % SLICE_ITEMS,
@@ -73,7 +99,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
             mma_multiply(acc, READS_AHEAD ? &held : &next);
             held = next;
             if (k > 0) continue;
-            if (more) begin_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
+            if (more) begin_later_stage(&feeds, call, k_step + STAGES - 1, memory + writing, item);
             commit_copies();
         }
 #endif
@@ -82,5 +108,6 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
         reading = next_stage(reading);
     }
     if (READS_AHEAD) mma_multiply(acc, &held);
+    mma_finish(acc);
     reduce_slices(acc, memory, item % SLICE_ITEMS, item / SLICE_ITEMS);
 }

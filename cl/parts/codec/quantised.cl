@@ -1,5 +1,5 @@
 // The loading half of a codec for quantised elements: it fetches them with their scales and zero
-// points, their quantisers. scaled.cl or pairs.cl is the other half.
+// points, their quantisers. scaled.cl, biased.cl or pairs.cl is the other half.
 //
 // Takes: HAS_THIS_ZERO, OPERAND_BITS, THIS_K_MAJOR, THIS_SCALES_ELEMENTS, THIS_SCALE_TYPE,
 // THIS_VECTOR

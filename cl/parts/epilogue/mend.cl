@@ -1,7 +1,8 @@
 // Weights that are dequantised to f16 may not fit its range. Such a weight becomes infinite, or NaN
 // in codec/quantised.cl, and so does every sum that it enters. mend_sums() works those sums out
 // again in f32, which is slow but rare. It also undoes that file's THIS_RAISE. Loops that scale
-// their partial sums use it in the same way, since those may overflow before they are scaled.
+// their partial sums use it in the same way, since those may overflow before they are scaled, and
+// so do loops whose partial sums are in f16.
 //
 // Takes: ACC_RUN, ACC_RUNS, A_RAISE, B_RAISE, TILE_K
 //   MENDS_SUMS  whether this can happen

@@ -9,7 +9,7 @@
 //
 // Takes: PLANES, THIS_K_MAJOR, THIS_LOCAL_K_MAJOR, THIS_PLANES, THIS_TILE_BYTES, THIS_VECTOR
 // Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
-// this_feed_store()
+// this_feed_store(), this_feed_load_whole()
 
 typedef struct {
     int batch, rows_left;
@@ -39,6 +39,18 @@ INLINE void this_feed_load(this_Feed *feed, const Call *call, int k, int item) {
         FOR_EACH (r, THIS_ROW_LOADS)
             feed->loaded[j][r] = this_fetch_at(call, feed->batch, feed->rows[r], along,
                                                this_in_tile(item, r, j) & this_wants_row(feed, r));
+    }
+}
+
+// The same for a k-step that does not pass the end of k. Without padding, its loads need no tests,
+// since the view gives a valid row for any.
+INLINE void this_feed_load_whole(this_Feed *feed, const Call *call, int k, int item) {
+    FOR_EACH (j, THIS_K_LOADS) {
+        FOR_EACH (r, THIS_ROW_LOADS) {
+            if (!this_in_tile(item, r, j)) continue;
+            feed->loaded[j][r] =
+                this_fetch_known(call, feed->batch, feed->rows[r], k + this_k_of(item, j), true);
+        }
     }
 }
 

@@ -4,7 +4,8 @@
 //
 // Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, LANES, MMA_K
 //   AMD_BLOCK  the rows, and the columns, of a block
-// Gives: Fragments, acc_row(), acc_col(), acc_index(), mma_read(), mma_multiply()
+// Gives: Fragments, acc_row(), acc_col(), acc_index(), mma_read(), mma_multiply(),
+// HELPER_ACCUMULATORS
 
 enum {
     LANE_GROUPS = LANES / AMD_BLOCK,
@@ -56,10 +57,52 @@ INLINE void add_block(acc_t *acc, const uint *a, const uint *b) {
     FOR_EACH (i, ACC_RUN) acc[i] = block[i];
 }
 
+#if BIASES_A || BIASES_B
+// With x = a - 128, the product a * b lacks 128 * b. So products with ones add up the columns of B,
+// in blocks that follow the accumulators; and likewise the rows of A. If both inputs are biased, a
+// last block counts k.
+enum {
+    COL_TOTALS = ACCUMULATORS,
+    ROW_TOTALS = COL_TOTALS + BIASES_A * ACC_RUNS * ACC_RUN,
+    K_TOTALS = ROW_TOTALS + BIASES_B * ACC_ROWS * ACC_RUN,
+    BIAS = 128,
+};
+#define HELPER_ACCUMULATORS (K_TOTALS + (BIASES_A && BIASES_B) * ACC_RUN - ACCUMULATORS)
+
+INLINE void add_totals(acc_t *acc, const Fragments *from, int word) {
+    const uint a_one = (1 + BIASES_A * BIAS) * 0x01010101u,
+               b_one = (1 + BIASES_B * BIAS) * 0x01010101u;
+    const uint a_ones[] = {a_one, a_one}, b_ones[] = {b_one, b_one};
+    FOR_EACH (run, BIASES_A * ACC_RUNS)
+        add_block(&acc[COL_TOTALS + run * ACC_RUN], a_ones, &from->b[run][word]);
+    FOR_EACH (r, BIASES_B * ACC_ROWS)
+        add_block(&acc[ROW_TOTALS + r * ACC_RUN], &from->a[r][word], b_ones);
+    if (BIASES_A && BIASES_B) add_block(&acc[K_TOTALS], a_ones, b_ones);
+}
+
+INLINE void mma_finish(acc_t *acc) {
+    FOR_EACH (r, ACC_ROWS) {
+        FOR_EACH (run, ACC_RUNS) {
+            FOR_EACH (i, ACC_RUN) {
+                uint lacking = 0;
+                if (BIASES_A) lacking += acc[COL_TOTALS + run * ACC_RUN + i];
+                if (BIASES_B) lacking += acc[ROW_TOTALS + r * ACC_RUN];
+                if (BIASES_A && BIASES_B) lacking += BIAS * (uint)acc[K_TOTALS];
+                acc[acc_index(r, run) + i] = as_int(acc[acc_index(r, run) + i] + BIAS * lacking);
+            }
+        }
+    }
+}
+#else
+INLINE void add_totals(acc_t *acc, const Fragments *from, int word) {}
+#endif
+
 // Successive instructions add to different accumulators, so that none waits for the one before.
 INLINE void mma_multiply(acc_t *acc, Fragments *from) {
-    FOR_EVERY (word, LANE_WORDS, FRAGMENT_WORDS)
+    FOR_EVERY (word, LANE_WORDS, FRAGMENT_WORDS) {
         FOR_EACH (r, ACC_ROWS)
             FOR_EACH (run, ACC_RUNS)
                 add_block(&acc[acc_index(r, run)], &from->a[r][word], &from->b[run][word]);
+        add_totals(acc, from, word);
+    }
 }

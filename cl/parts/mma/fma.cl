@@ -1,7 +1,7 @@
 // Multiplies by outer products of fma, from local tiles in which m and n are adjacent. The contract
 // is in tile.cl.
 //
-// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, ROW_RUN
 // Gives: Fragments, mma_read(), mma_multiply()
 
 typedef struct {

@@ -1,14 +1,12 @@
 // Where the accumulators lie when each work-item multiplies on its own. Runs of rows and of columns
 // go to the lanes in turn, so that a sub-group reads adjacent vectors of the local tiles.
 //
-// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, LANES
+// Takes: ACC_RUN, ACC_RUNS, LANES
 //   LANE_COLS  the lanes that lie side by side along n
-// Gives: ROW_RUN, acc_row(), acc_col(), acc_index()
+//   ROW_RUN    the rows in a run
+// Gives: acc_row(), acc_col(), acc_index()
 
-enum {
-    LANE_ROWS = LANES / LANE_COLS,
-    ROW_RUN = ACC_ROWS % 4 == 0 && sizeof(acc_t) == 4 ? 4 : (ACC_ROWS % 2 == 0 ? 2 : 1),
-};
+enum { LANE_ROWS = LANES / LANE_COLS };
 
 // Lanes 0 and 1 share columns, and lanes 0 and 2 rows: NVIDIA serves such pairs with one read.
 INLINE int lane_row(uint item) { return item % 2 + item % LANES / 16 * 2; }

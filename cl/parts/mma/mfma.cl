@@ -3,11 +3,14 @@
 //   INSTRUCTION_K    the values of k that one instruction adds up
 //   FRAGMENT_WORDS   the words of one input that a lane passes to the instruction
 //   ACC_INTERLEAVES  whether the lanes take the result's rows in turn, and not in runs
+//   BIASES_A, BIASES_B   whether it multiplies that input less 128
 //   multiply_block(a, b, acc)   passes B to the instruction first, which transposes the block
 //
 // Takes: A_SIGNED, B_SIGNED, GENERATION, MULTIPLY_BF16, MULTIPLY_F16, MULTIPLY_F32, MULTIPLY_F64,
 // MULTIPLY_INT8, OPERAND_BITS
-// Gives: acc_vector_t, INSTRUCTION_K, FRAGMENT_WORDS, ACC_INTERLEAVES, multiply_block()
+//   FP8_TYPES  for fp8, the types of B and of A as the instruction's name has them
+// Gives: acc_vector_t, INSTRUCTION_K, FRAGMENT_WORDS, ACC_INTERLEAVES, multiply_block(), BIASES_A,
+// BIASES_B
 
 typedef CONCAT(acc_t, 4) acc_vector_t;
 enum {
@@ -29,6 +32,9 @@ enum {
 #elif MULTIPLY_F64
 #define MFMA __builtin_amdgcn_mfma_f64_16x16x4f64
 #define FRAGMENT(w) as_double((uint2)(w[0], w[1]))
+#elif !MULTIPLY_INT8
+#define MFMA CONCAT(__builtin_amdgcn_mfma_f32_16x16x32_, FP8_TYPES)
+#define FRAGMENT(w) as_long((uint2)(w[0], w[1]))
 #elif GENERATION >= 940
 #define MFMA __builtin_amdgcn_mfma_i32_16x16x32_i8
 #define FRAGMENT(w) as_long((uint2)(w[0], w[1]))
@@ -37,20 +43,17 @@ enum {
 #define FRAGMENT(w) as_int(w[0])
 #endif
 
+// The instruction takes only signed bytes, so 128 is taken off an unsigned operand. amd.cl makes up
+// for that.
+#define BIASES_A (MULTIPLY_INT8 && !A_SIGNED)
+#define BIASES_B (MULTIPLY_INT8 && !B_SIGNED)
+
+INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
 #if MULTIPLY_INT8
-// The instruction takes only signed bytes, so 128 is subtracted from an unsigned operand. A second
-// product, with -128, corrects for that. The compiler shares it among the blocks of a row or
-// column.
-INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
-    const long lowest = 0x8080808080808080;
-    long x = FRAGMENT(a) ^ (A_SIGNED ? 0 : lowest), y = FRAGMENT(b) ^ (B_SIGNED ? 0 : lowest);
-    acc = MFMA(y, x, acc, 0, 0, 0);
-    if (!A_SIGNED) acc -= MFMA(y, lowest, (acc_vector_t)0, 0, 0, 0);
-    if (!B_SIGNED) acc -= MFMA(lowest, x, (acc_vector_t)0, 0, 0, 0);
-    return acc + (A_SIGNED || B_SIGNED ? 0 : 128 * 128 * INSTRUCTION_K);
-}
+    const long signs = 0x8080808080808080;
+    return MFMA(FRAGMENT(b) ^ (BIASES_B ? signs : 0), FRAGMENT(a) ^ (BIASES_A ? signs : 0), acc, 0,
+                0, 0);
 #else
-INLINE acc_vector_t multiply_block(const uint *a, const uint *b, acc_vector_t acc) {
     return MFMA(FRAGMENT(b), FRAGMENT(a), acc, 0, 0, 0);
-}
 #endif
+}

@@ -1,4 +1,5 @@
-// The target for NVIDIA's driver, which accepts inline PTX. The contract is in portable.cl.
+// The target for NVIDIA's driver, which accepts inline PTX. The contract is in portable.cl, and
+// that of dot4() in dot.cl.
 //
 // Takes: ASYNC_COPIES, A_SIGNED, B_SIGNED, GENERATION
 // Gives: PTX, SM90A, COMPARISONS_KEEP_NAN, FIXED_GROUP_SIZE, WARP, BLOCK_ROWS, BLOCK_COLS, QUAD,

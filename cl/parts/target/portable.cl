@@ -2,7 +2,6 @@
 //   half_to_float(code)
 //   to_f16_pair(low, high), to_bf16_pair(low, high)   round two floats to nearest even, in a word
 //   quick_exp2(x), quick_reciprocal(x)    within a few units of the last place
-//   dot4(a, b, sum)                       four 8-bit products, signed as A_SIGNED and B_SIGNED say
 //   add_atomically(address, value)
 //   load_once(address, bytes)             as load_global(), for what is read once and in order
 //   issue_loads()                         keeps the compiler from delaying earlier loads
@@ -12,9 +11,9 @@
 // A target that defines WIDENS_E4M3 has widen_e4m3(codes) too. This one is plain OpenCL C 1.2,
 // and follows driver_halves.cl or own_halves.cl.
 //
-// Takes: A_SIGNED, B_SIGNED, ITEMS
+// Takes: ITEMS
 // Gives: FIXED_GROUP_SIZE, AWAIT_COPIES, to_f16_pair(), to_bf16_pair(), quick_exp2(),
-// quick_reciprocal(), dot4(), add_atomically(), load_once(), issue_loads(), commit_copies()
+// quick_reciprocal(), add_atomically(), load_once(), issue_loads(), commit_copies()
 
 #define FIXED_GROUP_SIZE __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 
@@ -32,12 +31,6 @@ INLINE uint to_bf16_pair(float low, float high) {
 
 INLINE float quick_exp2(float x) { return exp2(x); }
 INLINE float quick_reciprocal(float x) { return 1 / x; }
-
-INLINE int dot4(uint a, uint b, int sum) {
-    int4 x = A_SIGNED ? convert_int4(as_char4(a)) : convert_int4(as_uchar4(a));
-    int4 y = B_SIGNED ? convert_int4(as_char4(b)) : convert_int4(as_uchar4(b));
-    return sum + x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w;
-}
 
 INLINE void add_atomically(global float *address, float value) {
     volatile global uint *word = (volatile global uint *)address;

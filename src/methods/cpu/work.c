@@ -195,7 +195,7 @@ cg_costs cg_cpu_costs(const cg_model *model, const cg_traits *traits, const cg_d
     cg_cpu_prices prices = cg_cpu_prices_of(traits, design);
     cg_cpu_work work = cg_cpu_tile_work(&prices, cg_min(tile[0], traits->length[CG_M]),
                                         cg_min(tile[1], traits->length[CG_N]));
-    double cycle = cg_cycle_ns(model->facts);
+    double cycle = model->constants->cycle_ns;
     double instruction = cycle * prices.lanes /
                          cg_multiply_adds_a_cycle(constants, design->recipe.mma, design->multiply);
     double compute = instruction * work.multiplies + cycle * work.loads * constants->load_cycles;

@@ -96,7 +96,7 @@ static double expanding_work(const cg_traits *traits, const cg_design *design) {
 // With so few warps, little of the expanding hides behind the tensor cores.
 static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     cg_costs costs = cg_usual_costs(model, traits, design);
-    double expanding = cg_cycle_ns(model->facts) * model->constants->expand_cycles *
+    double expanding = model->constants->cycle_ns * model->constants->expand_cycles *
                        design->recipe.tile[0] * expanding_work(traits, design);
     costs.k_step = cg_overlapped(costs.arithmetic + expanding, costs.k_step - costs.arithmetic, 0);
     costs.lone_k_step += expanding;

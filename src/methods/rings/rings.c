@@ -150,10 +150,9 @@ static void add_files(const cg_emitter *emitter) {
     cg_define(emitter, "QUANTISER_ROOM", quantiser_bytes(layout.shares_quantisers));
     cg_define(emitter, "RING_SLOTS", emitter->design->recipe.stages);
     cg_define(emitter, "RINGS_BYTES", rings_bytes(emitter->design));
-    cg_define_mma_sync(emitter);
     cg_add_part(emitter, "mma/tile");
     cg_add_own(emitter, "places");
-    cg_add_part(emitter, "mma/sync_instruction");
+    cg_add_mma_sync(emitter);
     cg_add_own(emitter, "mma_sync");
     cg_add_schedule(emitter);
     cg_add_store(emitter);

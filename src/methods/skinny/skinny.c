@@ -2,6 +2,7 @@
 // reading A once. A goes straight from memory to registers, and a work-group divides k among its
 // slices. The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
 #include "parts/epilogue.h"
+#include "parts/extensions.h"
 #include "parts/feed.h"
 #include "parts/kernel.h"
 #include "parts/mma.h"
@@ -68,7 +69,6 @@ static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *
     int bits = cg_multiply_bits(design->multiply);
     if (recipe->promote == CG_YES || design->planes > 1)
         return "this loop neither promotes its accumulators nor splits its operands";
-    if (facts->generation < 80) return "this loop needs Ampere's mma.sync";
     a->vector = (int)cg_min(a->vector, MAX_OPERAND_BITS / bits);
     b->vector = (int)cg_min(b->vector, MAX_OPERAND_BITS / 2 / bits);
     int lane_k = (int)cg_max(a->vector, b->vector);
@@ -92,8 +92,29 @@ static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *
 // One more element between the tiles puts them in different banks.
 static int sharer_pitch(const cg_recipe *recipe) { return recipe->tile[0] * recipe->tile[1] + 1; }
 
-static const char *design_with_fma(const cg_facts *facts, const cg_traits *traits,
-                                   cg_design *design) {
+// Dot products take the stored words as they are.
+static const char *check_dot_products(const cg_facts *facts, const cg_traits *traits) {
+    const cg_input_traits *from = traits->inputs;
+    if (facts->kind == CG_KIND_GPU && !cg_can(facts, CG_HAS_DOT))
+        return "the device has no dot products";
+    if (from[CLGEMM_B].bits != 8 || cg_has(traits->contraction, CLGEMM_A_ZERO) ||
+        cg_has(traits->contraction, CLGEMM_B_ZERO))
+        return "its dot products need columns of 8 bits, and no zero points";
+    return NULL;
+}
+
+// A load of narrow weights brings as many as have room in registers once they are decoded.
+static int longest_vector(const cg_traits *traits, const cg_design *design) {
+    enum { USUAL = 8 };
+    const cg_input_traits *from = &traits->inputs[CLGEMM_A];
+    if (!from->k_major) return (int)cg_min(design->recipe.tile[0], USUAL);
+    if (from->bits > 8 || design->multiply == CG_MUL_F64 || design->recipe.tile[1] > 1)
+        return design->recipe.mma == CG_MMA_DOT ? from->vector : USUAL;
+    return MAX_OPERAND_BITS / cg_multiply_bits(design->multiply);
+}
+
+static const char *design_in_plain_c(const cg_facts *facts, const cg_traits *traits,
+                                     cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     cg_route *a = &design->routes[CLGEMM_A];
     cg_route *b = &design->routes[CLGEMM_B];
@@ -102,7 +123,9 @@ static const char *design_with_fma(const cg_facts *facts, const cg_traits *trait
         !cg_is_power_of_two(design->items) || design->items < CG_WARP)
         return "this loop has one lane for each row, at most 16 columns, and a power of two of "
                "work-items";
-    a->vector = (int)cg_min(cg_min(a->vector, 8), a->k_major ? 8 : rows);
+    a->vector = (int)cg_min(a->vector, longest_vector(traits, design));
+    a->scales_accumulators = design->multiply == CG_MUL_F32 && a->k_major && a->vector > 8 &&
+                             has_one_scale_for(traits, a->vector);
     int along_k = a->k_major ? (int)cg_max(CG_WARP, recipe->slices)
                              : design->items / (int)cg_min(rows / a->vector, CG_WARP);
     int row_loads =
@@ -126,8 +149,10 @@ static const char *design_with_fma(const cg_facts *facts, const cg_traits *trait
                                       : NULL;
 }
 
-// Each lane loads its own fragments of mma.sync, which run along k.
+// Each lane loads its own fragments of mma.sync or its own words for a dot product, which run along
+// k.
 static unsigned needs(const cg_recipe *recipe) {
+    if (recipe->mma == CG_MMA_DOT) return CG_NEEDS_K_ADJACENT | CG_NEEDS_WHOLE_VECTORS;
     return recipe->mma == CG_MMA_SYNC ? CG_NEEDS_K_ADJACENT : 0;
 }
 
@@ -140,8 +165,9 @@ static const char *design_skinny(const cg_facts *facts, const cg_traits *traits,
     design->items = design->feed_items =
         recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
     if (recipe->mma == CG_MMA_SYNC) return design_with_mma_sync(facts, traits, design);
-    return recipe->mma == CG_MMA_FMA ? design_with_fma(facts, traits, design)
-                                     : "this loop cannot use that instruction";
+    if (recipe->mma > CG_MMA_DOT) return "this loop cannot use that instruction";
+    const char *reason = recipe->mma == CG_MMA_DOT ? check_dot_products(facts, traits) : NULL;
+    return reason ? reason : design_in_plain_c(facts, traits, design);
 }
 
 static int count_registers(const cg_register_file *file, const cg_traits *traits,
@@ -161,25 +187,32 @@ static int count_registers(const cg_register_file *file, const cg_traits *traits
 
 static void add_mma_sync(const cg_emitter *emitter) {
     bool feeds_b = emitter->design->routes[CLGEMM_B].feed != 0;
-    cg_define_mma_sync(emitter);
     cg_add_part(emitter, "mma/blocks");
-    cg_add_part(emitter, "mma/sync_instruction");
+    cg_add_mma_sync(emitter);
     cg_add_part(emitter, "loop/slices");
     if (feeds_b) cg_add_feed(emitter, CLGEMM_B, "layout/quads");
     cg_add_own(emitter, "mma_sync");
     cg_add_own(emitter, feeds_b ? "b_from_local" : "b_from_cache");
 }
 
+static void add_plain_c(const cg_emitter *emitter) {
+    cg_add_share(emitter, CLGEMM_A);
+    cg_add_sub_group_sums(emitter);
+    cg_define(emitter, "SHARER_PITCH", sharer_pitch(&emitter->design->recipe));
+    if (emitter->design->recipe.mma == CG_MMA_DOT) {
+        for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+            cg_add_own_for(emitter, input, "block_scale");
+        cg_define(emitter, "A_STORED_SIGNED",
+                  cg_type(emitter->contraction->operands[CLGEMM_A].type)->lowest < 0);
+    }
+    cg_add_own(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "dot" : "fma");
+    cg_add_own(emitter, "shares");
+}
+
 static void add_files(const cg_emitter *emitter) {
     cg_add_part(emitter, "mma/tile");
     cg_add_schedule(emitter);
-    if (emitter->design->recipe.mma == CG_MMA_SYNC) {
-        add_mma_sync(emitter);
-    } else {
-        cg_add_share(emitter, CLGEMM_A);
-        cg_define(emitter, "SHARER_PITCH", sharer_pitch(&emitter->design->recipe));
-        cg_add_own(emitter, "fma");
-    }
+    (emitter->design->recipe.mma == CG_MMA_SYNC ? add_mma_sync : add_plain_c)(emitter);
     cg_add_store(emitter);
     cg_add_own(emitter, "loop");
     cg_add_part(emitter, "loop/uniform");
@@ -187,7 +220,8 @@ static void add_files(const cg_emitter *emitter) {
 
 static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
                           const cg_design *design) {
-    static const cg_kernel kernel = {.add_files = add_files, .reads_a_once = true};
+    static const cg_kernel kernel = {
+        .add_files = add_files, .reads_a_once = true, .decodes_in_loop = true};
     return cg_append_product(builder, seen, design, &kernel);
 }
 

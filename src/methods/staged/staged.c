@@ -75,6 +75,8 @@ static const char *design_staged(const cg_facts *facts, const cg_traits *traits,
                                  cg_design *design) {
     cg_recipe *recipe = &design->recipe;
     if (recipe->mma == CG_MMA_WGMMA) return "wgmma needs the specialised loop";
+    if (cg_scales_blocks(design->multiply)) return "this loop does not scale blocks of its sums";
+    if (cg_sums_in_f16(design)) design->shape[2] = CG_F16_SUM_DEPTH; // see mma/fma_f16.cl
     recipe->feed = (int)cg_min(recipe->feed, CG_FEED_ASYNC);
     design->items = design->feed_items =
         recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
@@ -98,15 +100,29 @@ static int for_feed(const cg_traits *traits, const cg_design *design, int input)
     return route->loads * (each + (moves_bytes ? route->vector : 0));
 }
 
+// A lane's operands for one turn of the loop within a k-step.
+static int operand_registers(const cg_design *design) {
+    enum { AMD_WORDS = 4, GFX11_WORDS = 8 };
+    int mma = design->recipe.mma;
+    if (cg_is_amds(mma))
+        return (design->acc_rows + design->acc_runs) *
+               (mma == CG_MMA_WMMA ? GFX11_WORDS : AMD_WORDS);
+    int each = mma == CG_MMA_DOT ? design->shape[2] / 4 : cg_accumulator_words(design);
+    return (design->acc_rows + design->acc_runs * design->acc_run) * each;
+}
+
 static int count_registers(const cg_register_file *file, const cg_traits *traits,
                            const cg_design *design) {
     enum { OTHERS = 30 };
     (void)file;
-    int operand_words =
-        design->recipe.mma == CG_MMA_DOT ? design->shape[2] / 4 : cg_accumulator_words(design);
-    return OTHERS + cg_registers_for(design, cg_accumulators(design)) +
-           (design->acc_rows + design->acc_runs * design->acc_run) * operand_words +
-           for_feed(traits, design, CLGEMM_A) + for_feed(traits, design, CLGEMM_B);
+    bool has_unsigned =
+        traits->inputs[CLGEMM_A].type == CLGEMM_U8 || traits->inputs[CLGEMM_B].type == CLGEMM_U8;
+    int helpers = design->recipe.mma == CG_MMA_MFMA && has_unsigned // see mma/amd.cl
+                      ? (design->acc_rows + design->acc_runs) * design->acc_run
+                      : 0;
+    return OTHERS + helpers + cg_registers_for(design, cg_accumulators(design)) +
+           operand_registers(design) + for_feed(traits, design, CLGEMM_A) +
+           for_feed(traits, design, CLGEMM_B);
 }
 
 static void add_files(const cg_emitter *emitter) {
@@ -131,7 +147,7 @@ static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
 
 const cg_method cg_staged_method = {
     .name = "staged",
-    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_COPIES | CG_SPLITS_K,
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_COPIES | CG_SPLITS_K | CG_SUMS_IN_F16,
     .usual = {.feed = CG_FEED_ASYNC},
     .design = design_staged,
     .emit = emit,

@@ -14,8 +14,9 @@ enum { MAX_ENTRY_BYTES = 64 << 20, DEFAULT_MEBIBYTES = 256, KEY_DIGITS = 32 };
 // No writer takes this long, so one that left an older ".part" file was killed.
 static const int64_t abandoned_after_ns = (int64_t)600 * 1000000000;
 static const char magic[8] = "clgemm5";
-// The file name endings of an entry, and of the marks that a build and a self-check leave.
-static const char binary_suffix[] = ".bin", building_suffix[] = ".cmp", running_suffix[] = ".run";
+// The file name endings of entries, and of the marks that a build and a self-check leave.
+static const char binary_suffix[] = ".bin", pinned_suffix[] = ".pin";
+static const char building_suffix[] = ".cmp", running_suffix[] = ".run";
 static const char hex_digits[] = "0123456789abcdef";
 
 // This is stored after the binary. The checksum covers the key too, so a renamed entry is rejected.
@@ -96,7 +97,7 @@ static bool is_ours(const char *name) {
     name += KEY_DIGITS;
     size_t length = sizeof binary_suffix - 1;
     if (strncmp(name, binary_suffix, length) != 0 && strncmp(name, building_suffix, length) != 0 &&
-        strncmp(name, running_suffix, length) != 0)
+        strncmp(name, running_suffix, length) != 0 && strncmp(name, pinned_suffix, length) != 0)
         return false;
     name += length;
     return !*name || (*name == '.' && strspn(name + 1, hex_digits) == 16 &&
@@ -153,7 +154,7 @@ static void trim(const cg_disk *disk, const char *newest, int64_t newest_bytes) 
     if (cg_disk_list(disk, &files, &count) != CLGEMM_SUCCESS) return;
     int64_t total = newest_bytes; // it stays, whatever the clock says of the others
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(files[i].name, newest) == 0) continue;
+        if (strcmp(files[i].name, newest) == 0 || strstr(files[i].name, pinned_suffix)) continue;
         bool abandoned =
             strstr(files[i].name, ".part") && files[i].changed < cg_now() - abandoned_after_ns;
         if (!abandoned) total = cg_sum(total, files[i].bytes);
@@ -168,13 +169,13 @@ bool cg_disk_prepare(const cg_disk *disk) {
     return is_usable(disk);
 }
 
-static bool write_entry(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
-    entry_name name = name_of(key, binary_suffix);
+static bool write_entry(const cg_disk *disk, cg_hash key, bool pins, const cg_disk_entry *entry) {
+    entry_name name = name_of(key, pins ? pinned_suffix : binary_suffix);
     cg_text path = {0};
     cg_text bytes = {0};
     cg_disk_encode(key, entry, &bytes);
     bool written = !bytes.failed && path_of(disk, name.text, &path) &&
-                   cg_file_replace(path.data, bytes.data, bytes.length);
+                   (pins ? cg_file_create : cg_file_replace)(path.data, bytes.data, bytes.length);
     cg_text_free(&bytes);
     cg_text_free(&path);
     return written;
@@ -184,8 +185,24 @@ void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry)
     int64_t size = (int64_t)(entry->binary.length + sizeof(trailer));
     entry_name name = name_of(key, binary_suffix);
     if (size <= cg_min(disk->limit, MAX_ENTRY_BYTES) && cg_disk_prepare(disk) &&
-        write_entry(disk, key, entry))
+        write_entry(disk, key, false, entry))
         trim(disk, name.text, size);
+}
+
+bool cg_disk_load_pinned(const cg_disk *disk, cg_hash key, cg_disk_entry *entry) {
+    entry_name name = name_of(key, pinned_suffix);
+    cg_text path = {0};
+    bool is_read = is_usable(disk) && path_of(disk, name.text, &path) &&
+                   cg_file_read_private(path.data, MAX_ENTRY_BYTES, &entry->binary);
+    bool is_whole = is_read && cg_disk_decode(key, entry);
+    if (is_read && !is_whole) cg_file_remove(path.data);
+    entry->binary.failed |= path.failed;
+    cg_text_free(&path);
+    return is_whole;
+}
+
+void cg_disk_pin(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry) {
+    if (cg_disk_prepare(disk)) write_entry(disk, key, true, entry);
 }
 
 static bool path_of_mark(const cg_disk *disk, cg_hash key, cg_verdict risk, cg_text *path) {

@@ -34,6 +34,11 @@ bool cg_disk_prepare(const cg_disk *disk);
 // After storing, drops the least recently used entries that exceed the limit.
 void cg_disk_store(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry);
 
+// A pinned entry is never replaced or evicted, so all processes read the one that was written
+// first. Loading removes a damaged one.
+bool cg_disk_load_pinned(const cg_disk *disk, cg_hash key, cg_disk_entry *entry);
+void cg_disk_pin(const cg_disk *disk, cg_hash key, const cg_disk_entry *entry);
+
 // Leaves a mark on disk during work that may crash the process. The verdict, CG_DIED_BUILDING or
 // CG_DIED_RUNNING, applies if the mark is later found abandoned.
 void cg_disk_mark(const cg_disk *disk, cg_hash key, cg_verdict risk, cg_mark *mark);

@@ -27,10 +27,12 @@ static bool has_f32_range(clgemm_type type) { return type == CLGEMM_F32 || type 
 
 // Subnormals of the narrow types are normal numbers in f32, so every device must keep them. Those
 // of f32 and bf16 must be kept only if the device supports them and the multiply type holds them.
+// Sums in f16 promise none.
 static bool must_keep_subnormals(const cg_facts *facts, const cg_contraction *contraction,
                                  const cg_design *design, int input) {
     clgemm_type type = contraction->operands[input].type;
-    if (cg_type(type)->fraction_bits == 0 || type == CLGEMM_F64) return false;
+    if (cg_type(type)->fraction_bits == 0 || type == CLGEMM_F64 || cg_sums_in_f16(design))
+        return false;
     if (!has_f32_range(type)) return true;
     int operands = cg_operand_multiply(design->multiply);
     bool holds_them = operands == CG_MUL_F32 || operands == CG_MUL_F64 ||

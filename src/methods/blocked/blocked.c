@@ -1,0 +1,100 @@
+// The blocked method is register blocking alone, for GPUs whose local memory is no faster than
+// their cache. Each work-item loads the operands of its own block of results, and waits for no
+// other.
+#include "parts/cost.h"
+#include "parts/epilogue.h"
+#include "parts/kernel.h"
+#include "parts/mma.h"
+#include "parts/registers.h"
+#include "parts/schedule.h"
+
+enum { MOST_LOADS = 128, LONGEST_VECTOR = 8 };
+
+// A work-item's rows of A, or its columns of B.
+static int lines_of(const cg_design *design, int input) {
+    return input == CLGEMM_A ? design->acc_rows : design->acc_runs * design->acc_run;
+}
+
+// Neighbouring work-items have neighbouring columns, so B is best packed with n adjacent. A row of
+// A serves them all, and is best read along k.
+static void choose_route(const cg_traits *traits, int input, cg_design *design) {
+    cg_route *route = &design->routes[input];
+    route->local_k_major = input == CLGEMM_A && traits->inputs[input].k_major;
+    if (cg_packs(&design->recipe, input)) route->k_major = route->local_k_major;
+    int run = input == CLGEMM_A ? cg_row_run(design) : design->acc_run;
+    int longest = design->multiply == CG_MUL_F64 ? LONGEST_VECTOR / 2 : LONGEST_VECTOR;
+    route->vector = (int)cg_min(route->vector, route->k_major ? longest : run);
+}
+
+static const char *design_blocked(const cg_facts *facts, const cg_traits *traits,
+                                  cg_design *design) {
+    (void)facts;
+    cg_recipe *recipe = &design->recipe;
+    if (recipe->mma != CG_MMA_FMA || recipe->slices != 1) return "this loop uses fma, in one slice";
+    const char *reason = cg_design_accumulators(design);
+    if (reason) return reason;
+    design->items = design->feed_items = recipe->warps[0] * recipe->warps[1] * recipe->lanes;
+    // A k-step is one vector of an input that lies along k.
+    recipe->tile[2] = design->multiply == CG_MUL_F64 ? 2 : 4;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        choose_route(traits, input, design);
+        if (design->routes[input].k_major)
+            recipe->tile[2] = (int)cg_max(recipe->tile[2], design->routes[input].vector);
+    }
+    // Nothing is in flight, but the self-check must get through more than one sum in f16.
+    recipe->stages = cg_sums_in_f16(design) ? CG_F16_SUM_DEPTH / recipe->tile[2] : 1;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        cg_route *route = &design->routes[input];
+        route->loads = lines_of(design, input) * recipe->tile[2] / route->vector;
+        if (route->loads > MOST_LOADS) return "an input is too finely strided for this tile";
+    }
+    return NULL;
+}
+
+// Where B lies along k, each of a sub-group's columns asks the cache for another line.
+static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
+    enum { SCATTERED_LOADS = 3 }; // coalesced ones that cost as much
+    cg_costs usual = cg_usual_costs(model, traits, design);
+    const cg_route *b = &design->routes[CLGEMM_B];
+    if (b->k_major)
+        usual.k_step += (SCATTERED_LOADS - 1) * b->loads * design->items *
+                        model->constants->load_cycles * model->constants->cycle_ns;
+    return usual;
+}
+
+static int count_registers(const cg_register_file *file, const cg_traits *traits,
+                           const cg_design *design) {
+    enum { OTHERS = 24 };
+    int registers = OTHERS + cg_registers_for(design, cg_accumulators(design));
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        registers += lines_of(design, input) * (1 + cg_windows_of(traits, input)) +
+                     design->routes[input].loads *
+                         (cg_load_words(traits, design, input) + cg_load_overhead(file, design));
+    return registers;
+}
+
+static void add_files(const cg_emitter *emitter) {
+    cg_add_part(emitter, "mma/tile");
+    cg_add_outer_products(emitter);
+    cg_add_schedule(emitter);
+    cg_add_store(emitter);
+    cg_add_own_for(emitter, CLGEMM_A, "reader");
+    cg_add_own_for(emitter, CLGEMM_B, "reader");
+    cg_add_own(emitter, "loop");
+    cg_add_part(emitter, "loop/uniform");
+}
+
+static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
+                          const cg_design *design) {
+    static const cg_kernel kernel = {.add_files = add_files, .decodes_in_loop = true};
+    return cg_append_product(builder, seen, design, &kernel);
+}
+
+const cg_method cg_blocked_method = {
+    .name = "blocked",
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_COPIES | CG_SPLITS_K | CG_SUMS_IN_F16,
+    .design = design_blocked,
+    .emit = emit,
+    .costs = costs,
+    .registers = count_registers,
+};

@@ -1,0 +1,10 @@
+// The files that use Khronos's extensions where the device has them, and plain OpenCL C elsewhere.
+#ifndef CLGEMM_PARTS_EXTENSIONS_H
+#define CLGEMM_PARTS_EXTENSIONS_H
+
+#include "emit/emitter.h"
+
+void cg_add_dot_products(const cg_emitter *emitter);
+void cg_add_sub_group_sums(const cg_emitter *emitter);
+
+#endif
