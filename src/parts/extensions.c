@@ -12,7 +12,10 @@ static bool ask_for_newest_language(const cg_emitter *emitter) {
 }
 
 void cg_add_dot_products(const cg_emitter *emitter) {
-    bool has_dot = cg_can(emitter->facts, CG_HAS_DOT);
+    // Intel's GPU compiler finds the plain form. That of 2022 declares the extension, but lacks it.
+    const cg_facts *facts = emitter->facts;
+    bool has_dot =
+        cg_can(facts, CG_HAS_DOT) && !(facts->vendor == CG_VENDOR_INTEL && facts->generation);
     if (has_dot) ask_for_newest_language(emitter);
     cg_define(emitter, "HAS_DOT", has_dot);
     cg_add_part(emitter, "target/dot");

@@ -33,9 +33,12 @@ const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *desi
     bool is_dpas = design->recipe.mma == CG_MMA_DPAS;
     bool is_large_wmma =
         design->recipe.mma == CG_MMA_WMMA && cg_accumulators(design) >= WMMA_MANY_ACCUMULATORS;
-    if ((is_dpas || is_large_wmma) &&
-        design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads >= TOO_MANY_LOADS)
+    int loads = design->routes[CLGEMM_A].loads + design->routes[CLGEMM_B].loads;
+    if ((is_dpas && loads >= TOO_MANY_LOADS) || (is_large_wmma && loads >= TOO_MANY_LOADS / 2))
         return "the inputs are too finely strided for this tile's registers";
+    for (int input = CLGEMM_A; input <= CLGEMM_B && is_large_wmma; input++)
+        if (traits->inputs[input].dequantised && !design->routes[input].k_major)
+            return "this tile leaves no registers to dequantise an input as it is transposed";
     if (!is_dpas) return NULL;
     for (int input = CLGEMM_A; input <= CLGEMM_B && cg_has_large_tile(design); input++) {
         // With 8 lanes, fragments take twice the registers.

@@ -1,5 +1,7 @@
 #include "runtime/drivers.h"
 
+#include "device/recognise.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,5 +18,11 @@ cg_driver cg_driver_of(const char *platform, const cg_facts *facts) {
     // aborts on some loops that carry hints, and its release 22.3 on optimised code of any kind.
     if (strcmp(platform, "rusticl") == 0 && release == 25)
         driver.options = "-O2 -DOMITS_LOOP_HINTS";
+    // Later releases refuse -O2. They keep structs in private memory if clang has inlined the
+    // functions that use them, and in registers if they do that themselves. But llvmpipe would keep
+    // the calls, and crashes on a barrier in one.
+    if (strcmp(platform, "rusticl") == 0 && release > 25)
+        driver.options =
+            cg_simulates_a_gpu(facts) ? "-DOPTIMISES_LATE" : "-DOPTIMISES_LATE -DDRIVER_INLINES";
     return driver;
 }

@@ -68,3 +68,16 @@ add_test(NAME driver_in_disguise WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(driver_in_disguise PROPERTIES LABELS drivers
   ENVIRONMENT "CLGEMM_BUILD=$<TARGET_FILE_DIR:disguise>;CLGEMM_PROBE=no"
   PASS_REGULAR_EXPRESSION "as unknown.*vendor=other")
+
+add_executable(test_registers registers.c)
+clgemm_strict(test_registers)
+target_include_directories(test_registers PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_registers PRIVATE test_support clgemm::static)
+foreach(gpu adreno radeon)
+  foreach(case sample more)
+    add_test(NAME driver_mesa_${gpu}_${case} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      COMMAND ./run.sh mesa-${gpu} $<TARGET_FILE:test_registers>)
+    set_tests_properties(driver_mesa_${gpu}_${case} PROPERTIES LABELS drivers ENVIRONMENT CK_RUN_CASE=${case})
+  endforeach()
+  set_property(TEST driver_mesa_${gpu}_more APPEND PROPERTY LABELS full)
+endforeach()

@@ -84,7 +84,7 @@ unpack() {
         ;;
     rusticl25) rusticl trixie ;;
     rusticl)
-        rusticl sid
+        rusticl sid mesa-drm-shim
         mkdir -p "$root/usr/lib/clc"
         # Sid's libclc lacks the SPIR-V files that its Mesa opens.
         cp -L "$("$0" rusticl25)"/usr/lib/clc/*.spv "$root/usr/lib/clc"
@@ -112,16 +112,18 @@ unpack() {
 
 [[ $name =~ ^(pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|ptxas)$ ]] ||
     fail "it is none of pocl7, intel, rusticl25, rusticl, zink, wine, ocloc and ptxas"
-if [ ! -e "$root/complete" ]; then
+# A folder that another version of this script made may lack a package.
+complete=$root/complete-$(cksum < "$0" | tr ' ' -)
+if [ ! -e "$complete" ]; then
     mkdir -p "$CLGEMM_TEST_CACHE/drivers"
     exec 8> "$root.lock"
     flock 8
-    if [ ! -e "$root/complete" ]; then
+    if [ ! -e "$complete" ]; then
         echo "fetch.sh: unpacking $name into $root" >&2
         rm -rf "$root"
         unpack >&2 8>&-
         rm -rf "$root/apt"
-        touch "$root/complete"
+        touch "$complete"
     fi
 fi
 echo "$root"

@@ -9,14 +9,18 @@ typedef struct {
     b_Reader b;
 } Readers;
 
+INLINE void multiply_turn(const Call *call, int batch, Readers *readers, int k, int turn,
+                          bool is_inside, acc_t *acc, Fresh *fresh) {
+    factor_t a[ACC_ROWS], b[ACC_COLS];
+    a_read(&readers->a, call, batch, k, turn, is_inside, a);
+    b_read(&readers->b, call, batch, k, turn, is_inside, b);
+    add_outer_product(acc, fresh, a, b);
+}
+
 INLINE void multiply_k_step(const Call *call, int batch, Readers *readers, int k_step,
                             bool is_inside, acc_t *acc, Fresh *fresh) {
-    FOR_EACH (turn, TILE_K) {
-        factor_t a[ACC_ROWS], b[ACC_COLS];
-        a_read(&readers->a, call, batch, k_step * TILE_K, turn, is_inside, a);
-        b_read(&readers->b, call, batch, k_step * TILE_K, turn, is_inside, b);
-        add_outer_product(acc, fresh, a, b);
-    }
+    WRITTEN_OUT(turn, TILE_K,
+                multiply_turn(call, batch, readers, k_step * TILE_K, turn, is_inside, acc, fresh));
 }
 
 // Only the last k-step can pass the end of k, so the others' loads need no test.

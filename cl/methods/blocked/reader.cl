@@ -27,13 +27,17 @@ INLINE void this_start(this_Reader *reader, const Call *call, const Work *work, 
 }
 
 // A vector along k is decoded in every turn, and the compiler keeps only the operand that is used.
+INLINE void this_read_vector(this_Reader *reader, int v, const Call *call, int batch, int k,
+                             int turn, bool is_inside, factor_t *factors) {
+    if (turn % THIS_ALONG_K == 0)
+        reader->loaded[v] = this_fetch_known(call, batch, reader->rows[v], k + turn, is_inside);
+    Bits operands = this_operands(&reader->loaded[v], 0);
+    FOR_EACH (i, THIS_ACROSS)
+        factors[v * THIS_ACROSS + i] = factor_at(&operands, turn % THIS_ALONG_K + i);
+}
+
 INLINE void this_read(this_Reader *reader, const Call *call, int batch, int k, int turn,
                       bool is_inside, factor_t *factors) {
-    FOR_EACH (v, THIS_VECTORS) {
-        if (turn % THIS_ALONG_K == 0)
-            reader->loaded[v] = this_fetch_known(call, batch, reader->rows[v], k + turn, is_inside);
-        Bits operands = this_operands(&reader->loaded[v], 0);
-        FOR_EACH (i, THIS_ACROSS)
-            factors[v * THIS_ACROSS + i] = factor_at(&operands, turn % THIS_ALONG_K + i);
-    }
+    WRITTEN_OUT(v, THIS_VECTORS,
+                this_read_vector(reader, v, call, batch, k, turn, is_inside, factors));
 }

@@ -31,16 +31,16 @@ INLINE void load_b(RunOfB *to, const Call *call, int batch, b_Part col, int k, b
 #if A_BITS == 4
 // A mask turns a word's even nibbles into bytes, and another its odd ones, so B's bytes are sorted
 // to match. A signed nibble goes to the top of its byte, where it counts sixteenfold.
-INLINE int dot_vectors(const Bits *a, const Bits *b) {
+INLINE int dot_word(uint word, const Bits *b, int first, int sum) {
     const uint low = 0x0F0F0F0F;
+    uchar8 bytes = as_uchar8((uint2)(b->word[first], b->word[first + 1]));
+    sum = dot4((word & low) << 4 * A_STORED_SIGNED, as_uint(bytes.even), sum);
+    return dot4((word & ~low) >> 4 * !A_STORED_SIGNED, as_uint(bytes.odd), sum);
+}
+
+INLINE int dot_vectors(const Bits *a, const Bits *b) {
     int sum = 0;
-    FOR_EACH (i, PIECE_WORDS) {
-        uint word = a->word[i];
-        const uint *pair = &b[i / 2].word[i % 2 * 2];
-        uchar8 bytes = as_uchar8((uint2)(pair[0], pair[1]));
-        sum = dot4((word & low) << 4 * A_STORED_SIGNED, as_uint(bytes.even), sum);
-        sum = dot4((word & ~low) >> 4 * !A_STORED_SIGNED, as_uint(bytes.odd), sum);
-    }
+    WRITTEN_OUT(i, PIECE_WORDS, sum = dot_word(a->word[i], &b[i / 2], i % 2 * 2, sum));
     return sum >> 4 * A_STORED_SIGNED;
 }
 #else
@@ -52,5 +52,6 @@ INLINE int dot_vectors(const Bits *a, const Bits *b) {
 #endif
 
 INLINE void multiply_vector(acc_t *acc, const VectorOfA *a, const RunOfB *b) {
-    FOR_EACH (c, TILE_N) acc[c] += (acc_t)dot_vectors(&a->stored, b[c].of) * a->scale * b[c].scale;
+    WRITTEN_OUT(c, TILE_N,
+                acc[c] += (acc_t)dot_vectors(&a->stored, b[c].of) * a->scale * b[c].scale);
 }

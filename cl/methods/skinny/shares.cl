@@ -33,21 +33,32 @@ INLINE void pipeline_start(Pipeline *pipeline, const Call *call, const Work *wor
     }
 }
 
+// What a work-item loads for one of its places along k.
+typedef struct {
+    VectorOfA a[A_ROW_LOADS];
+    RunOfB b[TILE_N];
+} Share;
+
+INLINE void load_share(Share *share, const Pipeline *pipeline, const Call *call, int k,
+                       bool is_early) {
+    WRITTEN_OUT(r, A_ROW_LOADS,
+                load_a(&share->a[r], call, pipeline->batch, pipeline->rows[r], k, is_early));
+    WRITTEN_OUT(c, TILE_N,
+                load_b(&share->b[c], call, pipeline->batch, pipeline->cols[c], k, is_early));
+}
+
+INLINE void multiply_share(Pipeline *pipeline, const Share *share) {
+    WRITTEN_OUT(r, A_ROW_LOADS,
+                multiply_vector(&pipeline->acc[r * RUN_ROWS * TILE_N], &share->a[r], share->b));
+}
+
 INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is_early, acc_t *acc,
                             local uchar *memory, int item) {
-    VectorOfA a[A_K_LOADS][A_ROW_LOADS];
-    RunOfB b[A_K_LOADS][TILE_N];
-    FOR_EACH (j, A_K_LOADS) {
-        int first = k + a_k_of(item, j);
-        FOR_EACH (r, A_ROW_LOADS)
-            load_a(&a[j][r], call, pipeline->batch, pipeline->rows[r], first, is_early);
-        FOR_EACH (c, TILE_N)
-            load_b(&b[j][c], call, pipeline->batch, pipeline->cols[c], first, is_early);
-    }
+    Share shares[A_K_LOADS];
+    WRITTEN_OUT(j, A_K_LOADS,
+                load_share(&shares[j], pipeline, call, k + a_k_of(item, j), is_early));
     issue_loads();
-    FOR_EACH (j, A_K_LOADS)
-        FOR_EACH (r, A_ROW_LOADS)
-            multiply_vector(&pipeline->acc[r * RUN_ROWS * TILE_N], &a[j][r], b[j]);
+    WRITTEN_OUT(j, A_K_LOADS, multiply_share(pipeline, &shares[j]));
 }
 
 INLINE void pipeline_finish(const Pipeline *pipeline, acc_t *acc, local uchar *memory, uint item) {

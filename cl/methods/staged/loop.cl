@@ -12,7 +12,11 @@
 // Gives: add_products(), HELPER_ACCUMULATORS
 
 #ifndef READS_AHEAD // an mma part may lack the registers for it
+#ifdef OPTIMISES_LATE
+#define READS_AHEAD 0
+#else
 #define READS_AHEAD !ROLLS_K
+#endif
 #endif
 
 #ifndef HELPER_ACCUMULATORS // that an mma part keeps after the others, until its mma_finish()
@@ -79,7 +83,11 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
     }
     int reading = 0, writing = (STAGES - 1) * STAGE_BYTES;
     int slice = SLICES > 1 ? item / SLICE_ITEMS : 0;
+#ifdef OPTIMISES_LATE // Mesa would clear the struct in memory, and has no use for it
+    Fragments held, next;
+#else
     Fragments held = {0}, next;
+#endif
     for (int k_step = work->k_step; k_step < work->end; k_step++) {
         AWAIT_COPIES(STAGES - 2);
         sync_group();

@@ -5,11 +5,13 @@
 // PIECE_BYTES, F32_FRACTION_BITS, F32_BIAS, BF16_NAN, BF16_BELOW_HALF_ULP, ADD_COMPENSATED,
 // Divisor, Axis, Digits, Bits, quotient(), axis_digits(), axis_offset(), sync_group(),
 // closing_barrier(), no_bits(), bits_of(), words_from(), get_field(), set_field(), load_*(),
-// store_*()
+// store_*(), WRITTEN_OUT
 
 // Intel's GPU compilers of 2022 do not unroll a loop that calls a static function.
 #if defined(cl_intel_subgroups) && GENERATION
 #define INLINE __attribute__((always_inline))
+#elif defined(DRIVER_INLINES) // from src/runtime/drivers.c
+#define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
@@ -26,6 +28,26 @@
 // `continue`: Mesa 25 aborts on an unrolled loop that has a `break` or a `return`.
 #define FOR_EVERY(i, end, stride) UNROLL for (int i = 0; i < (end); i += (stride))
 #define FOR_EACH(i, end) FOR_EVERY (i, end, 1)
+// FOR_EACH for a long statement. OPTIMISES_LATE is set for Mesa from release 26 on, whose clang
+// does not optimise. Its own passes ignore the pragma and unroll only short loops, so there the
+// first eight turns are written out.
+#ifdef OPTIMISES_LATE
+#define TURN(i, turn, end, statement)                                                              \
+    if (turn < (end)) {                                                                            \
+        const int i = turn;                                                                        \
+        statement;                                                                                 \
+    }
+#define TWO_TURNS(i, turn, end, s) TURN(i, turn, end, s) TURN(i, turn + 1, end, s)
+#define FOUR_TURNS(i, turn, end, s) TWO_TURNS(i, turn, end, s) TWO_TURNS(i, turn + 2, end, s)
+#define WRITTEN_OUT(i, end, statement)                                                             \
+    {                                                                                              \
+        FOUR_TURNS(i, 0, end, statement)                                                           \
+        FOUR_TURNS(i, 4, end, statement) if ((end) > 8) for (int i = 8; i < (end); i++) statement; \
+    }
+#else
+#define WRITTEN_OUT(i, end, statement)                                                             \
+    FOR_EACH (i, end) statement
+#endif
 #define CONCAT_NOW(a, b) a##b
 #define CONCAT(a, b) CONCAT_NOW(a, b)
 

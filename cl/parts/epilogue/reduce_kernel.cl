@@ -46,7 +46,8 @@ INLINE void add_piece(Piece *total, const Piece *part, bool counts) {
 
 // Adds up the parts `way`, `way + ways`, ... of one piece.
 INLINE Piece add_parts(const Call *call, Slots slots, int way, int ways, int row, int col) {
-    Piece total = {{0}};
+    Piece total;
+    FOR_EACH (i, REDUCE_RUNS * ACC_RUN) total.of[i] = 0; // Mesa would clear a struct in memory
     for (int first = way; first < slots.count; first += REDUCE_LOADS * ways) {
         Piece parts[REDUCE_LOADS];
         FOR_EACH (p, REDUCE_LOADS) {

@@ -2,7 +2,7 @@
 // instruction of AMD's compiler or of Khronos's extension where there is one.
 //
 // Takes: A_SIGNED, B_SIGNED, GENERATION
-//   HAS_DOT  whether the device has such an instruction
+//   HAS_DOT  whether to ask for such an instruction
 // Gives: dot4()
 
 #if HAS_DOT && defined(__AMDGCN__) && GENERATION >= 1100

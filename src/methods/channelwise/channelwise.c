@@ -29,7 +29,9 @@ static int taps_together(const cg_design *design) {
 static int count_registers(const cg_register_file *file, const cg_traits *traits,
                            const cg_design *design) {
     enum { OTHERS = 36 };
-    int loads = taps_together(design) * design->acc_rows * design->acc_runs;
+    enum { HOISTED_TAPS = 3 }; // a compiler loads several even if they are not asked for together
+    int loads =
+        (int)cg_max(taps_together(design), HOISTED_TAPS) * design->acc_rows * design->acc_runs;
     return OTHERS + cg_registers_for(design, cg_accumulators(design)) +
            loads * (cg_load_words(traits, design, CLGEMM_A) + cg_load_overhead(file, design)) +
            design->acc_runs * design->acc_run * cg_accumulator_words(design) +

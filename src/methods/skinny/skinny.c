@@ -173,7 +173,6 @@ static const char *design_skinny(const cg_facts *facts, const cg_traits *traits,
 static int count_registers(const cg_register_file *file, const cg_traits *traits,
                            const cg_design *design) {
     enum { OTHERS = 28 };
-    (void)file;
     const int *tile = design->recipe.tile;
     const cg_route *a = &design->routes[CLGEMM_A];
     int along_k = a->k_major ? a->fast_items : design->items / a->fast_items;
@@ -182,6 +181,9 @@ static int count_registers(const cg_register_file *file, const cg_traits *traits
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         registers += design->routes[input].loads *
                      (cg_load_words(traits, design, input) + traits->inputs[input].dequantised);
+    // Where B is not read along k, each of its loads has an address of its own.
+    if (design->routes[CLGEMM_B].vector == 1 && !design->routes[CLGEMM_B].k_major)
+        registers += design->routes[CLGEMM_B].loads * file->for_float_load;
     return registers + design->routes[CLGEMM_A].loads * (1 + cg_windows_of(traits, CLGEMM_A));
 }
 
