@@ -62,9 +62,12 @@ static const char *check_f16_sums(const cg_traits *traits, const cg_design *desi
     if (!cg_method_can(&design->recipe, CG_SUMS_IN_F16)) return "this loop has no sums in f16";
     if (traits->inputs[CLGEMM_A].bits <= 8 && traits->inputs[CLGEMM_B].bits <= 8)
         return "sums in f16 need an input of f16 or f32";
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_expansion_of(contraction, design, input).raise)
             return "sums in f16 need integer weights, with scales in f16";
+        if (traits->inputs[input].bits == 8 && !cg_scales_elements(contraction, input))
+            return "sums in f16 would often overflow on 8-bit weights that are scaled only later";
+    }
     return NULL;
 }
 
