@@ -17,9 +17,9 @@ typedef struct {
     cg_choice *best;
     double leader; // the best time of the entries before this one
     cg_costs costs;
-    double least;           // for the kernel in hand
-    const cg_recipe *given; // from which that kernel was designed
-    int tile[3];            // of the last legal kernel; zeros before that
+    double least; // for the kernel in hand
+    bool is_open; // whether its recipe leaves the whole schedule to the search
+    int tile[3];  // of the last legal kernel; zeros before that
     cg_design design;
 } search;
 
@@ -95,10 +95,9 @@ static const char *time_schedule(search *s, int schedule, int64_t split, int fin
 
 // Splits k further if a single wave would outlast a display's watchdog, and if that is possible.
 static void shorten_waves(search *s, double *time) {
-    const cg_recipe *given = s->given;
     int64_t split =
         cg_split_for_short_waves(s->request->facts, &s->design, *time - s->costs.packing);
-    if (!split || given->launches || given->split || given->schedule || given->finish) return;
+    if (!split || !s->is_open) return;
     const cg_design before = s->design;
     if (time_schedule(s, CG_SCHEDULE_GRID, split, CG_FINISH_STEP, time)) s->design = before;
 }
@@ -198,7 +197,7 @@ static bool try_kernel(search *s, const cg_recipe *recipe) {
     s->costs = cg_kernel_costs(&model, s->traits, &s->design);
     s->least = cg_least_nanoseconds(request->facts, &request->catalog->constants, &s->costs,
                                     s->traits, &s->design.recipe);
-    s->given = recipe;
+    s->is_open = !recipe->launches && !recipe->split && !recipe->schedule && !recipe->finish;
     memcpy(s->tile, s->design.recipe.tile, sizeof s->tile);
     if (could_matter(s, s->least) && !is_beaten(s, s->least)) try_schedules(s, recipe);
     return true;
