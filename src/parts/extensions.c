@@ -21,10 +21,10 @@ void cg_add_dot_products(const cg_emitter *emitter) {
     cg_add_part(emitter, "target/dot");
 }
 
-void cg_add_sub_group_sums(const cg_emitter *emitter) {
+void cg_add_sub_group_sums(const cg_emitter *emitter, bool wanted) {
     bool shuffles = cg_can(emitter->facts, CG_HAS_SHUFFLES);
     bool reduces = cg_can(emitter->facts, CG_HAS_SUB_GROUPS);
-    bool are_usable = (shuffles || reduces) && ask_for_newest_language(emitter);
+    bool are_usable = wanted && (shuffles || reduces) && ask_for_newest_language(emitter);
     cg_define(emitter, "HAS_SHUFFLES", are_usable && shuffles);
     cg_define(emitter, "HAS_SUB_GROUPS", are_usable && reduces);
     cg_add_part(emitter, "target/sub_groups");

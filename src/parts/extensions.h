@@ -5,6 +5,7 @@
 #include "emit/emitter.h"
 
 void cg_add_dot_products(const cg_emitter *emitter);
-void cg_add_sub_group_sums(const cg_emitter *emitter);
+// Unless they are `wanted`, the sums are left to the caller, as on a device without sub-groups.
+void cg_add_sub_group_sums(const cg_emitter *emitter, bool wanted);
 
 #endif

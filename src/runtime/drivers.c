@@ -21,8 +21,7 @@ cg_driver cg_driver_of(const char *platform, const cg_facts *facts) {
     // Later releases refuse -O2. They keep structs in private memory if clang has inlined the
     // functions that use them, and in registers if they do that themselves. But llvmpipe would keep
     // the calls, and crashes on a barrier in one.
-    if (strcmp(platform, "rusticl") == 0 && release > 25)
-        driver.options =
-            cg_simulates_a_gpu(facts) ? "-DOPTIMISES_LATE" : "-DOPTIMISES_LATE -DDRIVER_INLINES";
+    if (strcmp(platform, "rusticl") == 0 && release > 25 && !cg_simulates_a_gpu(facts))
+        driver.options = "-DOPTIMISES_LATE";
     return driver;
 }

@@ -81,3 +81,9 @@ foreach(gpu adreno radeon)
   endforeach()
   set_property(TEST driver_mesa_${gpu}_more APPEND PROPERTY LABELS full)
 endforeach()
+
+# No device here runs the text that those two get, so PoCL does.
+add_test(NAME driver_mesa_text_on_pocl COMMAND clgemm_program check --device cpu --case split,weights4
+  --entry fma-32x32,blocked-32x32,skinny-8x1-small,skinny-dot-16x1)
+set_tests_properties(driver_mesa_text_on_pocl PROPERTIES LABELS "drivers;full"
+  ENVIRONMENT "POCL_EXTRA_BUILD_FLAGS=-DOPTIMISES_LATE;CLGEMM_CACHE_DIR=/dev/null")

@@ -64,8 +64,7 @@ INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is
 INLINE void pipeline_finish(const Pipeline *pipeline, acc_t *acc, local uchar *memory, uint item) {
     local acc_t *shares = (local acc_t *)memory;
     uint sharer = A_K_MAJOR ? item % A_FAST_ITEMS : item / A_FAST_ITEMS;
-    // Along k, a row's sharers are neighbours, and first add up within their sub-group.
-    uint width = A_K_MAJOR ? summed_width(ROW_SHARERS) : 1;
+    uint width = summed_width(ROW_SHARERS); // sharers that first add up within their sub-group
     FOR_EACH (r, A_ROW_LOADS * RUN_ROWS) {
         FOR_EACH (c, TILE_N) {
             acc_t sum = sum_across(pipeline->acc[r * TILE_N + c], width, ROW_SHARERS);

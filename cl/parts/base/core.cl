@@ -10,7 +10,7 @@
 // Intel's GPU compilers of 2022 do not unroll a loop that calls a static function.
 #if defined(cl_intel_subgroups) && GENERATION
 #define INLINE __attribute__((always_inline))
-#elif defined(DRIVER_INLINES) // from src/runtime/drivers.c
+#elif defined(OPTIMISES_LATE) // from src/runtime/drivers.c
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))

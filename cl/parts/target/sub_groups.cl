@@ -14,10 +14,14 @@ INLINE uint summed_width(uint most) {
     return size & (size - 1) ? 1 : min(size, most);
 }
 
+// No call is conditional: PoCL makes a barrier of each, and takes exponential time over such
+// barriers.
 INLINE acc_t sum_across(acc_t x, uint width, uint most) {
     UNROLL
-    for (uint apart = 1; apart < most; apart *= 2)
-        if (apart < width) x += sub_group_shuffle_xor(x, apart);
+    for (uint apart = 1; apart < most; apart *= 2) {
+        acc_t other = sub_group_shuffle_xor(x, apart & (width - 1));
+        x += apart < width ? other : 0;
+    }
     return x;
 }
 #elif HAS_SUB_GROUPS
@@ -29,7 +33,8 @@ INLINE uint summed_width(uint most) {
 }
 
 INLINE acc_t sum_across(acc_t x, uint width, uint most) {
-    return width > 1 ? sub_group_reduce_add(x) : x;
+    acc_t sum = sub_group_reduce_add(x);
+    return width > 1 ? sum : x;
 }
 #else
 INLINE uint summed_width(uint most) { return 1; }

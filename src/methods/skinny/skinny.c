@@ -199,7 +199,10 @@ static void add_mma_sync(const cg_emitter *emitter) {
 
 static void add_plain_c(const cg_emitter *emitter) {
     cg_add_share(emitter, CLGEMM_A);
-    cg_add_sub_group_sums(emitter);
+    // Along k, a row's sharers are neighbours. Each accumulator takes five shuffles, so they pay
+    // only for one column.
+    cg_add_sub_group_sums(emitter, emitter->design->routes[CLGEMM_A].k_major &&
+                                       emitter->design->recipe.tile[1] == 1);
     cg_define(emitter, "SHARER_PITCH", sharer_pitch(&emitter->design->recipe));
     if (emitter->design->recipe.mma == CG_MMA_DOT) {
         for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
