@@ -50,11 +50,17 @@ foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
     CLI test_gemm test_conv.Conv.test_two_dimensions_in_groups
         test_types.Types.test_integer_products_are_exact test_types.Types.test_small_floats)
   if(driver MATCHES "^rusticl(-gpu)?$")
-    # Its LLVM takes up to a minute to optimise a tiled kernel. Mesa's own passes still run.
-    set_property(TEST driver_${driver}_check APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt)
+    # Its LLVM takes up to a minute to optimise a tiled kernel. Mesa's own passes still run. After a
+    # probe, the library would take larger tiles, which are slower still.
+    set(parts check)
     if(CLGEMM_NUMPY_PYTHON)
-      set_property(TEST driver_${driver}_cli APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt)
+      list(APPEND parts cli)
     endif()
+    foreach(part ${parts})
+      set_property(TEST driver_${driver}_${part} APPEND PROPERTY ENVIRONMENT GALLIVM_PERF=nopt)
+      set_property(TEST driver_${driver}_${part} driver_${driver}_${part}_more
+        APPEND PROPERTY ENVIRONMENT CLGEMM_PROBE=no)
+    endforeach()
   endif()
 endforeach()
 
