@@ -4,18 +4,23 @@
 #include "parts/epilogue.h"
 #include "parts/feed.h"
 #include "parts/kernel.h"
+#include "parts/occupancy.h"
 #include "parts/registers.h"
 #include "parts/schedule.h"
 
 static const char *design_channelwise(const cg_facts *facts, const cg_traits *traits,
                                       cg_design *design) {
-    (void)facts;
+    enum { MOST_REGISTERS = 255 };
     if (design->recipe.tile[1] % (4 * design->recipe.warps[1]))
         return "a work-item takes channels in fours";
     const char *reason = cg_divide_channels(traits->contraction, cg_widest_run(design), design);
     if (reason) return reason;
     design->routes[CLGEMM_A].loads =
         design->recipe.tile[2] / design->recipe.slices * design->acc_rows * design->acc_runs;
+    // Single elements that each have a zero point to take off need all the registers that there
+    // are.
+    if (design->routes[CLGEMM_A].vector == 1 && traits->inputs[CLGEMM_A].dequantised)
+        cg_fit_occupancy(facts, MOST_REGISTERS, design);
     return cg_share_filter(design->recipe.tile[2] >= CG_WARP, design);
 }
 
