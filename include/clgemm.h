@@ -1,9 +1,11 @@
-/* clgemm: matrix products and convolutions for OpenCL.
+/* clgemm: matrix products, convolutions and attention for OpenCL.
  *
- * Every operation computes
+ * Every operation but attention computes
  *
  *     x = alpha * sum_k dequant(A) * dequant(B) + beta * C + bias
- *     D = round_and_saturate(post_ops(x) / scale_D + zero_D)      dequant(v) = scale * (v - zero)
+ *     D = round_and_saturate(post_ops(x) / scale_D + zero_D)
+ *
+ *     dequant(v) = scale * (v - zero) + min
  *
  * With beta 0, C is not read. With alpha 0 or k 0, the first term is 0.
  *
@@ -92,16 +94,39 @@ typedef enum clgemm_type {
     CLGEMM_U8 = 10,
     CLGEMM_S4 = 11,
     CLGEMM_U4 = 12,
-    CLGEMM_S32 = 13
+    CLGEMM_S32 = 13,
+    CLGEMM_E8M0 = 14, /* a power of two, for scales */
+    CLGEMM_NF4 = 15,  /* bitsandbytes' NormalFloat */
+    /* GGUF's block formats, for A or B of a GEMM; attention takes Q8_0 and Q4_0 for K and V. A
+     * block holds adjacent elements along k, with their scales. Sizes and strides still count
+     * elements: k has stride 1, and k and the other strides are multiples of a block. */
+    CLGEMM_Q4_0 = 16,
+    CLGEMM_Q4_1 = 17,
+    CLGEMM_Q5_0 = 18,
+    CLGEMM_Q5_1 = 19,
+    CLGEMM_Q8_0 = 20,
+    CLGEMM_Q2_K = 21,
+    CLGEMM_Q3_K = 22,
+    CLGEMM_Q4_K = 23,
+    CLGEMM_Q5_K = 24,
+    CLGEMM_Q6_K = 25,
+    CLGEMM_IQ4_NL = 26,
+    CLGEMM_IQ4_XS = 27,
+    CLGEMM_MXFP4 = 28
 } clgemm_type;
 
-/* The width of a type and its name; 0 and NULL for a value that is no type. */
+/* The width of a type and its name; 0 and NULL for a value that is no type. The width of a block
+ * format leaves out its scales. */
 CLGEMM_API int clgemm_type_bits(clgemm_type type);
+/* The fewest elements that fill whole bytes, and those bytes: 1 and 2 for f16, 2 and 1 for u4, and
+ * 256 and 144 for q4_k. Both give 0 for a value that is no type. */
+CLGEMM_API int clgemm_type_block_elements(clgemm_type type);
+CLGEMM_API int clgemm_type_block_bytes(clgemm_type type);
 CLGEMM_API const char *clgemm_type_name(clgemm_type type);
 /* Accepts common spellings too (float32, fp16, half), in any letter case. */
 CLGEMM_API clgemm_status clgemm_type_parse(const char *name, clgemm_type *type);
 /* Convert `count` elements on the host, starting at element `first` of `data`. Encoding rounds and
- * saturates as the kernels do. */
+ * saturates as the kernels do. Block formats are encoded in whole blocks. */
 CLGEMM_API clgemm_status clgemm_encode(clgemm_type type, const double *values, size_t count,
                                        void *data, size_t first);
 CLGEMM_API clgemm_status clgemm_decode(clgemm_type type, const void *data, size_t first,
@@ -118,13 +143,20 @@ typedef struct clgemm_problem clgemm_problem;
  *   CONV_FORWARD     x                 w                  y
  *   CONV_DATA        dy                w                  dx
  *   CONV_WEIGHTS     x                 dy                 dw
+ *   ATTENTION        q                 k                  o
  *
- * where x and y are (batch, channels, spatial...) and w is (out, in / groups, spatial...). */
+ * where x and y are (batch, channels, spatial...), w is (out, in / groups, spatial...), and q, k, o
+ * and CLGEMM_V are (batch, heads, length, dim).
+ *
+ * EINSUM is the general tensor contraction. A, B and D have one dimension for each index, in the
+ * same order, with size 1 where they lack that index. The sum runs over those that D lacks. */
 typedef enum clgemm_operation {
     CLGEMM_GEMM = 1,
     CLGEMM_CONV_FORWARD = 2,
     CLGEMM_CONV_DATA = 3,
-    CLGEMM_CONV_WEIGHTS = 4
+    CLGEMM_CONV_WEIGHTS = 4,
+    CLGEMM_ATTENTION = 5,
+    CLGEMM_EINSUM = 6
 } clgemm_operation;
 
 /* C, the bias and post-op operands broadcast over D as in NumPy; so do the batch dimensions of A
@@ -146,15 +178,41 @@ typedef enum clgemm_role {
     CLGEMM_B_ZERO = 8,
     CLGEMM_D_SCALE = 9,
     CLGEMM_D_ZERO = 10,
-    CLGEMM_A_SUMS = 11,       /* output (batch..., m, 1): the row sums of dequant(A) */
-    CLGEMM_B_SUMS = 12,       /* output (batch..., 1, n): the column sums of dequant(B); in
-                                 CONV_WEIGHTS, the bias gradient, one value for each channel of dy */
+    CLGEMM_A_SUMS = 11, /* output (batch..., m, 1): the row sums of dequant(A) */
+    CLGEMM_B_SUMS = 12, /* output (batch..., 1, n): the column sums of dequant(B); in
+                           CONV_WEIGHTS, the bias gradient, one value for each channel of dy */
+    CLGEMM_A_MIN = 13,  /* added after the scale, in blocks as scales are */
+    CLGEMM_B_MIN = 14,
+
+    /* Indices of a GEMM, in s32. One that is out of range touches no memory outside its tensor. */
+    CLGEMM_ROW_ENDS =
+        16,              /* (groups): B is (groups, k, n), and its matrix g multiplies the rows from
+                            ends[g - 1] up to ends[g]. Rows after the last end are not written */
+    CLGEMM_B_INDEX = 17, /* (batch...): B is (matrices, k, n), and each batch item takes one */
+    CLGEMM_A_ROWS = 18,  /* (m): row i of the product reads row a_rows[i] of A */
+    CLGEMM_D_ROWS = 19,  /* (m): and is written to row d_rows[i] of D */
+    CLGEMM_K_ORDER = 20, /* (k): row i of B multiplies column k_order[i] of A */
+
+    /* Attention. The scales of q and k are A_SCALE and B_SCALE. */
+    CLGEMM_V = 32,
+    CLGEMM_V_SCALE = 33,
+    CLGEMM_MASK = 34,    /* added to the scores; it broadcasts over (batch, heads, queries, keys) */
+    CLGEMM_SINKS = 35,   /* (heads): the score of one more key, whose value is zero */
+    CLGEMM_LENGTHS = 36, /* s32 (batch): the keys of each sequence */
+    CLGEMM_PAGES = 37,   /* s32 (batch, pages): k and v are then (pool, heads, page length, dim) */
+    CLGEMM_LOG_SUM_EXP = 38, /* output (batch, heads, queries, 1) */
+
     CLGEMM_POST_OPERAND = 64, /* plus the post-op's position in the whole chain; C++ needs a cast */
     /* These are no tensors, and appear in argument lists only. */
     CLGEMM_WORKSPACE = 256,
     CLGEMM_ALPHA = 257,
     CLGEMM_BETA = 258,
-    CLGEMM_SEED = 259
+    CLGEMM_SEED = 259,
+    /* The sizes of one call to a plan for ranges. In attention, m counts queries and n keys. */
+    CLGEMM_SIZE_BATCH = 260, /* of the first batch dimension */
+    CLGEMM_SIZE_M = 261,
+    CLGEMM_SIZE_N = 262,
+    CLGEMM_SIZE_K = 263
 } clgemm_role;
 
 /* Permissions, to be joined by |. A device without the hardware computes strictly. */
@@ -238,6 +296,17 @@ CLGEMM_API clgemm_status clgemm_problem_set_convolution(clgemm_problem *problem,
                                                         const int64_t *dilations,
                                                         const int64_t *pad_begin,
                                                         const int64_t *pad_end, int64_t groups);
+/* Makes a GEMM a gated unit, such as SwiGLU (CLGEMM_SILU) or GeGLU (CLGEMM_GELU), or with 0 an
+ * ordinary product again. B's last batch dimension has size 2, for the gate and the up projection,
+ * and D's has size 1. The bias may have either. The post-ops get activation(x[0]) * x[1]. */
+CLGEMM_API clgemm_status clgemm_problem_set_gate(clgemm_problem *problem,
+                                                 clgemm_post_op activation);
+/* O = softmax(cap(scale * Q K^T) + mask) V, where cap(s) = softcap * tanh(s / softcap). Adjacent
+ * query heads share a key head. The last query lines up with the last key; `causal` hides the keys
+ * after a query's own, and `window` keeps only so many that end at its own. By default the scale is
+ * NaN, which stands for 1 / sqrt(dim), and the window and the cap are 0, which stands for none. */
+CLGEMM_API clgemm_status clgemm_problem_set_attention(clgemm_problem *problem, double scale,
+                                                      bool causal, int64_t window, double softcap);
 
 /* Checks the parts against each other. Planning does this too, and so do the functions below,
  * whose outputs may each be NULL. */
@@ -273,6 +342,11 @@ CLGEMM_API clgemm_status clgemm_problem_get_convolution(const clgemm_problem *pr
                                                         int64_t *strides, int64_t *dilations,
                                                         int64_t *pad_begin, int64_t *pad_end,
                                                         int64_t *groups);
+CLGEMM_API clgemm_status clgemm_problem_get_gate(const clgemm_problem *problem,
+                                                 clgemm_post_op *activation);
+CLGEMM_API clgemm_status clgemm_problem_get_attention(const clgemm_problem *problem, double *scale,
+                                                      bool *causal, int64_t *window,
+                                                      double *softcap);
 /* The word for a role in the text form ("a", "b_scale", "post0"), or NULL. */
 CLGEMM_API const char *clgemm_role_name(clgemm_role role);
 
@@ -304,6 +378,9 @@ CLGEMM_API clgemm_status clgemm_options_set_fallback(clgemm_options *options, bo
  * them. A wrong answer counts as a failed build. Overrides CLGEMM_SELF_CHECK. */
 CLGEMM_API clgemm_status clgemm_options_set_self_check(clgemm_options *options,
                                                        clgemm_self_check which);
+/* The most threads on which a plan's programs are compiled side by side. With 1, the default, the
+ * library starts none. */
+CLGEMM_API clgemm_status clgemm_options_set_threads(clgemm_options *options, int threads);
 /* For contexts: whether a GPU that its driver describes poorly is measured. By default it is, once,
  * in under two seconds, and the binary cache keeps the answer. Overrides CLGEMM_PROBE. */
 CLGEMM_API clgemm_status clgemm_options_set_probe(clgemm_options *options, bool allowed);
@@ -347,9 +424,10 @@ CLGEMM_API const char *clgemm_profile_name(int index);
 typedef struct clgemm_plan clgemm_plan;
 
 typedef enum clgemm_memory {
-    CLGEMM_MEMORY_BUFFER = 1, /* value.buffer, from byte `offset` */
-    CLGEMM_MEMORY_SCALAR = 2, /* value.scalar: alpha or beta */
-    CLGEMM_MEMORY_INTEGER = 3 /* value.integer: the seed */
+    CLGEMM_MEMORY_BUFFER = 1,  /* value.buffer, from byte `offset` */
+    CLGEMM_MEMORY_SCALAR = 2,  /* value.scalar: alpha or beta */
+    CLGEMM_MEMORY_INTEGER = 3, /* value.integer: the seed, or a size */
+    CLGEMM_MEMORY_SVM = 4      /* value.pointer, from byte `offset` */
 } clgemm_memory;
 
 /* Binds one role for one call. This layout never changes. */
@@ -366,12 +444,28 @@ typedef struct clgemm_arg {
 } clgemm_arg;
 
 CLGEMM_API clgemm_arg clgemm_arg_buffer(clgemm_role role, cl_mem buffer, size_t offset);
+/* Shared virtual memory. Its size cannot be checked. */
+CLGEMM_API clgemm_arg clgemm_arg_svm(clgemm_role role, void *pointer, size_t offset);
 CLGEMM_API clgemm_arg clgemm_arg_scalar(clgemm_role role, double value);
 CLGEMM_API clgemm_arg clgemm_arg_integer(clgemm_role role, uint64_t value);
 
 /* Selects kernels, and compiles them unless the cache has them. */
 CLGEMM_API clgemm_status clgemm_plan_create(clgemm_context *context, const clgemm_problem *problem,
                                             const clgemm_options *options, clgemm_plan **plan);
+
+/* A size that may change from call to call. The most is the problem's own. */
+typedef struct clgemm_range {
+    int64_t size; /* CLGEMM_SIZE_BATCH to CLGEMM_SIZE_K */
+    int64_t least;
+} clgemm_range;
+
+/* A plan for every size in the ranges, with the problem's strides. It compiles all its kernels now.
+ * A call gives its sizes with clgemm_arg_integer(), and its buffers need hold only those. */
+CLGEMM_API clgemm_status clgemm_plan_create_for_ranges(clgemm_context *context,
+                                                       const clgemm_problem *problem,
+                                                       const clgemm_range *ranges, int range_count,
+                                                       const clgemm_options *options,
+                                                       clgemm_plan **plan);
 /* A plan that reads `role` (A or B) as `problem` describes it, and writes its packed form, of
  * `packed_bytes`, to the buffer bound as D. It needs no workspace, and leaves scales and zero
  * points as they are. That form serves every problem with the same tensor on the same device and
@@ -379,6 +473,22 @@ CLGEMM_API clgemm_status clgemm_plan_create(clgemm_context *context, const clgem
 CLGEMM_API clgemm_status clgemm_plan_create_pack(clgemm_context *context,
                                                  const clgemm_problem *problem, clgemm_role role,
                                                  clgemm_plan **plan, size_t *packed_bytes);
+
+/* How a checkpoint stores weights of 4 bits. */
+typedef enum clgemm_checkpoint {
+    CLGEMM_GPTQ = 1,    /* qweight and qzeros; the zero points are stored less 1 */
+    CLGEMM_GPTQ_V2 = 2, /* the same, with zero points as they are */
+    CLGEMM_AWQ = 3,
+    CLGEMM_BITSANDBYTES = 4 /* (n, k), with the first of two elements in the high bits */
+} clgemm_checkpoint;
+
+/* A pack plan whose source lies as `checkpoint` stores it, whatever the problem's strides say. For
+ * CLGEMM_B it writes the packed form; if the problem has CLGEMM_K_ORDER, bind that too, and row i
+ * is taken from row k_order[i]. For CLGEMM_B_ZERO it writes the tensor that the problem states. */
+CLGEMM_API clgemm_status clgemm_plan_create_import(clgemm_context *context,
+                                                   const clgemm_problem *problem, clgemm_role role,
+                                                   clgemm_checkpoint checkpoint, clgemm_plan **plan,
+                                                   size_t *packed_bytes);
 CLGEMM_API void clgemm_plan_destroy(clgemm_plan *plan);
 /* The bytes to bind as CLGEMM_WORKSPACE, at an offset that is a multiple of 128. Calls that may
  * run at the same time need a workspace each. Its contents need no preparation. */
