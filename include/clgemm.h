@@ -184,23 +184,34 @@ typedef enum clgemm_role {
     CLGEMM_A_MIN = 13,  /* added after the scale, in blocks as scales are */
     CLGEMM_B_MIN = 14,
 
-    /* Indices of a GEMM, in s32. One that is out of range touches no memory outside its tensor. */
-    CLGEMM_ROW_ENDS =
-        16,              /* (groups): B is (groups, k, n), and its matrix g multiplies the rows from
-                            ends[g - 1] up to ends[g]. Rows after the last end are not written */
-    CLGEMM_B_INDEX = 17, /* (batch...): B is (matrices, k, n), and each batch item takes one */
-    CLGEMM_A_ROWS = 18,  /* (m): row i of the product reads row a_rows[i] of A */
-    CLGEMM_D_ROWS = 19,  /* (m): and is written to row d_rows[i] of D */
-    CLGEMM_K_ORDER = 20, /* (k): row i of B multiplies column k_order[i] of A */
+    /* Indices of a GEMM, in s32. One that is out of range touches no memory outside its tensor.
+     *
+     *   ROW_ENDS  (groups)    B is (groups, k, n), and its matrix g multiplies the rows from
+     *                         ends[g - 1] up to ends[g]. Rows after the last end are not written
+     *   B_INDEX   (batch...)  B is (matrices, k, n), and each batch item takes one of them
+     *   A_ROWS    (m)         row i of the product reads row a_rows[i] of A
+     *   D_ROWS    (m)         and is written to row d_rows[i] of D
+     *   K_ORDER   (k)         row i of B multiplies column k_order[i] of A */
+    CLGEMM_ROW_ENDS = 15,
+    CLGEMM_B_INDEX = 16,
+    CLGEMM_A_ROWS = 17,
+    CLGEMM_D_ROWS = 18,
+    CLGEMM_K_ORDER = 19,
 
-    /* Attention. The scales of q and k are A_SCALE and B_SCALE. */
+    /* Attention. The scales of q and k are A_SCALE and B_SCALE.
+     *
+     *   MASK         broadcasts over (batch, heads, queries, keys), and is added to the scores
+     *   SINKS        (heads): the score of one more key, whose value is zero
+     *   LENGTHS      s32 (batch): the keys of each sequence
+     *   PAGES        s32 (batch, pages): k and v are then (pool, heads, page length, dim)
+     *   LOG_SUM_EXP  an output, (batch, heads, queries, 1) */
     CLGEMM_V = 32,
     CLGEMM_V_SCALE = 33,
-    CLGEMM_MASK = 34,    /* added to the scores; it broadcasts over (batch, heads, queries, keys) */
-    CLGEMM_SINKS = 35,   /* (heads): the score of one more key, whose value is zero */
-    CLGEMM_LENGTHS = 36, /* s32 (batch): the keys of each sequence */
-    CLGEMM_PAGES = 37,   /* s32 (batch, pages): k and v are then (pool, heads, page length, dim) */
-    CLGEMM_LOG_SUM_EXP = 38, /* output (batch, heads, queries, 1) */
+    CLGEMM_MASK = 34,
+    CLGEMM_SINKS = 35,
+    CLGEMM_LENGTHS = 36,
+    CLGEMM_PAGES = 37,
+    CLGEMM_LOG_SUM_EXP = 38,
 
     CLGEMM_POST_OPERAND = 64, /* plus the post-op's position in the whole chain; C++ needs a cast */
     /* These are no tensors, and appear in argument lists only. */

@@ -1,5 +1,6 @@
-// The public functions on types. They stand apart from the table, which the clgemm program links
-// too.
+// The public functions on types and roles. They stand apart from the tables, which the clgemm
+// program links too.
+#include "ir/roles.h"
 #include "ir/types.h"
 
 #include <math.h>
@@ -126,4 +127,18 @@ clgemm_status clgemm_decode(clgemm_type type, const void *data, size_t first, si
         }
     }
     return CLGEMM_SUCCESS;
+}
+
+const char *clgemm_role_name(clgemm_role role) {
+    static const cg_name others[] = {{"workspace", CLGEMM_WORKSPACE},
+                                     {"alpha", CLGEMM_ALPHA},
+                                     {"beta", CLGEMM_BETA},
+                                     {"seed", CLGEMM_SEED},
+                                     {"batch", CLGEMM_SIZE_BATCH},
+                                     {"m", CLGEMM_SIZE_M},
+                                     {"n", CLGEMM_SIZE_N},
+                                     {"k", CLGEMM_SIZE_K},
+                                     {NULL, 0}};
+    int slot = cg_slot_of((int)role);
+    return slot >= 0 ? cg_slot_name(slot) : cg_name_of(others, (int)role);
 }

@@ -1,6 +1,6 @@
 #include "ir/roles.h"
 
-#include "base/words.h"
+#include "base/integers.h"
 
 const cg_role_info cg_roles[] = {
     {"a", CLGEMM_A, CLGEMM_A, false},
@@ -16,6 +16,13 @@ const cg_role_info cg_roles[] = {
     {"d_zero", CLGEMM_D_ZERO, CLGEMM_D, false},
     {"a_sums", CLGEMM_A_SUMS, CLGEMM_A, true},
     {"b_sums", CLGEMM_B_SUMS, CLGEMM_B, true},
+    {"a_min", CLGEMM_A_MIN, CLGEMM_A, false},
+    {"b_min", CLGEMM_B_MIN, CLGEMM_B, false},
+    {"row_ends", CLGEMM_ROW_ENDS, CLGEMM_ROW_ENDS, false},
+    {"b_index", CLGEMM_B_INDEX, CLGEMM_B_INDEX, false},
+    {"a_rows", CLGEMM_A_ROWS, CLGEMM_A_ROWS, false},
+    {"d_rows", CLGEMM_D_ROWS, CLGEMM_D_ROWS, false},
+    {"k_order", CLGEMM_K_ORDER, CLGEMM_K_ORDER, false},
     {"post0", CLGEMM_POST_OPERAND + 0, CLGEMM_D, false},
     {"post1", CLGEMM_POST_OPERAND + 1, CLGEMM_D, false},
     {"post2", CLGEMM_POST_OPERAND + 2, CLGEMM_D, false},
@@ -32,6 +39,13 @@ const cg_role_info cg_roles[] = {
     {"post13", CLGEMM_POST_OPERAND + 13, CLGEMM_D, false},
     {"post14", CLGEMM_POST_OPERAND + 14, CLGEMM_D, false},
     {"post15", CLGEMM_POST_OPERAND + 15, CLGEMM_D, false},
+    {"v", CLGEMM_V, CG_V_SLOT, false},
+    {"v_scale", CLGEMM_V_SCALE, CG_V_SLOT, false},
+    {"mask", CLGEMM_MASK, CG_MASK_SLOT, false},
+    {"sinks", CLGEMM_SINKS, CG_SINKS_SLOT, false},
+    {"lengths", CLGEMM_LENGTHS, CG_LENGTHS_SLOT, false},
+    {"pages", CLGEMM_PAGES, CG_PAGES_SLOT, false},
+    {"log_sum_exp", CLGEMM_LOG_SUM_EXP, CG_LOG_SUM_EXP_SLOT, true},
     {"a_source", CLGEMM_A, CLGEMM_A, false},
     {"b_source", CLGEMM_B, CLGEMM_B, false},
     {"a_source_scale", CLGEMM_A_SCALE, CLGEMM_A, false},
@@ -47,14 +61,4 @@ int cg_slot_of(int role) {
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (cg_roles[slot].role == role) return slot;
     return -1;
-}
-
-const char *clgemm_role_name(clgemm_role role) {
-    static const cg_name others[] = {{"workspace", CLGEMM_WORKSPACE},
-                                     {"alpha", CLGEMM_ALPHA},
-                                     {"beta", CLGEMM_BETA},
-                                     {"seed", CLGEMM_SEED},
-                                     {NULL, 0}};
-    int slot = cg_slot_of((int)role);
-    return slot >= 0 ? cg_slot_name(slot) : cg_name_of(others, (int)role);
 }

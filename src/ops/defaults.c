@@ -67,6 +67,8 @@ clgemm_type cg_default_type(const clgemm_problem *problem, int slot, clgemm_type
     clgemm_type a = problem->tensors[CLGEMM_A].type;
     clgemm_type b = problem->tensors[CLGEMM_B].type;
     clgemm_type owner = problem->tensors[cg_owner_of(slot)].type;
+    if (cg_is_special(slot) && problem->tensors[slot].rank)
+        return cg_operation_of(problem)->default_type(problem, slot, type);
     switch (slot) {
     case CLGEMM_A:
     case CLGEMM_B: return type;
@@ -79,6 +81,9 @@ clgemm_type cg_default_type(const clgemm_problem *problem, int slot, clgemm_type
                    : CLGEMM_BF16;
     case CLGEMM_A_SCALE:
     case CLGEMM_B_SCALE:
+    case CLGEMM_A_MIN:
+    case CLGEMM_B_MIN:
+    case CG_V_SCALE_SLOT:
     case CLGEMM_D_SCALE: return CLGEMM_F32;
     case CLGEMM_A_ZERO:
     case CLGEMM_B_ZERO:

@@ -4,9 +4,10 @@
 #define CLGEMM_OPS_OPERATION_H
 
 #include "ir/task.h"
-#include "ops/settings.h"
+#include "ops/problem.h"
 
 typedef struct cg_resizing cg_resizing; // see ops/shrink.h
+typedef struct cg_settings cg_settings; // see ops/settings.h
 
 // A form that the selector takes in place of the usual one if it predicts a shorter time.
 typedef struct {
@@ -26,6 +27,10 @@ typedef struct {
     bool has_matrices;
     // The dimension, of D's rank, along which a vector in `slot` runs.
     int (*vector_dim)(const clgemm_problem *problem, int slot);
+    // Whether it takes the tensor in `slot`. NULL: all but the special ones and their followers.
+    bool (*takes)(int slot);
+    // The type that the text gives a special tensor. `type` is the value of type=.
+    clgemm_type (*default_type)(const clgemm_problem *problem, int slot, clgemm_type type);
 
     // Validation. The first is asked of A, B and D as they were given. The second is called once
     // every tensor has the rank of D, and may fill in attributes that were left unset.
@@ -33,11 +38,12 @@ typedef struct {
     clgemm_status (*check_sizes)(clgemm_problem *problem);
 
     // The text form. `words` ends with NULL. parse() sets the attributes, and the sizes and strides
-    // of A, B and D. It may lay out C too, which otherwise lies as D does.
+    // of A, B, D and the special tensors that are present. It may lay out C too, which otherwise
+    // lies as D does.
     const char *const *words;
     clgemm_status (*parse)(const cg_settings *settings, clgemm_problem *problem);
-    // Writes the operation's own words. `implied` is a copy of the problem, in which it gives A, B
-    // and D the sizes and strides that those words stand for.
+    // Writes the operation's own words. `implied` is a copy of the problem, in which it gives
+    // those tensors the sizes and strides that those words stand for.
     void (*print)(const clgemm_problem *normal, cg_text *text, clgemm_problem *implied);
 
     // The usual form needs no temporaries, so that a workspace limit of 0 still gives a plan.
@@ -54,8 +60,12 @@ typedef struct {
     cg_form *pack[CLGEMM_B + 1]; // the copy that packs A or B; NULL if it cannot be bound packed
     // The most workspace that a plan takes unless a recipe is forced; NULL if there is no bound.
     int64_t (*most_workspace)(const clgemm_problem *normal);
+    // For plans over ranges: sets one size, CLGEMM_SIZE_BATCH to CLGEMM_SIZE_K, in every tensor
+    // that has it, and keeps the strides. NULL if the operation's sizes cannot change.
+    clgemm_status (*resize)(clgemm_problem *normal, clgemm_role size, int64_t value);
 
-    // For the self-check. shrink() chooses small sizes for A, B and D, and adjusts the attributes.
+    // For the self-check. shrink() chooses small sizes for A, B, D and the special tensors, and
+    // adjusts the attributes.
     void (*shrink)(clgemm_problem *problem, cg_resizing *resizing);
     // The last resort: a problem that keeps only the types and the math mode of `normal`.
     clgemm_status (*make_bare)(const clgemm_problem *normal, const cg_resizing *resizing,
@@ -68,6 +78,10 @@ const cg_operation *cg_find_operation(clgemm_operation value);
 
 static inline const cg_operation *cg_operation_of(const clgemm_problem *problem) {
     return cg_find_operation(problem->operation);
+}
+
+static inline bool cg_operation_takes(const cg_operation *operation, int slot) {
+    return operation->takes ? operation->takes(slot) : !cg_is_special(cg_owner_of(slot));
 }
 
 #endif

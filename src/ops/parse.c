@@ -1,7 +1,7 @@
 // A problem from its text: the words that all operations share.
 #include "base/fields.h"
 #include "ops/defaults.h"
-#include "ops/operation.h"
+#include "ops/settings.h"
 
 #include <stdio.h>
 
@@ -48,7 +48,7 @@ static clgemm_status read_sums(cg_span word, int slot, clgemm_problem *problem) 
 // The tensor's own word, as in bias=col or b_scale=128x1. A rank above 0 marks it as present.
 static clgemm_status read_presence(const cg_settings *settings, int slot, clgemm_problem *problem) {
     cg_span word = cg_setting(settings, cg_slot_name(slot));
-    if (!word.start) return CLGEMM_SUCCESS;
+    if (!word.start || cg_is_special(slot)) return CLGEMM_SUCCESS;
     if (cg_is_sums(slot)) return read_sums(word, slot, problem);
     bool is_block = cg_is_quantiser(slot) && word.length && word.start[0] <= '9';
     return (is_block ? read_block : read_pattern)(word, slot, problem);
@@ -193,7 +193,7 @@ clgemm_status clgemm_problem_parse(const char *text, clgemm_problem **problem) {
     const cg_operation *operation = NULL;
     cg_settings settings;
     CG_TRY(read_operation(&rest, &operation));
-    CG_TRY(cg_settings_read(rest, operation->words, &settings));
+    CG_TRY(cg_settings_read(rest, operation, &settings));
 
     clgemm_problem parsed;
     clgemm_problem normal;

@@ -1,7 +1,7 @@
 // A problem as text: the operation's words, the shared ones, and then whatever about each tensor
 // differs from the defaults that those words imply.
 #include "ops/defaults.h"
-#include "ops/operation.h"
+#include "ops/settings.h"
 
 #include <inttypes.h>
 

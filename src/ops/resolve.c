@@ -115,7 +115,7 @@ static clgemm_status resolve_tensor(clgemm_problem *problem, int slot) {
         tensor->block_rank = tensor->rank;
     } else if (cg_owner_of(slot) == CLGEMM_D) {
         return cg_check_broadcast(problem, slot, tensor->rank);
-    } else if (tensor->type == CLGEMM_S32) {
+    } else if (slot <= CLGEMM_B && tensor->type == CLGEMM_S32) {
         return CG_INVALID("%s has type s32, which is for outputs and addends only", name);
     }
     return CLGEMM_SUCCESS;
@@ -128,6 +128,10 @@ static clgemm_status check_presence(const clgemm_problem *problem) {
             return CG_INVALID("the problem has no tensor %s", cg_slot_name(required[i]));
         CG_TRY(cg_operation_of(problem)->check_rank(problem, required[i]));
     }
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
+        if (problem->tensors[slot].type && !cg_operation_takes(cg_operation_of(problem), slot))
+            return CG_INVALID("%s takes no tensor %s", cg_operation_of(problem)->name,
+                              cg_slot_name(slot));
     if (problem->epilogue.beta != 0 && !problem->tensors[CLGEMM_C].type)
         return CG_INVALID("beta is not 0, but the problem has no tensor c");
     for (int i = 0; i < CLGEMM_MAX_POST_OPS; i++) {

@@ -71,10 +71,10 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
     if (strides) copy_strides(rank, sizes, strides, steps);
     CG_TRY(cg_check_values(name, "stride", steps, rank, 0, CG_HUGE));
     // A vector would run along k, but people mean a value for each row. If m divides k, no later
-    // check
-    // would notice.
+    // check would notice.
     if (cg_operation_of(problem)->has_matrices &&
-        (role == CLGEMM_A_SCALE || role == CLGEMM_A_ZERO) && rank == 1 && sizes[0] > 1)
+        (role == CLGEMM_A_SCALE || role == CLGEMM_A_ZERO || role == CLGEMM_A_MIN) && rank == 1 &&
+        sizes[0] > 1)
         return CG_INVALID("%s: a vector could run along m or k; give sizes (%" PRId64
                           ", 1) or (1, %" PRId64 ")",
                           name, sizes[0], sizes[0]);
@@ -92,8 +92,9 @@ clgemm_status clgemm_problem_set_block(clgemm_problem *problem, clgemm_role role
                                        const int64_t *block) {
     cg_tensor *tensor = NULL;
     CG_TRY(find_tensor(problem, role, &tensor));
-    if (!cg_is_quantiser((int)role))
-        return CG_INVALID("%s: only scales and zero points have blocks", clgemm_role_name(role));
+    if (!cg_is_quantiser(cg_slot_of((int)role)))
+        return CG_INVALID("%s: only scales, zero points and mins have blocks",
+                          clgemm_role_name(role));
     CG_TRY(check_shape(clgemm_role_name(role), "block", rank, block, 1));
     tensor->block_rank = rank;
     for (int d = 0; d < rank; d++) tensor->block[d] = block[d];

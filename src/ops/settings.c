@@ -15,13 +15,14 @@ static bool matches(cg_suggestion *suggestion, const char *candidate, bool sugge
 }
 
 // Goes through every known word, and stops at one that is the word itself.
-static bool is_known(cg_suggestion *suggestion, const char *const *known, bool suggest) {
-    const char *const *lists[] = {known, shared_words};
+static bool is_known(cg_suggestion *suggestion, const cg_operation *operation, bool suggest) {
+    const char *const *lists[] = {operation->words, shared_words};
     for (int i = 0; i < CG_COUNT(lists); i++)
         for (const char *const *word = lists[i]; *word; word++)
             if (matches(suggestion, *word, suggest, true)) return true;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
-        bool has_own_word = slot > CLGEMM_D && !cg_is_post_operand(slot);
+        if (!cg_operation_takes(operation, slot)) continue;
+        bool has_own_word = slot > CLGEMM_D && !cg_is_post_operand(slot) && !cg_is_special(slot);
         for (const char *const *suffix = tensor_suffixes; *suffix; suffix++) {
             if (!**suffix && !has_own_word) continue;
             char word[32];
@@ -32,7 +33,7 @@ static bool is_known(cg_suggestion *suggestion, const char *const *known, bool s
     return false;
 }
 
-clgemm_status cg_settings_read(cg_span text, const char *const *known, cg_settings *settings) {
+clgemm_status cg_settings_read(cg_span text, const cg_operation *operation, cg_settings *settings) {
     settings->count = 0;
     for (cg_span word; cg_next_word(&text, &word); settings->count++) {
         if (settings->count == CG_MAX_SETTINGS)
@@ -40,8 +41,8 @@ clgemm_status cg_settings_read(cg_span text, const char *const *known, cg_settin
         cg_span *key = &settings->keys[settings->count];
         CG_TRY(cg_split_setting(word, key, &settings->values[settings->count]));
         cg_suggestion suggestion = {.word = *key};
-        if (is_known(&suggestion, known, false)) continue;
-        is_known(&suggestion, known, true);
+        if (is_known(&suggestion, operation, false)) continue;
+        is_known(&suggestion, operation, true);
         cg_report_unknown(&suggestion, "word");
         return CLGEMM_INVALID;
     }

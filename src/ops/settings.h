@@ -3,17 +3,17 @@
 #ifndef CLGEMM_OPS_SETTINGS_H
 #define CLGEMM_OPS_SETTINGS_H
 
-#include "ops/problem.h"
+#include "ops/operation.h"
 
 enum { CG_MAX_SETTINGS = 256 };
 
-typedef struct {
+struct cg_settings {
     int count;
     cg_span keys[CG_MAX_SETTINGS], values[CG_MAX_SETTINGS];
-} cg_settings;
+};
 
-// Refuses any word that is neither in `known`, which ends with NULL, nor about a tensor.
-clgemm_status cg_settings_read(cg_span text, const char *const *known, cg_settings *settings);
+// Refuses any word that is not shared, not the operation's own, and not about one of its tensors.
+clgemm_status cg_settings_read(cg_span text, const cg_operation *operation, cg_settings *settings);
 // The value's start is NULL where the word is absent.
 cg_span cg_setting(const cg_settings *settings, const char *key);
 clgemm_status cg_setting_required(const cg_settings *settings, const char *key);

@@ -180,7 +180,7 @@ void tool_buffers_free(tool_buffers *buffers) {
 }
 
 tool_status tool_buffers_prepare(tool_buffers *buffers, const clgemm_plan *plan) {
-    for (int slot = 0; slot < TOOL_POST_SLOT; slot++)
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (tool_is_output(slot) && buffers->tensors[slot])
             TOOL_TRY(poison(buffers, buffers->tensors[slot], buffer_bytes(buffers, slot)));
     size_t needed = clgemm_plan_workspace_size(plan);
@@ -257,7 +257,7 @@ tool_status tool_buffers_verify(const tool_buffers *buffers, int64_t effort,
     TOOL_TRY(tool_opencl(clFinish(buffers->session->queue), "clFinish"));
     TOOL_TRY(tool_verify(buffers->model, tool_buffers_read, buffers, effort, verdict));
     if (!buffers->guarded) return TOOL_OK;
-    for (int slot = 0; slot < TOOL_POST_SLOT; slot++)
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (tool_is_output(slot) && buffers->tensors[slot])
             TOOL_TRY(check_output_guards(buffers, slot));
     if (!buffers->workspace) return TOOL_OK;

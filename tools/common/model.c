@@ -1,4 +1,4 @@
-#include "common/model.h"
+#include "common/operations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static tool_status describe_tensor(const clgemm_problem *problem, int slot, tool
                                                     tensor->sizes, tensor->strides)));
     if (!tensor->type) return TOOL_OK;
     for (int d = 0; d < CLGEMM_MAX_RANK; d++) tensor->block[d] = 1;
-    if (slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO)
+    if (cg_is_quantiser(slot))
         TOOL_TRY(tool_library(clgemm_problem_get_block(problem, tensor->role, tensor->block)));
     return tool_library(clgemm_problem_get_storage(problem, tensor->role, &tensor->bytes,
                                                    &tensor->alignment, &tensor->packed));
@@ -35,11 +35,9 @@ tool_status tool_model_describe(const clgemm_problem *problem, tool_model *model
         cg_post_op *post = &model->post[i];
         clgemm_problem_get_post_op(problem, i, &post->op, &post->p, &post->q);
     }
-    if (model->operation != CLGEMM_GEMM)
-        clgemm_problem_get_convolution(problem, NULL, model->stride, model->dilation,
-                                       model->pad_begin, model->pad_end, &model->groups);
-    for (int slot = 0; slot < TOOL_POST_SLOT + model->post_count; slot++)
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
         TOOL_TRY(describe_tensor(problem, slot, &model->tensors[slot]));
+    if (tool_operation_of(model)->describe) tool_operation_of(model)->describe(model);
     return TOOL_OK;
 }
 
@@ -51,38 +49,12 @@ void tool_model_free(tool_model *model) {
     *model = (tool_model){0};
 }
 
-static int64_t spatial_size(const tool_model *model, int slot) {
-    int64_t size = 1;
-    for (int d = 2; d < model->rank; d++) size *= model->tensors[slot].sizes[d];
-    return size;
-}
-
-int64_t tool_model_depth(const tool_model *model) {
-    const int64_t *b = model->tensors[CLGEMM_B].sizes;
-    switch (model->operation) {
-    case CLGEMM_CONV_FORWARD: return b[1] * spatial_size(model, CLGEMM_B);
-    case CLGEMM_CONV_DATA: return b[0] / model->groups * spatial_size(model, CLGEMM_B);
-    case CLGEMM_CONV_WEIGHTS: return b[0] * spatial_size(model, CLGEMM_B);
-    default: return b[model->rank - 2];
-    }
-}
+int64_t tool_model_depth(const tool_model *model) { return tool_operation_of(model)->depth(model); }
 
 double tool_model_flops(const tool_model *model) {
-    if (model->operation != CLGEMM_CONV_DATA)
-        return 2 * (double)tool_tensor_elements(&model->tensors[CLGEMM_D], model->rank) *
-               (double)tool_model_depth(model);
-    // With a stride, most taps of an element of dx meet no element of dy; so count from dy.
-    return 2 * (double)tool_tensor_elements(&model->tensors[CLGEMM_A], model->rank) *
-           (double)(model->tensors[CLGEMM_B].sizes[1] * spatial_size(model, CLGEMM_B));
-}
-
-clgemm_role tool_role_of(int slot) {
-    return (clgemm_role)(slot < TOOL_POST_SLOT ? slot
-                                               : CLGEMM_POST_OPERAND + slot - TOOL_POST_SLOT);
-}
-
-bool tool_is_output(int slot) {
-    return slot == CLGEMM_D || slot == CLGEMM_A_SUMS || slot == CLGEMM_B_SUMS;
+    if (tool_operation_of(model)->flops) return tool_operation_of(model)->flops(model);
+    return 2 * (double)tool_tensor_elements(&model->tensors[CLGEMM_D], model->rank) *
+           (double)tool_model_depth(model);
 }
 
 int64_t tool_tensor_elements(const tool_tensor *tensor, int rank) {

@@ -4,10 +4,10 @@
 
 #include "common/status.h"
 #include "ir/post_ops.h"
+#include "ir/roles.h"
 #include "ir/types.h"
 
-// A slot is a tensor's role, or TOOL_POST_SLOT plus the position of a post-op.
-enum { TOOL_POST_SLOT = CLGEMM_B_SUMS + 1, TOOL_SLOTS = TOOL_POST_SLOT + CLGEMM_MAX_POST_OPS };
+enum { TOOL_POST_SLOT = CG_POST_SLOT, TOOL_SLOTS = CG_TENSOR_SLOTS };
 
 typedef struct {
     clgemm_role role;
@@ -36,6 +36,10 @@ typedef struct {
     int post_count;
     cg_post_op post[CLGEMM_MAX_POST_OPS];
     int64_t stride[3], dilation[3], pad_begin[3], pad_end[3], groups;
+    clgemm_post_op gate;
+    double scale, softcap; // of attention, as are the next two
+    int64_t window;
+    bool is_causal;
     bool is_random; // whether the inputs are the random ones, whose rounding errors cancel
 } tool_model;
 
@@ -53,8 +57,8 @@ double tool_model_flops(const tool_model *model);
 // The nearest value that the type holds.
 double tool_round_to(clgemm_type type, double value);
 
-clgemm_role tool_role_of(int slot);
-bool tool_is_output(int slot);
+static inline clgemm_role tool_role_of(int slot) { return (clgemm_role)cg_role_of(slot); }
+static inline bool tool_is_output(int slot) { return cg_is_output(slot); }
 int64_t tool_tensor_elements(const tool_tensor *tensor, int rank);
 int64_t tool_tensor_offset(const tool_tensor *tensor, int rank, const int64_t *index);
 // Steps to the next index in row-major order; false after the last.

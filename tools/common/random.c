@@ -1,5 +1,5 @@
 // Random inputs, sized so that results neither vanish nor saturate.
-#include "common/model.h"
+#include "common/operations.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static double dequantised_size(const tool_model *model, int input) {
 }
 
 static value_range range_of_scale(const tool_model *model, int slot) {
-    clgemm_type owner = model->tensors[slot == CLGEMM_A_SCALE ? CLGEMM_A : CLGEMM_B].type;
+    clgemm_type owner = model->tensors[cg_owner_of(slot)].type;
     double scale = 1 / range_of_type(model, owner).most;
     if (slot == CLGEMM_D_SCALE) {
         clgemm_type d = model->tensors[CLGEMM_D].type;
@@ -51,8 +51,7 @@ static value_range range_of_scale(const tool_model *model, int slot) {
 }
 
 static value_range range_of(const tool_model *model, int slot) {
-    if (slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE)
-        return range_of_scale(model, slot);
+    if (cg_is_scale(slot)) return range_of_scale(model, slot);
     value_range range = range_of_type(model, model->tensors[slot].type);
     if (slot == CLGEMM_D_ZERO) range.most = fmax(range.least, fmin(range.most / 4, 8));
     return range;
@@ -62,7 +61,8 @@ static tool_status fill(tool_model *model, int slot, uint64_t *state) {
     tool_tensor *tensor = &model->tensors[slot];
     size_t extent = tensor->bytes * 8 / (size_t)clgemm_type_bits(tensor->type);
     size_t period = slot == CLGEMM_B ? PERIOD_OF_B : PERIOD;
-    if (extent < period) period = extent;
+    bool is_drawn_by_operation = cg_is_special(slot) && tensor->type == CLGEMM_S32;
+    if (extent < period || is_drawn_by_operation) period = extent;
     double *values = malloc(period * sizeof *values);
     if (!values) return TOOL_NO_MEMORY();
     value_range range = range_of(model, slot);
@@ -71,6 +71,7 @@ static tool_status fill(tool_model *model, int slot, uint64_t *state) {
         double size = range.least + (range.most - range.least) * (double)(bits >> 11) * 0x1p-53;
         values[i] = range.is_signed && bits & 1 ? -size : size;
     }
+    if (is_drawn_by_operation) tool_operation_of(model)->draw(model, slot, state, values, period);
     return tool_tensor_adopt(tensor, values, period);
 }
 

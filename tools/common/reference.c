@@ -1,7 +1,7 @@
 // Carries a value and a bound on its error through the sum, the post-ops and the last rounding.
 #include "common/reference.h"
 
-#include "common/terms.h"
+#include "common/operations.h"
 
 #include <math.h>
 
@@ -151,6 +151,8 @@ static double spacing_at(clgemm_type type, double value) {
 }
 
 tool_expected tool_reference(const tool_model *model, int slot, const int64_t *index) {
+    const tool_operation *operation = tool_operation_of(model);
+    if (operation->reference) return operation->reference(model, slot, index);
     estimate x = {0, 0};
     if (slot != CLGEMM_D || model->alpha != 0) {
         tool_terms terms = tool_terms_of(model, slot, index);

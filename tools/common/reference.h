@@ -10,7 +10,7 @@ typedef struct {
     double value, low, high;
 } tool_expected;
 
-// `slot` is CLGEMM_D, CLGEMM_A_SUMS or CLGEMM_B_SUMS.
+// `slot` is that of an output.
 tool_expected tool_reference(const tool_model *model, int slot, const int64_t *index);
 
 #endif

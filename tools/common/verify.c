@@ -106,7 +106,7 @@ tool_status tool_verify(const tool_model *model, tool_reader *read, const void *
                         int64_t effort, tool_verdict *verdict) {
     verifier v = {.model = model, .read = read, .source = source};
     tool_status status = TOOL_OK;
-    for (; v.slot < TOOL_POST_SLOT && status == TOOL_OK; v.slot++)
+    for (; v.slot < TOOL_SLOTS && status == TOOL_OK; v.slot++)
         if (tool_is_output(v.slot) && model->tensors[v.slot].bytes)
             status = check_output(&v, effort);
     v.verdict.error = v.exact_squares > 0 ? sqrt(v.error_squares / v.exact_squares) : 0;

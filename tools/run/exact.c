@@ -1,5 +1,5 @@
 // Whole numbers that are too large for s32 are multiplied in f64, which is exact only below 2^53.
-#include "common/terms.h"
+#include "common/operations.h"
 #include "run/request.h"
 
 #include <math.h>

@@ -16,15 +16,14 @@ static bool same_sizes(const tool_shape *shape, const tool_model *model, int slo
 
 static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
     cg_text text = {0};
-    tool_status status =
-        (request->operation == CLGEMM_GEMM ? run_shape_gemm : run_shape_conv)(request, &text);
+    tool_status status = request->way->shape(request, &text);
     char beta[2];
     // A file for C implies beta=1, or it would be ignored.
     if (request->operands[CLGEMM_C].path &&
         !tool_find_value(cg_text_string(&request->words), "beta", beta, sizeof beta))
         cg_text_format(&text, " beta=1");
-    for (int slot = CLGEMM_A_SUMS; slot <= CLGEMM_B_SUMS; slot++)
-        if (request->operands[slot].path)
+    for (int slot = CLGEMM_D + 1; slot < TOOL_SLOTS; slot++)
+        if (request->operands[slot].path && tool_is_output(slot))
             cg_text_format(&text, " %s=yes", request->operands[slot].name);
     if (status == TOOL_OK && text.failed) status = TOOL_NO_MEMORY();
     if (status == TOOL_OK && clgemm_problem_parse(text.data, problem) != CLGEMM_SUCCESS)
@@ -49,8 +48,9 @@ static void adopt_size_of_dy(const run_request *request, clgemm_problem *problem
 }
 
 static bool has_quantiser(const run_request *request, int owner) {
-    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_D_ZERO; slot++)
-        if (request->operands[slot].path && run_owner_of(slot) == owner) return true;
+    for (int slot = 0; slot < TOOL_SLOTS; slot++)
+        if (request->operands[slot].path && cg_is_quantiser(slot) && cg_owner_of(slot) == owner)
+            return true;
     return false;
 }
 
@@ -65,7 +65,7 @@ static tool_status check_draft(const run_request *request, const tool_model *dra
             return TOOL_MISUSE("%s_block is given, but no scales or zero points", operand->name);
         if (slot == CLGEMM_C && tensor->type && !operand->path)
             return TOOL_MISUSE("beta is not 0, so c=C.npy is needed");
-        if (slot >= TOOL_POST_SLOT && tensor->type && !operand->path)
+        if (cg_is_post_operand(slot) && tensor->type && !operand->path)
             return TOOL_MISUSE("post-op %d needs an operand, as in post=add:R.npy or %s=R.npy",
                                slot - TOOL_POST_SLOT, operand->name);
     }
@@ -75,7 +75,7 @@ static tool_status check_draft(const run_request *request, const tool_model *dra
 // One block serves scales and zero points, but for the dimensions in which either has one value.
 static tool_status set_block(const run_request *request, const tool_model *draft, int slot,
                              clgemm_problem *problem) {
-    int owner = run_owner_of(slot);
+    int owner = cg_owner_of(slot);
     const char *text = request->operands[owner].block;
     const tool_shape *shape = &request->operands[slot].shape;
     char *end = NULL;
@@ -98,12 +98,12 @@ static tool_status set_auxiliary(run_request *request, const tool_model *draft, 
     tool_shape *shape = &operand->shape;
     while (shape->rank > draft->rank && shape->sizes[0] == 1) run_remove_dimension(shape, 0);
     // A tensor as large as its owner is read fastest if it lies the same way.
-    int owner = run_owner_of(slot);
+    int owner = cg_owner_of(slot);
     bool is_alike = shape->rank == draft->rank && same_sizes(shape, draft, owner);
     TOOL_TRY(tool_library(
         clgemm_problem_set_tensor(problem, tool_role_of(slot), operand->type, shape->rank,
                                   shape->sizes, is_alike ? draft->tensors[owner].strides : NULL)));
-    if (!run_is_quantiser(slot) || !request->operands[owner].block) return TOOL_OK;
+    if (!cg_is_quantiser(slot) || !request->operands[owner].block) return TOOL_OK;
     return set_block(request, draft, slot, problem);
 }
 
@@ -119,9 +119,7 @@ static tool_status set_tensors(run_request *request, const tool_model *draft,
                                                             draft->rank, tensor->sizes,
                                                             tensor->strides)));
         if (tensor->type && tool_is_output(slot))
-            operand->shape =
-                (request->operation == CLGEMM_GEMM ? run_saved_gemm_shape
-                                                   : run_saved_conv_shape)(request, draft, slot);
+            operand->shape = request->way->saved_shape(request, draft, slot);
     }
     tool_status status = tool_library(clgemm_problem_validate(problem));
     // That message starts with the name of a scale or zero point, and so of its owner.

@@ -8,17 +8,14 @@
 
 enum { KEY_BYTES = 32 };
 
-static const char *const own_names[][CLGEMM_D + 1] = {
-    [CLGEMM_GEMM] = {"a", "b", "c", "d"},
-    [CLGEMM_CONV_FORWARD] = {"x", "w", "c", "y"},
-    [CLGEMM_CONV_DATA] = {"dy", "w", "c", "dx"},
-    [CLGEMM_CONV_WEIGHTS] = {"x", "dy", "c", "dw"}};
+extern const run_operation run_gemm, run_conv_forward, run_conv_data, run_conv_weights;
 
-static const char *const usages[] = {
-    [CLGEMM_GEMM] = "gemm a=A.npy b=B.npy -o D.npy",
-    [CLGEMM_CONV_FORWARD] = "conv x=X.npy w=W.npy -o Y.npy (dy= needs pass=data or pass=weights)",
-    [CLGEMM_CONV_DATA] = "conv pass=data dy=DY.npy w=W.npy size=56x56 -o DX.npy",
-    [CLGEMM_CONV_WEIGHTS] = "conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy"};
+static const run_operation *const operations[] = {
+    [CLGEMM_GEMM] = &run_gemm,
+    [CLGEMM_CONV_FORWARD] = &run_conv_forward,
+    [CLGEMM_CONV_DATA] = &run_conv_data,
+    [CLGEMM_CONV_WEIGHTS] = &run_conv_weights,
+};
 
 static bool starts_with(const char *text, const char *start) {
     return strncasecmp(text, start, strlen(start)) == 0;
@@ -29,7 +26,7 @@ static const char *value_of(const char *word, const char *key) {
 }
 
 bool run_names_arrays(const tool_arguments *arguments) {
-    static const char *const keys[] = {"a", "b", "c", "x", "w", "dy"};
+    static const char *const keys[] = {"a", "b", "c", "x", "w", "dy", "q"};
     for (int i = 0; i < arguments->word_count; i++) {
         if (strstr(arguments->words[i], ".npy")) return true;
         for (int k = 0; k < CG_COUNT(keys); k++)
@@ -45,9 +42,9 @@ static int slot_of(const run_request *request, const char *word, const char *suf
     size_t stem = strcspn(word, "_=");
     snprintf(spelt, sizeof spelt, "%s", word);
     for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++) {
-        const char *own = own_names[request->operation][slot];
+        const char *own = request->way->names[slot];
         if (stem == strlen(own) && starts_with(word, own))
-            snprintf(spelt, sizeof spelt, "%s%s", own_names[CLGEMM_GEMM][slot], word + stem);
+            snprintf(spelt, sizeof spelt, "%s%s", run_gemm.names[slot], word + stem);
     }
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         char key[KEY_BYTES];
@@ -85,8 +82,11 @@ static char *next_word(const run_request *request, char *word) {
 static tool_status read_operation(run_request *request) {
     char *first = request->storage.data;
     cg_text text = {0};
-    bool is_conv = strcasecmp(first, "conv") == 0;
-    cg_text_format(&text, "%s %s", first, is_conv ? "in=1 out=1 size=1 filter=1" : "m=1 n=1 k=1");
+    const char *tiny = "";
+    for (int i = 0; i < CG_COUNT(operations); i++)
+        if (operations[i] && strcasecmp(first, operations[i]->name) == 0)
+            tiny = operations[i]->tiny;
+    cg_text_format(&text, "%s %s", first, tiny);
     for (char *word = first; word; word = next_word(request, word))
         if (value_of(word, "pass") || value_of(word, "trans")) cg_text_format(&text, " %s", word);
     clgemm_problem *problem = NULL;
@@ -95,6 +95,7 @@ static tool_status read_operation(run_request *request) {
         status = TOOL_MISUSE("%s", clgemm_last_error());
     else
         clgemm_problem_get_operation(problem, &request->operation);
+    request->way = operations[request->operation];
     clgemm_problem_destroy(problem);
     cg_text_free(&text);
     return status;
@@ -127,7 +128,7 @@ static void read_chain(run_request *request, char *chain) {
         size_t length = strlen(chain);
         cg_span name = {chain, strcspn(chain, ":")};
         clgemm_post_op op = CLGEMM_RELU;
-        if (name.length < length && slot < TOOL_SLOTS &&
+        if (name.length < length && slot < CG_SLOTS &&
             cg_parse_post_op(name, &op) == CLGEMM_SUCCESS && cg_is_binary(op)) {
             length = name.length;
             if (!request->operands[slot].path) request->operands[slot].path = chain + length + 1;
@@ -162,14 +163,14 @@ static tool_status check_paths(const run_request *request) {
         const run_operand *operand = &request->operands[slot];
         if (slot <= CLGEMM_B && !operand->path)
             return TOOL_MISUSE("%s= is missing; arrays are given as in: clgemm run %s",
-                               operand->name, usages[request->operation]);
+                               operand->name, request->way->usage);
         if (slot != CLGEMM_D && operand->path && is_pattern(operand->path))
             return TOOL_MISUSE("%s=%s names no file; where one tensor is a .npy file, all are",
                                operand->name, operand->path);
         if (slot != CLGEMM_D && operand->type && !operand->path)
             return TOOL_MISUSE("%s_type is given, but no file for %s", operand->name,
                                operand->name);
-        if (!operand->path || (slot != CLGEMM_A_SUMS && slot != CLGEMM_B_SUMS)) continue;
+        if (!operand->path || slot == CLGEMM_D || !tool_is_output(slot)) continue;
         for (const run_operand *other = request->operands; other < request->operands + TOOL_SLOTS;
              other++)
             if (other != operand && other->path && tool_is_same_file(other->path, operand->path))
@@ -193,11 +194,11 @@ tool_status run_request_read(const tool_arguments *arguments, run_request *reque
         store_words(arguments->words[i], &request->storage);
     if (request->storage.failed) return TOOL_NO_MEMORY();
     if (!request->storage.length || tool_option_text(arguments, "--file"))
-        return TOOL_MISUSE("arrays make one problem, as in: clgemm run %s", usages[CLGEMM_GEMM]);
+        return TOOL_MISUSE("arrays make one problem, as in: clgemm run %s", run_gemm.usage);
     TOOL_TRY(read_operation(request));
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
-        request->operands[slot].name = slot <= CLGEMM_D ? own_names[request->operation][slot]
-                                                        : clgemm_role_name(tool_role_of(slot));
+        request->operands[slot].name =
+            slot <= CLGEMM_D ? request->way->names[slot] : clgemm_role_name(tool_role_of(slot));
     request->operands[CLGEMM_D].path = tool_option_text(arguments, "-o");
     char *chain = NULL; // the last one holds, with its own files only
     for (char *word = request->storage.data; (word = next_word(request, word));) {

@@ -17,14 +17,30 @@ typedef struct {
     bool may_be_inexact; // of an output of whole numbers: the inputs' ranges allow it to pass 2^53
 } run_operand;
 
+typedef struct run_request run_request;
+
+// How one operation takes arrays. Each has a file shapes_NAME.c, and a row in request.c.
 typedef struct {
+    const char *name;                // the first word of the problem's text
+    const char *tiny;                // words that make it a valid problem
+    const char *names[CLGEMM_D + 1]; // of A, B, C and D, as the user knows them
+    const char *usage;
+    // Brings the shapes of all inputs into the library's order, and writes the problem's text. That
+    // text leaves out types and auxiliary inputs, such as a bias or scales.
+    tool_status (*shape)(run_request *request, cg_text *text);
+    // The shape in which an output of the problem is saved.
+    tool_shape (*saved_shape)(const run_request *request, const tool_model *model, int slot);
+} run_operation;
+
+struct run_request {
     clgemm_operation operation;
+    const run_operation *way;
     run_operand operands[TOOL_SLOTS];
     clgemm_type type;   // from type=
     bool transposed[2]; // from trans=
     cg_text words;      // those that are the library's to read
     cg_text storage;    // what the paths point into
-} run_request;
+};
 
 // Whether the arguments name arrays, rather than asking for random data.
 bool run_names_arrays(const tool_arguments *arguments);

@@ -87,7 +87,7 @@ static tool_status use_plan(const runner *r, tool_buffers *buffers, const clgemm
     if (r->checks) TOOL_TRY(check(buffers));
     if (r->times && clgemm_plan_launch_count(plan)) TOOL_TRY(time_calls(buffers, plan));
     // D goes last, so that it stays as it was if another file cannot be written.
-    for (int slot = CLGEMM_B_SUMS; r->request && slot >= CLGEMM_D; slot--)
+    for (int slot = TOOL_SLOTS - 1; r->request && slot >= CLGEMM_D; slot--)
         if (tool_is_output(slot) && buffers->model->tensors[slot].type)
             TOOL_TRY(save(buffers, &r->request->operands[slot], slot));
     return TOOL_OK;

@@ -32,14 +32,6 @@ void run_add_sizes(cg_text *text, const char *key, const int64_t *sizes, int cou
     for (int d = 0; d < count; d++) cg_text_format(text, "%s%" PRId64, d ? "x" : "", sizes[d]);
 }
 
-int run_owner_of(int slot) {
-    if (slot == CLGEMM_A_SCALE || slot == CLGEMM_A_ZERO || slot == CLGEMM_A_SUMS) return CLGEMM_A;
-    if (slot == CLGEMM_B_SCALE || slot == CLGEMM_B_ZERO || slot == CLGEMM_B_SUMS) return CLGEMM_B;
-    return CLGEMM_D;
-}
-
-bool run_is_quantiser(int slot) { return slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO; }
-
 bool run_is_auxiliary_input(const run_request *request, int slot) {
     return slot > CLGEMM_B && request->operands[slot].path && !tool_is_output(slot);
 }

@@ -45,7 +45,7 @@ static void repeat_size(const run_request *request, int dims, cg_text *text) {
     for (int d = 0; d < dims; d++) cg_text_format(text, "%s%s", d ? "x" : " size=", value);
 }
 
-tool_status run_shape_conv(run_request *request, cg_text *text) {
+static tool_status shape_conv(run_request *request, cg_text *text) {
     tool_shape *a = &request->operands[CLGEMM_A].shape;
     const tool_shape *b = &request->operands[CLGEMM_B].shape;
     if (is_unbatched(request)) run_insert_dimension(a, 0);
@@ -66,9 +66,31 @@ tool_status run_shape_conv(run_request *request, cg_text *text) {
     return TOOL_OK;
 }
 
-tool_shape run_saved_conv_shape(const run_request *request, const tool_model *model, int slot) {
+static tool_shape saved_shape(const run_request *request, const tool_model *model, int slot) {
     tool_shape shape = run_shape_of(model, slot);
     if (slot != CLGEMM_D) return (tool_shape){.rank = 1, .sizes = {shape.sizes[1]}};
     if (is_unbatched(request)) run_remove_dimension(&shape, 0);
     return shape;
 }
+
+static const char tiny[] = "in=1 out=1 size=1 filter=1";
+
+const run_operation run_conv_forward = {
+    "conv",
+    tiny,
+    {"x", "w", "c", "y"},
+    "conv x=X.npy w=W.npy -o Y.npy (dy= needs pass=data or pass=weights)",
+    shape_conv,
+    saved_shape};
+const run_operation run_conv_data = {"conv",
+                                     tiny,
+                                     {"dy", "w", "c", "dx"},
+                                     "conv pass=data dy=DY.npy w=W.npy size=56x56 -o DX.npy",
+                                     shape_conv,
+                                     saved_shape};
+const run_operation run_conv_weights = {"conv",
+                                        tiny,
+                                        {"x", "dy", "c", "dw"},
+                                        "conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy",
+                                        shape_conv,
+                                        saved_shape};

@@ -58,7 +58,7 @@ static tool_status write_sizes(const run_request *request, cg_text *text) {
 // A vector of scales runs along the dimension that has its length. If both do, and the last is k,
 // NumPy's rule (the last) and the usual meaning (the other) disagree, so the user must say which.
 static tool_status place_vector(run_request *request, int slot) {
-    int owner = run_owner_of(slot);
+    int owner = cg_owner_of(slot);
     tool_shape *shape = &request->operands[slot].shape;
     int64_t length = shape->sizes[0];
     int64_t rows = from_end(&request->operands[owner == CLGEMM_B].shape, 2);
@@ -78,11 +78,11 @@ static tool_status place_vector(run_request *request, int slot) {
 
 static tool_status place_auxiliary(run_request *request, int slot) {
     tool_shape *shape = &request->operands[slot].shape;
-    int owner = run_owner_of(slot);
+    int owner = cg_owner_of(slot);
     if (shape->rank == 0) return TOOL_OK;
     bool lacks_row = owner != CLGEMM_B && is_vector(request, CLGEMM_A);
     bool lacks_column = owner != CLGEMM_A && is_vector(request, CLGEMM_B);
-    if (shape->rank == 1 && run_is_quantiser(slot) && !lacks_row && !lacks_column)
+    if (shape->rank == 1 && cg_is_quantiser(slot) && !lacks_row && !lacks_column)
         return place_vector(request, slot);
     bool fits = true;
     if (owner != CLGEMM_D) fits = orient(request, owner, shape);
@@ -92,7 +92,7 @@ static tool_status place_auxiliary(run_request *request, int slot) {
     return TOOL_FAIL("%s has too many dimensions", request->operands[slot].name);
 }
 
-tool_status run_shape_gemm(run_request *request, cg_text *text) {
+static tool_status shape_gemm(run_request *request, cg_text *text) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         run_operand *operand = &request->operands[input];
         if (operand->shape.rank == 0)
@@ -107,8 +107,8 @@ tool_status run_shape_gemm(run_request *request, cg_text *text) {
 }
 
 // Sums are saved as a.sum(-1) and b.sum(-2) would be.
-tool_shape run_saved_gemm_shape(const run_request *request, const tool_model *model, int slot) {
-    int owner = run_owner_of(slot);
+static tool_shape saved_shape(const run_request *request, const tool_model *model, int slot) {
+    int owner = cg_owner_of(slot);
     tool_shape shape =
         slot == CLGEMM_D ? run_shape_of(model, slot) : request->operands[owner].shape;
     int column = shape.rank - 1;
@@ -116,3 +116,7 @@ tool_shape run_saved_gemm_shape(const run_request *request, const tool_model *mo
     if (owner == CLGEMM_B || is_vector(request, CLGEMM_A)) run_remove_dimension(&shape, column - 1);
     return shape;
 }
+
+const run_operation run_gemm = {
+    "gemm",     "m=1 n=1 k=1", {"a", "b", "c", "d"}, "gemm a=A.npy b=B.npy -o D.npy",
+    shape_gemm, saved_shape};

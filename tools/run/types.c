@@ -45,10 +45,6 @@ static clgemm_type type_of_input(const run_request *request, int input) {
     return first_to_hold(array, types, request->operands[!input].array.kind == TOOL_FLOAT ? 3 : 2);
 }
 
-static bool is_scale(int slot) {
-    return slot == CLGEMM_A_SCALE || slot == CLGEMM_B_SCALE || slot == CLGEMM_D_SCALE;
-}
-
 static bool leaves_range_of_f32(const tool_array *array) {
     for (int64_t i = tool_array_elements(array) - 1; i >= 0; i--) {
         double value = tool_array_value(array, i);
@@ -59,21 +55,23 @@ static bool leaves_range_of_f32(const tool_array *array) {
 
 // Unless A, B or D is f64, the arithmetic is f32 and the device need not have f64. But a scale that
 // f32 would flush to zero must stay as it is.
-static clgemm_type type_of_auxiliary(const tool_array *array, int slot, bool is_double) {
+static clgemm_type type_of_auxiliary(const tool_array *array, int slot, clgemm_type draft_type,
+                                     bool is_double) {
     static const clgemm_type types[] = {CLGEMM_S8, CLGEMM_U8, CLGEMM_S32};
     clgemm_type own = tool_array_type(array);
-    if (own == CLGEMM_F64 && !is_double && !(is_scale(slot) && leaves_range_of_f32(array)))
+    if (cg_is_special(slot) && draft_type == CLGEMM_S32) return CLGEMM_S32; // indices
+    if (own == CLGEMM_F64 && !is_double && !(cg_is_scale(slot) && leaves_range_of_f32(array)))
         return CLGEMM_F32;
     if (own) return own;
-    return run_is_quantiser(slot) ? first_to_hold(array, types, 3)
-                                  : first_to_hold(array, types + 2, 1);
+    return cg_is_quantiser(slot) ? first_to_hold(array, types, 3)
+                                 : first_to_hold(array, types + 2, 1);
 }
 
 // Whether the slot, if it has a file, lets a result be a fraction.
 static bool brings_fractions(const run_request *request, int slot) {
     const run_operand *operand = &request->operands[slot];
-    if (!operand->path || tool_is_output(slot)) return false;
-    if (is_scale(slot)) return true;
+    if (!operand->path || tool_is_output(slot) || cg_is_index(slot)) return false;
+    if (cg_is_scale(slot)) return true;
     return operand->type ? !is_integer(operand->type) : operand->array.kind == TOOL_FLOAT;
 }
 
@@ -138,7 +136,7 @@ static clgemm_type type_of_result(const run_request *request, const tool_model *
 static bool sums_are_whole(const run_request *request, int owner) {
     bool is_whole = !brings_fractions(request, owner);
     for (int other = CLGEMM_A_SCALE; other <= CLGEMM_B_ZERO; other++)
-        is_whole &= run_owner_of(other) != owner || !brings_fractions(request, other);
+        is_whole &= cg_owner_of(other) != owner || !brings_fractions(request, other);
     return is_whole;
 }
 
@@ -147,7 +145,7 @@ static double largest_sum(const run_request *request, const tool_model *draft, i
 }
 
 static clgemm_type type_of_sums(const run_request *request, const tool_model *draft, int slot) {
-    int owner = run_owner_of(slot);
+    int owner = cg_owner_of(slot);
     if (sums_are_whole(request, owner)) return type_of_whole(largest_sum(request, draft, owner));
     if (request->operands[owner].type == CLGEMM_F64) return CLGEMM_F64;
     clgemm_type result = request->operands[CLGEMM_D].type;
@@ -158,7 +156,7 @@ static clgemm_type type_of_sums(const run_request *request, const tool_model *dr
 // here is one that the user named, and naming a float asks for a rounded result.
 static bool may_be_inexact(const run_request *request, const tool_model *draft, int slot) {
     clgemm_type named = request->operands[slot].type;
-    int owner = run_owner_of(slot);
+    int owner = cg_owner_of(slot);
     if (!draft->tensors[slot].type || (named && !is_integer(named))) return false;
     if (slot == CLGEMM_D)
         return result_is_whole(request, draft) && largest_result(request, draft) >= RUN_EXACT_BELOW;
@@ -193,7 +191,7 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
     }
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         operands[slot].may_be_inexact =
-            tool_is_output(slot) && may_be_inexact(request, draft, slot);
+            (slot == CLGEMM_D || cg_is_sums(slot)) && may_be_inexact(request, draft, slot);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (!operands[input].type) operands[input].type = type_of_input(request, input);
     if (!operands[CLGEMM_D].type) operands[CLGEMM_D].type = type_of_result(request, draft);
@@ -202,8 +200,13 @@ tool_status run_choose_types(run_request *request, const tool_model *draft) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         run_operand *operand = &operands[slot];
         if (!operand->path || operand->type) continue;
-        operand->type = tool_is_output(slot) ? type_of_sums(request, draft, slot)
-                                             : type_of_auxiliary(&operand->array, slot, is_double);
+        if (cg_is_special(slot) && tool_is_output(slot)) {
+            operand->type = draft->tensors[slot].type;
+            continue;
+        }
+        operand->type = cg_is_sums(slot) ? type_of_sums(request, draft, slot)
+                                         : type_of_auxiliary(&operand->array, slot,
+                                                             draft->tensors[slot].type, is_double);
     }
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (stays_in_integers(request, draft, slot)) operands[slot].may_be_inexact = false;

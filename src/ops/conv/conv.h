@@ -4,7 +4,7 @@
 #define CLGEMM_OPS_CONV_CONV_H
 
 #include "ops/conv/geometry.h"
-#include "ops/operation.h"
+#include "ops/settings.h"
 
 extern const cg_operation cg_conv;
 

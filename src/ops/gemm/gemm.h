@@ -2,7 +2,7 @@
 #ifndef CLGEMM_OPS_GEMM_GEMM_H
 #define CLGEMM_OPS_GEMM_GEMM_H
 
-#include "ops/operation.h"
+#include "ops/settings.h"
 
 extern const cg_operation cg_gemm;
 

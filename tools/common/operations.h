@@ -1,0 +1,29 @@
+// What the program knows of each operation: enough to draw its inputs, count its arithmetic and
+// check its results. Each has a file here, and a row in operations.c.
+#ifndef CLGEMM_TOOL_OPERATIONS_H
+#define CLGEMM_TOOL_OPERATIONS_H
+
+#include "common/reference.h"
+#include "common/terms.h"
+
+typedef struct {
+    int64_t (*depth)(const tool_model *model); // see tool_model_depth()
+    // Adds the products behind one element of an output.
+    void (*add_terms)(const tool_model *model, int slot, const int64_t *index, tool_terms *terms);
+
+    // The rest may be NULL.
+
+    // Reads the operation's own settings from the problem.
+    void (*describe)(tool_model *model);
+    // Replaces two for each term of each element of D.
+    double (*flops)(const tool_model *model);
+    // Draws all `count` values of a special tensor in s32: indices, which must stay in range.
+    void (*draw)(const tool_model *model, int slot, uint64_t *state, double *values, size_t count);
+    // Replaces the formula in clgemm.h, and with it add_terms().
+    tool_expected (*reference)(const tool_model *model, int slot, const int64_t *index);
+} tool_operation;
+
+const tool_operation *tool_operation_of(const tool_model *model);
+tool_terms tool_terms_of(const tool_model *model, int slot, const int64_t *index);
+
+#endif
