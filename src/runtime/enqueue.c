@@ -17,6 +17,10 @@ clgemm_arg clgemm_arg_buffer(clgemm_role role, cl_mem buffer, size_t offset) {
     return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_BUFFER, offset, {.buffer = buffer}};
 }
 
+clgemm_arg clgemm_arg_svm(clgemm_role role, void *pointer, size_t offset) {
+    return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_SVM, offset, {.pointer = pointer}};
+}
+
 clgemm_arg clgemm_arg_scalar(clgemm_role role, double value) {
     return (clgemm_arg){(int32_t)role, CLGEMM_MEMORY_SCALAR, 0, {.scalar = value}};
 }
@@ -30,13 +34,16 @@ static const char *name_of(int role) { return clgemm_role_name((clgemm_role)role
 static clgemm_status gather_buffer(const clgemm_plan *plan, const clgemm_arg *arg) {
     const cg_need *need = cg_plan_need(plan, arg->role);
     if (need) {
+        bool is_svm = arg->memory == CLGEMM_MEMORY_SVM;
         plan->bindings[need - plan->needs] =
-            (cg_binding){.buffer = arg->value.buffer, .offset = arg->offset};
+            (cg_binding){.buffer = is_svm ? NULL : arg->value.buffer,
+                         .svm = is_svm ? arg->value.pointer : NULL,
+                         .offset = arg->offset};
         return CLGEMM_SUCCESS;
     }
     // A caller who binds a tensor that the problem lacks expects another result. C is the
     // exception, because a beta of 0 leaves it out anyway.
-    if (plan->refuses_other_roles && arg->value.buffer && arg->role != CLGEMM_C)
+    if (plan->refuses_other_roles && cg_binds_memory(arg) && arg->role != CLGEMM_C)
         return CG_INVALID("a buffer is bound to %s, but the problem has no such tensor",
                           name_of(arg->role));
     return CLGEMM_SUCCESS;
@@ -54,7 +61,7 @@ static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call
         if (arg->memory == CLGEMM_MEMORY_INTEGER) return CLGEMM_SUCCESS;
     } else if (arg->role != CLGEMM_WORKSPACE && cg_slot_of(arg->role) < 0) {
         return CG_INVALID("an argument has role %d, which is no clgemm_role", (int)arg->role);
-    } else if (arg->memory == CLGEMM_MEMORY_BUFFER) {
+    } else if (arg->memory == CLGEMM_MEMORY_BUFFER || arg->memory == CLGEMM_MEMORY_SVM) {
         return gather_buffer(plan, arg);
     }
     return CG_INVALID("%s must be bound to %s", name_of(arg->role), wanted);
@@ -126,6 +133,10 @@ static clgemm_status check_reach(const clgemm_plan *plan, const cg_need *need, u
     return CLGEMM_SUCCESS;
 }
 
+static const char *advice_for(const cg_need *need) {
+    return need->role == CLGEMM_WORKSPACE ? "" : "; see clgemm_problem_set_alignment";
+}
+
 static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need,
                                   cg_binding *binding) {
     cl_mem buffer = binding->buffer;
@@ -148,7 +159,7 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need,
     CG_TRY(cg_opencl(cg_address_alignment(plan->shares_host_memory && may_be_hosts, buffer, offset,
                                           (int)need->alignment, &alignment),
                      "to describe a buffer"));
-    const char *advice = need->role == CLGEMM_WORKSPACE ? "" : "; see clgemm_problem_set_alignment";
+    const char *advice = advice_for(need);
     if (alignment < need->alignment && offset % need->alignment == 0)
         return CG_INVALID("%s: its CL_MEM_USE_HOST_PTR array, at offset %" PRIu64
                           ", is aligned to %zu bytes, but the plan needs %zu%s",
@@ -161,11 +172,31 @@ static clgemm_status check_buffer(const clgemm_plan *plan, const cg_need *need,
     return check_access(need, facts.flags);
 }
 
+// OpenCL does not tell the size of the allocation, so only the address can be checked.
+static clgemm_status check_svm(const clgemm_plan *plan, const cg_need *need, cg_binding *binding) {
+    const char *name = name_of(need->role);
+    CG_TRY(cg_require_svm(plan->device, name));
+    uintptr_t room = UINTPTR_MAX - (uintptr_t)binding->svm;
+    if (binding->offset > room || need->bytes > room - binding->offset)
+        return CG_INVALID("%s: offset %" PRIu64 " passes the end of the address space", name,
+                          binding->offset);
+    // Kernels get the tensor's own address, since some can reach only 4 GiB beyond their pointers.
+    binding->svm += binding->offset;
+    binding->offset = 0;
+    binding->start = (uintptr_t)binding->svm;
+    if (binding->start % need->alignment == 0) return CLGEMM_SUCCESS;
+    return CG_INVALID("%s: the address %p is unaligned to the plan's %zu bytes%s", name,
+                      (void *)binding->svm, need->alignment, advice_for(need));
+}
+
+static bool is_bound(const cg_binding *binding) { return binding->buffer || binding->svm; }
+
 // Matrices of one buffer may interleave, and collide only if they share an element.
 static bool collide(const clgemm_plan *plan, int written, int other) {
     const cg_need *needs = plan->needs;
     const cg_binding *bound = plan->bindings;
-    if (written == other || bound[written].whole != bound[other].whole) return false;
+    if (written == other || !is_bound(&bound[other]) || bound[written].whole != bound[other].whole)
+        return false;
     // An input may be D itself, but only through the same cl_mem: two objects for the same memory
     // need not see each other's writes.
     if (bound[written].start == bound[other].start)
@@ -181,7 +212,7 @@ static bool collide(const clgemm_plan *plan, int written, int other) {
 
 static clgemm_status check_apart(const clgemm_plan *plan) {
     for (int written = 0; written < plan->need_count; written++) {
-        if (!plan->needs[written].is_written || !plan->bindings[written].buffer) continue;
+        if (!plan->needs[written].is_written || !is_bound(&plan->bindings[written])) continue;
         for (int other = 0; other < plan->need_count; other++)
             if (collide(plan, written, other))
                 return CG_INVALID("%s overlaps %s", name_of(plan->needs[written].role),
@@ -200,6 +231,8 @@ static clgemm_status check_call(const clgemm_plan *plan, const call *c) {
         // Anything may be bound to a tensor that is empty or not read, so no driver may see that.
         if (need->bytes == 0 || (need->role == CLGEMM_C && c->beta == 0))
             plan->bindings[i] = (cg_binding){0};
+        else if (plan->bindings[i].svm)
+            CG_TRY(check_svm(plan, need, &plan->bindings[i]));
         else
             CG_TRY(check_buffer(plan, need, &plan->bindings[i]));
     }
@@ -245,7 +278,9 @@ static cl_int set_arguments(const clgemm_plan *plan, const cg_launch *launch, co
         const cg_launch_buffer *parameter = &launch->buffers[i];
         const cg_binding *binding = &plan->bindings[parameter->need];
         put_integer(launch, parameter->offset_at, binding->offset + (uint64_t)parameter->base);
-        cl_int code = clSetKernelArg(launch->kernel, (cl_uint)i, sizeof(cl_mem), &binding->buffer);
+        cl_int code = binding->svm ? cg_set_svm_argument(launch->kernel, (cl_uint)i, binding->svm)
+                                   : clSetKernelArg(launch->kernel, (cl_uint)i, sizeof(cl_mem),
+                                                    &binding->buffer);
         if (code != CL_SUCCESS) return code;
     }
     put_real(launch, CG_ALPHA, c->alpha);

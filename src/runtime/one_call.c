@@ -7,6 +7,10 @@
 enum { MAX_ARGS = CG_TENSOR_SLOTS + 4 };
 
 int64_t cg_argument_alignment(const clgemm_context *context, const clgemm_arg *arg, bool is_used) {
+    if (arg->memory == CLGEMM_MEMORY_SVM) {
+        uint64_t address = (uintptr_t)arg->value.pointer + arg->offset;
+        return cg_power_of_two_in((int64_t)(address & INT32_MAX), CG_DEFAULT_ALIGNMENT);
+    }
     size_t alignment = 0;
     cg_address_alignment(context->device.facts.integrated == CG_YES,
                          is_used ? arg->value.buffer : NULL, arg->offset, CG_DEFAULT_ALIGNMENT,
@@ -47,9 +51,7 @@ static void find_alignments(const clgemm_context *context, const clgemm_problem 
     }
     for (size_t i = 0; i < arg_count; i++) {
         int slot = cg_slot_of(args[i].role);
-        if (slot < 0 || !alignments[slot] || args[i].memory != CLGEMM_MEMORY_BUFFER ||
-            !args[i].value.buffer)
-            continue;
+        if (slot < 0 || !alignments[slot] || !cg_binds_memory(&args[i])) continue;
         bool is_used = writes && has_elements(problem, slot) && (slot != CLGEMM_C || beta != 0);
         alignments[slot] = cg_argument_alignment(context, &args[i], is_used);
     }
@@ -77,7 +79,7 @@ clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,
     bool has_workspace = false;
     for (size_t i = 0; i < arg_count; i++) {
         all[i] = args[i];
-        if (args[i].role == CLGEMM_WORKSPACE) has_workspace = args[i].value.buffer != NULL;
+        if (args[i].role == CLGEMM_WORKSPACE) has_workspace = cg_binds_memory(&args[i]);
     }
     clgemm_status status =
         has_workspace

@@ -1,6 +1,14 @@
+#define _GNU_SOURCE // NOLINT: for RTLD_DEFAULT
 #include "runtime/opencl.h"
 
+#include "base/sync.h"
 #include "base/words.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#ifndef _WIN32
+#include <dlfcn.h>
+#endif
 
 #define CODE(name)                                                                                 \
     { #name, name }
@@ -30,4 +38,39 @@ static const cg_name codes[] = {CODE(CL_DEVICE_NOT_AVAILABLE),
 void cg_report_opencl(cl_int code, const char *doing) {
     const char *name = cg_name_of(codes, code);
     cg_error_set(code, "OpenCL failed %s: %s (%d)", doing, name ? name : "error", (int)code);
+}
+
+typedef cl_int(CL_API_CALL *svm_setter)(cl_kernel kernel, cl_uint index, const void *pointer);
+
+// Linking to it would keep the library from loading beside an OpenCL 1.2 loader.
+static svm_setter find_svm_setter(void) {
+    static const char name[] = "clSetKernelArgSVMPointer";
+    static _Atomic(svm_setter) known;
+    svm_setter setter = atomic_load(&known);
+    if (setter) return setter;
+#ifdef _WIN32
+    FARPROC found = GetProcAddress(GetModuleHandleA("OpenCL.dll"), name);
+#else
+    void *found = dlsym(RTLD_DEFAULT, name);
+#endif
+    memcpy((void *)&setter, (const void *)&found, sizeof setter);
+    atomic_store(&known, setter);
+    return setter;
+}
+
+clgemm_status cg_require_svm(cl_device_id device, const char *name) {
+    enum { DEVICE_SVM_CAPABILITIES = 0x1053 };
+    cl_bitfield capabilities = 0;
+    cl_int code =
+        clGetDeviceInfo(device, DEVICE_SVM_CAPABILITIES, sizeof capabilities, &capabilities, NULL);
+    // OpenCL 1.2 does not know the question.
+    if (code != CL_INVALID_VALUE) CG_TRY(cg_opencl(code, "to describe the device"));
+    if (capabilities && find_svm_setter()) return CLGEMM_SUCCESS;
+    return CG_FAIL(CLGEMM_UNSUPPORTED,
+                   "%s is bound to an SVM pointer, but the %s has no shared virtual memory", name,
+                   capabilities ? "OpenCL library" : "device");
+}
+
+cl_int cg_set_svm_argument(cl_kernel kernel, cl_uint index, const void *pointer) {
+    return find_svm_setter()(kernel, index, pointer);
 }

@@ -64,6 +64,14 @@ clgemm_status clgemm_options_set_self_check(clgemm_options *options, clgemm_self
     return CLGEMM_SUCCESS;
 }
 
+clgemm_status clgemm_options_set_threads(clgemm_options *options, int threads) {
+    CG_REQUIRE(options);
+    if (threads < 1)
+        return CG_INVALID("the number of threads is %d, but must be at least 1", threads);
+    options->plan.threads = threads;
+    return CLGEMM_SUCCESS;
+}
+
 clgemm_status clgemm_options_set_probe(clgemm_options *options, bool allowed) {
     CG_REQUIRE(options);
     options->probe = allowed ? CG_YES : CG_NO;

@@ -9,6 +9,7 @@ typedef struct {
     int64_t workspace_limit;
     bool allows_fallback, has_recipe;
     int self_check; // a clgemm_self_check, or 0 until it is set
+    int threads;    // likewise 0 until it is set
     cg_recipe recipe;
 } cg_plan_options;
 

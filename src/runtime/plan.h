@@ -22,9 +22,10 @@ typedef struct {
 // What the call in progress has bound to a need.
 typedef struct {
     cl_mem buffer;
+    unsigned char *svm; // in place of a buffer
     uint64_t offset;
-    cl_mem whole;   // the buffer itself, unless it is a sub-buffer
-    uint64_t start; // in `whole`
+    cl_mem whole;   // the buffer itself, unless it is a sub-buffer; NULL for SVM
+    uint64_t start; // in `whole`, or the address in SVM
 } cg_binding;
 
 // One of a kernel's buffer parameters.
@@ -65,6 +66,7 @@ struct clgemm_plan {
     double alpha, beta;
     uint64_t seed;
     bool scalars_are_fixed; // they are compiled into an exact integer kernel
+    int threads;            // on which its programs may be compiled
     cg_text recipe, fallback;
     int launch_count;
     cg_launch *launches;

@@ -28,7 +28,7 @@ function(add_host_test topic)
   endif()
 endfunction()
 
-foreach(topic binaries calls disk limits locales probe setbacks tasks threads)
+foreach(topic binaries calls disk limits locales probe setbacks svm tasks threads)
   add_host_test(${topic})
 endforeach()
 add_host_test(miniatures sample every)

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { DEVICE_SVM_CAPABILITIES = 0x1053 };
+
 spy_state spy;
 
 static struct {
@@ -172,6 +174,7 @@ WRAP_RELEASE(clReleaseEvent, cl_event)
 
 WRAP(cl_int, clGetDeviceInfo, QUERY(cl_device_id)) {
     if (fails("clGetDeviceInfo")) return CL_OUT_OF_RESOURCES;
+    if (spy.lacks_svm && name == DEVICE_SVM_CAPABILITIES) return CL_INVALID_VALUE;
     const char *told = name == CL_DRIVER_VERSION ? spy.driver : NULL;
     if (name == CL_DEVICE_VERSION) told = spy.version;
     if (name == CL_DEVICE_NAME) told = spy.name;

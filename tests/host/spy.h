@@ -25,6 +25,7 @@ typedef struct {
     cl_int launch_code;           /* likewise for the next launch */
     bool refuses_binaries;        /* as a driver that was changed in secret would */
     bool writes_end_the_process;  /* half way through, as a kill does */
+    bool lacks_svm;               /* as a device of OpenCL 1.2 does */
     bool disk_is_full;
 } spy_state;
 
