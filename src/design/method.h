@@ -1,10 +1,11 @@
-// A method is one way to run a product: its rules, its cost and its kernel. Each has a folder under
+// A method is one way to run a task: its rules, its cost and its kernel. Each has a folder under
 // src/methods and cl/methods, and a row in methods/table.c. Other code knows only what is here.
 #ifndef CLGEMM_DESIGN_METHOD_H
 #define CLGEMM_DESIGN_METHOD_H
 
 #include "design/model.h"
 #include "design/paths.h"
+#include "ir/task.h"
 
 typedef struct cg_builder cg_builder;             // see emit/step.h
 typedef struct cg_register_file cg_register_file; // see parts/registers.h
@@ -48,8 +49,9 @@ typedef struct {
 } cg_habits;
 
 struct cg_method {
-    const char *name; // of its folders, and of its file in catalog/entries
-    unsigned can;     // cg_ability bits
+    const char *name;  // of its folders, and of its file in catalog/entries
+    cg_task_kind task; // that it runs
+    unsigned can;      // cg_ability bits
     cg_habits usual;
 
     // Checks the recipe and works out the resources. It finds these in the design: `recipe`, with

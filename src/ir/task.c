@@ -4,21 +4,47 @@
 
 struct cg_task_memory {
     struct cg_task_memory *next;
+    size_t bytes;
     max_align_t data[];
 };
 
+// NULL if there is none of just this size.
+static struct cg_task_memory *take_spare(cg_task_list *tasks, size_t bytes) {
+    struct cg_task_memory **link = &tasks->spare;
+    while (*link && (*link)->bytes != bytes) link = &(*link)->next;
+    struct cg_task_memory *block = *link;
+    if (block) *link = block->next;
+    return block;
+}
+
 void *cg_tasks_memory(cg_task_list *tasks, size_t bytes) {
-    struct cg_task_memory *block = malloc(sizeof *block + bytes);
+    struct cg_task_memory *block = take_spare(tasks, bytes);
+    if (!block) block = malloc(sizeof *block + bytes);
     if (!block) return NULL;
     block->next = tasks->memory;
+    block->bytes = bytes;
     tasks->memory = block;
     return block->data;
 }
 
-void cg_tasks_free(cg_task_list *tasks) {
+void cg_tasks_reset(cg_task_list *tasks) {
     while (tasks->memory) {
         struct cg_task_memory *block = tasks->memory;
         tasks->memory = block->next;
+        block->next = tasks->spare;
+        tasks->spare = block;
+    }
+    *tasks = (cg_task_list){.capacity = tasks->capacity,
+                            .items = tasks->items,
+                            .temporaries = tasks->temporaries,
+                            .spare = tasks->spare};
+}
+
+void cg_tasks_free(cg_task_list *tasks) {
+    cg_tasks_reset(tasks);
+    while (tasks->spare) {
+        struct cg_task_memory *block = tasks->spare;
+        tasks->spare = block->next;
         free(block);
     }
     free(tasks->items);
@@ -29,7 +55,7 @@ void cg_tasks_free(cg_task_list *tasks) {
 cg_task cg_task_of(cg_task_kind kind, cg_contraction *contraction) {
     return (cg_task){.kind = kind,
                      .contraction = contraction,
-                     .operand_count = CG_SLOTS,
+                     .operand_count = kind == CG_TASK_ATTENTION ? CG_TENSOR_SLOTS : CG_SLOTS,
                      .operands = contraction->operands};
 }
 
@@ -64,7 +90,7 @@ int cg_largest_task(const cg_task_list *tasks) {
     int largest = 0;
     double most = -1;
     for (int i = 0; i < tasks->count; i++) {
-        if (tasks->items[i].kind != CG_TASK_CONTRACTION) continue;
+        if (tasks->items[i].kind == CG_TASK_COPY) continue;
         double work = work_of(tasks->items[i].contraction);
         if (work > most) {
             most = work;

@@ -7,7 +7,9 @@
 
 typedef enum {
     CG_TASK_CONTRACTION,
-    CG_TASK_COPY // packs A into D, along the batch, m and k of a contraction that has no B
+    CG_TASK_COPY,      // packs A into D, along the batch, m and k of a contraction that has no B
+    CG_TASK_ATTENTION, // its contraction is that of the scores; see ir/attention.h
+    CG_TASK_KINDS
 } cg_task_kind;
 
 // An operand with the role CG_FIRST_TEMPORARY + i lies in temporary i of its list.
@@ -29,7 +31,7 @@ typedef struct {
 
 typedef struct {
     cg_task_kind kind;
-    cg_contraction *contraction; // the work, for both of today's kinds
+    cg_contraction *contraction; // the work, which each kind reads in its own way
     int operand_count;           // as many as the kind has; one without a type is absent
     cg_operand *operands;
     bool has_own_scalars;    // a call's alpha and beta do not replace the task's
@@ -53,11 +55,13 @@ struct cg_task_list {
     int64_t temporary_bytes; // the workspace that they take together
     int pieces[2];           // of D along m and n, if each task computes one; otherwise zeros
     bool is_relaid;          // whether the first tasks copy inputs into another layout
-    struct cg_task_memory *memory;
+    struct cg_task_memory *memory, *spare;
 };
 
 // Memory for the work that tasks point to, freed with the list. NULL if there is none left.
 void *cg_tasks_memory(cg_task_list *tasks, size_t bytes);
+// Empties the list, but keeps its memory, so that filling it likewise again allocates nothing.
+void cg_tasks_reset(cg_task_list *tasks);
 void cg_tasks_free(cg_task_list *tasks);
 
 cg_task cg_task_of(cg_task_kind kind, cg_contraction *contraction);
@@ -65,7 +69,7 @@ clgemm_status cg_tasks_add(cg_task_list *tasks, cg_task task);
 // Gives each task from `first` on this source, unless it has one already.
 void cg_tasks_set_source(cg_task_list *tasks, int first, const clgemm_problem *problem,
                          cg_form *form);
-// The index of the contraction with the most arithmetic.
+// The index of the task with the most arithmetic.
 int cg_largest_task(const cg_task_list *tasks);
 // The arithmetic of all the pieces over that of the largest; 1 if the list is not in pieces.
 double cg_whole_over_piece(const cg_task_list *tasks);

@@ -87,35 +87,73 @@ static clgemm_status prepare_d(cg_builder *builder, cg_contraction *contraction)
     return append_plain(builder, &empty, "prepare D for atomic sums");
 }
 
-clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
-                      const cg_design *design, cg_steps *steps) {
+static clgemm_status append_product(cg_builder *builder, const cg_contraction *contraction,
+                                    const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
-    *steps = (cg_steps){0};
-    cg_builder builder = {.facts = facts, .steps = steps, .wide_steps = contraction->wide_steps};
     cg_contraction seen = *contraction;
     if (recipe->geometry == CG_GEOMETRY_OPEN) cg_open_geometry(&seen);
     cg_see_as(recipe, &seen);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        if (cg_packs(recipe, input)) CG_TRY(pack_input(&builder, &seen, design, input));
+        if (cg_packs(recipe, input)) CG_TRY(pack_input(builder, &seen, design, input));
         if (seen.operands[input].is_copy)
             CG_TRY((recipe->channels == CG_CHANNELS_LAST ? copy_channels : convert_input)(
-                &builder, contraction, design, input, &seen.operands[input]));
+                builder, contraction, design, input, &seen.operands[input]));
     }
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        if (cg_has(&seen, cg_total_of(input))) CG_TRY(add_up(&builder, &seen, input));
-    if (recipe->finish == CG_FINISH_ATOMIC && !seen.scatters) CG_TRY(prepare_d(&builder, &seen));
-    CG_TRY(recipe->method->emit(&builder, &seen, design));
-    if (builder.workspace_bytes > design->workspace.size)
+        if (cg_has(&seen, cg_total_of(input))) CG_TRY(add_up(builder, &seen, input));
+    if (recipe->finish == CG_FINISH_ATOMIC && !seen.scatters) CG_TRY(prepare_d(builder, &seen));
+    return recipe->method->emit(builder, &seen, design);
+}
+
+// Only a contraction has steps that its method does not append itself.
+static clgemm_status append_steps(const cg_facts *facts, const cg_contraction *contraction,
+                                  const cg_design *design, cg_steps *steps) {
+    cg_builder builder = {.facts = facts, .steps = steps, .wide_steps = contraction->wide_steps};
+    int64_t counted = design ? design->workspace.size : 0;
+    if (!design)
+        CG_TRY(append_packing(&builder, contraction, true));
+    else if (design->recipe.method->task == CG_TASK_CONTRACTION)
+        CG_TRY(append_product(&builder, contraction, design));
+    else
+        CG_TRY(design->recipe.method->emit(&builder, contraction, design));
+    if (builder.workspace_bytes > counted)
         return CG_FAIL(CLGEMM_BUILD_FAILED,
                        "its steps take more workspace than its design counted");
-    cg_extend_reach(facts, contraction, design->workspace.size, steps);
+    cg_extend_reach(facts, contraction, counted, steps);
     return CLGEMM_SUCCESS;
 }
 
-clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps) {
+clgemm_status cg_emit_task(const cg_facts *facts, const cg_task *task, const cg_design *design,
+                           cg_steps *steps) {
+    return append_steps(facts, task->contraction, design, steps);
+}
+
+clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
+                      const cg_design *design, cg_steps *steps) {
     *steps = (cg_steps){0};
-    cg_builder builder = {.facts = facts, .steps = steps, .wide_steps = copy->wide_steps};
-    CG_TRY(append_packing(&builder, copy, true));
-    cg_extend_reach(facts, copy, 0, steps);
-    return CLGEMM_SUCCESS;
+    return append_steps(facts, contraction, design, steps);
+}
+
+clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps) {
+    return cg_emit(facts, copy, NULL, steps);
+}
+
+static const char *design_contraction(const cg_facts *facts, const cg_contraction *contraction,
+                                      const cg_recipe *whole, cg_design *design) {
+    cg_contraction seen = *contraction;
+    if (!cg_see_as(whole, &seen)) return "the problem has no need of the recipe's copies";
+    cg_traits traits;
+    cg_traits_of(&seen, &traits);
+    const char *reason = cg_design_kernel(facts, &traits, whole, design);
+    return reason ? reason : cg_design_schedule(facts, &traits, design);
+}
+
+const char *cg_design_task(const cg_facts *facts, const cg_task *task, const cg_recipe *whole,
+                           cg_design *design) {
+    static const char *(*const designers[CG_TASK_KINDS])(const cg_facts *, const cg_contraction *,
+                                                         const cg_recipe *, cg_design *) = {
+        [CG_TASK_CONTRACTION] = design_contraction,
+    };
+    if (whole->method->task != task->kind) return "this loop runs another kind of task";
+    return designers[task->kind](facts, task->contraction, whole, design);
 }

@@ -63,6 +63,7 @@ void cg_job_end(cg_job *job) { cg_tasks_free(&job->tasks); }
 // A recipe applies to the products, and not to a fill beside them or to row and column sums alone.
 static bool is_product(const cg_task_list *tasks, int index) {
     const cg_axis *axes = tasks->items[index].contraction->axes;
+    if (tasks->items[index].kind != CG_TASK_CONTRACTION) return true;
     return axes[CG_M].length * axes[CG_N].length > 0 &&
            (axes[CG_K].length > 0 || index == cg_largest_task(tasks));
 }
@@ -77,6 +78,7 @@ clgemm_status cg_job_select(const cg_job *job, int index, bool wants_winner,
                        " bytes of workspace, more than the limit of %" PRId64,
                        job->tasks.temporary_bytes, request.workspace_limit);
     request.workspace_limit -= task->workspace_start;
+    request.task = task->kind;
     request.wants_winner = wants_winner;
     if (is_product(&job->tasks, index)) {
         request.forced = job->options.has_recipe ? &job->options.recipe : NULL;

@@ -37,10 +37,9 @@ static clgemm_status add_checked(cg_suspect suspect, const cg_task_list *tasks,
     const cg_contraction *contraction = suspect.original.task->contraction;
     const cg_design *design = suspect.original.design;
     int before = plan->launch_count;
-    cg_steps steps;
+    cg_steps steps = {0};
     suspect.steps = &steps;
-    clgemm_status status = design ? cg_emit(facts, contraction, design, &steps)
-                                  : cg_emit_pack(facts, contraction, &steps);
+    clgemm_status status = cg_emit_task(facts, suspect.original.task, design, &steps);
     if (status == CLGEMM_SUCCESS) status = build_and_check(suspect, tasks, which, plan);
     if (status == CLGEMM_SUCCESS)
         plan->reach =
@@ -85,6 +84,12 @@ static clgemm_status add_design(clgemm_context *context, const cg_job *job, int 
     return CLGEMM_SUCCESS;
 }
 
+clgemm_status cg_plan_add_design(clgemm_context *context, const cg_job *job, int index,
+                                 const cg_design *design, cg_caution caution, clgemm_plan *plan) {
+    if (design) return add_design(context, job, index, design, caution, plan);
+    return add_copy(context, &job->tasks, index, (clgemm_self_check)job->options.self_check, plan);
+}
+
 // Walks down the ranking. If nothing works, walks it again and retries the kernels whose earlier
 // failure may have been an accident.
 static clgemm_status add_runner_up(clgemm_context *context, const cg_job *job, int index,
@@ -126,8 +131,7 @@ static clgemm_status add_first_that_works(clgemm_context *context, const cg_job 
 static clgemm_status add_task(clgemm_context *context, const cg_job *job, int index,
                               clgemm_plan *plan) {
     if (job->tasks.items[index].kind == CG_TASK_COPY)
-        return add_copy(context, &job->tasks, index, (clgemm_self_check)job->options.self_check,
-                        plan);
+        return cg_plan_add_design(context, job, index, NULL, (cg_caution){0}, plan);
     cg_selection selection;
     CG_TRY(cg_job_select(job, index, true, &selection));
     clgemm_status status = add_first_that_works(context, job, index, &selection, plan);
@@ -192,6 +196,7 @@ clgemm_status cg_plan_job(clgemm_context *context, const cg_job *job, clgemm_pla
     clgemm_plan *made = NULL;
     const cg_task *first = job->tasks.count ? job->tasks.items : NULL;
     CG_TRY(cg_plan_begin(&context->device, &job->normal, first, false, &made));
+    made->threads = job->options.threads;
     return hand_over(fill_plan(context, job, made), made, plan);
 }
 

@@ -4,10 +4,12 @@
 
 #include "catalog/catalog.h"
 #include "catalog/recipe_text.h"
+#include "design/method.h"
 
 typedef struct {
     const cg_facts *facts;
     const cg_catalog *catalog;
+    cg_task_kind task;          // only the entries for this kind are ranked
     const cg_recipe *forced;    // NULL, or fields that replace each entry's own
     const cg_recipe *preferred; // NULL, or a recipe that ranks first if it can run
     int64_t workspace_limit;

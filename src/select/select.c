@@ -11,6 +11,10 @@ static const char not_forced[] = "the recipe asks for another kernel";
 static const char other_types[] =
     "its multiply types do not suit the problem's types and math mode";
 
+static bool is_for_task(const cg_request *request, const cg_entry *entry) {
+    return entry->recipe.method->task == request->task;
+}
+
 static bool has_forced_kind(const cg_recipe *forced, const cg_entry *entry) {
     return !forced ||
            ((!forced->method || forced->method == entry->recipe.method) &&
@@ -21,7 +25,7 @@ static bool has_forced_kind(const cg_recipe *forced, const cg_entry *entry) {
 static bool must_borrow(const cg_request *request) {
     const cg_catalog *catalog = request->catalog;
     for (int i = 0; request->forced && i < catalog->entry_count; i++)
-        if (catalog->entries[i].suits_device &&
+        if (catalog->entries[i].suits_device && is_for_task(request, &catalog->entries[i]) &&
             has_forced_kind(request->forced, &catalog->entries[i]))
             return false;
     return request->forced != NULL;
@@ -38,23 +42,46 @@ static const char *filter(const cg_request *request, const cg_entry *named, bool
     return multiplies & allowed ? NULL : other_types;
 }
 
-// The ways in which a kernel may see the contraction.
+// The ways in which a kernel may see the task. Only a contraction has more than one.
 typedef struct {
     cg_orientations orientations;
     cg_conversions conversions;
 } views;
 
-static void search(const cg_request *request, views *seen, double leader, cg_choice *choice) {
+// How the entries for one kind of task are searched. The last two may be NULL.
+typedef struct {
+    void (*see)(const cg_contraction *contraction, views *seen);
+    void (*search)(const cg_request *request, views *seen, double leader, cg_choice *choice);
+    void (*search_further)(const cg_request *request, views *seen, double leader,
+                           cg_choice *choice);
+    double (*bound)(const cg_request *request, const cg_traits *traits, const cg_entry *entry);
+} searcher;
+
+static void see_product(const cg_contraction *contraction, views *seen) {
+    cg_orient(contraction, &seen->orientations);
+}
+
+static void search_product(const cg_request *request, views *seen, double leader,
+                           cg_choice *choice) {
     if (!cg_search_stated_conversion(request, &seen->conversions, leader, choice))
         cg_search(request, &seen->orientations, leader, choice);
 }
+
+static void search_conversions(const cg_request *request, views *seen, double leader,
+                               cg_choice *choice) {
+    cg_search_conversions(request, &seen->conversions, leader, choice);
+}
+
+static const searcher searchers[CG_TASK_KINDS] = {
+    [CG_TASK_CONTRACTION] = {see_product, search_product, search_conversions, cg_search_bound},
+};
 
 static void score_preferred(const cg_request *request, views *seen, cg_choice *choice) {
     if (!cg_span_is(cg_span_of(request->preferred->entry), choice->entry->recipe.entry)) return;
     cg_request forcing = *request;
     forcing.forced = request->preferred;
     cg_choice tried = {.entry = choice->entry, .is_preferred = true};
-    search(&forcing, seen, HUGE_VAL, &tried);
+    searchers[request->task].search(&forcing, seen, HUGE_VAL, &tried);
     if (!tried.rejection) *choice = tried;
 }
 
@@ -79,15 +106,18 @@ typedef struct {
 
 // Puts the entries in order of promise, so that a good leader soon spares the others their search.
 static void list_entries(const cg_request *request, const cg_orientations *seen,
-                         const cg_entry *named, candidate *list) {
+                         const cg_entry *named, candidate *list, int count) {
+    const searcher *way = &searchers[request->task];
     bool borrows = must_borrow(request);
     int promising = 0;
-    int rest = request->catalog->entry_count;
-    for (int i = rest - 1; i >= 0; i--) {
+    int rest = count;
+    for (int i = request->catalog->entry_count - 1; i >= 0; i--) {
         const cg_entry *entry = &request->catalog->entries[i];
+        if (!is_for_task(request, entry)) continue;
         const char *rejection = filter(request, named, borrows, seen->traits, entry);
-        double bound =
-            rejection || request->forced ? 0 : cg_search_bound(request, seen->traits, entry);
+        double bound = rejection || request->forced || !way->bound
+                           ? 0
+                           : way->bound(request, seen->traits, entry);
         int at = rejection ? --rest : promising++;
         for (; !rejection && at > 0 && bound <= list[at - 1].bound; at--) list[at] = list[at - 1];
         list[at] = (candidate){entry, rejection, bound};
@@ -97,15 +127,16 @@ static void list_entries(const cg_request *request, const cg_orientations *seen,
 // Gives the best time so far. A preferred recipe does not count towards it.
 static double score(const cg_request *request, views *seen, const candidate *next, double leader,
                     cg_choice *choice) {
+    const searcher *way = &searchers[request->task];
     choice->entry = next->entry;
     choice->rejection = next->rejection;
     choice->nanoseconds = 0;
     choice->is_preferred = false;
     if (!choice->rejection && request->wants_winner && next->bound > leader)
         choice->rejection = too_slow;
-    if (!choice->rejection) search(request, seen, leader, choice);
+    if (!choice->rejection) way->search(request, seen, leader, choice);
     if (!choice->rejection && choice->nanoseconds == 0) choice->rejection = too_slow;
-    if (!next->rejection) cg_search_conversions(request, &seen->conversions, leader, choice);
+    if (!next->rejection && way->search_further) way->search_further(request, seen, leader, choice);
     if (!choice->rejection) leader = fmin(leader, choice->nanoseconds);
     if (request->preferred) score_preferred(request, seen, choice);
     choice->rank = rank_of(choice);
@@ -123,23 +154,45 @@ static cg_choice *insert(cg_choice *choice, int capacity, cg_selection *selectio
     return NULL;
 }
 
+// `named` gets the entry that the recipe names, if any.
+static clgemm_status find_named(const cg_request *request, const cg_entry **named) {
+    const cg_recipe *forced = request->forced;
+    if (!forced) return CLGEMM_SUCCESS;
+    if (forced->entry[0]) {
+        *named = cg_catalog_entry(request->catalog, forced->entry);
+        if (!*named) return CLGEMM_INVALID;
+    }
+    if ((*named && !is_for_task(request, *named)) ||
+        (forced->method && forced->method->task != request->task))
+        return CG_FAIL(CLGEMM_UNSUPPORTED,
+                       "the recipe cannot run this problem: %s is for another operation",
+                       *named && !is_for_task(request, *named) ? forced->entry : "its loop");
+    return CLGEMM_SUCCESS;
+}
+
+static int count_entries(const cg_request *request) {
+    int count = 0;
+    for (int i = 0; i < request->catalog->entry_count; i++)
+        count += is_for_task(request, &request->catalog->entries[i]);
+    return count;
+}
+
 // Entries that cannot beat the time `leader` may be left out where only the winner is wanted.
 static clgemm_status select_against(const cg_request *request, const cg_contraction *contraction,
                                     double leader, cg_selection *selection) {
-    const cg_catalog *catalog = request->catalog;
+    int count = count_entries(request);
     const cg_entry *named = NULL;
     *selection = (cg_selection){0};
     if (cg_uses_f64(contraction) && !cg_can(request->facts, CG_HAS_F64))
         return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem has f64 data, but %s has no f64",
                        request->facts->name);
-    if (request->forced && request->forced->entry[0]) {
-        named = cg_catalog_entry(catalog, request->forced->entry);
-        if (!named) return CLGEMM_INVALID;
-    }
+    CG_TRY(find_named(request, &named));
+    if (count == 0)
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "the catalog has no entry for this operation");
     // A choice for every entry takes so much memory that malloc() may map fresh pages each time. If
     // only the winner is wanted, two choices suffice: the leader, and the one being scored.
-    int capacity = request->wants_winner ? 1 : catalog->entry_count;
-    candidate *list = malloc((size_t)catalog->entry_count * sizeof *list);
+    int capacity = request->wants_winner ? 1 : count;
+    candidate *list = malloc((size_t)count * sizeof *list);
     selection->storage = malloc(((size_t)capacity + 1) * sizeof *selection->storage);
     selection->choices = malloc(((size_t)capacity + 1) * sizeof(cg_choice *));
     if (!list || !selection->storage || !selection->choices) {
@@ -148,11 +201,11 @@ static clgemm_status select_against(const cg_request *request, const cg_contract
         return CG_NO_MEMORY();
     }
     views seen;
-    cg_orient(contraction, &seen.orientations);
+    searchers[request->task].see(contraction, &seen);
     seen.conversions = (cg_conversions){.given = seen.orientations.traits};
-    list_entries(request, &seen.orientations, named, list);
+    list_entries(request, &seen.orientations, named, list, count);
     cg_choice *spare = NULL;
-    for (int i = 0; i < catalog->entry_count; i++) {
+    for (int i = 0; i < count; i++) {
         cg_choice *choice = spare ? spare : &selection->storage[i];
         leader = score(request, &seen, &list[i], leader, choice);
         spare = insert(choice, capacity, selection);
@@ -181,6 +234,7 @@ static clgemm_status estimate_task(const cg_request *request, const cg_task *tas
         return CLGEMM_SUCCESS;
     }
     cg_request hasty = *request;
+    hasty.task = task->kind;
     hasty.wants_winner = true;
     hasty.workspace_limit -= task->workspace_start;
     if (task->contraction->axes[CG_K].length == 0) hasty.forced = NULL; // it is no product

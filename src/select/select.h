@@ -1,4 +1,4 @@
-// Scores every catalog entry against a contraction.
+// Scores the catalog's entries against a task.
 #ifndef CLGEMM_SELECT_SELECT_H
 #define CLGEMM_SELECT_SELECT_H
 
