@@ -16,7 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   methods/*.c methods/*/*.c catalog/*.c select/*.c runtime/*.c runtime/*/*.c blas/*.c)
 
 # The clgemm program links these too, as clgemm_common. None of them defines a public function.
-file(GLOB common CONFIGURE_DEPENDS base/*.c ir/types.c ir/post_ops.c ir/roles.c)
+file(GLOB common CONFIGURE_DEPENDS base/*.c ir/types.c ir/post_ops.c ir/einsum_expression.c ir/roles.c)
 list(FILTER common EXCLUDE REGEX "/api\\.c$")
 list(REMOVE_ITEM sources ${common})
 

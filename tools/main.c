@@ -79,7 +79,8 @@ static tool_status run_command(const char *name, int argc, char **argv, bool wan
         names[i] = commands[i]->name;
         if (strcmp(name, names[i]) == 0) command = commands[i];
     }
-    if (strcmp(name, "gemm") == 0 || strcmp(name, "conv") == 0)
+    if (strcmp(name, "gemm") == 0 || strcmp(name, "conv") == 0 || strcmp(name, "einsum") == 0 ||
+        strcmp(name, "attention") == 0)
         return TOOL_MISUSE("a command goes before the problem, as in: clgemm run %s ...", name);
     if (!command) return tool_unknown("command", name, names, CG_COUNT(commands));
     for (int i = 0; i < argc; i++) wants_help |= is_help(argv[i]);

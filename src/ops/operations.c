@@ -1,10 +1,12 @@
 // The table of operations.
 #include "ops/conv/conv.h"
+#include "ops/einsum/einsum.h"
 #include "ops/gemm/gemm.h"
 
 static const cg_operation *const operations[] = {
     &cg_gemm,
     &cg_conv,
+    &cg_einsum,
 };
 
 const cg_operation *cg_operation_at(int index) {

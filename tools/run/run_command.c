@@ -220,7 +220,8 @@ const tool_command tool_run_command = {
         "  clgemm run gemm a=X.npy b=Q.npy b_type=u4 b_scale=S.npy b_zero=Z.npy -o Y.npy\n"
         "  clgemm run conv x=X.npy w=W.npy bias=V.npy stride=2 pad=1 -o Y.npy\n"
         "  clgemm run conv pass=data dy=DY.npy w=W.npy size=56x56 -o DX.npy\n"
-        "  clgemm run conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy\n",
+        "  clgemm run conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy\n"
+        "  clgemm run einsum expr=bij,bjk:bik a=A.npy b=B.npy -o D.npy\n",
     .takes = TOOL_TAKES_PROBLEMS | TOOL_TAKES_DEVICE | TOOL_TAKES_PLANNING,
     .options = options,
     .run = run};
