@@ -207,11 +207,13 @@ void cg_lower_channels_last(const cg_contraction *given, int input, cg_contracti
     cg_contraction source = *given;
     count_channels_first(&found, &source);
     const cg_operand *operand = &source.operands[input];
+    // Joined phases lower the alignment to that of their origins, which the copy does not have.
+    int alignment = (given->phase_count ? given->phases : given)->operands[input].alignment;
     copy->axes[CG_N] = axis_of(1);
     copy->axes[CG_K] = axis_of(found.channels);
     copy->operands[CLGEMM_A] = (cg_operand){.type = operand->type,
                                             .role = operand->role,
-                                            .alignment = 1,
+                                            .alignment = alignment,
                                             .base = operand->base,
                                             .block = {1, 1, 1, 1},
                                             .stride = {[CG_K] = {operand->stride[CG_K][0]}}};

@@ -23,7 +23,6 @@ class Types(ProgramTest):
         self.assert_close(self.compute("gemm", a=a, b=b), a @ b, np.int32)
         got = self.compute("gemm", a=a.astype(np.uint8), b=b.astype(np.int32))
         self.assert_close(got, a @ b, np.int32)
-        np.testing.assert_array_equal(self.compute("gemm", a=a * 9999, b=-b), a * 9999 @ -b)
 
     def test_integer_addends_are_exact_too(self) -> None:
         a, b = self.whole(200, 255, 2, 2000), self.whole(100, 127, 2000, 3)
@@ -35,6 +34,7 @@ class Types(ProgramTest):
         a, b = self.whole(250, 255, 2, 40_000), self.whole(250, 255, 40_000, 3)
         self.assertGreater((a @ b).min(), 2**31)
         np.testing.assert_array_equal(self.compute("gemm", a=a, b=b), a @ b)
+        np.testing.assert_array_equal(self.compute("gemm", a=a * 9999, b=-b), a * 9999 @ -b)
         a, b, bias = a[:, :5], b[:5], self.whole(2**40, 2**41, 3)
         np.testing.assert_array_equal(self.compute("gemm", a=a, b=b, bias=bias), a @ b + bias)
         gate = self.whole(901, 999, 2, 3)

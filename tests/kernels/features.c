@@ -99,6 +99,8 @@ END_TEST
 static const char *const planar_problems[] = {
     CONV "type=f16 stride=2x1 bias=channel post=relu",
     CONV "type=f16 pass=data stride=2 pad_end=0 beta=1",
+    "conv batch=2 in=8 out=4 size=8x8 filter=3x3 pad=1",
+    "conv batch=2 in=8 out=4 size=8x8 filter=3x3 pad=1 type=f16 a_align=2",
     CONV "type=f16 batch=1 pad=0 dilation=2 in=72",
     CONV "type=u8 b_type=s8 in=16 a_zero=channel d_type=f32",
     "conv batch=3 in=8 out=8 size=4x5x6 filter=2x1x3 pad=1 filter_layout=hwio type=f16",
