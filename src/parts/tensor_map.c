@@ -53,31 +53,62 @@ static int box_bytes(const cg_emitter *emitter, int slot) {
     return (int)cg_bytes_of(emitter->contraction->operands[slot].type, CG_STORED_BOX_LENGTH);
 }
 
+// A matrix that lies in lines, and the boxes in which TMA moves it.
+typedef struct {
+    int64_t length, lines, pitch; // the first and the last count elements
+    int box_bytes, box_lines;
+} boxed_matrix;
+
 // OpenCL does not tell the host a buffer's address. So the map starts at address 0, and has two
 // more dimensions, whose coordinates the kernel sets to the address: see cl/parts/target/hopper.cl.
-static tensor_map tensor_map_of(const cg_emitter *emitter, int slot) {
-    const cg_contraction *contraction = emitter->contraction;
-    const cg_operand *operand = &contraction->operands[slot];
-    const int *tile = emitter->design->recipe.tile;
-    bool rows_are_lines = slot == CLGEMM_D || emitter->design->routes[slot].k_major;
-    int along = rows_are_lines ? cg_col_axis(emitter, slot) : cg_row_axis(slot);
-    int across = rows_are_lines ? cg_row_axis(slot) : cg_col_axis(emitter, slot);
-    int bytes = (int)cg_bytes_of(operand->type, 1); // 4-bit elements count in whole bytes
-    uint32_t swizzle = box_bytes(emitter, slot) == CG_TMA_LINE_BYTES ? SWIZZLE_128 : SWIZZLE_64;
-    int box_lines = slot == CLGEMM_D ? CG_STORE_BOX_ROWS : tile[across - CG_M];
+static tensor_map tensor_map_of(const cg_emitter *emitter, int slot, boxed_matrix matrix) {
+    clgemm_type type = emitter->contraction->operands[slot].type;
+    int bytes = (int)cg_bytes_of(type, 1); // 4-bit elements count in whole bytes
+    uint32_t swizzle = matrix.box_bytes == CG_TMA_LINE_BYTES ? SWIZZLE_128 : SWIZZLE_64;
 
     tensor_map map = {{0}};
     map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | swizzle;
     if (slot != CLGEMM_D) map.words[FORMAT] |= FETCH_WHOLE_LINES;
-    set_dimension(&map, LINE,
-                  cg_bytes_of(operand->type, box_reach(contraction, slot, along)) / bytes, bytes);
-    set_dimension(&map, LINES, box_reach(contraction, slot, across),
-                  cg_bytes_of(operand->type, operand->stride[across][0]));
+    set_dimension(&map, LINE, cg_bytes_of(type, matrix.length) / bytes, bytes);
+    set_dimension(&map, LINES, matrix.lines, cg_bytes_of(type, matrix.pitch));
     set_dimension(&map, LOW_ADDRESS, ((int64_t)1 << 32) / STRIDE_UNIT, STRIDE_UNIT);
     set_dimension(&map, HIGH_ADDRESS, (int64_t)1 << (ADDRESS_BITS - 32), (int64_t)1 << 32);
-    map.words[BOX_LINE] = (uint32_t)(box_bytes(emitter, slot) / bytes - 1) << 24;
-    map.words[BOX_LINES] = (uint32_t)(box_lines - 1);
+    map.words[BOX_LINE] = (uint32_t)(matrix.box_bytes / bytes - 1) << 24;
+    map.words[BOX_LINES] = (uint32_t)(matrix.box_lines - 1);
     return map;
+}
+
+static void bind_map(cg_binder *binder, int slot, boxed_matrix matrix) {
+    const cg_emitter *emitter = binder->emitter;
+    char name[16];
+    snprintf(name, sizeof name, "%s_map", cg_slot_name(slot));
+    tensor_map map = tensor_map_of(emitter, slot, matrix);
+    cg_define_for(emitter, slot, "MAP",
+                  cg_bind_block(binder, name, map.words, CG_COUNT(map.words), MAP_ALIGNMENT));
+    if (slot != CLGEMM_D) cg_define_for(emitter, slot, "BOX_BYTES", matrix.box_bytes);
+}
+
+void cg_bind_line_map(cg_binder *binder, int slot, int64_t length, int64_t lines, int64_t pitch,
+                      int box_lines) {
+    bind_map(binder, slot, (boxed_matrix){length, lines, pitch, CG_TMA_LINE_BYTES, box_lines});
+}
+
+void cg_define_map_unit(const cg_emitter *emitter) {
+    cg_define(emitter, "MAP_ADDRESS_UNIT", STRIDE_UNIT);
+}
+
+static boxed_matrix matrix_of(const cg_emitter *emitter, int slot) {
+    const cg_contraction *contraction = emitter->contraction;
+    bool rows_are_lines = slot == CLGEMM_D || emitter->design->routes[slot].k_major;
+    int along = rows_are_lines ? cg_col_axis(emitter, slot) : cg_row_axis(slot);
+    int across = rows_are_lines ? cg_row_axis(slot) : cg_col_axis(emitter, slot);
+    return (boxed_matrix){.length = box_reach(contraction, slot, along),
+                          .lines = box_reach(contraction, slot, across),
+                          .pitch = contraction->operands[slot].stride[across][0],
+                          .box_bytes = box_bytes(emitter, slot),
+                          .box_lines = slot == CLGEMM_D
+                                           ? CG_STORE_BOX_ROWS
+                                           : emitter->design->recipe.tile[across - CG_M]};
 }
 
 static bool has_tensor_map(const cg_design *design, int slot) {
@@ -90,14 +121,9 @@ bool cg_bind_tensor_maps(cg_binder *binder) {
     bool has_any = false;
     for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++) {
         if (!has_tensor_map(emitter->design, slot)) continue;
-        char name[16];
-        snprintf(name, sizeof name, "%s_map", cg_slot_name(slot));
-        tensor_map map = tensor_map_of(emitter, slot);
-        cg_define_for(emitter, slot, "MAP",
-                      cg_bind_block(binder, name, map.words, CG_COUNT(map.words), MAP_ALIGNMENT));
-        if (slot != CLGEMM_D) cg_define_for(emitter, slot, "BOX_BYTES", box_bytes(emitter, slot));
+        bind_map(binder, slot, matrix_of(emitter, slot));
         has_any = true;
     }
-    if (has_any) cg_define(emitter, "MAP_ADDRESS_UNIT", STRIDE_UNIT);
+    if (has_any) cg_define_map_unit(emitter);
     return has_any;
 }
