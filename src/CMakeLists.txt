@@ -52,7 +52,7 @@ set_target_properties(clgemm PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 set_target_properties(clgemm_static PROPERTIES OUTPUT_NAME clgemm EXPORT_NAME static)
 foreach(library clgemm clgemm_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CLGEMM_LIBM})
+  target_link_libraries(${library} PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${CLGEMM_LIBM})
 endforeach()
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(clgemm PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/clgemm.map)

@@ -34,7 +34,8 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
         // Compressed weights are expanded to the type of the 16-bit activations that they meet.
         if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
         // A type that spans f16's whole range, as e5m2 does, leaves no room there for a scale.
-        bool fits = contraction->operands[other].type != CLGEMM_F16 ||
+        bool fits = contraction->operands[other].type != CLGEMM_F16 || cg_block_of(type) ||
+                    cg_type(type)->table ||
                     (cg_type_holds(CLGEMM_F16, type) &&
                      2 * cg_type(type)->highest <= cg_type(CLGEMM_F16)->highest);
         if (!fits) return set | 1 << CG_MUL_TF32;
@@ -48,6 +49,11 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
                (in_f16 || in_bf16) << CG_MUL_TF32 | is_fp8(type) << CG_MUL_FP8;
     }
     return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
+}
+
+// Whether the elements are bit fields that f16 and bf16 hold exactly, before any scale.
+static bool is_short_code(clgemm_type type) {
+    return clgemm_type_bits(type) <= 8 && !cg_block_of(type) && !cg_type(type)->table;
 }
 
 static bool fits_nine_bits(const cg_contraction *contraction, int input) {
@@ -64,7 +70,7 @@ static int scaled_multiplies(const cg_contraction *contraction) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         clgemm_type type = contraction->operands[input].type;
         bool is_widened = type == CLGEMM_F16 && contraction->operands[input].is_copy;
-        if (cg_has(contraction, cg_zero_of(input)) || (clgemm_type_bits(type) > 8 && !is_widened))
+        if (cg_has(contraction, cg_zero_of(input)) || (!is_short_code(type) && !is_widened))
             return 0;
         bool in_bytes = cg_can_stage_quantisers(contraction, input, BYTES_DEPTH);
         set &= (in_bytes && cg_type(type)->is_integer) << CG_MUL_SCALED_INT8 |
@@ -80,7 +86,7 @@ static bool splits_exactly(const cg_contraction *contraction, int input) {
     clgemm_type weights = contraction->operands[other].type;
     clgemm_type zero = contraction->operands[cg_zero_of(other)].type;
     if (contraction->operands[input].type != CLGEMM_F32 || cg_is_dequantised(contraction, input) ||
-        clgemm_type_bits(weights) > 8)
+        !is_short_code(weights))
         return false;
     return !zero || (cg_type(weights)->is_integer && cg_type(zero)->is_integer &&
                      fits_nine_bits(contraction, other));
@@ -109,8 +115,9 @@ static int multiplies_of(const cg_contraction *contraction) {
 static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int fast, int slow) {
     const cg_operand *operand = &contraction->operands[slot];
     int64_t unit = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(operand->type);
-    if (operand->window_count || operand->alignment < CG_DEFAULT_ALIGNMENT ||
-        operand->origin % unit || cg_bytes_of(operand->type, operand->extent) >= (int64_t)1 << 40)
+    if (operand->window_count || cg_block_of(operand->type) ||
+        operand->alignment < CG_DEFAULT_ALIGNMENT || operand->origin % unit ||
+        cg_bytes_of(operand->type, operand->extent) >= (int64_t)1 << 40)
         return false;
     const int axes[] = {fast, slow, CG_BATCH};
     for (int i = 0; i < CG_COUNT(axes); i++) {
@@ -135,6 +142,10 @@ static bool keeps_k_steps_in_boxes(const cg_contraction *contraction, int input)
            cg_bytes_of(contraction->operands[input].type, run) % CG_LINE_BYTES == 0;
 }
 
+static double stored_bits_of(clgemm_type type) {
+    return (double)cg_bits_of(type, CG_LONGEST_BLOCK) / CG_LONGEST_BLOCK;
+}
+
 static double bytes_touched(const cg_contraction *contraction, int slot) {
     const cg_operand *operand = &contraction->operands[slot];
     double elements = 1;
@@ -144,7 +155,7 @@ static double bytes_touched(const cg_contraction *contraction, int slot) {
                 elements *= (double)contraction->axes[axis].size[d] / (double)operand->block[axis];
     if (elements > (double)operand->extent) elements = (double)operand->extent;
     return contraction->axes[CG_K].length || cg_owner_of(slot) == CLGEMM_D
-               ? elements * clgemm_type_bits(operand->type) / 8
+               ? elements * stored_bits_of(operand->type) / 8
                : 0;
 }
 
@@ -161,7 +172,7 @@ static void find_runs(const cg_contraction *contraction, int input, int fast,
     for (int axis = 0; axis < CG_AXES; axis++)
         for (int d = axis == fast ? dims : 0; d < contraction->axes[axis].dims; d++)
             aligned = cg_power_of_two_in(operand->stride[axis][d], aligned);
-    traits->run_bytes = (double)cg_max(run, 1) * traits->bits / 8;
+    traits->run_bytes = (double)cg_max(run, 1) * traits->stored_bits / 8;
     traits->run_alignment = aligned * traits->bits / 8;
     traits->spread = (double)cg_max(
         cg_min(llabs(operand->stride[fast][0]), CG_SECTOR_BYTES * 8 / traits->bits), 1);
@@ -171,7 +182,8 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     const cg_operand *operand = &contraction->operands[input];
     int outer = cg_outer_axis(input);
     traits->type = operand->type;
-    traits->bits = clgemm_type_bits(operand->type);
+    traits->bits = cg_block_of(operand->type) ? 8 : clgemm_type_bits(operand->type);
+    traits->stored_bits = stored_bits_of(operand->type);
     traits->k_major = cg_is_k_major(contraction, input);
     int fast = traits->k_major ? CG_K : outer;
     traits->vector = cg_vector_width(contraction, input, fast);

@@ -10,7 +10,8 @@ enum { CG_LINE_BYTES = 128, CG_SECTOR_BYTES = 32 };
 
 typedef struct {
     clgemm_type type;
-    int bits;
+    int bits;           // of an element in a register, which for a block format is a byte
+    double stored_bits; // of one in memory, with its share of a block's scales
     bool k_major;
     int vector;       // elements that can be loaded at once, along the major axis
     bool dequantised; // each element has a scale or a zero point applied
@@ -45,6 +46,18 @@ typedef struct {
 } cg_traits;
 
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
+
+// The registers that hold one load of `vector` elements. Blocks bring their scales, and some bring
+// a second byte for each element.
+static inline int cg_loaded_words(const cg_input_traits *input, int vector) {
+    enum { HEAD_WORDS = 2, SUB_SCALE_WORDS = 2 };
+    const cg_block_format *block = cg_block_of(input->type);
+    int words = (vector * input->bits + 31) / 32;
+    if (!block) return words;
+    int head = HEAD_WORDS + (block->group < block->elements) * SUB_SCALE_WORDS;
+    return words * (1 + (block->code.high.span > 1)) +
+           head * (int)cg_ceil_div(vector, block->group);
+}
 
 // The multiply type whose operands this one takes: itself, unless it borrows an instruction.
 static inline int cg_operand_multiply(int multiply) {

@@ -1,7 +1,7 @@
 // The public functions on types and roles. They stand apart from the tables, which the clgemm
 // program links too.
+#include "ir/blocks.h"
 #include "ir/roles.h"
-#include "ir/types.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +10,14 @@ int clgemm_type_bits(clgemm_type type) {
     const cg_type_info *info = cg_type(type);
     return info ? info->bits : 0;
 }
+
+int clgemm_type_block_elements(clgemm_type type) {
+    if (!cg_type(type)) return 0;
+    return cg_block_of(type) || cg_type(type)->bits >= 8 ? cg_block_length(type)
+                                                         : 8 / cg_type(type)->bits;
+}
+
+int clgemm_type_block_bytes(clgemm_type type) { return (int)cg_bytes_of(type, 1); }
 
 const char *clgemm_type_name(clgemm_type type) {
     return cg_type(type) ? cg_type(type)->names[0] : NULL;
@@ -41,8 +49,7 @@ static uint32_t encode_float(const cg_type_info *type, double value) {
     return (signbit(value) ? sign_bit : 0) | (code < limit ? code : limit);
 }
 
-static double decode_float(clgemm_type name, uint32_t code) {
-    const cg_type_info *type = cg_type(name);
+static double decode_float(const cg_type_info *type, uint32_t code) {
     uint32_t sign_bit = 1U << (type->bits - 1);
     uint32_t one = 1U << type->fraction_bits;
     uint32_t fraction = code & (one - 1);
@@ -60,6 +67,60 @@ static uint32_t encode_integer(const cg_type_info *type, double value) {
 
 static double decode_integer(const cg_type_info *type, uint32_t code) {
     return code > type->highest ? code - ldexp(1, type->bits) : code;
+}
+
+// The nearest power of two. The last code is NaN.
+static uint32_t encode_exponent(const cg_type_info *type, double value) {
+    if (isnan(value)) return (1U << type->bits) - 1;
+    double power = fmin(fmax(value, type->lowest), type->highest);
+    return (uint32_t)(ilogb(power) + (ldexp(power, -ilogb(power)) >= 1.5) - type->min_exponent);
+}
+
+static uint32_t encode_by_table(const float *table, double value) {
+    uint32_t code = 0;
+    if (isnan(value)) value = 0;
+    while (code + 1 < CG_TABLE_LENGTH && 2 * value > (double)table[code] + (double)table[code + 1])
+        code++;
+    return code;
+}
+
+static uint32_t encode(const cg_type_info *type, double value) {
+    if (type->table) return encode_by_table(type->table, value);
+    if (type->is_exponent) return encode_exponent(type, value);
+    return type->is_integer ? encode_integer(type, value) : encode_float(type, value);
+}
+
+static double decode(const cg_type_info *type, uint32_t code) {
+    if (type->table) return (double)type->table[code];
+    if (type->is_exponent)
+        return code == (1U << type->bits) - 1 ? (double)NAN : ldexp(type->lowest, (int)code);
+    return type->is_integer ? decode_integer(type, code) : decode_float(type, code);
+}
+
+static clgemm_status encode_blocks(clgemm_type type, const double *values, size_t count,
+                                   uint8_t *data, size_t first) {
+    const cg_block_format *format = cg_block_of(type);
+    size_t length = (size_t)format->elements;
+    if (first % length || count % length)
+        return CG_INVALID("%s is encoded in whole blocks of %zu, not %zu elements from %zu on",
+                          clgemm_type_name(type), length, count, first);
+    for (size_t i = 0; i < count; i += length) {
+        cg_block block;
+        cg_block_quantise(format, values + i, &block);
+        cg_block_write(format, &block, data + (first + i) / length * (size_t)format->bytes);
+    }
+    return CLGEMM_SUCCESS;
+}
+
+static void decode_blocks(const cg_block_format *format, const uint8_t *data, size_t first,
+                          size_t count, double *values) {
+    size_t length = (size_t)format->elements;
+    cg_block block;
+    for (size_t at = first; at < first + count; at++) {
+        if (at == first || at % length == 0)
+            cg_block_read(format, data + at / length * (size_t)format->bytes, &block);
+        values[at - first] = cg_block_value(format, &block, (int)(at % length));
+    }
 }
 
 static void put_code(int bits, uint8_t *data, size_t at, uint32_t code) {
@@ -96,6 +157,7 @@ static clgemm_status check_conversion(clgemm_type type, const void *data, const 
 clgemm_status clgemm_encode(clgemm_type type, const double *values, size_t count, void *data,
                             size_t first) {
     CG_TRY(check_conversion(type, data, values, count));
+    if (cg_block_of(type)) return encode_blocks(type, values, count, data, first);
     const cg_type_info *info = cg_type(type);
     for (size_t i = 0; i < count; i++) {
         float single = (float)values[i];
@@ -104,8 +166,7 @@ clgemm_status clgemm_encode(clgemm_type type, const double *values, size_t count
         else if (type == CLGEMM_F32)
             memcpy((char *)data + (first + i) * sizeof single, &single, sizeof single);
         else
-            put_code(info->bits, data, first + i,
-                     (info->is_integer ? encode_integer : encode_float)(info, values[i]));
+            put_code(info->bits, data, first + i, encode(info, values[i]));
     }
     return CLGEMM_SUCCESS;
 }
@@ -114,6 +175,10 @@ clgemm_status clgemm_decode(clgemm_type type, const void *data, size_t first, si
                             double *values) {
     CG_TRY(check_conversion(type, data, values, count));
     const cg_type_info *info = cg_type(type);
+    if (cg_block_of(type)) {
+        decode_blocks(&info->block, data, first, count, values);
+        return CLGEMM_SUCCESS;
+    }
     for (size_t i = 0; i < count; i++) {
         if (type == CLGEMM_F64) {
             memcpy(&values[i], (const char *)data + (first + i) * sizeof *values, sizeof *values);
@@ -122,8 +187,7 @@ clgemm_status clgemm_decode(clgemm_type type, const void *data, size_t first, si
             memcpy(&single, (const char *)data + (first + i) * sizeof single, sizeof single);
             values[i] = (double)single;
         } else {
-            uint32_t code = get_code(info->bits, data, first + i);
-            values[i] = info->is_integer ? decode_integer(info, code) : decode_float(type, code);
+            values[i] = decode(info, get_code(info->bits, data, first + i));
         }
     }
     return CLGEMM_SUCCESS;

@@ -129,6 +129,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
         (!is_across_groups && window_moves_with(operand, axis, 0)))
         return 1;
+    if (cg_block_of(operand->type)) return CG_BLOCK_VECTOR;
     if (contraction->is_open || (slot == CLGEMM_D && contraction->scatters)) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
     bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
@@ -172,8 +173,9 @@ static bool has_unbounded_products(const cg_contraction *contraction, int input)
 
 bool cg_scales_elements(const cg_contraction *contraction, int input) {
     int scale = cg_scale_of(input);
-    return cg_has(contraction, scale) && (cg_strides_needed(contraction, scale, CG_K) > 0 ||
-                                          has_unbounded_products(contraction, input));
+    return cg_has(contraction, scale) &&
+           (cg_strides_needed(contraction, scale, CG_K) > 0 || cg_has_min(contraction, input) ||
+            has_unbounded_products(contraction, input));
 }
 
 int64_t cg_quantiser_depth(const cg_contraction *contraction, int input) {

@@ -5,6 +5,7 @@
 #define CLGEMM_IR_CONTRACTION_H
 
 #include "base/integers.h"
+#include "ir/attention.h"
 #include "ir/post_ops.h"
 #include "ir/roles.h"
 #include "ir/types.h"
@@ -14,6 +15,7 @@ enum {
     CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2,
     CG_MAX_SPATIAL = 3,
     CG_MAX_PHASES = 8,
+    CG_BLOCK_VECTOR = 32,      // the most elements of a block format that a kernel loads at once
     CG_DEFAULT_ALIGNMENT = 16, // bytes, which is also the widest vector
     CG_PACKED_ALIGNMENT = 128  // bytes, of each line of a packed operand
 };
@@ -47,6 +49,7 @@ typedef struct {
     int64_t block[CG_AXES]; // indices that share an element; more than 1 only on a 1-dim axis
     bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
     bool is_copy;           // see cg_put_channels_last() and ir/conversion.h
+    bool is_min;            // it is in a zero point's slot, but is added after the scale
     int window_count;
     cg_window windows[CG_MAX_SPATIAL];
 } cg_operand;
@@ -70,6 +73,7 @@ typedef struct cg_contraction {
     bool is_open;        // see cg_open_geometry()
     unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
     cg_epilogue epilogue;
+    cg_attention attention; // of a task of that kind
     cg_operand operands[CG_KERNEL_SLOTS];
     // Joined phases: one launch computes all of these contractions, the deepest first. They differ
     // from this one only in their origins and the sizes of k. Rewriting this one, as by a swap,
@@ -103,6 +107,9 @@ static inline int cg_outer_axis(int input) { return input == CLGEMM_A ? CG_M : C
 static inline bool cg_has(const cg_contraction *contraction, int slot) {
     return contraction->operands[slot].type != CLGEMM_NO_TYPE;
 }
+static inline bool cg_is_in_blocks(const cg_contraction *contraction, int slot) {
+    return cg_block_of(contraction->operands[slot].type) != NULL;
+}
 
 // How many strides an operand needs on an axis: 0 if it is constant along it, 1 if its dimensions
 // nest, and otherwise all of them.
@@ -122,7 +129,16 @@ bool cg_is_k_major(const cg_contraction *contraction, int input);
 // applied once, to the accumulator.
 bool cg_scales_elements(const cg_contraction *contraction, int input);
 static inline bool cg_is_dequantised(const cg_contraction *contraction, int input) {
-    return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input));
+    return cg_scales_elements(contraction, input) || cg_has(contraction, cg_zero_of(input)) ||
+           cg_is_in_blocks(contraction, input);
+}
+static inline bool cg_has_min(const cg_contraction *contraction, int input) {
+    return cg_has(contraction, cg_zero_of(input)) &&
+           contraction->operands[cg_zero_of(input)].is_min;
+}
+// Whether a loop may apply the input's scales to its partial sums, instead of to the elements.
+static inline bool cg_may_scale_sums(const cg_contraction *contraction, int input) {
+    return cg_scales_elements(contraction, input) && !cg_has_min(contraction, input);
 }
 // Whether the slot holds a scale or a zero point that applies to each element of A or B.
 static inline bool cg_quantises_elements(const cg_contraction *contraction, int slot) {
@@ -150,8 +166,9 @@ static inline bool cg_has_free_zeros(const cg_contraction *contraction, int inpu
 }
 // Whether the epilogue too works in integers alone, so that D is exact.
 bool cg_is_all_integer(const cg_contraction *contraction);
-// The elements from one packed line of `length` to the next.
+// The elements from one packed line of `length` to the next. Lines of blocks are not padded.
 static inline int64_t cg_packed_pitch(clgemm_type type, int64_t length) {
+    if (cg_block_of(type)) return length;
     return cg_round_up(length, CG_PACKED_ALIGNMENT * 8 / clgemm_type_bits(type));
 }
 bool cg_uses_f64(const cg_contraction *contraction);

@@ -39,6 +39,7 @@ static void dequantise(cg_contraction *contraction, int input, cg_conversion to)
 bool cg_convert_input(cg_contraction *contraction, int input, cg_conversion to) {
     if (!cg_can_pack(contraction, input)) return false;
     if (!to.type) {
+        if (cg_is_in_blocks(contraction, input)) return false;
         describe_copy(contraction, input, to);
         return true;
     }
@@ -65,14 +66,18 @@ void cg_orient_copy(int input, cg_contraction *copy) {
     }
 }
 
+void cg_begin_copy(const cg_contraction *given, int input, cg_contraction *copy) {
+    memset(copy, 0, sizeof *copy);
+    memcpy(copy->axes, given->axes, sizeof copy->axes);
+    copy->operands[input] = given->operands[input];
+}
+
 void cg_lower_conversion(const cg_contraction *given, int input, cg_conversion to,
                          cg_contraction *copy) {
     *copy = *given;
     describe_copy(copy, input, to);
     const cg_operand made = copy->operands[input];
-    memset(copy, 0, sizeof *copy);
-    memcpy(copy->axes, given->axes, sizeof copy->axes);
-    copy->operands[input] = given->operands[input];
+    cg_begin_copy(given, input, copy);
     for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
         if (is_applied(given, to, slot)) copy->operands[slot] = given->operands[slot];
     copy->operands[CLGEMM_D] = made;

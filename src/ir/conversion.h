@@ -23,6 +23,8 @@ bool cg_convert_input(cg_contraction *contraction, int input, cg_conversion to);
 // The copy that fills it: from A, with any scale and zero point, to D along batch, m and k.
 void cg_lower_conversion(const cg_contraction *given, int input, cg_conversion to,
                          cg_contraction *copy);
+// Begins a copy of `input`, with the indices through which it is read.
+void cg_begin_copy(const cg_contraction *given, int input, cg_contraction *copy);
 // Completes a copy whose operands are those of `input` and a D that cg_packed_operand() described.
 void cg_orient_copy(int input, cg_contraction *copy);
 

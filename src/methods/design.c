@@ -65,7 +65,8 @@ static const char *check_f16_sums(const cg_traits *traits, const cg_design *desi
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_expansion_of(contraction, design, input).raise)
             return "sums in f16 need integer weights, with scales in f16";
-        if (traits->inputs[input].bits == 8 && !cg_scales_elements(contraction, input))
+        if (traits->inputs[input].bits == 8 && !cg_scales_elements(contraction, input) &&
+            !cg_is_in_blocks(contraction, input))
             return "sums in f16 would often overflow on 8-bit weights that are scaled only later";
     }
     return NULL;
@@ -134,10 +135,19 @@ bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contrac
            cg_method_can(recipe, CG_OPENS_GEOMETRY);
 }
 
+// Only a GEMM has these, and the loops for a convolution's narrow groups do not read them.
+static bool has_weight_formats(const cg_contraction *contraction) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (cg_is_in_blocks(contraction, input) || cg_has_min(contraction, input)) return true;
+    return false;
+}
+
 static const char *check_abilities(const cg_traits *traits, const cg_recipe *recipe) {
     bool by_groups = recipe->swap == CG_SWAP_GROUPS;
     if (!cg_method_can(recipe, by_groups ? CG_TAKES_GROUPS : CG_TAKES_MATRICES))
         return by_groups ? "this loop does not take swap=groups" : "this loop needs swap=groups";
+    if (by_groups && has_weight_formats(traits->contraction))
+        return "swap=groups takes no block formats or mins";
     if (!cg_method_can(recipe, CG_TAKES_EMPTY) && traits->length[CG_M] * traits->length[CG_N] == 0)
         return "this loop cannot add up an input of an empty product";
     if (!cg_method_can(recipe, CG_TAKES_PHASES) && traits->contraction->phase_count)
@@ -162,6 +172,8 @@ static const char *check_needs(const cg_traits *traits, unsigned needs) {
         const cg_input_traits *from = &traits->inputs[input];
         if (needs & CG_NEEDS_K_ADJACENT && !from->k_major)
             return "it needs k adjacent in both inputs";
+        if (needs & CG_NEEDS_WHOLE_VECTORS && cg_block_of(from->type))
+            return "it takes no block formats";
         if (needs & CG_NEEDS_WHOLE_VECTORS && from->vector * from->bits != CG_DEFAULT_ALIGNMENT * 8)
             return "it needs inputs that lie in aligned vectors of 16 bytes";
         if (needs & CG_NEEDS_MATRICES && !is_matrix(traits->contraction, input))

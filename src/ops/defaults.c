@@ -81,10 +81,13 @@ clgemm_type cg_default_type(const clgemm_problem *problem, int slot, clgemm_type
                    : CLGEMM_BF16;
     case CLGEMM_A_SCALE:
     case CLGEMM_B_SCALE:
-    case CLGEMM_A_MIN:
-    case CLGEMM_B_MIN:
     case CG_V_SCALE_SLOT:
     case CLGEMM_D_SCALE: return CLGEMM_F32;
+    case CLGEMM_A_MIN:
+    case CLGEMM_B_MIN: {
+        clgemm_type scale = problem->tensors[cg_scale_of(cg_owner_of(slot))].type;
+        return clgemm_type_bits(scale) > 8 ? scale : CLGEMM_F32;
+    }
     case CLGEMM_A_ZERO:
     case CLGEMM_B_ZERO:
     case CLGEMM_D_ZERO:

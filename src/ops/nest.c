@@ -107,6 +107,17 @@ bool cg_can_add_atomically(const clgemm_problem *normal) {
            !tensors[CLGEMM_D_ZERO].type && !cg_needs_more_than_f32(normal);
 }
 
+// A min is loaded just as a zero point is, and no input has both.
+static void put_mins_in_place(cg_contraction *contraction) {
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        cg_operand *min = &contraction->operands[cg_min_of(input)];
+        if (!min->type) continue;
+        min->is_min = true;
+        contraction->operands[cg_zero_of(input)] = *min;
+        *min = (cg_operand){0};
+    }
+}
+
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
                             cg_contraction *contraction) {
     memset(contraction, 0, sizeof *contraction);
@@ -151,6 +162,7 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
         axis->length = 1;
         for (int d = 0; d < axis->dims; d++) axis->length *= axis->size[d];
     }
+    put_mins_in_place(contraction);
 }
 
 bool cg_has_results(const cg_contraction *contraction) {

@@ -27,10 +27,13 @@ typedef struct {
     bool has_matrices;
     // The dimension, of D's rank, along which a vector in `slot` runs.
     int (*vector_dim)(const clgemm_problem *problem, int slot);
-    // Whether it takes the tensor in `slot`. NULL: all but the special ones and their followers.
+    // Whether it takes the tensor in `slot`. NULL: those that every contraction takes.
     bool (*takes)(int slot);
     // The type that the text gives a special tensor. `type` is the value of type=.
     clgemm_type (*default_type)(const clgemm_problem *problem, int slot, clgemm_type type);
+    // The dimension along which the blocks of an input lie, if it may have a block format or a
+    // table of values; otherwise -1. NULL if none may.
+    int (*block_dim)(const clgemm_problem *problem, int slot);
 
     // Validation. The first is asked of A, B and D as they were given. The second is called once
     // every tensor has the rank of D, and may fill in attributes that were left unset.
@@ -63,6 +66,8 @@ typedef struct {
     // For plans over ranges: sets one size, CLGEMM_SIZE_BATCH to CLGEMM_SIZE_K, in every tensor
     // that has it, and keeps the strides. NULL if the operation's sizes cannot change.
     clgemm_status (*resize)(clgemm_problem *normal, clgemm_role size, int64_t value);
+    // What that size is now; 0 if the problem has no such size.
+    int64_t (*size_of)(const clgemm_problem *normal, clgemm_role size);
 
     // For the self-check. shrink() chooses small sizes for A, B, D and the special tensors, and
     // adjusts the attributes.
@@ -81,7 +86,8 @@ static inline const cg_operation *cg_operation_of(const clgemm_problem *problem)
 }
 
 static inline bool cg_operation_takes(const cg_operation *operation, int slot) {
-    return operation->takes ? operation->takes(slot) : !cg_is_special(cg_owner_of(slot));
+    if (operation->takes) return operation->takes(slot);
+    return slot <= CLGEMM_B_SUMS || cg_is_post_operand(slot);
 }
 
 #endif

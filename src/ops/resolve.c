@@ -1,7 +1,7 @@
 // Checks a problem's parts against each other, and brings it into normal form.
 #include "ops/checks.h"
 #include "ops/defaults.h"
-#include "ops/operation.h"
+#include "ops/formats.h"
 
 #include <inttypes.h>
 
@@ -106,7 +106,10 @@ static clgemm_status resolve_tensor(clgemm_problem *problem, int slot) {
     const char *name = cg_slot_name(slot);
     if (limited_extent(*tensor) >= CG_HUGE || (uint64_t)cg_tensor_bytes(tensor) > SIZE_MAX / 2)
         return CG_INVALID("%s is too large: its sizes and strides overflow an address", name);
-    int element = (int)cg_bytes_of(tensor->type, 1);
+    CG_TRY(cg_check_format(problem, slot));
+    // A block needs only the alignment of its f16 scales.
+    int element = cg_power_of_two_in(cg_bytes_of(tensor->type, 1),
+                                     cg_block_of(tensor->type) ? 2 : CG_DEFAULT_ALIGNMENT);
     tensor->alignment = (int)cg_max(tensor->alignment, element);
     if (cg_is_output(slot)) CG_TRY(check_no_overlap(tensor, name));
     if (cg_is_sums(slot)) return check_sums(problem, slot);
@@ -115,8 +118,6 @@ static clgemm_status resolve_tensor(clgemm_problem *problem, int slot) {
         tensor->block_rank = tensor->rank;
     } else if (cg_owner_of(slot) == CLGEMM_D) {
         return cg_check_broadcast(problem, slot, tensor->rank);
-    } else if (slot <= CLGEMM_B && tensor->type == CLGEMM_S32) {
-        return CG_INVALID("%s has type s32, which is for outputs and addends only", name);
     }
     return CLGEMM_SUCCESS;
 }

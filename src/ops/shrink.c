@@ -25,7 +25,8 @@ static void follow_strides(const cg_tensor *old, cg_tensor *tensor) {
     int64_t old_span = 1;
     int64_t span = 1;
     for (int d = next_in_memory(old, done); d >= 0; d = next_in_memory(old, done)) {
-        cg_size_rule past_a_gap = {span + 1, CG_WIDEST_VECTOR, true};
+        cg_size_rule past_a_gap = {span + 1, cg_max(CG_WIDEST_VECTOR, cg_block_length(old->type)),
+                                   true};
         tensor->strides[d] =
             old->strides[d] == old_span ? span : cg_resized(old->strides[d], past_a_gap);
         old_span = cg_product(old->strides[d], old->sizes[d]);

@@ -11,7 +11,9 @@ static bool is_small_integer(clgemm_type type) {
 
 static bool decodes_in_pairs(const cg_contraction *contraction, int input, int multiply) {
     clgemm_type type = contraction->operands[input].type;
-    if (multiply != CG_MUL_F16 && multiply != CG_MUL_BF16) return false;
+    if ((multiply != CG_MUL_F16 && multiply != CG_MUL_BF16) || cg_block_of(type) ||
+        cg_type(type)->table)
+        return false;
     if (clgemm_type_bits(type) != 4) return is_small_integer(type) && multiply == CG_MUL_F16;
     return cg_type(type)->is_integer || !cg_has(contraction, cg_zero_of(input));
 }
@@ -75,7 +77,9 @@ static void add_codec(const cg_emitter *emitter, int input) {
     const cg_operand *operand = &emitter->contraction->operands[input];
     cg_input_traits stored = {.type = operand->type, .bits = clgemm_type_bits(operand->type)};
     define_quantisation(emitter, input);
-    if (expands_in_pairs(emitter, input)) {
+    if (cg_block_of(operand->type)) {
+        cg_add_part_for(emitter, input, "codec/blocks");
+    } else if (expands_in_pairs(emitter, input)) {
         cg_define_for(emitter, input, "ONE_TERM", expands_in_one_term(emitter, input));
         cg_add_part_for(emitter, input, "codec/quantised");
         add_pair_decoder(emitter, input);
@@ -113,18 +117,24 @@ bool cg_checks_zeros(const cg_emitter *emitter) {
            cg_has_free_zeros(emitter->contraction, CLGEMM_B);
 }
 
+static const char *element_part(const cg_contraction *contraction, int slot) {
+    return cg_is_in_blocks(contraction, slot) ? "codec/block_element" : "codec/element";
+}
+
 // The elements of a converted input come from the tensors that it was made of.
 static void add_element(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     int source = cg_source_of(input);
     if (!cg_has(contraction, source)) {
-        cg_add_part_for(emitter, input, "codec/element");
+        cg_add_part_for(emitter, input, element_part(contraction, input));
         return;
     }
     cg_define_for(emitter, source, "SCALES_ELEMENTS",
                   cg_has(contraction, cg_source_scale_of(input)));
+    cg_define_for(emitter, source, "HAS_MIN",
+                  contraction->operands[cg_source_zero_of(input)].is_min);
     cg_add_view(emitter, source);
-    cg_add_part_for(emitter, source, "codec/element");
+    cg_add_part_for(emitter, source, element_part(contraction, source));
     cg_add_part_for(emitter, input, "codec/source_element");
 }
 

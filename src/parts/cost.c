@@ -32,6 +32,14 @@ double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int mult
            (multiply == CG_MUL_TF32X3 || multiply == CG_MUL_BF16X3 ? 3 : 1);
 }
 
+// The loads that bring a vector of a block format, whose bytes are seldom aligned to their size.
+static int loads_in_vector(const cg_input_traits *from, int vector) {
+    const cg_block_format *block = cg_block_of(from->type);
+    if (!block) return 1;
+    int unit = cg_power_of_two_in(block->bytes, CG_DEFAULT_ALIGNMENT);
+    return (int)cg_ceil_div((int64_t)cg_loaded_words(from, vector) * 4, cg_max(unit, 4));
+}
+
 // The loads of scales and zero points that a vector needs beyond its first of each.
 static int extra_quantiser_loads(const cg_traits *traits, const cg_design *design, int input) {
     const cg_contraction *contraction = traits->contraction;
@@ -45,7 +53,7 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
                           const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
     const cg_input_traits *from = &traits->inputs[input];
-    double each = constants->load_cycles +
+    double each = constants->load_cycles * loads_in_vector(from, route->vector) +
                   constants->window_cycles * traits->contraction->operands[input].window_count;
     if (!route->feed && input == CLGEMM_A && from->k_major != route->k_major)
         each *= SCATTERED_LOADS;
@@ -82,9 +90,10 @@ static traffic k_step_traffic(const cg_traits *traits, const cg_design *design, 
     const int *tile = design->recipe.tile;
     double rows = rows_in_use(traits, design, input);
     double depth = (double)cg_max(cg_min(tile[2], traits->length[CG_K]), 1);
-    double bytes = rows * depth * from->bits / 8;
-    double run = (route->k_major ? depth : rows) * from->bits / 8;
-    double outside = (tile[input] * (double)tile[2] * from->bits / 8 - bytes) / CG_LINE_BYTES;
+    double bytes = rows * depth * from->stored_bits / 8;
+    double run = (route->k_major ? depth : rows) * from->stored_bits / 8;
+    double outside =
+        (tile[input] * (double)tile[2] * from->stored_bits / 8 - bytes) / CG_LINE_BYTES;
     if (cg_packs(&design->recipe, input))
         return (traffic){bytes, bytes / cg_least(run, CG_LINE_BYTES), outside};
     run = cg_least(run, from->run_bytes);
@@ -124,7 +133,7 @@ double cg_conversion_ns(const cg_constants *constants, const cg_input_traits *fr
                         double copy_bytes) {
     static const double share_of_memory_rate = 0.75;
     // `pack_rate` is that of a copy which loads its elements of two bytes one by one.
-    double loads = from->bytes * 8 / from->bits / from->vector;
+    double loads = from->bytes * 8 / from->stored_bits / from->vector;
     return cg_most((from->bytes * from->spread + copy_bytes) /
                        (share_of_memory_rate * constants->memory_rate),
                    2 * loads / constants->pack_rate);

@@ -6,9 +6,10 @@
 // e4m3 spans more of the range itself, so it allows weights of up to 32, with scales from 2^-16.
 enum { USUAL_RAISE = 6, E4M3_RAISE = 11 };
 
-// Every value of the type is a multiple of 2 to this power.
+// Every value of the type is a multiple of 2 to this power; or in a table, no smaller.
 static int grain_of(clgemm_type type) {
     const cg_type_info *info = cg_type(type);
+    if (info->table) return info->min_exponent;
     return info->is_integer ? 0 : info->min_exponent - info->fraction_bits;
 }
 
@@ -19,13 +20,20 @@ static double largest_of(clgemm_type type) {
 // `scale` is absent unless it is applied to each operand.
 static cg_expansion expand(clgemm_type type, clgemm_type zero, clgemm_type scale) {
     static const double least_overflow = 65520;
+    const int least_normal = cg_type(CLGEMM_F16)->min_exponent;
+    // A block's values are whole multiples of its scale and its min, so of f16's least subnormal.
+    if (cg_block_of(type))
+        return cg_block_of(type)->scale_is_power
+                   ? (cg_expansion){true, USUAL_RAISE, least_normal - USUAL_RAISE}
+                   : (cg_expansion){.may_fail = true};
     double largest = largest_of(type) + largest_of(zero);
     if (!scale) return (cg_expansion){.may_fail = largest >= least_overflow};
     // Nothing is lost at the small end if every product is a multiple of f16's least subnormal.
-    if (grain_of(type) + grain_of(scale) >= grain_of(CLGEMM_F16) && (!zero || !grain_of(zero)))
+    if (grain_of(type) + grain_of(scale) >= grain_of(CLGEMM_F16) && (!zero || !grain_of(zero)) &&
+        !cg_type(type)->table)
         return (cg_expansion){.may_fail = largest * largest_of(scale) >= least_overflow};
     int raise = type == CLGEMM_E4M3 ? E4M3_RAISE : USUAL_RAISE;
-    return (cg_expansion){true, raise, cg_type(CLGEMM_F16)->min_exponent - grain_of(type) - raise};
+    return (cg_expansion){true, raise, least_normal - grain_of(type) - raise};
 }
 
 cg_expansion cg_expansion_of(const cg_contraction *contraction, const cg_design *design,

@@ -86,9 +86,9 @@ int cg_feed_registers(const cg_traits *traits, const cg_design *design) {
         const cg_route *route = &design->routes[input];
         const cg_input_traits *from = &traits->inputs[input];
         if (route->feed == CG_FEED_REGISTERS)
-            registers += (1 + design->loads_ahead) * route->loads *
-                         ((route->vector * from->bits + 31) / 32 +
-                          2 * cg_dequantises(from, design->multiply));
+            registers +=
+                (1 + design->loads_ahead) * route->loads *
+                (cg_loaded_words(from, route->vector) + 2 * cg_dequantises(from, design->multiply));
         if (design->loads_ahead && route->k_major != route->local_k_major)
             registers += 3 * route->loads;
         if (route->feed != CG_FEED_TMA)

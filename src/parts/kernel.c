@@ -1,6 +1,7 @@
 #include "parts/kernel.h"
 
 #include "parts/arguments.h"
+#include "parts/blocks.h"
 #include "parts/codec.h"
 #include "parts/extensions.h"
 #include "parts/occupancy.h"
@@ -34,6 +35,18 @@ static void add_target(const cg_emitter *emitter) {
     if (emitter->design->recipe.mma == CG_MMA_DOT) cg_add_dot_products(emitter);
 }
 
+static void add_tensors(const cg_emitter *emitter) {
+    bool has_blocks = false;
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
+        const cg_operand *operand = &emitter->contraction->operands[slot];
+        if (operand->type) cg_add_part_for(emitter, slot, "view/tensor");
+        if (!cg_block_of(operand->type)) continue;
+        if (!has_blocks) cg_add_bit_fields(emitter);
+        has_blocks = true;
+        cg_add_block_format(emitter, slot, operand->type, operand->alignment);
+    }
+}
+
 static void add_foundations(const cg_emitter *emitter) {
     cg_add_part(emitter, "base/core");
     if (emitter->kernel->bind) cg_add_own(emitter, "arguments");
@@ -42,8 +55,7 @@ static void add_foundations(const cg_emitter *emitter) {
     add_target(emitter);
     cg_add_part(emitter, "codec/formats");
     cg_add_part(emitter, "codec/operands");
-    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
-        if (cg_has(emitter->contraction, slot)) cg_add_part_for(emitter, slot, "view/tensor");
+    add_tensors(emitter);
 }
 
 clgemm_status cg_append_kernel(cg_builder *builder, const cg_contraction *seen,

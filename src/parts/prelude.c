@@ -4,6 +4,8 @@
 #include "parts/registers.h"
 #include "parts/view.h"
 
+#include <math.h>
+
 // A tile that is fitted to the problem is not compiled in. Its schedule then counts in whole tiles.
 static int tile_length(const cg_recipe *recipe, int input) {
     return cg_method_can(recipe, CG_FITS_TILES) ? 1 : recipe->tile[input];
@@ -18,6 +20,7 @@ static void define_input(const cg_emitter *emitter, int input) {
     cg_define_for(emitter, input, "PLANES", route->planes);
     cg_define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
     cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
+    cg_define_for(emitter, input, "HAS_MIN", cg_has_min(contraction, input));
     if (!route->feed) return;
     cg_define_for(emitter, input, "LOCAL_K_MAJOR", route->local_k_major);
     cg_define_for(emitter, input, "PITCH", route->pitch);
@@ -41,7 +44,8 @@ static void define_types(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     int multiply = emitter->design->multiply;
     bool only_moves_bits = emitter->kernel->is_copy && !cg_has(contraction, CLGEMM_A_SCALE) &&
-                           !cg_has(contraction, CLGEMM_A_ZERO);
+                           !cg_has(contraction, CLGEMM_A_ZERO) &&
+                           !cg_is_in_blocks(contraction, CLGEMM_A);
     bool is_double = cg_uses_f64(contraction) && !only_moves_bits;
     bool is_integer = !emitter->kernel->is_copy && cg_is_all_integer(contraction);
     int operands = cg_operand_multiply(multiply);
@@ -58,6 +62,20 @@ static void define_types(const cg_emitter *emitter) {
                    emitter->design->widens_sums ? "long" : "acc_t");
     cg_define(emitter, "REAL_IS_DOUBLE", is_double && !is_integer);
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
+}
+
+// Each value is written as a whole number of units, which no locale or rounding can change.
+static void define_table(const cg_emitter *emitter) {
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
+        const cg_type_info *type = cg_type(emitter->contraction->operands[slot].type);
+        if (!type || !type->table) continue;
+        cg_text_format(emitter->source, "#define %s_VALUES ", cg_in_capitals(type->names[0]).text);
+        for (int i = 0; i < CG_TABLE_LENGTH; i++)
+            cg_text_format(emitter->source, "%ld * 0x1p-27f,",
+                           lrint(ldexp((double)type->table[i], 27)));
+        cg_text_add(emitter->source, "\n");
+        return;
+    }
 }
 
 static void define_multiply(const cg_emitter *emitter) {
@@ -150,12 +168,13 @@ static void define_call(const cg_emitter *emitter) {
 void cg_write_prelude(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     define_types(emitter);
+    define_table(emitter);
     define_multiply(emitter);
     define_design(emitter);
     define_call(emitter);
     // Only generated code reads the operands of post-ops, so no file asks whether they exist.
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
-        if (!cg_is_post_operand(slot))
+        if (!cg_is_post_operand(slot) && (slot < CLGEMM_A_MIN || slot >= CG_SOURCE_SLOT))
             cg_text_format(emitter->source, "#define HAS_%s %d\n",
                            cg_in_capitals(cg_slot_name(slot)).text, cg_has(contraction, slot));
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {

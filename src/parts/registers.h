@@ -45,7 +45,7 @@ static inline int cg_windows_of(const cg_traits *traits, int input) {
 
 // The registers that one load of an input fills.
 static inline int cg_load_words(const cg_traits *traits, const cg_design *design, int input) {
-    return (design->routes[input].vector * traits->inputs[input].bits + 31) / 32;
+    return cg_loaded_words(&traits->inputs[input], design->routes[input].vector);
 }
 
 #endif

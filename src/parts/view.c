@@ -15,7 +15,10 @@ void cg_define_tensor(const cg_emitter *emitter, int slot) {
     int col = cg_col_axis(emitter, slot);
     cg_text_add(emitter->source, "\n");
     cg_define_word(emitter, slot, "TYPE", clgemm_type_name(operand->type));
-    cg_define_for(emitter, slot, "BITS", clgemm_type_bits(operand->type));
+    cg_define_for(emitter, slot, "BITS",
+                  cg_block_of(operand->type) ? 8 : clgemm_type_bits(operand->type));
+    cg_define_for(emitter, slot, "BLOCK_LENGTH", cg_block_length(operand->type));
+    cg_define_for(emitter, slot, "BLOCK_BYTES", cg_bytes_of(operand->type, 1));
     cg_define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
     cg_define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
     cg_define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));

@@ -153,7 +153,7 @@ static bool might_transpose(const cg_traits *given, const cg_recipe *recipe, int
     bool is_needed = !from->k_major && cg_needs_of(recipe) & CG_NEEDS_K_ADJACENT &&
                      is_reused(given->contraction, input);
     bool lies_well = from->k_major && from->vector * from->bits == CG_DEFAULT_ALIGNMENT * 8;
-    return from->can_pack && (is_narrow || is_needed) && !lies_well &&
+    return from->can_pack && !cg_block_of(from->type) && (is_narrow || is_needed) && !lies_well &&
            (from->dequantised || !cg_method_can(recipe, CG_TAKES_COPIES));
 }
 
@@ -179,8 +179,9 @@ static double bound_of(const cg_request *request, const cg_traits *given, const 
         if (!copies(recipe, input)) continue;
         cg_input_traits *copy = &traits[CG_AS_GIVEN].inputs[input];
         const cg_input_traits *from = &given->inputs[input];
-        if (cg_includes(recipe->convert, input)) copy->bits = cg_multiply_bits(multiply);
-        copy->bytes = from->bytes * copy->bits / from->bits;
+        if (cg_includes(recipe->convert, input))
+            copy->stored_bits = copy->bits = cg_multiply_bits(multiply);
+        copy->bytes = from->bytes * copy->stored_bits / from->stored_bits;
         copy->copy_bytes = 1;
         copy->conversion_ns = cg_conversion_ns(&request->catalog->constants, from, copy->bytes);
         copying += copy->conversion_ns;

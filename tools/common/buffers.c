@@ -61,11 +61,14 @@ static tool_status upload_plain(const tool_buffers *buffers, int slot) {
 }
 
 // Copies `count` adjacent elements from `from`; with no source, poisons them.
-static void copy_run(size_t bits, size_t first, size_t count, const unsigned char *from,
+static void copy_run(clgemm_type type, size_t first, size_t count, const unsigned char *from,
                      unsigned char *to) {
-    if (bits >= 8 && from) memcpy(to + first * bits / 8, from + first * bits / 8, count * bits / 8);
-    if (bits >= 8 && !from) memset(to + first * bits / 8, POISON, count * bits / 8);
-    for (size_t at = first; bits == 4 && at < first + count; at++) {
+    bool has_nibbles = cg_bits_of(type, 1) == 4;
+    size_t start = (size_t)cg_bytes_of(type, (int64_t)first);
+    size_t bytes = (size_t)cg_bytes_of(type, (int64_t)count);
+    if (!has_nibbles && from) memcpy(to + start, from + start, bytes);
+    if (!has_nibbles && !from) memset(to + start, POISON, bytes);
+    for (size_t at = first; has_nibbles && at < first + count; at++) {
         unsigned mask = at % 2 ? 0xF0 : 0x0F;
         to[at / 2] = (unsigned char)((to[at / 2] & ~mask) | (from ? from[at / 2] & mask : mask));
     }
@@ -86,8 +89,8 @@ static void copy_elements(const tool_tensor *tensor, int rank, const unsigned ch
         sizes[d] = 1;
     }
     do
-        copy_run((size_t)clgemm_type_bits(tensor->type),
-                 (size_t)tool_tensor_offset(tensor, rank, index), (size_t)run, from, to);
+        copy_run(tensor->type, (size_t)tool_tensor_offset(tensor, rank, index), (size_t)run, from,
+                 to);
     while (tool_next_index(sizes, rank, index));
 }
 

@@ -80,13 +80,13 @@ bool tool_next_index(const int64_t *sizes, int rank, int64_t *index) {
 }
 
 tool_status tool_tensor_adopt(tool_tensor *tensor, double *values, size_t count) {
-    size_t bits = (size_t)clgemm_type_bits(tensor->type);
-    size_t copies = count * bits % 8 ? 2 : 1; // a pattern is whole bytes
+    size_t bits = (size_t)cg_bits_of(tensor->type, (int64_t)count);
+    size_t copies = bits % 8 ? 2 : 1; // a pattern is whole bytes
     free(tensor->values);
     free(tensor->pattern);
     tensor->values = values;
     tensor->period = count;
-    tensor->pattern_bytes = copies * count * bits / 8;
+    tensor->pattern_bytes = copies * bits / 8;
     tensor->pattern = calloc(tensor->pattern_bytes + 1, 1);
     if (!tensor->pattern) return TOOL_NO_MEMORY();
     for (size_t copy = 0; copy < copies; copy++)

@@ -7,6 +7,8 @@
 // Inputs repeat with these periods. They are prime, so that no row pitch repeats a row, and they
 // differ, so that products of A and B do not repeat either.
 enum { PERIOD = 50021, PERIOD_OF_B = 49999 };
+// The same for a block format, in units of the longest block.
+enum { BLOCKS = 197, BLOCKS_OF_B = 193 };
 
 // SplitMix64.
 uint64_t tool_random(uint64_t *state) {
@@ -24,6 +26,7 @@ typedef struct {
 
 static value_range range_of_type(const tool_model *model, clgemm_type type) {
     const cg_type_info *facts = cg_type(type);
+    if (facts->table || cg_block_of(type)) return (value_range){0.25, 1, true};
     if (!facts->is_integer)
         return clgemm_type_bits(type) == 4 ? (value_range){0.5, 6, true}
                                            : (value_range){0.25, 1, true};
@@ -59,8 +62,10 @@ static value_range range_of(const tool_model *model, int slot) {
 
 static tool_status fill(tool_model *model, int slot, uint64_t *state) {
     tool_tensor *tensor = &model->tensors[slot];
-    size_t extent = tensor->bytes * 8 / (size_t)clgemm_type_bits(tensor->type);
+    size_t extent = (size_t)cg_elements_in(tensor->type, (int64_t)tensor->bytes);
     size_t period = slot == CLGEMM_B ? PERIOD_OF_B : PERIOD;
+    if (cg_block_of(tensor->type))
+        period = (size_t)CG_LONGEST_BLOCK * (slot == CLGEMM_B ? BLOCKS_OF_B : BLOCKS);
     bool is_drawn_by_operation = cg_is_special(slot) && tensor->type == CLGEMM_S32;
     if (extent < period || is_drawn_by_operation) period = extent;
     double *values = malloc(period * sizeof *values);

@@ -26,8 +26,8 @@ static double unit_of(const tool_model *model) {
 }
 
 static bool is_quantised(const tool_model *model, int input) {
-    return input == CLGEMM_A ? has(model, CLGEMM_A_SCALE) || has(model, CLGEMM_A_ZERO)
-                             : has(model, CLGEMM_B_SCALE) || has(model, CLGEMM_B_ZERO);
+    return has(model, cg_scale_of(input)) || has(model, cg_zero_of(input)) ||
+           cg_block_of(type_of(model, input));
 }
 
 static bool sums_exactly(const tool_model *model) {
@@ -54,7 +54,7 @@ static double operand_error(const tool_model *model, int input) {
 }
 
 static bool is_fp8(clgemm_type type) {
-    return cg_type(type)->bits == 8 && !cg_type(type)->is_integer;
+    return cg_type(type)->bits == 8 && !cg_type(type)->is_integer && !cg_block_of(type);
 }
 
 // The error of a sum, in roundings. Each addition errs by one rounding of its partial sum. With any

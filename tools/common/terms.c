@@ -27,10 +27,12 @@ double tool_value_at(const tool_model *model, int slot, const int64_t *index) {
 static void dequantise(const tool_model *model, tool_line walk, int count, double *values) {
     int scale = walk.input == CLGEMM_A ? CLGEMM_A_SCALE : CLGEMM_B_SCALE;
     int zero = walk.input == CLGEMM_A ? CLGEMM_A_ZERO : CLGEMM_B_ZERO;
+    int min = cg_min_of(walk.input);
     if (!model->tensors[scale].type && !model->tensors[zero].type) return;
     for (int i = 0; i < count; i++, walk.index[walk.dim] += walk.step) {
         if (model->tensors[zero].type) values[i] -= tool_value_at(model, zero, walk.index);
         if (model->tensors[scale].type) values[i] *= tool_value_at(model, scale, walk.index);
+        if (model->tensors[min].type) values[i] += tool_value_at(model, min, walk.index);
     }
 }
 

@@ -1,6 +1,7 @@
 // Sorts the command line into files, types, and the words that are left for the library.
 #include "run/request.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -179,12 +180,28 @@ static tool_status check_paths(const run_request *request) {
     return TOOL_OK;
 }
 
-static tool_status read_array(run_operand *operand) {
+// GGUF stores each row as bytes. The shape counts its elements instead.
+static tool_status count_elements(run_operand *operand, clgemm_type type) {
+    tool_shape *shape = &operand->shape;
+    if (tool_array_type(&operand->array) != CLGEMM_U8 || shape->rank == 0)
+        return TOOL_FAIL("%s must be uint8, with the bytes of each row of %s as GGUF stores them",
+                         operand->path, clgemm_type_name(type));
+    int64_t *length = &shape->sizes[shape->rank - 1];
+    if (*length % clgemm_type_block_bytes(type))
+        return TOOL_FAIL(
+            "%s has rows of %" PRId64 " bytes, which is no whole number of %s's blocks of %d bytes",
+            operand->path, *length, clgemm_type_name(type), clgemm_type_block_bytes(type));
+    *length = cg_elements_in(type, *length);
+    return TOOL_OK;
+}
+
+static tool_status read_array(run_operand *operand, clgemm_type common_type) {
     TOOL_TRY(tool_read_large_file(operand->path, &operand->file));
     if (tool_npy_parse(operand->file.data, operand->file.length, &operand->array) != TOOL_OK)
         return TOOL_FAIL("%s: %s", operand->path, tool_error());
     operand->shape = operand->array.shape;
-    return TOOL_OK;
+    clgemm_type type = operand->type ? operand->type : common_type;
+    return cg_block_of(type) ? count_elements(operand, type) : TOOL_OK;
 }
 
 tool_status run_request_read(const tool_arguments *arguments, run_request *request) {
@@ -209,7 +226,8 @@ tool_status run_request_read(const tool_arguments *arguments, run_request *reque
     TOOL_TRY(check_paths(request));
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (request->operands[slot].path && !tool_is_output(slot))
-            TOOL_TRY(read_array(&request->operands[slot]));
+            TOOL_TRY(read_array(&request->operands[slot],
+                                slot <= CLGEMM_B ? request->type : CLGEMM_NO_TYPE));
     return TOOL_OK;
 }
 

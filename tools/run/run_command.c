@@ -130,7 +130,7 @@ static tool_status run_random(const tool_arguments *arguments, runner *r) {
 
 // The reference needs the inputs as doubles, which take much memory and so are made on demand.
 static tool_status decode_for_reference(tool_tensor *tensor) {
-    tensor->period = tensor->bytes * 8 / (size_t)clgemm_type_bits(tensor->type);
+    tensor->period = (size_t)cg_elements_in(tensor->type, (int64_t)tensor->bytes);
     tensor->values = calloc(tensor->period + 1, sizeof *tensor->values);
     if (!tensor->values) return TOOL_NO_MEMORY();
     return tool_library(

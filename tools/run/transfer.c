@@ -47,7 +47,9 @@ static const char *objection(const tool_array *array, clgemm_type type, double v
     if (array->kind != TOOL_FLOAT && fabs(value) >= RUN_EXACT_BELOW) return "is too large for";
     if (stored == value || (isnan(stored) && isnan(value))) return NULL;
     if (facts->is_integer && value != floor(value)) return "is no whole number, and not a value of";
-    if (facts->is_integer || !isfinite(value) || isinf(stored)) return "is outside the range of";
+    if (facts->is_integer || (facts->is_exponent && value < facts->lowest) || !isfinite(value) ||
+        isinf(stored))
+        return "is outside the range of";
     if (clgemm_type_bits(type) <= 8 &&
         fabs(value) > facts->highest + exp2(logb(facts->highest) - facts->fraction_bits - 1))
         return "is outside the range of";
@@ -64,12 +66,24 @@ static tool_status refuse(const run_operand *operand, int64_t offset, const char
                      clgemm_type_name(operand->type), operand->name);
 }
 
+// Checkpoints keep e8m0 and nf4 in uint8, as their codes.
+static bool holds_codes(const run_operand *operand) {
+    const cg_type_info *facts = cg_type(operand->type);
+    return tool_array_type(&operand->array) == CLGEMM_U8 && (facts->is_exponent || facts->table);
+}
+
 static tool_status convert_line(const run_operand *operand, const walk *w, unsigned char *memory,
                                 int64_t *rounded) {
     for (int64_t i = 0; i < w->length; i++) {
         int64_t from = w->array_at + i * w->array_step;
         size_t to = (size_t)(w->tensor_at + i * w->tensor_step);
         double value = tool_array_value(&operand->array, from);
+        if (holds_codes(operand)) {
+            const uint8_t code = (uint8_t)value;
+            if (code >> clgemm_type_bits(operand->type))
+                return refuse(operand, from, "is no code of");
+            clgemm_decode(operand->type, &code, 0, 1, &value);
+        }
         double stored = 0;
         clgemm_encode(operand->type, &value, 1, memory, to);
         clgemm_decode(operand->type, memory, to, 1, &stored);
@@ -80,6 +94,16 @@ static tool_status convert_line(const run_operand *operand, const walk *w, unsig
     return TOOL_OK;
 }
 
+// A tensor in a block format, as the bytes that its array has.
+static tool_tensor as_bytes(tool_tensor tensor, int rank) {
+    for (int d = 0; d < rank; d++) {
+        int64_t *count = tensor.strides[d] == 1 ? &tensor.sizes[d] : &tensor.strides[d];
+        *count = cg_bytes_of(tensor.type, *count);
+    }
+    tensor.type = CLGEMM_U8;
+    return tensor;
+}
+
 tool_status run_load(const run_operand *operand, tool_tensor *tensor, int rank, int64_t *rounded) {
     const tool_array *array = &operand->array;
     *rounded = 0;
@@ -87,8 +111,9 @@ tool_status run_load(const run_operand *operand, tool_tensor *tensor, int rank, 
     tensor->pattern = calloc(tensor->bytes, 1);
     tensor->pattern_bytes = tensor->bytes;
     if (!tensor->pattern) return TOOL_NO_MEMORY();
-    bool is_copy = array->kind == TOOL_RAW || tool_array_type(array) == tensor->type;
-    walk w = first_line(&operand->shape, tensor, rank);
+    const tool_tensor stored = cg_block_of(tensor->type) ? as_bytes(*tensor, rank) : *tensor;
+    bool is_copy = array->kind == TOOL_RAW || tool_array_type(array) == stored.type;
+    walk w = first_line(&operand->shape, &stored, rank);
     do {
         if (!is_copy) TOOL_TRY(convert_line(operand, &w, tensor->pattern, rounded));
         for (int64_t i = 0; is_copy && i < w.length; i++)

@@ -1,22 +1,11 @@
 // Each work-item gathers COPY_BYTES of each of COPY_LINES lines. Neighbours follow whichever axis
 // is adjacent in A, so that their reads are too.
 //
-// Takes: A_BITS, A_K_MAJOR, A_VECTOR, COPY_BYTES, COPY_K_MAJOR, KERNEL_ARGUMENTS, KERNEL_PARAMETERS
+// Takes: A_K_MAJOR, COPY_BYTES, COPY_K_MAJOR, KERNEL_ARGUMENTS, KERNEL_PARAMETERS
 //   COPY_LINES  the lines whose loads are in flight together
 // Gives: nothing
 
-enum { PIECES = COPY_BYTES / STORE_BYTES, VECTOR_BITS = A_VECTOR * A_BITS };
-
-INLINE uint4 gather_piece(const Call *call, int batch, int line, int first) {
-    Bits elements = no_bits();
-    FOR_EACH (i, PIECE / A_VECTOR) {
-        Bits loaded = load_vector(call, batch, line, first + i * A_VECTOR);
-        if (VECTOR_BITS < 32)
-            set_field(&elements, i, VECTOR_BITS, get_field(&loaded, 0, VECTOR_BITS));
-        FOR_EACH (w, VECTOR_BITS / 32) elements.word[i * (VECTOR_BITS / 32) + w] = loaded.word[w];
-    }
-    return finish_piece(call, batch, line, first, &elements);
-}
+enum { PIECES = COPY_BYTES / STORE_BYTES };
 
 kernel void clgemm_main(KERNEL_PARAMETERS) {
     Call call;

@@ -2,8 +2,10 @@
 //   decode_TYPE(bits, i)                  element i, as an int, a float or a double
 //   VECTOR_TYPE(data, offset)             the same for a CPU's vector of adjacent elements
 //   encode_TYPE(bits, i, values, count)   rounds values[i] into field i, which is zero
+// Types that no output can have lack the last, and block formats are in block_format.cl.
 //
 // Takes: REAL_IS_DOUBLE, REAL_IS_INTEGER, USES_F64
+//   NF4_VALUES  nf4's table; defined only if a tensor has that type
 // Gives: saturated(), set_double(), decode_*(), encode_*(), VECTOR_*
 
 INLINE int decode_u8(const Bits *bits, int i) { return get_field(bits, i, 8); }
@@ -44,7 +46,18 @@ INLINE float decode_e3m0(const Bits *bits, int i) {
     return 0x1p12f * half_to_float(E3M0_IN_F16(code));
 }
 
-// These are macros because the helpers that they call exist only in methods/cpu/formats.cl.
+// A power of two. The smallest is subnormal in f32, and the last code is NaN.
+#define E8M0_IN_F32(code) (max((code) << F32_FRACTION_BITS, 0x400000u) | (((code) + 1) >> 8) << 22)
+INLINE float decode_e8m0(const Bits *bits, int i) {
+    return as_float(E8M0_IN_F32(get_field(bits, i, 8)));
+}
+
+#ifdef NF4_VALUES
+constant float nf4_values[16] = {NF4_VALUES};
+INLINE float decode_nf4(const Bits *bits, int i) { return nf4_values[get_field(bits, i, 4)]; }
+#endif
+
+// These are macros because the helpers that they call exist only in cpu/formats.cl.
 #define VECTOR_u8(data, offset) ELEMENTS_AT(uchar, data, offset)
 #define VECTOR_s8(data, offset) ELEMENTS_AT(char, data, offset)
 #define VECTOR_u4(data, offset) REINTERPRET(int, nibbles_at(data, offset))
@@ -62,6 +75,8 @@ INLINE float decode_e3m0(const Bits *bits, int i) {
     (0x1p14f * halves_to_floats(E2M1_IN_F16(nibbles_at(data, offset))))
 #define VECTOR_e3m0(data, offset)                                                                  \
     (0x1p12f * halves_to_floats(E3M0_IN_F16(nibbles_at(data, offset))))
+#define VECTOR_e8m0(data, offset) REINTERPRET(float, E8M0_IN_F32(bytes_at(data, offset)))
+#define VECTOR_nf4(data, offset) looked_up(nf4_values, nibbles_at(data, offset))
 
 #if REAL_IS_DOUBLE
 // Rounds to odd, so that rounding again to a narrower type gives what rounding once would.

@@ -5,7 +5,7 @@
 //   this_Expansion this_expansion(scale, zero)   once for each scale and zero point
 //   uint this_expand_pair(&expansion, &elements, pair)
 //
-// Takes: HAS_THIS_ZERO, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_ZERO_TYPE
+// Takes: HAS_THIS_ZERO, THIS_HAS_MIN, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_ZERO_TYPE
 //   THIS_ONE_TERM     whether the scale and the zero point are exact in the operands' type
 // Gives: this_operands(), THIS_EXPANDS_PAIRS
 
@@ -24,6 +24,10 @@ INLINE this_Expansion this_expansion(Bits stored_scale, Bits stored_zero) {
 #if HAS_THIS_ZERO
     zero = CONCAT(decode_, THIS_ZERO_TYPE)(&stored_zero, 0);
 #endif
+#if THIS_HAS_MIN // the zero point that comes nearest keeps the two terms from cancelling
+    float lowest = this_raised(zero);
+    zero = scale == 0 || lowest == 0 ? 0 : -lowest * quick_reciprocal(scale);
+#endif
     // If the scale or the zero point is not exact in the operands' type, a second term adds what
     // rounding them loses. A small scale is multiplied by 2^12, and the elements are divided by it,
     // so that the scale does not become subnormal in f16.
@@ -39,7 +43,12 @@ INLINE this_Expansion this_expansion(Bits stored_scale, Bits stored_zero) {
 #endif
     float lost = raised - first_of_pair(made.high);
     made.low = to_pair(lost, lost);
-    made.rest = to_pair((whole - zero) * scale, (whole - zero) * scale);
+#if THIS_HAS_MIN
+    float rest = whole * scale + lowest;
+#else
+    float rest = (whole - zero) * scale;
+#endif
+    made.rest = to_pair(rest, rest);
     return made;
 }
 

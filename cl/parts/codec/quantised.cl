@@ -9,7 +9,8 @@
 //   THIS_RAISE            the power of two by which operands are made too large, to avoid f16's
 //                         subnormals
 //   THIS_LEAST_SCALE      the exponent of the smallest scale that loses no bits once it is raised
-// Gives: THIS_SHARERS, this_Loaded, this_fetch(), this_raised_scale(), this_assemble()
+// Gives: THIS_SHARERS, this_Loaded, this_fetch(), this_raised(), this_raised_scale(),
+// this_assemble()
 
 STATIC_ASSERT(this_operands_fit_in_bits, 8 * sizeof(Bits) >= THIS_VECTOR * OPERAND_BITS);
 
@@ -38,13 +39,16 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 }
 
 #if THIS_SCALES_OPERANDS
-// A scale that is too small even when raised becomes NaN. epilogue/mend.cl undoes the raise, and
-// works out again each sum that came out as NaN.
-INLINE real this_raised_scale(const Bits *bits) {
-    real scale = CONCAT(decode_, THIS_SCALE_TYPE)(bits, 0);
+// A scale or a min that is too small even when raised becomes NaN. epilogue/mend.cl undoes the
+// raise, and works out again each sum that came out as NaN.
+INLINE real this_raised(real scale) {
     if (!THIS_RAISE) return scale;
     bool is_lost = scale != 0 && fabs(scale) < power_of_two(THIS_LEAST_SCALE);
     return is_lost ? NAN : scale * power_of_two(THIS_RAISE);
+}
+
+INLINE real this_raised_scale(const Bits *bits) {
+    return this_raised(CONCAT(decode_, THIS_SCALE_TYPE)(bits, 0));
 }
 #endif
 

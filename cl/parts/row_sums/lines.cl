@@ -4,7 +4,7 @@
 // A task is a block of rows and a part of k. In a work-group, `ways` work-items share each row and
 // take turns along k. If k has several parts, split-K's reduction kernel adds them up.
 //
-// Takes: HAS_THIS_SCALE, HAS_THIS_ZERO, ITEMS, LOCAL_BYTES, THIS_IS_A, THIS_ROW_AXIS,
+// Takes: HAS_THIS_SCALE, HAS_THIS_ZERO, ITEMS, LOCAL_BYTES, THIS_HAS_MIN, THIS_IS_A, THIS_ROW_AXIS,
 // THIS_SCALE_TYPE, THIS_SUMS_BATCH_DIMS, THIS_SUMS_BITS, THIS_SUMS_TYPE, THIS_TYPE, THIS_ZERO_TYPE
 //   THIS_SUMS_ACC_TYPE      the type in which they are added
 //   THIS_SUMS_ARE_INTEGERS  whether that is an integer, so that nothing rounds
@@ -27,11 +27,14 @@ INLINE void this_add_vector(const Call *call, int batch, int row, int k,
         THIS_SUMS_ACC_TYPE value = CONCAT(decode_, THIS_TYPE)(&elements, e);
 #if HAS_THIS_ZERO
         Bits zero = this_zero_load_if(call, true, this_zero_offset(call, batch, row, k), 1);
-        value -= CONCAT(decode_, THIS_ZERO_TYPE)(&zero, 0);
+        if (!THIS_HAS_MIN) value -= CONCAT(decode_, THIS_ZERO_TYPE)(&zero, 0);
 #endif
 #if HAS_THIS_SCALE
         Bits scale = this_scale_load_if(call, true, this_scale_offset(call, batch, row, k), 1);
         value *= CONCAT(decode_, THIS_SCALE_TYPE)(&scale, 0);
+#endif
+#if THIS_HAS_MIN
+        value += CONCAT(decode_, THIS_ZERO_TYPE)(&zero, 0);
 #endif
         totals[e] += value;
     }

@@ -5,7 +5,8 @@
 // Gives: PTX, SM90A, COMPARISONS_KEEP_NAN, FIXED_GROUP_SIZE, WARP, BLOCK_ROWS, BLOCK_COLS, QUAD,
 // LANE_ACCUMULATORS, WIDENS_E4M3, AWAIT_COPIES, shared_address(), sync_warp(), from_first_lane(),
 // half_to_float(), to_f16_pair(), to_bf16_pair(), widen_e4m3(), quick_exp2(), quick_reciprocal(),
-// dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(), copy_word(), commit_copies()
+// pick_bytes(), dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(), copy_word(),
+// commit_copies()
 
 #define PTX __asm__ volatile
 // For an instruction that needs sm_90a. The driver targets plain sm_90, so the line stays a PTX
@@ -88,6 +89,12 @@ INLINE float quick_exp2(float x) {
 INLINE float quick_reciprocal(float x) {
     __asm__("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
+}
+
+// Each hexadecimal digit of `choice` names a byte: 0 to 3 of `a`, or 4 to 7 of `b`.
+INLINE uint pick_bytes(uint a, uint b, uint choice) {
+    __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(choice));
+    return a;
 }
 
 INLINE int dot4(uint a, uint b, int sum) {

@@ -2,7 +2,7 @@
 //
 // Takes: MULTIPLY_BF16
 // Gives: IS_BF16, PAIR_OF_ONES, PAIR_OF_MINUS_ZEROS, NIBBLE_SIGNS, BYTE_SIGNS, LOW_NIBBLES,
-// LOW_AND_HIGH_NIBBLE, INTO_BOTH_HALVES, to_pair(), first_of_pair(), fma_pairs(), pick_bytes(),
+// LOW_AND_HIGH_NIBBLE, INTO_BOTH_HALVES, to_pair(), first_of_pair(), fma_pairs(),
 // masked_or(), PAIR_BASE
 
 // From PAIR_BASE on, an operand's last place is 1.
@@ -31,12 +31,6 @@ INLINE float first_of_pair(uint pair) {
 
 INLINE uint fma_pairs(uint a, uint b, uint c) {
     __asm__("fma.rn." PAIR_TYPE " %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
-    return a;
-}
-
-// Each hexadecimal digit of `choice` names a byte: 0 to 3 of `a`, or 4 to 7 of `b`.
-INLINE uint pick_bytes(uint a, uint b, uint choice) {
-    __asm__("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(choice));
     return a;
 }
 

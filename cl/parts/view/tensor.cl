@@ -1,7 +1,7 @@
 // Addresses and elements of one tensor. Every tensor has a copy of this file.
 //
-// Takes: BRANCHES_ON_LOADS, THIS_BATCH_DIMS, THIS_BITS, THIS_COL_AXIS, THIS_COL_BLOCKS,
-// THIS_COL_DIMS, THIS_ROW_AXIS, THIS_ROW_BLOCKS, THIS_ROW_DIMS
+// Takes: BRANCHES_ON_LOADS, THIS_BATCH_DIMS, THIS_BITS, THIS_BLOCK_BYTES, THIS_BLOCK_LENGTH,
+// THIS_COL_AXIS, THIS_COL_BLOCKS, THIS_COL_DIMS, THIS_ROW_AXIS, THIS_ROW_BLOCKS, THIS_ROW_DIMS
 //   THIS_READ_ONCE  whether its loads should bypass the L1 cache
 // Gives: this_batch_offset(), this_row_offset(), this_col_offset(), this_offset(), this_address(),
 // this_load_if()
@@ -25,8 +25,11 @@ INLINE offset_t this_offset(const Call *call, int batch, int row, int col) {
     return this_batch_offset(call, batch) + this_row_offset(call, row) + this_col_offset(call, col);
 }
 
+// In a block format, this is the address of the element's block.
 // Where an offset in bytes fits in 32 bits, saying so lets the load add it by itself.
 INLINE global uchar *this_address(const Call *call, offset_t offset) {
+    if (THIS_BLOCK_LENGTH > 1)
+        return call->this_tensor.data + (ulong)offset / THIS_BLOCK_LENGTH * THIS_BLOCK_BYTES;
     if (BRANCHES_ON_LOADS && sizeof(offset_t) == 4 && THIS_BITS <= 16)
         return call->this_tensor.data +
                (THIS_BITS == 4 ? (uint)offset / 2 : (uint)offset * (THIS_BITS / 8));

@@ -47,6 +47,10 @@ static void add_conversion(const cg_emitter *emitter) {
     cg_expansion expansion = cg_expansion_of_copy(copy);
     cg_define(emitter, "A_RAISE", expansion.raise);
     cg_define(emitter, "A_LEAST_SCALE", expansion.least_scale);
+    if (cg_is_in_blocks(copy, CLGEMM_A)) {
+        cg_add_part_for(emitter, CLGEMM_A, "codec/blocks");
+        return;
+    }
     cg_define(emitter, "A_SCALES_OPERANDS", cg_has(copy, CLGEMM_A_SCALE));
     cg_define(emitter, "A_QUANTISERS",
               cg_quantisers_in_vector(copy, CLGEMM_A, CG_K, elements_in(copy, VECTOR_BYTES)));
@@ -64,11 +68,15 @@ static void add_files(const cg_emitter *emitter) {
         add_conversion(emitter);
     else
         cg_add_own(emitter, "same");
-    if (shape.has_tiles)
+    if (shape.has_tiles) {
         cg_define(emitter, "TILE_PIECES", TILE_PIECES);
-    else
-        cg_define(emitter, "COPY_LINES", shape.lines);
-    cg_add_own(emitter, shape.has_tiles ? "transpose" : "gather");
+        cg_add_own(emitter, "transpose");
+        return;
+    }
+    cg_define(emitter, "COPY_LINES", shape.lines);
+    cg_add_own(emitter,
+               cg_is_in_blocks(emitter->contraction, CLGEMM_A) ? "piece_of_block" : "piece");
+    cg_add_own(emitter, "gather");
 }
 
 static int64_t lines_of(const cg_copy *copy) {

@@ -83,6 +83,8 @@ int cg_cpu_runs_together(const cg_contraction *contraction, const cg_design *des
     const cg_recipe *recipe = &design->recipe;
     if (cg_cpu_form_of(contraction, recipe) != CG_CPU_ROWS || !design->routes[CLGEMM_B].k_major)
         return 0;
+    if (cg_is_in_blocks(contraction, CLGEMM_B))
+        return cg_block_length(contraction->operands[CLGEMM_B].type) / recipe->lanes;
     int sharing = cg_cpu_sharing_length(contraction, CLGEMM_B, CG_K);
     bool suits = sharing >= recipe->lanes && sharing < CG_CPU_WHOLE_AXIS &&
                  cg_cpu_runs_are_even(contraction, design, CLGEMM_B) &&

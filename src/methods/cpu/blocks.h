@@ -62,7 +62,7 @@ bool cg_cpu_reads_vectors(const cg_contraction *contraction, const cg_design *de
 bool cg_cpu_starts_on_bytes(const cg_contraction *contraction, int input, int axis);
 // The longest aligned stretches of an axis, in powers of two, over which no quantiser changes.
 int cg_cpu_sharing_length(const cg_contraction *contraction, int input, int axis);
-// The runs of B in one turn of columns_in_groups.cl; 0 if the kernel does not use that file.
+// The runs of B in one turn of columns_in_groups.cl or columns_of_blocks.cl; otherwise 0.
 int cg_cpu_runs_together(const cg_contraction *contraction, const cg_design *design);
 // The values of k that the fastest loop takes at a time.
 static inline int cg_cpu_turn_depth(const cg_contraction *contraction, const cg_design *design) {

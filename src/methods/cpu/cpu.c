@@ -33,6 +33,9 @@ static void add_input(const cg_emitter *emitter, int input) {
     if (cg_has(contraction, cg_zero_of(input))) add_quantiser(emitter, cg_zero_of(input), axis);
     cg_define_for(emitter, input, "MOST_SEGMENTS", CG_CPU_MOST_SEGMENTS);
     cg_add_own_for(emitter, input, "input");
+    if (cg_is_in_blocks(contraction, input)) cg_add_part_for(emitter, input, "cpu/blocks");
+    cg_add_own_for(emitter, input,
+                   cg_is_in_blocks(contraction, input) ? "input_blocks" : "input_vectors");
     cg_add_own_for(emitter, input, even ? "run_even" : "run_listed");
 }
 
@@ -76,6 +79,10 @@ static void define_blocks(const cg_emitter *emitter) {
 
 static void add_columns(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
+    if (cg_is_in_blocks(contraction, CLGEMM_B)) {
+        cg_add_own(emitter, "columns_of_blocks");
+        return;
+    }
     int together = cg_cpu_runs_together(contraction, emitter->design);
     for (int slot = CLGEMM_B_SCALE; together && slot <= CLGEMM_B_ZERO; slot++) {
         if (!cg_quantises_elements(contraction, slot)) continue;
@@ -132,8 +139,8 @@ static void add_panels(const cg_emitter *emitter, cg_cpu_form form) {
 static void add_files(const cg_emitter *emitter) {
     cg_cpu_form form = cg_cpu_form_of(emitter->contraction, &emitter->design->recipe);
     define_blocks(emitter);
-    cg_add_own(emitter, "vector");
-    cg_add_own(emitter, "formats");
+    cg_add_part(emitter, "cpu/vector");
+    cg_add_part(emitter, "cpu/formats");
     cg_add_own(emitter, "lookahead");
     add_input(emitter, CLGEMM_A);
     add_input(emitter, CLGEMM_B);

@@ -63,6 +63,8 @@ static const char *choose_registers(draft *d) {
     if (d->form == CG_CPU_ROWS &&
         (!cg_is_power_of_two(recipe->warps[1]) || recipe->warps[0] > recipe->lanes))
         return "it streams 1, 2, 4, 8 or 16 columns past no more rows than a vector has lanes";
+    if (cg_cpu_block_depth(d->traits->contraction, design) == 0)
+        return "its rows leave the first cache no room for a whole block of k";
     design->items = design->feed_items = 1;
     design->acc_rows = d->strip = recipe->warps[0];
     design->acc_runs = recipe->warps[1];

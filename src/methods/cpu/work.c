@@ -60,8 +60,8 @@ static cg_cpu_reading reading_of(const cg_traits *traits, const cg_design *desig
     if (input == CLGEMM_A && design->recipe.swap == CG_SWAP_GROUPS)
         elements *= (double)traits->length[CG_N];
     reading.bytes = cg_overlaps_itself(contraction, input)
-                        ? fmin(from->bytes / fmax(elements, 1), from->bits / 8.0)
-                        : from->bits / 8.0;
+                        ? fmin(from->bytes / fmax(elements, 1), from->stored_bits / 8)
+                        : from->stored_bits / 8;
     bool vectors = cg_cpu_reads_vectors(contraction, design, input);
     if (cg_cpu_runs_are_even(contraction, design, input)) {
         if (vectors) reading.vector = LOAD + decode;

@@ -16,8 +16,9 @@ enum {
     QUANTISER_BYTES = 5, // the word that holds one, and a byte that says where in it
     USUAL_STAGES = 6,    // deeper rings are no faster
     LEAST_STAGES = 2,
-    REGISTERS_FOR_A = 64,  // and for everything else but B
-    REGISTERS_FOR_FP4 = 32 // more for 4-bit floats with zero points, which expand by way of f32
+    REGISTERS_FOR_A = 64, // and for everything else but B
+    REGISTERS_FOR_FP4 =
+        32 // more for nf4, or 4-bit floats with zero points, which expand by way of f32
 };
 
 // A slot of a warp's ring holds a block of A, and then that block's scales and zero points.
@@ -101,7 +102,7 @@ static void lay_out_slot(const cg_traits *traits, cg_design *design) {
     slot_layout layout = {.shares_quantisers =
                               has_one_quantiser_for(traits, TURN_VECTORS * a->vector)};
     a->scales_accumulators =
-        layout.shares_quantisers && cg_scales_elements(traits->contraction, CLGEMM_A);
+        layout.shares_quantisers && cg_may_scale_sums(traits->contraction, CLGEMM_A);
     int bytes = BLOCK_ROWS * CG_LINE_BYTES;
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
         layout.quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
@@ -132,7 +133,7 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
     const cg_input_traits *weights = &traits->inputs[CLGEMM_A];
     bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer &&
-                  cg_has(traits->contraction, CLGEMM_A_ZERO);
+                  (cg_has(traits->contraction, CLGEMM_A_ZERO) || cg_type(weights->type)->table);
     cg_fit_occupancy(facts, registers + (is_fp4 ? REGISTERS_FOR_FP4 : 0), design);
     int sum_bytes = warps * recipe->tile[0] * recipe->tile[1] * (int)sizeof(float);
     int stage_bytes = warps * design->routes[CLGEMM_A].tile_bytes;

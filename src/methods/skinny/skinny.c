@@ -16,7 +16,7 @@ enum { MAX_OPERAND_BITS = 512, LOADS_IN_FLIGHT = 4, OTHER_REGISTERS = 20, MOST_R
 
 // Whether A has scales along k, and each aligned run of `count` elements has just one.
 static bool has_one_scale_for(const cg_traits *traits, int count) {
-    return cg_scales_elements(traits->contraction, CLGEMM_A) && traits->length[CG_K] % count == 0 &&
+    return cg_may_scale_sums(traits->contraction, CLGEMM_A) && traits->length[CG_K] % count == 0 &&
            traits->contraction->operands[CLGEMM_A_SCALE].block[CG_K] % count == 0;
 }
 
@@ -39,7 +39,7 @@ static const char *share_columns(const cg_facts *facts, const cg_traits *traits,
 
 static int loaded_registers(const cg_traits *traits, const cg_design *design, int input) {
     const cg_route *route = &design->routes[input];
-    return route->loads * ((route->vector * traits->inputs[input].bits + 31) / 32 + 1);
+    return route->loads * (cg_loaded_words(&traits->inputs[input], route->vector) + 1);
 }
 
 // A generous count, fitted to what ptxas reports.

@@ -8,6 +8,12 @@ static int vector_dim(const clgemm_problem *problem, int slot) {
     return problem->tensors[CLGEMM_D].rank - (slot == CLGEMM_A_SUMS ? 2 : 1);
 }
 
+static bool takes(int slot) { return slot < CG_SLOTS && !cg_is_index(slot); }
+
+static int block_dim(const clgemm_problem *problem, int slot) {
+    return slot <= CLGEMM_B ? problem->tensors[slot].rank - 1 - slot : -1;
+}
+
 static clgemm_status check_rank(const clgemm_problem *problem, int slot) {
     int rank = problem->tensors[slot].rank;
     if (rank >= 2) return CLGEMM_SUCCESS;
@@ -34,6 +40,8 @@ const cg_operation cg_gemm = {
     .last = CLGEMM_GEMM,
     .has_matrices = true,
     .vector_dim = vector_dim,
+    .takes = takes,
+    .block_dim = block_dim,
     .check_rank = check_rank,
     .check_sizes = check_sizes,
     .words = cg_gemm_words,

@@ -80,6 +80,7 @@ static clgemm_status lower_pack(const clgemm_problem *normal, int input, cg_task
     }
     cg_nest_to_contraction(&pack, &nest, copy);
     copy->operands[CLGEMM_A].role = input;
+    copy->operands[CLGEMM_D].padded = true;
     copy->operands[CLGEMM_D].stride[CG_K][0] = 1;
     copy->operands[CLGEMM_D].extent = cg_packed_elements(to, input);
     return cg_tasks_add(tasks, cg_task_of(CG_TASK_COPY, copy));

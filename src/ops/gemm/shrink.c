@@ -3,10 +3,18 @@
 
 #include "ops/gemm/gemm.h"
 
+// k stays a whole number of both inputs' blocks.
+static int64_t grain_of_k(const clgemm_problem *problem) {
+    return cg_max(cg_block_length(problem->tensors[CLGEMM_A].type),
+                  cg_block_length(problem->tensors[CLGEMM_B].type));
+}
+
 void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing) {
     static const struct {
         int slot, row_axis, col_axis;
     } matrices[] = {{CLGEMM_A, CG_M, CG_K}, {CLGEMM_B, CG_K, CG_N}, {CLGEMM_D, CG_M, CG_N}};
+    int64_t *modulus = &resizing->axes[CG_K].modulus;
+    *modulus *= grain_of_k(problem) / cg_gcd(*modulus, grain_of_k(problem));
     for (int i = 0; i < CG_COUNT(matrices); i++) {
         const cg_tensor *tensor = &problem->tensors[matrices[i].slot];
         for (int d = 0; d < tensor->rank; d++) {
@@ -22,7 +30,8 @@ clgemm_status cg_make_bare_gemm(const clgemm_problem *normal, const cg_resizing 
                                 clgemm_problem *gemm) {
     int64_t m = cg_round_up(resizing->axes[CG_M].least, CG_WIDEST_VECTOR);
     int64_t n = cg_round_up(resizing->axes[CG_N].least, CG_WIDEST_VECTOR);
-    int64_t k = cg_round_up(resizing->axes[CG_K].least, CG_WIDEST_VECTOR);
+    int64_t k =
+        cg_round_up(resizing->axes[CG_K].least, cg_max(CG_WIDEST_VECTOR, grain_of_k(normal)));
     const int64_t sizes[][2] = {[CLGEMM_A] = {m, k}, [CLGEMM_B] = {k, n}, [CLGEMM_D] = {m, n}};
     const int64_t by_column[] = {1, k};
     cg_problem_init(gemm, CLGEMM_GEMM);

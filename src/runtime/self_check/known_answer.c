@@ -47,13 +47,18 @@ static int64_t offset_of(const cg_contraction *contraction, int slot, const posi
     return offset;
 }
 
-static int pattern_index(int64_t offset) {
-    return (int)((offset % CG_PATTERN_LENGTH + CG_PATTERN_LENGTH) % CG_PATTERN_LENGTH);
+static int pattern_index(const cg_contraction *contraction, int slot, int64_t offset) {
+    int length = cg_pattern_length(contraction->operands[slot].type);
+    return (int)((offset % length + length) % length);
+}
+
+static int place_of(const cg_contraction *contraction, int slot, const position *at) {
+    return pattern_index(contraction, slot, offset_of(contraction, slot, at));
 }
 
 static double element_or(const judgement *j, int slot, const position *at, double absent) {
     if (!cg_has(j->contraction, slot)) return absent;
-    return j->inputs->patterns[slot][pattern_index(offset_of(j->contraction, slot, at))];
+    return j->inputs->patterns[slot][place_of(j->contraction, slot, at)];
 }
 
 // What an index along `axis` adds to the window's coordinate. `side` picks the window's dim and
@@ -73,17 +78,28 @@ static bool is_inside_d(const cg_contraction *contraction, const position *at) {
     return true;
 }
 
-// A dequantised operand is made from three tensors: the input, its zero point and its scale.
-enum { ELEMENT, ZERO, SCALE, SOURCES };
+// A dequantised operand is made from three tensors: the input, its zero point or min, and its
+// scale.
+enum { ELEMENT, ZERO, SCALE, MIN, SOURCES };
 
-// What one value of k adds to the offsets in those three tensors, and to the windows' coordinates.
+// What one value of k adds to the offsets in those tensors, and to the windows' coordinates.
 typedef struct {
     int places[SOURCES];
     int64_t coordinates[CG_MAX_SPATIAL];
 } k_part;
 
-static int source_slot(int input, int source) {
-    return source == ELEMENT ? input : (source == ZERO ? cg_zero_of(input) : cg_scale_of(input));
+// -1 if the input has no such tensor.
+static int source_slot(const cg_contraction *contraction, int input, int source) {
+    if (source == ELEMENT) return input;
+    int slot = source == SCALE ? cg_scale_of(input) : cg_zero_of(input);
+    return cg_has(contraction, slot) && contraction->operands[slot].is_min == (source == MIN) ? slot
+                                                                                              : -1;
+}
+
+static int with_source(int source, int so_far, int value) {
+    if (source == ELEMENT) return value;
+    if (source == SCALE) return so_far * value;
+    return source == ZERO ? so_far - value : so_far + value;
 }
 
 static void list_k_parts(const cg_contraction *contraction, int input, k_part *parts) {
@@ -91,10 +107,11 @@ static void list_k_parts(const cg_contraction *contraction, int input, k_part *p
     const cg_axis *k = &contraction->axes[CG_K];
     for (position at = {{0}}; at.on[CG_K] < k->length; at.on[CG_K]++, parts++) {
         for (int source = 0; source < SOURCES; source++) {
-            int slot = source_slot(input, source);
-            if (cg_has(contraction, slot))
-                parts->places[source] = pattern_index(offset_of(contraction, slot, &at) -
-                                                      contraction->operands[slot].origin);
+            int slot = source_slot(contraction, input, source);
+            if (slot >= 0)
+                parts->places[source] = pattern_index(contraction, slot,
+                                                      offset_of(contraction, slot, &at) -
+                                                          contraction->operands[slot].origin);
         }
         for (int w = 0; w < operand->window_count; w++)
             parts->coordinates[w] = window_part(&operand->windows[w], 1, k, at.on[CG_K]);
@@ -109,14 +126,15 @@ static void fetch_line(const judgement *j, int input, const k_part *parts, posit
     const cg_operand *operand = &contraction->operands[input];
     int64_t k = contraction->axes[CG_K].length;
     for (int source = 0; source < SOURCES; source++) {
-        int slot = source_slot(input, source);
-        if (!cg_has(contraction, slot)) continue;
+        int slot = source_slot(contraction, input, source);
+        if (slot < 0) continue;
         const int16_t *pattern = j->inputs->patterns[slot];
-        int start = pattern_index(offset_of(contraction, slot, &at));
+        int start = place_of(contraction, slot, &at);
+        int length = cg_pattern_length(contraction->operands[slot].type);
         for (int64_t i = 0; i < k; i++) {
-            int value = pattern[(start + parts[i].places[source]) % CG_PATTERN_LENGTH];
-            if (source != ELEMENT) value = source == ZERO ? line[i] - value : line[i] * value;
-            line[i] = (int16_t)value;
+            int place = start + parts[i].places[source];
+            line[i] = (int16_t)with_source(source, line[i],
+                                           pattern[place < length ? place : place - length]);
         }
     }
     int outer = cg_outer_axis(input);
@@ -236,7 +254,8 @@ static void judge_product(judgement *j, const scratch *s, int64_t batch) {
 static void judge_scatter(judgement *j, const int64_t *accumulators) {
     for (int64_t i = 0; i < (int64_t)j->elements; i++) {
         estimate added = scaled(j->inputs, accumulators[i]);
-        double x = j->inputs->patterns[CLGEMM_D][pattern_index(i)] + added.value;
+        double x =
+            j->inputs->patterns[CLGEMM_D][pattern_index(j->contraction, CLGEMM_D, i)] + added.value;
         judge(j, i, (estimate){x, added.error + error_of_step(x)});
     }
 }
@@ -310,13 +329,16 @@ static double copied_value(const judgement *j, int slot, const position *at, dou
     int known = 0;
     while (j->inputs->contraction->operands[known].role != j->contraction->operands[slot].role)
         known++;
-    int place = pattern_index(offset_of(j->contraction, slot, at));
+    int place = place_of(j->contraction, slot, at);
     return j->inputs->patterns[known][place] * j->inputs->units[known];
 }
 
 static estimate copied(const judgement *j, const position *at, int raise) {
-    double value = (copied_value(j, CLGEMM_A, at, 0) - copied_value(j, CLGEMM_A_ZERO, at, 0)) *
-                   copied_value(j, CLGEMM_A_SCALE, at, 1);
+    double element = copied_value(j, CLGEMM_A, at, 0);
+    double zero = copied_value(j, CLGEMM_A_ZERO, at, 0);
+    double scale = copied_value(j, CLGEMM_A_SCALE, at, 1);
+    double value =
+        cg_has_min(j->contraction, CLGEMM_A) ? element * scale + zero : (element - zero) * scale;
     return (estimate){ldexp(value, raise), 0};
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/self_check/known_inputs.h"
 
+#include "ir/blocks.h"
 #include "parts/expansion.h"
 
 #include <math.h>
@@ -31,7 +32,8 @@ static bool has_f32_range(clgemm_type type) { return type == CLGEMM_F32 || type 
 static bool must_keep_subnormals(const cg_facts *facts, const cg_contraction *contraction,
                                  const cg_design *design, int input) {
     clgemm_type type = contraction->operands[input].type;
-    if (cg_type(type)->fraction_bits == 0 || type == CLGEMM_F64 || cg_sums_in_f16(design))
+    if (cg_type(type)->fraction_bits == 0 || cg_type(type)->table || type == CLGEMM_F64 ||
+        cg_sums_in_f16(design))
         return false;
     if (!has_f32_range(type)) return true;
     int operands = cg_operand_multiply(design->multiply);
@@ -45,7 +47,8 @@ static bool must_keep_subnormals(const cg_facts *facts, const cg_contraction *co
 
 static bool takes_large_scales(const cg_contraction *contraction, int input) {
     clgemm_type scale = contraction->operands[cg_scale_of(input)].type;
-    return scale && cg_type(scale)->highest >= 2 * LARGE_SCALE;
+    return cg_is_in_blocks(contraction, input) ||
+           (scale && cg_type(scale)->highest >= 2 * LARGE_SCALE);
 }
 
 static bool can_overflow_f16(const cg_contraction *contraction, const cg_design *design,
@@ -84,7 +87,9 @@ static void make_subnormal(int input, cg_known_inputs *inputs) {
 static void make_scales_large(cg_known_inputs *inputs) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (!takes_large_scales(inputs->contraction, input)) continue;
-        inputs->units[cg_scale_of(input)] = LARGE_SCALE;
+        bool is_in_blocks = cg_is_in_blocks(inputs->contraction, input);
+        inputs->units[is_in_blocks ? input : cg_scale_of(input)] = LARGE_SCALE;
+        if (cg_has_min(inputs->contraction, input)) inputs->units[cg_zero_of(input)] = LARGE_SCALE;
         inputs->alpha /= LARGE_SCALE;
     }
 }
@@ -107,6 +112,39 @@ static const double *choices_for(const cg_known_inputs *inputs, int slot) {
     return must_be_positive(inputs->contraction, slot) ? positive : small;
 }
 
+static int draw_below(int count, uint64_t *state) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (int)((*state >> 33) % (unsigned)count);
+}
+
+// Block `number` of the pattern in `slot`. Its values are small multiples of `unit`.
+static void draw_block(const cg_block_format *format, int slot, int number, double unit,
+                       cg_block *block) {
+    enum { LARGEST = 32 };
+    uint64_t state = (uint64_t)number * CG_SLOTS + (uint64_t)slot;
+    bool has_subs = cg_has_sub_scales(format);
+    block->scale = has_subs ? unit : unit * (1 + draw_below(2, &state));
+    block->min = has_subs ? unit : unit * -draw_below(3, &state);
+    for (int group = 0; group < CG_MOST_BLOCK_GROUPS; group++) {
+        block->sub_scales[group] = 1 + has_subs * draw_below(2, &state);
+        block->sub_mins[group] = 1 + has_subs * draw_below(8, &state);
+    }
+    cg_integer_range codes = cg_range_of_codes(format);
+    for (int i = 0; i < format->elements; i++) {
+        do block->codes[i] = codes.least + draw_below(codes.most - codes.least + 1, &state);
+        while (fabs(cg_block_value(format, block, i)) > LARGEST * unit);
+    }
+}
+
+static void draw_blocks(clgemm_type type, int slot, int16_t *pattern) {
+    const cg_block_format *format = cg_block_of(type);
+    cg_block block;
+    for (int i = 0; i < cg_pattern_length(type); i++) {
+        if (i % format->elements == 0) draw_block(format, slot, i / format->elements, 1, &block);
+        pattern[i] = (int16_t)cg_block_value(format, &block, i % format->elements);
+    }
+}
+
 void cg_known_inputs_init(const cg_contraction *contraction, cg_variation variation,
                           cg_known_inputs *inputs) {
     inputs->contraction = contraction;
@@ -120,16 +158,18 @@ void cg_known_inputs_init(const cg_contraction *contraction, cg_variation variat
     uint64_t state = 1;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         if (!cg_has(contraction, slot)) continue;
+        if (cg_is_in_blocks(contraction, slot)) {
+            draw_blocks(contraction->operands[slot].type, slot, inputs->patterns[slot]);
+            continue;
+        }
         const double *choices = choices_for(inputs, slot);
         double unit = inputs->units[slot];
         int16_t held[CHOICES];
         for (int i = 0; i < CHOICES; i++)
             held[i] =
                 (int16_t)(cg_rounded(contraction->operands[slot].type, choices[i] * unit) / unit);
-        for (int i = 0; i < CG_PATTERN_LENGTH; i++) {
-            state = state * 6364136223846793005U + 1442695040888963407U;
-            inputs->patterns[slot][i] = held[(state >> 33) % CHOICES];
-        }
+        for (int i = 0; i < CG_PATTERN_LENGTH; i++)
+            inputs->patterns[slot][i] = held[draw_below(CHOICES, &state)];
     }
 }
 
@@ -145,12 +185,20 @@ static void clear_padding(const cg_contraction *contraction, clgemm_type type, u
 void cg_known_inputs_fill(const cg_known_inputs *inputs, int slot, unsigned char *data,
                           size_t bytes) {
     const cg_operand *operand = &inputs->contraction->operands[slot];
-    size_t elements = bytes * 8 / (size_t)cg_type(operand->type)->bits;
-    for (size_t i = 0; i < elements && i < CG_PATTERN_LENGTH; i++) {
-        double value = inputs->patterns[slot][i] * inputs->units[slot];
-        clgemm_encode(operand->type, &value, 1, data, i);
+    const cg_block_format *format = cg_block_of(operand->type);
+    size_t elements = (size_t)cg_elements_in(operand->type, (int64_t)bytes);
+    int length = (int)cg_min((int64_t)elements, cg_pattern_length(operand->type));
+    for (int i = 0; i < length; i += cg_block_length(operand->type)) {
+        if (format) {
+            cg_block block;
+            draw_block(format, slot, i / format->elements, inputs->units[slot], &block);
+            cg_block_write(format, &block, data + cg_bytes_of(operand->type, i));
+        } else {
+            double value = inputs->patterns[slot][i] * inputs->units[slot];
+            clgemm_encode(operand->type, &value, 1, data, (size_t)i);
+        }
     }
-    size_t period = (size_t)cg_bytes_of(operand->type, CG_PATTERN_LENGTH);
+    size_t period = (size_t)cg_bytes_of(operand->type, cg_pattern_length(operand->type));
     for (size_t at = period; at < bytes; at += period)
         memcpy(data + at, data, bytes - at < period ? bytes - at : period);
     if (operand->padded) clear_padding(inputs->contraction, operand->type, data, elements);

@@ -9,6 +9,12 @@
 // multiple of it.
 enum { CG_PATTERN_LENGTH = 2 * 2039 };
 
+// A block format's pattern is whole blocks.
+static inline int cg_pattern_length(clgemm_type type) {
+    return cg_block_of(type) ? CG_PATTERN_LENGTH - CG_PATTERN_LENGTH % CG_LONGEST_BLOCK
+                             : CG_PATTERN_LENGTH;
+}
+
 typedef enum {
     CG_ORDINARY,
     CG_SUBNORMAL_A,

@@ -48,7 +48,9 @@ static int widest_vector(const clgemm_problem *problem) {
     int64_t bits = 32;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (problem->tensors[slot].type)
-            bits = cg_min(bits, clgemm_type_bits(problem->tensors[slot].type));
+            bits = cg_min(bits, cg_block_of(problem->tensors[slot].type)
+                                    ? 4
+                                    : clgemm_type_bits(problem->tensors[slot].type));
     return CG_DEFAULT_ALIGNMENT * 8 / (int)bits;
 }
 

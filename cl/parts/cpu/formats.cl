@@ -3,7 +3,7 @@
 //
 // Takes: LANES
 // Gives: DECODE_VECTOR, ELEMENTS_AT, bytes_at(), shorts_at(), f16_nan_where(), halves_to_floats(),
-// nibbles_at(), signed_nibbles_at()
+// nibbles_at(), signed_nibbles_at(), looked_up()
 
 #define DECODE_VECTOR(type, data, offset) CONVERT(wide_t, CONCAT(VECTOR_, type)(data, offset))
 #define ELEMENTS_AT(type, data, offset)                                                            \
@@ -52,4 +52,12 @@ INLINE Codes nibbles_at(const global uchar *data, offset_t offset) {
 INLINE Indices signed_nibbles_at(const global uchar *data, offset_t offset) {
     Codes on_top = words_at(data, offset) << REINTERPRET(uint, 28 - lane_numbers() % 8 * 4);
     return REINTERPRET(int, on_top) >> 28;
+}
+
+INLINE VECTOR_OF(float) looked_up(constant float *table, Codes codes) {
+    uint indices[LANES];
+    float values[LANES];
+    LANES_AT(private, uint, indices) = codes;
+    FOR_EACH (i, LANES) values[i] = table[indices[i]];
+    return LANES_AT(private, float, values);
 }

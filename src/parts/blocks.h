@@ -1,0 +1,13 @@
+// The host's side of cl/parts/codec/block_format.cl, which reads GGUF's block formats.
+#ifndef CLGEMM_PARTS_BLOCKS_H
+#define CLGEMM_PARTS_BLOCKS_H
+
+#include "emit/emitter.h"
+
+// Adds what all formats share. It follows the target.
+void cg_add_bit_fields(const cg_emitter *emitter);
+// Passes the format's row to the kernel, for the tensor in `slot`, which starts at a multiple of
+// `alignment` bytes.
+void cg_add_block_format(const cg_emitter *emitter, int slot, clgemm_type type, int alignment);
+
+#endif
