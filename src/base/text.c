@@ -22,7 +22,21 @@ static bool reserve(cg_text *text, size_t more) {
     return true;
 }
 
+static void mix_bytes(cg_text *text, const unsigned char *bytes, size_t length) {
+    uint64_t word = 0;
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        cg_text_mix(text, word);
+    }
+    for (word = length; length; length--) word = word << 8 | *bytes++;
+    cg_text_mix(text, word);
+}
+
 void cg_text_append(cg_text *text, const void *bytes, size_t length) {
+    if (text->is_digest) {
+        mix_bytes(text, bytes, length);
+        return;
+    }
     if (!reserve(text, length)) return;
     if (length) memcpy(text->data + text->length, bytes, length);
     text->length += length;
@@ -33,10 +47,46 @@ void cg_text_add(cg_text *text, const char *string) {
     cg_text_append(text, string, strlen(string));
 }
 
+// Formatting is too slow for a digest, so the usual arguments are mixed in as they are. False if the
+// format has any other.
+static bool mix_arguments(cg_text *text, const char *format, va_list args) {
+    for (const char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
+        if (at[1] == 's')
+            cg_text_add(text, va_arg(args, const char *));
+        else if (at[1] == 'd')
+            cg_text_mix(text, (uint64_t)va_arg(args, int));
+        else if (at[1] == '%')
+            at++;
+        else if (strncmp(at + 1, PRId64, strlen(PRId64)) == 0)
+            cg_text_mix(text, (uint64_t)va_arg(args, int64_t));
+        else
+            return false;
+    }
+    return true;
+}
+
+void cg_text_mix_format(cg_text *text, const char *format, va_list args) {
+    va_list again;
+    va_copy(again, args);
+    cg_text_mix(text, (uintptr_t)format);
+    if (!mix_arguments(text, format, args)) {
+        char whole[4096];
+        int length = vsnprintf(whole, sizeof whole, format, again);
+        text->failed |= (size_t)length >= sizeof whole;
+        cg_text_add(text, whole);
+    }
+    va_end(again);
+}
+
 void cg_text_format(cg_text *text, const char *format, ...) {
     char piece[256]; // most fit, and are then formatted once
     va_list args;
     va_start(args, format);
+    if (text->is_digest) {
+        cg_text_mix_format(text, format, args);
+        va_end(args);
+        return;
+    }
     int length = vsnprintf(piece, sizeof piece, format, args);
     va_end(args);
     text->failed |= length < 0;

@@ -8,13 +8,17 @@ cg_binder cg_begin_binding(const cg_emitter *emitter) {
     cg_arguments *arguments = &emitter->step->arguments;
     *arguments = (cg_arguments){.scalars_are_double = cg_uses_f64(emitter->contraction)};
     for (int i = 0; i < CG_SCALARS; i++) arguments->scalar_at[i] = CG_UNUSED;
-    return (cg_binder){.emitter = emitter, .alignment = sizeof(int64_t), .phase = CG_UNUSED};
+    const cg_text empty = {.is_digest = emitter->source->is_digest};
+    return (cg_binder){.emitter = emitter, .fields = empty, .assignments = empty, .parameters = empty, .names = empty, .entering = empty, .alignment = sizeof(int64_t), .phase = CG_UNUSED};
 }
 
 cg_binder *cg_at(cg_binder *binder, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    vsnprintf(binder->member, sizeof binder->member, format, args);
+    if (binder->assignments.is_digest)
+        cg_text_mix_format(&binder->assignments, format, args);
+    else
+        vsnprintf(binder->member, sizeof binder->member, format, args);
     va_end(args);
     return binder;
 }
@@ -25,13 +29,21 @@ static int add_field(cg_binder *binder, const char *type, const void *value, int
     int offset = (int)cg_round_up(step->arguments.value_bytes, bytes);
     memcpy(step->values + offset, value, (size_t)bytes);
     step->arguments.value_bytes = offset + bytes;
-    cg_text_format(&binder->fields, "    %s v%d;\n", type, binder->field_count++);
+    if (binder->fields.is_digest)
+        cg_text_mix(&binder->fields, (uintptr_t)type);
+    else
+        cg_text_format(&binder->fields, "    %s v%d;\n", type, binder->field_count);
+    binder->field_count++;
     return offset;
 }
 
 // A phase's value goes to its row of a table, from which enter_phase() takes it to the member.
 static int bind_value(cg_binder *binder, const char *suffix, const char *type, const void *value,
                       int bytes) {
+    if (binder->assignments.is_digest && binder->phase == CG_UNUSED) {
+        cg_text_mix(&binder->assignments, (uintptr_t)suffix);
+        return add_field(binder, type, value, bytes);
+    }
     if (binder->phase == 0)
         cg_text_format(&binder->entering, "    call->%s%s = phase_value(call, phase, %d);\n",
                        binder->member, suffix, binder->phase_values);
@@ -126,6 +138,7 @@ void cg_end_binding(cg_binder *binder) {
                          &binder->entering};
     for (int i = 0; i < CG_COUNT(pieces); i++) {
         source->failed |= pieces[i]->failed;
+        if (source->is_digest) cg_text_mix(source, pieces[i]->digest);
         cg_text_free(pieces[i]);
     }
 }

@@ -51,6 +51,10 @@ clgemm_status cg_begin_kernel(cg_builder *builder, const cg_contraction *contrac
 
 // Writes the marker with which a compiler's messages name the file, and gives the file's text.
 static const char *begin_file(const cg_emitter *emitter, bool is_own, const char *name) {
+    if (emitter->source->is_digest) { // the names stand for the text
+        if (is_own) cg_text_add(emitter->source, emitter->design->recipe.method->name);
+        return name;
+    }
     char path[96];
     if (is_own)
         snprintf(path, sizeof path, "cl/methods/%s/%s.cl", emitter->design->recipe.method->name,
@@ -62,7 +66,16 @@ static const char *begin_file(const cg_emitter *emitter, bool is_own, const char
     return text ? text : "#error this file is not in the library\n";
 }
 
+// In a draft, adds a slot and a word to the digest, which is far quicker than writing them out.
+static bool is_mixed(const cg_emitter *emitter, int slot, const char *word) {
+    if (!emitter->source->is_digest) return false;
+    cg_text_mix(emitter->source, (uint64_t)slot);
+    cg_text_add(emitter->source, word);
+    return true;
+}
+
 static void add_for(const cg_emitter *emitter, int slot, const char *text) {
+    if (is_mixed(emitter, slot, text)) return;
     char prefix[24];
     cg_text named = {0};
     snprintf(prefix, sizeof prefix, "%s_", cg_slot_name(slot));
@@ -101,15 +114,25 @@ cg_capitals cg_in_capitals(const char *name) {
 }
 
 void cg_define(const cg_emitter *emitter, const char *name, int64_t value) {
-    cg_text_format(emitter->source, "#define %s %" PRId64 "\n", name, value);
+    if (is_mixed(emitter, CG_UNUSED, name))
+        cg_text_mix(emitter->source, (uint64_t)value);
+    else
+        cg_text_format(emitter->source, "#define %s %" PRId64 "\n", name, value);
 }
 
 void cg_define_word(const cg_emitter *emitter, int slot, const char *name, const char *word) {
-    cg_text_format(emitter->source, "#define %s_%s %s\n", cg_in_capitals(cg_slot_name(slot)).text,
+    if (is_mixed(emitter, slot, name))
+        cg_text_add(emitter->source, word);
+    else
+        cg_text_format(emitter->source, "#define %s_%s %s\n", cg_in_capitals(cg_slot_name(slot)).text,
                    name, word);
 }
 
 void cg_define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value) {
+    if (is_mixed(emitter, slot, name)) {
+        cg_text_mix(emitter->source, (uint64_t)value);
+        return;
+    }
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRId64, value);
     cg_define_word(emitter, slot, name, digits);

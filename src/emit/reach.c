@@ -4,7 +4,7 @@
 static const int64_t surface_bytes = (INT64_C(1) << 32) - 8192;
 
 static bool exceeds_surface(const cg_contraction *contraction, int64_t workspace_bytes) {
-    for (int slot = 0; slot < CG_SLOTS; slot++) {
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
         const cg_operand *operand = &contraction->operands[slot];
         if (operand->type && cg_bytes_of(operand->type, operand->extent) > surface_bytes)
             return true;

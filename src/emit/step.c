@@ -4,21 +4,31 @@
 #include <stdlib.h>
 
 void cg_steps_free(cg_steps *steps) {
-    for (int i = 0; i < steps->count; i++) {
-        cg_text_free(&steps->steps[i].source);
-        free(steps->steps[i].arguments.buffers);
-    }
+    for (int i = 0; i < steps->count; i++) cg_text_free(&steps->steps[i].source);
     free(steps->steps);
     free(steps->copies);
     *steps = (cg_steps){0};
 }
 
+void cg_steps_reset(cg_steps *steps) { steps->count = steps->product = 0; }
+
+uint64_t cg_step_digest(const cg_step *step) {
+    cg_text all = step->source;
+    cg_text_add(&all, step->options);
+    cg_text_mix(&all, (uint64_t)step->occupancy);
+    return all.digest;
+}
+
 clgemm_status cg_append_step(cg_builder *builder, cg_step **step) {
     cg_steps *list = builder->steps;
-    cg_step *grown = realloc(list->steps, (size_t)(list->count + 1) * sizeof *grown);
-    if (!grown) return CG_NO_MEMORY();
-    list->steps = grown;
-    *step = memset(&grown[list->count++], 0, sizeof *grown);
+    if (list->count == list->capacity) {
+        cg_step *grown = realloc(list->steps, (size_t)(list->capacity + 1) * sizeof *grown);
+        if (!grown) return CG_NO_MEMORY();
+        list->steps = grown;
+        list->capacity++;
+    }
+    *step = memset(&list->steps[list->count++], 0, sizeof **step);
+    (*step)->source.is_digest = list->is_draft;
     return CLGEMM_SUCCESS;
 }
 
@@ -29,17 +39,15 @@ clgemm_status cg_append_sibling(cg_builder *builder, const char *kernel, cg_step
     *made = *elder;
     made->kernel = kernel;
     made->groups_in_launch = 0;
+    if (builder->steps->is_draft) return CLGEMM_SUCCESS;
     made->source = (cg_text){0};
-    made->arguments.buffer_count = 0;
-    made->arguments.buffers = NULL;
-    for (int i = 0; i < elder->arguments.buffer_count; i++)
-        if (!cg_add_buffer(&made->arguments, elder->arguments.buffers[i])) return CG_NO_MEMORY();
     cg_text_add(&made->source, elder->source.data);
     return cg_text_status(&made->source);
 }
 
 clgemm_status cg_note_copy(cg_builder *builder, const cg_copy *copy) {
     cg_steps *list = builder->steps;
+    if (list->is_draft) return CLGEMM_SUCCESS;
     cg_copy *grown = realloc(list->copies, (size_t)(list->copy_count + 1) * sizeof *grown);
     if (!grown) return CG_NO_MEMORY();
     list->copies = grown;
@@ -54,11 +62,8 @@ int64_t cg_ask_for_temporary(cg_builder *builder, int64_t bytes) {
 }
 
 bool cg_add_buffer(cg_arguments *arguments, cg_buffer_argument buffer) {
-    cg_buffer_argument *grown =
-        realloc(arguments->buffers, (size_t)(arguments->buffer_count + 1) * sizeof *grown);
-    if (!grown) return false;
-    arguments->buffers = grown;
-    grown[arguments->buffer_count++] = buffer;
+    if (arguments->buffer_count == CG_MAX_BUFFERS) return false;
+    arguments->buffers[arguments->buffer_count++] = buffer;
     return true;
 }
 

@@ -8,7 +8,8 @@
 // The values that may differ from call to call, or from launch to launch.
 enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_FIRST_GROUP, CG_SCALARS };
 
-enum { CG_MAX_VALUE_BYTES = 6144, CG_UNUSED = -1 };
+// A kernel's buffers are its tensors, and a few temporaries of its own.
+enum { CG_MAX_VALUE_BYTES = 6144, CG_MAX_BUFFERS = CG_KERNEL_SLOTS + 8, CG_UNUSED = -1 };
 
 typedef struct {
     int role;
@@ -19,7 +20,7 @@ typedef struct {
 // A kernel takes its buffers, then one struct of values.
 typedef struct {
     int buffer_count;
-    cg_buffer_argument *buffers;
+    cg_buffer_argument buffers[CG_MAX_BUFFERS];
     int scalar_at[CG_SCALARS]; // where in the values each goes, or CG_UNUSED
     bool scalars_are_double;
     int value_bytes;
@@ -48,7 +49,8 @@ typedef struct {
 
 // The steps of one task, in order.
 typedef struct {
-    int count;
+    bool is_draft; // the sources are only digests, and the copies are not noted
+    int count, capacity;
     int product; // the index of the step that multiplies
     cg_step *steps;
     int copy_count; // the first steps are these copies
@@ -60,6 +62,10 @@ static inline unsigned cg_step_bit(int index) { return index < 32 ? 1U << index 
 
 // Leaves the list empty.
 void cg_steps_free(cg_steps *steps);
+// Empties a draft, which keeps its memory.
+void cg_steps_reset(cg_steps *steps);
+// Of all that goes into the program of a draft's step.
+uint64_t cg_step_digest(const cg_step *step);
 
 // What a method's emit() works with.
 struct cg_builder {
@@ -80,7 +86,7 @@ clgemm_status cg_note_copy(cg_builder *builder, const cg_copy *copy);
 // counted it, since the search holds designs to the caller's limit.
 int64_t cg_ask_for_temporary(cg_builder *builder, int64_t bytes);
 
-// False if there is no memory for it.
+// False if there is no room for it.
 bool cg_add_buffer(cg_arguments *arguments, cg_buffer_argument buffer);
 void cg_add_build_option(cg_step *step, const char *option);
 

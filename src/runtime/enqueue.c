@@ -59,6 +59,9 @@ static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call
         wanted = "an integer";
         c->seed = arg->value.integer;
         if (arg->memory == CLGEMM_MEMORY_INTEGER) return CLGEMM_SUCCESS;
+    } else if (cg_is_size(arg->role)) {
+        if (plan->takes_sizes) return CLGEMM_SUCCESS;
+        return CG_INVALID("the call gives %s, but its plan was not made for ranges", name_of(arg->role));
     } else if (arg->role != CLGEMM_WORKSPACE && cg_slot_of(arg->role) < 0) {
         return CG_INVALID("an argument has role %d, which is no clgemm_role", (int)arg->role);
     } else if (arg->memory == CLGEMM_MEMORY_BUFFER || arg->memory == CLGEMM_MEMORY_SVM) {
@@ -339,6 +342,7 @@ static cl_int launch_all(const clgemm_plan *plan, const call *c, chain *links, c
 static clgemm_status enqueue(const clgemm_plan *plan, cl_command_queue queue,
                              const clgemm_arg *args, size_t arg_count, cl_uint wait_count,
                              const cl_event *wait_list, cl_event *event) {
+    if (plan->sizer) CG_TRY(plan->sizer->fit(plan->sizer, args, arg_count, &plan));
     call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
     chain links = {queue, true, wait_count, wait_list, NULL};
     memset(plan->bindings, 0, (size_t)plan->need_count * sizeof *plan->bindings);

@@ -1,6 +1,7 @@
 #include "runtime/plan.h"
 
 #include "base/process.h"
+#include "base/threads.h"
 #include "runtime/opencl.h"
 
 #include <stdio.h>
@@ -34,17 +35,24 @@ static bool may_be_d(const clgemm_problem *normal, int slot) {
            cg_same_values(tensor->strides, d->strides, d->rank);
 }
 
+void cg_size_need(const clgemm_problem *normal, cg_need *need) {
+    int slot = cg_slot_of(need->role);
+    const cg_tensor *tensor = &normal->tensors[slot];
+    int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
+    int64_t bytes = cg_bytes_of(tensor->type, elements);
+    need->bytes = (size_t)bytes;
+    need->footprint = bytes && !tensor->packed ? cg_footprint_of(tensor) : (cg_footprint){.run = 8 * bytes};
+}
+
 static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *normal, int slot,
                             bool is_used) {
     const cg_tensor *tensor = &normal->tensors[slot];
-    int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
-    int64_t bytes = is_used ? cg_bytes_of(tensor->type, elements) : 0;
-    cg_need *need = add_need(plan, cg_role_of(slot), bytes, tensor->alignment);
+    cg_need *need = add_need(plan, cg_role_of(slot), 0, tensor->alignment);
     need->is_written = cg_is_output(slot);
     need->has_nibbles = clgemm_type_bits(tensor->type) == 4;
     need->is_read = !need->is_written || need->has_nibbles;
     need->may_be_d = may_be_d(normal, slot);
-    if (bytes && !tensor->packed) need->footprint = cg_footprint_of(tensor);
+    if (is_used) cg_size_need(normal, need);
 }
 
 static void add_copy_needs(clgemm_plan *plan, const clgemm_problem *normal, const cg_task *copy) {
@@ -131,6 +139,7 @@ void cg_plan_drop_launches(clgemm_plan *plan, int kept) {
 
 void clgemm_plan_destroy(clgemm_plan *plan) {
     if (!plan || atomic_fetch_sub(&plan->references, 1) > 1) return;
+    if (plan->sizer) plan->sizer->destroy(plan->sizer);
     cg_plan_drop_launches(plan, 0);
     if (plan->device) clReleaseDevice(plan->device);
     if (plan->context) clReleaseContext(plan->context);
@@ -159,31 +168,62 @@ static clgemm_status locate(const clgemm_plan *plan, const cg_task_steps *work,
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status add_launch(clgemm_plan *plan, const cg_task_steps *work, const cg_step *step) {
+clgemm_status cg_describe_launch(const clgemm_plan *plan, const cg_task_steps *work,
+                                 const cg_step *step, cg_launch_buffer *buffers, cg_launch *launch) {
     const cg_arguments *arguments = &step->arguments;
-    cg_launch *launch = &plan->launches[plan->launch_count++];
     *launch = (cg_launch){
         .groups = step->groups,
         .items = step->items,
         .groups_at_once = step->groups_in_launch ? step->groups_in_launch : step->groups,
         .buffer_count = arguments->buffer_count,
-        .buffers = calloc((size_t)arguments->buffer_count, sizeof *launch->buffers),
         .scalars_are_double = arguments->scalars_are_double,
-        .value_bytes = (size_t)arguments->value_bytes,
-        .values = malloc((size_t)arguments->value_bytes)};
-    if (!launch->buffers || !launch->values) return CG_NO_MEMORY();
-    memcpy(launch->values, step->values, launch->value_bytes);
+        .value_bytes = (size_t)arguments->value_bytes};
     memcpy(launch->scalar_at, arguments->scalar_at, sizeof launch->scalar_at);
     if (work->task->has_own_scalars)
         launch->scalar_at[CG_ALPHA] = launch->scalar_at[CG_BETA] = CG_UNUSED;
     for (int i = 0; i < launch->buffer_count; i++)
-        CG_TRY(locate(plan, work, &arguments->buffers[i], &launch->buffers[i]));
+        CG_TRY(locate(plan, work, &arguments->buffers[i], &buffers[i]));
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status add_launch(clgemm_plan *plan, const cg_task_steps *work, const cg_step *step) {
+    cg_launch_buffer *buffers = calloc((size_t)step->arguments.buffer_count, sizeof *buffers);
+    if (!buffers) return CG_NO_MEMORY();
+    cg_launch *launch = &plan->launches[plan->launch_count++];
+    clgemm_status status = cg_describe_launch(plan, work, step, buffers, launch);
+    launch->buffers = buffers;
+    CG_TRY(status);
+    launch->values = malloc(launch->value_bytes);
+    if (!launch->values) return CG_NO_MEMORY();
+    memcpy(launch->values, step->values, launch->value_bytes);
     return CLGEMM_SUCCESS;
 }
 
 static const char *type_in(const cg_task *task, int slot) {
     clgemm_type type = task->operands[slot].type;
     return type ? clgemm_type_name(type) : "-";
+}
+
+typedef struct {
+    cg_programs *programs;
+    const cg_device *device;
+    const cg_task_steps *work;
+    cg_launch *launches; // one for each step
+    cg_hash *keys;
+} building;
+
+static clgemm_status build_step(void *subject, int index) {
+    const building *b = subject;
+    const cg_task_steps *work = b->work;
+    char label[sizeof(cg_disk_note){0}.kernel];
+    snprintf(label, sizeof label, "%s %s,%s,%s%s",
+             work->design ? work->design->recipe.entry : "pack", type_in(work->task, CLGEMM_A),
+             type_in(work->task, CLGEMM_B), type_in(work->task, CLGEMM_D),
+             index < work->steps->product ? " (preparation)" : "");
+    cg_build_order order = {&work->steps->steps[index], work->steps, label, work->caution};
+    cg_hash key = cg_program_key(b->device, order.step);
+    if (b->keys) b->keys[index] = key;
+    return cg_programs_kernel(b->programs, b->device, &order, key, &b->launches[index].kernel);
 }
 
 clgemm_status cg_plan_add_launches(clgemm_plan *plan, cg_programs *programs,
@@ -194,20 +234,11 @@ clgemm_status cg_plan_add_launches(clgemm_plan *plan, cg_programs *programs,
         realloc(plan->launches, (size_t)(plan->launch_count + steps->count) * sizeof *launches);
     if (!launches) return CG_NO_MEMORY();
     plan->launches = launches;
-    for (int i = 0; i < steps->count; i++) {
-        char label[sizeof(cg_disk_note){0}.kernel];
-        snprintf(label, sizeof label, "%s %s,%s,%s%s",
-                 work->design ? work->design->recipe.entry : "pack", type_in(work->task, CLGEMM_A),
-                 type_in(work->task, CLGEMM_B), type_in(work->task, CLGEMM_D),
-                 i < steps->product ? " (preparation)" : "");
-        cg_build_order order = {&steps->steps[i], steps, label, work->caution};
-        cg_hash key = cg_program_key(device, order.step);
-        if (keys) keys[i] = key;
-        CG_TRY(add_launch(plan, work, order.step));
-        CG_TRY(cg_programs_kernel(programs, device, &order, key,
-                                  &launches[plan->launch_count - 1].kernel));
-    }
-    return CLGEMM_SUCCESS;
+    building b = {programs, device, work, launches + plan->launch_count, keys};
+    for (int i = 0; i < steps->count; i++) CG_TRY(add_launch(plan, work, &steps->steps[i]));
+    // The steps after the product share its program, so only those before it gain from a thread.
+    int threads = (int)cg_min(plan->threads, steps->product + 1);
+    return cg_in_parallel(threads, steps->count, build_step, &b, NULL);
 }
 
 size_t clgemm_plan_workspace_size(const clgemm_plan *plan) {

@@ -52,6 +52,16 @@ static inline bool cg_has_later_launches(const cg_launch *launch, size_t first) 
     return first + launch->groups_at_once < launch->groups;
 }
 
+static inline bool cg_is_size(int role) { return role >= CLGEMM_SIZE_BATCH && role <= CLGEMM_SIZE_K; }
+
+// What a plan for ranges adds to an ordinary one.
+typedef struct cg_sizer {
+    // Gives the plan to check and launch for the sizes among `args`. The caller holds the turn.
+    clgemm_status (*fit)(struct cg_sizer *sizer, const clgemm_arg *args, size_t arg_count,
+                         const clgemm_plan **fitted);
+    void (*destroy)(struct cg_sizer *sizer);
+} cg_sizer;
+
 struct clgemm_plan {
     atomic_int references;
     cl_context context; // retained, as the device is
@@ -70,6 +80,8 @@ struct clgemm_plan {
     cg_text recipe, fallback;
     int launch_count;
     cg_launch *launches;
+    cg_sizer *sizer;  // NULL for an ordinary plan
+    bool takes_sizes; // it is the one that a sizer gives
 
     // OpenCL keeps arguments in the kernel object, so calls take turns. The turn also guards the
     // launches' values and the next two.
@@ -85,6 +97,8 @@ clgemm_status cg_plan_begin(const cg_device *device, const clgemm_problem *norma
                             const cg_task *first, bool copies, clgemm_plan **plan);
 // NULL if the plan has no need for this role.
 cg_need *cg_plan_need(const clgemm_plan *plan, int role);
+// Sets the bytes and the footprint of a tensor's need from the problem.
+void cg_size_need(const clgemm_problem *normal, cg_need *need);
 // Makes the workspace at least this large.
 void cg_plan_reserve(clgemm_plan *plan, int64_t workspace_bytes);
 
@@ -97,6 +111,9 @@ typedef struct {
     cg_caution caution;
 } cg_task_steps;
 
+// Fills in a step's launch and its `buffers`, but gives the launch no kernel and no pointers.
+clgemm_status cg_describe_launch(const clgemm_plan *plan, const cg_task_steps *work,
+                                 const cg_step *step, cg_launch_buffer *buffers, cg_launch *launch);
 // Builds the steps' programs and appends their launches. Unless it is NULL, `keys` gets the
 // programs' keys.
 clgemm_status cg_plan_add_launches(clgemm_plan *plan, cg_programs *programs,
