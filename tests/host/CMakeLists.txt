@@ -28,7 +28,7 @@ function(add_host_test topic)
   endif()
 endfunction()
 
-foreach(topic binaries calls disk limits locales probe setbacks svm tasks threads)
+foreach(topic binaries calls disk limits locales probe ranges setbacks svm tasks threads)
   add_host_test(${topic})
 endforeach()
 add_host_test(miniatures sample every)
@@ -82,7 +82,7 @@ set(sanitize ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh)
 set(sanitized ${PROJECT_BINARY_DIR}/sanitize)
 # These spend their time in the selector, which a sanitizer slows tenfold, or in sweeps of kernels.
 set(sweeps host_miniatures tuning_fit tuning_tokens tuning_replay.* unit_selection unit_contract
-  unit_source each_entry extremes features numerics schedules sums)
+  unit_source ranges_schemes each_entry extremes features numerics schedules sums)
 list(JOIN sweeps | sweeps)
 set(sweeps "^(${sweeps})$")
 add_test(NAME sanitize_address COMMAND ${sanitize} address ${sanitized}-address -E ${sweeps})

@@ -28,6 +28,12 @@ for entry in "$CLGEMM_CACHE_DIR"/*; do truncate --size=100 "$entry"; done
 expect 0 'damaged'
 expect 0 '^2 entries' warm --file "$scratch/work"
 expect 0 'passed +plain f32,f32,f32'
+printf '%s\n' '' 'gemm m=2..9 n=12 k=64 type=bf16 # m=1..3' 'gemm m=1..9 n=12 k=64 m=8' >"$scratch/ranges"
+expect 0 'm=9 n=12 k=64 type=bf16, from m=2$' warm --file "$scratch/ranges" --threads 2
+expect 0 '^3 entries'
+expect 0 '^4 entries' warm gemm m=1..4 n=12 k=64 --each-size
+expect 2 'start of a range' warm gemm m=9..4 n=12 k=64
+expect 2 'ranges:2: ' warm --file "$scratch/ranges" k=1..many
 expect 2 "'clear'" claer
 expect 2 'takes no problem' clear gemm
 chmod g+w "$CLGEMM_CACHE_DIR"

@@ -70,6 +70,17 @@ static clgemm_status plan_and_enqueue(holdings *h) {
     return product_enqueue(&p, h->plan, queue, workspace, 1, NULL, &h->event);
 }
 
+static clgemm_status plan_ranges_and_enqueue(holdings *h) {
+    TRY(open_context(h));
+    TRY(clgemm_problem_parse("gemm m=10 n=12 k=64", &h->problem));
+    const clgemm_range range = {CLGEMM_SIZE_M, 7};
+    TRY(clgemm_plan_create_for_ranges(h->context, h->problem, &range, 1, NULL, &h->plan));
+    const clgemm_arg args[] = {p.args[0], p.args[1], p.args[2],
+                               clgemm_arg_buffer(CLGEMM_WORKSPACE, workspace, 0),
+                               clgemm_arg_integer(CLGEMM_SIZE_M, 8)};
+    return clgemm_plan_enqueue(h->plan, queue, args, LENGTH(args), 0, NULL, &h->event);
+}
+
 static clgemm_status call_helpers(holdings *h) {
     TRY(open_context(h));
     TRY(product_run(&p, h->context, queue, 2, NULL, NULL));
@@ -125,6 +136,7 @@ static const scenario scenarios[] = {
     {SPLIT, call_helpers, verify_product, .starts_cold = false},
     {PLAIN, plan_and_enqueue, verify_product, .starts_cold = true, .checks_itself = true},
     {"split=1 pack=none", plan_and_enqueue, verify_product, .falls_back = true},
+    {SPLIT, plan_ranges_and_enqueue, verify_product, .starts_cold = false},
     {NULL, plan_packing_and_nothing, verify_packing, .starts_cold = false},
 };
 

@@ -79,14 +79,17 @@ static void note_read(void) {
     (fails(#name) ? refuse(code) : count(&spy.references, __real_##name(__VA_ARGS__, code)))
 
 WRAP(void *, malloc, (size_t bytes)) {
+    spy.allocations++;
     return fails("malloc") ? NULL : count(&spy.blocks, __real_malloc(bytes));
 }
 
 WRAP(void *, calloc, (size_t items, size_t bytes)) {
+    spy.allocations++;
     return fails("calloc") ? NULL : count(&spy.blocks, __real_calloc(items, bytes));
 }
 
 WRAP(void *, realloc, (void *block, size_t bytes)) {
+    spy.allocations++;
     if (fails("realloc")) return NULL;
     return block ? __real_realloc(block, bytes) : count(&spy.blocks, __real_realloc(NULL, bytes));
 }

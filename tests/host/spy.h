@@ -11,6 +11,7 @@ typedef struct {
     atomic_long blocks;     /* of host memory, allocated and not yet freed */
     atomic_long references; /* to OpenCL objects, likewise */
     atomic_long sources, binaries, launches, buffers; /* the calls that made them */
+    atomic_long allocations;                          /* of host memory, or changes of its size */
     atomic_long flushes;
     atomic_long events; /* that launches were asked for */
 

@@ -74,6 +74,59 @@ START_TEST(threads_share_a_plan) {
     run_together(multiply);
 }
 
+static void *multiply_own_rows(void *index) {
+    cl_command_queue queue = queue_with(device->cl, device->id, 0);
+    cl_mem workspace = buffer_with(device->cl, 0, clgemm_plan_workspace_size(plan));
+    product p = product_create(device->cl, 2 + 5 * *(const int *)index, 12, 64);
+    const clgemm_arg args[] = {p.args[0], p.args[1], p.args[2],
+                               clgemm_arg_buffer(CLGEMM_WORKSPACE, workspace, 0),
+                               clgemm_arg_integer(CLGEMM_SIZE_M, (uint64_t)p.m)};
+    pthread_barrier_wait(&together);
+    for (int call = 0; call < CALLS; call++) {
+        ASSERT_OK(clgemm_plan_enqueue(plan, queue, args, LENGTH(args), 0, NULL, NULL));
+        ck_assert(product_is_right(&p, queue, 1));
+    }
+    product_destroy(&p);
+    clReleaseMemObject(workspace);
+    clReleaseCommandQueue(queue);
+    return NULL;
+}
+
+static void plan_rows(const char *text, int least, const clgemm_options *options) {
+    clgemm_problem *most = problem_of(text);
+    const clgemm_range range = {CLGEMM_SIZE_M, least};
+    ASSERT_OK(clgemm_plan_create_for_ranges(context, most, &range, 1, options, &plan));
+    clgemm_problem_destroy(most);
+}
+
+START_TEST(threads_give_a_plan_for_ranges_their_own_sizes) {
+    context = context_with(device->queue, SPLIT, NULL);
+    plan_rows(_i ? "gemm m=5000 n=12 k=64" : "gemm m=40 n=12 k=64", 2, NULL);
+    run_together(multiply_own_rows);
+}
+
+static void meet_the_other_build(void) { pthread_barrier_wait(&together); }
+
+// A single row has a program of its own. If the two were built in turn, this would never end.
+START_TEST(a_plans_programs_compile_side_by_side) {
+    context = context_with(device->queue, PLAIN, "");
+    clgemm_options *options = test_options(NULL);
+    ASSERT_FAILS(clgemm_options_set_threads(options, 0), CLGEMM_INVALID, "at least 1");
+    ASSERT_OK(clgemm_options_set_threads(options, 2));
+    pthread_barrier_init(&together, NULL, 2);
+    spy.sources = 0;
+    spy.before_build = meet_the_other_build;
+    plan_rows(problem, 1, options);
+    spy.before_build = NULL;
+    pthread_barrier_destroy(&together);
+    ck_assert_int_eq(spy.sources, 2);
+    clgemm_options_destroy(options);
+    product p = product_create(device->cl, 8, 12, 64);
+    ASSERT_OK(product_enqueue(&p, plan, device->queue, NULL, 1, NULL, NULL));
+    ck_assert(product_is_right(&p, device->queue, 1));
+    product_destroy(&p);
+}
+
 START_TEST(threads_share_a_queue_and_its_workspace) {
     shared_queue =
         queue_with(device->cl, device->id, _i ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
@@ -160,6 +213,8 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(sharing, begin, end);
     tcase_add_test(sharing, threads_that_want_one_program_compile_and_check_it_once);
     tcase_add_test(sharing, threads_share_a_plan);
+    tcase_add_loop_test(sharing, threads_give_a_plan_for_ranges_their_own_sizes, 0, 2);
+    tcase_add_test(sharing, a_plans_programs_compile_side_by_side);
     tcase_add_loop_test(sharing, threads_share_a_queue_and_its_workspace, 0, 2);
     tcase_add_test(sharing, a_slow_build_holds_up_no_other_program);
     tcase_add_test(sharing, threads_push_out_each_others_plans);

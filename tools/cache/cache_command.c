@@ -1,7 +1,8 @@
 // clgemm cache: lists, clears and warms the cache of compiled kernels.
-#include "common/problems.h"
+#include "cache/ranges.h"
 #include "common/session.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -75,18 +76,61 @@ static tool_status require_cache(bool with_entries) {
     return status;
 }
 
+// Makes an ordinary plan for every combination of the ranges from `first` on. `text` has the rest.
+static clgemm_status plan_each_size(const tool_session *session, const char *text,
+                                    const tool_ranges *ranges, int first) {
+    if (first == ranges->count) {
+        clgemm_problem *problem = NULL;
+        clgemm_plan *plan = NULL;
+        // Not every size is valid where an input comes in blocks.
+        if (clgemm_problem_parse(text, &problem) == CLGEMM_INVALID) return CLGEMM_SUCCESS;
+        clgemm_status status =
+            clgemm_plan_create(session->context, problem, session->options, &plan);
+        clgemm_plan_destroy(plan);
+        clgemm_problem_destroy(problem);
+        return status;
+    }
+    const tool_range *item = &ranges->items[first];
+    clgemm_status status = CLGEMM_SUCCESS;
+    for (int64_t value = item->range.least; value <= item->most && status == CLGEMM_SUCCESS;
+         value++) {
+        cg_text longer = {0};
+        cg_text_format(&longer, "%s %s=%" PRId64 "%s", text, item->key, value, item->rest);
+        status = longer.failed ? CLGEMM_OUT_OF_MEMORY
+                               : plan_each_size(session, longer.data, ranges, first + 1);
+        cg_text_free(&longer);
+    }
+    return status;
+}
+
+static clgemm_status plan_one(const tool_session *session, const tool_problem *item,
+                              const tool_ranges *ranges, bool for_each_size, clgemm_plan **plan) {
+    if (!ranges->count)
+        return clgemm_plan_create(session->context, item->problem, session->options, plan);
+    clgemm_range list[TOOL_MAX_RANGES];
+    for (int i = 0; i < ranges->count; i++) list[i] = ranges->items[i].range;
+    CG_TRY(clgemm_plan_create_for_ranges(session->context, item->problem, list, ranges->count,
+                                         session->options, plan));
+    return for_each_size ? plan_each_size(session, item->text, ranges, 0) : CLGEMM_SUCCESS;
+}
+
 // Goes on after a failure, so that one bad line does not leave the rest cold.
-static tool_status plan_all(const tool_session *session, const tool_problems *problems) {
+static tool_status plan_all(const tool_session *session, const tool_ranged_problems *list,
+                            bool for_each_size) {
     int failures = 0;
     int launches = 0;
-    for (int i = 0; i < problems->count; i++) {
-        const tool_problem *item = &problems->items[i];
-        tool_progress("compiling %d of %d", i + 1, problems->count);
+    for (int i = 0; i < list->count; i++) {
+        const tool_problem *item = &list->problems.items[i];
+        const tool_ranges *ranges = &list->ranges[i];
+        tool_progress("compiling %d of %d", i + 1, list->count);
         clgemm_plan *plan = NULL;
         double start = tool_seconds();
-        clgemm_status status = clgemm_plan_create(session->context, item->problem, NULL, &plan);
+        clgemm_status status = plan_one(session, item, ranges, for_each_size, &plan);
         tool_progress_clear();
-        printf("%8.1f ms  %s\n", 1e3 * (tool_seconds() - start), item->text);
+        printf("%8.1f ms  %s", 1e3 * (tool_seconds() - start), item->text);
+        for (const tool_range *each = ranges->items; each < ranges->items + ranges->count; each++)
+            printf(", from %s=%" PRId64, each->key, each->range.least);
+        printf("\n");
         if (status != CLGEMM_SUCCESS) printf("   failed: %s\n", clgemm_last_error());
         if (clgemm_plan_fallback(plan)) printf(" fallback: %s\n", clgemm_plan_fallback(plan));
         fflush(stdout);
@@ -96,21 +140,24 @@ static tool_status plan_all(const tool_session *session, const tool_problems *pr
     }
     TOOL_TRY(require_cache(launches > 0));
     TOOL_TRY(print_cache(false));
-    return failures ? TOOL_FAIL("%d of %d problems got no plan", failures, problems->count)
-                    : TOOL_OK;
+    return failures ? TOOL_FAIL("%d of %d problems got no plan", failures, list->count) : TOOL_OK;
 }
 
 static tool_status warm(const tool_arguments *arguments) {
+    enum { MOST_THREADS = 64 };
     TOOL_TRY(require_cache(false));
-    tool_problems problems = {0};
+    int64_t threads = 1;
+    TOOL_TRY(tool_option_integer(arguments, "--threads", 1, MOST_THREADS, &threads));
+    tool_ranged_problems list;
     tool_session session;
-    tool_status status = tool_problems_read(arguments, &problems);
+    tool_status status = tool_ranged_problems_read(arguments, &list);
     if (status == TOOL_OK) status = tool_session_open(arguments, &session);
     if (status == TOOL_OK) {
-        status = plan_all(&session, &problems);
+        clgemm_options_set_threads(session.options, (int)threads);
+        status = plan_all(&session, &list, tool_option_text(arguments, "--each-size") != NULL);
         tool_session_close(&session);
     }
-    tool_problems_free(&problems);
+    tool_ranged_problems_free(&list);
     return status;
 }
 
@@ -132,6 +179,12 @@ static tool_status run(const tool_arguments *arguments) {
     return print_cache(action == LIST);
 }
 
+static const tool_option options[] = {
+    {"--each-size", NULL,
+     "also warm ordinary plans and one-call helpers for every size in a range"},
+    {"--threads", "N", "compile a plan's programs on so many threads; by default 1"},
+    {0}};
+
 const tool_command tool_cache_command = {
     .name = "cache",
     .summary = "list, clear or warm the cache of compiled kernels",
@@ -139,10 +192,13 @@ const tool_command tool_cache_command = {
     .help = "Compiled kernels are kept in the folder CLGEMM_CACHE_DIR, by default clgemm under\n"
             "the user's cache folder, up to CLGEMM_CACHE_MIB mebibytes. `list` shows them, with\n"
             "the verdict of each self-check. `warm` compiles what some problems need, so that\n"
-            "an application starts without compiling.\n\n"
+            "an application starts without compiling. A size may be a range, as in m=1..2048,\n"
+            "which warms a plan for ranges.\n\n"
             "Examples:\n"
             "  clgemm cache\n"
             "  clgemm cache warm --file workloads/conv.txt type=f16 layout=nhwc\n"
+            "  clgemm cache warm gemm m=1..2048 n=4096 k=4096 trans=nt type=f16\n"
             "  clgemm cache clear\n",
     .takes = TOOL_TAKES_DEVICE | TOOL_TAKES_PLANNING | TOOL_TAKES_PROBLEMS,
+    .options = options,
     .run = run};
