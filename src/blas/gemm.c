@@ -53,7 +53,7 @@ static clgemm_status plan_gemm(clgemm_context *context, const gemm_key *key, cg_
 
 static clgemm_status check_blas(clgemm_type type, clgemm_order order, clgemm_transpose trans_a,
                                 clgemm_transpose trans_b) {
-    if (!cg_type(type) || clgemm_type_bits(type) < 8 || type == CLGEMM_S32)
+    if (!cg_type(type) || clgemm_type_bits(type) < 8 || type == CLGEMM_S32 || cg_block_of(type) || cg_type(type)->is_exponent)
         return CG_INVALID("type %d is not one that A, B and C of a BLAS call can all have",
                           (int)type);
     if (order != CLGEMM_ROW_MAJOR && order != CLGEMM_COL_MAJOR)

@@ -1,10 +1,14 @@
 #include "runtime/footprint.h"
 
 cg_footprint cg_footprint_of(const cg_tensor *tensor) {
-    int bits = clgemm_type_bits(tensor->type);
-    cg_footprint footprint = {.run = bits};
+    cg_footprint footprint = {.run = cg_bits_of(tensor->type, 1)};
     for (int d = 0; d < tensor->rank; d++) {
-        int64_t stride = tensor->strides[d] * bits;
+        // A line of a block format is one run.
+        if (tensor->strides[d] == 1 && cg_block_of(tensor->type)) {
+            footprint.run = cg_bits_of(tensor->type, tensor->sizes[d]);
+            continue;
+        }
+        int64_t stride = cg_bits_of(tensor->type, tensor->strides[d]);
         if (stride == 0) continue;
         int at = footprint.dims++;
         for (; at > 0 && footprint.strides[at - 1] < stride; at--) {

@@ -49,7 +49,7 @@ static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *normal, int
     const cg_tensor *tensor = &normal->tensors[slot];
     cg_need *need = add_need(plan, cg_role_of(slot), 0, tensor->alignment);
     need->is_written = cg_is_output(slot);
-    need->has_nibbles = clgemm_type_bits(tensor->type) == 4;
+    need->has_nibbles = cg_bits_of(tensor->type, 1) == 4;
     need->is_read = !need->is_written || need->has_nibbles;
     need->may_be_d = may_be_d(normal, slot);
     if (is_used) cg_size_need(normal, need);
@@ -58,6 +58,8 @@ static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *normal, int
 static void add_copy_needs(clgemm_plan *plan, const clgemm_problem *normal, const cg_task *copy) {
     const cg_operand *to = &copy->operands[CLGEMM_D];
     add_tensor_need(plan, normal, cg_slot_of(copy->operands[CLGEMM_A].role), true);
+    for (int slot = 0; slot < copy->operand_count; slot++)
+        if (cg_is_index(slot) && copy->operands[slot].type) add_tensor_need(plan, normal, slot, true);
     add_need(plan, CLGEMM_D, cg_bytes_of(to->type, to->extent), CG_DEFAULT_ALIGNMENT)->is_written =
         true;
 }

@@ -102,7 +102,6 @@ static void check_layer(const char *profile, const char *types) {
             double ratio = predicted_ratio(s, m);
             t.log_sum += log(ratio);
             t.worst = fmin(t.worst, ratio);
-            if (getenv("SHOW")) { const cg_recipe *r; cg_sizes z = cg_grid_most(&s->scheme.grid); z.of[1]=m; cg_scheme_draft(&s->scheme,&z,&r); printf("%s m=%d %.2f %s split=%d fin=%d sch=%d conv=%d kernels=%d %016lx\n", layer[i], (int)m, ratio, r->entry, r->split, r->finish, r->schedule, r->convert, s->scheme.draft.kernel_count, s->scheme.draft.kernels[s->scheme.draft.kernel_count-1].name.program); }
         }
         sketch_free(s);
     }
@@ -121,7 +120,6 @@ static int profile_count(void) {
 }
 
 START_TEST(a_layer_needs_few_programs_and_loses_little) {
-    if (getenv("SHOW")) { if (!_i) check_layer(getenv("SHOW"), weights[atoi(getenv("W"))]); return; }
     check_layer(clgemm_profile_name(_i % profile_count()), weights[_i / profile_count()]);
 }
 

@@ -2,10 +2,8 @@
 // close enough to the best.
 #include "runtime/ranges/choose.h"
 
-#include <stdlib.h>
-
 // A program is worth compiling if it saves this share of the time of an average call.
-#define program_price atof(getenv("PRICE") ? getenv("PRICE") : "0.02")
+static const double program_price = 0.02;
 // The loss in a cell that no kit serves, which then gets programs of its own.
 static const double unserved = 1000;
 
