@@ -7,6 +7,7 @@
 #include "methods/copy/copy.h"
 #include "methods/design.h"
 #include "methods/plain/plain.h"
+#include "parts/attention.h"
 
 static clgemm_status append_packing(cg_builder *builder, const cg_contraction *copy,
                                     bool to_k_major) {
@@ -148,11 +149,19 @@ static const char *design_contraction(const cg_facts *facts, const cg_contractio
     return reason ? reason : cg_design_schedule(facts, &traits, design);
 }
 
+static const char *design_attention(const cg_facts *facts, const cg_contraction *scores,
+                                    const cg_recipe *whole, cg_design *design) {
+    cg_traits traits = cg_attention_traits(scores);
+    const char *reason = cg_design_attention(facts, &traits, whole, design);
+    return reason ? reason : cg_design_schedule(facts, &traits, design);
+}
+
 const char *cg_design_task(const cg_facts *facts, const cg_task *task, const cg_recipe *whole,
                            cg_design *design) {
     static const char *(*const designers[CG_TASK_KINDS])(const cg_facts *, const cg_contraction *,
                                                          const cg_recipe *, cg_design *) = {
         [CG_TASK_CONTRACTION] = design_contraction,
+        [CG_TASK_ATTENTION] = design_attention,
     };
     if (whole->method->task != task->kind) return "this loop runs another kind of task";
     return designers[task->kind](facts, task->contraction, whole, design);

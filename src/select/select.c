@@ -1,5 +1,6 @@
 #include "select/select.h"
 
+#include "select/attention.h"
 #include "select/conversions.h"
 
 #include <math.h>
@@ -72,8 +73,19 @@ static void search_conversions(const cg_request *request, views *seen, double le
     cg_search_conversions(request, &seen->conversions, leader, choice);
 }
 
+static void see_attention(const cg_contraction *scores, views *seen) {
+    seen->orientations.traits[CG_AS_GIVEN] = cg_attention_traits(scores);
+}
+
+static void search_attention(const cg_request *request, views *seen, double leader,
+                             cg_choice *choice) {
+    (void)leader;
+    cg_search_attention(request, seen->orientations.traits, choice);
+}
+
 static const searcher searchers[CG_TASK_KINDS] = {
     [CG_TASK_CONTRACTION] = {see_product, search_product, search_conversions, cg_search_bound},
+    [CG_TASK_ATTENTION] = {.see = see_attention, .search = search_attention},
 };
 
 static void score_preferred(const cg_request *request, views *seen, cg_choice *choice) {

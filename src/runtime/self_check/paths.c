@@ -17,6 +17,8 @@ static cg_paths of_row_sums(const cg_contraction *seen, const cg_design *design)
 
 cg_paths cg_paths_of_product(const cg_contraction *seen, const cg_design *design) {
     const cg_method *method = design->recipe.method;
+    if (method->task != CG_TASK_CONTRACTION)
+        return cg_path_if(true, CG_PATH_ANY); // one check takes all
     return cg_path_if(true, CG_PATH_ANY) | of_row_sums(seen, design) |
            cg_path_if(cg_is_cut(design) && cg_whole_grid(design) > 1, CG_PATH_LATER_LAUNCH) |
            (method->paths ? method->paths : cg_usual_paths)(seen, design);

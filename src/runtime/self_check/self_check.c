@@ -1,5 +1,6 @@
 #include "runtime/self_check/self_check.h"
 
+#include "runtime/self_check/attention.h"
 #include "runtime/self_check/stand_in.h"
 #include "runtime/self_check/trial.h"
 
@@ -90,6 +91,30 @@ static clgemm_status run_variations(hearing *h, int *culprit) {
     return status;
 }
 
+// A kind of task that has an examiner brings its own miniatures, which take every path.
+typedef clgemm_status examiner(const cg_suspect *suspect, bool *is_right);
+
+static examiner *examiner_of(const cg_suspect *suspect) {
+    static examiner *const examiners[CG_TASK_KINDS] = {[CG_TASK_ATTENTION] = cg_examine_attention};
+    return examiners[suspect->original.task->kind];
+}
+
+// `culprit` gets the original's step that was wrong, if any.
+static clgemm_status find_culprit(hearing *h, int *culprit) {
+    const cg_steps *steps = h->suspect->steps;
+    if (examiner_of(h->suspect)) {
+        bool is_right = true;
+        CG_TRY(examiner_of(h->suspect)(h->suspect, &is_right));
+        if (!is_right) *culprit = steps->product;
+        return CLGEMM_SUCCESS;
+    }
+    CG_TRY(run_variations(h, culprit));
+    if (*culprit == CG_NO_CULPRIT) return CLGEMM_SUCCESS;
+    int twin = cg_twin_of(&h->stand_in.steps.steps[*culprit], steps);
+    *culprit = twin >= 0 ? twin : steps->product;
+    return CLGEMM_SUCCESS;
+}
+
 static clgemm_status run_stand_in(hearing *h) {
     const cg_suspect *suspect = h->suspect;
     const cg_device *device = &suspect->context->device;
@@ -97,7 +122,7 @@ static clgemm_status run_stand_in(hearing *h) {
     int culprit = CG_NO_CULPRIT;
     cg_mark mark;
     cg_disk_mark(&device->disk, suspect->keys[product], CG_DIED_RUNNING, &mark);
-    clgemm_status status = run_variations(h, &culprit);
+    clgemm_status status = find_culprit(h, &culprit);
     cg_mark_remove(&mark);
     if (status != CLGEMM_SUCCESS) {
         cg_error_prefix("the self-check could not run");
@@ -105,9 +130,8 @@ static clgemm_status run_stand_in(hearing *h) {
         return status;
     }
     if (culprit != CG_NO_CULPRIT) {
-        int twin = cg_twin_of(&h->stand_in.steps.steps[culprit], suspect->steps);
         status = cg_distrust(&device->facts);
-        report(suspect, twin >= 0 ? twin : product, CG_FAILED, 0);
+        report(suspect, culprit, CG_FAILED, 0);
         return status;
     }
     for (int i = 0; i < suspect->steps->count; i++)
@@ -134,6 +158,8 @@ static clgemm_status admit(const cg_suspect *suspect) {
 static clgemm_status hear(hearing *h) {
     const cg_suspect *suspect = h->suspect;
     CG_TRY(admit(suspect));
+    if (examiner_of(suspect))
+        return find_missing(suspect, h->gains) ? run_stand_in(h) : CLGEMM_SUCCESS;
     for (bool is_missing = find_missing(suspect, h->missing); is_missing;) {
         CG_TRY(cg_choose_stand_in(&suspect->context->device.facts, &suspect->original,
                                   suspect->steps, h->missing, &h->stand_in));

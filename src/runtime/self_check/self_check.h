@@ -3,16 +3,7 @@
 #ifndef CLGEMM_RUNTIME_SELF_CHECK_H
 #define CLGEMM_RUNTIME_SELF_CHECK_H
 
-#include "runtime/context.h"
-#include "runtime/self_check/miniature.h"
-
-typedef struct {
-    clgemm_context *context;
-    cg_original original;
-    cg_caution caution;
-    const cg_steps *steps; // whose programs are built
-    const cg_hash *keys;   // of those programs
-} cg_suspect;
+#include "runtime/self_check/trial.h"
 
 // If `which` wants that, checks each program on the paths that the problem takes and no earlier
 // check did. Fails if one is wrong.

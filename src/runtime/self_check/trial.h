@@ -2,8 +2,19 @@
 #ifndef CLGEMM_RUNTIME_SELF_CHECK_TRIAL_H
 #define CLGEMM_RUNTIME_SELF_CHECK_TRIAL_H
 
+#include "runtime/context.h"
 #include "runtime/plan.h"
 #include "runtime/self_check/known_inputs.h"
+#include "runtime/self_check/miniature.h"
+
+// What a self-check is asked about.
+typedef struct {
+    clgemm_context *context;
+    cg_original original;
+    cg_caution caution;
+    const cg_steps *steps; // whose programs are built
+    const cg_hash *keys;   // of those programs
+} cg_suspect;
 
 enum { CG_NO_CULPRIT = -1 };
 

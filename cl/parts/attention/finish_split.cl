@@ -1,0 +1,75 @@
+// With split keys, each part leaves its sums and its softmax in the workspace. A second kernel
+// merges a row's parts in their order, so the result is the same on each run. The contract is in
+// finish_whole.cl.
+//
+// Takes: D_LENGTH, KERNEL_ARGUMENTS, KERNEL_PARAMETERS
+//   PARTIAL_FLOATS  of one part of a row: its sums in whole vectors, then a vector for its softmax
+// Gives: Ending, end_row(), store_sums(), clgemm_reduce()
+
+enum { PARTIAL_RUN = 4, PARTIAL_SOFTMAX = PARTIAL_FLOATS - PARTIAL_RUN };
+STATIC_ASSERT(partial_sums_fit, PARTIAL_SOFTMAX >= D_LENGTH && PARTIAL_SOFTMAX % PARTIAL_RUN == 0);
+
+typedef struct {
+    global float *partial;
+} Ending;
+
+// `row` counts through all key heads and sequences.
+INLINE global float *partial_of(const Call *call, long row, int part) {
+    return (global float *)call->partials + (row * call->parts.value + part) * PARTIAL_FLOATS;
+}
+
+INLINE Ending end_row(const Call *call, const Work *work, int row, Softmax softmax, bool leads) {
+    int head = work->sequence * call->heads.value + work->head;
+    Ending ending = {partial_of(call, head * call->rows + row, work->part)};
+    if (leads)
+        *(global float2 *)(ending.partial + PARTIAL_SOFTMAX) =
+            (float2)(softmax.peak, softmax.total);
+    return ending;
+}
+
+INLINE void store_sums(const Call *call, const Ending *ending, int col, const float *sums,
+                       int count) {
+    const int vector = count < PARTIAL_RUN ? count : PARTIAL_RUN;
+    FOR_EACH (first, 8) {
+        if (first % vector || first >= count || col + first >= PARTIAL_SOFTMAX) continue;
+        Bits bits = no_bits();
+        FOR_EACH (i, PARTIAL_RUN) bits.word[i] = i < vector ? as_uint(sums[first + i]) : 0;
+        store_global((global uchar *)(ending->partial + col + first), 4 * vector,
+                     words_from(&bits, 0));
+    }
+}
+
+// The peak is found first, so that no load waits for the arithmetic on the part before.
+INLINE void reduce_run(const Call *call, int row, int col) {
+    const global float *partial = partial_of(call, row, 0);
+    int parts = call->parts.value;
+    Softmax softmax = no_keys();
+    LOOP_HINT("unroll 8")
+    for (int part = 0; part < parts; part++)
+        softmax.peak = fmax(softmax.peak, partial[part * PARTIAL_FLOATS + PARTIAL_SOFTMAX]);
+    float4 sum = 0;
+    LOOP_HINT("unroll 8")
+    for (int part = 0; part < parts; part++, partial += PARTIAL_FLOATS) {
+        float2 own = *(const global float2 *)(partial + PARTIAL_SOFTMAX);
+        float weight = weight_of(call, own.x, softmax.peak);
+        softmax.total += weight * own.y;
+        sum += weight * *(const global float4 *)(partial + col);
+    }
+    Work work;
+    work.sequence = row / call->rows;
+    row -= work.sequence * call->rows;
+    work.head = take_digit(&work.sequence, call->heads);
+    Place place = row_place(call, &work, row);
+    const float sums[PARTIAL_RUN] = {sum.x, sum.y, sum.z, sum.w};
+    write_outputs(call, &place, col, sums, PARTIAL_RUN,
+                  close_softmax(call, &place, softmax, col == 0));
+}
+
+kernel void clgemm_reduce(KERNEL_PARAMETERS) {
+    enum { RUNS = PARTIAL_SOFTMAX / PARTIAL_RUN };
+    Call call;
+    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    ulong runs = (ulong)call.batch.length * call.rows * RUNS;
+    for (ulong run = get_global_id(0); run < runs; run += get_global_size(0))
+        reduce_run(&call, run / RUNS, run % RUNS * PARTIAL_RUN);
+}
