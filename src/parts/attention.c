@@ -1,6 +1,7 @@
 #include "parts/attention.h"
 
 #include "parts/cost.h"
+#include "parts/occupancy.h"
 
 static clgemm_type type_of_multiply(int multiply) {
     if (multiply == CG_MUL_F32) return CLGEMM_F32;
@@ -69,6 +70,16 @@ const char *cg_design_attention(const cg_facts *facts, const cg_traits *traits,
     return design->local_bytes > facts->local_bytes
                ? "it needs more local memory than the device has"
                : NULL;
+}
+
+const char *cg_fit_attention(const cg_facts *facts, int registers, cg_design *design) {
+    enum { MOST = 255, MOST_ON_INTEL = 128 }; // DPAS has twice that
+    bool is_narrow = facts->vendor == CG_VENDOR_INTEL && facts->kind == CG_KIND_GPU &&
+                     design->recipe.mma != CG_MMA_DPAS;
+    cg_fit_occupancy(facts, registers, design);
+    bool fits = registers <= (is_narrow ? MOST_ON_INTEL : MOST) &&
+                registers * design->items <= facts->unit_registers;
+    return fits ? NULL : "its registers would spill";
 }
 
 int cg_partial_floats(const cg_contraction *scores) {

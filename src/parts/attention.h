@@ -19,6 +19,13 @@ static inline bool cg_is_in_blocks(const cg_contraction *scores, int line) {
     return clgemm_type_block_elements(cg_line_type(scores, line)) > 1;
 }
 
+// The registers that a piece takes as it is fetched.
+static inline int cg_piece_words(const cg_contraction *scores, int line) {
+    return cg_is_in_blocks(scores, line)
+               ? CG_PIECE / 4 + 1
+               : CG_PIECE * clgemm_type_bits(cg_line_type(scores, line)) / 32;
+}
+
 // Whether an input's stored bits are the design's operands.
 bool cg_is_operand_line(const cg_contraction *scores, const cg_design *design, int line);
 
@@ -27,6 +34,10 @@ cg_traits cg_attention_traits(const cg_contraction *scores);
 // Everything but the schedule and the workspace, as cg_design_kernel() does for a product.
 const char *cg_design_attention(const cg_facts *facts, const cg_traits *traits,
                                 const cg_recipe *recipe, cg_design *design);
+
+// Rejects a design whose work-items would spill, with about `registers` each, and lowers its
+// occupancy until it fits a unit.
+const char *cg_fit_attention(const cg_facts *facts, int registers, cg_design *design);
 
 // A method's schedule(). The first launches a work-group for each piece of work; in the second,
 // fewer may stride over them.

@@ -215,6 +215,17 @@ static void add_inputs(const cg_emitter *emitter) {
     }
 }
 
+// Left alone, Intel's compiler may take sub-groups so wide that they spill.
+void cg_add_kernel_attributes(const cg_emitter *emitter) {
+    const cg_facts *facts = emitter->facts;
+    int narrowest = facts->sub_groups & 1 << 3 ? 8 : 16;
+    if (emitter->design->recipe.mma == CG_MMA_DPAS) narrowest = emitter->design->recipe.lanes;
+    bool is_intel_gpu =
+        facts->vendor == CG_VENDOR_INTEL && facts->kind == CG_KIND_GPU && facts->generation;
+    cg_define(emitter, "SUB_GROUP_SIZE", is_intel_gpu ? narrowest : 0);
+    cg_add_part(emitter, "attention/attributes");
+}
+
 static clgemm_status append_reduction(cg_builder *builder, const cg_contraction *scores) {
     enum { ITEMS = 64, COLUMNS = 4 };
     cg_step *step = NULL;

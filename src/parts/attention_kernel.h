@@ -10,5 +10,7 @@
 // it has one, goes before all other values, and may bind only tensor maps.
 clgemm_status cg_append_attention(cg_builder *builder, const cg_contraction *scores,
                                   const cg_design *design, const cg_kernel *kernel);
+// For a kernel whose work-items all run the same code.
+void cg_add_kernel_attributes(const cg_emitter *emitter);
 
 #endif

@@ -160,7 +160,7 @@ static clgemm_status judge(run *r, bool *is_right) {
             *is_right &= r->data[at] == CG_BLANK;
     }
     if (*is_right) return cg_judge_attention(&r->known, &r->design, is_right);
-    cg_error_set(CL_SUCCESS, "it fails its self-check: it writes past the end of an output");
+    cg_error_set(CL_SUCCESS, "it failed its self-check: it wrote past the end of an output");
     return CLGEMM_SUCCESS;
 }
 

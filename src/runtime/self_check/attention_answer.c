@@ -180,7 +180,7 @@ static bool is_near(const cg_known_attention *known, int slot, place at, double 
     double got = value_at(known, slot, at, wanted);
     error += fabs(wanted) * unit_of(known->normal->tensors[slot].type);
     if (got == wanted || (isfinite(wanted) && fabs(got - wanted) <= error)) return true;
-    cg_error_set(CL_SUCCESS, "it fails its self-check: %s[%d, %d, %d, %d] is %g, not %g",
+    cg_error_set(CL_SUCCESS, "it failed its self-check: %s[%d, %d, %d, %d] is %g, not %g",
                  cg_slot_name(slot), (int)at.of[SEQUENCE], (int)at.of[HEAD], (int)at.of[LENGTH],
                  (int)at.of[LINE], got, wanted);
     return false;

@@ -1,0 +1,93 @@
+// Both products by plain multiply-adds, from tiles of f32. LANES work-items share a row. They need
+// no sub-group functions, because they meet in local memory, through which the weights pass too.
+// The contract is in parts/attention/operands.cl and in loop.cl.
+//
+// Takes: DEPTH, ITEMS, LANES, LANE_COLS, LANE_KEYS, LANE_ROWS, LOCAL_BYTES, TILE_M, TILE_N
+//   EXCHANGE_START  where the work-items meet in local memory
+// Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
+// across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
+
+enum {
+    COL_RUN = 4,
+    SLICE_ITEMS = ITEMS,
+    WEIGHTS_PITCH = TILE_N + COL_RUN,
+    WEIGHTS_START = EXCHANGE_START + 4 * TILE_M * LANES,
+};
+STATIC_ASSERT(weights_fit, WEIGHTS_START + 4 * TILE_M * WEIGHTS_PITCH == LOCAL_BYTES);
+
+// Neighbours take neighbouring lines, which padding puts in different banks.
+INLINE int own_row(uint item, int r) { return item / LANES + r * (ITEMS / LANES); }
+INLINE int own_key(uint item, int j) { return item % LANES + j * LANES; }
+INLINE int own_col(uint item, int c) { return item % LANES * COL_RUN + c * LANES; }
+INLINE bool leads_row(uint item) { return item % LANES == 0; }
+
+INLINE float4 run_at(const local uchar *tile, int offset) {
+    return *(const local float4 *)(tile + offset);
+}
+
+// Its barrier also tells that every work-item is done with the keys.
+INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uint item) {
+    local float *table = (local float *)(memory + EXCHANGE_START);
+    FOR_EACH (r, LANE_ROWS) table[r * ITEMS + item] = values[r];
+    sync_group();
+    FOR_EACH (r, LANE_ROWS) {
+        float4 all = wants_peak ? -INFINITY : 0;
+        FOR_EVERY (lane, LANES, COL_RUN) {
+            float4 run = *(local float4 *)(table + own_row(item, r) * LANES + lane);
+            all = wants_peak ? (run > all ? run : all) : all + run;
+        }
+        values[r] = wants_peak ? fmax(fmax(all.x, all.y), fmax(all.z, all.w))
+                               : all.x + all.y + all.z + all.w;
+    }
+}
+
+typedef const local uchar *Queries;
+
+INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) { *queries = tile; }
+
+INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
+    FOR_EACH (r, LANE_ROWS)
+        FOR_EACH (j, LANE_KEYS) scores[r][j] = 0;
+    LOOP_HINT("unroll 2")
+    for (int k = 0; k < DEPTH; k += COL_RUN) {
+        float4 keys[LANE_KEYS];
+        FOR_EACH (j, LANE_KEYS) keys[j] = run_at(tile, b_local_offset(own_key(item, j), k));
+        FOR_EACH (r, LANE_ROWS) {
+            float4 q = run_at(*queries, a_local_offset(own_row(item, r), k));
+            FOR_EACH (j, LANE_KEYS)
+                scores[r][j] = scores[r][j] + q.x * keys[j].x + q.y * keys[j].y + q.z * keys[j].z +
+                               q.w * keys[j].w;
+        }
+    }
+}
+
+typedef local float *Weights;
+
+INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint item) {
+    *to = (local float *)(memory + WEIGHTS_START);
+    FOR_EACH (r, LANE_ROWS)
+        FOR_EACH (j, LANE_KEYS)
+            (*to)[own_row(item, r) * WEIGHTS_PITCH + own_key(item, j)] = weights[r][j];
+}
+
+INLINE void add_run(float *sums, float weight, float4 values) {
+    sums[0] += weight * values.x;
+    sums[1] += weight * values.y;
+    sums[2] += weight * values.z;
+    sums[3] += weight * values.w;
+}
+
+INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
+    NO_UNROLL
+    for (int key = 0; key < TILE_N; key += COL_RUN) {
+        Bits own[LANE_ROWS];
+        FOR_EACH (r, LANE_ROWS)
+            own[r] = load_local((local uchar *)(*weights + own_row(item, r) * WEIGHTS_PITCH + key),
+                                PIECE_BYTES);
+        FOR_EACH (i, COL_RUN)
+            FOR_EVERY (c, LANE_COLS, COL_RUN) {
+                float4 values = run_at(tile, v_local_offset(key + i, own_col(item, c)));
+                FOR_EACH (r, LANE_ROWS) add_run(&sums[r][c], decode_f32(&own[r], i), values);
+            }
+    }
+}

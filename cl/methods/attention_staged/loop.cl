@@ -1,0 +1,113 @@
+// The staged kernel. All work-items load tiles of K and V into local memory, each while they
+// multiply by the other. The instruction's file adds to the contract of attention/operands.cl:
+//   hold_queries(&queries, tile, item)            takes what it needs from Q's tile
+//   multiply_keys(scores, &queries, tile, item)
+//   pass_weights(&weights, scores, memory, item)  a barrier follows, before they are used
+//   add_values(sums, &weights, tile, item)
+// Slices of the work-group divide each tile's keys, and are merged at the end.
+//
+// Takes: BANK_BYTES, HAS_MASK, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LANE_COLS, LANE_ROWS,
+// LOCAL_BYTES, SLICES, TILE_M, TILE_N
+//   KEYS_START, VALUES_START  of those tiles in local memory. They may be the same, and may lie
+//                             over Q's, which starts at 0
+// Gives: clgemm_main()
+
+// Ends the piece after the last key that the mask shows to any row. So a mask that is causal, or
+// that hides the unused end of a cache, saves as much as `causal` or the lengths would.
+INLINE void drop_masked_end(const Call *call, Work *work, local int *ends, uint item) {
+    enum { ACROSS = ITEMS < 32 ? ITEMS : 32, DOWN = ITEMS / ACROSS };
+    int key = work->keys.end - 1 - (int)(item % ACROSS);
+    for (bool is_seen = false; key >= work->keys.begin && !is_seen;) {
+        LOOP_HINT("unroll 4")
+        for (int r = item / ACROSS; r < TILE_M; r += DOWN) {
+            Place row = row_place(call, work, work->row + r);
+            is_seen |= mask_at(call, &row, key) != -INFINITY;
+        }
+        if (!is_seen) key -= ACROSS;
+    }
+    ends[item] = key + 1;
+    sync_group();
+    work->keys.end = work->keys.begin;
+    LOOP_HINT("unroll 4")
+    for (int i = 0; i < ITEMS; i++) work->keys.end = max(work->keys.end, ends[i]);
+    work->clear.end = min(work->clear.end, work->keys.end);
+    sync_group();
+}
+
+INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums sums,
+                      local uchar *memory, uint item) {
+    local uchar *keys = memory + KEYS_START, *values = memory + VALUES_START;
+    float factor = score_factor(call, work);
+    a_Feed query_feed;
+    b_Feed key_feed;
+    v_Feed value_feed;
+    Queries queries;
+    a_begin_feed(&query_feed, call, work, work->row, memory, item);
+    a_end_feed(&query_feed, call, work, work->row, memory, item);
+    sync_group();
+    hold_queries(&queries, memory, item);
+    if (KEYS_START == 0) sync_group();
+    b_begin_feed(&key_feed, call, work, work->keys.begin, keys, item);
+    for (int key = work->keys.begin; key < work->keys.end; key += TILE_N) {
+        Scores scores;
+        Weights weights;
+        float shrinks[LANE_ROWS];
+        b_end_feed(&key_feed, call, work, key, keys, item);
+        sync_group();
+        v_begin_feed(&value_feed, call, work, key, values, item);
+        multiply_keys(scores, &queries, keys, item);
+        weigh_tile(call, work, factor, key, scores, softmax, shrinks, memory, item);
+        pass_weights(&weights, scores, memory, item);
+        v_end_feed(&value_feed, call, work, key, values, item);
+        sync_group();
+        b_begin_feed(&key_feed, call, work, key + TILE_N, keys, item);
+        shrink_sums(sums, shrinks);
+        add_values(sums, &weights, values, item);
+        if (KEYS_START == VALUES_START) sync_group();
+    }
+    AWAIT_COPIES(0);
+}
+
+// The first slice takes in the others, in their order.
+INLINE void merge_slices(const Call *call, Softmax *softmax, Sums sums, local uchar *memory,
+                         uint item) {
+    enum { OTHERS = ITEMS - SLICE_ITEMS, ROW_FLOATS = LANE_COLS + 2 };
+    STATIC_ASSERT(slices_fit, 4 * OTHERS * LANE_ROWS * ROW_FLOATS <= LOCAL_BYTES);
+    local float *table = (local float *)memory;
+    sync_group();
+    FOR_EACH (r, LANE_ROWS) {
+        if (item < SLICE_ITEMS) continue;
+        local float *own = table + r * ROW_FLOATS * OTHERS + (item - SLICE_ITEMS);
+        FOR_EACH (c, LANE_COLS) own[c * OTHERS] = sums[r][c];
+        own[LANE_COLS * OTHERS] = softmax[r].peak;
+        own[(LANE_COLS + 1) * OTHERS] = softmax[r].total;
+    }
+    sync_group();
+    NO_UNROLL
+    for (uint other = item; other < OTHERS && item < SLICE_ITEMS; other += SLICE_ITEMS) {
+        FOR_EACH (r, LANE_ROWS) {
+            const local float *from = table + r * ROW_FLOATS * OTHERS + other;
+            Softmax theirs = {from[LANE_COLS * OTHERS], from[(LANE_COLS + 1) * OTHERS]};
+            float2 factors = merge(call, &softmax[r], theirs);
+            FOR_EACH (c, LANE_COLS)
+                sums[r][c] = sums[r][c] * factors.x + from[c * OTHERS] * factors.y;
+        }
+    }
+}
+
+kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
+    local uchar memory[LOCAL_BYTES] __attribute__((aligned(BANK_BYTES)));
+    Call call;
+    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
+    uint item = (uint)get_local_id(0) % ITEMS;
+    Work work = take_work(&call, group_index(&call));
+    if (HAS_MASK) drop_masked_end(&call, &work, (local int *)memory, item);
+    Softmax softmax[LANE_ROWS];
+    Sums sums;
+    begin_rows(softmax, sums);
+    add_tiles(&call, &work, softmax, sums, memory, item);
+    add_up_totals(softmax, memory, item);
+    if (SLICES > 1) merge_slices(&call, softmax, sums, memory, item);
+    if (item < SLICE_ITEMS) store_rows(&call, &work, softmax, sums, item);
+    closing_barrier();
+}

@@ -1,0 +1,58 @@
+// Both products by NVIDIA's mma.sync. The queries stay in registers, and ldmatrix transposes V as
+// it reads it. The contract is in loop.cl.
+//
+// Takes: DEPTH, LANE_COLS, LANE_KEYS, LANE_ROWS
+// Gives: Queries, hold_queries(), multiply_keys(), add_values()
+
+enum { STEP = 16, BLOCKS = LANE_ROWS / 2 }; // each ldmatrix reads STEP by STEP operands
+
+typedef struct {
+    uint of[BLOCKS][DEPTH / STEP][4];
+} Queries;
+
+INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
+    int start = a_local_offset(first_row(item) + item % STEP, item % WARP / STEP * 8);
+    FOR_EACH (block, BLOCKS)
+        FOR_EVERY (k, DEPTH, STEP)
+            load_matrices(queries->of[block][k / STEP], tile,
+                          a_moved_offset(start, block * BLOCK_ROWS, k), false);
+}
+
+// `upper` and `lower` are a lane's four columns in each of its two rows.
+INLINE void multiply_step(float *upper, float *lower, const uint *a, const uint *b) {
+    FOR_EVERY (c, 4, 2) {
+        float block[] = {upper[c], upper[c + 1], lower[c], lower[c + 1]};
+        mma_sync(block, a, b + c);
+        FOR_EACH (i, 2) {
+            upper[c + i] = block[i];
+            lower[c + i] = block[2 + i];
+        }
+    }
+}
+
+INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
+    int start =
+        b_local_offset(first_key(item) + item % WARP / STEP * 8 + item % 8, item / 8 % 2 * 8);
+    FOR_EACH (r, LANE_ROWS)
+        FOR_EACH (j, LANE_KEYS) scores[r][j] = 0;
+    FOR_EVERY (k, DEPTH, STEP)
+        FOR_EVERY (j, LANE_KEYS, 4) {
+            uint keys[4];
+            load_matrices(keys, tile, b_moved_offset(start, j * QUAD, k), false);
+            FOR_EACH (block, BLOCKS)
+                multiply_step(&scores[2 * block][j], &scores[2 * block + 1][j],
+                              queries->of[block][k / STEP], keys);
+        }
+}
+
+INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
+    int start = v_local_offset(first_key(item) + item % STEP, item % WARP / STEP * 8);
+    FOR_EACH (step, LANE_KEYS / 4)
+        FOR_EVERY (c, LANE_COLS, 4) {
+            uint values[4];
+            load_matrices(values, tile, v_moved_offset(start, step * STEP, c * QUAD), true);
+            FOR_EACH (block, BLOCKS)
+                multiply_step(&sums[2 * block][c], &sums[2 * block + 1][c],
+                              weights->of[block][step], values);
+        }
+}
