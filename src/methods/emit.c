@@ -12,7 +12,8 @@
 static clgemm_status append_packing(cg_builder *builder, const cg_contraction *copy,
                                     bool to_k_major) {
     int64_t length = copy->axes[to_k_major ? CG_K : CG_M].length;
-    int64_t pitch = cg_packed_pitch(copy->operands[CLGEMM_D].type, length);
+    const cg_operand *to = &copy->operands[CLGEMM_D];
+    int64_t pitch = to->padded ? cg_packed_pitch(to->type, length) : length;
     return cg_append_copy(builder, &(cg_copy){*copy, to_k_major, pitch});
 }
 
@@ -24,9 +25,8 @@ static clgemm_status pack_input(cg_builder *builder, cg_contraction *contraction
     packed.role = CLGEMM_WORKSPACE;
     packed.base = cg_ask_for_temporary(builder, design->routes[input].copy_bytes);
 
-    cg_contraction copy = {0};
-    memcpy(copy.axes, contraction->axes, sizeof copy.axes);
-    copy.operands[input] = contraction->operands[input];
+    cg_contraction copy;
+    cg_begin_copy(contraction, input, &copy);
     copy.operands[CLGEMM_D] = packed;
     cg_orient_copy(input, &copy);
     contraction->operands[input] = packed;

@@ -17,8 +17,8 @@ bool cg_is_operand_line(const cg_contraction *scores, const cg_design *design, i
 static bool may_round_to(const cg_contraction *scores, clgemm_type operand, bool is_permitted) {
     for (int line = 0; line < CG_O_LINE; line++) {
         clgemm_type type = cg_line_type(scores, line);
-        bool is_expanded =
-            cg_is_in_blocks(scores, line) || scores->attention.form.scales_elements[line];
+        bool is_expanded = cg_is_in_blocks(scores, cg_slot_of_line(line)) ||
+                           scores->attention.form.scales_elements[line];
         bool may = is_expanded
                        ? is_permitted || cg_line_type(scores, CG_Q_LINE) == operand
                        : cg_type_holds(operand, type) || (is_permitted && type == CLGEMM_F32);

@@ -15,13 +15,9 @@ static inline clgemm_type cg_line_type(const cg_contraction *scores, int line) {
     return scores->operands[cg_slot_of_line(line)].type;
 }
 
-static inline bool cg_is_in_blocks(const cg_contraction *scores, int line) {
-    return clgemm_type_block_elements(cg_line_type(scores, line)) > 1;
-}
-
 // The registers that a piece takes as it is fetched.
 static inline int cg_piece_words(const cg_contraction *scores, int line) {
-    return cg_is_in_blocks(scores, line)
+    return cg_is_in_blocks(scores, cg_slot_of_line(line))
                ? CG_PIECE / 4 + 1
                : CG_PIECE * clgemm_type_bits(cg_line_type(scores, line)) / 32;
 }

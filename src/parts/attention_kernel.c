@@ -1,5 +1,6 @@
 #include "parts/attention_kernel.h"
 
+#include "parts/blocks.h"
 #include "parts/occupancy.h"
 
 #include <stdio.h>
@@ -199,6 +200,14 @@ static void add_target(const cg_emitter *emitter) {
     cg_add_build_option(emitter->step, option);
 }
 
+static void add_blocks(const cg_emitter *emitter, int slot) {
+    const cg_operand *operand = &emitter->contraction->operands[slot];
+    cg_add_block_format(emitter, slot, operand->type, operand->alignment);
+    cg_define_for(emitter, slot, "PER_BLOCK", clgemm_type_block_elements(operand->type));
+    cg_define_for(emitter, slot, "BLOCK_SIZE", clgemm_type_block_bytes(operand->type));
+    cg_add_part_for(emitter, slot, "attention/blocks");
+}
+
 static void add_inputs(const cg_emitter *emitter) {
     const cg_contraction *scores = emitter->contraction;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
@@ -207,10 +216,14 @@ static void add_inputs(const cg_emitter *emitter) {
         if (slot > CLGEMM_D && slot != CG_V_SLOT && !cg_is_output(slot))
             cg_add_part_for(emitter, slot, "attention/element");
     }
+    if (cg_is_in_blocks(scores, CLGEMM_B) || cg_is_in_blocks(scores, CG_V_SLOT))
+        cg_add_bit_fields(emitter);
     for (int line = 0; line < CG_O_LINE; line++) {
         int slot = cg_slot_of_line(line);
-        cg_add_part_for(emitter, slot,
-                        cg_is_in_blocks(scores, line) ? "attention/blocks" : "attention/vectors");
+        if (cg_is_in_blocks(scores, cg_slot_of_line(line)))
+            add_blocks(emitter, slot);
+        else
+            cg_add_part_for(emitter, slot, "attention/vectors");
         cg_add_part_for(emitter, slot, "attention/piece");
     }
 }

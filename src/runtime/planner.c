@@ -210,9 +210,8 @@ clgemm_status clgemm_plan_create(clgemm_context *context, const clgemm_problem *
     return status;
 }
 
-// The list has one copy, or none if the input is empty.
-static clgemm_status plan_packing(clgemm_context *context, const clgemm_problem *normal,
-                                  const cg_task_list *tasks, clgemm_plan **plan) {
+clgemm_status cg_plan_copy(clgemm_context *context, const clgemm_problem *normal,
+                           const cg_task_list *tasks, clgemm_plan **plan) {
     clgemm_plan *made = NULL;
     CG_TRY(
         cg_plan_begin(&context->device, normal, tasks->count ? tasks->items : NULL, true, &made));
@@ -221,8 +220,11 @@ static clgemm_status plan_packing(clgemm_context *context, const clgemm_problem 
                      plan);
 }
 
-clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_problem *problem,
-                                      clgemm_role role, clgemm_plan **plan, size_t *packed_bytes) {
+// Weak until runtime/packing.c replaces it.
+__attribute__((weak)) clgemm_status clgemm_plan_create_pack(clgemm_context *context,
+                                                            const clgemm_problem *problem,
+                                                            clgemm_role role, clgemm_plan **plan,
+                                                            size_t *packed_bytes) {
     CG_REQUIRE(context);
     CG_REQUIRE(problem);
     CG_REQUIRE(plan);
@@ -234,7 +236,7 @@ clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_prob
     source->packed = false;
     cg_task_list tasks;
     CG_TRY(cg_lower(cg_operation_of(&normal)->pack[role], &normal, &tasks));
-    clgemm_status status = plan_packing(context, &normal, &tasks, plan);
+    clgemm_status status = cg_plan_copy(context, &normal, &tasks, plan);
     if (status == CLGEMM_SUCCESS)
         *packed_bytes = (size_t)cg_bytes_of(source->type, cg_packed_elements(source, (int)role));
     cg_tasks_free(&tasks);

@@ -1,6 +1,7 @@
 // Decodes a line of Q, K or V into floats, with zeros up to THIS_PADDED.
 //
-// Takes: LANES, PIECE, THIS_BITS, THIS_LENGTH, THIS_SCALES_ELEMENTS, THIS_TYPE, THIS_VECTOR
+// Takes: LANES, PIECE, THIS_LENGTH, THIS_PER_BLOCK, THIS_SCALE_AT, THIS_SCALES_ELEMENTS, THIS_TYPE,
+// THIS_VECTOR
 //   THIS_IN_BLOCKS  whether its type is a block format
 // Gives: THIS_PADDED, THIS_VECTORS, this_read_line()
 
@@ -13,16 +14,12 @@ enum {
 
 #if THIS_IN_BLOCKS
 INLINE void this_decode_vectors(const Call *call, offset_t line, Vector *to) {
-    enum { BLOCK_BYTES = 2 + THIS_CODE_BYTES };
-    const global uchar *block = call->this_tensor.data + (long)line / THIS_BLOCK * BLOCK_BYTES;
     ROLLED
-    for (int col = 0; col < THIS_LENGTH; col += THIS_BLOCK, block += BLOCK_BYTES) {
-        Vector scale = halves_to_floats(*(const global ushort *)block);
-        FOR_EVERY (i, THIS_BLOCK, LANES) {
-            Indices bytes = CONVERT(int, ELEMENTS_AT(char, block + 2, i % THIS_CODE_BYTES));
-            Indices codes = THIS_BITS == 8 ? bytes : (bytes >> i / THIS_CODE_BYTES * 4 & 15) - 8;
-            to[(col + i) / LANES] = scale * CONVERT(float, codes);
-        }
+    for (int col = 0; col < THIS_LENGTH; col += THIS_PER_BLOCK) {
+        const global uchar *block = this_block(call, line + col);
+        Vector scale = halves_to_floats(UNALIGNED(global, ushort, block + THIS_SCALE_AT));
+        FOR_EVERY (i, THIS_PER_BLOCK, LANES)
+            to[(col + i) / LANES] = scale * (this_codes(block, i) - THIS_RUN_ZERO);
     }
 }
 #else

@@ -24,8 +24,8 @@ typedef struct {
 INLINE int key_of(int first, uint item, int turn) { return first + turn * TEAMS + item / TEAM; }
 INLINE int col_of(uint item) { return item % TEAM * PIECE; }
 
-INLINE void multiply_keys(const Call *call, const Place *keys, const Bits *pieces, const Rows *rows,
-                          local float *table, uint item) {
+INLINE void multiply_keys(const Call *call, const Place *keys, const b_Piece *pieces,
+                          const Rows *rows, local float *table, uint item) {
     FOR_EACH (turn, TEAM_KEYS) {
         float values[PIECE];
         b_expand(call, &keys[turn], col_of(item), &pieces[turn], values);
@@ -53,7 +53,7 @@ INLINE void make_scores(const Call *call, const Work *work, float factor, int fi
     }
 }
 
-INLINE void add_values(const Call *call, const Place *keys, const Bits *pieces,
+INLINE void add_values(const Call *call, const Place *keys, const v_Piece *pieces,
                        const local float *scores, Rows *rows, uint item) {
     FOR_EACH (r, TILE_M) {
         float peak = scores[r];
@@ -76,10 +76,11 @@ INLINE void add_tile(const Call *call, const Work *work, float factor, int first
                      local float *table, uint item) {
     local float *scores = table + TABLE_FLOATS + item / TEAM * SCORES;
     Place keys[TEAM_KEYS];
-    Bits key_pieces[TEAM_KEYS], value_pieces[TEAM_KEYS];
+    b_Piece key_pieces[TEAM_KEYS];
+    v_Piece value_pieces[TEAM_KEYS];
     FOR_EACH (turn, TEAM_KEYS) keys[turn] = key_place(call, work, key_of(first, item, turn));
-    FOR_EACH (turn, TEAM_KEYS) key_pieces[turn] = b_fetch(call, &keys[turn], col_of(item));
-    FOR_EACH (turn, TEAM_KEYS) value_pieces[turn] = v_fetch(call, &keys[turn], col_of(item));
+    FOR_EACH (turn, TEAM_KEYS) b_fetch(&key_pieces[turn], call, &keys[turn], col_of(item));
+    FOR_EACH (turn, TEAM_KEYS) v_fetch(&value_pieces[turn], call, &keys[turn], col_of(item));
     issue_loads();
     multiply_keys(call, keys, key_pieces, rows, table, item);
     sync_group();

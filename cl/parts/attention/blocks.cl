@@ -1,26 +1,20 @@
-// Reads a piece of K or V in q8_0 or q4_0. A block is an f16 scale and 32 codes, and is aligned to
-// two bytes only. Byte j of q4_0 holds codes j and j + 16. The contract is in vectors.cl.
+// Reads a piece of K or V in a block format. The contract is in vectors.cl.
 //
-// Takes: PIECE, THIS_BITS, THIS_LENGTH
-// Gives: this_fetch(), this_decode()
+// Takes: PIECE, THIS_LENGTH
+//   THIS_PER_BLOCK, THIS_BLOCK_SIZE  the elements in a block, and its bytes
+// Gives: this_Piece, this_block(), this_fetch(), this_decode()
 
-enum { THIS_BLOCK = 32, THIS_CODE_BYTES = THIS_BLOCK * THIS_BITS / 8, THIS_SCALE_WORD = PIECE / 4 };
+typedef this_Excerpt this_Piece;
 
-// Gives a byte for each code, and then the scale.
-INLINE Bits this_fetch(const Call *call, const Place *at, int col) {
-    Bits piece = no_bits();
-    if (!at->is_inside || col >= THIS_LENGTH) return piece;
-    long number = (ulong)(this_offset(call, at) + col) / THIS_BLOCK;
-    const global ushort *block =
-        (const global ushort *)(call->this_tensor.data + number * (2 + THIS_CODE_BYTES));
-    const global ushort *codes = block + 1 + (uint)col % THIS_CODE_BYTES / 2;
-    uint shift = (uint)col % THIS_BLOCK / THIS_CODE_BYTES * 4;
-    FOR_EACH (w, PIECE / 4) piece.word[w] = (codes[2 * w] | (uint)codes[2 * w + 1] << 16) >> shift;
-    piece.word[THIS_SCALE_WORD] = block[0];
-    return piece;
+INLINE const global uchar *this_block(const Call *call, offset_t offset) {
+    return call->this_tensor.data + (ulong)offset / THIS_PER_BLOCK * THIS_BLOCK_SIZE;
 }
 
-INLINE float this_decode(const Bits *piece, int i) {
-    int code = THIS_BITS == 8 ? decode_s8(piece, i) : decode_u4(piece, 2 * i) - 8;
-    return half_to_float(piece->word[THIS_SCALE_WORD]) * code;
+INLINE void this_fetch(this_Piece *piece, const Call *call, const Place *at, int col) {
+    this_load_excerpt(piece, this_block(call, this_offset(call, at) + col),
+                      (uint)col % THIS_PER_BLOCK, PIECE, at->is_inside && col < THIS_LENGTH);
+}
+
+INLINE float this_decode(const this_Piece *piece, int i) {
+    return this_scale_and_min(piece).x * this_code(piece, i);
 }

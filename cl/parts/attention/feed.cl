@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct {
-    Bits pieces[THIS_IS_ASYNC ? 1 : THIS_TURNS][THIS_TOGETHER];
+    this_Piece pieces[THIS_IS_ASYNC ? 1 : THIS_TURNS][THIS_TOGETHER];
 } this_Feed;
 
 INLINE bool this_has_share(uint item, int turn) {
@@ -55,26 +55,25 @@ INLINE void this_begin_feed(this_Feed *feed, const Call *call, const Work *work,
                        this_address(call, this_offset(call, &at) + col),
                        at.is_inside && col < THIS_LENGTH);
 #else
-            feed->pieces[turn][i] = this_fetch(call, &at, col);
+            this_fetch(&feed->pieces[turn][i], call, &at, col);
 #endif
         }
     if (THIS_IS_ASYNC) commit_copies();
 }
 
 INLINE Bits this_operands(const Call *call, const Work *work, int line, int col,
-                          const Bits *piece) {
+                          const this_Piece *piece) {
     Bits operands = no_bits();
+#if THIS_IS_OPERAND
+    FOR_EACH (w, PIECE * OPERAND_BYTES / 4) operands.word[w] = piece->word[w];
+#else
     float values[PIECE];
     Place at = this_line_place(call, work, line);
     this_expand(call, &at, col, piece, values);
-    FOR_EACH (w, PIECE * OPERAND_BYTES / 4) {
-        if (THIS_IS_OPERAND)
-            operands.word[w] = piece->word[w];
-        else
-            operands.word[w] = MULTIPLY_F32
-                                   ? as_uint(values[w])
-                                   : operand_pair(values[2 * w % PIECE], values[2 * w % PIECE + 1]);
-    }
+    FOR_EVERY (i, PIECE, 4 / OPERAND_BYTES)
+        operands.word[i * OPERAND_BYTES / 4] =
+            MULTIPLY_F32 ? as_uint(values[i]) : operand_pair(values[i], values[i | 1]);
+#endif
     return operands;
 }
 

@@ -3,7 +3,7 @@
 // Takes: PIECE, THIS_LENGTH, THIS_SCALES_ELEMENTS
 // Gives: this_expand(), this_read()
 
-INLINE void this_expand(const Call *call, const Place *at, int col, const Bits *piece,
+INLINE void this_expand(const Call *call, const Place *at, int col, const this_Piece *piece,
                         float *values) {
     FOR_EACH (i, PIECE) values[i] = this_decode(piece, i);
 #if THIS_SCALES_ELEMENTS
@@ -18,6 +18,7 @@ INLINE void this_expand(const Call *call, const Place *at, int col, const Bits *
 }
 
 INLINE void this_read(const Call *call, const Place *at, int col, float *values) {
-    Bits piece = this_fetch(call, at, col);
+    this_Piece piece;
+    this_fetch(&piece, call, at, col);
     this_expand(call, at, col, &piece, values);
 }

@@ -55,7 +55,9 @@ static void add_files(const cg_emitter *emitter) {
     cg_add_own(emitter, "vectors");
     for (int line = 0; line < CG_O_LINE; line++) {
         cg_define_for(emitter, cg_slot_of_line(line), "IN_BLOCKS",
-                      cg_is_in_blocks(emitter->contraction, line));
+                      cg_is_in_blocks(emitter->contraction, cg_slot_of_line(line)));
+        if (cg_is_in_blocks(emitter->contraction, cg_slot_of_line(line)))
+            cg_add_part_for(emitter, cg_slot_of_line(line), "cpu/blocks");
         cg_add_own_for(emitter, cg_slot_of_line(line), "lines");
     }
     cg_add_own(emitter, "keys");

@@ -19,6 +19,11 @@ static int vector_dim(const clgemm_problem *problem, int slot) {
     }
 }
 
+static int block_dim(const clgemm_problem *problem, int slot) {
+    (void)problem;
+    return slot == CLGEMM_B || slot == CG_V_SLOT ? CG_LINE_DIM : -1;
+}
+
 static clgemm_type default_type(const clgemm_problem *problem, int slot, clgemm_type type) {
     switch (slot) {
     case CG_V_SLOT: return problem->tensors[CLGEMM_B].type;
@@ -84,6 +89,7 @@ const cg_operation cg_attention_operation = {
     .takes = takes,
     .default_type = default_type,
     .vector_dim = vector_dim,
+    .block_dim = block_dim,
     .check_rank = check_rank,
     .check_sizes = cg_attention_check_sizes,
     .words = cg_attention_words,

@@ -39,23 +39,6 @@ static const char *wanted_types(int slot, clgemm_type type) {
     }
 }
 
-static clgemm_status check_blocks(const cg_tensor *tensor, int slot) {
-    int block = clgemm_type_block_elements(tensor->type);
-    if (block == 1) return CLGEMM_SUCCESS;
-    const char *type = clgemm_type_name(tensor->type);
-    if (tensor->sizes[CG_LINE_DIM] % block || tensor->strides[CG_LINE_DIM] != 1)
-        return CG_INVALID("%s has a head size of %" PRId64 " with stride %" PRId64
-                          ", but %s needs a multiple of %d with stride 1",
-                          name_of(slot), tensor->sizes[CG_LINE_DIM], tensor->strides[CG_LINE_DIM],
-                          type, block);
-    for (int d = 0; d < CG_LINE_DIM; d++)
-        if (tensor->strides[d] % block)
-            return CG_INVALID("%s has stride %" PRId64
-                              " in dimension %d, but %s needs a multiple of %d",
-                              name_of(slot), tensor->strides[d], d, type, block);
-    return CLGEMM_SUCCESS;
-}
-
 static clgemm_status check_types(const clgemm_problem *problem) {
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
         const cg_tensor *tensor = &problem->tensors[slot];
@@ -64,7 +47,6 @@ static clgemm_status check_types(const clgemm_problem *problem) {
         if (wanted)
             return CG_INVALID("%s has type %s, but attention takes %s for it", name_of(slot),
                               clgemm_type_name(tensor->type), wanted);
-        CG_TRY(check_blocks(tensor, slot));
     }
     return CLGEMM_SUCCESS;
 }

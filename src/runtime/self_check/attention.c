@@ -60,7 +60,7 @@ static void shrink_tensor(const cg_contraction *original, int slot, int64_t quer
     for (int d = 0; d < CG_ATTENTION_RANK; d++)
         if (!cg_is_scale(slot) || tensor->sizes[d] > 1) tensor->sizes[d] = sizes[d];
     tensor->block_rank = 0;
-    tensor->alignment = CG_DEFAULT_ALIGNMENT;
+    tensor->alignment = (int)cg_min(tensor->alignment, CG_DEFAULT_ALIGNMENT);
     cg_tensor_make_dense(tensor, slot == CLGEMM_A || slot == CG_V_SLOT ? length_first : NULL);
 }
 

@@ -170,7 +170,7 @@ static double unit_of(clgemm_type type) { return ldexp(1, -cg_type(type)->fracti
 static double tolerance_of(const cg_known_attention *known, const cg_design *design) {
     if (design->multiply == CG_MUL_F32) return 0x1p-15;
     bool is_inexact =
-        cg_is_in_blocks(known->scores, CG_K_LINE) || cg_is_in_blocks(known->scores, CG_V_LINE);
+        cg_is_in_blocks(known->scores, CLGEMM_B) || cg_is_in_blocks(known->scores, CG_V_SLOT);
     return unit_of(design->multiply == CG_MUL_F16 ? CLGEMM_F16 : CLGEMM_BF16) *
            (is_inexact ? 8 : 1);
 }
