@@ -116,8 +116,11 @@ static bool is_aligned_matrix(const cg_contraction *contraction, int slot, int f
     const cg_operand *operand = &contraction->operands[slot];
     int64_t unit = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(operand->type);
     if (operand->window_count || cg_block_of(operand->type) ||
-        operand->alignment < CG_DEFAULT_ALIGNMENT || operand->origin % unit ||
+        operand->alignment < CG_DEFAULT_ALIGNMENT ||
+        (operand->origin | operand->matrix_stride) % unit ||
         cg_bytes_of(operand->type, operand->extent) >= (int64_t)1 << 40)
+        return false;
+    if (operand->lookup[fast] || operand->lookup[slow] || fast == cg_ragged_axis(contraction))
         return false;
     const int axes[] = {fast, slow, CG_BATCH};
     for (int i = 0; i < CG_COUNT(axes); i++) {
@@ -153,6 +156,8 @@ static double bytes_touched(const cg_contraction *contraction, int slot) {
         for (int d = 0; d < contraction->axes[axis].dims; d++)
             if (operand->stride[axis][d])
                 elements *= (double)contraction->axes[axis].size[d] / (double)operand->block[axis];
+    if (operand->lookup[CG_BATCH])
+        elements *= (double)contraction->operands[operand->lookup[CG_BATCH]].extent;
     if (elements > (double)operand->extent) elements = (double)operand->extent;
     return contraction->axes[CG_K].length || cg_owner_of(slot) == CLGEMM_D
                ? elements * stored_bits_of(operand->type) / 8
@@ -189,7 +194,8 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->vector = cg_vector_width(contraction, input, fast);
     traits->dequantised = cg_is_dequantised(contraction, input);
     bool is_stack = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
-    traits->is_matrix = is_stack && cg_strides_needed(contraction, input, CG_K) <= 1 &&
+    traits->is_matrix = is_stack && !operand->lookup[CG_BATCH] &&
+                        cg_strides_needed(contraction, input, CG_K) <= 1 &&
                         cg_strides_needed(contraction, input, CG_BATCH) <= 1;
     traits->fits_boxes = is_stack && keeps_k_steps_in_boxes(contraction, input);
     traits->can_pack = cg_can_pack(contraction, input);
@@ -203,11 +209,21 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     find_runs(contraction, input, fast, traits);
 }
 
+// A grouped product counts as a batch of even groups, and a gated one as twice as deep.
+static void find_lengths(const cg_contraction *contraction, cg_traits *traits) {
+    int64_t *length = traits->length;
+    for (int axis = 0; axis < CG_AXES; axis++) length[axis] = contraction->axes[axis].length;
+    length[CG_BATCH] /= cg_passes(contraction);
+    int ragged = cg_ragged_axis(contraction);
+    if (ragged < 0) return;
+    length[CG_BATCH] = cg_min(length[CG_BATCH], length[ragged]);
+    length[ragged] = cg_ceil_div(length[ragged], length[CG_BATCH]);
+}
+
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
     const cg_operand *d = &contraction->operands[CLGEMM_D];
     *traits = (cg_traits){.contraction = contraction, .multiplies = multiplies_of(contraction)};
-    for (int axis = 0; axis < CG_AXES; axis++)
-        traits->length[axis] = contraction->axes[axis].length;
+    find_lengths(contraction, traits);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         input_traits_of(contraction, input, &traits->inputs[input]);
     traits->sums_may_wrap =
@@ -218,8 +234,8 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
         cg_has_free_zeros(contraction, CLGEMM_A) || cg_has_free_zeros(contraction, CLGEMM_B);
     traits->d_bits = clgemm_type_bits(d->type);
     traits->d_vector = cg_vector_width(contraction, CLGEMM_D, CG_N);
-    traits->d_is_adjacent = !contraction->scatters && d->stride[CG_N][0] == 1;
-    traits->d_is_matrix = !contraction->scatters &&
+    traits->d_is_adjacent = !contraction->scatters && !cg_has_lookup(d) && d->stride[CG_N][0] == 1;
+    traits->d_is_matrix = !contraction->scatters && cg_ragged_axis(contraction) < 0 &&
                           is_aligned_matrix(contraction, CLGEMM_D, CG_N, CG_M) &&
                           traits->d_vector * traits->d_bits == CG_DEFAULT_ALIGNMENT * 8;
     traits->d_along_m =
@@ -228,7 +244,7 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
         if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
     traits->phases = (int)cg_max(contraction->phase_count, 1);
     traits->output_bytes *= traits->phases;
-    traits->mean_depth = !contraction->phase_count;
+    traits->mean_depth = contraction->phase_count ? 0 : cg_passes(contraction);
     for (int i = 0; i < contraction->phase_count; i++)
         traits->mean_depth += (double)contraction->phases[i].axes[CG_K].length /
                               (double)(traits->length[CG_K] * traits->phases);

@@ -18,6 +18,7 @@ static void exchange_axes(cg_contraction *contraction, int a, int b) {
         if (!operand->type) continue;
         exchange(operand->stride[a], operand->stride[b], sizeof operand->stride[a]);
         exchange(&operand->block[a], &operand->block[b], sizeof operand->block[a]);
+        exchange(&operand->lookup[a], &operand->lookup[b], sizeof operand->lookup[a]);
     }
 }
 
@@ -101,6 +102,18 @@ cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool 
     return packed;
 }
 
+int cg_axis_of_index(const cg_contraction *contraction, int slot) {
+    for (int axis = 0; cg_has(contraction, slot) && axis < CG_AXES; axis++)
+        if (contraction->operands[slot].lookup[axis]) return axis;
+    return -1;
+}
+
+bool cg_has_indices(const cg_contraction *contraction) {
+    for (int slot = CLGEMM_ROW_ENDS; slot <= CLGEMM_K_ORDER; slot++)
+        if (cg_has(contraction, slot)) return true;
+    return false;
+}
+
 int cg_strides_needed(const cg_contraction *contraction, int slot, int axis) {
     const cg_axis *along = &contraction->axes[axis];
     const cg_operand *operand = &contraction->operands[slot];
@@ -129,6 +142,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
         (!is_across_groups && window_moves_with(operand, axis, 0)))
         return 1;
+    if (operand->lookup[axis] || axis == cg_ragged_axis(contraction)) return 1;
     if (cg_block_of(operand->type)) return CG_BLOCK_VECTOR;
     if (contraction->is_open || (slot == CLGEMM_D && contraction->scatters)) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
@@ -136,7 +150,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     // A zero point would turn the padding into something other than zero.
     bool padded = operand->padded && !cg_is_dequantised(contraction, slot);
     if (!padded) width = cg_power_of_two_in(linear ? along->length : along->size[0], width);
-    width = cg_power_of_two_in(operand->origin, width);
+    width = cg_power_of_two_in(operand->origin | operand->matrix_stride, width);
     for (int other = 0; other < CG_AXES; other++) {
         if (other == axis && linear) continue;
         for (int d = other == axis; d < contraction->axes[other].dims; d++)
@@ -147,6 +161,7 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
 
 bool cg_overlaps_itself(const cg_contraction *contraction, int input) {
     const cg_operand *operand = &contraction->operands[input];
+    if (operand->lookup[cg_outer_axis(input)]) return false; // its copy holds the gathered rows
     return operand->window_count > 0 || operand->is_copy ||
            cg_product(contraction->axes[cg_outer_axis(input)].length,
                       contraction->axes[CG_K].length) > operand->extent;
@@ -225,7 +240,7 @@ static bool is_whole(double value) { return fabs(value) <= 1 << 30 && value == f
 
 bool cg_is_all_integer(const cg_contraction *contraction) {
     const cg_epilogue *epilogue = &contraction->epilogue;
-    if (contraction->operands[CLGEMM_D].type != CLGEMM_S32 || !cg_sums_integers(contraction) ||
+    if (contraction->operands[CLGEMM_D].type != CLGEMM_S32 || epilogue->gate || !cg_sums_integers(contraction) ||
         !is_whole(epilogue->alpha) || !is_whole(epilogue->beta) ||
         cg_has(contraction, CLGEMM_A_SCALE) || cg_has(contraction, CLGEMM_B_SCALE) ||
         cg_has(contraction, CLGEMM_D_SCALE))

@@ -70,6 +70,10 @@ void cg_begin_copy(const cg_contraction *given, int input, cg_contraction *copy)
     memset(copy, 0, sizeof *copy);
     memcpy(copy->axes, given->axes, sizeof copy->axes);
     copy->operands[input] = given->operands[input];
+    for (int axis = 0; axis < CG_AXES; axis++) {
+        int index = given->operands[input].lookup[axis];
+        if (index) copy->operands[index] = given->operands[index];
+    }
 }
 
 void cg_lower_conversion(const cg_contraction *given, int input, cg_conversion to,

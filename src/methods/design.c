@@ -136,7 +136,8 @@ bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contrac
 }
 
 // Only a GEMM has these, and the loops for a convolution's narrow groups do not read them.
-static bool has_weight_formats(const cg_contraction *contraction) {
+static bool has_gemm_features(const cg_contraction *contraction) {
+    if (cg_has_indices(contraction) || contraction->epilogue.gate) return true;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_is_in_blocks(contraction, input) || cg_has_min(contraction, input)) return true;
     return false;
@@ -146,8 +147,8 @@ static const char *check_abilities(const cg_traits *traits, const cg_recipe *rec
     bool by_groups = recipe->swap == CG_SWAP_GROUPS;
     if (!cg_method_can(recipe, by_groups ? CG_TAKES_GROUPS : CG_TAKES_MATRICES))
         return by_groups ? "this loop does not take swap=groups" : "this loop needs swap=groups";
-    if (by_groups && has_weight_formats(traits->contraction))
-        return "swap=groups takes no block formats or mins";
+    if (by_groups && has_gemm_features(traits->contraction))
+        return "swap=groups takes no block formats, mins, indices or gate";
     if (!cg_method_can(recipe, CG_TAKES_EMPTY) && traits->length[CG_M] * traits->length[CG_N] == 0)
         return "this loop cannot add up an input of an empty product";
     if (!cg_method_can(recipe, CG_TAKES_PHASES) && traits->contraction->phase_count)
@@ -158,7 +159,8 @@ static const char *check_abilities(const cg_traits *traits, const cg_recipe *rec
 }
 
 static bool is_matrix(const cg_contraction *contraction, int input) {
-    return !contraction->operands[input].window_count &&
+    const cg_operand *operand = &contraction->operands[input];
+    return !operand->window_count && !operand->lookup[cg_outer_axis(input)] && !operand->lookup[CG_K] &&
            cg_strides_needed(contraction, input, cg_outer_axis(input)) <= 1 &&
            cg_strides_needed(contraction, input, CG_K) <= 1;
 }
@@ -177,7 +179,7 @@ static const char *check_needs(const cg_traits *traits, unsigned needs) {
         if (needs & CG_NEEDS_WHOLE_VECTORS && from->vector * from->bits != CG_DEFAULT_ALIGNMENT * 8)
             return "it needs inputs that lie in aligned vectors of 16 bytes";
         if (needs & CG_NEEDS_MATRICES && !is_matrix(traits->contraction, input))
-            return "it needs two matrices, with no padding";
+            return "it needs two matrices, with no padding and no gathering";
     }
     return NULL;
 }

@@ -19,7 +19,7 @@ static clgemm_status check_blocks(const clgemm_problem *problem, int slot) {
         return CG_INVALID("%s has rows of %" PRId64
                           " elements, which is no whole number of %s's blocks of %d",
                           name, tensor->sizes[along], type, length);
-    if (cg_tensor_extent(tensor) == 0 || tensor->packed) return CLGEMM_SUCCESS;
+    if (cg_tensor_extent(tensor) == 0) return CLGEMM_SUCCESS;
     if (tensor->strides[along] != 1)
         return CG_INVALID(
             "%s has stride %" PRId64 " in dimension %d, but %s's blocks lie along it%s", name,
@@ -79,5 +79,5 @@ clgemm_status cg_check_format(const clgemm_problem *problem, int slot) {
     if (cg_type(type)->table) return check_table(problem, slot);
     if (owner != slot && cg_block_of(problem->tensors[owner].type))
         return check_follower_of_blocks(problem, slot);
-    return slot == CLGEMM_A_MIN || slot == CLGEMM_B_MIN ? check_min(problem, slot) : CLGEMM_SUCCESS;
+    return cg_is_min(slot) ? check_min(problem, slot) : CLGEMM_SUCCESS;
 }

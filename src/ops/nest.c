@@ -8,8 +8,11 @@ void cg_nest_add_loop(cg_nest *nest, int axis, int64_t size, cg_move a, cg_move 
         (cg_nest_loop){axis, size, {[CLGEMM_A] = a, [CLGEMM_B] = b, [CLGEMM_D] = d}};
 }
 
+// Indices have a dimension where D has, or none that a loop runs along.
+static int leader_of(int slot) { return cg_is_index(slot) ? CLGEMM_D : cg_owner_of(slot); }
+
 static int64_t stride_of(const clgemm_problem *problem, int slot, const cg_nest_loop *loop) {
-    cg_move move = loop->moves[cg_owner_of(slot)];
+    cg_move move = loop->moves[leader_of(slot)];
     return move.step * problem->tensors[slot].strides[move.dim];
 }
 
@@ -74,7 +77,7 @@ static void start_operand(const clgemm_problem *problem, const cg_nest *nest, in
                             .padded = tensor->packed,
                             .block = {1, 1, 1, 1}};
     for (int d = 0; d < tensor->rank; d++)
-        operand->origin += nest->origin[cg_owner_of(slot)][d] * tensor->strides[d];
+        operand->origin += nest->origin[leader_of(slot)][d] * tensor->strides[d];
 }
 
 static void add_dim(const clgemm_problem *problem, const cg_nest_loop *loop,

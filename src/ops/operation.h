@@ -27,6 +27,10 @@ typedef struct {
     bool has_matrices;
     // The dimension, of D's rank, along which a vector in `slot` runs.
     int (*vector_dim)(const clgemm_problem *problem, int slot);
+    // The rank of the normal form, and the size that a tensor which broadcasts has in a dimension
+    // unless it has 1. NULL: both are D's.
+    int (*rank_of)(const clgemm_problem *problem);
+    int64_t (*broadcast_size)(const clgemm_problem *problem, int slot, int dim);
     // Whether it takes the tensor in `slot`. NULL: those that every contraction takes.
     bool (*takes)(int slot);
     // The type that the text gives a special tensor. `type` is the value of type=.
@@ -61,6 +65,9 @@ typedef struct {
     // The share of input A or B that the largest of `count` such pieces reads.
     double (*share_of_piece)(const clgemm_problem *normal, int input, int count);
     cg_form *pack[CLGEMM_B + 1]; // the copy that packs A or B; NULL if it cannot be bound packed
+    // Checks that `role` can come from such a checkpoint, makes it as dense as it is there, and gives
+    // the copy that imports it. NULL if nothing can.
+    clgemm_status (*prepare_import)(clgemm_problem *normal, clgemm_role role, clgemm_checkpoint checkpoint, cg_form **form);
     // The most workspace that a plan takes unless a recipe is forced; NULL if there is no bound.
     int64_t (*most_workspace)(const clgemm_problem *normal);
     // For plans over ranges: sets one size, CLGEMM_SIZE_BATCH to CLGEMM_SIZE_K, in every tensor

@@ -1,4 +1,5 @@
 // The table of operations.
+#include "ops/attention/attention.h"
 #include "ops/conv/conv.h"
 #include "ops/einsum/einsum.h"
 #include "ops/gemm/gemm.h"
@@ -6,6 +7,7 @@
 static const cg_operation *const operations[] = {
     &cg_gemm,
     &cg_conv,
+    &cg_attention_operation,
     &cg_einsum,
 };
 

@@ -32,7 +32,7 @@ static bool same_tensor(const cg_tensor *a, const cg_tensor *b) {
 
 static bool same_epilogue(const cg_epilogue *a, const cg_epilogue *b) {
     if (a->alpha != b->alpha || a->beta != b->beta || a->seed != b->seed ||
-        a->rounding != b->rounding || a->post_count != b->post_count)
+        a->rounding != b->rounding || a->gate != b->gate || a->post_count != b->post_count)
         return false;
     for (int i = 0; i < a->post_count; i++)
         if (a->post[i].op != b->post[i].op || a->post[i].p != b->post[i].p ||

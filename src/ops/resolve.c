@@ -19,7 +19,11 @@ static clgemm_status raise_rank(clgemm_problem *problem, int slot, int rank) {
         return CG_INVALID("%s has rank %d, more than the %d of d", cg_slot_name(slot),
                           (int)cg_max(tensor->rank, tensor->block_rank), rank);
     int first = rank - tensor->rank;
-    if (tensor->rank == 1) first = cg_operation_of(problem)->vector_dim(problem, slot);
+    // An index tensor's last dimension lies where a vector of them would.
+    if (tensor->rank == 1 || (cg_is_index(slot) && first > 0))
+        first = cg_operation_of(problem)->vector_dim(problem, slot) + 1 - tensor->rank;
+    if (first < 0)
+        return CG_INVALID("%s has rank %d, but d and b have too few batch dimensions for it", cg_slot_name(slot), tensor->rank);
     spread(tensor->sizes, tensor->rank, first, rank, 1);
     spread(tensor->strides, tensor->rank, first, rank, 0);
     spread(tensor->block, tensor->block_rank, rank - tensor->block_rank, rank, 0);
@@ -149,13 +153,16 @@ static clgemm_status check_presence(const clgemm_problem *problem) {
 clgemm_status cg_problem_resolve(const clgemm_problem *problem, clgemm_problem *normal) {
     CG_TRY(check_presence(problem));
     *normal = *problem;
-    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
+    const cg_operation *operation = cg_operation_of(problem);
+    int rank = operation->rank_of ? operation->rank_of(problem) : problem->tensors[CLGEMM_D].rank;
+    for (int turn = 0; turn < CG_TENSOR_SLOTS; turn++) {
+        int slot = cg_slot_in_turn(turn); // a vector finds its place by D's rank
         if (normal->tensors[slot].type)
-            CG_TRY(raise_rank(normal, slot, problem->tensors[CLGEMM_D].rank));
+            CG_TRY(raise_rank(normal, slot, rank));
         else
             normal->tensors[slot] = cg_no_tensor();
     }
-    CG_TRY(cg_operation_of(normal)->check_sizes(normal));
+    CG_TRY(operation->check_sizes(normal));
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (normal->tensors[slot].type) CG_TRY(resolve_tensor(normal, slot));
     return CLGEMM_SUCCESS;

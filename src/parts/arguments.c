@@ -2,6 +2,7 @@
 
 #include "design/rewrite.h"
 #include "parts/epilogue.h"
+#include "parts/indices.h"
 #include "parts/row_sums.h"
 #include "parts/schedule.h"
 #include "parts/split_k.h"
@@ -46,7 +47,8 @@ void cg_write_arguments(const cg_emitter *emitter) {
         cg_bind_int(cg_at(&binder, "schedule.chunk"), design->schedule.chunk);
     if (!emitter->kernel->is_copy) cg_bind_epilogue(&binder);
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
-        if (cg_has(contraction, slot)) cg_bind_tensor(&binder, slot);
+        if (cg_has(contraction, slot) && !cg_is_index(slot)) cg_bind_tensor(&binder, slot);
+    cg_bind_indices(&binder);
     cg_bind_reduction(&binder);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_has(contraction, cg_sums_of(input))) cg_bind_row_sums(&binder, input);

@@ -78,6 +78,8 @@ void cg_add_epilogue(const cg_emitter *emitter) {
     write_post_ops(emitter);
     cg_add_part(emitter, "epilogue/scale");
     define_rounding(emitter);
+    clgemm_post_op gate = emitter->contraction->epilogue.gate;
+    if (gate) cg_text_format(emitter->source, "#define GATE post_%s\n", cg_post_op_name(gate));
     cg_add_part(emitter, "epilogue/value");
     cg_add_part(emitter, emitter->design->recipe.finish == CG_FINISH_ATOMIC
                              ? "epilogue/write_atomic"

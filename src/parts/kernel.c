@@ -4,6 +4,7 @@
 #include "parts/blocks.h"
 #include "parts/codec.h"
 #include "parts/extensions.h"
+#include "parts/indices.h"
 #include "parts/occupancy.h"
 #include "parts/prelude.h"
 #include "parts/row_sums.h"
@@ -37,9 +38,10 @@ static void add_target(const cg_emitter *emitter) {
 
 static void add_tensors(const cg_emitter *emitter) {
     bool has_blocks = false;
+    cg_add_indices(emitter);
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
         const cg_operand *operand = &emitter->contraction->operands[slot];
-        if (operand->type) cg_add_part_for(emitter, slot, "view/tensor");
+        if (operand->type && !cg_is_index(slot)) cg_add_part_for(emitter, slot, "view/tensor");
         if (!cg_block_of(operand->type)) continue;
         if (!has_blocks) cg_add_bit_fields(emitter);
         has_blocks = true;

@@ -1,5 +1,6 @@
 #include "parts/prelude.h"
 
+#include "parts/indices.h"
 #include "parts/mma.h"
 #include "parts/registers.h"
 #include "parts/view.h"
@@ -160,7 +161,7 @@ static void define_call(const cg_emitter *emitter) {
     cg_define(emitter, "POST_OPS", contraction->epilogue.post_count);
     cg_text_add(emitter->source, "#define TENSORS a_tensor");
     for (int slot = CLGEMM_B; slot < CG_KERNEL_SLOTS; slot++)
-        if (cg_has(contraction, slot))
+        if (cg_has(contraction, slot) && !cg_is_index(slot))
             cg_text_format(emitter->source, ", %s_tensor", cg_slot_name(slot));
     cg_text_add(emitter->source, "\n");
 }
@@ -172,14 +173,16 @@ void cg_write_prelude(const cg_emitter *emitter) {
     define_multiply(emitter);
     define_design(emitter);
     define_call(emitter);
+    cg_define_indices(emitter);
     // Only generated code reads the operands of post-ops, so no file asks whether they exist.
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
-        if (!cg_is_post_operand(slot) && (slot < CLGEMM_A_MIN || slot >= CG_SOURCE_SLOT))
+        if (!cg_is_post_operand(slot) && !cg_is_min(slot) && (slot < CG_SLOTS || slot >= CG_SOURCE_SLOT))
             cg_text_format(emitter->source, "#define HAS_%s %d\n",
                            cg_in_capitals(cg_slot_name(slot)).text, cg_has(contraction, slot));
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
-        if (!cg_has(contraction, slot)) continue;
+        if (!cg_has(contraction, slot) || cg_is_index(slot)) continue;
         cg_define_tensor(emitter, slot);
+        cg_define_lookups(emitter, slot, cg_row_axis(slot), cg_col_axis(emitter, slot));
         if (slot <= CLGEMM_B) define_input(emitter, slot);
         if (cg_col_axis(emitter, slot) == CG_N) define_output(emitter, slot);
     }

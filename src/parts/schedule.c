@@ -33,8 +33,14 @@ void cg_count_tiles(const cg_traits *traits, cg_design *design) {
                               .tiles_n = cg_ceil_div(design->covered[1], tile[1]),
                               .k_steps = cg_ceil_div(design->covered[2], tile[2]),
                               .parts = 1};
-    schedule->tiles = cg_product(schedule->tiles_m * schedule->tiles_n,
-                                 traits->length[CG_BATCH] * traits->phases);
+    int64_t matrices = traits->length[CG_BATCH] * traits->phases;
+    int ragged = cg_ragged_axis(traits->contraction);
+    if (ragged >= 0) { // see cl/parts/schedule/ragged.cl
+        const cg_axis *axes = traits->contraction->axes;
+        *(ragged == CG_M ? &schedule->tiles_m : &schedule->tiles_n) = axes[ragged].length / tile[ragged - CG_M] + axes[CG_BATCH].length / cg_passes(traits->contraction);
+        matrices = 1;
+    }
+    schedule->tiles = cg_product(cg_product(schedule->tiles_m, schedule->tiles_n), matrices);
     schedule->whole = schedule->tiles;
     schedule->span = schedule->share = schedule->k_steps;
     design->workspace = (cg_workspace){0};
@@ -44,15 +50,27 @@ void cg_count_tiles(const cg_traits *traits, cg_design *design) {
                                                   cg_room_for(traits->inputs[input].total_bytes)));
 }
 
+static bool is_ragged_or_gated(const cg_contraction *contraction) {
+    return cg_ragged_axis(contraction) >= 0 || contraction->epilogue.gate;
+}
+
+// A ragged axis has more tiles than its length needs, and the kernel counts their rows in 32 bits.
+static bool has_too_many_tiles(const cg_design *design) {
+    const cg_schedule *schedule = &design->schedule;
+    return schedule->tiles > most || schedule->tiles_m * design->recipe.tile[0] > INT32_MAX || schedule->tiles_n * design->recipe.tile[1] > INT32_MAX;
+}
+
 const char *cg_schedule_tiles(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     cg_schedule *schedule = &design->schedule;
     cg_count_tiles(traits, design);
-    if (schedule->tiles > most) return "there are too many tiles";
+    if (has_too_many_tiles(design)) return "there are too many tiles";
 
     int64_t slots = (int64_t)facts->units * recipe->occupancy;
     int64_t parts = cg_min(recipe->split, schedule->k_steps);
     if (parts > 1 && traits->phases > 1) return "phases that share a launch cannot split k";
+    if (parts > 1 && is_ragged_or_gated(traits->contraction))
+        return "a grouped or gated product cannot split k";
     if (parts > 1 && recipe->schedule == CG_SCHEDULE_STREAM_K)
         split_last_wave(parts, slots, schedule);
     else if (parts > 1)
@@ -80,7 +98,9 @@ void cg_add_schedule(const cg_emitter *emitter) {
     cg_define(emitter, "SNAKE", design->recipe.order == CG_ORDER_SNAKE);
     cg_add_part(emitter, orders[design->recipe.order]);
     cg_add_part(emitter, "schedule/work");
-    if (cg_is_split(design))
+    if (is_ragged_or_gated(emitter->contraction))
+        cg_add_part(emitter, "schedule/ragged");
+    else if (cg_is_split(design))
         cg_add_part(emitter, "schedule/split");
     else
         cg_add_part(emitter, design->recipe.schedule == CG_SCHEDULE_GRID ? "schedule/grid"
@@ -101,6 +121,9 @@ void cg_bind_schedule(cg_binder *binder) {
         cg_bind_divisor(cg_at(binder, "schedule.last_band"), schedule->tiles_m % band);
         cg_bind_divisor(cg_at(binder, "schedule.per_band"), band * schedule->tiles_n);
     }
+    int ragged = cg_ragged_axis(binder->emitter->contraction);
+    if (ragged >= 0)
+        cg_bind_divisor(cg_at(binder, "schedule.ragged_tile"), design->recipe.tile[ragged - CG_M]);
     int phases = binder->emitter->contraction->phase_count;
     if (phases) cg_bind_divisor(cg_at(binder, "schedule.per_phase"), schedule->tiles / phases);
     if (!cg_is_split(design)) return;

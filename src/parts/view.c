@@ -66,6 +66,8 @@ void cg_bind_tensor(cg_binder *binder, int slot) {
     const char *name = cg_slot_name(slot);
     cg_bind_buffer(cg_at(binder, "%s_tensor.data", name), name, operand->role, operand->base);
     bind_layout(cg_at(binder, "%s_tensor.origin", name), operand->origin, operand->origin == 0);
+    if (operand->lookup[CG_BATCH])
+        cg_bind_offset(cg_at(binder, "%s_tensor.matrix", name), operand->matrix_stride);
     bind_strides(binder, slot, CG_BATCH, "batch");
     bind_strides(binder, slot, cg_row_axis(slot), "row");
     bind_strides(binder, slot, cg_col_axis(binder->emitter, slot), "col");

@@ -1,12 +1,12 @@
 #include "common/operations.h"
 
-extern const tool_operation tool_gemm, tool_conv, tool_einsum;
+extern const tool_operation tool_gemm, tool_conv, tool_attention, tool_einsum;
 
 const tool_operation *tool_operation_of(const tool_model *model) {
     static const tool_operation *const operations[] = {
-        [CLGEMM_GEMM] = &tool_gemm,      [CLGEMM_CONV_FORWARD] = &tool_conv,
-        [CLGEMM_CONV_DATA] = &tool_conv, [CLGEMM_CONV_WEIGHTS] = &tool_conv,
-        [CLGEMM_EINSUM] = &tool_einsum,
+        [CLGEMM_GEMM] = &tool_gemm,           [CLGEMM_CONV_FORWARD] = &tool_conv,
+        [CLGEMM_CONV_DATA] = &tool_conv,      [CLGEMM_CONV_WEIGHTS] = &tool_conv,
+        [CLGEMM_ATTENTION] = &tool_attention, [CLGEMM_EINSUM] = &tool_einsum,
     };
     return operations[model->operation];
 }

@@ -6,6 +6,13 @@
 #include "common/reference.h"
 #include "common/terms.h"
 
+// Where an element of D comes from, once the indices are followed.
+typedef struct {
+    bool is_written;
+    bool has_matrix, has_row; // false where an index is out of range
+    int64_t in_a[CLGEMM_MAX_RANK], in_b[CLGEMM_MAX_RANK]; // the bias lies as B does
+} tool_sources;
+
 typedef struct {
     int64_t (*depth)(const tool_model *model); // see tool_model_depth()
     // Adds the products behind one element of an output.
@@ -19,6 +26,9 @@ typedef struct {
     double (*flops)(const tool_model *model);
     // Draws all `count` values of a special tensor in s32: indices, which must stay in range.
     void (*draw)(const tool_model *model, int slot, uint64_t *state, double *values, size_t count);
+    // For an operation with indices or a gate.
+    tool_sources (*locate)(const tool_model *model, const int64_t *index);
+    void (*add_located)(const tool_model *model, const tool_sources *sources, tool_terms *terms);
     // Replaces the formula in clgemm.h, and with it add_terms().
     tool_expected (*reference)(const tool_model *model, int slot, const int64_t *index);
 } tool_operation;

@@ -116,21 +116,53 @@ static bool stays_integer(const tool_model *model) {
         if (!is_integer_or_absent(model, slot)) return false;
     for (int i = 0; i < model->post_count; i++)
         if (!cg_post_op_takes_integers(model->post[i].op)) return false;
-    return sums_exactly(model) && type_of(model, CLGEMM_D) == CLGEMM_S32 &&
+    return !model->gate && sums_exactly(model) && type_of(model, CLGEMM_D) == CLGEMM_S32 &&
            !has(model, CLGEMM_D_SCALE) && model->alpha == floor(model->alpha) &&
            model->beta == floor(model->beta) && model->rounding == CLGEMM_ROUND_NEAREST;
 }
 
-static estimate finish(const tool_model *model, estimate x, const int64_t *index) {
-    double unit =
-        stays_integer(model) ? 0x1p-53 : unit_of(model); // in integers, only the reference rounds
-    if (tool_model_depth(model) > 0) // an empty sum takes no alpha, not even an infinite one
-        x = (estimate){model->alpha * x.value,
-                       fabs(model->alpha) * (x.error + 4 * unit * fabs(x.value))};
+// In integers, only the reference rounds.
+static double unit_of_epilogue(const tool_model *model) {
+    return stays_integer(model) ? 0x1p-53 : unit_of(model);
+}
+
+// The value before the gate and the post-ops. `bias_at` is NULL where no bias is added.
+static estimate begin(const tool_model *model, tool_terms terms, const int64_t *index,
+                      const int64_t *bias_at) {
+    double unit = unit_of_epilogue(model);
+    estimate x = {0, 0};
+    if (model->alpha != 0 &&
+        terms.count > 0) // an empty sum takes no alpha, not even an infinite one
+        x = (estimate){model->alpha * terms.sum,
+                       fabs(model->alpha) * (sum_error(model, terms) + 4 * unit * fabs(terms.sum))};
     if (model->beta != 0)
         x = combine(CLGEMM_ADD, x, model->beta * tool_value_at(model, CLGEMM_C, index), unit);
-    if (has(model, CLGEMM_BIAS))
-        x = combine(CLGEMM_ADD, x, tool_value_at(model, CLGEMM_BIAS, index), unit);
+    if (has(model, CLGEMM_BIAS) && bias_at)
+        x = combine(CLGEMM_ADD, x, tool_value_at(model, CLGEMM_BIAS, bias_at), unit);
+    return x;
+}
+
+static estimate begin_located(const tool_model *model, const tool_sources *sources,
+                              const int64_t *index) {
+    tool_terms terms = {0};
+    if (sources->has_matrix && sources->has_row && tool_model_depth(model) > 0)
+        tool_operation_of(model)->add_located(model, sources, &terms);
+    return begin(model, terms, index, sources->has_matrix ? sources->in_b : NULL);
+}
+
+static estimate gated(const tool_model *model, tool_sources sources, const int64_t *index) {
+    double unit = unit_of(model);
+    estimate gate =
+        after(&(cg_post_op){.op = model->gate}, begin_located(model, &sources, index), 0, unit);
+    sources.in_b[model->rank - 3] = 1;
+    estimate up = begin_located(model, &sources, index);
+    estimate x = combine(CLGEMM_MUL, gate, up.value, unit);
+    x.error += up.error * (fabs(gate.value) + gate.error) + 0x1p-24 * fabs(x.value);
+    return x;
+}
+
+static estimate finish(const tool_model *model, estimate x, const int64_t *index) {
+    double unit = unit_of_epilogue(model);
     for (int i = 0; i < model->post_count; i++) {
         int slot = TOOL_POST_SLOT + i;
         x = after(&model->post[i], x, has(model, slot) ? tool_value_at(model, slot, index) : 0,
@@ -153,10 +185,15 @@ static double spacing_at(clgemm_type type, double value) {
 tool_expected tool_reference(const tool_model *model, int slot, const int64_t *index) {
     const tool_operation *operation = tool_operation_of(model);
     if (operation->reference) return operation->reference(model, slot, index);
-    estimate x = {0, 0};
-    if (slot != CLGEMM_D || model->alpha != 0) {
+    estimate x;
+    if (slot == CLGEMM_D && operation->locate) {
+        tool_sources sources = operation->locate(model, index);
+        if (!sources.is_written) return (tool_expected){0, 1, -1};
+        x = model->gate ? gated(model, sources, index) : begin_located(model, &sources, index);
+    } else {
         tool_terms terms = tool_terms_of(model, slot, index);
-        x = (estimate){terms.sum, sum_error(model, terms)};
+        x = slot == CLGEMM_D ? begin(model, terms, index, index)
+                             : (estimate){terms.sum, sum_error(model, terms)};
     }
     clgemm_type type = type_of(model, slot);
     if (slot == CLGEMM_D) x = finish(model, x, index);

@@ -5,7 +5,7 @@
 #include "common/model.h"
 
 // A result is right if it lies in [low, high], which allow for the roundings that the problem's
-// types and math mode permit.
+// types and math mode permit. For an element that is never written, low is above high.
 typedef struct {
     double value, low, high;
 } tool_expected;

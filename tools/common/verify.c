@@ -46,6 +46,7 @@ static tool_status check_element(verifier *v, const int64_t *index) {
     double got = 0;
     TOOL_TRY(read_element(v, index, &got));
     tool_expected expected = tool_reference(v->model, v->slot, index);
+    if (expected.low > expected.high) return TOOL_OK;
     v->verdict.checked++;
     if (v->slot == CLGEMM_D && isfinite(got) && isfinite(expected.value)) {
         v->error_squares += (got - expected.value) * (got - expected.value);

@@ -9,12 +9,13 @@
 
 enum { KEY_BYTES = 32 };
 
-extern const run_operation run_gemm, run_conv_forward, run_conv_data, run_conv_weights, run_einsum;
+extern const run_operation run_gemm, run_conv_forward, run_conv_data, run_conv_weights,
+    run_attention, run_einsum;
 
 static const run_operation *const operations[] = {
     [CLGEMM_GEMM] = &run_gemm,           [CLGEMM_CONV_FORWARD] = &run_conv_forward,
     [CLGEMM_CONV_DATA] = &run_conv_data, [CLGEMM_CONV_WEIGHTS] = &run_conv_weights,
-    [CLGEMM_EINSUM] = &run_einsum,
+    [CLGEMM_ATTENTION] = &run_attention, [CLGEMM_EINSUM] = &run_einsum,
 };
 
 static bool starts_with(const char *text, const char *start) {

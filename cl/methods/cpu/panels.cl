@@ -2,7 +2,7 @@
 // that a strip of rows at a time. Each strip is stored as soon as its last block is done, while its
 // accumulators are in the cache.
 //
-// Takes: ACC_VECTORS, LANES
+// Takes: ACC_VECTORS, LANES, PASSES, RAGGED_M, RAGGED_N
 //   B_PACKED_VECTORS  the room for B's panels
 // Gives: multiply_tile()
 
@@ -10,7 +10,7 @@
 // a row.
 INLINE Tile next_tile(const Call *call, const Work *work, int group) {
     int number = group + 1;
-    if (work->split != WHOLE || number >= call->schedule.tiles) return (Tile){0};
+    if (RAGGED_M || RAGGED_N || PASSES > 1 || work->split != WHOLE || number >= call->schedule.tiles) return (Tile){0};
     Work next = whole_tile(call, number);
     return tile_of(call, &next);
 }

@@ -29,8 +29,8 @@ INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_P
     wide_t operands[LANES] = {0};
     ROLLED
     for (int lane = 0; lane < min(left, LANES); lane++) {
-        operands[lane] = this_operand(call, batch, run->index + lane, line.index,
-                                      offset + lane * this_lane_stride(call));
+        this_Part part = this_lane_part(call, batch, run->index + lane);
+        operands[lane] = this_operand(call, batch, part.index, line.index, part.offset + line.offset);
     }
     return LANES_AT(private, wide_t, operands);
 }

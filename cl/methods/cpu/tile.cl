@@ -1,7 +1,8 @@
 // A work-group's tile. The host gives only the number of tiles. They share the rows and columns
-// evenly, in whole strips and vectors, so one program serves every shape.
+// evenly, in whole strips and vectors, so one program serves every shape. Along a grouped
+// product's ragged axis, the tile is the host's, and the schedule has already placed it.
 //
-// Takes: LANES, TILE_K, WARPS_M, WARPS_N
+// Takes: LANES, RAGGED_M, RAGGED_N, TILE_K, WARPS_M, WARPS_N
 // Gives: STRIP_ROWS, PANEL_VECTORS, PANEL_COLS, Tile, Area, RUNS_AT_ONCE, tile_of(), a_area(),
 // b_area(), panel_pitch()
 
@@ -18,9 +19,11 @@ INLINE Tile tile_of(const Call *call, const Work *work) {
     Tile tile;
     tile.height = round_up((call->m.length - 1) / schedule->tiles_m + 1, STRIP_ROWS);
     tile.width = round_up(quotient(call->n.length - 1, schedule->tiles_n) + 1, LANES);
+    if (RAGGED_M) tile.height = schedule->ragged_tile.value;
+    if (RAGGED_N) tile.width = schedule->ragged_tile.value;
     tile.batch = work->batch;
-    tile.row = work->row * tile.height;
-    tile.col = work->col * tile.width;
+    tile.row = RAGGED_M ? work->row : work->row * tile.height;
+    tile.col = RAGGED_N ? work->col : work->col * tile.width;
     tile.k = work->k_step * TILE_K;
     tile.rows = min(tile.height, call->m.length - tile.row);
     tile.cols = min(tile.width, call->n.length - tile.col);

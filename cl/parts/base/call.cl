@@ -2,13 +2,13 @@
 // kernel's parts read, and no others. The Call lives in registers, so an unused member costs
 // nothing.
 //
-// Takes: AXIS_DIMS, CUTS_GRID, N_DIMS, PHASES
+// Takes: AXIS_DIMS, CUTS_GRID, HAS_INDICES, N_DIMS, PHASES
 //   TENSORS            the names of the Call's tensors: a_tensor, b_tensor, ...
 //   MOST_WINDOWS       the most padded dimensions that a tensor has
 //   PHASE_VALUES       the most values in which the phases differ
 //   POST_OPS           how many post-ops there are
 //   HAS_OWN_ARGUMENTS  whether the method has an arguments.cl
-// Gives: Window, Tensor, Schedule, RowSums, Call, group_index(), group_count(), phase_value(),
+// Gives: Window, Tensor, IndexTensor, Schedule, RowSums, Call, group_index(), group_count(), phase_value(),
 // group_of()
 
 // One padded dimension of an image. Its coordinate is origin + row_stride * digit `row_dim` of the
@@ -20,15 +20,22 @@ typedef struct {
 // For A, B and their scales, a row is an index of m or n, and a column one of k.
 typedef struct {
     global uchar *data;
-    offset_t origin, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
+    offset_t origin, matrix, batch[AXIS_DIMS], row[AXIS_DIMS], col[AXIS_DIMS]; // in elements
     Divisor row_block, col_block;
     Window windows[MOST_WINDOWS];
 } Tensor;
 
+// See view/indices.cl.
+typedef struct {
+    global uchar *data;
+    offset_t strides[AXIS_DIMS];
+    int count, limit;
+} IndexTensor;
+
 // See schedule/work.cl.
 typedef struct {
     int tiles_m, tiles, k_steps, chunk, whole, workers, slot_skew, reduce_ways;
-    Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase;
+    Divisor tiles_n, per_batch, band, last_band, per_band, span, share, per_phase, ragged_tile;
 } Schedule;
 
 // See row_sums/lines.cl.
@@ -49,6 +56,9 @@ typedef struct {
     offset_t channel_stride; // of A from group to group, where the groups lie along n
     global uchar *counters, *partials;
     Tensor TENSORS;
+#if HAS_INDICES
+    IndexTensor row_ends_tensor, b_index_tensor, a_rows_tensor, d_rows_tensor, k_order_tensor;
+#endif
 #if HAS_OWN_ARGUMENTS
     OwnArguments own; // from arguments.cl in the method's folder
 #endif

@@ -1,11 +1,14 @@
 // write_run() stores those values of a run that lie inside D. This variant overwrites D.
 //
-// Takes: ACC_RUN, D_BITS, D_VECTOR
+// Takes: ACC_RUN, D_BITS, D_ROWS_PLACE, D_VECTOR, HAS_D_ROWS
 // Gives: write_run()
 
 INLINE void write_run(const Call *call, Place place, const real *values) {
     FOR_EVERY (i, ACC_RUN, D_VECTOR) {
         if (place.row >= call->m.length || place.col + i >= call->n.length) continue;
+#if HAS_D_ROWS
+        if (!d_rows_is_valid(call, ((Place){place.batch, place.row, place.col + i}).D_ROWS_PLACE)) continue;
+#endif
         offset_t offset = d_offset(call, place.batch, place.row, place.col + i);
         Bits bits = encode_values(values + i, D_VECTOR);
 #if D_VECTOR * D_BITS == 4

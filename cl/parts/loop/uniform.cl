@@ -29,6 +29,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     add_up_rows(&call, memory);
+    Gates gates;
     Cursor cursor = first_cursor(&call);
     for (Work work; next_work(&call, &cursor, &work);) {
         acc_t acc[ACCUMULATORS + HELPER_ACCUMULATORS];
@@ -40,7 +41,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         } while (next_chunk(&call, &work, &chunk, acc, &running));
         uint item = OWN_ITEM; // read again, so the store's addresses hold no registers earlier
         if (item < SLICE_ITEMS)
-            finish_work(&call, &work, finished_sums(acc, &running), memory, item);
+            finish_work(&call, &work, finished_sums(acc, &running), gates, memory, item);
         if (LOCAL_BYTES > 0)
             closing_barrier(); // also because the next piece of work reuses local memory
     }

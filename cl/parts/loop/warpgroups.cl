@@ -174,6 +174,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, Ring *r
 
 INLINE void consume(Call *call, local uchar *memory, uint item) {
     store_prepare(item);
+    Gates gates;
     Ring ring = {0, 0};
     Cursor cursor = first_cursor(call);
     for (Work work; next_work(call, &cursor, &work);) {
@@ -183,7 +184,7 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
         do {
             add_products(call, &chunk, acc, &ring, memory, item);
         } while (next_chunk(call, &work, &chunk, acc, &running));
-        finish_work(call, &work, finished_sums(acc, &running), memory + STORE_BUFFERS_START, item);
+        finish_work(call, &work, finished_sums(acc, &running), gates, memory + STORE_BUFFERS_START, item);
     }
     store_drain(item);
 }

@@ -3,20 +3,32 @@
 // Takes: BRANCHES_ON_LOADS, THIS_BATCH_DIMS, THIS_BITS, THIS_BLOCK_BYTES, THIS_BLOCK_LENGTH,
 // THIS_COL_AXIS, THIS_COL_BLOCKS, THIS_COL_DIMS, THIS_ROW_AXIS, THIS_ROW_BLOCKS, THIS_ROW_DIMS
 //   THIS_READ_ONCE  whether its loads should bypass the L1 cache
+//   THIS_MATRIX_LOOKUP, THIS_ROW_LOOKUP, THIS_COL_LOOKUP  defined where an index tensor picks the
+//                   matrix, the row or the column: its function from indices.cl
 // Gives: this_batch_offset(), this_row_offset(), this_col_offset(), this_offset(), this_address(),
 // this_load_if()
 
 INLINE offset_t this_batch_offset(const Call *call, int batch) {
     const Tensor *tensor = &call->this_tensor;
-    return tensor->origin + axis_offset(&call->batch, tensor->batch, THIS_BATCH_DIMS, batch);
+    offset_t offset = tensor->origin + axis_offset(&call->batch, tensor->batch, THIS_BATCH_DIMS, batch);
+#ifdef THIS_MATRIX_LOOKUP
+    offset += THIS_MATRIX_LOOKUP(call, batch) * tensor->matrix;
+#endif
+    return offset;
 }
 
 INLINE offset_t this_row_offset(const Call *call, int row) {
+#ifdef THIS_ROW_LOOKUP
+    row = THIS_ROW_LOOKUP(call, row);
+#endif
     if (THIS_ROW_BLOCKS) row = quotient(row, call->this_tensor.row_block);
     return axis_offset(&call->THIS_ROW_AXIS, call->this_tensor.row, THIS_ROW_DIMS, row);
 }
 
 INLINE offset_t this_col_offset(const Call *call, int col) {
+#ifdef THIS_COL_LOOKUP
+    col = THIS_COL_LOOKUP(call, col);
+#endif
     if (THIS_COL_BLOCKS) col = quotient(col, call->this_tensor.col_block);
     return axis_offset(&call->THIS_COL_AXIS, call->this_tensor.col, THIS_COL_DIMS, col);
 }

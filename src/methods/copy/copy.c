@@ -67,7 +67,7 @@ static void add_files(const cg_emitter *emitter) {
     if (converts(emitter->contraction))
         add_conversion(emitter);
     else
-        cg_add_own(emitter, "same");
+        cg_add_own(emitter, emitter->contraction->adds_one ? "plus_one" : "same");
     if (shape.has_tiles) {
         cg_define(emitter, "TILE_PIECES", TILE_PIECES);
         cg_add_own(emitter, "transpose");

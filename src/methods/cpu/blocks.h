@@ -30,9 +30,10 @@ enum {
     CG_CPU_WHOLE_AXIS = 1 << 30, // the sharing length where no quantiser changes
 };
 
-// The room for a tile's accumulators. Chunks need twice as much again for their running totals.
-static inline int cg_cpu_sum_bytes(bool has_chunks) {
-    return has_chunks ? CG_CPU_SUM_BYTES / 3 : CG_CPU_SUM_BYTES;
+// The room for a tile's accumulators. Chunks need twice as much again for their running totals, and
+// so does a gate, whose activations may be doubles.
+static inline int cg_cpu_sum_bytes(const cg_contraction *contraction, bool has_chunks) {
+    return CG_CPU_SUM_BYTES / (1 + 2 * has_chunks + 2 * (cg_passes(contraction) - 1));
 }
 
 typedef enum {

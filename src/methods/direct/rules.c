@@ -48,11 +48,11 @@ static bool is_surface(const cg_traits *traits, const cg_design *design, int inp
         packs ? cg_packed_operand(contraction, input, k_major) : contraction->operands[input];
     int fast = k_major ? CG_K : cg_outer_axis(input);
     int slow = k_major ? cg_outer_axis(input) : CG_K;
-    int64_t width = cg_bytes_of(operand.type, traits->length[fast]);
+    int64_t width = cg_bytes_of(operand.type, contraction->axes[fast].length);
     int64_t pitch = cg_bytes_of(operand.type, operand.stride[slow][0]);
     return width >= MIN_SURFACE_BYTES && (width % 4 == 0 || operand.padded) && width <= pitch &&
-           pitch <= MAX_SURFACE && traits->length[slow] > 1 &&
-           traits->length[slow] <= MAX_SURFACE &&
+           pitch <= MAX_SURFACE && contraction->axes[slow].length > 1 &&
+           contraction->axes[slow].length <= MAX_SURFACE &&
            cg_bytes_of(operand.type, operand.stride[CG_BATCH][0]) % CG_SURFACE_ALIGNMENT == 0;
 }
 

@@ -1,6 +1,9 @@
-// A product is one contraction, and packing one of its inputs is one copy.
+// A product is one contraction.
 #include "ops/gemm/gemm.h"
+#include "ops/gemm/indices.h"
 #include "ops/nest.h"
+
+#include <string.h>
 
 static void nest_gemm(const clgemm_problem *problem, cg_nest *nest) {
     const cg_tensor *d = &problem->tensors[CLGEMM_D];
@@ -9,30 +12,65 @@ static void nest_gemm(const clgemm_problem *problem, cg_nest *nest) {
     for (int i = 0; i < d->rank - 2; i++)
         cg_nest_add_loop(nest, CG_BATCH, d->sizes[i], cg_along(i, 1), cg_along(i, 1),
                          cg_along(i, 1));
-    cg_nest_add_loop(nest, CG_M, d->sizes[row.dim], row, cg_stays(), row);
+    cg_nest_add_loop(nest, CG_M, cg_gemm_rows(problem), row, cg_stays(), row);
     cg_nest_add_loop(nest, CG_N, d->sizes[col.dim], cg_stays(), col, col);
     cg_nest_add_loop(nest, CG_K, problem->tensors[CLGEMM_A].sizes[col.dim], col, row, cg_stays());
 }
 
-// A batch of products that share B, and whose rows follow on in memory, is one taller product.
-static void fold_batch(cg_contraction *contraction) {
-    cg_axis *batch = &contraction->axes[CG_BATCH];
-    cg_axis *m = &contraction->axes[CG_M];
-    if (batch->dims != 1 || m->dims != 1 || batch->length * m->length > CG_MAX_SIZE) return;
+// With fewer rows than this, a product wastes much of each tile, and reads B for little work.
+enum { FEW_ROWS = 64 };
+
+// Whether dimension `dim` of the batch could run along `axis` instead, because the input that lacks
+// that axis is the same throughout. `follows` says if it would simply continue the axis.
+static bool can_fold(const cg_contraction *contraction, int dim, int axis, bool *follows) {
+    const cg_axis *along = &contraction->axes[axis];
+    int last = along->dims - 1;
+    int shared = axis == CG_M ? CLGEMM_B : CLGEMM_A;
+    *follows = true;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         const cg_operand *operand = &contraction->operands[slot];
-        if (cg_owner_of(slot) == CLGEMM_B && operand->stride[CG_BATCH][0] != 0) return;
-        bool follows =
-            m->length == 1 || operand->stride[CG_BATCH][0] == operand->stride[CG_M][0] * m->length;
-        if (operand->type && (!follows || operand->block[CG_M] > 1)) return;
+        int64_t stride = operand->stride[CG_BATCH][dim];
+        if (!operand->type) continue;
+        if ((cg_owner_of(slot) == shared && stride != 0) || operand->block[axis] > 1) return false;
+        *follows &= along->length == 1 || stride == operand->stride[axis][last] * along->size[last];
     }
+    return along->length * contraction->axes[CG_BATCH].size[dim] <= CG_MAX_SIZE;
+}
+
+static void fold(cg_contraction *contraction, int dim, int axis, bool follows) {
+    cg_axis *batch = &contraction->axes[CG_BATCH];
+    cg_axis *along = &contraction->axes[axis];
+    int64_t size = batch->size[dim];
+    size_t later = (size_t)(batch->dims - 1 - dim) * sizeof(int64_t);
+    if (!follows) along->size[along->dims++] = 1;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
-        cg_operand *operand = &contraction->operands[slot];
-        if (m->length == 1) operand->stride[CG_M][0] = operand->stride[CG_BATCH][0];
-        operand->stride[CG_BATCH][0] = 0;
+        int64_t(*stride)[CG_AXIS_DIMS] = contraction->operands[slot].stride;
+        if (along->size[along->dims - 1] == 1) stride[axis][along->dims - 1] = stride[CG_BATCH][dim];
+        memmove(stride[CG_BATCH] + dim, stride[CG_BATCH] + dim + 1, later);
+        stride[CG_BATCH][batch->dims - 1] = 0;
     }
-    m->length = m->size[0] = m->length * batch->length;
-    batch->length = batch->size[0] = 1;
+    along->size[along->dims - 1] *= size;
+    along->length *= size;
+    memmove(batch->size + dim, batch->size + dim + 1, later);
+    batch->size[--batch->dims] = 0;
+    batch->length /= size;
+    if (batch->dims == 0) batch->size[batch->dims++] = 1;
+}
+
+// Products that share B, such as query heads that share keys, are one taller product. That is free
+// where their rows follow on in memory. Elsewhere it costs the axis a dimension, which only short
+// products repay. Likewise for those that share A.
+static void fold_batch(cg_contraction *contraction) {
+    const cg_axis *batch = &contraction->axes[CG_BATCH];
+    for (int axis = CG_M; axis <= CG_N; axis++) {
+        const cg_axis *along = &contraction->axes[axis];
+        for (int dim = 0; batch->length > 1 && dim < batch->dims; dim++) {
+            bool follows = false;
+            if (!can_fold(contraction, dim, axis, &follows)) continue;
+            bool is_short = along->length < FEW_ROWS && along->dims < CG_AXIS_DIMS;
+            if (is_short || (follows && axis == CG_M)) fold(contraction, dim--, axis, follows);
+        }
+    }
 }
 
 void cg_gemm_substitute_packed(cg_tensor *tensor, int input) {
@@ -48,48 +86,30 @@ void cg_gemm_substitute_packed(cg_tensor *tensor, int input) {
     }
 }
 
+// The batch's loops must not step through the matrices that an index picks from.
+static clgemm_status lower_indexed(const clgemm_problem *normal, cg_task_list *tasks) {
+    if (cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0 || cg_gemm_rows(normal) == 0) return CLGEMM_SUCCESS;
+    clgemm_problem unpicked = *normal;
+    int dim = cg_gemm_matrix_dim(normal);
+    for (int slot = 0; cg_gemm_has(normal, CLGEMM_B_INDEX) && slot < CG_SLOTS; slot++)
+        if (cg_gemm_follows_b(normal, slot, dim)) unpicked.tensors[slot].strides[dim] = 0;
+    cg_nest nest = {0};
+    nest_gemm(&unpicked, &nest);
+    CG_TRY(cg_lower_nest(&unpicked, &nest, tasks));
+    cg_gemm_add_indices(normal, tasks->items[tasks->count - 1].contraction);
+    return CLGEMM_SUCCESS;
+}
+
 clgemm_status cg_gemm_lower(const clgemm_problem *normal, cg_task_list *tasks) {
     clgemm_problem problem = *normal;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (problem.tensors[input].packed)
             cg_gemm_substitute_packed(&problem.tensors[input], input);
+    if (cg_gemm_is_indexed(&problem) || problem.epilogue.gate) return lower_indexed(&problem, tasks);
     cg_nest nest = {0};
     nest_gemm(&problem, &nest);
     CG_TRY(cg_lower_nest(&problem, &nest, tasks));
     if (cg_tensor_extent(&problem.tensors[CLGEMM_D]) > 0)
         fold_batch(tasks->items[tasks->count - 1].contraction);
     return CLGEMM_SUCCESS;
-}
-
-static clgemm_status lower_pack(const clgemm_problem *normal, int input, cg_task_list *tasks) {
-    if (cg_packed_elements(&normal->tensors[input], input) == 0) return CLGEMM_SUCCESS;
-    cg_contraction *copy = cg_tasks_memory(tasks, sizeof *copy);
-    if (!copy) return CG_NO_MEMORY();
-    clgemm_problem pack;
-    cg_problem_init(&pack, CLGEMM_GEMM);
-    cg_tensor *to = &pack.tensors[CLGEMM_D];
-    pack.tensors[CLGEMM_A] = *to = normal->tensors[input];
-    pack.tensors[CLGEMM_A].packed = to->packed = false;
-    to->alignment = CG_DEFAULT_ALIGNMENT;
-    cg_gemm_substitute_packed(to, input);
-    cg_nest nest = {0};
-    for (int d = 0; d < to->rank; d++) {
-        int matrix_axis = d == to->rank - 1 - input ? CG_K : CG_M;
-        cg_nest_add_loop(&nest, d < to->rank - 2 ? CG_BATCH : matrix_axis, to->sizes[d],
-                         cg_along(d, 1), cg_stays(), cg_along(d, 1));
-    }
-    cg_nest_to_contraction(&pack, &nest, copy);
-    copy->operands[CLGEMM_A].role = input;
-    copy->operands[CLGEMM_D].padded = true;
-    copy->operands[CLGEMM_D].stride[CG_K][0] = 1;
-    copy->operands[CLGEMM_D].extent = cg_packed_elements(to, input);
-    return cg_tasks_add(tasks, cg_task_of(CG_TASK_COPY, copy));
-}
-
-clgemm_status cg_gemm_pack_a(const clgemm_problem *normal, cg_task_list *tasks) {
-    return lower_pack(normal, CLGEMM_A, tasks);
-}
-
-clgemm_status cg_gemm_pack_b(const clgemm_problem *normal, cg_task_list *tasks) {
-    return lower_pack(normal, CLGEMM_B, tasks);
 }

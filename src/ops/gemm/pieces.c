@@ -1,6 +1,7 @@
 // A product in pieces: D is cut along m and n, and each piece is a product of its own. A piece
 // copies only its own rows of A and columns of B, so the copies take less workspace.
 #include "ops/gemm/gemm.h"
+#include "ops/gemm/indices.h"
 #include "ops/lower.h"
 
 // A piece holds whole tiles, and starts as aligned as the whole tensor does.
@@ -13,7 +14,7 @@ static int dim_of(const clgemm_problem *normal, int input) {
 
 static bool is_cut(const clgemm_problem *normal, int slot, int input) {
     const cg_tensor *tensor = &normal->tensors[slot];
-    return tensor->type && cg_owner_of(slot) != CLGEMM_A + CLGEMM_B - input &&
+    return tensor->type && !cg_is_index(slot) && cg_owner_of(slot) != CLGEMM_A + CLGEMM_B - input &&
            tensor->sizes[dim_of(normal, input)] > 1;
 }
 
@@ -24,6 +25,7 @@ static int64_t length_of(const clgemm_problem *normal, int input) {
 // It holds an even number of each tensor's blocks, so that 4-bit zero points start at a byte.
 static int64_t piece_length(const clgemm_problem *normal, int input, int count) {
     int64_t length = cg_max(length_of(normal, input), 1);
+    if (input == CLGEMM_A && cg_gemm_is_indexed(normal)) return length; // they count whole rows
     int64_t grain = GRAIN;
     for (int slot = 0; slot < CG_TENSOR_SLOTS && grain < length; slot++) {
         if (!cg_is_quantiser(slot) || !is_cut(normal, slot, input)) continue;
@@ -40,6 +42,7 @@ double cg_gemm_share_of_piece(const clgemm_problem *normal, int input, int count
 // Narrows the tensors of `piece` to `length` rows or columns from `start` on.
 static void cut(const clgemm_problem *normal, int input, int64_t start, int64_t length,
                 clgemm_problem *piece, cg_location *locations) {
+    if (length >= length_of(normal, input)) return;
     int dim = dim_of(normal, input);
     length = cg_min(length, length_of(normal, input) - start);
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {

@@ -2,11 +2,32 @@
 #include "ops/shrink.h"
 
 #include "ops/gemm/gemm.h"
+#include "ops/gemm/indices.h"
 
 // k stays a whole number of both inputs' blocks.
 static int64_t grain_of_k(const clgemm_problem *problem) {
     return cg_max(cg_block_length(problem->tensors[CLGEMM_A].type),
                   cg_block_length(problem->tensors[CLGEMM_B].type));
+}
+
+enum { GROUPS = 4 }; // enough for uneven ones, and an empty one
+
+// Indices follow what they index. The bias follows D, but has B's matrices and gate.
+static void shrink_indices(const clgemm_problem *problem, cg_resizing *resizing) {
+    int64_t(*sizes)[CLGEMM_MAX_RANK] = resizing->sizes;
+    int row = problem->tensors[CLGEMM_D].rank - 2;
+    int matrices = cg_gemm_matrix_dim(problem);
+    if (cg_gemm_picks_matrices(problem)) {
+        bool has_batch = problem->tensors[CLGEMM_D].sizes[matrices] > 1;
+        sizes[CLGEMM_B][matrices] = has_batch ? sizes[CLGEMM_D][matrices] : cg_min(problem->tensors[CLGEMM_B].sizes[matrices], GROUPS);
+    }
+    for (int d = 0; d < row; d++) {
+        sizes[CLGEMM_B_INDEX][d] = sizes[CLGEMM_D][d];
+        sizes[CLGEMM_ROW_ENDS][d] = sizes[CLGEMM_B][d];
+        if (cg_gemm_follows_b(problem, CLGEMM_BIAS, d)) sizes[CLGEMM_D][d] = sizes[CLGEMM_B][d];
+    }
+    sizes[CLGEMM_A_ROWS][row] = sizes[CLGEMM_D_ROWS][row] = cg_resized(cg_gemm_rows(problem), resizing->axes[CG_M]);
+    sizes[CLGEMM_K_ORDER][row + 1] = sizes[CLGEMM_A][row + 1];
 }
 
 void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing) {
@@ -15,6 +36,7 @@ void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing) {
     } matrices[] = {{CLGEMM_A, CG_M, CG_K}, {CLGEMM_B, CG_K, CG_N}, {CLGEMM_D, CG_M, CG_N}};
     int64_t *modulus = &resizing->axes[CG_K].modulus;
     *modulus *= grain_of_k(problem) / cg_gcd(*modulus, grain_of_k(problem));
+    if (cg_gemm_has(problem, CLGEMM_ROW_ENDS)) resizing->axes[CG_M].least *= GROUPS;
     for (int i = 0; i < CG_COUNT(matrices); i++) {
         const cg_tensor *tensor = &problem->tensors[matrices[i].slot];
         for (int d = 0; d < tensor->rank; d++) {
@@ -23,6 +45,7 @@ void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing) {
                 tensor->sizes[d], resizing->axes[d < tensor->rank - 2 ? CG_BATCH : axis]);
         }
     }
+    shrink_indices(problem, resizing);
 }
 
 // Both inputs have k adjacent, which every instruction can read.

@@ -34,15 +34,43 @@ static int64_t digit_of(const cg_axis *axis, int64_t index, int dim) {
     return dim + 1 < axis->dims ? index % axis->size[dim] : index;
 }
 
-static int64_t offset_of(const cg_contraction *contraction, int slot, const position *at) {
+static int64_t offset_along(const cg_contraction *contraction, int slot, int axis, int64_t index) {
     const cg_operand *operand = &contraction->operands[slot];
+    const cg_axis *along = &contraction->axes[axis];
+    int64_t offset = 0;
+    if (operand->block[axis] > 1) index /= operand->block[axis];
+    for (int d = 0; index && d < along->dims; d++)
+        offset += digit_of(along, index, d) * operand->stride[axis][d];
+    return offset;
+}
+
+static int64_t index_at(const judgement *j, int slot, int axis, int64_t place) {
+    return j->inputs->patterns[slot][offset_along(j->contraction, slot, axis, place)];
+}
+
+// True too if there is no such index tensor.
+static bool is_valid(const judgement *j, int slot, const position *at) {
+    int axis = cg_axis_of_index(j->contraction, slot);
+    return axis < 0 || (uint64_t)index_at(j, slot, axis, at->on[axis]) <
+                           (uint64_t)j->contraction->operands[slot].limit;
+}
+
+static int64_t offset_of(const judgement *j, int slot, const position *at) {
+    const cg_operand *operand = &j->contraction->operands[slot];
     int64_t offset = operand->origin;
     for (int axis = 0; axis < CG_AXES; axis++) {
-        const cg_axis *along = &contraction->axes[axis];
+        int lookup = operand->lookup[axis];
         int64_t index = at->on[axis];
-        if (operand->block[axis] > 1) index /= operand->block[axis];
-        for (int d = 0; index && d < along->dims; d++)
-            offset += digit_of(along, index, d) * operand->stride[axis][d];
+        if (lookup) {
+            int64_t found = cg_max(cg_min(index_at(j, lookup, axis, index),
+                                          j->contraction->operands[lookup].limit - 1),
+                                   0);
+            if (axis == CG_BATCH)
+                offset += found * operand->matrix_stride;
+            else
+                index = found;
+        }
+        offset += offset_along(j->contraction, slot, axis, index);
     }
     return offset;
 }
@@ -52,13 +80,13 @@ static int pattern_index(const cg_contraction *contraction, int slot, int64_t of
     return (int)((offset % length + length) % length);
 }
 
-static int place_of(const cg_contraction *contraction, int slot, const position *at) {
-    return pattern_index(contraction, slot, offset_of(contraction, slot, at));
+static int place_of(const judgement *j, int slot, const position *at) {
+    return pattern_index(j->contraction, slot, offset_of(j, slot, at));
 }
 
 static double element_or(const judgement *j, int slot, const position *at, double absent) {
     if (!cg_has(j->contraction, slot)) return absent;
-    return j->inputs->patterns[slot][place_of(j->contraction, slot, at)];
+    return j->inputs->patterns[slot][place_of(j, slot, at)];
 }
 
 // What an index along `axis` adds to the window's coordinate. `side` picks the window's dim and
@@ -102,16 +130,17 @@ static int with_source(int source, int so_far, int value) {
     return source == ZERO ? so_far - value : so_far + value;
 }
 
-static void list_k_parts(const cg_contraction *contraction, int input, k_part *parts) {
+static void list_k_parts(const judgement *j, int input, k_part *parts) {
+    const cg_contraction *contraction = j->contraction;
+    const position start = {{0}};
     const cg_operand *operand = &contraction->operands[input];
     const cg_axis *k = &contraction->axes[CG_K];
     for (position at = {{0}}; at.on[CG_K] < k->length; at.on[CG_K]++, parts++) {
         for (int source = 0; source < SOURCES; source++) {
             int slot = source_slot(contraction, input, source);
             if (slot >= 0)
-                parts->places[source] = pattern_index(contraction, slot,
-                                                      offset_of(contraction, slot, &at) -
-                                                          contraction->operands[slot].origin);
+                parts->places[source] = pattern_index(
+                    contraction, slot, offset_of(j, slot, &at) - offset_of(j, slot, &start));
         }
         for (int w = 0; w < operand->window_count; w++)
             parts->coordinates[w] = window_part(&operand->windows[w], 1, k, at.on[CG_K]);
@@ -129,7 +158,7 @@ static void fetch_line(const judgement *j, int input, const k_part *parts, posit
         int slot = source_slot(contraction, input, source);
         if (slot < 0) continue;
         const int16_t *pattern = j->inputs->patterns[slot];
-        int start = place_of(contraction, slot, &at);
+        int start = place_of(j, slot, &at);
         int length = cg_pattern_length(contraction->operands[slot].type);
         for (int64_t i = 0; i < k; i++) {
             int place = start + parts[i].places[source];
@@ -160,12 +189,27 @@ static estimate scaled(const cg_known_inputs *inputs, int64_t sum) {
     return (estimate){product, error_of_step(product) + slack};
 }
 
-static estimate finish(const judgement *j, const position *at, int64_t sum) {
+// The value before the gate and the post-ops.
+static estimate begin(const judgement *j, const position *at, int64_t sum) {
+    bool has_matrix = is_valid(j, CLGEMM_B_INDEX, at);
+    estimate x = scaled(j->inputs, has_matrix && is_valid(j, CLGEMM_A_ROWS, at) ? sum : 0);
+    x.value += j->inputs->beta * element_or(j, CLGEMM_C, at, 0);
+    if (has_matrix) x.value += element_or(j, CLGEMM_BIAS, at, 0);
+    return x;
+}
+
+static estimate gated(clgemm_post_op activation, estimate gate, estimate up) {
+    const cg_post_op post = {.op = activation};
+    double y = cg_post_op_apply(&post, gate.value, 0);
+    double error = cg_post_op_slope(&post, 0) * gate.error + error_of_step(y);
+    return (estimate){y * up.value, error * (fabs(up.value) + up.error) + fabs(y) * up.error +
+                                        error_of_step(y * up.value)};
+}
+
+static estimate finish(const judgement *j, const position *at, estimate begun) {
     const cg_epilogue *epilogue = &j->contraction->epilogue;
-    estimate product = scaled(j->inputs, sum);
-    double x = product.value + j->inputs->beta * element_or(j, CLGEMM_C, at, 0) +
-               element_or(j, CLGEMM_BIAS, at, 0);
-    double error = product.error;
+    double x = begun.value;
+    double error = begun.error;
     for (int i = 0; i < epilogue->post_count; i++) {
         double y = element_or(j, CG_POST_SLOT + i, at, 0);
         x = cg_post_op_apply(&epilogue->post[i], x, y);
@@ -229,25 +273,51 @@ typedef struct {
     k_part *parts[2];
     int16_t *lines;        // a row of A, and then the columns of B
     int64_t *accumulators; // of a scatter: the sum for each element of D
+    estimate *gates;       // of a gated product: one matrix of them
 } scratch;
 
-static void judge_product(judgement *j, const scratch *s, int64_t batch) {
+// Where a grouped product's rows start, for the group of this batch item or the next.
+static int64_t first_row(const judgement *j, int64_t batch, bool of_next) {
+    int passes = cg_passes(j->contraction);
+    if (!cg_has(j->contraction, CLGEMM_ROW_ENDS))
+        return of_next ? j->contraction->axes[CG_M].length : 0;
+    int64_t group = batch / passes + of_next;
+    return group == 0 ? 0 : index_at(j, CLGEMM_ROW_ENDS, CG_BATCH, (group - 1) * passes);
+}
+
+static void judge_result(judgement *j, const scratch *s, const position *at, int64_t sum) {
     const cg_contraction *contraction = j->contraction;
-    int64_t cols = contraction->axes[CG_N].length;
+    int64_t offset = offset_of(j, CLGEMM_D, at);
+    if (s->accumulators) {
+        s->accumulators[offset] += sum;
+        return;
+    }
+    estimate x = begin(j, at, sum);
+    if (s->gates) {
+        estimate *gate = &s->gates[at->on[CG_M] * contraction->axes[CG_N].length + at->on[CG_N]];
+        if (at->on[CG_BATCH] % 2 == 0) {
+            *gate = x;
+            return;
+        }
+        x = gated(contraction->epilogue.gate, *gate, x);
+    }
+    judge(j, offset, finish(j, at, x));
+}
+
+static void judge_product(judgement *j, const scratch *s, int64_t batch) {
+    int64_t cols = j->contraction->axes[CG_N].length;
     for (int64_t col = 0; col < cols; col++)
         fetch_line(j, CLGEMM_B, s->parts[CLGEMM_B], (position){{batch, 0, col}},
                    s->lines + (col + 1) * s->pitch);
-    for (int64_t row = 0; j->is_right && row < contraction->axes[CG_M].length; row++) {
-        fetch_line(j, CLGEMM_A, s->parts[CLGEMM_A], (position){{batch, row}}, s->lines);
-        for (position at = {{batch, row}}; at.on[CG_N] < cols; at.on[CG_N]++) {
-            if (!is_inside_d(contraction, &at)) continue;
-            int64_t sum = dot(s->lines, s->lines + (at.on[CG_N] + 1) * s->pitch, s->pitch);
-            int64_t offset = offset_of(contraction, CLGEMM_D, &at);
-            if (s->accumulators)
-                s->accumulators[offset] += sum;
-            else
-                judge(j, offset, finish(j, &at, sum));
-        }
+    int64_t end = first_row(j, batch, true);
+    for (int64_t row = first_row(j, batch, false); j->is_right && row < end; row++) {
+        position at = {{batch, row}};
+        if (!is_valid(j, CLGEMM_D_ROWS, &at)) continue;
+        fetch_line(j, CLGEMM_A, s->parts[CLGEMM_A], at, s->lines);
+        for (; at.on[CG_N] < cols; at.on[CG_N]++)
+            if (is_inside_d(j->contraction, &at))
+                judge_result(j, s, &at,
+                             dot(s->lines, s->lines + (at.on[CG_N] + 1) * s->pitch, s->pitch));
     }
 }
 
@@ -272,7 +342,7 @@ static void judge_sums(judgement *j, const scratch *s, int64_t batch) {
         for (int64_t i = 0; i < s->pitch; i++) sum += s->lines[i];
         double x = (double)sum * cg_operand_unit(j->inputs, input);
         bool is_tiny = fabs(x) < ldexp(1, (int)cg_max(type->min_exponent, -126));
-        judge(j, offset_of(contraction, j->slot, &at), (estimate){x, is_tiny ? fabs(x) : 0});
+        judge(j, offset_of(j, j->slot, &at), (estimate){x, is_tiny ? fabs(x) : 0});
     }
 }
 
@@ -284,11 +354,15 @@ static clgemm_status judge_phase(judgement *j) {
     s.parts[CLGEMM_A] = calloc(2 * (size_t)s.pitch + 1, sizeof(k_part));
     s.lines = calloc((size_t)((axes[CG_N].length + 1) * s.pitch + 1), sizeof *s.lines);
     s.accumulators = scatters ? calloc(j->elements, sizeof *s.accumulators) : NULL;
-    bool has_memory = s.parts[CLGEMM_A] && s.lines && (s.accumulators || !scatters);
+    bool is_gated = contraction->epilogue.gate != 0;
+    s.gates =
+        is_gated ? calloc((size_t)(axes[CG_M].length * axes[CG_N].length), sizeof *s.gates) : NULL;
+    bool has_memory =
+        s.parts[CLGEMM_A] && s.lines && (s.accumulators || !scatters) && (s.gates || !is_gated);
     if (has_memory) {
         s.parts[CLGEMM_B] = s.parts[CLGEMM_A] + s.pitch;
         for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-            list_k_parts(contraction, input, s.parts[input]);
+            list_k_parts(j, input, s.parts[input]);
         for (int64_t batch = 0; batch < axes[CG_BATCH].length; batch++)
             (j->slot == CLGEMM_D ? judge_product : judge_sums)(j, &s, batch);
         if (scatters) judge_scatter(j, s.accumulators);
@@ -296,6 +370,7 @@ static clgemm_status judge_phase(judgement *j) {
     free(s.parts[CLGEMM_A]);
     free(s.lines);
     free(s.accumulators);
+    free(s.gates);
     return has_memory ? CLGEMM_SUCCESS : CG_NO_MEMORY();
 }
 
@@ -329,7 +404,7 @@ static double copied_value(const judgement *j, int slot, const position *at, dou
     int known = 0;
     while (j->inputs->contraction->operands[known].role != j->contraction->operands[slot].role)
         known++;
-    int place = place_of(j->contraction, slot, at);
+    int place = place_of(j, slot, at);
     return j->inputs->patterns[known][place] * j->inputs->units[known];
 }
 
@@ -339,13 +414,15 @@ static estimate copied(const judgement *j, const position *at, int raise) {
     double scale = copied_value(j, CLGEMM_A_SCALE, at, 1);
     double value =
         cg_has_min(j->contraction, CLGEMM_A) ? element * scale + zero : (element - zero) * scale;
-    return (estimate){ldexp(value, raise), 0};
+    return (estimate){ldexp(value + j->contraction->adds_one, raise), 0};
 }
 
 bool cg_judge_copy(const cg_known_inputs *inputs, const cg_copy *copy, const unsigned char *data) {
     const cg_contraction *contraction = &copy->contraction;
     const cg_axis *axes = contraction->axes;
     int raise = cg_expansion_of_copy(contraction).raise;
+    estimate padding = {0, 0}; // bits of zero, which are not 0 in every type
+    clgemm_decode(contraction->operands[CLGEMM_D].type, &(uint64_t){0}, 0, 1, &padding.value);
     int fast = copy->to_k_major ? CG_K : CG_M;
     int slow = CG_M + CG_K - fast;
     judgement j = {inputs, contraction, CLGEMM_D, data + contraction->operands[CLGEMM_D].base,
@@ -353,10 +430,10 @@ bool cg_judge_copy(const cg_known_inputs *inputs, const cg_copy *copy, const uns
     for (int64_t line = 0; j.is_right && line < axes[CG_BATCH].length * axes[slow].length; line++) {
         position at = {{line / axes[slow].length}};
         at.on[slow] = line % axes[slow].length;
-        int64_t start = offset_of(contraction, CLGEMM_D, &at);
+        int64_t start = offset_of(&j, CLGEMM_D, &at);
         for (; at.on[fast] < copy->pitch; at.on[fast]++)
             judge(&j, start + at.on[fast],
-                  at.on[fast] < axes[fast].length ? copied(&j, &at, raise) : (estimate){0, 0});
+                  at.on[fast] < axes[fast].length ? copied(&j, &at, raise) : padding);
     }
     return j.is_right;
 }

@@ -21,7 +21,7 @@ static bool takes_large_operands(const cg_contraction *contraction) {
     return cg_has(contraction, CLGEMM_B) && cg_sums_integers(contraction) &&
            contraction->axes[CG_K].length <= DEEPEST_FOR_LARGE &&
            clgemm_type_bits(contraction->operands[CLGEMM_D].type) >= 32 &&
-           contraction->epilogue.post_count == 0;
+           contraction->epilogue.post_count == 0 && !contraction->epilogue.gate;
 }
 
 static bool has_f32_range(clgemm_type type) { return type == CLGEMM_F32 || type == CLGEMM_BF16; }
@@ -145,6 +145,31 @@ static void draw_blocks(clgemm_type type, int slot, int16_t *pattern) {
     }
 }
 
+// Uneven groups, one of them empty, which leave the last row over.
+static int64_t end_of_group(int64_t group, int64_t groups, int64_t rows) {
+    if (group == groups - 1) return rows - (rows > 1);
+    return (2 * (group - (group == 1)) + 3) * (rows - 1) / (2 * groups + 1);
+}
+
+// Each row of D is written at most once. Some indices are out of range, on either side.
+static int64_t index_at(const cg_contraction *contraction, int slot, int64_t position, uint64_t *state) {
+    enum { INVALID_ONCE_IN = 7 };
+    int64_t limit = contraction->operands[slot].limit;
+    if (slot == CLGEMM_ROW_ENDS) {
+        int64_t groups = contraction->axes[CG_BATCH].length / cg_passes(contraction);
+        return end_of_group(cg_min(position, groups - 1), groups, limit);
+    }
+    if (position % INVALID_ONCE_IN == 2) return position % 2 ? limit : -1;
+    return slot == CLGEMM_D_ROWS ? limit - 1 - position : draw_below((int)limit, state);
+}
+
+static void draw_indices(const cg_contraction *contraction, int slot, uint64_t *state, int16_t *pattern) {
+    const cg_operand *index = &contraction->operands[slot];
+    int64_t stride = slot == CLGEMM_ROW_ENDS ? index->stride[CG_BATCH][cg_passes(contraction) - 1] : index->stride[cg_axis_of_index(contraction, slot)][0];
+    for (int i = 0; i < CG_PATTERN_LENGTH; i++)
+        pattern[i] = (int16_t)index_at(contraction, slot, i / cg_max(stride, 1), state);
+}
+
 void cg_known_inputs_init(const cg_contraction *contraction, cg_variation variation,
                           cg_known_inputs *inputs) {
     inputs->contraction = contraction;
@@ -158,6 +183,10 @@ void cg_known_inputs_init(const cg_contraction *contraction, cg_variation variat
     uint64_t state = 1;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         if (!cg_has(contraction, slot)) continue;
+        if (cg_is_index(slot)) {
+            draw_indices(contraction, slot, &state, inputs->patterns[slot]);
+            continue;
+        }
         if (cg_is_in_blocks(contraction, slot)) {
             draw_blocks(contraction->operands[slot].type, slot, inputs->patterns[slot]);
             continue;

@@ -5,6 +5,7 @@
 #include "ops/lower.h"
 #include "ops/shrink.h"
 #include "parts/split_k.h"
+#include "runtime/self_check/known_inputs.h"
 
 enum { MAX_ELEMENTS = 1 << 24 };
 
@@ -148,6 +149,11 @@ static clgemm_status weigh(cg_miniature *miniature) {
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         is_small = is_small && (!miniature->normal.tensors[slot].type ||
                                 cg_tensor_extent(&miniature->normal.tensors[slot]) <= MAX_ELEMENTS);
+    // Indices must not repeat with their pattern, or two rows would be written to one.
+    for (int slot = CLGEMM_ROW_ENDS; slot <= CLGEMM_K_ORDER; slot++) {
+        const cg_operand *index = &miniature->contraction.operands[slot];
+        is_small = is_small && index->extent <= CG_PATTERN_LENGTH && index->limit <= INT16_MAX;
+    }
     return is_small ? CLGEMM_SUCCESS
                     : CG_FAIL(CLGEMM_UNSUPPORTED, "the problem does not shrink enough");
 }
