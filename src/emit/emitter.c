@@ -12,7 +12,8 @@ bool cg_needs_wide_offsets(const cg_contraction *contraction) {
          operand < contraction->operands + CG_KERNEL_SLOTS; operand++) {
         if (!operand->type) continue;
         double reach = (double)cg_max(operand->origin, -operand->origin);
-        if (contraction->phase_count) reach += (double)operand->extent; // the others' origins
+        // Other phases have other origins, and an index may lead anywhere.
+        if (contraction->phase_count || cg_has_lookup(operand)) reach += (double)operand->extent;
         for (int axis = 0; axis < CG_AXES; axis++) {
             const cg_axis *along = &contraction->axes[axis];
             for (int d = 0; d < along->dims; d++) {

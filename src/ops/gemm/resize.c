@@ -1,7 +1,8 @@
 // The sizes of a product that a plan for ranges may change.
 #include "ops/gemm/gemm.h"
 
-// The dimension in which a matrix has a size, or -1. A tensor that follows A, B or D has it there too.
+// The dimension in which a matrix has a size, or -1. A tensor that follows A, B or D has it there
+// too.
 static int dim_of(const clgemm_problem *normal, int owner, clgemm_role size) {
     const cg_tensor *tensors = normal->tensors;
     int row = tensors[CLGEMM_D].rank - 2;
@@ -9,8 +10,7 @@ static int dim_of(const clgemm_problem *normal, int owner, clgemm_role size) {
     case CLGEMM_SIZE_BATCH: {
         // With either of these, B's first dimension counts the matrices to choose from.
         bool is_chosen = tensors[CLGEMM_B_INDEX].type || tensors[CLGEMM_ROW_ENDS].type;
-        bool has_batch = row > 0 && tensors[CLGEMM_D].sizes[0] > 1;
-        return has_batch && !(owner == CLGEMM_B && is_chosen) ? 0 : -1;
+        return row > 0 && !(owner == CLGEMM_B && is_chosen) ? 0 : -1;
     }
     case CLGEMM_SIZE_M: {
         int rows = owner == CLGEMM_A ? CLGEMM_A_ROWS : CLGEMM_D_ROWS;
