@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
-TENSOR = r"(?:(?:THIS|[ABD])(?:_SOURCE)?(?:_SCALE|_ZERO|_SUMS|_TOTAL)?|C|BIAS|POST\d+)"
+ATTENTION = "V_SCALE|V|MASK|SINKS|LENGTHS|PAGES|LOG_SUM_EXP"
+TENSOR = rf"(?:(?:THIS|[ABD])(?:_SOURCE)?(?:_SCALE|_ZERO|_SUMS|_TOTAL)?|C|BIAS|POST\d+|{ATTENTION})"
 DEFINITIONS = [
     r"^#define (\w+)",
     r"^(?:INLINE|INLINE_RAW|APART)\b.*?\b([a-z]\w*)\(",

@@ -21,6 +21,7 @@ device name="a CPU" kind=cpu units=8 max_group=4096 vector_bytes=32 features=f64
 GEMM = "gemm m=1024 n=1024 k=1024"
 WEIGHTS = "gemm m=8 n=4096 k=4096 trans=nt type=f16"
 CONV = "conv batch=8 in=64 out=64 size=56x56 filter=3x3 pad=1"
+ATTENTION = "attention batch=2 heads=8 kv_heads=2 queries=300 keys=512"
 # Each with the words of a recipe.
 PROBLEMS = [
     *((f"{GEMM} trans=nt type={name}", "") for name in ["f16", "bf16", "f32", "f64", "s8", "e4m3"]),
@@ -54,6 +55,10 @@ PROBLEMS = [
     (f"{CONV} pass=data stride=2", ""),
     (f"{CONV} groups=64 layout=nhwc pass=weights type=f16", ""),
     (f"{CONV} pass=data stride=2 math=atomic", "finish=atomic"),
+    (f"{ATTENTION} dim=64 type=f16", ""),
+    (f"{ATTENTION} dim=128 type=bf16 mask=yes sinks=yes softcap=30 log_sum_exp=yes", "split=2"),
+    (f"{ATTENTION} dim=64 type=f16 b_type=q8_0 v_type=q4_0 page=16 lengths=yes", "launches=2"),
+    (f"{ATTENTION} dim=40 type=e4m3 a_scale=scalar b_scale=1x1x1x40 v_scale=channel", ""),
     *(
         (f"{CONV} groups=64 layout={layout} pass={direction}", "")
         for layout in ("nchw", "nhwc")

@@ -138,6 +138,7 @@ static void add_files(const cg_emitter *emitter) {
     }
     add_instruction(emitter, &staging);
     cg_add_part(emitter, "attention/scores");
+    cg_add_part(emitter, "attention/masked_end");
     cg_add_kernel_attributes(emitter);
     cg_add_own(emitter, "loop");
 }
