@@ -45,7 +45,7 @@ static void define_design(const cg_emitter *emitter) {
         {"LOCAL_BYTES", design->local_bytes},
         {"ASYNC_COPIES", cg_uses_feed(design, CG_FEED_ASYNC)},
         {"CUTS_GRID", cg_is_cut(design)},
-        {"PIECE", CG_PIECE},
+        {"LINE_PIECE", CG_PIECE},
         {"SCALES_SCORES", scores->attention.form.scales_scores},
         {"CAPS_SCORES", scores->attention.softcap != 0},
     };
@@ -203,8 +203,8 @@ static void add_target(const cg_emitter *emitter) {
 static void add_blocks(const cg_emitter *emitter, int slot) {
     const cg_operand *operand = &emitter->contraction->operands[slot];
     cg_add_block_format(emitter, slot, operand->type, operand->alignment);
-    cg_define_for(emitter, slot, "PER_BLOCK", clgemm_type_block_elements(operand->type));
-    cg_define_for(emitter, slot, "BLOCK_SIZE", clgemm_type_block_bytes(operand->type));
+    cg_define_for(emitter, slot, "BLOCK_LENGTH", clgemm_type_block_elements(operand->type));
+    cg_define_for(emitter, slot, "BLOCK_BYTES", clgemm_type_block_bytes(operand->type));
     cg_add_part_for(emitter, slot, "attention/blocks");
 }
 

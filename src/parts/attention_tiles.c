@@ -8,9 +8,9 @@ int cg_held_registers(const cg_contraction *scores, const cg_design *design, int
 }
 
 void cg_add_lane_share(const cg_emitter *emitter, cg_lane_share share) {
-    cg_define(emitter, "LANE_ROWS", share.rows);
-    cg_define(emitter, "LANE_KEYS", share.keys);
-    cg_define(emitter, "LANE_COLS", share.cols);
+    cg_define(emitter, "OWN_ROWS", share.rows);
+    cg_define(emitter, "OWN_KEYS", share.keys);
+    cg_define(emitter, "OWN_COLS", share.cols);
     cg_define(emitter, "DEPTH", share.depth);
     cg_add_part(emitter, "attention/operands");
 }
@@ -18,7 +18,7 @@ void cg_add_lane_share(const cg_emitter *emitter, cg_lane_share share) {
 void cg_add_line_feed(const cg_emitter *emitter, int line, cg_line_tile tile) {
     int slot = cg_slot_of_line(line);
     cg_define_for(emitter, slot, "IS_A", line == CG_Q_LINE);
-    cg_define_for(emitter, slot, "LINES", tile.lines);
+    cg_define_for(emitter, slot, "TILE_LINES", tile.lines);
     cg_define_for(emitter, slot, "WIDTH", tile.width);
     cg_define_for(emitter, slot, "IS_OPERAND",
                   cg_is_operand_line(emitter->contraction, emitter->design, line));

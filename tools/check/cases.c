@@ -81,7 +81,29 @@ const check_case check_cases[] = {
     {CASE("atomic", "gemm trans=nt d_type=f32 math=tf32,atomic beta=1", CHECK_DEEP),
      .recipe = "split=3 finish=atomic store=direct"},
     {CASE("conv-int8", "conv layout=nhwc filter=3x3 pad=1 type=u8 b_type=s8 a_zero=scalar",
-          CHECK_CHANNELS)}};
+          CHECK_CHANNELS)},
+
+    {CASE("attention", "attention batch=2 heads=6 kv_heads=2 dim=64 causal=yes", CHECK_ATTENTION)},
+    {CASE("attention-split",
+          "attention batch=3 heads=4 kv_heads=1 dim=40 value_dim=24 window=100 lengths=yes "
+          "sinks=yes log_sum_exp=yes",
+          CHECK_ATTENTION),
+     .recipe = "split=3"},
+    {CASE("attention-mask", "attention batch=2 heads=2 dim=128 layout=blhd mask=full softcap=2",
+          CHECK_ATTENTION)},
+    {CASE("attention-pages",
+          "attention batch=3 heads=4 kv_heads=2 dim=64 page=16 lengths=yes causal=yes",
+          CHECK_ATTENTION)},
+    {CASE("attention-blocks",
+          "attention heads=4 kv_heads=2 dim=96 b_type=q8_0 v_type=q4_0 mask=yes", CHECK_ATTENTION)},
+    {CASE("attention-fp8", "attention heads=3 dim=80 b_type=e4m3 b_scale=channel v_scale=1x1x1x80",
+          CHECK_ATTENTION),
+     .recipe = "launches=2"},
+    {CASE("attention-odd",
+          "attention batch=2 heads=2 dim=37 value_dim=19 scale=-0.3 a_align=1 b_align=1 v_align=1 "
+          "d_align=1",
+          CHECK_ATTENTION)},
+    {CASE("attention-wide", "attention heads=2 dim=256 causal=yes", CHECK_ATTENTION)}};
 const int check_case_count = CG_COUNT(check_cases);
 
 const check_type check_types[CHECK_TYPES] = {{"type=f16", "f16"},

@@ -14,7 +14,8 @@ enum {
     CHECK_CHANNELS = 32, // convolutions: whole vectors of channels
     CHECK_ODD_CHANNELS = 64,
     CHECK_DEPTHWISE = 128,
-    CHECK_GROUPS_OF_4 = 256
+    CHECK_GROUPS_OF_4 = 256,
+    CHECK_ATTENTION = 512 // queries and keys around the tile's edges
 };
 
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
 // In order of importance.
 extern const check_case check_cases[];
 extern const int check_case_count;
-enum { CHECK_TYPES = 10 };
+enum { CHECK_TYPES = 10, CHECK_ATTENTION_TYPES = 3 }; // attention takes the first few
 extern const check_type check_types[CHECK_TYPES];
 
 // An entry's tile along the problem's m, n and k, and how many tiles the device runs at once.

@@ -55,7 +55,8 @@ static tool_status check_one_case(checker *c, entry_state *entry, const check_ca
     check_trial best = {0};
     int best_cost = 0;
     int converted = 0;
-    for (int t = 0; t < CHECK_TYPES; t++) {
+    int types = which->families & CHECK_ATTENTION ? CHECK_ATTENTION_TYPES : CHECK_TYPES;
+    for (int t = 0; t < types; t++) {
         check_trial trial = {.which = which, .type = &check_types[t]};
         tool_status status = check_trial_fit(&c->session, entry->name, c->more, &trial);
         if (status == TOOL_UNSUPPORTED) continue;
@@ -75,11 +76,19 @@ static int count_tried(const check_counts *counts) {
     return counts->passed + counts->failed + counts->refused;
 }
 
-static tool_status check_entry(checker *c, const char *name) {
+// An entry, and whether it is one of attention's.
+typedef struct {
+    const char *name;
+    bool attends;
+} listed_entry;
+
+static tool_status check_entry(checker *c, listed_entry listed) {
+    const char *name = listed.name;
     entry_state entry = {.name = name};
     double start = tool_seconds();
     for (int i = 0; i < check_case_count && entry.taken < c->budget; i++)
-        if (is_wanted(c->cases, check_cases[i].name))
+        if (is_wanted(c->cases, check_cases[i].name) &&
+            listed.attends == !!(check_cases[i].families & CHECK_ATTENTION))
             TOOL_TRY(check_one_case(c, &entry, &check_cases[i]));
     tool_progress_clear();
     check_counts *counts = &entry.counts;
@@ -98,7 +107,7 @@ static tool_status check_entry(checker *c, const char *name) {
 }
 
 static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcmp(((const listed_entry *)a)->name, ((const listed_entry *)b)->name);
 }
 
 static tool_status conclude(const checker *c) {
@@ -114,19 +123,36 @@ static tool_status conclude(const checker *c) {
     return ran ? TOOL_OK : TOOL_FAIL("no entry takes those cases on this device, so nothing ran");
 }
 
-static tool_status check_entries(checker *c, const clgemm_ranking *ranking, const char *wanted) {
+// A ranking lists every entry for its kind of task, whatever the problem.
+enum { PRODUCTS, ATTENTION, KINDS };
+static const char *const samples[KINDS] = {"gemm m=8 n=8 k=8", "attention queries=8 keys=8 dim=8"};
+
+static tool_status check_entries(checker *c, clgemm_ranking *const *rankings, const char *wanted) {
     const char *names[MAX_NAMES];
+    listed_entry entries[MAX_NAMES];
     int count = 0;
-    for (int i = 0; i < clgemm_ranking_count(ranking); i++) {
-        if (count == MAX_NAMES) return TOOL_FAIL("the catalog has more than %d entries", count);
-        if (wanted || c->borrows || clgemm_ranking_suits_device(ranking, i))
-            names[count++] = clgemm_ranking_entry(ranking, i);
+    for (int kind = 0; kind < KINDS; kind++) {
+        for (int i = 0; i < clgemm_ranking_count(rankings[kind]); i++) {
+            if (count == MAX_NAMES) return TOOL_FAIL("the catalog has more than %d entries", count);
+            if (!wanted && !c->borrows && !clgemm_ranking_suits_device(rankings[kind], i)) continue;
+            names[count] = clgemm_ranking_entry(rankings[kind], i);
+            entries[count] = (listed_entry){names[count], kind == ATTENTION};
+            count++;
+        }
     }
     TOOL_TRY(tool_names_require_known("entry", wanted, names, count));
-    qsort((void *)names, (size_t)count, sizeof *names, compare_names);
+    qsort(entries, (size_t)count, sizeof *entries, compare_names);
     for (int i = 0; i < count; i++)
-        if (is_wanted(wanted, names[i])) TOOL_TRY(check_entry(c, names[i]));
+        if (is_wanted(wanted, entries[i].name)) TOOL_TRY(check_entry(c, entries[i]));
     return conclude(c);
+}
+
+static clgemm_status rank(const tool_session *session, const char *text, clgemm_ranking **ranking) {
+    clgemm_problem *problem = NULL;
+    clgemm_status status = clgemm_problem_parse(text, &problem);
+    if (!status) status = clgemm_ranking_create(session->context, problem, NULL, ranking);
+    clgemm_problem_destroy(problem);
+    return status;
 }
 
 static tool_status read_settings(const tool_arguments *arguments, checker *c) {
@@ -153,16 +179,14 @@ static tool_status run(const tool_arguments *arguments) {
     checker c = {0};
     TOOL_TRY(read_settings(arguments, &c));
     TOOL_TRY(tool_session_open(arguments, &c.session));
-    clgemm_problem *problem = NULL; // any will do: every ranking lists every entry
-    clgemm_ranking *ranking = NULL;
+    clgemm_ranking *rankings[KINDS] = {NULL};
     clgemm_status made = clgemm_options_set_fallback(c.session.options, false);
-    if (!made) made = clgemm_problem_parse("gemm m=8 n=8 k=8", &problem);
-    if (!made) made = clgemm_ranking_create(c.session.context, problem, NULL, &ranking);
+    for (int kind = 0; kind < KINDS && !made; kind++)
+        made = rank(&c.session, samples[kind], &rankings[kind]);
     tool_status status = tool_library(made);
     if (status == TOOL_OK)
-        status = check_entries(&c, ranking, tool_option_text(arguments, "--entry"));
-    clgemm_ranking_destroy(ranking);
-    clgemm_problem_destroy(problem);
+        status = check_entries(&c, rankings, tool_option_text(arguments, "--entry"));
+    for (int kind = 0; kind < KINDS; kind++) clgemm_ranking_destroy(rankings[kind]);
     tool_session_close(&c.session);
     return status;
 }

@@ -55,6 +55,11 @@ static const conv_size conv_sizes[] = {
     {CHECK_DEPTHWISE | CHECK_GROUPS_OF_4, 2, "16x16", {0, 0}, {2, 0}},
     {CHECK_DEPTHWISE | CHECK_GROUPS_OF_4, 3, "13x9", {0, 0}, {1, 1}}};
 
+// Attention's tile is rows by keys.
+static const struct {
+    length queries, keys;
+} attention_sizes[] = {{{1, 0}, {2, 0}}, {{1, 3}, {5, 1}}, {{0, 1}, {7, -1}}, {{2, -1}, {0, 9}}};
+
 static int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
 static int64_t measure(length wanted, int64_t tile, int64_t unit) {
@@ -110,7 +115,17 @@ static void add_conv(const check_case *which, check_tile tile, conv_size size, c
                    is_data ? outer : inner, is_data ? inner : outer, size.size);
 }
 
+static bool add_attention(check_tile tile, int index, cg_text *text) {
+    if (index >= CG_COUNT(attention_sizes)) return false;
+    length queries = attention_sizes[index].queries;
+    cg_text_format(text, " queries=%" PRId64 " keys=%" PRId64,
+                   queries.tiles * tile.m + queries.more,
+                   measure(attention_sizes[index].keys, tile.n, 1));
+    return true;
+}
+
 bool check_add_size(const check_case *which, check_tile tile, int index, cg_text *text) {
+    if (which->families & CHECK_ATTENTION) return add_attention(tile, index, text);
     for (int i = 0; i < CG_COUNT(gemm_sizes); i++) {
         if (!(gemm_sizes[i].families & which->families) || index--) continue;
         add_gemm(which, tile, gemm_sizes[i], text);

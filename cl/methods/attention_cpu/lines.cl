@@ -1,7 +1,7 @@
 // Decodes a line of Q, K or V into floats, with zeros up to THIS_PADDED.
 //
-// Takes: LANES, PIECE, THIS_LENGTH, THIS_PER_BLOCK, THIS_SCALE_AT, THIS_SCALES_ELEMENTS, THIS_TYPE,
-// THIS_VECTOR
+// Takes: LANES, LINE_PIECE, THIS_LENGTH, THIS_BLOCK_LENGTH, THIS_SCALE_AT, THIS_SCALES_ELEMENTS,
+// THIS_TYPE, THIS_VECTOR
 //   THIS_IN_BLOCKS  whether its type is a block format
 // Gives: THIS_PADDED, THIS_VECTORS, this_read_line()
 
@@ -15,10 +15,10 @@ enum {
 #if THIS_IN_BLOCKS
 INLINE void this_decode_vectors(const Call *call, offset_t line, Vector *to) {
     ROLLED
-    for (int col = 0; col < THIS_LENGTH; col += THIS_PER_BLOCK) {
+    for (int col = 0; col < THIS_LENGTH; col += THIS_BLOCK_LENGTH) {
         const global uchar *block = this_block(call, line + col);
         Vector scale = halves_to_floats(UNALIGNED(global, ushort, block + THIS_SCALE_AT));
-        FOR_EVERY (i, THIS_PER_BLOCK, LANES)
+        FOR_EVERY (i, THIS_BLOCK_LENGTH, LANES)
             to[(col + i) / LANES] = scale * (this_codes(block, i) - THIS_RUN_ZERO);
     }
 }
@@ -49,6 +49,6 @@ INLINE void this_read_line(const Call *call, const Place *at, Vector *to) {
         return;
     }
     ROLLED
-    for (int col = this_read_vectors(call, at, to); col < THIS_PADDED; col += PIECE)
+    for (int col = this_read_vectors(call, at, to); col < THIS_PADDED; col += LINE_PIECE)
         this_read(call, at, col, (float *)to + col);
 }

@@ -1,7 +1,7 @@
 // For few rows, as in decoding. Vectors run along the head size in both products, and along the
 // keys in the softmax. The contract is in loop.cl.
 //
-// Takes: D_LENGTH, HAS_MASK, LANES, PIECE, TILE_M, TILE_N
+// Takes: D_LENGTH, HAS_MASK, LANES, LINE_PIECE, TILE_M, TILE_N
 // Gives: attend()
 
 enum { SCORE_VECTORS = TILE_N / LANES, SUMS_AT_ONCE = 8 };
@@ -106,8 +106,8 @@ INLINE void begin_row(const Call *call, const Work *work, int number, Row *row) 
 INLINE void store_row(const Call *call, const Work *work, int number, const Row *row) {
     Ending ending = end_row(call, work, number, row->softmax, true);
     ROLLED
-    for (int col = 0; col < D_LENGTH; col += PIECE)
-        store_sums(call, &ending, col, (const float *)row->sums + col, PIECE);
+    for (int col = 0; col < D_LENGTH; col += LINE_PIECE)
+        store_sums(call, &ending, col, (const float *)row->sums + col, LINE_PIECE);
 }
 
 INLINE_RAW void attend(const Call *call, const Work *work) {

@@ -1,10 +1,10 @@
 // The softmax's arithmetic on whole vectors. A driver's own functions use branches and tables.
 //
-// Takes: CAPS_SCORES, HAS_MASK, LANES, MASK_TYPE, PIECE, SCALES_SCORES
+// Takes: CAPS_SCORES, HAS_MASK, LANES, MASK_TYPE, LINE_PIECE, SCALES_SCORES
 // Gives: LINE_UNIT, larger(), largest_lane(), sum_of_lanes(), weights_of(), capped_scores(),
 // mask_vector()
 
-enum { LINE_UNIT = LANES > PIECE ? LANES : PIECE };
+enum { LINE_UNIT = LANES > LINE_PIECE ? LANES : LINE_PIECE };
 
 // A NaN in `x` is passed over, as by fmax().
 INLINE Vector larger(Vector peak, Vector x) { return x > peak ? x : peak; }

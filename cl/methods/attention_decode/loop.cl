@@ -2,7 +2,8 @@
 // registers, once for all the tile's rows. A team of neighbouring work-items takes a key, a piece
 // each, so that its loads are adjacent. Each team has its own softmax until the end.
 //
-// Takes: D_LENGTH, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, PIECE, TILE_M, TILE_N
+// Takes: D_LENGTH, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, LINE_PIECE, TILE_M,
+// TILE_N
 //   TEAM  the work-items that share a key
 // Gives: clgemm_main()
 
@@ -12,26 +13,26 @@ enum {
     SCORES = TEAM_KEYS * TILE_M,
     // Local memory is a table with a column for each work-item, and then the teams' scores.
     TABLE_PITCH = ITEMS + 1,
-    TABLE_FLOATS = (SCORES > PIECE ? SCORES : PIECE) * TABLE_PITCH,
+    TABLE_FLOATS = (SCORES > LINE_PIECE ? SCORES : LINE_PIECE) * TABLE_PITCH,
 };
 STATIC_ASSERT(local_memory_fits, 4 * (TABLE_FLOATS + TEAMS * (SCORES + TILE_M)) == LOCAL_BYTES);
 
 typedef struct {
-    float query[TILE_M][PIECE], sums[TILE_M][PIECE];
+    float query[TILE_M][LINE_PIECE], sums[TILE_M][LINE_PIECE];
     Softmax softmax[TILE_M];
 } Rows;
 
 INLINE int key_of(int first, uint item, int turn) { return first + turn * TEAMS + item / TEAM; }
-INLINE int col_of(uint item) { return item % TEAM * PIECE; }
+INLINE int col_of(uint item) { return item % TEAM * LINE_PIECE; }
 
 INLINE void multiply_keys(const Call *call, const Place *keys, const b_Piece *pieces,
                           const Rows *rows, local float *table, uint item) {
     FOR_EACH (turn, TEAM_KEYS) {
-        float values[PIECE];
+        float values[LINE_PIECE];
         b_expand(call, &keys[turn], col_of(item), &pieces[turn], values);
         FOR_EACH (r, TILE_M) {
             float product = 0;
-            FOR_EACH (i, PIECE) product += rows->query[r][i] * values[i];
+            FOR_EACH (i, LINE_PIECE) product += rows->query[r][i] * values[i];
             table[(turn * TILE_M + r) * TABLE_PITCH + item] = product;
         }
     }
@@ -59,15 +60,15 @@ INLINE void add_values(const Call *call, const Place *keys, const v_Piece *piece
         float peak = scores[r];
         FOR_EACH (turn, TEAM_KEYS) peak = fmax(peak, scores[turn * TILE_M + r]);
         float shrink = raise_peak(call, &rows->softmax[r], peak);
-        FOR_EACH (i, PIECE) rows->sums[r][i] *= shrink;
+        FOR_EACH (i, LINE_PIECE) rows->sums[r][i] *= shrink;
     }
     FOR_EACH (turn, TEAM_KEYS) {
-        float values[PIECE];
+        float values[LINE_PIECE];
         v_expand(call, &keys[turn], col_of(item), &pieces[turn], values);
         FOR_EACH (r, TILE_M) {
             float weight = weight_of(call, scores[turn * TILE_M + r], rows->softmax[r].peak);
             rows->softmax[r].total += weight;
-            FOR_EACH (i, PIECE) rows->sums[r][i] += weight * values[i];
+            FOR_EACH (i, LINE_PIECE) rows->sums[r][i] += weight * values[i];
         }
     }
 }
@@ -93,14 +94,16 @@ INLINE void add_tile(const Call *call, const Work *work, float factor, int first
 INLINE void store_row(const Call *call, const Work *work, int row, const local float *softmaxes,
                       const local float *table, uint item) {
     if (row >= call->rows) return;
-    for (uint col = item; col < (D_LENGTH + PIECE - 1) / PIECE * PIECE; col += ITEMS) {
+    for (uint col = item; col < (D_LENGTH + LINE_PIECE - 1) / LINE_PIECE * LINE_PIECE;
+         col += ITEMS) {
         Softmax softmax = no_keys();
         float sum = 0;
         for (int team = 0; team < TEAMS; team++) {
             Softmax own = {softmaxes[2 * team], softmaxes[2 * team + 1]};
             float2 factors = merge(call, &softmax, own);
-            sum = sum * factors.x +
-                  table[col % PIECE * TABLE_PITCH + team * TEAM + col / PIECE] * factors.y;
+            sum =
+                sum * factors.x +
+                table[col % LINE_PIECE * TABLE_PITCH + team * TEAM + col / LINE_PIECE] * factors.y;
         }
         Ending ending = end_row(call, work, row, softmax, col == 0);
         store_sums(call, &ending, col, &sum, 1);
@@ -114,7 +117,7 @@ INLINE void store_rows(const Call *call, const Work *work, Rows *rows, local flo
     NO_UNROLL
     for (int row = work->row; row < work->row + TILE_M; row++) {
         sync_group();
-        FOR_EACH (i, PIECE) table[i * TABLE_PITCH + item] = rows->sums[0][i];
+        FOR_EACH (i, LINE_PIECE) table[i * TABLE_PITCH + item] = rows->sums[0][i];
         if (item % TEAM == 0) {
             softmaxes[item / TEAM * 2] = rows->softmax[0].peak;
             softmaxes[item / TEAM * 2 + 1] = rows->softmax[0].total;
@@ -122,7 +125,7 @@ INLINE void store_rows(const Call *call, const Work *work, Rows *rows, local flo
         FOR_EACH (r, TILE_M - 1) {
             rows->softmax[r].peak = rows->softmax[r + 1].peak;
             rows->softmax[r].total = rows->softmax[r + 1].total;
-            FOR_EACH (i, PIECE) rows->sums[r][i] = rows->sums[r + 1][i];
+            FOR_EACH (i, LINE_PIECE) rows->sums[r][i] = rows->sums[r + 1][i];
         }
         sync_group();
         store_row(call, work, row, softmaxes, table, item);
@@ -141,7 +144,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
         Place row = row_place(&call, &work, work.row + r);
         a_read(&call, &row, col_of(item), rows.query[r]);
         rows.softmax[r] = no_keys();
-        FOR_EACH (i, PIECE) rows.sums[r][i] = 0;
+        FOR_EACH (i, LINE_PIECE) rows.sums[r][i] = 0;
     }
     for (int key = work.keys.begin; key < work.keys.end; key += TILE_N)
         add_tile(&call, &work, factor, key, &rows, table, item);

@@ -1,30 +1,30 @@
 // One work-item for each row. It takes every valid problem of attention on any OpenCL 1.2 device.
 //
-// Takes: A_LENGTH, D_LENGTH, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, PIECE, TILE_N
+// Takes: A_LENGTH, D_LENGTH, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LINE_PIECE, TILE_N
 // Gives: clgemm_main()
 
 enum {
-    PADDED_DIM = (A_LENGTH + PIECE - 1) / PIECE * PIECE,
-    PADDED_VALUE_DIM = (D_LENGTH + PIECE - 1) / PIECE * PIECE
+    PADDED_DIM = (A_LENGTH + LINE_PIECE - 1) / LINE_PIECE * LINE_PIECE,
+    PADDED_VALUE_DIM = (D_LENGTH + LINE_PIECE - 1) / LINE_PIECE * LINE_PIECE
 };
 
 INLINE float multiply_key(const Call *call, const Place *key, const float *query) {
     float product = 0;
     NO_UNROLL
-    for (int col = 0; col < PADDED_DIM; col += PIECE) {
-        float values[PIECE];
+    for (int col = 0; col < PADDED_DIM; col += LINE_PIECE) {
+        float values[LINE_PIECE];
         b_read(call, key, col, values);
-        FOR_EACH (i, PIECE) product += query[col + i] * values[i];
+        FOR_EACH (i, LINE_PIECE) product += query[col + i] * values[i];
     }
     return product;
 }
 
 INLINE void add_value(const Call *call, const Place *key, float shrink, float weight, float *sums) {
     NO_UNROLL
-    for (int col = 0; col < PADDED_VALUE_DIM; col += PIECE) {
-        float values[PIECE];
+    for (int col = 0; col < PADDED_VALUE_DIM; col += LINE_PIECE) {
+        float values[LINE_PIECE];
         v_read(call, key, col, values);
-        FOR_EACH (i, PIECE) sums[col + i] = sums[col + i] * shrink + weight * values[i];
+        FOR_EACH (i, LINE_PIECE) sums[col + i] = sums[col + i] * shrink + weight * values[i];
     }
 }
 
@@ -50,7 +50,7 @@ INLINE void do_row(const Call *call, const Work *work, int number) {
     Span keys = visible_keys(call, work, &row);
     float query[PADDED_DIM], sums[PADDED_VALUE_DIM], fresh[PADDED_VALUE_DIM];
     NO_UNROLL
-    for (int col = 0; col < PADDED_DIM; col += PIECE) a_read(call, &row, col, query + col);
+    for (int col = 0; col < PADDED_DIM; col += LINE_PIECE) a_read(call, &row, col, query + col);
     for (int col = 0; col < PADDED_VALUE_DIM; col++) sums[col] = 0;
     Softmax softmax = no_keys();
     for (int key = keys.begin; key < keys.end; key += TILE_N) {
@@ -61,8 +61,8 @@ INLINE void do_row(const Call *call, const Work *work, int number) {
     }
     Ending ending = end_row(call, work, number, softmax, true);
     NO_UNROLL
-    for (int col = 0; col < PADDED_VALUE_DIM; col += PIECE)
-        store_sums(call, &ending, col, sums + col, PIECE);
+    for (int col = 0; col < PADDED_VALUE_DIM; col += LINE_PIECE)
+        store_sums(call, &ending, col, sums + col, LINE_PIECE);
 }
 
 kernel void clgemm_main(KERNEL_PARAMETERS) {

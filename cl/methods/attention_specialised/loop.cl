@@ -6,7 +6,7 @@
 // may lie, and the ragged one begins before key 0 or among hidden keys.
 //
 // Takes: CONSUMER_REGISTERS, HAS_MASK, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LANES,
-// LANE_ROWS, LOCAL_BYTES, MMA_M, PRODUCER_REGISTERS, STAGES, TILE_N, TMA_LINE_BYTES Gives:
+// OWN_ROWS, LOCAL_BYTES, MMA_M, PRODUCER_REGISTERS, STAGES, TILE_N, TMA_LINE_BYTES Gives:
 // clgemm_main()
 
 enum { CONSUMERS = SLICE_ITEMS / LANES };
@@ -39,7 +39,7 @@ INLINE void pass_turn(uint consumer) {
 INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums sums,
                       local uchar *memory, uint item) {
     uint consumer = from_first_lane(item / LANES), steps = steps_of(work);
-    float factor = score_factor(call, work), shrinks[LANE_ROWS];
+    float factor = score_factor(call, work), shrinks[OWN_ROWS];
     Scores scores;
     Weights weights;
     if (consumer == CONSUMERS - 1) pass_turn(consumer);
@@ -73,7 +73,7 @@ INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums
 }
 
 INLINE void consume(const Call *call, const Work *work, local uchar *memory, uint item) {
-    Softmax softmax[LANE_ROWS];
+    Softmax softmax[OWN_ROWS];
     Sums sums;
     begin_rows(softmax, sums);
     if (steps_of(work) > 0) add_tiles(call, work, softmax, sums, memory, item);

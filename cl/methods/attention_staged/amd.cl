@@ -2,7 +2,7 @@
 // a run of one row in each lane, which is also how the next instruction takes its weights. V lies
 // transposed in local memory. The contract is in parts/attention/operands.cl and in loop.cl.
 //
-// Takes: DEPTH, LANES, LANE_COLS, LANE_KEYS, LANE_ROWS, TILE_M
+// Takes: DEPTH, LANES, OWN_COLS, OWN_KEYS, OWN_ROWS, TILE_M
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
 // across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
 
@@ -10,15 +10,15 @@ enum {
     BLOCK = 16,
     LANE_GROUPS = LANES / BLOCK,
     COL_RUN = BLOCK / LANE_GROUPS,
-    SLICE_ITEMS = TILE_M / (LANE_ROWS * BLOCK) * LANES,
+    SLICE_ITEMS = TILE_M / (OWN_ROWS * BLOCK) * LANES,
     NEEDS_ALL_OF_K = 2 * FRAGMENT_WORDS == BLOCK, // in each lane, as on gfx11
 };
 STATIC_ASSERT(an_instruction_takes_a_block, INSTRUCTION_K == BLOCK);
 
 INLINE int lane_group(uint item) { return item / BLOCK % LANE_GROUPS; }
-INLINE int first_key(uint item) { return item / SLICE_ITEMS * (LANE_KEYS * LANE_GROUPS); }
+INLINE int first_key(uint item) { return item / SLICE_ITEMS * (OWN_KEYS * LANE_GROUPS); }
 INLINE int own_row(uint item, int r) {
-    return (item % SLICE_ITEMS / LANES * LANE_ROWS + r) * BLOCK + item % BLOCK;
+    return (item % SLICE_ITEMS / LANES * OWN_ROWS + r) * BLOCK + item % BLOCK;
 }
 INLINE int own_col(uint item, int c) {
     return c / COL_RUN * BLOCK + lane_group(item) * COL_RUN + c % COL_RUN;
@@ -39,7 +39,7 @@ INLINE uint from_lane_apart(uint word, int apart, uint item) {
 
 INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uint item) {
     FOR_EACH (round, LANE_GROUPS / 2)
-        FOR_EACH (r, LANE_ROWS) {
+        FOR_EACH (r, OWN_ROWS) {
             float other = as_float(from_lane_apart(as_uint(values[r]), BLOCK << round, item));
             values[r] = wants_peak ? fmax(values[r], other) : values[r] + other;
         }
@@ -53,11 +53,11 @@ INLINE void add_block(float *run, const uint *rows, const uint *cols) {
 }
 
 typedef struct {
-    uint of[LANE_ROWS][DEPTH / BLOCK][FRAGMENT_WORDS];
+    uint of[OWN_ROWS][DEPTH / BLOCK][FRAGMENT_WORDS];
 } Queries;
 
 INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
-    FOR_EACH (r, LANE_ROWS)
+    FOR_EACH (r, OWN_ROWS)
         FOR_EVERY (k, DEPTH, BLOCK)
             fragment_words(queries->of[r][k / BLOCK], FRAGMENT_WORDS,
                            tile + a_local_offset(own_row(item, r), lane_k(item) + k));
@@ -65,23 +65,23 @@ INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
 
 INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
     tile += b_local_offset(first_key(item) + lane_line(item), lane_k(item));
-    FOR_EACH (r, LANE_ROWS)
-        FOR_EACH (j, LANE_KEYS) scores[r][j] = 0;
+    FOR_EACH (r, OWN_ROWS)
+        FOR_EACH (j, OWN_KEYS) scores[r][j] = 0;
     FOR_EVERY (k, DEPTH, BLOCK)
-        FOR_EVERY (j, LANE_KEYS, COL_RUN) {
+        FOR_EVERY (j, OWN_KEYS, COL_RUN) {
             uint keys[FRAGMENT_WORDS];
             fragment_words(keys, FRAGMENT_WORDS, tile + b_local_offset(j * LANE_GROUPS, k));
-            FOR_EACH (r, LANE_ROWS) add_block(&scores[r][j], queries->of[r][k / BLOCK], keys);
+            FOR_EACH (r, OWN_ROWS) add_block(&scores[r][j], queries->of[r][k / BLOCK], keys);
         }
 }
 
 typedef struct {
-    uint of[LANE_ROWS][LANE_KEYS / COL_RUN][FRAGMENT_WORDS];
+    uint of[OWN_ROWS][OWN_KEYS / COL_RUN][FRAGMENT_WORDS];
 } Weights;
 
 INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint item) {
-    FOR_EACH (r, LANE_ROWS)
-        FOR_EVERY (j, LANE_KEYS, 2) {
+    FOR_EACH (r, OWN_ROWS)
+        FOR_EVERY (j, OWN_KEYS, 2) {
             uint *word = &to->of[r][j / COL_RUN][j % COL_RUN / 2];
             uint own = *word = operand_pair(weights[r][j], weights[r][j + 1]);
             if (!NEEDS_ALL_OF_K) continue;
@@ -93,11 +93,11 @@ INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint 
 
 INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
     tile += v_local_offset(lane_line(item), first_key(item) + lane_k(item));
-    FOR_EACH (step, LANE_KEYS / COL_RUN)
-        FOR_EVERY (c, LANE_COLS, COL_RUN) {
+    FOR_EACH (step, OWN_KEYS / COL_RUN)
+        FOR_EVERY (c, OWN_COLS, COL_RUN) {
             uint values[FRAGMENT_WORDS];
             fragment_words(values, FRAGMENT_WORDS,
                            tile + v_local_offset(c * LANE_GROUPS, step * BLOCK));
-            FOR_EACH (r, LANE_ROWS) add_block(&sums[r][c], weights->of[r][step], values);
+            FOR_EACH (r, OWN_ROWS) add_block(&sums[r][c], weights->of[r][step], values);
         }
 }

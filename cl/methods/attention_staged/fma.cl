@@ -2,7 +2,7 @@
 // no sub-group functions, because they meet in local memory, through which the weights pass too.
 // The contract is in parts/attention/operands.cl and in loop.cl.
 //
-// Takes: DEPTH, ITEMS, LANES, LANE_COLS, LANE_KEYS, LANE_ROWS, LOCAL_BYTES, TILE_M, TILE_N
+// Takes: DEPTH, ITEMS, LANES, OWN_COLS, OWN_KEYS, OWN_ROWS, LOCAL_BYTES, TILE_M, TILE_N
 //   EXCHANGE_START  where the work-items meet in local memory
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
 // across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
@@ -28,9 +28,9 @@ INLINE float4 run_at(const local uchar *tile, int offset) {
 // Its barrier also tells that every work-item is done with the keys.
 INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uint item) {
     local float *table = (local float *)(memory + EXCHANGE_START);
-    FOR_EACH (r, LANE_ROWS) table[r * ITEMS + item] = values[r];
+    FOR_EACH (r, OWN_ROWS) table[r * ITEMS + item] = values[r];
     sync_group();
-    FOR_EACH (r, LANE_ROWS) {
+    FOR_EACH (r, OWN_ROWS) {
         float4 all = wants_peak ? -INFINITY : 0;
         FOR_EVERY (lane, LANES, COL_RUN) {
             float4 run = *(local float4 *)(table + own_row(item, r) * LANES + lane);
@@ -46,15 +46,15 @@ typedef const local uchar *Queries;
 INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) { *queries = tile; }
 
 INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
-    FOR_EACH (r, LANE_ROWS)
-        FOR_EACH (j, LANE_KEYS) scores[r][j] = 0;
+    FOR_EACH (r, OWN_ROWS)
+        FOR_EACH (j, OWN_KEYS) scores[r][j] = 0;
     LOOP_HINT("unroll 2")
     for (int k = 0; k < DEPTH; k += COL_RUN) {
-        float4 keys[LANE_KEYS];
-        FOR_EACH (j, LANE_KEYS) keys[j] = run_at(tile, b_local_offset(own_key(item, j), k));
-        FOR_EACH (r, LANE_ROWS) {
+        float4 keys[OWN_KEYS];
+        FOR_EACH (j, OWN_KEYS) keys[j] = run_at(tile, b_local_offset(own_key(item, j), k));
+        FOR_EACH (r, OWN_ROWS) {
             float4 q = run_at(*queries, a_local_offset(own_row(item, r), k));
-            FOR_EACH (j, LANE_KEYS)
+            FOR_EACH (j, OWN_KEYS)
                 scores[r][j] = scores[r][j] + q.x * keys[j].x + q.y * keys[j].y + q.z * keys[j].z +
                                q.w * keys[j].w;
         }
@@ -65,8 +65,8 @@ typedef local float *Weights;
 
 INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint item) {
     *to = (local float *)(memory + WEIGHTS_START);
-    FOR_EACH (r, LANE_ROWS)
-        FOR_EACH (j, LANE_KEYS)
+    FOR_EACH (r, OWN_ROWS)
+        FOR_EACH (j, OWN_KEYS)
             (*to)[own_row(item, r) * WEIGHTS_PITCH + own_key(item, j)] = weights[r][j];
 }
 
@@ -80,14 +80,14 @@ INLINE void add_run(float *sums, float weight, float4 values) {
 INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
     NO_UNROLL
     for (int key = 0; key < TILE_N; key += COL_RUN) {
-        Bits own[LANE_ROWS];
-        FOR_EACH (r, LANE_ROWS)
+        Bits own[OWN_ROWS];
+        FOR_EACH (r, OWN_ROWS)
             own[r] = load_local((local uchar *)(*weights + own_row(item, r) * WEIGHTS_PITCH + key),
                                 PIECE_BYTES);
         FOR_EACH (i, COL_RUN)
-            FOR_EVERY (c, LANE_COLS, COL_RUN) {
+            FOR_EVERY (c, OWN_COLS, COL_RUN) {
                 float4 values = run_at(tile, v_local_offset(key + i, own_col(item, c)));
-                FOR_EACH (r, LANE_ROWS) add_run(&sums[r][c], decode_f32(&own[r], i), values);
+                FOR_EACH (r, OWN_ROWS) add_run(&sums[r][c], decode_f32(&own[r], i), values);
             }
     }
 }

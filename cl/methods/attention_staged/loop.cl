@@ -6,7 +6,7 @@
 //   add_values(sums, &weights, tile, item)
 // Slices of the work-group divide each tile's keys, and are merged at the end.
 //
-// Takes: BANK_BYTES, HAS_MASK, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LANE_COLS, LANE_ROWS,
+// Takes: BANK_BYTES, HAS_MASK, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, OWN_COLS, OWN_ROWS,
 // LOCAL_BYTES, SLICES, TILE_M, TILE_N
 //   KEYS_START, VALUES_START  of those tiles in local memory. They may be the same, and may lie
 //                             over Q's, which starts at 0
@@ -29,7 +29,7 @@ INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums
     for (int key = work->keys.begin; key < work->keys.end; key += TILE_N) {
         Scores scores;
         Weights weights;
-        float shrinks[LANE_ROWS];
+        float shrinks[OWN_ROWS];
         b_end_feed(&key_feed, call, work, key, keys, item);
         sync_group();
         v_begin_feed(&value_feed, call, work, key, values, item);
@@ -49,25 +49,25 @@ INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums
 // The first slice takes in the others, in their order.
 INLINE void merge_slices(const Call *call, Softmax *softmax, Sums sums, local uchar *memory,
                          uint item) {
-    enum { OTHERS = ITEMS - SLICE_ITEMS, ROW_FLOATS = LANE_COLS + 2 };
-    STATIC_ASSERT(slices_fit, 4 * OTHERS * LANE_ROWS * ROW_FLOATS <= LOCAL_BYTES);
+    enum { OTHERS = ITEMS - SLICE_ITEMS, ROW_FLOATS = OWN_COLS + 2 };
+    STATIC_ASSERT(slices_fit, 4 * OTHERS * OWN_ROWS * ROW_FLOATS <= LOCAL_BYTES);
     local float *table = (local float *)memory;
     sync_group();
-    FOR_EACH (r, LANE_ROWS) {
+    FOR_EACH (r, OWN_ROWS) {
         if (item < SLICE_ITEMS) continue;
         local float *own = table + r * ROW_FLOATS * OTHERS + (item - SLICE_ITEMS);
-        FOR_EACH (c, LANE_COLS) own[c * OTHERS] = sums[r][c];
-        own[LANE_COLS * OTHERS] = softmax[r].peak;
-        own[(LANE_COLS + 1) * OTHERS] = softmax[r].total;
+        FOR_EACH (c, OWN_COLS) own[c * OTHERS] = sums[r][c];
+        own[OWN_COLS * OTHERS] = softmax[r].peak;
+        own[(OWN_COLS + 1) * OTHERS] = softmax[r].total;
     }
     sync_group();
     NO_UNROLL
     for (uint other = item; other < OTHERS && item < SLICE_ITEMS; other += SLICE_ITEMS) {
-        FOR_EACH (r, LANE_ROWS) {
+        FOR_EACH (r, OWN_ROWS) {
             const local float *from = table + r * ROW_FLOATS * OTHERS + other;
-            Softmax theirs = {from[LANE_COLS * OTHERS], from[(LANE_COLS + 1) * OTHERS]};
+            Softmax theirs = {from[OWN_COLS * OTHERS], from[(OWN_COLS + 1) * OTHERS]};
             float2 factors = merge(call, &softmax[r], theirs);
-            FOR_EACH (c, LANE_COLS)
+            FOR_EACH (c, OWN_COLS)
                 sums[r][c] = sums[r][c] * factors.x + from[c * OTHERS] * factors.y;
         }
     }
@@ -80,7 +80,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     uint item = (uint)get_local_id(0) % ITEMS;
     Work work = take_work(&call, group_index(&call));
     if (HAS_MASK) drop_masked_end(&call, &work, (local int *)memory, item);
-    Softmax softmax[LANE_ROWS];
+    Softmax softmax[OWN_ROWS];
     Sums sums;
     begin_rows(softmax, sums);
     add_tiles(&call, &work, softmax, sums, memory, item);

@@ -1,10 +1,10 @@
 // Both products by NVIDIA's mma.sync. The queries stay in registers, and ldmatrix transposes V as
 // it reads it. The contract is in loop.cl.
 //
-// Takes: DEPTH, LANE_COLS, LANE_KEYS, LANE_ROWS
+// Takes: DEPTH, OWN_COLS, OWN_KEYS, OWN_ROWS
 // Gives: Queries, hold_queries(), multiply_keys(), add_values()
 
-enum { STEP = 16, BLOCKS = LANE_ROWS / 2 }; // each ldmatrix reads STEP by STEP operands
+enum { STEP = 16, BLOCKS = OWN_ROWS / 2 }; // each ldmatrix reads STEP by STEP operands
 
 typedef struct {
     uint of[BLOCKS][DEPTH / STEP][4];
@@ -33,10 +33,10 @@ INLINE void multiply_step(float *upper, float *lower, const uint *a, const uint 
 INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
     int start =
         b_local_offset(first_key(item) + item % WARP / STEP * 8 + item % 8, item / 8 % 2 * 8);
-    FOR_EACH (r, LANE_ROWS)
-        FOR_EACH (j, LANE_KEYS) scores[r][j] = 0;
+    FOR_EACH (r, OWN_ROWS)
+        FOR_EACH (j, OWN_KEYS) scores[r][j] = 0;
     FOR_EVERY (k, DEPTH, STEP)
-        FOR_EVERY (j, LANE_KEYS, 4) {
+        FOR_EVERY (j, OWN_KEYS, 4) {
             uint keys[4];
             load_matrices(keys, tile, b_moved_offset(start, j * QUAD, k), false);
             FOR_EACH (block, BLOCKS)
@@ -47,8 +47,8 @@ INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *ti
 
 INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
     int start = v_local_offset(first_key(item) + item % STEP, item % WARP / STEP * 8);
-    FOR_EACH (step, LANE_KEYS / 4)
-        FOR_EVERY (c, LANE_COLS, 4) {
+    FOR_EACH (step, OWN_KEYS / 4)
+        FOR_EVERY (c, OWN_COLS, 4) {
             uint values[4];
             load_matrices(values, tile, v_moved_offset(start, step * STEP, c * QUAD), true);
             FOR_EACH (block, BLOCKS)

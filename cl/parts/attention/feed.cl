@@ -3,19 +3,18 @@
 //   this_end_feed(&feed, call, work, first, tile, item)     a barrier then shows the tile to all
 // A feed through registers touches the tile only in the second.
 //
-// Takes: ITEMS, MULTIPLY_F32, PIECE, THIS_IS_A, THIS_LENGTH
-//   THIS_LINES, THIS_WIDTH  the tile's rows or keys, and the operands in each, with their padding
-//   THIS_IS_OPERAND         whether its stored bits are operands
-//   THIS_IS_ASYNC           whether it comes by cp.async
-//   THIS_IS_TRANSPOSED      whether its keys are adjacent in local memory
+// Takes: ITEMS, MULTIPLY_F32, LINE_PIECE, THIS_IS_A, THIS_LENGTH
+//   THIS_TILE_LINES, THIS_WIDTH  the tile's rows or keys, and the operands in each, with their
+//   padding THIS_IS_OPERAND         whether its stored bits are operands THIS_IS_ASYNC whether it
+//   comes by cp.async THIS_IS_TRANSPOSED      whether its keys are adjacent in local memory
 // Gives: this_Feed, this_begin_feed(), this_end_feed()
 
 // To transpose, a work-item takes the same piece of two neighbouring keys.
 enum {
     THIS_TOGETHER = THIS_IS_TRANSPOSED ? 2 : 1,
-    THIS_ACROSS = THIS_IS_TRANSPOSED ? 2 : THIS_WIDTH / PIECE, // pieces that neighbours load
-    THIS_DOWN = THIS_LINES / THIS_TOGETHER,
-    THIS_SHARES = THIS_DOWN * THIS_WIDTH / PIECE,
+    THIS_ACROSS = THIS_IS_TRANSPOSED ? 2 : THIS_WIDTH / LINE_PIECE, // pieces that neighbours load
+    THIS_DOWN = THIS_TILE_LINES / THIS_TOGETHER,
+    THIS_SHARES = THIS_DOWN * THIS_WIDTH / LINE_PIECE,
     THIS_TURNS = (THIS_SHARES + ITEMS - 1) / ITEMS,
 };
 
@@ -36,7 +35,7 @@ INLINE int this_line_of(uint item, int turn) {
 INLINE int this_col_of(uint item, int turn) {
     uint share = item + turn * ITEMS;
     uint beyond = THIS_IS_TRANSPOSED ? share / (THIS_ACROSS * THIS_DOWN) * THIS_ACROSS : 0;
-    return (beyond + share % THIS_ACROSS) * PIECE;
+    return (beyond + share % THIS_ACROSS) * LINE_PIECE;
 }
 
 INLINE Place this_line_place(const Call *call, const Work *work, int line) {
@@ -65,12 +64,12 @@ INLINE Bits this_operands(const Call *call, const Work *work, int line, int col,
                           const this_Piece *piece) {
     Bits operands = no_bits();
 #if THIS_IS_OPERAND
-    FOR_EACH (w, PIECE * OPERAND_BYTES / 4) operands.word[w] = piece->word[w];
+    FOR_EACH (w, LINE_PIECE * OPERAND_BYTES / 4) operands.word[w] = piece->word[w];
 #else
-    float values[PIECE];
+    float values[LINE_PIECE];
     Place at = this_line_place(call, work, line);
     this_expand(call, &at, col, piece, values);
-    FOR_EVERY (i, PIECE, 4 / OPERAND_BYTES)
+    FOR_EVERY (i, LINE_PIECE, 4 / OPERAND_BYTES)
         operands.word[i * OPERAND_BYTES / 4] =
             MULTIPLY_F32 ? as_uint(values[i]) : operand_pair(values[i], values[i | 1]);
 #endif
@@ -88,11 +87,11 @@ INLINE void this_end_feed(this_Feed *feed, const Call *call, const Work *work, i
         Bits own = this_operands(call, work, first + line, col, &feed->pieces[turn][0]);
 #if THIS_IS_TRANSPOSED
         Bits next = this_operands(call, work, first + line + 1, col, &feed->pieces[turn][1]);
-        FOR_EACH (i, PIECE)
+        FOR_EACH (i, LINE_PIECE)
             *(local uint *)(tile + this_local_offset(col + i, line)) =
                 get_field(&own, i, 16) | get_field(&next, i, 16) << 16;
 #else
-        FOR_EVERY (byte, PIECE * OPERAND_BYTES, PIECE_BYTES)
+        FOR_EVERY (byte, LINE_PIECE * OPERAND_BYTES, PIECE_BYTES)
             store_local(tile + this_local_offset(line, col) + byte, PIECE_BYTES,
                         words_from(&own, byte));
 #endif

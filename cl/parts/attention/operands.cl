@@ -1,5 +1,5 @@
-// A work-item's share of a tile, for the kernels that multiply whole tiles. It has LANE_ROWS rows,
-// and in each of them LANE_KEYS scores and LANE_COLS sums. A file for each instruction says where
+// A work-item's share of a tile, for the kernels that multiply whole tiles. It has OWN_ROWS rows,
+// and in each of them OWN_KEYS scores and OWN_COLS sums. A file for each instruction says where
 // those lie, and how the work-items that share a row meet:
 //   own_row(item, r), own_key(item, j)       in the tile
 //   own_col(item, c)                         for a multiple of COL_RUN, which are adjacent
@@ -7,7 +7,7 @@
 //   across_rows(values, wants_peak, memory, item)   the peak or the sum of a value for each row
 //
 // Takes: MULTIPLY_BF16, OPERAND_BITS
-//   LANE_ROWS, LANE_KEYS, LANE_COLS  the rows of a work-item, and its scores and sums in each
+//   OWN_ROWS, OWN_KEYS, OWN_COLS  the rows of a work-item, and its scores and sums in each
 //   DEPTH                            the head size, padded to whole instructions
 // Gives: OPERAND_BYTES, fresh_t, Scores, Sums, operand_pair(), fragment_words()
 
@@ -15,8 +15,8 @@ enum { OPERAND_BYTES = OPERAND_BITS / 8 };
 STATIC_ASSERT(pieces_fill_the_depth, DEPTH % 8 == 0);
 
 typedef float fresh_t;
-typedef float Scores[LANE_ROWS][LANE_KEYS];
-typedef float Sums[LANE_ROWS][LANE_COLS];
+typedef float Scores[OWN_ROWS][OWN_KEYS];
+typedef float Sums[OWN_ROWS][OWN_COLS];
 
 INLINE uint operand_pair(float low, float high) {
     return MULTIPLY_BF16 ? to_bf16_pair(low, high) : to_f16_pair(low, high);

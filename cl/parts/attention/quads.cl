@@ -1,18 +1,18 @@
 // Where NVIDIA's tensor cores keep scores and sums: in each block of 16 rows by 8 columns, a lane
 // has two columns of two rows, and a quad shares those rows. The contract is in operands.cl.
 //
-// Takes: LANE_KEYS, LANE_ROWS, TILE_M
+// Takes: OWN_KEYS, OWN_ROWS, TILE_M
 // Gives: COL_RUN, SLICE_ITEMS, Weights, first_key(), first_row(), own_row(), own_key(), own_col(),
 // leads_row(), across_rows(), pass_weights()
 
 enum {
     COL_RUN = 2,
-    WARP_ROWS = LANE_ROWS / 2 * BLOCK_ROWS,
+    WARP_ROWS = OWN_ROWS / 2 * BLOCK_ROWS,
     SLICE_ITEMS = TILE_M / WARP_ROWS * WARP
 };
 
 INLINE int first_row(uint item) { return item % SLICE_ITEMS / WARP * WARP_ROWS; }
-INLINE int first_key(uint item) { return item / SLICE_ITEMS * (LANE_KEYS * QUAD); }
+INLINE int first_key(uint item) { return item / SLICE_ITEMS * (OWN_KEYS * QUAD); }
 
 INLINE int own_row(uint item, int r) {
     return first_row(item) + r * (BLOCK_ROWS / 2) + item % WARP / QUAD;
@@ -29,7 +29,7 @@ INLINE float from_lane_apart(float value, int apart) {
 
 INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uint item) {
     FOR_EACH (round, 2)
-        FOR_EACH (r, LANE_ROWS) {
+        FOR_EACH (r, OWN_ROWS) {
             float other = from_lane_apart(values[r], 1 << round);
             values[r] = wants_peak ? fmax(values[r], other) : values[r] + other;
         }
@@ -37,12 +37,12 @@ INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uin
 
 // Two blocks of scores lie just as the next instruction wants a block of its first operand.
 typedef struct {
-    uint of[LANE_ROWS / 2][LANE_KEYS / 4][4];
+    uint of[OWN_ROWS / 2][OWN_KEYS / 4][4];
 } Weights;
 
 INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint item) {
-    FOR_EACH (block, LANE_ROWS / 2)
-        FOR_EACH (step, LANE_KEYS / 4)
+    FOR_EACH (block, OWN_ROWS / 2)
+        FOR_EACH (step, OWN_KEYS / 4)
             FOR_EACH (i, 4) {
                 const float *pair = &weights[2 * block + i % 2][4 * step + i / 2 * 2];
                 to->of[block][step][i] = operand_pair(pair[0], pair[1]);
