@@ -4,8 +4,6 @@
 #include "base/process.h"
 #include "emit/reach.h"
 #include "methods/emit.h"
-#include "ops/lower.h"
-#include "ops/operation.h"
 #include "runtime/plan.h"
 #include "runtime/self_check/self_check.h"
 
@@ -218,27 +216,4 @@ clgemm_status cg_plan_copy(clgemm_context *context, const clgemm_problem *normal
     clgemm_self_check which = (clgemm_self_check)context->defaults.self_check;
     return hand_over(tasks->count ? add_copy(context, tasks, 0, which, made) : CLGEMM_SUCCESS, made,
                      plan);
-}
-
-// Weak until runtime/packing.c replaces it.
-__attribute__((weak)) clgemm_status clgemm_plan_create_pack(clgemm_context *context,
-                                                            const clgemm_problem *problem,
-                                                            clgemm_role role, clgemm_plan **plan,
-                                                            size_t *packed_bytes) {
-    CG_REQUIRE(context);
-    CG_REQUIRE(problem);
-    CG_REQUIRE(plan);
-    CG_REQUIRE(packed_bytes);
-    clgemm_problem normal;
-    CG_TRY(cg_problem_resolve(problem, &normal));
-    CG_TRY(clgemm_problem_set_packed(&normal, role, true)); // refuses a role that cannot be
-    cg_tensor *source = &normal.tensors[role];
-    source->packed = false;
-    cg_task_list tasks;
-    CG_TRY(cg_lower(cg_operation_of(&normal)->pack[role], &normal, &tasks));
-    clgemm_status status = cg_plan_copy(context, &normal, &tasks, plan);
-    if (status == CLGEMM_SUCCESS)
-        *packed_bytes = (size_t)cg_bytes_of(source->type, cg_packed_elements(source, (int)role));
-    cg_tasks_free(&tasks);
-    return status;
 }

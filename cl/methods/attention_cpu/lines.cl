@@ -1,6 +1,6 @@
 // Decodes a line of Q, K or V into floats, with zeros up to THIS_PADDED.
 //
-// Takes: LANES, LINE_PIECE, THIS_LENGTH, THIS_BLOCK_LENGTH, THIS_SCALE_AT, THIS_SCALES_ELEMENTS,
+// Takes: LANES, LINE_PIECE, THIS_BLOCK_LENGTH, THIS_LENGTH, THIS_SCALES_ELEMENTS, THIS_SCALE_AT,
 // THIS_TYPE, THIS_VECTOR
 //   THIS_IN_BLOCKS  whether its type is a block format
 // Gives: THIS_PADDED, THIS_VECTORS, this_read_line()

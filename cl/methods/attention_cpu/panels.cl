@@ -3,18 +3,18 @@
 //   scores[key][row] = K[key][dim] * Q[dim][row]      sums[col][row] += V[key][col] * P[key][row]
 //
 // Takes: A_LENGTH, D_LENGTH, HAS_MASK, LANES, LINE_PIECE, TILE_M, TILE_N
-//   ROW_VECTORS  of rows in a panel
+//   ACROSS_VECTORS  of rows in a panel
 // Gives: attend()
 
 // With the panel's vectors and one broadcast, a block's accumulators fill AVX2's 16 registers.
-enum { BLOCK = 4, PANEL = ROW_VECTORS * LANES, PANELS = TILE_M / PANEL };
+enum { BLOCK = 4, PANEL = ACROSS_VECTORS * LANES, PANELS = TILE_M / PANEL };
 STATIC_ASSERT(panels_fill_the_tile, TILE_M % PANEL == 0 && TILE_N % LANES == 0);
 
-typedef Vector Across[ROW_VECTORS]; // a value for each row of a panel
+typedef Vector Across[ACROSS_VECTORS]; // a value for each row of a panel
 
 typedef struct {
     Across queries[A_LENGTH], sums[V_PADDED], peaks, totals;
-    Indices begins[ROW_VECTORS], ends[ROW_VECTORS]; // of the keys that each row sees
+    Indices begins[ACROSS_VECTORS], ends[ACROSS_VECTORS]; // of the keys that each row sees
     Place rows[PANEL];
     Span any, all; // the keys that some of its rows see, and that all do
 } Panel;
@@ -22,11 +22,11 @@ typedef struct {
 INLINE void multiply_block(const float *elements, int apart, int step, const Across *panel,
                            int depth, Across *block) {
     FOR_EACH (i, BLOCK)
-        FOR_EACH (v, ROW_VECTORS) block[i][v] = 0;
+        FOR_EACH (v, ACROSS_VECTORS) block[i][v] = 0;
     LOOP_HINT("unroll 4")
     for (int k = 0; k < depth; k++, elements += step)
         FOR_EACH (i, BLOCK)
-            FOR_EACH (v, ROW_VECTORS) block[i][v] += elements[i * apart] * panel[k][v];
+            FOR_EACH (v, ACROSS_VECTORS) block[i][v] += elements[i * apart] * panel[k][v];
 }
 
 APART void multiply_keys(const Keys *tile, Span keys, const Panel *panel, Across *scores) {
@@ -36,7 +36,7 @@ APART void multiply_keys(const Keys *tile, Span keys, const Panel *panel, Across
         multiply_block((const float *)tile->keys[key], KEY_PITCH, 1, panel->queries, A_LENGTH,
                        block);
         FOR_EACH (i, BLOCK)
-            FOR_EACH (v, ROW_VECTORS) scores[key + i][v] = block[i][v];
+            FOR_EACH (v, ACROSS_VECTORS) scores[key + i][v] = block[i][v];
     }
 }
 
@@ -48,7 +48,7 @@ APART void add_values(const Keys *tile, Span keys, const Across *weights, const 
         multiply_block((const float *)tile->values[keys.begin] + col, 1, VALUE_PITCH,
                        weights + keys.begin, keys.end - keys.begin, block);
         FOR_EACH (i, BLOCK)
-            FOR_EACH (v, ROW_VECTORS) sums[i][v] = sums[i][v] * shrinks[v] + block[i][v];
+            FOR_EACH (v, ACROSS_VECTORS) sums[i][v] = sums[i][v] * shrinks[v] + block[i][v];
     }
 }
 
@@ -56,8 +56,8 @@ APART void add_values(const Keys *tile, Span keys, const Across *weights, const 
 INLINE bool read_masks(const Call *call, const Panel *panel, const Keys *tile, Across *masks) {
     Mask is_seen = 0;
     ROLLED
-    for (int square = 0; square < ROW_VECTORS * vectors_in(tile->count); square++) {
-        int v = square % ROW_VECTORS, key = square / ROW_VECTORS * LANES;
+    for (int square = 0; square < ACROSS_VECTORS * vectors_in(tile->count); square++) {
+        int v = square % ACROSS_VECTORS, key = square / ACROSS_VECTORS * LANES;
         Vector lines[LANES];
         Mask is_used = 0;
         ROLLED
@@ -78,7 +78,7 @@ INLINE void finish_scores(const Call *call, float factor, const Panel *panel, in
     bool is_clear = first + keys.begin >= panel->all.begin && first + keys.end <= panel->all.end;
     ROLLED
     for (int key = keys.begin; key < keys.end; key++) {
-        FOR_EACH (v, ROW_VECTORS) {
+        FOR_EACH (v, ACROSS_VECTORS) {
             Vector score = capped_scores(call, factor, scores[key][v]);
             if (HAS_MASK) score += masks[key][v];
             if (!is_clear)
@@ -94,7 +94,7 @@ INLINE void finish_scores(const Call *call, float factor, const Panel *panel, in
 APART void weigh_scores(float rate, Span keys, const Vector *peaks, Across *scores, Panel *panel,
                         Vector *shrinks) {
     ROLLED
-    for (int v = 0; v < ROW_VECTORS; v++) {
+    for (int v = 0; v < ACROSS_VECTORS; v++) {
         Vector peak = peaks[v], total = 0;
         LOOP_HINT("unroll 2")
         for (int key = keys.begin; key < keys.end; key++)
@@ -113,7 +113,7 @@ INLINE_RAW void add_tile(const Call *call, const Work *work, float factor, Keys 
     if (keys.begin >= keys.end || (HAS_MASK && !read_masks(call, panel, tile, masks))) return;
     need_keys(call, work, tile);
     multiply_keys(tile, keys, panel, scores);
-    FOR_EACH (v, ROW_VECTORS) peaks[v] = panel->peaks[v];
+    FOR_EACH (v, ACROSS_VECTORS) peaks[v] = panel->peaks[v];
     finish_scores(call, factor, panel, tile->first, keys, masks, scores, peaks);
     weigh_scores(call->rate, keys, peaks, scores, panel, shrinks);
     add_values(tile, keys, scores, shrinks, panel);
@@ -134,7 +134,7 @@ INLINE void begin_panel(const Call *call, const Work *work, int first, Panel *pa
     const int *begins = (int *)panel->begins, *ends = (int *)panel->ends;
     panel->any = (Span){begins[0], ends[PANEL - 1]};
     panel->all = (Span){begins[PANEL - 1], ends[0]};
-    FOR_EACH (v, ROW_VECTORS) {
+    FOR_EACH (v, ACROSS_VECTORS) {
         panel->peaks[v] = no_keys().peak;
         panel->totals[v] = 0;
         for (int col = 0; col < V_PADDED; col++) panel->sums[col][v] = 0;

@@ -1,6 +1,6 @@
 // The softmax's arithmetic on whole vectors. A driver's own functions use branches and tables.
 //
-// Takes: CAPS_SCORES, HAS_MASK, LANES, MASK_TYPE, LINE_PIECE, SCALES_SCORES
+// Takes: CAPS_SCORES, HAS_MASK, LANES, LINE_PIECE, MASK_TYPE, SCALES_SCORES
 // Gives: LINE_UNIT, larger(), largest_lane(), sum_of_lanes(), weights_of(), capped_scores(),
 // mask_vector()
 

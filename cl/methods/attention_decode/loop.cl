@@ -2,7 +2,7 @@
 // registers, once for all the tile's rows. A team of neighbouring work-items takes a key, a piece
 // each, so that its loads are adjacent. Each team has its own softmax until the end.
 //
-// Takes: D_LENGTH, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, LINE_PIECE, TILE_M,
+// Takes: D_LENGTH, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LINE_PIECE, LOCAL_BYTES, TILE_M,
 // TILE_N
 //   TEAM  the work-items that share a key
 // Gives: clgemm_main()

@@ -6,8 +6,8 @@
 // may lie, and the ragged one begins before key 0 or among hidden keys.
 //
 // Takes: CONSUMER_REGISTERS, HAS_MASK, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LANES,
-// OWN_ROWS, LOCAL_BYTES, MMA_M, PRODUCER_REGISTERS, STAGES, TILE_N, TMA_LINE_BYTES Gives:
-// clgemm_main()
+// LOCAL_BYTES, MMA_M, OWN_ROWS, PRODUCER_REGISTERS, STAGES, TILE_N, TMA_LINE_BYTES
+// Gives: clgemm_main()
 
 enum { CONSUMERS = SLICE_ITEMS / LANES };
 STATIC_ASSERT(one_warpgroup_produces, ITEMS == SLICE_ITEMS + LANES);

@@ -83,7 +83,7 @@ INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint 
     FOR_EACH (r, OWN_ROWS)
         FOR_EVERY (j, OWN_KEYS, 2) {
             uint *word = &to->of[r][j / COL_RUN][j % COL_RUN / 2];
-            uint own = *word = operand_pair(weights[r][j], weights[r][j + 1]);
+            uint own = *word = weight_pair(weights[r][j], weights[r][j + 1]);
             if (!NEEDS_ALL_OF_K) continue;
             uint other = from_lane_apart(own, BLOCK, item);
             word[0] = lane_group(item) ? other : own;

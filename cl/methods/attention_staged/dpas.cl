@@ -2,7 +2,7 @@
 // needs no exchange. The sums leave no registers for the queries, which stay in local memory. The
 // contract is in parts/attention/operands.cl and in loop.cl.
 //
-// Takes: DEPTH, LANES, OWN_COLS, OWN_KEYS, MMA_K, TILE_M
+// Takes: DEPTH, LANES, MMA_K, OWN_COLS, OWN_KEYS, TILE_M
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
 // across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
 
@@ -42,7 +42,7 @@ typedef struct {
 
 INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint item) {
     FOR_EVERY (j, OWN_KEYS, 2)
-        to->of[j / MMA_K].unit[j % MMA_K / 2] = operand_pair(weights[0][j], weights[0][j + 1]);
+        to->of[j / MMA_K].unit[j % MMA_K / 2] = weight_pair(weights[0][j], weights[0][j + 1]);
 }
 
 INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {

@@ -2,7 +2,7 @@
 // no sub-group functions, because they meet in local memory, through which the weights pass too.
 // The contract is in parts/attention/operands.cl and in loop.cl.
 //
-// Takes: DEPTH, ITEMS, LANES, OWN_COLS, OWN_KEYS, OWN_ROWS, LOCAL_BYTES, TILE_M, TILE_N
+// Takes: DEPTH, ITEMS, LANES, LOCAL_BYTES, OWN_COLS, OWN_KEYS, OWN_ROWS, TILE_M, TILE_N
 //   EXCHANGE_START  where the work-items meet in local memory
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
 // across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()

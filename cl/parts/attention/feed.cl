@@ -3,7 +3,7 @@
 //   this_end_feed(&feed, call, work, first, tile, item)     a barrier then shows the tile to all
 // A feed through registers touches the tile only in the second.
 //
-// Takes: ITEMS, MULTIPLY_F32, LINE_PIECE, THIS_IS_A, THIS_LENGTH
+// Takes: ITEMS, LINE_PIECE, MULTIPLY_F32, THIS_IS_A, THIS_LENGTH
 //   THIS_TILE_LINES, THIS_WIDTH  the tile's rows or keys, and the operands in each, with their
 //   padding THIS_IS_OPERAND         whether its stored bits are operands THIS_IS_ASYNC whether it
 //   comes by cp.async THIS_IS_TRANSPOSED      whether its keys are adjacent in local memory

@@ -9,7 +9,7 @@
 // Takes: MULTIPLY_BF16, OPERAND_BITS
 //   OWN_ROWS, OWN_KEYS, OWN_COLS  the rows of a work-item, and its scores and sums in each
 //   DEPTH                            the head size, padded to whole instructions
-// Gives: OPERAND_BYTES, fresh_t, Scores, Sums, operand_pair(), fragment_words()
+// Gives: OPERAND_BYTES, fresh_t, Scores, Sums, operand_pair(), weight_pair(), fragment_words()
 
 enum { OPERAND_BYTES = OPERAND_BITS / 8 };
 STATIC_ASSERT(pieces_fill_the_depth, DEPTH % 8 == 0);
@@ -20,6 +20,16 @@ typedef float Sums[OWN_ROWS][OWN_COLS];
 
 INLINE uint operand_pair(float low, float high) {
     return MULTIPLY_BF16 ? to_bf16_pair(low, high) : to_f16_pair(low, high);
+}
+
+// Without an instruction for bf16, ties simply round up. A NaN weight shows through the total.
+INLINE uint weight_pair(float low, float high) {
+#if MULTIPLY_BF16 && !defined(PTX)
+    enum { HALF_ULP = BF16_BELOW_HALF_ULP + 1 };
+    return (as_uint(low) + HALF_ULP) >> 16 | (as_uint(high) + HALF_ULP) & 0xFFFF0000;
+#else
+    return operand_pair(low, high);
+#endif
 }
 
 // Reads 2, 4 or 8 aligned words of a local tile.

@@ -45,6 +45,6 @@ INLINE void pass_weights(Weights *to, Scores weights, local uchar *memory, uint 
         FOR_EACH (step, OWN_KEYS / 4)
             FOR_EACH (i, 4) {
                 const float *pair = &weights[2 * block + i % 2][4 * step + i / 2 * 2];
-                to->of[block][step][i] = operand_pair(pair[0], pair[1]);
+                to->of[block][step][i] = weight_pair(pair[0], pair[1]);
             }
 }

@@ -47,7 +47,11 @@ INLINE float score_of(const Call *call, const Place *row, int key, float factor,
 
 // The difference is taken first, where it is exact, so that no score is too large.
 INLINE float weight_of(const Call *call, float score, float peak) {
+#ifdef __AMDGCN__ // one instruction, good to the last place, where exp2() may take twenty
+    return native_exp2((score - peak) * call->rate);
+#else
     return quick_exp2((score - peak) * call->rate);
+#endif
 }
 
 // Gives the factor by which the row's sums of values must shrink.

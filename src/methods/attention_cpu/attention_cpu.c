@@ -3,7 +3,7 @@
 // along the head size. `lanes` is the floats in a vector.
 #include "parts/attention_kernel.h"
 
-enum { ROW_VECTORS = 3, MOST_LONE_ROWS = 8, KEY_TILE_BYTES = 96 << 10, STACK_BYTES = 640 << 10 };
+enum { ACROSS_VECTORS = 3, MOST_LONE_ROWS = 8, KEY_TILE_BYTES = 96 << 10, STACK_BYTES = 640 << 10 };
 
 static bool has_panels(const cg_recipe *recipe) { return recipe->tile[0] > MOST_LONE_ROWS; }
 
@@ -25,7 +25,7 @@ static const char *design_cpu(const cg_facts *facts, const cg_traits *traits, cg
     while (recipe->tile[1] > MOST_LANES && recipe->tile[1] * line_bytes > KEY_TILE_BYTES)
         recipe->tile[1] /= 2;
     if (recipe->tile[1] % recipe->lanes ||
-        (has_panels(recipe) && recipe->tile[0] % (ROW_VECTORS * recipe->lanes)))
+        (has_panels(recipe) && recipe->tile[0] % (ACROSS_VECTORS * recipe->lanes)))
         return "its keys must be whole vectors, and more than 8 rows whole panels of three";
     design->items = 1;
     return (recipe->tile[0] + recipe->tile[1]) * line_bytes > STACK_BYTES
@@ -37,7 +37,7 @@ static const char *design_cpu(const cg_facts *facts, const cg_traits *traits, cg
 static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     enum { SOFTMAX_OPERATIONS = 24, DECODING_OPERATIONS = 4, LONE_ROW_SLOWDOWN = 2 };
     const cg_recipe *recipe = &design->recipe;
-    int64_t unit = has_panels(recipe) ? ROW_VECTORS * recipe->lanes : 1;
+    int64_t unit = has_panels(recipe) ? ACROSS_VECTORS * recipe->lanes : 1;
     double rows =
         (double)cg_round_up(traits->length[CG_M], unit) / (double)design->schedule.tiles_m;
     double operations = rows * (pair_length(traits) + SOFTMAX_OPERATIONS) *
@@ -61,7 +61,7 @@ static void add_files(const cg_emitter *emitter) {
         cg_add_own_for(emitter, cg_slot_of_line(line), "lines");
     }
     cg_add_own(emitter, "keys");
-    if (has_panels(&emitter->design->recipe)) cg_define(emitter, "ROW_VECTORS", ROW_VECTORS);
+    if (has_panels(&emitter->design->recipe)) cg_define(emitter, "ACROSS_VECTORS", ACROSS_VECTORS);
     cg_add_own(emitter, has_panels(&emitter->design->recipe) ? "panels" : "rows");
     cg_add_own(emitter, "loop");
 }
