@@ -200,6 +200,15 @@ tool_status tool_buffers_prepare(tool_buffers *buffers, const clgemm_plan *plan)
     return needed ? poison(buffers, buffers->workspace, bytes) : TOOL_OK;
 }
 
+tool_status tool_buffers_clear(const tool_buffers *buffers, int slot) {
+    const unsigned char zero = 0;
+    size_t bytes = buffers->model->tensors[slot].bytes;
+    if (bytes == 0) return TOOL_OK;
+    return tool_opencl(clEnqueueFillBuffer(buffers->session->queue, buffers->tensors[slot], &zero,
+                                           1, buffers->offsets[slot], bytes, 0, NULL, NULL),
+                       "clEnqueueFillBuffer");
+}
+
 tool_status tool_buffers_enqueue(const tool_buffers *buffers, const clgemm_plan *plan) {
     clgemm_arg args[TOOL_SLOTS + 1];
     size_t count = 0;

@@ -30,6 +30,8 @@ void tool_buffers_free(tool_buffers *buffers);
 // earlier result can pass for this plan's. Call it once before a plan's first enqueue.
 tool_status tool_buffers_prepare(tool_buffers *buffers, const clgemm_plan *plan);
 // Enqueues one call, and does not wait.
+// Fills an output with zeros in place of poison, for a problem that may leave some of it unwritten.
+tool_status tool_buffers_clear(const tool_buffers *buffers, int slot);
 tool_status tool_buffers_enqueue(const tool_buffers *buffers, const clgemm_plan *plan);
 // Waits, and compares the outputs with the reference; if guarded, also checks that nothing else
 // was written.

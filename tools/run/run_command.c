@@ -81,6 +81,9 @@ static tool_status use_plan(const runner *r, tool_buffers *buffers, const clgemm
     if (*recipe) printf("recipe   %s\n", recipe);
     if (clgemm_plan_fallback(plan)) printf("fallback %s\n", clgemm_plan_fallback(plan));
     TOOL_TRY(tool_buffers_prepare(buffers, plan));
+    const tool_tensor *tensors = buffers->model->tensors;
+    if (r->request && (tensors[CLGEMM_ROW_ENDS].type || tensors[CLGEMM_D_ROWS].type))
+        TOOL_TRY(tool_buffers_clear(buffers, CLGEMM_D));
     tool_progress("running");
     TOOL_TRY(run_calls(buffers, plan, 1));
     tool_progress_clear();
@@ -211,13 +214,18 @@ const tool_command tool_run_command = {
         "NumPy's matmul and PyTorch's conv. A type that NumPy lacks is named, as in b_type=u4,\n"
         "and its values come in a wider array. These words take a file:\n"
         "  inputs   a= b= (x= w= dy= in a convolution) c= bias= post=add:FILE,mul:FILE\n"
-        "           a_scale= a_zero= b_scale= b_zero= d_scale= d_zero=\n"
+        "           a_scale= a_zero= b_scale= b_zero= d_scale= d_zero= a_min= b_min=\n"
+        "           row_ends= b_index= a_rows= d_rows= k_order= (indices of a gemm)\n"
+        "           q= k= v= mask= sinks= lengths= pages= (attention)\n"
         "  outputs  -o, a_sums= b_sums= (b_sums= is the bias gradient of pass=weights)\n\n"
         "Examples:\n"
         "  clgemm run gemm m=1024 n=1024 k=1024 type=f16\n"
         "  clgemm run gemm a=A.npy b=B.npy -o D.npy\n"
         "  clgemm run gemm a=X.npy b=W.npy trans=nt bias=V.npy post=gelu,add:R.npy -o Y.npy\n"
         "  clgemm run gemm a=X.npy b=Q.npy b_type=u4 b_scale=S.npy b_zero=Z.npy -o Y.npy\n"
+        "  clgemm run gemm a=X.npy b=W.npy trans=nt b_type=q4_k -o Y.npy\n"
+        "  clgemm run gemm a=X.npy b=W.npy row_ends=E.npy -o Y.npy\n"
+        "  clgemm run attention q=Q.npy k=K.npy v=V.npy causal=yes -o O.npy\n"
         "  clgemm run conv x=X.npy w=W.npy bias=V.npy stride=2 pad=1 -o Y.npy\n"
         "  clgemm run conv pass=data dy=DY.npy w=W.npy size=56x56 -o DX.npy\n"
         "  clgemm run conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy\n"

@@ -1,10 +1,13 @@
 // NumPy's matmul: vectors, broadcast batches, and operands that broadcast over the result.
 #include "run/shapes.h"
 
+#include "base/integers.h"
+
 #include <inttypes.h>
 
 static bool is_vector(const run_request *request, int input) {
-    return request->operands[input].array.shape.rank == 1;
+    return request->operands[input].array.shape.rank == 1 ||
+           (input == CLGEMM_A && run_indexes_vectors(request));
 }
 
 static void transpose(tool_shape *shape) {
@@ -37,17 +40,22 @@ static tool_status write_sizes(const run_request *request, cg_text *text) {
                          from_end(a, 1) == from_end(b, 1) && !request->transposed[CLGEMM_B]
                              ? "; trans=nt multiplies by the transpose of b"
                              : "");
-    cg_text_format(text, "gemm m=%" PRId64 " n=%" PRId64 " k=%" PRId64, from_end(a, 2),
-                   from_end(b, 1), from_end(a, 1));
-    int dims = (a->rank > b->rank ? a->rank : b->rank) - 2;
+    int64_t m = from_end(a, 2);
+    tool_shape batch_of_b = *b;
+    batch_of_b.rank -= 2;
+    cg_text_add(text, "gemm");
+    TOOL_TRY(run_write_indices(request, &m, &batch_of_b, text));
+    cg_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, m, from_end(b, 1),
+                   from_end(a, 1));
+    int dims = (int)cg_max(a->rank - 2, batch_of_b.rank);
     int64_t batches[3][CLGEMM_MAX_RANK];
     for (int d = 0; d < dims; d++) {
         int64_t of_a = batches[0][d] = from_end(a, dims + 2 - d);
-        int64_t of_b = batches[1][d] = from_end(b, dims + 2 - d);
+        int64_t of_b = batches[1][d] = from_end(&batch_of_b, dims - d);
         if (of_a != of_b && of_a != 1 && of_b != 1)
             return TOOL_FAIL("the batch sizes %" PRId64 " of a and %" PRId64
-                             " of b do not broadcast",
-                             of_a, of_b);
+                             " of %s do not broadcast",
+                             of_a, of_b, run_picks_matrices(request) ? "b_index" : "b");
         batches[2][d] = of_a == 1 ? of_b : of_a;
     }
     static const char *const keys[] = {"a_batch", "b_batch", "batch"};
@@ -79,7 +87,11 @@ static tool_status place_vector(run_request *request, int slot) {
 static tool_status place_auxiliary(run_request *request, int slot) {
     tool_shape *shape = &request->operands[slot].shape;
     int owner = cg_owner_of(slot);
-    if (shape->rank == 0) return TOOL_OK;
+    if (shape->rank == 0 || cg_is_index(slot)) return TOOL_OK;
+    if (run_is_bias_of_b(request, slot))
+        return run_insert_dimension(shape, shape->rank - 1)
+                   ? TOOL_OK
+                   : TOOL_FAIL("bias has too many dimensions");
     bool lacks_row = owner != CLGEMM_B && is_vector(request, CLGEMM_A);
     bool lacks_column = owner != CLGEMM_A && is_vector(request, CLGEMM_B);
     if (shape->rank == 1 && cg_is_quantiser(slot) && !lacks_row && !lacks_column)
@@ -88,7 +100,7 @@ static tool_status place_auxiliary(run_request *request, int slot) {
     if (owner != CLGEMM_D) fits = orient(request, owner, shape);
     if (owner == CLGEMM_D && lacks_column) fits = orient(request, CLGEMM_B, shape);
     if (owner == CLGEMM_D && lacks_row) fits = fits && orient(request, CLGEMM_A, shape);
-    if (fits) return TOOL_OK;
+    if (fits && run_place_for_gate(request, slot, shape)) return TOOL_OK;
     return TOOL_FAIL("%s has too many dimensions", request->operands[slot].name);
 }
 
@@ -101,6 +113,7 @@ static tool_status shape_gemm(run_request *request, cg_text *text) {
     }
     TOOL_TRY(write_sizes(request, text));
     cg_text_format(text, "%s", cg_text_string(&request->words));
+    run_place_for_gate(request, CLGEMM_A, &request->operands[CLGEMM_A].shape);
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (run_is_auxiliary_input(request, slot)) TOOL_TRY(place_auxiliary(request, slot));
     return TOOL_OK;
@@ -111,6 +124,10 @@ static tool_shape saved_shape(const run_request *request, const tool_model *mode
     int owner = cg_owner_of(slot);
     tool_shape shape =
         slot == CLGEMM_D ? run_shape_of(model, slot) : request->operands[owner].shape;
+    if (run_has_gate(request)) run_remove_dimension(&shape, shape.rank - 3);
+    int batch_dims = (int)cg_max(request->operands[CLGEMM_A].array.shape.rank - 2,
+                                 request->operands[CLGEMM_B_INDEX].array.shape.rank);
+    if (run_picks_matrices(request) && batch_dims == 0) run_remove_dimension(&shape, 0);
     int column = shape.rank - 1;
     if (owner == CLGEMM_A || is_vector(request, CLGEMM_B)) run_remove_dimension(&shape, column);
     if (owner == CLGEMM_B || is_vector(request, CLGEMM_A)) run_remove_dimension(&shape, column - 1);

@@ -78,6 +78,7 @@ static bool brings_fractions(const run_request *request, int slot) {
 static bool result_is_whole(const run_request *request, const tool_model *draft) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++)
         if (brings_fractions(request, slot)) return false;
+    if (draft->gate) return false;
     for (int i = 0; i < draft->post_count; i++)
         if (!cg_post_op_is(draft->post[i].op, CG_POST_WHOLE)) return false;
     return draft->alpha == floor(draft->alpha) && draft->beta == floor(draft->beta);
@@ -135,7 +136,7 @@ static clgemm_type type_of_result(const run_request *request, const tool_model *
 
 static bool sums_are_whole(const run_request *request, int owner) {
     bool is_whole = !brings_fractions(request, owner);
-    for (int other = CLGEMM_A_SCALE; other <= CLGEMM_B_ZERO; other++)
+    for (int other = 0; other < TOOL_SLOTS; other++)
         is_whole &= cg_owner_of(other) != owner || !brings_fractions(request, other);
     return is_whole;
 }
