@@ -1,0 +1,296 @@
+"""From the layouts of a call's arrays to the library's problem. Nothing here touches a device.
+
+An operation's `lower` function says which view of which array takes each role. The draft settles
+the types, and notes a copy for each view that kernels cannot take as it lies.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _library, _types
+from ._keywords import RELU, read_activation, read_math
+from ._layout import DType, Layout, Shape, dense
+from ._library import Handle, Kind, Role, check, lib
+from ._types import F32, F64, S32
+
+EXACT_IN_F64 = 2.0**53
+_INPUTS = (Role.A, Role.B, Role.V)
+_ADDENDS = (Role.BIAS, Role.C)
+_SCALES = (Role.A_SCALE, Role.B_SCALE, Role.V_SCALE)
+_ZEROS = (Role.A_ZERO, Role.B_ZERO)
+_INDICES = (Role.LENGTHS, Role.PAGES)
+
+
+class Part(NamedTuple):
+    """A tensor as the library takes it. Those of a Weight keep its own order of dimensions."""
+
+    role: int
+    format: str
+    shape: Shape
+    strides: Shape
+    block: Shape = ()
+    is_packed: bool = False
+
+    def as_k_by_n(self) -> "Part":
+        """A matrix product takes its weights transposed."""
+        shape, strides, block = self.shape[::-1], self.strides[::-1], self.block[::-1]
+        return self._replace(shape=shape, strides=strides, block=block)
+
+    def bind(self, problem: Handle) -> None:
+        code = _types.code_of(self.format)
+        _library.set_tensor(problem, self.role, code, self.shape, self.strides)
+        if self.block:
+            _library.set_block(problem, self.role, self.block)
+        if self.is_packed:
+            check(lib.clgemm_problem_set_packed(problem.pointer, self.role, True))
+
+
+class WeightForm(NamedTuple):
+    """All that a problem must know of a Weight."""
+
+    dtype: DType | None  # None if it is quantised
+    shape: Shape
+    parts: tuple[Part, ...]
+    is_transposed: bool = False  # `shape` is, and the parts are not
+
+
+class Copy(NamedTuple):
+    """A view of an array, and the dense temporary that kernels take in its place."""
+
+    view: Layout
+    temporary: Layout
+    is_mask: bool = False  # true becomes 0, and false minus infinity
+
+
+@dataclass
+class Binding:
+    """The array `name` in a role. `view` is what the library sees."""
+
+    name: str
+    role: Role
+    view: Layout
+    block: Shape = ()
+    copy: Copy | None = None
+
+    def copy_to(self, dtype: DType, order: Sequence[int], shape: Shape | None = None) -> None:
+        """Puts a temporary in the array's place. A `shape` broadcasts it."""
+        source = self.copy.view if self.copy else self.view
+        source = source._replace(shape=shape or source.shape)
+        self.view = dense(dtype, source.shape, order)
+        self.copy = Copy(source, self.view, self.role == Role.MASK and is_boolean(source.dtype))
+
+
+def is_boolean(dtype: DType) -> bool:
+    """PyOpenCL's comparisons give int8."""
+    return dtype.name in ("bool", "int8", "uint8")
+
+
+class Draft:
+    """A problem in the making. A name that no `lower` function takes is an unknown keyword."""
+
+    def __init__(
+        self, arrays: dict[str, Layout | WeightForm], settings: dict[str, Any], is_apart: bool
+    ) -> None:
+        self._arrays, self._settings = dict(arrays), dict(settings)
+        self._is_apart = is_apart  # the result goes through a temporary in any case
+        self.scalars = {name for name, array in arrays.items() if not array.shape}
+        self.bindings: list[Binding] = []
+        self.weight: WeightForm | None = None
+        self.problem = Handle(None, lib.clgemm_problem_destroy)
+        self.alpha, self.beta = 1.0, 0.0
+        self.depth = 0  # the terms of each sum
+        self.dtype, self.shape = F32, Shape()  # of the result
+        self.order: Shape | None = None  # of a new result's dimensions in memory
+        self.needs_range_check = False  # integers are summed in f64, which might round them
+        self._post_ops: list[tuple[int, float, float]] = []
+
+    def start(self, kind: Kind) -> None:
+        self.problem = _library.create(lib.clgemm_problem_create, lib.clgemm_problem_destroy, kind)
+        if (math := self.setting("math")) is not None:
+            check(lib.clgemm_problem_set_math(self.problem.pointer, read_math(math)))
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        return self._settings.pop(name, default)
+
+    def optional(self, name: str) -> Layout | None:
+        layout = self._arrays.pop(name, None)
+        if isinstance(layout, WeightForm):
+            raise TypeError(f"{name} cannot be a Weight here")
+        if layout is not None:
+            _types.check_number(name, layout.dtype)
+        return layout
+
+    def array(self, name: str) -> Layout:
+        layout = self.optional(name)
+        if layout is None:
+            raise TypeError(f"{name} must be an array, not None")
+        return layout
+
+    def shape_of(self, name: str) -> Shape:
+        return (self._arrays.get(name) or self.array(name)).shape
+
+    def quantisers(self, name: str, role: Role) -> list[tuple[str, Role, Layout]]:
+        """The scales and zero points that are given for the input A or B."""
+        names = {f"{name}_scale": _SCALES[role], f"{name}_zero": _ZEROS[role]}
+        found = [(each, names[each], self.optional(each)) for each in names]
+        return [(each, own, layout) for each, own, layout in found if layout is not None]
+
+    def take_weight(self, name: str) -> WeightForm | None:
+        form = self._arrays.get(name)
+        if not isinstance(form, WeightForm):
+            return None
+        del self._arrays[name]
+        self.weight = form
+        return form
+
+    def bind(self, name: str, role: Role, view: Layout, block: Shape = ()) -> None:
+        self.bindings.append(Binding(name, role, view, block))
+
+    def bind_result(
+        self, shape: Shape, place: Callable[[Layout], Layout], order: Shape | None = None
+    ) -> None:
+        """Binds D. `place` gives an array of the result's rank the library's dimensions."""
+        self.shape, self.order = shape, order
+        out = self.optional("out")
+        if out is not None and out.shape != shape:
+            raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+        self.dtype = self._result_type(out)
+        self.bind("out", Role.D, place(out or dense(self.dtype, shape, order)))
+
+    def bind_epilogue(self, place: Callable[[str, Layout], Layout]) -> None:
+        """Binds what is applied to each sum. It precedes `bind_result`, whose type it sways."""
+        roles = {"bias": Role.BIAS, "residual": Role.C}
+        for name, role in (roles | {"out_scale": Role.D_SCALE, "out_zero": Role.D_ZERO}).items():
+            if (layout := self.optional(name)) is not None:
+                self.bind(name, role, place(name, layout))
+        self.alpha = self.setting("alpha", 1.0)
+        self.beta = self.setting("beta", float(self._has(Role.C)))
+        if self.beta and not self._has(Role.C):
+            raise ValueError("beta is given, but no residual for it to multiply")
+        check(lib.clgemm_problem_set_scalars(self.problem.pointer, self.alpha, self.beta))
+        if (activation := self.setting("activation")) is not None:
+            self._post_ops = read_activation(activation)
+        for post_op in self._post_ops:
+            check(lib.clgemm_problem_add_post_op(self.problem.pointer, *post_op))
+
+    def _has(self, *roles: Role) -> bool:
+        return any(binding.role in roles for binding in self.bindings)
+
+    def _is_whole(self) -> bool:
+        """Whether the result, before any quantisation, is sure to be integers."""
+        if self.weight and (self.weight.dtype is None or not _types.is_integer(self.weight.dtype)):
+            return False
+        read = [each for each in self.bindings if each.role != Role.D]
+        return (
+            all(_types.is_integer(each.view.dtype) for each in read)
+            and not self._has(*_SCALES, Role.V, Role.D_SCALE, Role.D_ZERO)
+            and self.alpha.is_integer()
+            and self.beta.is_integer()
+            and all(op == RELU for op, _, _ in self._post_ops)
+        )
+
+    def _promoted_type(self) -> DType:
+        # As Python's numbers do in NumPy, a lone addend leaves the type alone.
+        dtypes = [
+            each.view.dtype
+            for each in self.bindings
+            if each.role in _INPUTS or (each.role in _ADDENDS and each.name not in self.scalars)
+        ]
+        if self.weight and self.weight.dtype is not None:
+            dtypes.append(self.weight.dtype)
+        dtype = _types.promote(dtypes)
+        if not _types.is_integer(dtype):
+            return dtype
+        if not self._is_whole():
+            return _types.exact_float(dtype)
+        return np.promote_types(dtype, S32) if self._has(*_ZEROS) else dtype
+
+    def _result_type(self, out: Layout | None) -> DType:
+        asked = self.setting("dtype")
+        dtype = out.dtype if out else self._promoted_type() if asked is None else np.dtype(asked)
+        if out and asked is not None and np.dtype(asked) != dtype:
+            raise TypeError(f"dtype is {np.dtype(asked)}, but out has type {dtype}")
+        _types.check_number("the result", dtype)
+        if _types.is_float(dtype) or self._is_requantised(dtype):
+            return dtype
+        if dtype.kind not in "biu":
+            raise TypeError(f"kernels cannot write a result of type {dtype}")
+        if not self._is_whole():
+            raise TypeError(
+                f"the result need not be whole numbers, so it cannot have type {dtype}; to round "
+                "it to int8, uint8 or int32, give out_scale"
+            )
+        return dtype
+
+    def _is_requantised(self, dtype: DType) -> bool:
+        return self._has(Role.D_SCALE, Role.D_ZERO) and dtype in (np.int8, np.uint8, S32)
+
+    def _sum_type(self) -> DType:
+        """What kernels write. Integers then wrap into the result's type, as they do in NumPy."""
+        if _types.is_float(self.dtype) or self._is_requantised(self.dtype):
+            return self.dtype
+        read = [each for each in self.bindings if each.role != Role.D]
+        bound = self.bound({each.role: _types.largest(each.view.dtype) for each in read})
+        are_bytes = all(each.view.dtype.itemsize == 1 for each in read if each.role in _INPUTS)
+        if are_bytes and (bound < 2**31 or self.dtype == S32):
+            return S32
+        self.needs_range_check = bound >= EXACT_IN_F64
+        return F64
+
+    def bound(self, magnitudes: Mapping[Role, float]) -> float:
+        """A bound on every sum, from one on each tensor."""
+        largest = dict.fromkeys(Role, 0.0) | {Role.B: 2.0**8} | dict(magnitudes)  # B: a Weight
+        a, b = largest[Role.A] + largest[Role.A_ZERO], largest[Role.B] + largest[Role.B_ZERO]
+        addends = abs(self.beta) * largest[Role.C] + largest[Role.BIAS]
+        return abs(self.alpha) * self.depth * a * b + addends
+
+    def _kernel_type(self, binding: Binding, sums: DType, is_double: bool) -> DType:
+        dtype, role = binding.view.dtype, binding.role
+        if role == Role.D:
+            return sums
+        if role in _INPUTS:
+            is_taken = _types.format_of(dtype) not in (None, "s32", "e8m0")
+            return dtype if is_taken else _types.exact_float(dtype)
+        if role in _INDICES:
+            if not _types.is_integer(dtype):
+                raise TypeError(f"{binding.name} has type {dtype}, but must hold integers")
+            return S32
+        if role == Role.MASK and is_boolean(dtype):
+            return F64 if is_double else F32
+        if _types.format_of(dtype) and (dtype != F64 or is_double):
+            return dtype
+        if _types.is_integer(dtype) and (role in _ZEROS or sums == S32):
+            return S32
+        return F64 if is_double else F32  # so that a Python float needs no f64 hardware
+
+    def settle_types(self) -> None:
+        """Notes a copy for each array whose type kernels lack, or that runs backwards."""
+        sums = self._sum_type()
+        inputs = [each.view.dtype for each in self.bindings if each.role in _INPUTS]
+        is_double = sums == F64 or F64 in inputs
+        for binding in self.bindings:
+            view = binding.view
+            dtype = self._kernel_type(binding, sums, is_double)
+            is_apart = self._is_apart and binding.role == Role.D
+            if dtype == view.dtype and not view.is_reversed and not is_apart:
+                continue
+            if binding.role == Role.D:
+                binding.copy_to(dtype, view.order)
+                continue
+            # What is broadcast is copied once.
+            kept = tuple(size if step else min(size, 1) for size, step in zip(*view[1:]))
+            binding.copy_to(dtype, view.order, kept)
+            binding.view = binding.view._replace(shape=view.shape)
+
+    def finish(self, function: str) -> str:
+        """Hands the views to the library. Gives the problem's text, or raises its objection."""
+        for name in (*self._arrays, *self._settings):
+            raise TypeError(f"{function}() got an unexpected keyword argument '{name}'")
+        for each in self.bindings:
+            dtype, shape, strides = each.view
+            format = _types.format_of(dtype) or dtype.name
+            Part(each.role, format, shape, strides, each.block).bind(self.problem)
+        return _library.problem_text(self.problem)

@@ -1,0 +1,32 @@
+"""The settings and fixtures of all the package's tests."""
+
+import os
+from typing import Any
+
+import pyopencl as cl
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+import clgemm
+
+# Nearly every example compiles a kernel, so there are few, and shrinking is left to the sweep.
+settings.register_profile(
+    "quick",
+    max_examples=9,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.explicit, Phase.generate],
+)
+settings.register_profile("full", settings.get_profile("quick"), max_examples=150, phases=Phase)
+settings.load_profile("quick")
+
+if "CLGEMM_TEST_DEVICE" in os.environ:
+    os.environ["CLGEMM_DEVICE"] = os.environ["CLGEMM_TEST_DEVICE"]
+
+
+@pytest.fixture(scope="session")
+def queue() -> Any:
+    """An in-order queue on the default device, in a context of the tests' own."""
+    return cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)]))
