@@ -9,6 +9,11 @@ install(TARGETS clgemm clgemm_program LIBRARY DESTINATION clgemm RUNTIME DESTINA
   ARCHIVE DESTINATION ${SKBUILD_NULL_DIR})
 
 if(CLGEMM_BUNDLED_LOADER)
+  # The loader opens pip's drivers by their bare names. It inherits an RPATH, but not a RUNPATH.
+  foreach(target clgemm clgemm_program)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../pyopencl/.libs)
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  endforeach()
   install(PROGRAMS ${CLGEMM_BUNDLED_LOADER} DESTINATION clgemm)
   install(FILES ${CLGEMM_LOADER_LICENSE} DESTINATION ${SKBUILD_METADATA_DIR}/licenses
     RENAME LICENSE.ocl-icd)

@@ -1,7 +1,6 @@
 """libclgemm through ctypes, which releases the GIL around every call."""
 
 import ctypes
-import importlib.util
 import os
 import struct
 import sys
@@ -74,17 +73,10 @@ pack_scalar = struct.Struct("iiQd").pack
 ARG_BYTES = struct.calcsize("iiQQ")
 
 
-def _show_cpu_driver() -> None:
-    """The extra `cpu` puts PoCL in PyOpenCL's folder, where the wheel's ICD loader also looks."""
-    if "pyopencl" in sys.modules or "PYOPENCL_HOME" in os.environ:
-        return
-    found = importlib.util.find_spec("pyopencl")
-    if found and found.submodule_search_locations:
-        os.environ["PYOPENCL_HOME"] = next(iter(found.submodule_search_locations))
-
-
 def _load() -> ctypes.CDLL:
-    _show_cpu_driver()
+    # The extra `cpu` puts PoCL in PyOpenCL's folder, where the wheel's ICD loader also looks.
+    if (home := FOLDER.with_name("pyopencl")).is_dir():
+        os.environ.setdefault("PYOPENCL_HOME", str(home))
     try:
         return ctypes.CDLL(str(LIBRARY))
     except OSError as error:
@@ -154,8 +146,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "ranking_workspace_size": (c_size_t, _P, c_int),
 }
 for _name, _prototype in _PROTOTYPES.items():
-    if hasattr(lib, f"clgemm_{_name}"):  # TEMPORARY
-        declare(lib, f"clgemm_{_name}", *_prototype)
+    declare(lib, f"clgemm_{_name}", *_prototype)
 
 _EXCEPTIONS: dict[int, type[Exception]] = {
     1: ValueError,

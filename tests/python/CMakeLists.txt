@@ -10,7 +10,7 @@ function(add_pytest name labels cost)
 endfunction()
 
 add_pytest(python python 90)
-add_pytest(python_sweep "python;full" 900 --full -m "not full")
+add_pytest(python_sweep "python;full" 900 --full -k "not (packaging or resnet or cluster)")
 foreach(name packaging resnet cluster)
   add_pytest(python_${name} "python;full" 200 --full tests/python/test_${name}.py)
 endforeach()

@@ -79,6 +79,30 @@ def test_gguf_file(tmp_path: Path) -> None:
         assert_close(clgemm.linear(X, weight), wanted)
 
 
+SAMPLED_FORMATS = ["Q4_K", "Q6_K", "Q5_0"]
+OTHER_FORMATS = "Q4_0 Q4_1 Q5_1 Q8_0 Q2_K Q3_K Q5_K IQ4_NL IQ4_XS MXFP4"
+
+
+@pytest.mark.parametrize(
+    "name",
+    SAMPLED_FORMATS
+    + [pytest.param(each, marks=pytest.mark.full) for each in OTHER_FORMATS.split()],
+)
+def test_block_format_on_random_bytes(name: str) -> None:
+    kind = gguf.GGMLQuantizationType[name]
+    elements, size = gguf.GGML_QUANT_SIZES[kind]
+    count = N * K // elements
+    blocks = whole(0, 255, 40 * count, size, dtype=np.uint8)
+    with np.errstate(all="ignore"):
+        largest = np.abs(gguf.dequantize(blocks, kind)).max(1)
+    data = blocks[(largest > 1e-3) & (largest < 1e3)][:count].reshape(N, -1)
+    wanted = gguf.dequantize(data, kind)
+    got = clgemm.linear(np.eye(K, dtype=F32), Weight.from_gguf(data, kind)).T
+    # A min can cancel a scaled value, so the rounding is that of the block's largest element.
+    ulps = np.spacing(np.abs(wanted).reshape(count, -1).max(1, keepdims=True))
+    assert (np.abs(got - wanted).reshape(count, -1) <= ulps).all()
+
+
 def words_of(values: Array, order: Any = range(8)) -> Array:
     """Puts each eight values of a row into an int32, the first of `order` in the low bits."""
     eights = values.reshape(len(values), -1, 8)[..., list(order)].astype(np.uint32)
