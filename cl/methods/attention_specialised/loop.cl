@@ -62,6 +62,7 @@ INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums
         await_scores(scores, true);
         b_release(memory, step, item);
         weigh_tile(call, work, factor, key_of(work, step), scores, softmax, shrinks, memory, item);
+        finish_weighing(softmax);
         await_sums(sums);
         v_release(memory, step - 1, item);
         shrink_sums(sums, shrinks);

@@ -4,7 +4,7 @@
 // Takes: DEPTH, TILE_N
 //   SCORES_INSTRUCTION, SUMS_INSTRUCTION  the PTX text of each product's wgmma
 //   PTX_SCORES, PTX_SUMS                  pass all of those accumulators to inline PTX
-// Gives: begin_scores(), begin_sums(), await_scores(), await_sums()
+// Gives: begin_scores(), begin_sums(), await_scores(), finish_weighing(), await_sums()
 
 enum { STEP = 16 }; // the k of one instruction
 
@@ -38,6 +38,12 @@ INLINE void await_scores(Scores scores, bool sums_follow) {
         PTX(SM90A("wgmma.wait_group.sync.aligned 1;") : PTX_SCORES(scores)::"memory");
     else
         PTX(SM90A("wgmma.wait_group.sync.aligned 0;") : PTX_SCORES(scores)::"memory");
+}
+
+// No total is negative, so the loop never runs. But it needs every weight, which keeps ptxas from
+// moving the next wait ahead of the softmax, where the two would not overlap.
+INLINE void finish_weighing(const Softmax *softmax) {
+    while (softmax[0].total + softmax[1].total < 0) PTX("nanosleep.u32 0;");
 }
 
 INLINE void await_sums(Sums sums) {

@@ -83,7 +83,7 @@ static void place_tiles(const cg_design *design, const int *bytes, cg_staging *s
 // Fitted to what the vendors' compilers use in tests/vendor.
 static int count_registers(const cg_facts *facts, const cg_contraction *scores,
                            const cg_design *design, const cg_staging *staging) {
-    enum { OTHERS = 44, FIRST_WITH_HALF_FRAGMENTS = 1200 };
+    enum { OTHERS = 44, FOR_PAGES = 28, FIRST_WITH_HALF_FRAGMENTS = 1200 };
     const cg_recipe *recipe = &design->recipe;
     const cg_lane_share *share = &staging->share;
     bool repeats = recipe->mma == CG_MMA_WMMA && facts->generation < FIRST_WITH_HALF_FRAGMENTS;
@@ -92,8 +92,10 @@ static int count_registers(const cg_facts *facts, const cg_contraction *scores,
     for (int line = CG_K_LINE; line <= CG_V_LINE; line++)
         held = (int)cg_max(held, cg_held_registers(scores, design, line, staging->tiles[line]));
     int operands = recipe->mma == CG_MMA_FMA ? FMA_RUN * (share->keys + 1) : 0;
-    return share->rows * (share->cols + share->keys * 5 / 4 + queries + 3) + held + operands +
-           OTHERS;
+    int masks = cg_has(scores, CG_MASK_SLOT) ? share->keys : 0;
+    int addresses = cg_has(scores, CG_PAGES_SLOT) && recipe->mma == CG_MMA_DPAS ? FOR_PAGES : 0;
+    return addresses + share->rows * (masks + share->cols + share->keys * 5 / 4 + queries + 3) +
+           held + operands + OTHERS;
 }
 
 const char *cg_stage_attention(const cg_facts *facts, const cg_contraction *scores,
