@@ -22,7 +22,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_cli_test(process.Memory host)
 endif()
 # Nearly every case of these compiles a kernel.
-foreach(name gemm types conv)
+foreach(name gemm types conv experts)
   add_cli_test(${name} slow)
 endforeach()
 if(CLGEMM_BUILD_EXAMPLES)

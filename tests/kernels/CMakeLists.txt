@@ -1,7 +1,8 @@
 find_library(CLGEMM_TEST_OPENBLAS openblas REQUIRED)
 find_path(CLGEMM_TEST_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 
-add_library(test_trials STATIC draw.c entries.c products.c reference.c tensor.c topics.c trial.c)
+add_library(test_trials STATIC draw.c entries.c products.c reference.c routes.c tensor.c
+  topics.c trial.c)
 clgemm_strict(test_trials)
 target_include_directories(test_trials SYSTEM PUBLIC ${CLGEMM_TEST_CBLAS_INCLUDE_DIR})
 target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TEST_OPENBLAS})
@@ -10,8 +11,8 @@ target_link_libraries(test_trials PUBLIC test_support clgemm::clgemm ${CLGEMM_TE
 target_include_directories(test_trials PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_trials PRIVATE clgemm::static)
 
-set(topics blas conversions convolutions each_entry extremes faults features narrow numerics
-  portable random schedules small sums)
+set(topics blas conversions convolutions each_entry experts extremes faults features narrow
+  numerics portable random schedules small sums weights)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 add_executable(test_kernels suite.c ${sources})
 clgemm_strict(test_kernels)

@@ -1,6 +1,7 @@
 #include "reference.h"
 
 #include "products.h"
+#include "routes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,9 +17,11 @@ typedef struct {
 
 static int scale_of(int input) { return input == CLGEMM_A ? CLGEMM_A_SCALE : CLGEMM_B_SCALE; }
 static int zero_of(int input) { return input == CLGEMM_A ? CLGEMM_A_ZERO : CLGEMM_B_ZERO; }
+static int min_of(int input) { return input == CLGEMM_A ? CLGEMM_A_MIN : CLGEMM_B_MIN; }
 
 static bool is_quantised(const trial *t, int input) {
-    return t->of[scale_of(input)].type || t->of[zero_of(input)].type;
+    return t->of[scale_of(input)].type || t->of[zero_of(input)].type ||
+           is_in_blocks(t->of[input].type);
 }
 
 static double value_over(const trial *t, int role, int owner, size_t index, double absent) {
@@ -31,7 +34,8 @@ static double *dequantised(const trial *t, int input) {
     double *values = test_alloc(from->count, sizeof *values);
     for (size_t i = 0; i < from->count; i++)
         values[i] = value_over(t, scale_of(input), input, i, 1) *
-                    (from->values[i] - value_over(t, zero_of(input), input, i, 0));
+                        (from->values[i] - value_over(t, zero_of(input), input, i, 0)) +
+                    value_over(t, min_of(input), input, i, 0);
     return values;
 }
 
@@ -47,7 +51,8 @@ static double input_error(const trial *t, int input, unsigned math) {
     if (t->of[input].type != CLGEMM_F32 && !is_quantised(t, input)) return 0;
     bool is_expanded = clgemm_type_bits(t->of[input].type) <= 8;
     clgemm_type zero = t->of[zero_of(input)].type;
-    int roundings = zero && (!is_integer(zero) || zero == CLGEMM_S32) ? 2 : 1;
+    int roundings =
+        t->of[min_of(input)].type || (zero && (!is_integer(zero) || zero == CLGEMM_S32)) ? 2 : 1;
     if (is_expanded && t->of[other].type == CLGEMM_BF16) return roundings * 0x1p-8;
     if (math & CLGEMM_MATH_BF16) return 0x1p-8;
     if (is_expanded && t->of[other].type == CLGEMM_F16) return roundings * 0x1p-11;
@@ -67,7 +72,7 @@ static bool sums_exactly(const trial *t) {
 
 /* Whether every step to an s32 D is in whole numbers. */
 static bool is_all_integer(const trial *t, int post_ops) {
-    bool whole = t->of[CLGEMM_D].type == CLGEMM_S32 && post_ops == 0 &&
+    bool whole = t->of[CLGEMM_D].type == CLGEMM_S32 && post_ops == 0 && !t->gate &&
                  t->alpha == rint(t->alpha) && t->beta == rint(t->beta) &&
                  !t->of[CLGEMM_D_SCALE].type;
     for (int role = 0; role < ROLES; role++)
@@ -139,14 +144,18 @@ static estimate after(post_op post, estimate x, double unit) {
     return (estimate){value, carried + own};
 }
 
-static estimate finish(const trial *t, const post_op *chain, size_t index, estimate sum,
-                       double unit) {
+/* The value before the gate and the post-ops. */
+static estimate begin(const trial *t, size_t index, estimate sum, double bias, double unit) {
     estimate x = {0, 0};
     if (t->alpha != 0) x = (estimate){t->alpha * sum.value, fabs(t->alpha) * sum.error};
     double c = t->beta == 0 ? 0 : t->beta * value_over(t, CLGEMM_C, CLGEMM_D, index, 0);
-    double bias = value_over(t, CLGEMM_BIAS, CLGEMM_D, index, 0);
     x.error += 4 * unit * (fabs(c) + fabs(bias));
     x.value += c + bias;
+    return x;
+}
+
+static estimate finish(const trial *t, const post_op *chain, size_t index, estimate x,
+                       double unit) {
     for (int i = 0; chain[i].op; i++) {
         post_op post = chain[i];
         post.p = value_over(t, CLGEMM_POST_OPERAND + i, CLGEMM_D, index, post.p);
@@ -172,32 +181,75 @@ static double spacing_at(clgemm_type type, double value) {
     return exp2(fmax(logb(value), formats[type].min_exponent) - formats[type].fraction_bits);
 }
 
-static void estimate_d(const trial *t, estimate *estimates) {
-    double *inputs[] = {dequantised(t, CLGEMM_A), dequantised(t, CLGEMM_B)};
+/* What holds for every element of D. */
+typedef struct {
+    post_op chain[CLGEMM_MAX_POST_OPS + 1];
+    double unit, fraction;
+    bool is_exact;
+} arithmetic;
+
+static arithmetic arithmetic_of(const trial *t) {
+    arithmetic made = {
+        .unit = unit_of(t->of[CLGEMM_A].type, t->of[CLGEMM_B].type, t->of[CLGEMM_D].type),
+        .is_exact = sums_exactly(t)};
+    int links = 0;
+    ASSERT_OK(clgemm_problem_get_post_op_count(t->problem, &links));
+    for (post_op *link = made.chain; link < made.chain + links; link++)
+        ASSERT_OK(clgemm_problem_get_post_op(t->problem, (int)(link - made.chain), &link->op,
+                                             &link->p, &link->q));
+    made.fraction = sum_error(t, made.unit);
+    if (is_all_integer(t, links)) made.unit = 0;
+    return made;
+}
+
+/* An exact sum is still rounded where it meets alpha. */
+static estimate sum_of(const arithmetic *how, double sum, double magnitudes) {
+    return (estimate){sum, how->is_exact ? 4 * how->unit * fabs(sum) : how->fraction * magnitudes};
+}
+
+static void estimate_products(const trial *t, const arithmetic *how, double **inputs,
+                              estimate *estimates) {
     double *sums = products_of(t, inputs[0], inputs[1]);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         for (size_t i = 0; i < t->of[input].count; i++) inputs[input][i] = fabs(inputs[input][i]);
     double *magnitudes = products_of(t, inputs[0], inputs[1]);
-
-    post_op chain[CLGEMM_MAX_POST_OPS + 1] = {0};
-    int links = 0;
-    ASSERT_OK(clgemm_problem_get_post_op_count(t->problem, &links));
-    for (int i = 0; i < links; i++)
-        ASSERT_OK(
-            clgemm_problem_get_post_op(t->problem, i, &chain[i].op, &chain[i].p, &chain[i].q));
-    double unit = unit_of(t->of[CLGEMM_A].type, t->of[CLGEMM_B].type, t->of[CLGEMM_D].type);
-    double fraction = sum_error(t, unit);
-    bool exact = sums_exactly(t);
-    if (is_all_integer(t, links)) unit = 0;
     for (size_t i = 0; i < t->of[CLGEMM_D].count; i++) {
-        // An exact sum is still rounded where it meets alpha.
-        double error = exact ? 4 * unit * fabs(sums[i]) : fraction * magnitudes[i];
-        estimates[i] = finish(t, chain, i, (estimate){sums[i], error}, unit);
+        estimate x = begin(t, i, sum_of(how, sums[i], magnitudes[i]),
+                           value_over(t, CLGEMM_BIAS, CLGEMM_D, i, 0), how->unit);
+        estimates[i] = finish(t, how->chain, i, x, how->unit);
     }
-    free(inputs[0]);
-    free(inputs[1]);
     free(sums);
     free(magnitudes);
+}
+
+/* What is not written keeps its poison. */
+static void estimate_routes(const trial *t, const arithmetic *how, double **inputs,
+                            estimate *estimates) {
+    const uint64_t poison = TEST_POISON * 0x0101010101010101U;
+    post_op gate = {.op = t->gate};
+    for (size_t i = 0; i < t->of[CLGEMM_D].count; i++) {
+        routed first = route(t, inputs[0], inputs[1], i, 0);
+        estimate x = begin(t, i, sum_of(how, first.sum, first.magnitudes), first.bias, how->unit);
+        if (gate.op) {
+            routed second = route(t, inputs[0], inputs[1], i, 1);
+            estimate up =
+                begin(t, i, sum_of(how, second.sum, second.magnitudes), second.bias, how->unit);
+            estimate opened = after(gate, x, how->unit);
+            x = after((post_op){CLGEMM_MUL, up.value, 0}, opened, how->unit);
+            x.error += up.error * (fabs(opened.value) + opened.error);
+        }
+        estimates[i] = first.is_written ? finish(t, how->chain, i, x, how->unit) : (estimate){0, 0};
+        if (!first.is_written)
+            clgemm_decode(t->of[CLGEMM_D].type, &poison, 0, 1, &estimates[i].value);
+    }
+}
+
+static void estimate_d(const trial *t, estimate *estimates) {
+    double *inputs[] = {dequantised(t, CLGEMM_A), dequantised(t, CLGEMM_B)};
+    arithmetic how = arithmetic_of(t);
+    (is_routed(t) ? estimate_routes : estimate_products)(t, &how, inputs, estimates);
+    free(inputs[0]);
+    free(inputs[1]);
 }
 
 static void estimate_sums(const trial *t, clgemm_role role, estimate *estimates) {

@@ -18,5 +18,7 @@ Suite *test_suite(void) {
     add_schedule_tests((topic){suite, "schedules"});
     add_fault_tests((topic){suite, "faults"});
     add_blas_tests((topic){suite, "blas"});
+    add_weight_tests((topic){suite, "weights"});
+    add_expert_tests((topic){suite, "experts"});
     return suite;
 }

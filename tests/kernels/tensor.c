@@ -15,7 +15,8 @@ tensor tensor_create(const clgemm_problem *problem, clgemm_role role) {
         t.count *= (size_t)t.sizes[d];
         t.block[d] = 1;
     }
-    if (role >= CLGEMM_A_SCALE && role <= CLGEMM_D_ZERO)
+    if ((role >= CLGEMM_A_SCALE && role <= CLGEMM_D_ZERO) || role == CLGEMM_A_MIN ||
+        role == CLGEMM_B_MIN)
         ASSERT_OK(clgemm_problem_get_block(problem, role, t.block));
     t.values = test_alloc(t.count, sizeof *t.values);
     return t;
@@ -55,15 +56,36 @@ static size_t place_of(const tensor *t, size_t index) {
 }
 
 static void gather(tensor *t, const void *stored) {
-    for (size_t i = 0; i < t->count; i++)
-        clgemm_decode(t->type, stored, place_of(t, i), 1, &t->values[i]);
+    size_t units = t->bytes / (size_t)clgemm_type_block_bytes(t->type);
+    size_t elements =
+        is_in_blocks(t->type) ? units * (size_t)clgemm_type_block_elements(t->type) : 0;
+    double *decoded = test_alloc(elements, sizeof *decoded); // one by one, blocks would take long
+    clgemm_decode(t->type, stored, 0, elements, decoded);
+    for (size_t i = 0; i < t->count; i++) {
+        if (elements)
+            t->values[i] = decoded[place_of(t, i)];
+        else
+            clgemm_decode(t->type, stored, place_of(t, i), 1, &t->values[i]);
+    }
+    free(decoded);
+}
+
+static void scatter(const tensor *t, void *stored) {
+    enum { LONGEST_BLOCK = 256 };
+    size_t length = is_in_blocks(t->type) ? (size_t)clgemm_type_block_elements(t->type) : 1;
+    size_t step = length > 1 && t->strides[t->rank - 1] != 1 ? (size_t)t->sizes[t->rank - 1] : 1;
+    for (size_t i = 0; i < t->count; i++) {
+        double block[LONGEST_BLOCK];
+        if (place_of(t, i) % length) continue;
+        for (size_t e = 0; e < length; e++) block[e] = t->values[i + e * step];
+        clgemm_encode(t->type, block, length, stored, place_of(t, i));
+    }
 }
 
 test_buffer tensor_upload(tensor *t) {
     void *stored = test_alloc(t->bytes, 1);
     memset(stored, TEST_POISON, t->bytes);
-    for (size_t i = 0; i < t->count; i++)
-        clgemm_encode(t->type, &t->values[i], 1, stored, place_of(t, i));
+    scatter(t, stored);
     if (t->stored) memcpy(stored, t->stored, t->bytes);
     gather(t, stored);
     test_buffer buffer = test_buffer_create(stored, t->bytes, t->alignment % ROUND_ALIGNMENT);
@@ -101,3 +123,4 @@ double rounded_to(clgemm_type type, double value) {
 }
 
 bool is_integer(clgemm_type type) { return type >= CLGEMM_S8 && type <= CLGEMM_S32; }
+bool is_in_blocks(clgemm_type type) { return type >= CLGEMM_Q4_0 && type <= CLGEMM_MXFP4; }

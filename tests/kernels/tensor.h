@@ -34,5 +34,6 @@ bool tensor_download(tensor *t, const test_buffer *buffer);
 
 double rounded_to(clgemm_type type, double value);
 bool is_integer(clgemm_type type);
+bool is_in_blocks(clgemm_type type);
 
 #endif

@@ -18,6 +18,7 @@ void add_blas_tests(topic to);
 void add_conversion_tests(topic to);
 void add_convolution_tests(topic to);
 void add_each_entry_tests(topic to);
+void add_expert_tests(topic to);
 void add_extreme_tests(topic to);
 void add_fault_tests(topic to);
 void add_feature_tests(topic to);
@@ -28,5 +29,6 @@ void add_random_tests(topic to);
 void add_schedule_tests(topic to);
 void add_small_tests(topic to);
 void add_sums_tests(topic to);
+void add_weight_tests(topic to);
 
 #endif

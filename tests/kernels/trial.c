@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include "reference.h"
+#include "routes.h"
 #include "support/device.h"
 #include "support/random.h"
 
@@ -41,17 +42,21 @@ trial *trial_create(const char *format, ...) {
     ck_assert_msg(status == CLGEMM_SUCCESS, "%s: %s", t->text, clgemm_last_error());
     ASSERT_OK(clgemm_problem_get_scalars(t->problem, &t->alpha, &t->beta));
     ASSERT_OK(clgemm_problem_get_rounding(t->problem, NULL, &t->seed));
+    ASSERT_OK(clgemm_problem_get_gate(t->problem, &t->gate));
     t->workspace_limit = SIZE_MAX;
 
     test_random random = {0};
     for (const char *c = t->text; *c; c++) random.state = random.state * 31 + (unsigned char)*c;
     for (int role = 0; role < ROLES; role++) {
-        if (role > CLGEMM_B_SUMS && role < CLGEMM_POST_OPERAND) continue;
+        if (role > CLGEMM_K_ORDER && role < CLGEMM_POST_OPERAND) continue;
         tensor *made = &t->of[role];
         *made = tensor_create(t->problem, (clgemm_role)role);
-        for (size_t i = 0; i < made->count && !is_output(role); i++)
-            made->values[i] = rounded_to(made->type, random_value(&random, role, made->type));
+        for (size_t i = 0; i < made->count && !is_output(role); i++) {
+            double value = random_value(&random, role, made->type);
+            made->values[i] = is_in_blocks(made->type) ? value : rounded_to(made->type, value);
+        }
     }
+    draw_indices(t, &random);
     return t;
 }
 

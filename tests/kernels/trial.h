@@ -12,6 +12,7 @@ typedef struct {
     char text[TEXT_BYTES];
     clgemm_problem *problem;
     tensor of[ROLES];
+    clgemm_post_op gate;
     double alpha, beta;     /* passed with each call */
     uint64_t seed;          /* likewise */
     bool in_place;          /* C is bound to D's memory */
