@@ -1,5 +1,6 @@
 #include "design/traits.h"
 
+#include "ir/tails.h"
 #include "ir/zero_sums.h"
 
 #include <stdlib.h>
@@ -192,6 +193,9 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     traits->k_major = cg_is_k_major(contraction, input);
     int fast = traits->k_major ? CG_K : outer;
     traits->vector = cg_vector_width(contraction, input, fast);
+    traits->vector_with_tails = (int)cg_max(
+        traits->vector,
+        cg_has_tails(contraction, fast) ? cg_width_with_tails(contraction, input, fast) : 0);
     traits->dequantised = cg_is_dequantised(contraction, input);
     bool is_stack = is_aligned_matrix(contraction, input, fast, CG_K + outer - fast);
     traits->is_matrix = is_stack && !operand->lookup[CG_BATCH] &&
@@ -238,6 +242,9 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
     traits->d_is_matrix = !contraction->scatters && cg_ragged_axis(contraction) < 0 &&
                           is_aligned_matrix(contraction, CLGEMM_D, CG_N, CG_M) &&
                           traits->d_vector * traits->d_bits == CG_DEFAULT_ALIGNMENT * 8;
+    if (cg_has_tails(contraction, CG_N))
+        traits->d_vector =
+            (int)cg_max(traits->d_vector, cg_width_with_tails(contraction, CLGEMM_D, CG_N));
     traits->d_along_m =
         d->stride[CG_M][0] && (!d->stride[CG_N][0] || d->stride[CG_M][0] < d->stride[CG_N][0]);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)

@@ -13,10 +13,11 @@ typedef struct {
     int bits;           // of an element in a register, which for a block format is a byte
     double stored_bits; // of one in memory, with its share of a block's scales
     bool k_major;
-    int vector;       // elements that can be loaded at once, along the major axis
-    bool dequantised; // each element has a scale or a zero point applied
-    bool is_matrix;   // one stride for each axis and no padding
-    bool fits_boxes;  // each k-step's tile lies in such a matrix, as TMA needs
+    int vector;            // elements that can be loaded at once, along the major axis
+    int vector_with_tails; // the same or more, if the last one of a line may be short
+    bool dequantised;      // each element has a scale or a zero point applied
+    bool is_matrix;        // one stride for each axis and no padding
+    bool fits_boxes;       // each k-step's tile lies in such a matrix, as TMA needs
     bool can_pack;
     int64_t copy_bytes;      // of the workspace, for an input that is a copy
     double conversion_ns;    // to make it, if the search has converted or transposed the input
@@ -31,12 +32,12 @@ typedef struct {
 typedef struct {
     const cg_contraction *contraction;
     int64_t length[CG_AXES]; // of a grouped product, as if its groups were even
-    int phases;           // at least 1
-    double mean_depth;    // of the phases, or of a gate's two passes, as a share of k's length
-    int multiplies;       // a bit for each cg_multiply that is precise enough
-    bool can_defer_zeros; // with zeros=sums, it may multiply in int8 too
-    bool sums_may_wrap;   // they are of integers, and may not fit in 32 bits
-    bool has_free_zeros;  // see cg_has_free_zeros()
+    int phases;              // at least 1
+    double mean_depth;       // of the phases, or of a gate's two passes, as a share of k's length
+    int multiplies;          // a bit for each cg_multiply that is precise enough
+    bool can_defer_zeros;    // with zeros=sums, it may multiply in int8 too
+    bool sums_may_wrap;      // they are of integers, and may not fit in 32 bits
+    bool has_free_zeros;     // see cg_has_free_zeros()
     cg_input_traits inputs[2];
     int d_bits, d_vector; // the vector runs along n
     bool d_is_adjacent;   // along n

@@ -135,9 +135,8 @@ static bool window_moves_with(const cg_operand *operand, int axis, int dim) {
     return false;
 }
 
-int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
+int cg_aligned_width(const cg_contraction *contraction, int slot, int axis) {
     const cg_operand *operand = &contraction->operands[slot];
-    const cg_axis *along = &contraction->axes[axis];
     bool is_across_groups = slot == CLGEMM_A && axis == CG_N; // no window lies along them
     if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
         (!is_across_groups && window_moves_with(operand, axis, 0)))
@@ -147,9 +146,6 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
     if (contraction->is_open || (slot == CLGEMM_D && contraction->scatters)) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
     bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
-    // A zero point would turn the padding into something other than zero.
-    bool padded = operand->padded && !cg_is_dequantised(contraction, slot);
-    if (!padded) width = cg_power_of_two_in(linear ? along->length : along->size[0], width);
     width = cg_power_of_two_in(operand->origin | operand->matrix_stride, width);
     for (int other = 0; other < CG_AXES; other++) {
         if (other == axis && linear) continue;
@@ -157,6 +153,18 @@ int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
             width = cg_power_of_two_in(operand->stride[other][d], width);
     }
     return width;
+}
+
+int cg_vector_width(const cg_contraction *contraction, int slot, int axis) {
+    const cg_operand *operand = &contraction->operands[slot];
+    const cg_axis *along = &contraction->axes[axis];
+    int width = cg_aligned_width(contraction, slot, axis);
+    // A zero point would turn the padding into something other than zero.
+    bool padded = operand->padded && !cg_is_dequantised(contraction, slot);
+    if (width == 1 || padded || cg_block_of(operand->type)) return width;
+    if (operand->has_any_length) return 1;
+    bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
+    return cg_power_of_two_in(linear ? along->length : along->size[0], width);
 }
 
 bool cg_overlaps_itself(const cg_contraction *contraction, int input) {
@@ -240,8 +248,8 @@ static bool is_whole(double value) { return fabs(value) <= 1 << 30 && value == f
 
 bool cg_is_all_integer(const cg_contraction *contraction) {
     const cg_epilogue *epilogue = &contraction->epilogue;
-    if (contraction->operands[CLGEMM_D].type != CLGEMM_S32 || epilogue->gate || !cg_sums_integers(contraction) ||
-        !is_whole(epilogue->alpha) || !is_whole(epilogue->beta) ||
+    if (contraction->operands[CLGEMM_D].type != CLGEMM_S32 || epilogue->gate ||
+        !cg_sums_integers(contraction) || !is_whole(epilogue->alpha) || !is_whole(epilogue->beta) ||
         cg_has(contraction, CLGEMM_A_SCALE) || cg_has(contraction, CLGEMM_B_SCALE) ||
         cg_has(contraction, CLGEMM_D_SCALE))
         return false;

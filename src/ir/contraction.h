@@ -48,11 +48,12 @@ typedef struct {
     int64_t stride[CG_AXES][CG_AXIS_DIMS];
     int64_t block[CG_AXES]; // indices that share an element; more than 1 only on a 1-dim axis
     bool padded;            // zeros follow each line, up to CG_PACKED_ALIGNMENT bytes
+    bool has_any_length;    // its lines may have any length; see tails.h
     bool is_copy;           // see cg_put_channels_last() and ir/conversion.h
     bool is_min;            // it is in a zero point's slot, but is added after the scale
-    // The slot of the indices through which it is read along each axis, or 0. An index operand names
-    // itself, on the one axis that it has. Along the batch, an index picks a matrix, and the strides
-    // still add to that; along any other axis it replaces the axis's own.
+    // The slot of the indices through which it is read along each axis, or 0. An index operand
+    // names itself, on the one axis that it has. Along the batch, an index picks a matrix, and the
+    // strides still add to that; along any other axis it replaces the axis's own.
     unsigned char lookup[CG_AXES];
     int64_t matrix_stride; // for a lookup along the batch
     int64_t limit;         // of an index operand: its values are valid below this
@@ -78,7 +79,7 @@ typedef struct cg_contraction {
     bool filters;  // A is an image, and k runs over its channels and the filter's taps
     bool scatters; // its results overlap in D, so they must be added to it atomically
     bool can_add_atomically;
-    bool adds_one; // of a copy: to each element of 4 bits, which wraps
+    bool adds_one;       // of a copy: to each element of 4 bits, which wraps
     bool is_phase;       // it is one of several that each write their own pixels of D
     bool is_open;        // see cg_open_geometry()
     unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
@@ -121,7 +122,8 @@ static inline bool cg_is_in_blocks(const cg_contraction *contraction, int slot) 
     return cg_block_of(contraction->operands[slot].type) != NULL;
 }
 static inline bool cg_has_lookup(const cg_operand *operand) {
-    return operand->lookup[CG_BATCH] || operand->lookup[CG_M] || operand->lookup[CG_N] || operand->lookup[CG_K];
+    return operand->lookup[CG_BATCH] || operand->lookup[CG_M] || operand->lookup[CG_N] ||
+           operand->lookup[CG_K];
 }
 // The axis of the indices in `slot`; -1 if there are none.
 int cg_axis_of_index(const cg_contraction *contraction, int slot);
@@ -131,7 +133,9 @@ static inline int cg_ragged_axis(const cg_contraction *contraction) {
     return cg_axis_of_index(contraction, CLGEMM_ROW_ENDS);
 }
 // The products that each result takes: 2 with a gate, and otherwise 1.
-static inline int cg_passes(const cg_contraction *contraction) { return contraction->epilogue.gate ? 2 : 1; }
+static inline int cg_passes(const cg_contraction *contraction) {
+    return contraction->epilogue.gate ? 2 : 1;
+}
 bool cg_has_indices(const cg_contraction *contraction);
 
 // How many strides an operand needs on an axis: 0 if it is constant along it, 1 if its dimensions
@@ -139,11 +143,14 @@ bool cg_has_indices(const cg_contraction *contraction);
 int cg_strides_needed(const cg_contraction *contraction, int slot, int axis);
 // The most elements, up to 16 bytes of them, that can be moved as one aligned vector along `axis`.
 int cg_vector_width(const cg_contraction *contraction, int slot, int axis);
+// The same, whether or not the axis is a whole number of them.
+int cg_aligned_width(const cg_contraction *contraction, int slot, int axis);
 // Whether an input's rows share elements, as an image's do. Packing it (im2col) would enlarge it.
 bool cg_overlaps_itself(const cg_contraction *contraction, int input);
 // Whether an input can be copied as a matrix, or as one for each index of the batch.
 static inline bool cg_can_pack(const cg_contraction *contraction, int input) {
-    return contraction->axes[CG_K].length > 0 && !contraction->phase_count && !contraction->operands[input].lookup[CG_BATCH] &&
+    return contraction->axes[CG_K].length > 0 && !contraction->phase_count &&
+           !contraction->operands[input].lookup[CG_BATCH] &&
            !cg_overlaps_itself(contraction, input);
 }
 // Whether an input's elements are closer together along k than along its own axis.

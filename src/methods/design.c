@@ -103,7 +103,7 @@ static int usual_k_step_bytes(const cg_facts *facts, const cg_traits *traits,
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
         is_long = is_long && cg_is_stored_as(from, design->multiply) &&
-                  (cg_packs(recipe, input) || (from->vector * from->bits == 128 &&
+                  (cg_packs(recipe, input) || (from->vector_with_tails * from->bits == 128 &&
                                                cg_mma_reads(design, input, from->k_major)));
     }
     return is_long ? CG_LINE_BYTES : CG_LINE_BYTES / 2;
@@ -160,7 +160,8 @@ static const char *check_abilities(const cg_traits *traits, const cg_recipe *rec
 
 static bool is_matrix(const cg_contraction *contraction, int input) {
     const cg_operand *operand = &contraction->operands[input];
-    return !operand->window_count && !operand->lookup[cg_outer_axis(input)] && !operand->lookup[CG_K] &&
+    return !operand->window_count && !operand->lookup[cg_outer_axis(input)] &&
+           !operand->lookup[CG_K] &&
            cg_strides_needed(contraction, input, cg_outer_axis(input)) <= 1 &&
            cg_strides_needed(contraction, input, CG_K) <= 1;
 }
@@ -192,7 +193,9 @@ static const char *begin_routes(const cg_traits *traits, cg_design *design) {
         if (packs && (!from->can_pack || from->dequantised)) return "that input cannot be packed";
         design->routes[input].k_major = from->k_major;
         design->routes[input].planes = design->planes;
-        design->routes[input].vector = packs ? CG_DEFAULT_ALIGNMENT * 8 / from->bits : from->vector;
+        int vector =
+            cg_method_can(&design->recipe, CG_TAKES_TAILS) ? from->vector_with_tails : from->vector;
+        design->routes[input].vector = packs ? CG_DEFAULT_ALIGNMENT * 8 / from->bits : vector;
     }
     return NULL;
 }

@@ -75,6 +75,7 @@ static void start_operand(const clgemm_problem *problem, const cg_nest *nest, in
                             .alignment = tensor->alignment,
                             .extent = cg_tensor_extent(tensor),
                             .padded = tensor->packed,
+                            .has_any_length = tensor->has_any_length,
                             .block = {1, 1, 1, 1}};
     for (int d = 0; d < tensor->rank; d++)
         operand->origin += nest->origin[leader_of(slot)][d] * tensor->strides[d];

@@ -14,6 +14,7 @@ typedef struct {
     int block_rank; // 0 where the block follows from the sizes
     int alignment;  // in bytes
     bool packed;
+    bool has_any_length; // in a plan for ranges: its lines change in length from call to call
 } cg_tensor;
 
 struct clgemm_problem {

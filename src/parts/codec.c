@@ -157,6 +157,8 @@ void cg_add_inputs(const cg_emitter *emitter) {
         cg_define_for(emitter, input, "RAISE", expansion.raise);
         cg_define_for(emitter, input, "LEAST_SCALE", expansion.least_scale);
         add_codec(emitter, input);
+        if (cg_input_vectors(emitter, input).has_tails)
+            cg_add_part_for(emitter, input, "view/tails");
         cg_add_part_for(emitter, input, "view/fetch");
     }
     if (cg_mends_sums(emitter) || cg_checks_zeros(emitter)) add_elements(emitter);

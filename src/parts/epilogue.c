@@ -3,6 +3,7 @@
 #include "parts/codec.h"
 #include "parts/split_k.h"
 #include "parts/tensor_map.h"
+#include "parts/view.h"
 
 static void write_post_ops(const cg_emitter *emitter) {
     const cg_epilogue *epilogue = &emitter->contraction->epilogue;
@@ -53,6 +54,8 @@ static void add_deferred_zeros(const cg_emitter *emitter) {
 static void add_reader(const cg_emitter *emitter, int slot) {
     const cg_operand *operands = emitter->contraction->operands;
     cg_define_for(emitter, slot, "MAY_BE_D", operands[slot].extent == operands[CLGEMM_D].extent);
+    if (cg_output_vectors(emitter, slot, emitter->design->acc_run).has_tails)
+        cg_add_part_for(emitter, slot, "view/tails");
     cg_add_part_for(emitter, slot, "epilogue/read");
 }
 
@@ -94,8 +97,9 @@ static void add_box_store(const cg_emitter *emitter) {
     if (emitter->design->recipe.store == CG_STORE_TMA) {
         cg_add_part(emitter, "epilogue/send_tma");
     } else {
-        cg_define(emitter, "D_WIDEST_VECTOR",
-                  cg_vector_width(emitter->contraction, CLGEMM_D, CG_N));
+        cg_vectors widest = cg_output_vectors(emitter, CLGEMM_D, CG_DEFAULT_ALIGNMENT * 2);
+        cg_define(emitter, "D_WIDEST_VECTOR", widest.width);
+        cg_define(emitter, "D_WIDEST_TAILS", widest.has_tails);
         cg_add_part(emitter, "epilogue/send_rows");
     }
     cg_add_part(emitter, "epilogue/store_boxes");

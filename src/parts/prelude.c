@@ -18,6 +18,7 @@ static void define_input(const cg_emitter *emitter, int input) {
     cg_define_for(emitter, input, "IS_A", input == CLGEMM_A);
     cg_define_for(emitter, input, "K_MAJOR", route->k_major);
     cg_define_for(emitter, input, "VECTOR", route->vector);
+    cg_define_for(emitter, input, "TAILS", cg_input_vectors(emitter, input).has_tails);
     cg_define_for(emitter, input, "PLANES", route->planes);
     cg_define_for(emitter, input, "TILE", tile_length(&emitter->design->recipe, input));
     cg_define_for(emitter, input, "SCALES_ELEMENTS", cg_scales_elements(contraction, input));
@@ -30,9 +31,9 @@ static void define_input(const cg_emitter *emitter, int input) {
 
 // For D, and the tensors that the epilogue reads beside it.
 static void define_output(const cg_emitter *emitter, int slot) {
-    const cg_contraction *contraction = emitter->contraction;
-    cg_define_for(emitter, slot, "VECTOR",
-                  cg_min(cg_vector_width(contraction, slot, CG_N), emitter->design->acc_run));
+    cg_vectors vectors = cg_output_vectors(emitter, slot, emitter->design->acc_run);
+    cg_define_for(emitter, slot, "VECTOR", vectors.width);
+    cg_define_for(emitter, slot, "TAILS", vectors.has_tails);
 }
 
 static const char *accumulator_type(int multiply) {
@@ -176,7 +177,8 @@ void cg_write_prelude(const cg_emitter *emitter) {
     cg_define_indices(emitter);
     // Only generated code reads the operands of post-ops, so no file asks whether they exist.
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++)
-        if (!cg_is_post_operand(slot) && !cg_is_min(slot) && (slot < CG_SLOTS || slot >= CG_SOURCE_SLOT))
+        if (!cg_is_post_operand(slot) && !cg_is_min(slot) &&
+            (slot < CG_SLOTS || slot >= CG_SOURCE_SLOT))
             cg_text_format(emitter->source, "#define HAS_%s %d\n",
                            cg_in_capitals(cg_slot_name(slot)).text, cg_has(contraction, slot));
     for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {

@@ -1,5 +1,7 @@
 #include "parts/view.h"
 
+#include "ir/tails.h"
+
 const char *const cg_axis_names[CG_AXES] = {"batch", "m", "n", "k"};
 
 int cg_row_axis(int slot) { return cg_owner_of(slot) == CLGEMM_B ? CG_N : CG_M; }
@@ -31,6 +33,27 @@ void cg_define_tensor(const cg_emitter *emitter, int slot) {
                   slot == CLGEMM_A && emitter->kernel->reads_a_once && !operand->window_count);
     cg_define_for(emitter, slot, "ROW_AXIS_DIMS", contraction->axes[row].dims);
     cg_define_for(emitter, slot, "COL_AXIS_DIMS", contraction->axes[col].dims);
+}
+
+// TMA cuts lines short by itself.
+cg_vectors cg_input_vectors(const cg_emitter *emitter, int input) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_route *route = &emitter->design->routes[input];
+    int axis = route->k_major ? CG_K : cg_outer_axis(input);
+    bool can_be = cg_method_can(&emitter->design->recipe, CG_TAKES_TAILS) &&
+                  route->feed != CG_FEED_TMA && route->vector > 1;
+    return (cg_vectors){route->vector, can_be && cg_has_tails(contraction, axis) &&
+                                           cg_width_with_tails(contraction, input, axis)};
+}
+
+// The test for a short vector costs a CPU nothing, so there one program serves every length.
+cg_vectors cg_output_vectors(const cg_emitter *emitter, int slot, int most) {
+    const cg_contraction *contraction = emitter->contraction;
+    if (emitter->facts->kind == CG_KIND_CPU || cg_has_tails(contraction, CG_N)) {
+        int width = (int)cg_min(cg_width_with_tails(contraction, slot, CG_N), most);
+        if (width > 1) return (cg_vectors){width, true};
+    }
+    return (cg_vectors){(int)cg_min(cg_vector_width(contraction, slot, CG_N), most), false};
 }
 
 void cg_add_view(const cg_emitter *emitter, int input) {

@@ -20,4 +20,15 @@ void cg_bind_axis(cg_binder *binder, const char *name, const cg_axis *axis);
 void cg_bind_tensor(cg_binder *binder, int slot);
 void cg_bind_stride(cg_binder *binder, int64_t value);
 
+// How a tensor's lines are cut into vectors.
+typedef struct {
+    int width;
+    bool has_tails; // a line's last one may be short
+} cg_vectors;
+
+// Those of input A or B.
+cg_vectors cg_input_vectors(const cg_emitter *emitter, int input);
+// Those of D, or of a tensor that the epilogue reads beside it, with no more than `most` elements.
+cg_vectors cg_output_vectors(const cg_emitter *emitter, int slot, int most);
+
 #endif

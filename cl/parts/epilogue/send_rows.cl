@@ -3,7 +3,8 @@
 // is in box.cl.
 //
 // Takes: BOX_ROWS, TMA_LINE_BYTES
-//   D_WIDEST_VECTOR  the most adjacent elements of D that can be stored at once
+//   D_WIDEST_VECTOR     the most adjacent elements of D that can be stored at once
+//   D_WIDEST_TAILS      whether a row may end within such a vector
 // Gives: store_prepare(), store_drain(), await_buffer(), send_box()
 
 INLINE void store_prepare(int item) {}
@@ -25,7 +26,10 @@ INLINE void send_box(const Call *call, Place place, const local uchar *buffer, u
         for (int first = 0; first < BOX_ROWS; first += WARP / ROW_LANES) {
             int row = first + lane / ROW_LANES;
             Bits bits = load_local(buffer + buffer_offset(row, byte), BYTES);
-            if (row < rows)
+            if (D_WIDEST_TAILS && row < rows && col + D_WIDEST_VECTOR > call->n.length)
+                write_first(d_address(call, start + d_row_offset(call, place.row + row)), &bits,
+                            D_WIDEST_VECTOR, call->n.length - col);
+            else if (row < rows)
                 store_global(d_address(call, start + d_row_offset(call, place.row + row)), BYTES,
                              words_from(&bits, 0));
         }

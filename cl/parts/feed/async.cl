@@ -1,7 +1,7 @@
 // The feed by NVIDIA's cp.async, which gathers vectors from any view without using registers. The
 // contract is in registers.cl.
 //
-// Takes: OPERAND_BITS, THIS_VECTOR
+// Takes: OPERAND_BITS, THIS_TAILS, THIS_VECTOR
 // Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
 // this_feed_store()
 
@@ -30,16 +30,36 @@ INLINE void this_copy_vector(uint to, const global uchar *from, bool inside) {
 #endif
 }
 
+#if THIS_TAILS
+// Reads the first `count` elements, and writes zeros for the rest.
+INLINE void this_copy_first(uint to, const global uchar *from, uint count) {
+#if THIS_VECTOR * OPERAND_BITS == 128
+    PTX("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
+        "r"(count * OPERAND_BYTES));
+#else
+    PTX("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(to), "l"(from),
+        "r"(count * OPERAND_BYTES), "n"(THIS_VECTOR * OPERAND_BYTES));
+#endif
+}
+#endif
+
 INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar *tile,
                            uint barrier, int item) {
     FOR_EACH (j, THIS_K_LOADS) {
         this_Part along = this_k_part(call, k + this_k_of(item, j));
         FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
-            this_copy_vector(
-                shared_address(tile) + this_local_offset(this_row_of(item, r), this_k_of(item, j)),
-                this_address(call, feed->rows[r].offset + along.offset),
-                this_has_row(feed->rows_left, r) & this_inside(call, feed->rows[r], along));
+            uint to =
+                shared_address(tile) + this_local_offset(this_row_of(item, r), this_k_of(item, j));
+            const global uchar *from = this_address(call, feed->rows[r].offset + along.offset);
+            bool inside =
+                this_has_row(feed->rows_left, r) & this_inside(call, feed->rows[r], along);
+#if THIS_TAILS
+            this_copy_first(to, from,
+                            inside ? min(this_left(call, feed->rows[r], along), THIS_VECTOR) : 0);
+#else
+            this_copy_vector(to, from, inside);
+#endif
         }
     }
 }

@@ -92,7 +92,8 @@ static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
 
 const cg_method cg_blocked_method = {
     .name = "blocked",
-    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_COPIES | CG_SPLITS_K | CG_SUMS_IN_F16,
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_TAILS | CG_TAKES_COPIES | CG_SPLITS_K |
+           CG_SUMS_IN_F16,
     .design = design_blocked,
     .emit = emit,
     .costs = costs,

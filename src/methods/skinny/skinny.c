@@ -232,7 +232,7 @@ static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
 
 const cg_method cg_skinny_method = {
     .name = "skinny",
-    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K,
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_TAILS | CG_SPLITS_K,
     .design = design_skinny,
     .emit = emit,
     .needs = needs,

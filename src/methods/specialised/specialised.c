@@ -48,7 +48,7 @@ static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
 
 const cg_method cg_specialised_method = {
     .name = "specialised",
-    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_COPIES | CG_SPLITS_K,
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_TAILS | CG_TAKES_COPIES | CG_SPLITS_K,
     .usual = {.feed = CG_FEED_TMA,
               .schedule = CG_SCHEDULE_PERSISTENT,
               .store = CG_STORE_TMA,

@@ -147,7 +147,8 @@ static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
 
 const cg_method cg_staged_method = {
     .name = "staged",
-    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_COPIES | CG_SPLITS_K | CG_SUMS_IN_F16,
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_TAKES_TAILS | CG_TAKES_COPIES | CG_SPLITS_K |
+           CG_SUMS_IN_F16,
     .usual = {.feed = CG_FEED_ASYNC},
     .design = design_staged,
     .emit = emit,
