@@ -42,16 +42,19 @@ static bool reserve(const dataset *data, space_kind kind, size_t bytes, held_buf
     return held->buffer != NULL;
 }
 
+static bool rotates(int slot) { return slot <= CLGEMM_B || slot == CG_V_SLOT; }
+
 static void count_copies(const dataset *data, operand_set *operands) {
     size_t most = SIZE_MAX;
-    size_t both = 0;
-    for (int role = CLGEMM_A; role <= CLGEMM_B; role++) {
-        size_t bytes = data->model.tensors[role].bytes;
-        operands->pitch[role] = pitch_of_copies(bytes ? bytes : 1);
-        most = smaller(most, data->session->device.max_buffer_bytes / operands->pitch[role]);
-        both += operands->pitch[role];
+    size_t all = 0;
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        size_t bytes = data->model.tensors[slot].bytes;
+        if (!rotates(slot)) continue;
+        operands->pitch[slot] = pitch_of_copies(bytes ? bytes : 1);
+        most = smaller(most, data->session->device.max_buffer_bytes / operands->pitch[slot]);
+        all += operands->pitch[slot];
     }
-    operands->copies = smaller((data->rotation_bytes + both - 1) / both, most);
+    operands->copies = smaller((data->rotation_bytes + all - 1) / all, most);
     if (operands->copies == 0) operands->copies = 1;
 }
 
@@ -59,8 +62,8 @@ static bool fill_tensor(dataset *data, space_kind kind, int slot) {
     const tool_session *session = data->session;
     const tool_tensor *tensor = &data->model.tensors[slot];
     dataset_view *view = &data->views[kind];
-    size_t pitch = slot <= CLGEMM_B ? view->operands.pitch[slot] : tensor->bytes;
-    size_t total = slot <= CLGEMM_B ? pitch * view->operands.copies : pitch;
+    size_t pitch = rotates(slot) ? view->operands.pitch[slot] : tensor->bytes;
+    size_t total = rotates(slot) ? pitch * view->operands.copies : pitch;
     if (!reserve(data, kind, total, &view->tensors[slot])) return false;
     place start = {view->tensors[slot].buffer, 0};
     view->operands.slots[slot] = start;

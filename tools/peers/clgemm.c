@@ -72,16 +72,16 @@ static bool prepare(peer_job *job) { return pack(job, CLGEMM_A) && pack(job, CLG
 
 static place locate(const peer_job *job, int slot, size_t copy) {
     const product *call = job->state;
-    if (slot > CLGEMM_B) return job->operands->slots[slot];
-    if (call->packed[slot]) return (place){call->packed[slot], copy * call->packed_pitch[slot]};
-    return input_copy(job->operands, (clgemm_role)slot, copy);
+    if (slot <= CLGEMM_B && call->packed[slot])
+        return (place){call->packed[slot], copy * call->packed_pitch[slot]};
+    return input_copy(job->operands, (unsigned)slot, copy);
 }
 
 static bool launch(const peer_job *job, size_t copy) {
     const product *call = job->state;
     clgemm_arg args[TOOL_SLOTS + 1];
     size_t count = 0;
-    for (int slot = 0; slot < TOOL_POST_SLOT + call->model.post_count; slot++) {
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         const tool_tensor *tensor = &call->model.tensors[slot];
         if (!tensor->type) continue;
         place where = locate(job, slot, copy);

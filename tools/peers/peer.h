@@ -8,10 +8,10 @@
 
 enum { PEER_TEXT_BYTES = 128, COPY_ALIGNMENT = 512 };
 
-// Where the tensors lie. There are `copies` of A and of B, `pitch` bytes apart.
+// Where the tensors lie. There are `copies` of each that rotates, `pitch` bytes apart.
 typedef struct {
     place slots[TOOL_SLOTS];
-    size_t pitch[2];
+    size_t pitch[TOOL_SLOTS]; // 0 for one that does not rotate
     size_t copies;
     cl_mem workspace; // for clgemm itself
 } operand_set;
@@ -20,9 +20,10 @@ static inline size_t pitch_of_copies(size_t bytes) {
     return (bytes + COPY_ALIGNMENT - 1) / COPY_ALIGNMENT * COPY_ALIGNMENT;
 }
 
-static inline place input_copy(const operand_set *operands, clgemm_role role, size_t copy) {
-    place where = operands->slots[role];
-    where.offset += copy * operands->pitch[role];
+// The slots of A, B, C and D are their roles.
+static inline place input_copy(const operand_set *operands, unsigned slot, size_t copy) {
+    place where = operands->slots[slot];
+    where.offset += copy * operands->pitch[slot];
     return where;
 }
 
