@@ -29,7 +29,9 @@ bool cg_uses_256_registers(const cg_design *design) {
            (cg_accumulators(design) >= CG_XE_MANY_ACCUMULATORS || pieces >= MANY_PIECES);
 }
 
-const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design) {
+const char *cg_check_vendor_feeds(const cg_facts *facts, const cg_traits *traits,
+                                  const cg_design *design) {
+    enum { FIRST_XE2 = 2000 };
     bool is_dpas = design->recipe.mma == CG_MMA_DPAS;
     bool is_large_wmma =
         design->recipe.mma == CG_MMA_WMMA && cg_accumulators(design) >= WMMA_MANY_ACCUMULATORS;
@@ -41,10 +43,11 @@ const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *desi
             return "this tile leaves no registers to dequantise an input as it is transposed";
     if (!is_dpas) return NULL;
     for (int input = CLGEMM_A; input <= CLGEMM_B && cg_has_large_tile(design); input++) {
-        // With 8 lanes, fragments take twice the registers.
+        // With 8 lanes, fragments take twice the registers. The compilers that are older than Xe2
+        // spill a dequantising kernel with 16 lanes too.
         bool is_crowded =
-            design->recipe.lanes == 8 && (traits->inputs[input].dequantised ||
-                                          traits->contraction->operands[input].window_count);
+            (design->recipe.lanes == 8 && traits->contraction->operands[input].window_count) ||
+            (facts->generation < FIRST_XE2 && traits->inputs[input].dequantised);
         if (is_crowded || !design->routes[input].k_major)
             return "this tile leaves no registers to transpose, pad or dequantise an input";
     }

@@ -15,7 +15,8 @@ int cg_xe_unit_operands(const cg_design *design, int input);
 // Divides a sub-group's `rows` and `cols` among its lanes' accumulators.
 const char *cg_vendor_accumulators(cg_design *design, int rows, int cols);
 // Whether the feeds that were chosen leave these instructions enough registers.
-const char *cg_check_vendor_feeds(const cg_traits *traits, const cg_design *design);
+const char *cg_check_vendor_feeds(const cg_facts *facts, const cg_traits *traits,
+                                  const cg_design *design);
 // What a device's instructions and registers forbid of a design that its method has accepted.
 const char *cg_check_vendor_limits(const cg_facts *facts, const cg_traits *traits,
                                    cg_design *design);

@@ -10,12 +10,12 @@ typedef struct {
 
 INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar *b_tile, uint item,
                      int slice, int k) {
-    k += slice * SLICE_K;
-    FOR_EACH (r, ACC_ROWS)
-        to->a[r] = load_local(a_tile + a_local_offset(acc_row(item, r), k), MMA_K);
+    a_tile += a_local_offset(acc_row(item, 0), slice * SLICE_K + k);
+    b_tile += b_local_offset(acc_col(item, 0), slice * SLICE_K + k);
+    FOR_EACH (r, ACC_ROWS) to->a[r] = load_local(a_tile + a_local_offset(acc_row(0, r), 0), MMA_K);
     FOR_EACH (c, ACC_RUNS * ACC_RUN)
         to->b[c] =
-            load_local(b_tile + b_local_offset(acc_col(item, c / ACC_RUN) + c % ACC_RUN, k), MMA_K);
+            load_local(b_tile + b_local_offset(acc_col(0, c / ACC_RUN) + c % ACC_RUN, 0), MMA_K);
 }
 
 INLINE void mma_multiply(acc_t *acc, Fragments *from) {

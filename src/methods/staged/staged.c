@@ -41,7 +41,7 @@ static const char *design_tile(const cg_facts *facts, const cg_traits *traits, c
     if (recipe->mma == CG_MMA_SYNC && recipe->tile[1] / recipe->warps[1] % 16)
         return "a warp reads B 16 columns at a time";
     reason = cg_design_feeds(facts, traits, design);
-    return reason ? reason : cg_check_vendor_feeds(traits, design);
+    return reason ? reason : cg_check_vendor_feeds(facts, traits, design);
 }
 
 // Registers hold one tile at a time, so more than two stages help only cp.async.
