@@ -5,6 +5,8 @@ from typing import Any
 
 from typing_extensions import Unpack
 
+from . import _types
+from ._binding import in_elements
 from ._call import call
 from ._draft import Draft
 from ._keywords import Array, Keywords, as_integer, as_real
@@ -31,6 +33,7 @@ class AttentionKeywords(Keywords, total=False):
     q_scale: Array | None
     k_scale: Array | None
     v_scale: Array | None
+    kv_format: str | None
 
 
 def _place(name: str, layout: Layout) -> Layout:
@@ -52,17 +55,20 @@ def _lower(draft: Draft) -> None:
         if (layout := draft.optional(name)) is not None:
             draft.bind(name, role, layout)
     is_paged = any(each.role == Role.PAGES for each in draft.bindings)
+    if (format := draft.setting("kv_format")) is not None and not _types.has_own_scales(format):
+        raise ValueError(f"kv_format is {format!r}, but must be a block format")
     query = _place("q", q)
     draft.bind("q", Role.A, query)
     for name, role, layout in (("k", Role.B, k), ("v", Role.V, v)):
         view = _place(name, layout)
         if view.shape[0] == 1 and not is_paged:  # every sequence has the same keys
             view = view._replace(shape=(query.shape[0], *view.shape[1:]))
-        draft.bind(name, role, view)
+        draft.bind(name, role, view, format=format)
     for name, role in _BROADCAST.items():
         if (layout := draft.optional(name)) is not None:
             draft.bind(name, role, _place(name, layout))
-    draft.bind_result((*q.shape[:-1], v.shape[-1]), lambda layout: _place("out", layout))
+    dim = (in_elements("v", v, format) if format else v).shape[-1]
+    draft.bind_result((*q.shape[:-1], dim), lambda layout: _place("out", layout))
     draft.settle_types()
 
 
@@ -99,6 +105,7 @@ def attention(
         pages: Shape (batch, pages), with indices into k and v, which are then of shape
             (pool, kv_heads, page length, dim).
         q_scale, k_scale, v_scale: Scales for inputs of 8 bits.
+        kv_format: "q8_0" or "q4_0", if k and v are uint8 arrays whose rows are such blocks.
 
     `out`, `dtype`, `math` and `device` are as in `matmul`.
     """

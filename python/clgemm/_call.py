@@ -13,9 +13,10 @@ import numpy as np
 
 from . import _numpy, _process
 from ._devices import Queue, adopt, is_pyopencl_queue, queue_for
-from ._keywords import SETTINGS, as_real
-from ._library import ARG_BYTES, SCALAR, Role, check, lib, pack_scalar
+from ._keywords import SETTINGS, as_integer, as_real
+from ._library import ARG_BYTES, INTEGER, SCALAR, Role, check, lib, pack_memory, pack_scalar
 from ._problem import Enqueue, Operation, Problem, problem_for
+from ._template import Template
 from ._weight import Weight
 
 _POINTER_BYTES = struct.calcsize("P")
@@ -96,10 +97,15 @@ def _compact(keywords: dict[str, Any], key: list[Any], queue: Queue, is_shared: 
             key[at] = name, array.dtype, array.shape, array.strides
 
 
-def call(operation: Operation, keywords: dict[str, Any], enqueue: Enqueue | None = run_once) -> Any:
+def call(
+    operation: Operation,
+    keywords: dict[str, Any],
+    enqueue: Enqueue | None = run_once,
+    template: Template | None = None,
+) -> Any:
     """Runs an operation on its arguments, all given by name. It may change `keywords`.
 
-    With no `enqueue`, it gives the queue and the problem instead.
+    With no `enqueue`, it gives the queue and the problem instead. A plan gives its `template`.
     """
     device = keywords.pop("device", None)
     if type(device) is Recorder:
@@ -122,6 +128,9 @@ def call(operation: Operation, keywords: dict[str, Any], enqueue: Enqueue | None
             number = as_real(name, value)
             key.append((name, number if number.is_integer() else _A_FRACTION))
             args += pack_scalar(_SCALARS[name], SCALAR, 0, number)
+        elif name == "seed":
+            key.append((name, 0))
+            args += pack_memory(Role.SEED, INTEGER, 0, as_integer(name, value) % 2**64)
         elif isinstance(value, Weight):
             key.append((name, value._form))
             args += value._args
@@ -148,7 +157,9 @@ def call(operation: Operation, keywords: dict[str, Any], enqueue: Enqueue | None
             if first is not None and isinstance(keywords.get("out"), np.ndarray):
                 raise TypeError("out is a NumPy array, but a result of PyOpenCL arrays is one too")
             _compact(keywords, key, ours, first is None and ours.context.shares_memory)
-        problem = problem_for(operation, tuple(key))
+        problem = problem_for(operation, tuple(key), template)
+        if problem.indices:
+            problem.check_indices(keywords)
         if enqueue is None:
             return ours, problem
         if first is None:

@@ -1,17 +1,21 @@
-"""Layers of GPTQ and AWQ checkpoints, which the library rearranges on the device."""
+"""Layers of GPTQ, AWQ and bitsandbytes checkpoints, which the library rearranges on the device."""
 
+import json
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _opencl
+from ._binding import Part
 from ._devices import Queue
-from ._draft import Part
-from ._layout import Shape
-from ._library import Role, lib
+from ._layout import Shape, dense, swap_last
+from ._library import Handle, Role, lib
 from ._quantise import NDArray
 from ._storage import (
     Stored,
+    check_shape,
     dense_part,
     on_host,
     problem_of,
@@ -20,8 +24,9 @@ from ._storage import (
     transform,
     upload,
 )
+from ._types import F32
 
-GPTQ, GPTQ_V2, AWQ = 1, 2, 3  # clgemm_checkpoint
+GPTQ, GPTQ_V2, AWQ, _BITSANDBYTES = 1, 2, 3, 4  # clgemm_checkpoint
 _PER_WORD = 8  # values of 4 bits in an int32
 
 
@@ -50,35 +55,64 @@ def _order_of(g_idx: NDArray, depth: int, group: int) -> NDArray | None:
     return np.argsort(g_idx, kind="stable").astype(np.int32)
 
 
+def _import(
+    queue: Queue, problem: Handle, checkpoint: int, part: Part, source: NDArray, *more: Stored
+) -> Stored:
+    inputs = {each.part.role: each.buffer for each in more}
+    inputs[part.role] = _opencl.upload(queue.context.cl, source)
+    arguments = problem.pointer, part.role, checkpoint
+    output = transform(queue, lib.clgemm_plan_create_import, arguments, inputs)
+    return Stored(part._replace(is_packed=part.role == Role.B), *output)
+
+
 def import_layer(
     queue: Queue, checkpoint: int, tensors: dict[str, Any], group_size: object
 ) -> list[Stored]:
+    """For GPTQ and AWQ."""
     arrays = {name: on_host(name, each) for name, each in tensors.items() if each is not None}
     words, scales = arrays["qweight"], arrays["scales"]
-    if words.ndim != 2 or scales.ndim != 2 or not words.size or not scales.size:
+    if min(words.ndim, scales.ndim) < 2 or not words.size or not scales.size:
         raise ValueError(f"qweight {words.shape} and scales {scales.shape} must be matrices")
-    groups, n = scales.shape
-    k = words.shape[0] * (1 if checkpoint == AWQ else _PER_WORD)
-    row_words = -(-n // _PER_WORD)
-    _check_words("qweight", words, (words.shape[0], row_words if checkpoint == AWQ else n))
-    _check_words("qzeros", arrays["qzeros"], (groups, row_words))
+    *stack, groups, n = scales.shape
+    rows, row_words = words.shape[-2], -(-n // _PER_WORD)
+    k = rows * (1 if checkpoint == AWQ else _PER_WORD)
+    _check_words("qweight", words, (*stack, rows, row_words if checkpoint == AWQ else n))
+    _check_words("qzeros", arrays["qzeros"], (*stack, groups, row_words))
     group = _group_of(k, groups, group_size)
-    values = dense_part(Role.B, "u4", (n, k))
-    zeros = Part(int(Role.B_ZERO), "u4", (n, groups), (1, n), (1, group))
-    others = [store_quantiser(queue, Role.B_SCALE, scales.T, (n, k), group)]
+    values = dense_part(Role.B, "u4", (*stack, n, k))
+    n_adjacent = swap_last(dense(F32, scales.shape).strides)
+    zeros = Part(int(Role.B_ZERO), "u4", swap_last(scales.shape), n_adjacent, (1, group))
+    others = [store_quantiser(queue, Role.B_SCALE, scales.swapaxes(-1, -2), values.shape, group)]
     order = _order_of(arrays["g_idx"], k, group) if "g_idx" in arrays else None
     if order is not None:
         others.append(upload(queue, dense_part(Role.K_ORDER, "s32", (k,)), order))
     problem = problem_of([values, zeros, *(each.part for each in others)])
-
-    def convert(role: Role, source: NDArray, more: list[Stored]) -> Any:
-        inputs = {each.part.role: each.buffer for each in more}
-        inputs[role] = _opencl.upload(queue.context.cl, source)
-        arguments = problem.pointer, role, checkpoint
-        return transform(queue, lib.clgemm_plan_create_import, arguments, inputs)
-
-    stored = [
-        Stored(values._replace(is_packed=True), *convert(Role.B, words, others[1:])),
-        Stored(zeros, *convert(Role.B_ZERO, arrays["qzeros"], [])),
+    return [
+        _import(queue, problem, checkpoint, values, words, *others[1:]),
+        _import(queue, problem, checkpoint, zeros, arrays["qzeros"]),
+        *others,
     ]
-    return stored + others
+
+
+def import_bitsandbytes(queue: Queue, tensors: Mapping[str, Any], name: str) -> list[Stored]:
+    def tensor(suffix: str) -> NDArray:
+        if name + suffix not in tensors:
+            raise ValueError(f"there is no tensor {name + suffix}, which a layer in nf4 has")
+        return on_host(name + suffix, tensors[name + suffix])
+
+    if f"{name}.quant_state.bitsandbytes__fp4" in tensors:
+        raise ValueError(f"{name} is in fp4, but of bitsandbytes' formats clgemm reads only nf4")
+    state = json.loads(tensor(".quant_state.bitsandbytes__nf4").tobytes())
+    shape, group = tuple(state["shape"]), read_group(state["blocksize"])
+    check_shape(shape)
+    data, scales = tensor(""), tensor(".absmax").reshape(-1)
+    if shape[-1] % group:
+        raise ValueError(f"{name} has shape {shape}, whose rows are not whole blocks of {group}")
+    if (2 * data.nbytes, group * scales.size) != (math.prod(shape),) * 2:
+        raise ValueError(f"{data.nbytes} bytes and {scales.size} scales do not fit shape {shape}")
+    if "nested_blocksize" in state:  # the scales are quantised too
+        factors = tensor(".nested_absmax")[np.arange(scales.size) // state["nested_blocksize"]]
+        scales = tensor(".nested_quant_map")[scales] * factors + np.float32(state["nested_offset"])
+    values = dense_part(Role.B, "nf4", shape)
+    scale = store_quantiser(queue, Role.B_SCALE, scales.reshape(*shape[:-1], -1), shape, group)
+    return [_import(queue, problem_of([values, scale.part]), _BITSANDBYTES, values, data), scale]

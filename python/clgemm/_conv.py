@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from typing_extensions import Unpack
 
+from ._binding import WeightForm
 from ._call import call
-from ._draft import Draft, WeightForm
+from ._draft import Draft
 from ._keywords import Array, Epilogue, LayerKeywords, as_integer, as_integers
 from ._layout import Layout, Shape, check_rank
 from ._library import Kind, Role, c_sizes, check, lib
@@ -88,6 +89,8 @@ def _bind_filters(draft: Draft) -> None:
     if not isinstance(weight, WeightForm):
         _bind_input(draft, Role.B, "weight", weight, weight.rank)
         return
+    if weight.is_transposed:
+        raise ValueError("a convolution takes no transposed Weight")
     for part in weight.parts:
         part.bind(draft.problem)
 

@@ -4,13 +4,13 @@ An operation's `lower` function says which view of which array takes each role. 
 the types, and notes a copy for each view that kernels cannot take as it lies.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from . import _library, _types
+from ._binding import Binding, WeightForm, is_boolean
 from ._keywords import RELU, read_activation, read_math
 from ._layout import DType, Layout, Shape, dense
 from ._library import Handle, Kind, Role, check, lib
@@ -21,71 +21,9 @@ _INPUTS = (Role.A, Role.B, Role.V)
 _ADDENDS = (Role.BIAS, Role.C)
 _SCALES = (Role.A_SCALE, Role.B_SCALE, Role.V_SCALE)
 _ZEROS = (Role.A_ZERO, Role.B_ZERO)
-_INDICES = (Role.LENGTHS, Role.PAGES)
-
-
-class Part(NamedTuple):
-    """A tensor as the library takes it. Those of a Weight keep its own order of dimensions."""
-
-    role: int
-    format: str
-    shape: Shape
-    strides: Shape
-    block: Shape = ()
-    is_packed: bool = False
-
-    def as_k_by_n(self) -> "Part":
-        """A matrix product takes its weights transposed."""
-        shape, strides, block = self.shape[::-1], self.strides[::-1], self.block[::-1]
-        return self._replace(shape=shape, strides=strides, block=block)
-
-    def bind(self, problem: Handle) -> None:
-        code = _types.code_of(self.format)
-        _library.set_tensor(problem, self.role, code, self.shape, self.strides)
-        if self.block:
-            _library.set_block(problem, self.role, self.block)
-        if self.is_packed:
-            check(lib.clgemm_problem_set_packed(problem.pointer, self.role, True))
-
-
-class WeightForm(NamedTuple):
-    """All that a problem must know of a Weight."""
-
-    dtype: DType | None  # None if it is quantised
-    shape: Shape
-    parts: tuple[Part, ...]
-    is_transposed: bool = False  # `shape` is, and the parts are not
-
-
-class Copy(NamedTuple):
-    """A view of an array, and the dense temporary that kernels take in its place."""
-
-    view: Layout
-    temporary: Layout
-    is_mask: bool = False  # true becomes 0, and false minus infinity
-
-
-@dataclass
-class Binding:
-    """The array `name` in a role. `view` is what the library sees."""
-
-    name: str
-    role: Role
-    view: Layout
-    block: Shape = ()
-    copy: Copy | None = None
-
-    def copy_to(self, dtype: DType, order: Sequence[int], shape: Shape | None = None) -> None:
-        """Puts a temporary in the array's place. A `shape` broadcasts it."""
-        source = self.copy.view if self.copy else self.view
-        source = source._replace(shape=shape or source.shape)
-        self.view = dense(dtype, source.shape, order)
-        self.copy = Copy(source, self.view, self.role == Role.MASK and is_boolean(source.dtype))
-
-
-def is_boolean(dtype: DType) -> bool:
-    """PyOpenCL's comparisons give int8."""
-    return dtype.name in ("bool", "int8", "uint8")
+_MINS = (Role.A_MIN, Role.B_MIN)
+_INDICES = (Role.LENGTHS, Role.PAGES, Role.ROW_ENDS, Role.B_INDEX, Role.A_ROWS, Role.D_ROWS)
+_STOCHASTIC = 1  # a clgemm_rounding
 
 
 class Draft:
@@ -99,21 +37,35 @@ class Draft:
         self.scalars = {name for name, array in arrays.items() if not array.shape}
         self.bindings: list[Binding] = []
         self.weight: WeightForm | None = None
-        self.problem = Handle(None, lib.clgemm_problem_destroy)
+        self.kind, self.problem = Kind.GEMM, Handle(None, lib.clgemm_problem_destroy)
         self.alpha, self.beta = 1.0, 0.0
         self.depth = 0  # the terms of each sum
         self.dtype, self.shape = F32, Shape()  # of the result
         self.order: Shape | None = None  # of a new result's dimensions in memory
         self.needs_range_check = False  # integers are summed in f64, which might round them
         self._post_ops: list[tuple[int, float, float]] = []
+        self._is_gated = False
 
     def start(self, kind: Kind) -> None:
+        self.kind = kind
         self.problem = _library.create(lib.clgemm_problem_create, lib.clgemm_problem_destroy, kind)
         if (math := self.setting("math")) is not None:
             check(lib.clgemm_problem_set_math(self.problem.pointer, read_math(math)))
 
     def setting(self, name: str, default: Any = None) -> Any:
         return self._settings.pop(name, default)
+
+    def read_gate(self) -> bool:
+        if (gate := self.setting("gate")) is not None:
+            chain = read_activation(gate)
+            if len(chain) != 1:
+                raise ValueError(f"gate is {gate!r}, but must be one activation")
+            check(lib.clgemm_problem_set_gate(self.problem.pointer, chain[0][0]))
+            self._is_gated = True
+        return self._is_gated
+
+    def is_given(self, name: str) -> bool:
+        return name in self._arrays
 
     def optional(self, name: str) -> Layout | None:
         layout = self._arrays.pop(name, None)
@@ -133,8 +85,9 @@ class Draft:
         return (self._arrays.get(name) or self.array(name)).shape
 
     def quantisers(self, name: str, role: Role) -> list[tuple[str, Role, Layout]]:
-        """The scales and zero points that are given for the input A or B."""
-        names = {f"{name}_scale": _SCALES[role], f"{name}_zero": _ZEROS[role]}
+        """The scales, zero points and mins that are given for the input A or B."""
+        kinds = {"scale": _SCALES, "zero": _ZEROS, "min": _MINS}
+        names = {f"{name}_{kind}": roles[role] for kind, roles in kinds.items()}
         found = [(each, names[each], self.optional(each)) for each in names]
         return [(each, own, layout) for each, own, layout in found if layout is not None]
 
@@ -146,8 +99,8 @@ class Draft:
         self.weight = form
         return form
 
-    def bind(self, name: str, role: Role, view: Layout, block: Shape = ()) -> None:
-        self.bindings.append(Binding(name, role, view, block))
+    def bind(self, name: str, role: Role, view: Layout, block: Shape = (), **more: Any) -> None:
+        self.bindings.append(Binding(name, role, view, block, **more))
 
     def bind_result(
         self, shape: Shape, place: Callable[[Layout], Layout], order: Shape | None = None
@@ -171,6 +124,8 @@ class Draft:
         if self.beta and not self._has(Role.C):
             raise ValueError("beta is given, but no residual for it to multiply")
         check(lib.clgemm_problem_set_scalars(self.problem.pointer, self.alpha, self.beta))
+        if self.setting("seed") is not None:
+            check(lib.clgemm_problem_set_rounding(self.problem.pointer, _STOCHASTIC, 0))
         if (activation := self.setting("activation")) is not None:
             self._post_ops = read_activation(activation)
         for post_op in self._post_ops:
@@ -187,6 +142,7 @@ class Draft:
         return (
             all(_types.is_integer(each.view.dtype) for each in read)
             and not self._has(*_SCALES, Role.V, Role.D_SCALE, Role.D_ZERO)
+            and not self._is_gated
             and self.alpha.is_integer()
             and self.beta.is_integer()
             and all(op == RELU for op, _, _ in self._post_ops)
@@ -290,7 +246,5 @@ class Draft:
         for name in (*self._arrays, *self._settings):
             raise TypeError(f"{function}() got an unexpected keyword argument '{name}'")
         for each in self.bindings:
-            dtype, shape, strides = each.view
-            format = _types.format_of(dtype) or dtype.name
-            Part(each.role, format, shape, strides, each.block).bind(self.problem)
+            each.as_part().bind(self.problem)
         return _library.problem_text(self.problem)

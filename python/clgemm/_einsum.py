@@ -103,7 +103,7 @@ def _contract_one(subscripts: str, array: Any, keywords: dict[str, Any]) -> Any:
 
 def _contract_many(subscripts: str, operands: Any, optimize: Any, keywords: dict[str, Any]) -> Any:
     """Contracts pair by pair, in the order that opt_einsum finds. The last step is the fused one."""
-    for name in ("a_scale", "a_zero", "b_scale", "b_zero"):
+    for name in ("a_scale", "a_zero", "a_min", "b_scale", "b_zero", "b_min"):
         if keywords.get(name) is not None:
             raise TypeError(f"{name} needs an einsum of two operands")
     if isinstance(keywords.get("device"), Recorder):

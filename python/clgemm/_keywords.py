@@ -38,6 +38,7 @@ class Epilogue(Keywords, total=False):
     beta: float | None
     out_scale: Array | None
     out_zero: Array | None
+    seed: int | None
 
 
 class ProductKeywords(Epilogue, total=False):
@@ -46,8 +47,10 @@ class ProductKeywords(Epilogue, total=False):
     bias: Array | None
     a_scale: Array | None
     a_zero: Array | None
+    a_min: Array | None
     b_scale: Array | None
     b_zero: Array | None
+    b_min: Array | None
 
 
 class LayerKeywords(Epilogue, total=False):
@@ -55,15 +58,17 @@ class LayerKeywords(Epilogue, total=False):
 
     x_scale: Array | None
     x_zero: Array | None
+    x_min: Array | None
     weight_scale: Array | None
     weight_zero: Array | None
+    weight_min: Array | None
 
 
 # Their values are no arrays, and become part of the key under which a problem is kept.
 SETTINGS = frozenset(
-    {"activation", "math", "dtype", "a_block", "b_block", "group_size", "subscripts"}
+    {"activation", "gate", "math", "dtype", "a_block", "b_block", "group_size", "subscripts"}
     | {"stride", "padding", "dilation", "groups", "output_padding", "shape"}
-    | {"causal", "window", "scale", "softcap"}
+    | {"causal", "window", "scale", "softcap", "kv_format"}
 )
 RELU = 1
 

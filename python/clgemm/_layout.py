@@ -24,6 +24,12 @@ class Layout(NamedTuple):
         return math.prod(self.shape)
 
     @property
+    def span(self) -> int:
+        """The elements from its first to its last, gaps included."""
+        steps = ((size - 1) * abs(stride) for size, stride in zip(self.shape, self.strides))
+        return 1 + sum(steps) if self.size else 0
+
+    @property
     def byte_strides(self) -> Shape:
         return tuple(stride * self.dtype.itemsize for stride in self.strides)
 
@@ -58,6 +64,10 @@ class Layout(NamedTuple):
 
     def transposed(self) -> "Layout":
         return self.pick([*range(self.rank - 2), -1, -2])
+
+
+def swap_last(values: Shape) -> Shape:
+    return values[:-2] + values[-2:][::-1]
 
 
 def layout_of(name: str, dtype: DType, shape: Shape, byte_strides: Shape) -> Layout:

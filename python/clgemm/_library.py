@@ -43,6 +43,12 @@ class Role(IntEnum):
     B_ZERO = 8
     D_SCALE = 9
     D_ZERO = 10
+    A_MIN = 13
+    B_MIN = 14
+    ROW_ENDS = 15
+    B_INDEX = 16
+    A_ROWS = 17
+    D_ROWS = 18
     K_ORDER = 19
     V = 32
     V_SCALE = 33
@@ -53,6 +59,11 @@ class Role(IntEnum):
     WORKSPACE = 256
     ALPHA = 257
     BETA = 258
+    SEED = 259
+    SIZE_BATCH = 260
+    SIZE_M = 261
+    SIZE_N = 262
+    SIZE_K = 263
 
 
 class Kind(IntEnum):
@@ -67,10 +78,13 @@ class Kind(IntEnum):
 
 
 # A clgemm_arg is a role, a kind of memory, an offset and a value.
-BUFFER, SCALAR, SVM = 1, 2, 4
+BUFFER, SCALAR, INTEGER, SVM = 1, 2, 3, 4
 pack_memory = struct.Struct("iiQQ").pack
 pack_scalar = struct.Struct("iiQd").pack
 ARG_BYTES = struct.calcsize("iiQQ")
+# A clgemm_range is the role of a size, and its least value.
+pack_range = struct.Struct("qq").pack
+RANGE_BYTES = struct.calcsize("qq")
 
 
 def _load() -> ctypes.CDLL:
@@ -111,6 +125,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "problem_set_packed": (c_int, _P, c_int, c_bool),
     "problem_set_scalars": (c_int, _P, c_double, c_double),
     "problem_set_math": (c_int, _P, c_uint),
+    "problem_set_rounding": (c_int, _P, c_int, ctypes.c_uint64),
+    "problem_set_gate": (c_int, _P, c_int),
     "problem_add_post_op": (c_int, _P, c_int, c_double, c_double),
     "problem_set_convolution": (c_int, _P, c_int, _P, _P, _P, _P, c_int64),
     "problem_set_attention": (c_int, _P, c_double, c_bool, c_int64, c_double),
@@ -127,6 +143,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "context_create_offline": (c_int, c_char_p, _P, _P),
     "context_destroy": (None, _P),
     "plan_create": (c_int, _P, _P, _P, _P),
+    "plan_create_for_ranges": (c_int, _P, _P, _P, c_int, _P, _P),
     "plan_create_pack": (c_int, _P, _P, c_int, _P, _P),
     "plan_create_import": (c_int, _P, _P, c_int, c_int, _P, _P),
     "plan_destroy": (None, _P),

@@ -1,5 +1,6 @@
 """Runs a problem on NumPy arrays, and waits for it."""
 
+import math
 import mmap
 from typing import Any, TypeAlias
 
@@ -8,8 +9,8 @@ import numpy.typing as npt
 from numpy.lib.stride_tricks import as_strided
 
 from . import _opencl
+from ._binding import Copy
 from ._devices import Context, Queue
-from ._draft import Copy
 from ._layout import DType, Layout, Shape, byte_span
 from ._library import BUFFER, DEFAULT_ALIGNMENT, Handle, Role, pack_memory
 from ._opencl import cl
@@ -51,16 +52,16 @@ def _view(array: NDArray, layout: Layout) -> NDArray:
     return as_strided(bits, layout.shape, layout.byte_strides).view(array.dtype)
 
 
-def _empty(dtype: DType, shape: Shape, strides: Shape, size: int) -> NDArray:
-    nbytes = size * dtype.itemsize
-    if nbytes < _LEAST_PAGED_BYTES:
+def _empty(dtype: DType, shape: Shape, strides: Shape, span: int) -> NDArray:
+    nbytes = span * dtype.itemsize
+    if nbytes < _LEAST_PAGED_BYTES and span == math.prod(shape):
         return np.ndarray(shape, dtype, strides=strides)
     memory = np.empty(nbytes + _PAGE, np.uint8)
     return np.ndarray(shape, dtype, memory.data, -memory.ctypes.data % _PAGE, strides)
 
 
 def _temporary(layout: Layout) -> NDArray:
-    return _empty(layout.dtype, layout.shape, layout.byte_strides, layout.size)
+    return _empty(layout.dtype, layout.shape, layout.byte_strides, layout.span)
 
 
 def copy_in(name: str, array: NDArray, copy: Copy) -> NDArray:
@@ -100,10 +101,12 @@ def _compute(
     problem: Problem, queue: Queue, enqueue: Enqueue, args: bytes, result: NDArray
 ) -> None:
     context, pointer = queue.context, queue.handle.pointer
-    host = result.ctypes.data
+    host, size = result.ctypes.data, problem.output.view.span * result.itemsize
     is_shared = context.shares_memory and host % DEFAULT_ALIGNMENT == 0
-    flags = _opencl.READ_WRITE | (_opencl.USE_HOST_PTR if is_shared else 0)
-    buffer = _opencl.create_buffer(context.cl, flags, result.nbytes, host if is_shared else None)
+    use = _opencl.USE_HOST_PTR if is_shared else _opencl.COPY_HOST_PTR * problem.is_partial
+    buffer = _opencl.create_buffer(
+        context.cl, _opencl.READ_WRITE | use, size, host if use else None
+    )
     args += pack_memory(Role.D, BUFFER, 0, buffer.pointer)
     try:
         _opencl.wait(Handle(enqueue(queue, problem, args, b""), cl.clReleaseEvent))
@@ -113,9 +116,9 @@ def _compute(
         cl.clFinish(pointer)
         raise
     if is_shared:
-        _opencl.synchronise(pointer, buffer, result.nbytes)
+        _opencl.synchronise(pointer, buffer, size)
     else:
-        _opencl.read(pointer, buffer, result)
+        _opencl.read(pointer, buffer, host, size)
 
 
 def run(
@@ -125,6 +128,8 @@ def run(
     out = arrays.get("out")
     if out is None:
         out = _empty(problem.dtype, problem.shape, problem.strides, problem.size)
+        if problem.is_partial:
+            out[...] = 0
     elif needs_temporary(problem, arrays, out):
         problem = problem.apart()
     inputs = {
@@ -141,7 +146,9 @@ def run(
         for role, (buffer, offset) in buffers.items():
             args += pack_memory(role, BUFFER, offset, buffer.pointer)
         copy = problem.output.copy
-        result = _temporary(copy.temporary) if copy else out
+        result = out
+        if copy:
+            result = copy_in("out", out, copy) if problem.is_partial else _temporary(copy.temporary)
         _compute(problem, queue, enqueue, args, result)
         if copy:
             _copy_out(result, out, copy)

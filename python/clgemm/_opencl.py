@@ -111,13 +111,10 @@ def wait(event: Handle) -> None:
     check(cl.clWaitForEvents(1, byref(c_void_p(event.pointer))), "to run a kernel")
 
 
-def read(queue: int, buffer: Handle, array: npt.NDArray[Any]) -> None:
-    """Fills a dense array from a buffer that nothing is writing."""
-    if array.nbytes:
-        code = cl.clEnqueueReadBuffer(
-            queue, buffer.pointer, True, 0, array.nbytes, array.ctypes.data, 0, None, None
-        )
-        check(code, "to read a buffer")
+def read(queue: int, buffer: Handle, host: int, size: int) -> None:
+    """Reads a buffer that nothing is writing."""
+    code = cl.clEnqueueReadBuffer(queue, buffer.pointer, True, 0, size, host, 0, None, None)
+    check(code, "to read a buffer")
 
 
 def synchronise(queue: int, buffer: Handle, size: int) -> None:

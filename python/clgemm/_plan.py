@@ -2,7 +2,7 @@
 
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from ctypes import byref, c_void_p
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +13,18 @@ from . import _library, _numpy, _opencl
 from ._call import Recorder, Request, call, is_device_array
 from ._devices import Queue, queue_for
 from ._keywords import as_integer
-from ._library import ARG_BYTES, BUFFER, Handle, Role, c_string, check, lib, pack_memory, text_of
+from ._library import (
+    ARG_BYTES,
+    BUFFER,
+    RANGE_BYTES,
+    Handle,
+    Role,
+    c_string,
+    check,
+    lib,
+    pack_memory,
+    text_of,
+)
 from ._opencl import cl
 from ._problem import Problem
 
@@ -64,7 +75,12 @@ class _Kernels:
     """A clgemm_plan with its workspace, which one call uses at a time."""
 
     def __init__(
-        self, queue: Queue, problem: Problem, offsets: dict[int, int], options: Handle
+        self,
+        queue: Queue,
+        problem: Problem,
+        offsets: dict[int, int],
+        ranges: bytes,
+        options: Handle,
     ) -> None:
         self.queue, self.text = queue, problem.text
         aligned = _library.create(
@@ -73,16 +89,18 @@ class _Kernels:
         for role, offset in offsets.items():
             bits = offset | _library.DEFAULT_ALIGNMENT
             check(lib.clgemm_problem_set_alignment(aligned.pointer, role, bits & -bits))
-        arguments = queue.context.handle.pointer, aligned.pointer, options.pointer
-        self.handle = _library.create(lib.clgemm_plan_create, lib.clgemm_plan_destroy, *arguments)
+        create = lib.clgemm_plan_create_for_ranges if ranges else lib.clgemm_plan_create
+        self.handle = _library.create(
+            create, lib.clgemm_plan_destroy, queue.context.handle.pointer, aligned.pointer,
+            *((ranges, len(ranges) // RANGE_BYTES) if ranges else ()), options.pointer,
+        )  # fmt: skip
         size = lib.clgemm_plan_workspace_size(self.handle.pointer)
         self._workspace = _opencl.create_buffer(queue.context.cl, _opencl.READ_WRITE, size)
         self._lock = threading.Lock()
         self._last_use: Handle | None = None
 
     def enqueue(self, queue: Queue, problem: Problem, args: bytes, waits: bytes) -> int:
-        if problem.text != self.text:
-            raise ValueError(f"the plan is for '{self.text}', but the call is '{problem.text}'")
+        args += problem.size_args
         if not self._workspace.pointer:
             return self._launch(queue, args, waits)
         args += pack_memory(Role.WORKSPACE, BUFFER, 0, self._workspace.pointer)
@@ -113,22 +131,30 @@ class Plan:
 
     __module__ = "clgemm"
 
-    def __init__(self, request: Request, recipe: str | None, workspace_limit: int | None) -> None:
-        self._request, self._choices = request, (recipe, workspace_limit)
+    def __init__(
+        self,
+        request: Request,
+        least: dict[str, int],
+        recipe: str | None,
+        workspace_limit: int | None,
+    ) -> None:
+        self._request, self._choices = request, (least, recipe, workspace_limit)
         queue, problem, offsets = _inspect(request)
-        self._kernels = _Kernels(queue, problem, offsets, _options(recipe, workspace_limit))
+        self._template, options = problem.as_template(least), _options(recipe, workspace_limit)
+        self._kernels = _Kernels(queue, problem, offsets, self._template.ranges, options)
 
     def __call__(self, *arrays: Any, **keywords: Any) -> Any:
         """Runs the plan. Arrays go by position or by name; any that is left out stays as planned.
 
-        Each must have the planned type, shape and strides. Only a new `alpha` or `beta` is free.
+        Each must have the planned type and shape, but for the sizes that `least` named. One with
+        other strides is copied. Of the other keywords, only `alpha`, `beta` and `seed` may change.
         """
         operation, planned = self._request
         if len(arrays) > len(operation.inputs):
             raise TypeError(f"the plan takes {operation.inputs} by position, and nothing more")
         given = planned | keywords
         given.update(zip(operation.inputs, arrays, strict=False))
-        return call(operation, given, self._kernels.enqueue)
+        return call(operation, given, self._kernels.enqueue, self._template)
 
     @property
     def problem(self) -> str:
@@ -166,6 +192,7 @@ def plan(
     function: Callable[..., Any],
     /,
     *args: Any,
+    least: Mapping[str, int] | None = None,
     recipe: str | None = None,
     workspace_limit: int | None = None,
     **keywords: Any,
@@ -176,6 +203,9 @@ def plan(
 
     Args:
         function: `matmul`, `linear`, a convolution, `attention`, or `einsum` of two operands.
+        least: For a product or attention, the least value of each size that may change from call
+            to call, such as {"m": 1}. The arrays have the most. The sizes are "batch" (the first
+            dimension), "m", "n" and "k"; in attention, "m" counts queries and "n" keys.
         recipe: The kernel to force, whole or in part, such as "split=4".
         workspace_limit: The most bytes of temporary device memory.
 
@@ -183,7 +213,7 @@ def plan(
         >>> layer = clgemm.plan(clgemm.linear, x, weight, bias, activation="gelu")
         >>> y = layer(other_x)
     """
-    return Plan(_record(function, args, keywords), recipe, workspace_limit)
+    return Plan(_record(function, args, keywords), dict(least or {}), recipe, workspace_limit)
 
 
 class Candidate(NamedTuple):

@@ -9,10 +9,12 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
+from ._binding import WeightForm
 from ._devices import Queue
-from ._draft import EXACT_IN_F64, Draft, WeightForm
+from ._draft import EXACT_IN_F64, Draft
 from ._layout import Layout, array_strides, layout_of
 from ._library import Role
+from ._template import Template
 
 _MOST_PROBLEMS = 1024
 
@@ -45,7 +47,9 @@ def _find_operation(name: str) -> Operation:
 class Problem:
     """A clgemm_problem, and how a call's arrays are bound to it. It never changes."""
 
-    def __init__(self, operation: Operation, key: Key, is_apart: bool) -> None:
+    def __init__(
+        self, operation: Operation, key: Key, template: Template | None, is_apart: bool
+    ) -> None:
         arrays: dict[str, Layout | WeightForm] = {}
         settings: dict[str, Any] = {}
         for name, *entry in key:
@@ -57,15 +61,19 @@ class Problem:
         try:
             operation.lower(draft)
             self.text = draft.finish(operation.name)
+            self.size_args = template.fit(draft, key) if template else b""
         except ValueError as error:
             shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
             raise ValueError(f"{operation.name}: {error}; the shapes are {shapes}") from None
-        self.operation, self.key, self._draft = operation, key, draft
+        self.operation, self.key, self._draft, self._template = operation, key, draft, template
         self.c_problem = c_void_p(draft.problem.pointer)
         self.inputs = [each for each in draft.bindings if each.role != Role.D]
         self.output = next(each for each in draft.bindings if each.role == Role.D)
         # Plain tuples, which the warm path unpacks fastest.
         self.routes = tuple((each.name, int(each.role), each.copy) for each in self.inputs)
+        self.indices = [each for each in self.inputs if each.highest is not None]
+        # Whether kernels may leave rows of the result unwritten.
+        self.is_partial = any(each.role in (Role.ROW_ENDS, Role.D_ROWS) for each in self.indices)
         self.needs_range_check = draft.needs_range_check
         self.is_staged = draft.needs_range_check or any(each.copy for each in self.inputs)
         self.dtype, self.shape, self.size = draft.dtype, draft.shape, math.prod(draft.shape)
@@ -73,7 +81,23 @@ class Problem:
 
     def apart(self) -> "Problem":
         """The same, with the result made in a temporary, for an `out` that overlaps an input."""
-        return problem_for(self.operation, self.key, True)
+        return problem_for(self.operation, self.key, self._template, True)
+
+    def as_template(self, least: Mapping[str, int]) -> Template:
+        return Template(self._draft, self.key, self.text, least)
+
+    def check_indices(self, arrays: Mapping[str, Any]) -> None:
+        """Checks those on the host. To read the others would stall their queue."""
+        for each in self.indices:
+            name, values = each.name, arrays[each.name]
+            if not isinstance(values, np.ndarray):
+                continue
+            for value in values[(values < 0) | (values > each.highest)][:1]:
+                raise IndexError(f"{name} has {value}, but must be from 0 to {each.highest}")
+            if each.role == Role.ROW_ENDS and (values[1:] < values[:-1]).any():
+                raise ValueError("row_ends must not decrease: it is the running sum of the counts")
+            if each.role == Role.D_ROWS and len(np.unique(values)) < len(values):
+                raise ValueError("out_rows names a row twice")
 
     def check_range(self, arrays: Mapping[int, Any]) -> None:
         """Refuses integers, given by role as NumPy arrays, whose sums f64 might round."""
@@ -89,8 +113,10 @@ class Problem:
 
 
 @functools.lru_cache(maxsize=_MOST_PROBLEMS)
-def problem_for(operation: Operation, key: Key, is_apart: bool = False) -> Problem:
-    return Problem(operation, key, is_apart)
+def problem_for(
+    operation: Operation, key: Key, template: Template | None, is_apart: bool = False
+) -> Problem:
+    return Problem(operation, key, template, is_apart)
 
 
 class Enqueue(Protocol):

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pyopencl as cl
-from pyopencl.array import Array
+from pyopencl.array import Array, zeros
 
 from . import _numpy, _opencl, _types
+from ._binding import Copy
 from ._devices import Queue, adopt
-from ._draft import Copy
 from ._layout import DType, byte_span
 from ._library import BUFFER, FOLDER, SVM, Role, pack_memory
 from ._problem import Enqueue, Problem
@@ -59,13 +59,13 @@ def _copier(queue: Any, source: DType, target: DType, is_mask: bool, is_gather: 
 
 
 def _copy(queue: Any, array: Any, buffer: Any, copy: Copy, is_gather: bool, waits: Any) -> Any:
-    """Enqueues a copy from a view of `array` to a dense `buffer`, or the other way."""
+    """Enqueues a copy from a view of `array` to the temporary in `buffer`, or the other way."""
     view, temporary = copy.view, copy.temporary
     if array.offset % view.dtype.itemsize:
         raise ValueError(f"an array of type {view.dtype} has the unaligned offset {array.offset}")
-    dims = [(view.shape[dim], view.strides[dim]) for dim in reversed(temporary.order)]
+    dims = [(view.shape[d], view.strides[d], temporary.strides[d]) for d in temporary.order[::-1]]
     flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
-    table = cl.Buffer(queue.context, flags, hostbuf=np.array([*dims, (1, 0)], np.int64))
+    table = cl.Buffer(queue.context, flags, hostbuf=np.array([*dims, (1, 0, 0)], np.int64))
     step = 1 if is_gather else -1
     source, target = (view.dtype, temporary.dtype)[::step]
     offset = np.int64(array.offset // view.dtype.itemsize)
@@ -78,7 +78,7 @@ def _copy(queue: Any, array: Any, buffer: Any, copy: Copy, is_gather: bool, wait
 def _temporary(queue: Any, copy: Copy) -> Any:
     """A plain buffer, which OpenCL keeps until its kernels end. A pool would hand it out again."""
     layout = copy.temporary
-    data = _Buffer(queue.context, _READ_WRITE, max(layout.size, 1) * layout.dtype.itemsize)
+    data = _Buffer(queue.context, _READ_WRITE, max(layout.span, 1) * layout.dtype.itemsize)
     return Array(queue, layout.shape, layout.dtype, strides=layout.byte_strides, data=data)
 
 
@@ -178,7 +178,9 @@ def run(
 ) -> Any:
     """`args` binds whatever is no array. A new result takes its allocator from the array `first`."""
     out = arrays.get("out")
-    if out is None:
+    if out is None and problem.is_partial:
+        out = zeros(queue, problem.shape, problem.dtype, allocator=first.allocator)
+    elif out is None:
         out = _new_array(first.context, queue, first.allocator, problem, None)
     if not problem.size:
         return out
@@ -201,7 +203,9 @@ def run(
         waits += _pack_pointer(event.int_ptr)
     copy = problem.output.copy
     if copy:
-        temporary = _temporary(queue, copy).base_data
+        staged = _copy_in(queue, out, copy) if problem.is_partial else _temporary(queue, copy)
+        waits += b"".join(_pack_pointer(event.int_ptr) for event in staged.events)
+        temporary = staged.base_data
         args += pack_memory(_D, BUFFER, 0, temporary.int_ptr)
         event = _event_from(enqueue(ours, problem, args, waits), False)
         event = _copy(queue, out, temporary, copy, False, [event])

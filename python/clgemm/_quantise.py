@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from ._library import check, lib, text_of
-from ._types import code_of
+from ._library import check, lib
+from ._types import block_of, code_of
 
 NDArray: TypeAlias = npt.NDArray[Any]
 
@@ -16,22 +16,6 @@ _LARGEST = {"s8": 127, "s4": 7, "e4m3": 448, "e5m2": 57344, "e2m1": 6, "e3m0": 1
 # The highest code of each format that is quantised with zero points.
 _HIGHEST = {"u8": 255, "u4": 15}
 INTEGER_RANGES = {"s8": (-128, 127), "s4": (-8, 7), "u8": (0, 255), "u4": (0, 15)}
-
-
-def spelling_of(format: str) -> str:
-    """The library's own name for a format, which has several."""
-    return text_of(lib.clgemm_type_name(code_of(format)))
-
-
-def block_of(format: str) -> tuple[int, int]:
-    """The fewest elements that fill whole bytes, and those bytes."""
-    code = code_of(format)
-    return lib.clgemm_type_block_elements(code), lib.clgemm_type_block_bytes(code)
-
-
-def has_own_scales(format: str) -> bool:
-    """Whether it is one of GGUF's block formats."""
-    return block_of(format)[0] > 2
 
 
 def encode(values: NDArray, format: str) -> NDArray:

@@ -2,15 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 
-from ._draft import Binding
+from ._binding import OWNERS, Binding
 from ._layout import Layout
 from ._library import MAX_RANK, Role
 
 _MOST_OF_A_KIND = MAX_RANK - 2
-_OWNERS = {
-    **dict.fromkeys((Role.A, Role.A_SCALE, Role.A_ZERO), Role.A),
-    **dict.fromkeys((Role.B, Role.B_SCALE, Role.B_ZERO), Role.B),
-}
 
 
 def _fits(kinds: Sequence[Hashable]) -> bool:
@@ -48,7 +44,7 @@ def _regroup(bindings: list[Binding], kinds: list[Hashable]) -> None:
     order = sorted(range(len(kinds)), key=lambda dim: kinds.index(kinds[dim]))
     shapes = {each.role: each.view.shape for each in bindings}
     for each in bindings:
-        owner = shapes[_OWNERS.get(each.role, Role.D)]
+        owner = shapes[OWNERS.get(each.role, Role.D)]
         sizes = zip(kinds, each.view.shape, owner, strict=True)
         shape = tuple(own if kind is None or own != 1 else whole for kind, own, whole in sizes)
         each.copy_to(each.view.dtype, order, shape)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _library, _opencl, _quantise, _types
+from ._binding import Part
 from ._devices import Queue
-from ._draft import Part
 from ._keywords import as_integer
 from ._layout import Shape, dense
 from ._library import ARG_BYTES, BUFFER, Handle, Kind, Role, check, lib, pack_memory
@@ -28,7 +28,9 @@ def on_host(name: str, value: Any) -> NDArray:
 
 def check_shape(shape: Shape) -> None:
     if not 2 <= len(shape) <= 5 or 0 in shape:
-        raise ValueError(f"a Weight is a matrix or a convolution's filters, not of shape {shape}")
+        raise ValueError(
+            f"a Weight is a matrix, a stack of them or a convolution's filters, not of shape {shape}"
+        )
 
 
 def upload(queue: Queue, part: Part, data: NDArray) -> Stored:
@@ -44,12 +46,11 @@ def store_values(queue: Queue, array: NDArray, format: str | None) -> Stored:
     format = format or own or _types.NIBBLE_FORMATS.get(array.dtype.name)
     if format in (None, "s32"):
         raise TypeError(f"a Weight cannot have type {array.dtype}; give a format")
-    format = _quantise.spelling_of(format)
-    elements, _ = _quantise.block_of(format)
-    if _quantise.has_own_scales(format) and (array.ndim != 2 or array.shape[1] % elements):
+    format = _types.spelling_of(format)
+    elements, _ = _types.block_of(format)
+    if _types.has_own_scales(format) and array.shape[-1] % elements:
         raise ValueError(
-            f"{format} needs a matrix whose rows are whole blocks of {elements}, "
-            f"not one of shape {array.shape}"
+            f"{format} needs rows of whole blocks of {elements}, not shape {array.shape}"
         )
     data = array if format == own else _quantise.encode(array, format)
     return upload(queue, dense_part(Role.B, format, array.shape), data)
@@ -60,28 +61,25 @@ def store_quantiser(queue: Queue, role: Role, array: NDArray, shape: Shape, grou
     if array.ndim > len(shape):
         raise ValueError(f"scales or zero points of shape {array.shape} do not fit {shape}")
     if array.dtype == _types.F64 or not _types.format_of(array.dtype):
-        is_whole = _types.is_integer(array.dtype) and np.array_equal(array.astype(np.int32), array)
+        is_whole = role == Role.B_ZERO and _types.is_integer(array.dtype)
+        is_whole = is_whole and np.array_equal(array.astype(np.int32), array)
         array = array.astype(np.int32 if is_whole else np.float32)
     sizes = array.shape + (1,) * (len(shape) - array.ndim)
     block: Shape = ()
-    if group and len(sizes) == 2 and sizes[1] > 1:
-        block = (-(-shape[0] // sizes[0]), group)
+    if group and sizes[-1] > 1:
+        block = (-(-shape[-2] // sizes[-2]), group)
     part = dense_part(role, _types.format_of(array.dtype) or "", sizes, block)
     return upload(queue, part, array)
 
 
 def problem_of(parts: list[Part]) -> Handle:
-    """A valid problem that has these parts, as the library's pack and import plans want one."""
-    shape = parts[0].shape
-    is_matrix = len(shape) == 2
-    kind = Kind.GEMM if is_matrix else Kind.CONV_FORWARD
-    problem = _library.create(lib.clgemm_problem_create, lib.clgemm_problem_destroy, kind)
-    ones = (1,) * (len(shape) - 2)
-    for role, sizes in ((Role.A, (1, *shape[1:])), (Role.D, (1, shape[0], *ones))):
-        strides = dense(_types.F32, sizes).strides
-        _library.set_tensor(problem, role, _types.code_of("f32"), sizes, strides)
+    """A valid product that has these parts, as the library's pack and import plans want one."""
+    *stack, n, k = parts[0].shape
+    problem = _library.create(lib.clgemm_problem_create, lib.clgemm_problem_destroy, Kind.GEMM)
+    dense_part(Role.A, "f32", (1, k)).bind(problem)
+    dense_part(Role.D, "f32", (*stack, 1, n)).bind(problem)
     for part in parts:
-        (part.as_k_by_n() if is_matrix else part).bind(problem)
+        part.as_k_by_n().bind(problem)
     _library.problem_text(problem)
     return problem
 
@@ -108,7 +106,7 @@ def finish(queue: Queue, stored: list[Stored], pack: bool) -> list[Stored]:
     """Checks the parts against each other, and packs the values if that can help."""
     problem = problem_of([each.part for each in stored])
     part, buffer, _ = stored[0]
-    if not pack or len(part.shape) != 2 or _quantise.has_own_scales(part.format):
+    if not pack or len(part.shape) != 2 or _types.has_own_scales(part.format):
         return stored
     arguments = problem.pointer, Role.B
     packed = transform(queue, lib.clgemm_plan_create_pack, arguments, {Role.B: buffer})

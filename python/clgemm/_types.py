@@ -7,7 +7,7 @@ from ctypes import byref, c_int
 import numpy as np
 
 from ._layout import DType
-from ._library import c_string, check, lib
+from ._library import c_string, check, lib, text_of
 
 F32, F64, S32 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
 
@@ -31,6 +31,22 @@ def code_of(format: str) -> int:
     code = c_int()
     check(lib.clgemm_type_parse(c_string("a format", format), byref(code)))
     return code.value
+
+
+def spelling_of(format: str) -> str:
+    """The library's own name for a format, which has several."""
+    return text_of(lib.clgemm_type_name(code_of(format)))
+
+
+def block_of(format: str) -> tuple[int, int]:
+    """The fewest elements that fill whole bytes, and those bytes."""
+    code = code_of(format)
+    return lib.clgemm_type_block_elements(code), lib.clgemm_type_block_bytes(code)
+
+
+def has_own_scales(format: str) -> bool:
+    """Whether it is one of GGUF's block formats."""
+    return block_of(format)[0] > 2
 
 
 def format_of(dtype: DType) -> str | None:

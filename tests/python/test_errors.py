@@ -35,7 +35,7 @@ VALUE_ERRORS: list[tuple[str, Any, tuple[Any, ...], dict[str, Any]]] = [
     ("the output is empty", "conv", (X, FILTERS), {"dilation": 4}),
     ("output_padding", "conv_transpose", (X[:, :2], FILTERS), {"output_padding": 1}),
     ("output size", "conv_grad_input", (X.shape, FILTERS, X[:, :2]), {}),
-    ("k has size", "attention", (A, B, B), {}),
+    ("head size is 5 in k", "attention", (A, B, B), {}),
     ("index j has both size 4 and size 3", "einsum", ("ij,jk", A, A), {}),
     ("names 2 operands, but there are 1", "einsum", ("ij,jk", A), {}),
     ("has 2 dimensions", "einsum", ("ijk,jk", A, B), {}),

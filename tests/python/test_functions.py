@@ -4,6 +4,7 @@ import inspect
 import typing
 from typing import Any
 
+import gguf
 import ml_dtypes
 import numpy as np
 import opt_einsum
@@ -37,6 +38,23 @@ def test_quantised_product() -> None:
     scale = normal(8, 3)
     got = clgemm.linear(x, weight, x_scale=0.5, x_zero=128, weight_scale=scale, group_size=16)
     assert_close(got, 0.5 * (wide(x) - 128) @ (weight * scale.repeat(16, 1)[:, :40]).T)
+
+
+@pytest.mark.full
+def test_mins() -> None:
+    a, b, scale, least = normal(9, 32), whole(0, 99, 32, 8), normal(2, 8), normal(2, 8)
+    wanted = wide(a) @ (b * scale.repeat(16, 0) + least.repeat(16, 0))
+    assert_close(clgemm.matmul(a, b, b_scale=scale, b_min=least), wanted)
+
+
+@pytest.mark.full
+def test_stochastic_rounding() -> None:
+    a, b = np.full((64, 1), 2.25, F32), np.ones((1, 64), F32)
+    first, again, other = (
+        clgemm.matmul(a, b, out_scale=1, dtype=np.int8, seed=seed) for seed in (1, 1, 2)
+    )
+    assert (first == again).all() and (first != other).any()
+    assert abs(first.mean() - 2.25) < 0.03
 
 
 def test_requantised_result() -> None:
@@ -120,6 +138,15 @@ def test_attention_masks(queue: Any) -> None:
     wanted = oracles.attention(q, k, v, np.where(keeps, 0, -np.inf), scale=0.3, softcap=2)
     for mask in (keeps, on_device(queue, keeps), np.where(keeps, 0, -np.inf)):
         assert_close(clgemm.attention(q, k, v, mask, scale=0.3, softcap=2), wanted)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("format", ["q8_0", "q4_0"])
+def test_attention_on_a_cache_of_blocks(format: str) -> None:
+    kind, q = gguf.GGMLQuantizationType[format.upper()], normal(1, 4, 2, 64)
+    k, v = (gguf.quantize(normal(1, 2, 40, 64), kind)[:, :, :33] for _ in range(2))
+    wanted = oracles.attention(q, gguf.dequantize(k, kind), gguf.dequantize(v, kind))
+    assert_close(clgemm.attention(q, k, v, kv_format=format), wanted)
 
 
 def test_attention_on_a_paged_cache() -> None:

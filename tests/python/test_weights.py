@@ -1,5 +1,6 @@
 """Weights on the device, against weights that NumPy or the gguf package dequantises."""
 
+import json
 import pickle
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,11 @@ from clgemm import Weight
 N, K, GROUP = 16, 256, 64
 X = normal(3, K)
 AWQ_ORDER = [0, 2, 4, 6, 1, 3, 5, 7]
+# The table of the QLoRA paper, to six places.
+NF4 = np.array(
+    [-1, -0.696193, -0.525073, -0.394917, -0.284441, -0.184773, -0.091050, 0]
+    + [0.079580, 0.160930, 0.246112, 0.337915, 0.440710, 0.562617, 0.722957, 1]
+)
 
 
 def test_plain_weight(queue: Any) -> None:
@@ -43,6 +49,18 @@ def test_values_with_scales() -> None:
     ):
         assert weight.nbytes == values.size // 2 + scale.nbytes + zero.nbytes
         assert_close(clgemm.linear(X, weight), wanted)
+
+
+@pytest.mark.full
+def test_mins_and_scales_in_e8m0() -> None:
+    values, scale, least = whole(0, 15, N, K), normal(N, K // 32), normal(N, K // 32)
+    weight = Weight(values, scale, minimum=least, format="u4")
+    wanted = values * scale.repeat(32, 1) + least.repeat(32, 1)
+    assert_close(clgemm.linear(X, weight), wide(X) @ wanted.T)
+    values = (3 * normal(N, K)).astype(ml_dtypes.float4_e2m1fn)
+    scale = np.exp2(whole(-3, 3, N, K // 32)).astype(ml_dtypes.float8_e8m0fnu)
+    wanted = wide(values) * wide(scale).repeat(32, 1)
+    assert_close(clgemm.linear(X, Weight(values, scale)), wide(X) @ wanted.T)
 
 
 @pytest.mark.parametrize(
@@ -124,6 +142,41 @@ def test_checkpoint(kind: str) -> None:
     assert_close(
         clgemm.linear(X, weight), wide(X) @ ((values - zeros[g_idx]) * wide(scales)[g_idx])
     )
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["gptq", "awq"])
+def test_checkpoint_of_experts(kind: str) -> None:
+    values, zeros = whole(0, 15, 3, K, N), whole(1, 15, 3, K // GROUP, N)
+    scales = normal(3, K // GROUP, N, dtype=F16)
+    if kind == "awq":
+        stored = [np.stack([words_of(m, AWQ_ORDER) for m in each]) for each in (values, zeros)]
+        weight = Weight.from_awq(stored[0], stored[1], scales)
+    else:
+        words = np.stack([words_of(each.T).T for each in values])
+        weight = Weight.from_gptq(words, np.stack([words_of(each - 1) for each in zeros]), scales)
+    matrices = (values - zeros.repeat(GROUP, 1)) * wide(scales).repeat(GROUP, 1)
+    wanted = np.einsum("mk,mkn->mn", wide(X), matrices[[2, 0, 1]])
+    assert_close(clgemm.linear(X, weight, weight_index=[2, 0, 1]), wanted)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_bitsandbytes(is_nested: bool) -> None:
+    codes, scales = whole(0, 15, N * K, dtype=np.uint8), normal(N * K // GROUP)
+    state: dict[str, Any] = {"quant_type": "nf4", "blocksize": GROUP, "shape": [N, K]}
+    tensors: dict[str, Array] = {"w": (codes[::2] << 4 | codes[1::2])[:, None], "w.absmax": scales}
+    if is_nested:
+        small, table, factors = whole(0, 255, len(scales), dtype=np.uint8), normal(256), normal(4)
+        tensors |= {"w.absmax": small, "w.nested_quant_map": table, "w.nested_absmax": factors}
+        state |= {"nested_blocksize": len(scales) // 4, "nested_offset": 0.5}
+        scales = table[small] * factors.repeat(len(scales) // 4) + 0.5
+    text = np.frombuffer(json.dumps(state).encode(), np.uint8)
+    weight = Weight.from_bitsandbytes(tensors | {"w.quant_state.bitsandbytes__nf4": text}, "w")
+    wanted = (NF4[codes] * scales.repeat(GROUP)).reshape(N, K)
+    assert_close(clgemm.linear(X, weight), wide(X) @ wanted.T)
+    with pytest.raises(ValueError, match="only nf4"):
+        Weight.from_bitsandbytes(tensors | {"w.quant_state.bitsandbytes__fp4": text}, "w")
 
 
 def test_refusals() -> None:
