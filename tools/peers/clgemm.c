@@ -8,6 +8,9 @@ typedef struct {
     tool_model model;
     cl_mem packed[2]; // copies of the inputs that are bound packed
     size_t packed_pitch[2];
+    const clgemm_plan *lent; // NULL, or a plan for ranges that runs in place of the job's own
+    const clgemm_arg *sizes;
+    int size_count;
 } product;
 
 static bool ok(clgemm_status status) { return tool_library(status) == TOOL_OK; }
@@ -20,6 +23,14 @@ tool_status options_forcing(const tool_session *session, const char *recipe,
 }
 
 const clgemm_plan *plan_of_job(const peer_job *job) { return ((const product *)job->state)->plan; }
+
+void lend_plan_to_job(peer_job *job, const clgemm_plan *plan, const clgemm_arg *sizes, int count) {
+    product *call = job->state;
+    call->lent = plan;
+    call->sizes = sizes;
+    call->size_count = count;
+    job->workspace_bytes = clgemm_plan_workspace_size(plan);
+}
 
 static bool open_library(const tool_session *session, char version[PEER_TEXT_BYTES]) {
     (void)session;
@@ -79,8 +90,9 @@ static place locate(const peer_job *job, int slot, size_t copy) {
 
 static bool launch(const peer_job *job, size_t copy) {
     const product *call = job->state;
-    clgemm_arg args[TOOL_SLOTS + 1];
+    clgemm_arg args[TOOL_SLOTS + 1 + CLGEMM_SIZE_K - CLGEMM_SIZE_BATCH + 1];
     size_t count = 0;
+    for (int i = 0; i < call->size_count; i++) args[count++] = call->sizes[i];
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         const tool_tensor *tensor = &call->model.tensors[slot];
         if (!tensor->type) continue;
@@ -89,7 +101,8 @@ static bool launch(const peer_job *job, size_t copy) {
     }
     if (job->workspace_bytes)
         args[count++] = clgemm_arg_buffer(CLGEMM_WORKSPACE, job->operands->workspace, 0);
-    return ok(clgemm_plan_enqueue(call->plan, job->session->queue, args, count, 0, NULL, NULL));
+    const clgemm_plan *plan = call->lent ? call->lent : call->plan;
+    return ok(clgemm_plan_enqueue(plan, job->session->queue, args, count, 0, NULL, NULL));
 }
 
 static void release(peer_job *job) {

@@ -59,6 +59,8 @@ extern const peer cublas_peer, cudnn_peer, clblast_peer, openblas_peer, clgemm_p
 
 // The plan of a job that clgemm_peer has accepted.
 const clgemm_plan *plan_of_job(const peer_job *job);
+// Makes such a job run a plan for ranges instead, at these sizes. The caller keeps both.
+void lend_plan_to_job(peer_job *job, const clgemm_plan *plan, const clgemm_arg *sizes, int count);
 // Options that force `recipe`, or nothing if it is NULL or empty. They hold until the next call.
 tool_status options_forcing(const tool_session *session, const char *recipe,
                             const clgemm_options **options);
