@@ -47,8 +47,8 @@ void cg_text_add(cg_text *text, const char *string) {
     cg_text_append(text, string, strlen(string));
 }
 
-// Formatting is too slow for a digest, so the usual arguments are mixed in as they are. False if the
-// format has any other.
+// Formatting is too slow for a digest, so the usual arguments are mixed in as they are. False if
+// the format has any other.
 static bool mix_arguments(cg_text *text, const char *format, va_list args) {
     for (const char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
         if (at[1] == 's')

@@ -11,7 +11,7 @@ typedef struct {
     char *data; // NULL until something is added, and terminated from then on
     size_t length, capacity;
     bool failed;
-    bool is_fixed; // `data` is the caller's array: it does not grow, and must not be freed
+    bool is_fixed;  // `data` is the caller's array: it does not grow, and must not be freed
     bool is_digest; // nothing is kept of what is added, but for `digest`
     uint64_t digest;
 } cg_text;

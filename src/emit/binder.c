@@ -9,7 +9,14 @@ cg_binder cg_begin_binding(const cg_emitter *emitter) {
     *arguments = (cg_arguments){.scalars_are_double = cg_uses_f64(emitter->contraction)};
     for (int i = 0; i < CG_SCALARS; i++) arguments->scalar_at[i] = CG_UNUSED;
     const cg_text empty = {.is_digest = emitter->source->is_digest};
-    return (cg_binder){.emitter = emitter, .fields = empty, .assignments = empty, .parameters = empty, .names = empty, .entering = empty, .alignment = sizeof(int64_t), .phase = CG_UNUSED};
+    return (cg_binder){.emitter = emitter,
+                       .fields = empty,
+                       .assignments = empty,
+                       .parameters = empty,
+                       .names = empty,
+                       .entering = empty,
+                       .alignment = sizeof(int64_t),
+                       .phase = CG_UNUSED};
 }
 
 cg_binder *cg_at(cg_binder *binder, const char *format, ...) {

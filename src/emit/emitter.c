@@ -125,8 +125,8 @@ void cg_define_word(const cg_emitter *emitter, int slot, const char *name, const
     if (is_mixed(emitter, slot, name))
         cg_text_add(emitter->source, word);
     else
-        cg_text_format(emitter->source, "#define %s_%s %s\n", cg_in_capitals(cg_slot_name(slot)).text,
-                   name, word);
+        cg_text_format(emitter->source, "#define %s_%s %s\n",
+                       cg_in_capitals(cg_slot_name(slot)).text, name, word);
 }
 
 void cg_define_for(const cg_emitter *emitter, int slot, const char *name, int64_t value) {

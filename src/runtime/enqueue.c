@@ -61,7 +61,8 @@ static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call
         if (arg->memory == CLGEMM_MEMORY_INTEGER) return CLGEMM_SUCCESS;
     } else if (cg_is_size(arg->role)) {
         if (plan->takes_sizes) return CLGEMM_SUCCESS;
-        return CG_INVALID("the call gives %s, but its plan was not made for ranges", name_of(arg->role));
+        return CG_INVALID("the call gives %s, but its plan was not made for ranges",
+                          name_of(arg->role));
     } else if (arg->role != CLGEMM_WORKSPACE && cg_slot_of(arg->role) < 0) {
         return CG_INVALID("an argument has role %d, which is no clgemm_role", (int)arg->role);
     } else if (arg->memory == CLGEMM_MEMORY_BUFFER || arg->memory == CLGEMM_MEMORY_SVM) {

@@ -41,7 +41,8 @@ void cg_size_need(const clgemm_problem *normal, cg_need *need) {
     int64_t elements = tensor->packed ? cg_packed_elements(tensor, slot) : cg_tensor_extent(tensor);
     int64_t bytes = cg_bytes_of(tensor->type, elements);
     need->bytes = (size_t)bytes;
-    need->footprint = bytes && !tensor->packed ? cg_footprint_of(tensor) : (cg_footprint){.run = 8 * bytes};
+    need->footprint =
+        bytes && !tensor->packed ? cg_footprint_of(tensor) : (cg_footprint){.run = 8 * bytes};
 }
 
 static void add_tensor_need(clgemm_plan *plan, const clgemm_problem *normal, int slot,
@@ -59,7 +60,8 @@ static void add_copy_needs(clgemm_plan *plan, const clgemm_problem *normal, cons
     const cg_operand *to = &copy->operands[CLGEMM_D];
     add_tensor_need(plan, normal, cg_slot_of(copy->operands[CLGEMM_A].role), true);
     for (int slot = 0; slot < copy->operand_count; slot++)
-        if (cg_is_index(slot) && copy->operands[slot].type) add_tensor_need(plan, normal, slot, true);
+        if (cg_is_index(slot) && copy->operands[slot].type)
+            add_tensor_need(plan, normal, slot, true);
     add_need(plan, CLGEMM_D, cg_bytes_of(to->type, to->extent), CG_DEFAULT_ALIGNMENT)->is_written =
         true;
 }
@@ -171,15 +173,16 @@ static clgemm_status locate(const clgemm_plan *plan, const cg_task_steps *work,
 }
 
 clgemm_status cg_describe_launch(const clgemm_plan *plan, const cg_task_steps *work,
-                                 const cg_step *step, cg_launch_buffer *buffers, cg_launch *launch) {
+                                 const cg_step *step, cg_launch_buffer *buffers,
+                                 cg_launch *launch) {
     const cg_arguments *arguments = &step->arguments;
-    *launch = (cg_launch){
-        .groups = step->groups,
-        .items = step->items,
-        .groups_at_once = step->groups_in_launch ? step->groups_in_launch : step->groups,
-        .buffer_count = arguments->buffer_count,
-        .scalars_are_double = arguments->scalars_are_double,
-        .value_bytes = (size_t)arguments->value_bytes};
+    *launch = (cg_launch){.groups = step->groups,
+                          .items = step->items,
+                          .groups_at_once =
+                              step->groups_in_launch ? step->groups_in_launch : step->groups,
+                          .buffer_count = arguments->buffer_count,
+                          .scalars_are_double = arguments->scalars_are_double,
+                          .value_bytes = (size_t)arguments->value_bytes};
     memcpy(launch->scalar_at, arguments->scalar_at, sizeof launch->scalar_at);
     if (work->task->has_own_scalars)
         launch->scalar_at[CG_ALPHA] = launch->scalar_at[CG_BETA] = CG_UNUSED;

@@ -52,7 +52,9 @@ static inline bool cg_has_later_launches(const cg_launch *launch, size_t first) 
     return first + launch->groups_at_once < launch->groups;
 }
 
-static inline bool cg_is_size(int role) { return role >= CLGEMM_SIZE_BATCH && role <= CLGEMM_SIZE_K; }
+static inline bool cg_is_size(int role) {
+    return role >= CLGEMM_SIZE_BATCH && role <= CLGEMM_SIZE_K;
+}
 
 // What a plan for ranges adds to an ordinary one.
 typedef struct cg_sizer {

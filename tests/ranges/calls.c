@@ -3,6 +3,7 @@
 #include "kernels/reference.h"
 #include "support/device.h"
 #include "support/random.h"
+#include "tails.h"
 
 #include <stdio.h>
 
@@ -123,7 +124,7 @@ static const ranged_problem more[] = {
     {"gemm n=40 k=72 type=s8 a_scale=row", "entry=fma-32x32", {0, 1}, {0, 70}},
     {"gemm m=70 trans=tt type=f16", "entry=fma-32x32 pack=both", {0, 0, 2, 2}, {0, 0, 72, 80}},
     {"gemm n=600 k=64 b_type=f16", "entry=fma-32x32 convert=b pieces=1x2", {0, 33}, {0, 100}},
-    {"gemm n=64 k=256", "entry=fma-32x32 schedule=stream-k", {0, 1}, {0, 150}},
+    {"gemm n=64 k=256", "entry=fma-32x32 schedule=stream", {0, 1}, {0, 150}},
 };
 
 START_TEST(every_call_is_right) { check_ranges(&sample[_i]); }
@@ -131,7 +132,10 @@ START_TEST(and_so_for_more_problems) { check_ranges(&more[_i]); }
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("calls");
-    tcase_add_loop_test(test_case(suite, "sample"), every_call_is_right, 0, LENGTH(sample));
-    tcase_add_loop_test(test_case(suite, "more"), and_so_for_more_problems, 0, LENGTH(more));
+    TCase *sampled = test_case(suite, "sample");
+    TCase *rest = test_case(suite, "more");
+    tcase_add_loop_test(sampled, every_call_is_right, 0, LENGTH(sample));
+    tcase_add_loop_test(rest, and_so_for_more_problems, 0, LENGTH(more));
+    add_tail_tests(sampled, rest);
     return suite;
 }

@@ -30,7 +30,8 @@ static sketch *sketch_of(clgemm_context *context, const char *text, const char *
     clgemm_range ranges[CG_SIZES];
     int count = 0;
     for (; sizes[count]; count++)
-        ranges[count] = (clgemm_range){CLGEMM_SIZE_BATCH + (strchr(letters, sizes[count]) - letters), 1};
+        ranges[count] =
+            (clgemm_range){CLGEMM_SIZE_BATCH + (strchr(letters, sizes[count]) - letters), 1};
     clgemm_problem *problem = NULL;
     ASSERT_OK(clgemm_problem_parse(text, &problem));
     sketch *s = test_alloc(1, sizeof *s);
@@ -85,9 +86,14 @@ static void count_programs(const cg_kernel_set *kernels, tally *t) {
 // Llama 3 8B: q and o, k and v, gate and up, and down.
 static const char *const layer[] = {"n=4096 k=4096", "n=1024 k=4096", "n=14336 k=4096",
                                     "n=4096 k=14336"};
-static const char *const weights[] = {"type=f16", "type=bf16", "type=f32",
+static const char *const weights[] = {"type=f16",
+                                      "type=bf16",
+                                      "type=f32",
                                       "type=f16 b_type=u4 b_scale=128x1 b_zero=128x1",
-                                      "type=f32 b_type=f16", "type=s8"};
+                                      "type=f32 b_type=f16",
+                                      "type=s8",
+                                      "type=f16 b_type=q4_k",
+                                      "type=f32 b_type=q4_k"};
 
 static void check_layer(const char *profile, const char *types) {
     clgemm_context *context = context_for(profile);
@@ -107,7 +113,8 @@ static void check_layer(const char *profile, const char *types) {
     }
     clgemm_context_destroy(context);
     double mean = exp(t.log_sum / t.ratio_count);
-    printf("%-18s %-46s programs %2d  mean %.3f  worst %.2f\n", profile, types, t.program_count, mean, t.worst);
+    printf("%-18s %-46s programs %2d  mean %.3f  worst %.2f\n", profile, types, t.program_count,
+           mean, t.worst);
     fflush(stdout);
     ck_assert_int_le(t.program_count, MOST_LAYER_PROGRAMS);
     ck_assert_double_ge(mean, 0.92);
@@ -138,7 +145,9 @@ static void compare_sources(sketch *s, const cg_recipe *recipe, char **sources) 
         ck_assert_int_eq(texts.count, digests.count);
         for (int i = 0; i < texts.count; i++) {
             const cg_step *step = &texts.steps[i];
-            int at = cg_kernel_index(&s->scheme.kernels, (cg_kernel_name){cg_step_digest(&digests.steps[i]), step->kernel});
+            int at =
+                cg_kernel_index(&s->scheme.kernels,
+                                (cg_kernel_name){cg_step_digest(&digests.steps[i]), step->kernel});
             ck_assert_int_ge(at, 0);
             if (!sources[at]) sources[at] = strdup(step->source.data);
             ck_assert(strcmp(sources[at], step->source.data) == 0);
@@ -159,6 +168,9 @@ static const struct {
     {"gemm batch=64 m=512 n=1024 k=512 type=f16 beta=1", "bm"},
     {"gemm m=300 n=1000 k=20000 trans=tn", "mnk"},
     {"gemm m=512 n=4096 k=8192 trans=nt type=f16 b_type=u4 b_scale=128x1", "mk"},
+    {"attention heads=32 kv_heads=8 queries=512 keys=32768 dim=128 causal=yes mask=yes type=f16",
+     "mn"},
+    {"gemm m=8192 n=1536 k=2048 trans=nt type=bf16 row_ends=64 gate=silu", "m"},
 };
 static const char *const sampled_profiles[] = {"nvidia-h100", "intel-a770", "amd-gfx942"};
 
@@ -168,7 +180,8 @@ static void check_vast(const char *profile, int which) {
     sketch *s = sketch_of(context, vast[which].text, vast[which].sizes);
     const cg_grid *grid = &s->scheme.grid;
     ck_assert(!s->demand.tries_every_size);
-    printf("%-18s %-70s programs %2d\n", profile, vast[which].text, cg_scheme_program_count(&s->scheme));
+    printf("%-18s %-70s programs %2d\n", profile, vast[which].text,
+           cg_scheme_program_count(&s->scheme));
     fflush(stdout);
     char *sources[CG_MAX_RANGE_KERNELS] = {NULL};
     test_random random = {(uint64_t)which};
@@ -177,7 +190,9 @@ static void check_vast(const char *profile, int which) {
         cg_sizes sizes = cell.low;
         for (int size = 0; size < CG_SIZES; size++) {
             int64_t step = grid->ranges[size].step;
-            sizes.of[size] += step * test_random_int(&random, 0, (int)((cell.top.of[size] - cell.low.of[size]) / step));
+            sizes.of[size] +=
+                step *
+                test_random_int(&random, 0, (int)((cell.top.of[size] - cell.low.of[size]) / step));
         }
         const cg_recipe *recipe = NULL;
         ASSERT_OK(cg_scheme_draft(&s->scheme, &sizes, &recipe));
@@ -200,9 +215,11 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("schemes");
     TCase *sample = test_case(suite, "sample");
     tcase_add_loop_test(sample, a_layer_needs_few_programs_and_loses_little, 0, profile_count());
-    tcase_add_loop_test(sample, any_size_of_a_vast_range_has_a_program_with_its_very_source, 0, LENGTH(vast));
-    TCase *every = test_case(suite, "every");
-    tcase_add_loop_test(every, a_layer_needs_few_programs_and_loses_little, profile_count(), profile_count() * LENGTH(weights));
-    tcase_add_loop_test(every, and_so_on_every_profile, 0, profile_count() * LENGTH(vast));
+    tcase_add_loop_test(sample, any_size_of_a_vast_range_has_a_program_with_its_very_source, 0,
+                        LENGTH(vast));
+    TCase *more = test_case(suite, "more");
+    tcase_add_loop_test(more, a_layer_needs_few_programs_and_loses_little, profile_count(),
+                        profile_count() * LENGTH(weights));
+    tcase_add_loop_test(more, and_so_on_every_profile, 0, profile_count() * LENGTH(vast));
     return suite;
 }

@@ -26,7 +26,8 @@ static void find_best(const market *m, const cg_program_set *set, const cg_offer
         if (!includes(set, &kit->programs)) continue;
         for (int cell = 0; cell < m->cell_count; cell++) {
             const cg_offer *offer = &kit->offers[cell];
-            if (offer->nanoseconds > 0 && (!best[cell] || offer->nanoseconds < best[cell]->nanoseconds))
+            if (offer->nanoseconds > 0 &&
+                (!best[cell] || offer->nanoseconds < best[cell]->nanoseconds))
                 best[cell] = offer;
         }
     }
@@ -40,14 +41,16 @@ static double cost_of(const market *m, const cg_program_set *set) {
     for (int i = 0; i < CG_PROGRAM_WORDS; i++)
         for (uint64_t bits = set->words[i]; bits; bits &= bits - 1) cost += program_price;
     for (int cell = 0; cell < m->cell_count; cell++) {
-        double loss = best[cell] ? best[cell]->nanoseconds / m->offers->exact[cell].nanoseconds - 1 : 0;
+        double loss =
+            best[cell] ? best[cell]->nanoseconds / m->offers->exact[cell].nanoseconds - 1 : 0;
         cost += best[cell] ? m->weights[cell] * loss * (loss > 0 ? 1 + loss : 1) : unserved;
     }
     return cost;
 }
 
 // Tries the set as it is, and with each kit added. Keeps the cheapest in `best`.
-static void try_additions(const market *m, cg_program_set set, cg_program_set *best, double *least) {
+static void try_additions(const market *m, cg_program_set set, cg_program_set *best,
+                          double *least) {
     for (int kit = -1; kit < m->offers->kit_count; kit++) {
         cg_program_set tried = set;
         for (int i = 0; kit >= 0 && i < CG_PROGRAM_WORDS; i++)

@@ -22,7 +22,8 @@ typedef struct {
     cg_job job; // at the sizes in hand
     cg_steps steps;
     bool finds_paths;
-    clgemm_plan *plan; // NULL, or one whose needs follow the sizes, and for which a script is written
+    clgemm_plan
+        *plan; // NULL, or one whose needs follow the sizes, and for which a script is written
 
     // What the last recipe gave.
     int kernel_count;

@@ -7,7 +7,9 @@
 
 static clgemm_role role_of(int size) { return (clgemm_role)(CLGEMM_SIZE_BATCH + size); }
 static const char *name_of(int size) { return clgemm_role_name(role_of(size)); }
-static int64_t values_in(const cg_range *range) { return (range->most - range->least) / range->step + 1; }
+static int64_t values_in(const cg_range *range) {
+    return (range->most - range->least) / range->step + 1;
+}
 
 cg_sizes cg_grid_most(const cg_grid *grid) {
     cg_sizes sizes;
@@ -40,10 +42,25 @@ static clgemm_status find_step(const clgemm_problem *normal, int size, cg_grid *
     return CLGEMM_SUCCESS;
 }
 
+// Lines that change by whole blocks keep their vectors whole.
+static clgemm_status mark_lines(const cg_range *range, int size, clgemm_problem *normal) {
+    if (range->least == range->most || range->step >= CG_DEFAULT_ALIGNMENT) return CLGEMM_SUCCESS;
+    clgemm_problem least = *normal;
+    CG_TRY(cg_operation_of(normal)->resize(&least, role_of(size), range->least));
+    for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
+        cg_tensor *tensor = &normal->tensors[slot];
+        for (int d = 0; d < tensor->rank; d++)
+            tensor->has_any_length |=
+                tensor->strides[d] == 1 && tensor->sizes[d] != least.tensors[slot].sizes[d];
+    }
+    return CLGEMM_SUCCESS;
+}
+
 static clgemm_status read_range(const clgemm_range *given, unsigned *seen, cg_grid *grid) {
     if (given->size < CLGEMM_SIZE_BATCH || given->size > CLGEMM_SIZE_K)
         return CG_INVALID("a range is for %" PRId64 ", which is none of CLGEMM_SIZE_BATCH to "
-                          "CLGEMM_SIZE_K", given->size);
+                          "CLGEMM_SIZE_K",
+                          given->size);
     int size = (int)(given->size - CLGEMM_SIZE_BATCH);
     cg_range *range = &grid->ranges[size];
     if (*seen >> size & 1) return CG_INVALID("there are two ranges for %s", name_of(size));
@@ -97,7 +114,7 @@ static void make_cells(cg_grid *grid) {
     grid->cell_count = (int)cells;
 }
 
-clgemm_status cg_grid_make(const clgemm_problem *normal, const clgemm_range *ranges, int count,
+clgemm_status cg_grid_make(clgemm_problem *normal, const clgemm_range *ranges, int count,
                            cg_grid *grid) {
     const cg_operation *operation = cg_operation_of(normal);
     if (!operation->resize)
@@ -111,6 +128,7 @@ clgemm_status cg_grid_make(const clgemm_problem *normal, const clgemm_range *ran
     grid->size_count = 1;
     for (int size = 0; size < CG_SIZES; size++) {
         CG_TRY(find_step(normal, size, grid));
+        CG_TRY(mark_lines(&grid->ranges[size], size, normal));
         grid->size_count = cg_product(grid->size_count, values_in(&grid->ranges[size]));
     }
     make_cells(grid);
@@ -125,7 +143,8 @@ clgemm_status cg_grid_check(const cg_grid *grid, const cg_sizes *sizes) {
             return CG_INVALID("%s is %" PRId64 ", but the plan is for %" PRId64 " to %" PRId64,
                               name_of(size), value, range->least, range->most);
         if (cg_remainder(value - range->least, range->step))
-            return CG_INVALID("%s is %" PRId64 ", but the plan's tensors come in blocks of %" PRId64,
+            return CG_INVALID("%s is %" PRId64
+                              ", but the plan's tensors come in blocks of %" PRId64,
                               name_of(size), value, range->step);
     }
     return CLGEMM_SUCCESS;

@@ -4,7 +4,11 @@
 
 #include "ops/problem.h"
 
-enum { CG_SIZES = CLGEMM_SIZE_K - CLGEMM_SIZE_BATCH + 1, CG_MAX_CELLS = 256, CG_MAX_INTERVALS = 96 };
+enum {
+    CG_SIZES = CLGEMM_SIZE_K - CLGEMM_SIZE_BATCH + 1,
+    CG_MAX_CELLS = 256,
+    CG_MAX_INTERVALS = 96
+};
 
 typedef struct {
     int64_t of[CG_SIZES]; // in the order of their roles
@@ -29,8 +33,9 @@ typedef struct {
     cg_sizes low, top;
 } cg_cell;
 
-// Checks the ranges against the problem, whose own sizes are the greatest.
-clgemm_status cg_grid_make(const clgemm_problem *normal, const clgemm_range *ranges, int count,
+// Checks the ranges against the problem, whose own sizes are the greatest. Marks the tensors whose
+// lines change in length.
+clgemm_status cg_grid_make(clgemm_problem *normal, const clgemm_range *ranges, int count,
                            cg_grid *grid);
 // Refuses sizes that are not in the grid.
 clgemm_status cg_grid_check(const cg_grid *grid, const cg_sizes *sizes);

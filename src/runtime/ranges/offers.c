@@ -31,8 +31,9 @@ static clgemm_status select_offer(const cg_demand *demand, const cg_job *job, cg
     while (rank < selection.accepted && is_barred(demand, &selection.choices[rank]->design.recipe))
         rank++;
     if (rank < selection.accepted)
-        *offer = (cg_offer){selection.choices[rank]->design.recipe,
-                            selection.choices[rank]->nanoseconds * cg_whole_over_piece(&job->tasks)};
+        *offer =
+            (cg_offer){selection.choices[rank]->design.recipe,
+                       selection.choices[rank]->nanoseconds * cg_whole_over_piece(&job->tasks)};
     else if (status == CLGEMM_SUCCESS)
         status = CG_FAIL(CLGEMM_UNSUPPORTED, "every entry that can run the problem has failed");
     cg_selection_free(&selection);
@@ -42,8 +43,8 @@ static clgemm_status select_offer(const cg_demand *demand, const cg_job *job, cg
 clgemm_status cg_exact_offer(const cg_demand *demand, cg_draft *draft, const cg_sizes *sizes,
                              cg_offer *offer) {
     cg_job *job = &draft->job;
-    CG_TRY(cg_grid_resize(demand->grid, &demand->most->normal, sizes, &job->normal));
-    const clgemm_options options = {.plan = demand->most->options};
+    CG_TRY(cg_grid_resize(demand->grid, demand->most, sizes, &job->normal));
+    const clgemm_options options = {.plan = *demand->options};
     cg_job exact;
     CG_TRY(cg_job_begin(demand->context, &job->normal, &options, &exact));
     clgemm_status status = cg_draft_lower(draft, exact.tasks.pieces);
@@ -54,12 +55,14 @@ clgemm_status cg_exact_offer(const cg_demand *demand, cg_draft *draft, const cg_
     return select_offer(demand, job, offer);
 }
 
-static bool is_stream_k(const cg_recipe *recipe) { return recipe->schedule == CG_SCHEDULE_STREAM_K; }
+static bool is_stream_k(const cg_recipe *recipe) {
+    return recipe->schedule == CG_SCHEDULE_STREAM_K;
+}
 
 // Opens the fields that are not compiled in, unless the caller has forced them.
 static void add_candidate(gathering *g, cg_recipe recipe) {
     static const cg_recipe open = {0};
-    const cg_plan_options *options = &g->demand->most->options;
+    const cg_plan_options *options = g->demand->options;
     const cg_recipe *forced = options->has_recipe ? &options->recipe : &open;
     // Stream-K has another program wherever the last wave is full, which corners do not show.
     if (is_stream_k(&recipe) && !g->demand->tries_every_size && !forced->schedule) {
@@ -68,13 +71,14 @@ static void add_candidate(gathering *g, cg_recipe recipe) {
     }
     recipe.launches = forced->launches;
     if (recipe.split > 1 && !is_stream_k(&recipe)) recipe.split = forced->split;
-    if (cg_method_can(&recipe, CG_FITS_TILES)) memcpy(recipe.tile, forced->tile, sizeof recipe.tile);
+    if (cg_method_can(&recipe, CG_FITS_TILES))
+        memcpy(recipe.tile, forced->tile, sizeof recipe.tile);
     for (int i = 0; i < g->candidate_count; i++)
         if (cg_same_recipe(&g->candidates[i], &recipe)) return;
     if (g->candidate_count < MAX_CANDIDATES) g->candidates[g->candidate_count++] = recipe;
 }
 
-// A cell's least sizes are odd, so a kernel that needs whole vectors may not run them.
+// The winners at the greatest sizes of the cells come first, in case there is no room for all.
 static clgemm_status find_candidates(gathering *g) {
     const cg_grid *grid = g->demand->grid;
     for (int cell = 0; cell < grid->cell_count; cell++) {
@@ -152,8 +156,8 @@ static clgemm_status gather(gathering *g) {
     CG_TRY(find_candidates(g));
     for (int cell = 0; cell < grid->cell_count; cell++) {
         cg_cell bounds = cg_grid_cell(grid, cell);
-        CG_TRY(cg_grid_resize(grid, &g->demand->most->normal, &bounds.low, &g->low));
-        CG_TRY(cg_grid_resize(grid, &g->demand->most->normal, &bounds.top, &g->top));
+        CG_TRY(cg_grid_resize(grid, g->demand->most, &bounds.low, &g->low));
+        CG_TRY(cg_grid_resize(grid, g->demand->most, &bounds.top, &g->top));
         for (int i = 0; i < g->candidate_count; i++) {
             clgemm_status status = add_offer(g, cell, &g->candidates[i]);
             if (status != CLGEMM_UNSUPPORTED) CG_TRY(status);

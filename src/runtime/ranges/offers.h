@@ -9,7 +9,8 @@ enum { CG_MAX_BARRED = 64, CG_PROGRAM_WORDS = 4, CG_MAX_KITS = 256 };
 // What a plan for ranges is asked to serve.
 typedef struct {
     const clgemm_context *context;
-    const cg_job *most; // the job of the greatest sizes
+    const cg_plan_options *options;
+    const clgemm_problem *most; // at the greatest sizes
     const cg_grid *grid;
     bool tries_every_size; // when it is made; if not, only the corners of its cells
     int barred_count;      // entries that failed to build, or failed their self-check

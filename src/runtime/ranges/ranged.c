@@ -1,5 +1,5 @@
-// Plans for ranges. The caller's plan describes the greatest sizes. Each call is checked and launched
-// by a second plan, whose needs and launches are first set to the call's sizes.
+// Plans for ranges. The caller's plan describes the greatest sizes. Each call is checked and
+// launched by a second plan, whose needs and launches are first set to the call's sizes.
 #include "runtime/ranges/witnesses.h"
 
 #include <stdio.h>
@@ -36,7 +36,8 @@ static clgemm_status fit(cg_sizer *sizer, const clgemm_arg *args, size_t arg_cou
     for (const clgemm_arg *arg = args; arg && arg < args + arg_count; arg++) {
         if (!cg_is_size(arg->role)) continue;
         if (arg->memory != CLGEMM_MEMORY_INTEGER)
-            return CG_INVALID("%s must be bound to an integer", clgemm_role_name((clgemm_role)arg->role));
+            return CG_INVALID("%s must be bound to an integer",
+                              clgemm_role_name((clgemm_role)arg->role));
         sizes.of[arg->role - CLGEMM_SIZE_BATCH] = (int64_t)arg->value.integer;
     }
     *fitted = r->fitted;
@@ -59,8 +60,8 @@ static void destroy(cg_sizer *sizer) {
 }
 
 // Bars an entry that fails, and starts again without it. `fallback` gets the first such failure.
-static clgemm_status build_what_works(clgemm_context *context, const cg_job *most, cg_scheme *scheme,
-                                      cg_text *fallback, clgemm_plan **plan) {
+static clgemm_status build_what_works(clgemm_context *context, const cg_job *most,
+                                      cg_scheme *scheme, cg_text *fallback, clgemm_plan **plan) {
     cg_demand demand = cg_demand_of(context, most, scheme);
     for (;;) {
         clgemm_status status = cg_scheme_make(&demand, scheme);
@@ -107,7 +108,8 @@ static void log_scheme(const cg_scheme *scheme) {
 }
 
 // The caller destroys the plan, whatever the status.
-static clgemm_status fill(clgemm_context *context, const cg_job *most, ranged *r, clgemm_plan **plan) {
+static clgemm_status fill(clgemm_context *context, const cg_job *most, ranged *r,
+                          clgemm_plan **plan) {
     cg_scheme *scheme = &r->scheme;
     CG_TRY(cg_plan_begin(&context->device, &most->normal, most->tasks.items, false, &r->fitted));
     scheme->draft.plan = r->fitted;

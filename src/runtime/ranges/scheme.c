@@ -21,7 +21,8 @@ void cg_scheme_free(cg_scheme *scheme) {
 
 cg_demand cg_demand_of(const clgemm_context *context, const cg_job *most, const cg_scheme *scheme) {
     return (cg_demand){.context = context,
-                       .most = most,
+                       .options = &most->options,
+                       .most = &scheme->most,
                        .grid = &scheme->grid,
                        .tries_every_size = scheme->grid.size_count <= CG_MAX_TABLED_SIZES};
 }
@@ -79,7 +80,8 @@ static clgemm_status admit(cg_scheme *scheme, const cg_sizes *sizes, const cg_re
          used++) {
         int at = cg_kernel_index(kernels, used->name);
         if (at < 0 && kernels->count == CG_MAX_RANGE_KERNELS)
-            return CG_FAIL(CLGEMM_UNSUPPORTED, "the ranges need more than %d kernels", kernels->count);
+            return CG_FAIL(CLGEMM_UNSUPPORTED, "the ranges need more than %d kernels",
+                           kernels->count);
         if (at < 0) {
             at = kernels->count++;
             kernels->names[at] = used->name;
@@ -93,7 +95,8 @@ static clgemm_status admit(cg_scheme *scheme, const cg_sizes *sizes, const cg_re
     scheme->most_launches = (int)cg_max(scheme->most_launches, draft->launch_count);
     if (!witness.has_new_kernel && !has_new_path) return CLGEMM_SUCCESS;
     if (scheme->witness_count == CG_MAX_WITNESSES)
-        return CG_FAIL(CLGEMM_UNSUPPORTED, "the ranges need more than %d self-checks", CG_MAX_WITNESSES);
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "the ranges need more than %d self-checks",
+                       CG_MAX_WITNESSES);
     scheme->witnesses[scheme->witness_count++] = witness;
     return CLGEMM_SUCCESS;
 }
@@ -106,7 +109,8 @@ static clgemm_status admit_own(cg_scheme *scheme, const cg_sizes *sizes) {
     return admit(scheme, sizes, recipe);
 }
 
-static clgemm_status admit_spare(const cg_demand *demand, cg_scheme *scheme, const cg_sizes *sizes) {
+static clgemm_status admit_spare(const cg_demand *demand, cg_scheme *scheme,
+                                 const cg_sizes *sizes) {
     cg_offer exact;
     CG_TRY(cg_exact_offer(demand, &scheme->draft, sizes, &exact));
     int at = 0;
@@ -153,9 +157,10 @@ static clgemm_status cover_point(const cg_demand *demand, cg_scheme *scheme, poi
     return CLGEMM_SUCCESS;
 }
 
-// Programs change at thresholds, such as the depth from which sums go in chunks. Bisection finds any
-// program that lies between those of two points.
-static clgemm_status cover_between(const cg_demand *demand, cg_scheme *scheme, point low, point top) {
+// Programs change at thresholds, such as the depth from which sums go in chunks. Bisection finds
+// any program that lies between those of two points.
+static clgemm_status cover_between(const cg_demand *demand, cg_scheme *scheme, point low,
+                                   point top) {
     if (low.programs == top.programs) return CLGEMM_SUCCESS;
     point middle = low;
     for (int size = 0; size < CG_SIZES; size++) {

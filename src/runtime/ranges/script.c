@@ -1,5 +1,6 @@
-// The bytes are, for each need but the workspace, a need_header with its strides and sizes; and then
-// for each launch, a launch_header with its buffers and values. Each of these fills whole words.
+// The bytes are, for each need but the workspace, a need_header with its strides and sizes; and
+// then for each launch, a launch_header with its buffers and values. Each of these fills whole
+// words.
 #include "runtime/ranges/script.h"
 
 typedef struct {

@@ -24,7 +24,8 @@ typedef struct {
 static clgemm_status build_tasks(const hearing *h, cg_draft *draft, testimony *t) {
     const cg_job *job = &draft->job;
     const cg_recipe *recipe = t->witness->recipe;
-    CG_TRY(cg_grid_resize(&h->scheme->grid, &h->scheme->most, &t->witness->sizes, &draft->job.normal));
+    CG_TRY(
+        cg_grid_resize(&h->scheme->grid, &h->scheme->most, &t->witness->sizes, &draft->job.normal));
     CG_TRY(cg_draft_write(draft, recipe));
     t->kernel_count = draft->kernel_count;
     memcpy(t->kernels, draft->kernels, sizeof t->kernels);
@@ -66,14 +67,18 @@ static void take_kernels(testimony *t, cg_scheme *scheme) {
 clgemm_status cg_build_witnesses(clgemm_context *context, const cg_job *most, cg_scheme *scheme,
                                  clgemm_plan **first, const cg_recipe **culprit) {
     int count = scheme->witness_count;
-    hearing h = {context, most, scheme, {.insists_since = most->options.allows_fallback ? 0 : cg_now()},
+    hearing h = {context,
+                 most,
+                 scheme,
+                 {.insists_since = most->options.allows_fallback ? 0 : cg_now()},
                  calloc((size_t)count, sizeof(testimony))};
     if (!h.testimonies) return CG_NO_MEMORY();
     // Those that compile come first, so that no thread waits for another's program meanwhile.
     testimony *next = h.testimonies;
     for (int compiles = 1; compiles >= 0; compiles--)
         for (int i = 0; i < count; i++)
-            if (scheme->witnesses[i].has_new_kernel == compiles) next++->witness = &scheme->witnesses[i];
+            if (scheme->witnesses[i].has_new_kernel == compiles)
+                next++->witness = &scheme->witnesses[i];
     int failed = 0;
     clgemm_status status = cg_in_parallel(most->options.threads, count, build_witness, &h, &failed);
     if (status != CLGEMM_SUCCESS) *culprit = h.testimonies[failed].witness->recipe;
