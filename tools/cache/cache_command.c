@@ -107,10 +107,7 @@ static clgemm_status plan_one(const tool_session *session, const tool_problem *i
                               const tool_ranges *ranges, bool for_each_size, clgemm_plan **plan) {
     if (!ranges->count)
         return clgemm_plan_create(session->context, item->problem, session->options, plan);
-    clgemm_range list[TOOL_MAX_RANGES];
-    for (int i = 0; i < ranges->count; i++) list[i] = ranges->items[i].range;
-    CG_TRY(clgemm_plan_create_for_ranges(session->context, item->problem, list, ranges->count,
-                                         session->options, plan));
+    CG_TRY(tool_plan_ranges(session, item, ranges, plan));
     return for_each_size ? plan_each_size(session, item->text, ranges, 0) : CLGEMM_SUCCESS;
 }
 

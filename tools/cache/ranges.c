@@ -109,3 +109,11 @@ void tool_ranged_problems_free(tool_ranged_problems *list) {
     tool_problems_free(&list->problems);
     free(list->ranges);
 }
+
+clgemm_status tool_plan_ranges(const tool_session *session, const tool_problem *most,
+                               const tool_ranges *ranges, clgemm_plan **plan) {
+    clgemm_range list[TOOL_MAX_RANGES];
+    for (int i = 0; i < ranges->count; i++) list[i] = ranges->items[i].range;
+    return clgemm_plan_create_for_ranges(session->context, most->problem, list, ranges->count,
+                                         session->options, plan);
+}

@@ -3,6 +3,7 @@
 #define CLGEMM_TOOL_CACHE_RANGES_H
 
 #include "common/problems.h"
+#include "common/session.h"
 
 enum { TOOL_MAX_RANGES = CLGEMM_SIZE_K - CLGEMM_SIZE_BATCH + 1 };
 
@@ -29,5 +30,8 @@ typedef struct {
 // As tool_problems_read(). Free the list whatever the status.
 tool_status tool_ranged_problems_read(const tool_arguments *arguments, tool_ranged_problems *list);
 void tool_ranged_problems_free(tool_ranged_problems *list);
+
+clgemm_status tool_plan_ranges(const tool_session *session, const tool_problem *most,
+                               const tool_ranges *ranges, clgemm_plan **plan);
 
 #endif
