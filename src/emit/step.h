@@ -6,7 +6,7 @@
 #include "design/method.h"
 
 // The values that may differ from call to call, or from launch to launch.
-enum cg_scalar { CG_ALPHA, CG_BETA, CG_SEED, CG_TOKEN, CG_FIRST_GROUP, CG_SCALARS };
+enum cg_scalar { CG_ALPHA, CG_BETA, CG_ALPHA_IMAG, CG_SEED, CG_TOKEN, CG_FIRST_GROUP, CG_SCALARS };
 
 // A kernel's buffers are its tensors, and a few temporaries of its own.
 enum { CG_MAX_VALUE_BYTES = 6144, CG_MAX_BUFFERS = CG_KERNEL_SLOTS + 8, CG_UNUSED = -1 };
