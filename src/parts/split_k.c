@@ -42,7 +42,7 @@ static void share_pieces(const cg_facts *facts, cg_design *design) {
 static int counters_of_tile(const cg_design *design) { return design->items / CG_WARP; }
 
 static int64_t counter_bytes(const cg_design *design) {
-    if (design->recipe.finish != CG_FINISH_LAST) return 0;
+    if (design->recipe.finish != CG_FINISH_LAST || cg_has_one_part(&design->recipe)) return 0;
     int64_t split_tiles = design->schedule.tiles - design->schedule.whole;
     return split_tiles * counters_of_tile(design) * (int64_t)sizeof(uint64_t);
 }
@@ -55,6 +55,7 @@ static int64_t partial_tile_bytes(const cg_design *design) {
 static int64_t partial_bytes(const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     const cg_schedule *schedule = &design->schedule;
+    if (cg_has_one_part(recipe)) return 0;
     int64_t more = recipe->schedule == CG_SCHEDULE_STREAM_K ? schedule->tiles - schedule->whole : 0;
     return cg_product(schedule->workers + more, partial_tile_bytes(design));
 }
@@ -117,8 +118,15 @@ void cg_bind_reduction(cg_binder *binder) {
     emitter->step->arguments.scalar_at[CG_TOKEN] = cg_bind_long(cg_at(binder, "token"), 0);
 }
 
+// Row sums may have parts where the product has only one.
+static bool needs_reduction_kernel(const cg_design *design) {
+    return design->recipe.finish == CG_FINISH_STEP &&
+           (!cg_has_one_part(&design->recipe) || cg_parts_of_row_sums(design, CLGEMM_A) > 1 ||
+            cg_parts_of_row_sums(design, CLGEMM_B) > 1);
+}
+
 clgemm_status cg_append_reduction(cg_builder *builder, const cg_design *design) {
-    if (design->recipe.finish != CG_FINISH_STEP) return CLGEMM_SUCCESS;
+    if (!needs_reduction_kernel(design)) return CLGEMM_SUCCESS;
     const cg_reduction *reduction = &design->schedule.reduction;
     cg_step *step = NULL;
     CG_TRY(cg_append_sibling(builder, "clgemm_reduce", &step));

@@ -20,4 +20,11 @@ void cg_bind_reduction(cg_binder *binder);
 // After the product's step: the reduction kernel's, if the design has one.
 clgemm_status cg_append_reduction(cg_builder *builder, const cg_design *design);
 
+// A plan for ranges may run a program that can split k where there is nothing to split, which saves
+// compiling another. The selector never gives such a recipe.
+static inline bool cg_has_one_part(const cg_recipe *recipe) {
+    return recipe->split == 1 &&
+           (recipe->finish == CG_FINISH_STEP || recipe->finish == CG_FINISH_LAST);
+}
+
 #endif

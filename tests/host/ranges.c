@@ -43,7 +43,7 @@ static clgemm_status enqueue(const product *p, clgemm_arg size) {
 static clgemm_arg rows(uint64_t m) { return clgemm_arg_integer(CLGEMM_SIZE_M, m); }
 
 // The first has a table of its sizes, and the second too many for that.
-static const char *const problems[] = {"gemm m=40 n=12 k=64", "gemm m=5000 n=12 k=64"};
+static const char *const problems[] = {"gemm m=40 n=12 k=64", "gemm m=9000 n=12 k=64"};
 
 START_TEST(a_call_only_launches_and_needs_no_context) {
     ASSERT_OK(plan_rows(problems[_i]));
@@ -56,6 +56,20 @@ START_TEST(a_call_only_launches_and_needs_no_context) {
         long made = spy.allocations + spy.sources + spy.binaries + spy.buffers;
         ASSERT_OK(status);
         ck_assert_int_eq(made, 0);
+        ck_assert(product_is_right(&p, device->queue, 1));
+        product_destroy(&p);
+    }
+}
+
+// There are more sizes than a plan without a table remembers, so some return before it has
+// forgotten them, and some after.
+START_TEST(sizes_may_return) {
+    enum { SIZES = 100, SOON = 9 };
+    ASSERT_OK(plan_rows(problems[1]));
+    for (int call = 0; call < 2 * SIZES; call++) {
+        int m = 2 + (call % 4 ? call % SIZES : (call + SIZES - SOON) % SIZES);
+        product p = product_create(device->cl, m, N, K);
+        ASSERT_OK(enqueue(&p, rows((uint64_t)m)));
         ck_assert(product_is_right(&p, device->queue, 1));
         product_destroy(&p);
     }
@@ -155,6 +169,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(calls, a_call_only_launches_and_needs_no_context, 0, LENGTH(problems));
     tcase_add_loop_test(calls, buffers_are_checked_against_the_sizes_of_the_call, 0,
                         LENGTH(problems));
+    tcase_add_test(calls, sizes_may_return);
     tcase_add_test(calls, sizes_outside_the_ranges_are_refused);
     tcase_add_test(calls, bad_ranges_are_refused);
     tcase_add_test(calls, a_wrong_kernel_gives_way_to_the_next);

@@ -92,22 +92,22 @@ static void *multiply_own_rows(void *index) {
     return NULL;
 }
 
-static void plan_rows(const char *text, int least, const clgemm_options *options) {
+static void plan_range(const char *text, clgemm_range range, const clgemm_options *options) {
     clgemm_problem *most = problem_of(text);
-    const clgemm_range range = {CLGEMM_SIZE_M, least};
     ASSERT_OK(clgemm_plan_create_for_ranges(context, most, &range, 1, options, &plan));
     clgemm_problem_destroy(most);
 }
 
 START_TEST(threads_give_a_plan_for_ranges_their_own_sizes) {
     context = context_with(device->queue, SPLIT, NULL);
-    plan_rows(_i ? "gemm m=5000 n=12 k=64" : "gemm m=40 n=12 k=64", 2, NULL);
+    plan_range(_i ? "gemm m=9000 n=12 k=64" : "gemm m=40 n=12 k=64",
+               (clgemm_range){CLGEMM_SIZE_M, 2}, NULL);
     run_together(multiply_own_rows);
 }
 
 static void meet_the_other_build(void) { pthread_barrier_wait(&together); }
 
-// A single row has a program of its own. If the two were built in turn, this would never end.
+// A batch of one has a program of its own. If the two were built in turn, this would never end.
 START_TEST(a_plans_programs_compile_side_by_side) {
     context = context_with(device->queue, PLAIN, "");
     clgemm_options *options = test_options(NULL);
@@ -116,13 +116,15 @@ START_TEST(a_plans_programs_compile_side_by_side) {
     pthread_barrier_init(&together, NULL, 2);
     spy.sources = 0;
     spy.before_build = meet_the_other_build;
-    plan_rows(problem, 1, options);
+    plan_range("gemm batch=2 m=8 n=12 k=64", (clgemm_range){CLGEMM_SIZE_BATCH, 1}, options);
     spy.before_build = NULL;
     pthread_barrier_destroy(&together);
     ck_assert_int_eq(spy.sources, 2);
     clgemm_options_destroy(options);
     product p = product_create(device->cl, 8, 12, 64);
-    ASSERT_OK(product_enqueue(&p, plan, device->queue, NULL, 1, NULL, NULL));
+    const clgemm_arg args[] = {p.args[0], p.args[1], p.args[2],
+                               clgemm_arg_integer(CLGEMM_SIZE_BATCH, 1)};
+    ASSERT_OK(clgemm_plan_enqueue(plan, device->queue, args, LENGTH(args), 0, NULL, NULL));
     ck_assert(product_is_right(&p, device->queue, 1));
     product_destroy(&p);
 }

@@ -10,11 +10,6 @@ foreach(name ranges_calls ranges_operations ranges_schemes)
     LABELS "slow;full" ENVIRONMENT "${environment};CK_RUN_CASE=more" TIMEOUT 1800)
 endforeach()
 
-# No test: it prints the timings that docs/ranges.md quotes.
-add_executable(measure_ranges measure.c)
-clgemm_strict(measure_ranges)
-target_link_libraries(measure_ranges PRIVATE clgemm::clgemm ${CLGEMM_LIBM})
-
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME ranges_emulated COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/emulated.sh
   $<TARGET_FILE:test_emulated> ${Python3_EXECUTABLE})

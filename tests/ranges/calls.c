@@ -109,6 +109,7 @@ static void check_ranges(const ranged_problem *r) {
 static const ranged_problem sample[] = {
     {"gemm n=96 k=128 trans=nt bias=col post=silu,mul", NULL, {0, 1}, {0, 200}},
     {"gemm n=24 k=200 type=f16", "entry=fma-32x32 split=3 finish=step pack=none", {0, 2}, {0, 99}},
+    {"gemm n=16 k=4000 trans=nt", NULL, {0, 1}, {0, 300}}, // some sizes split k, and some do not
     {"gemm n=9 k=30 beta=1", "entry=plain", {2, 2}, {70, 90}},
     {"gemm m=3 trans=nt b_type=s8 b_scale=32x1", "entry=plain", {0, 0, 2, 33}, {0, 0, 80, 128}},
 };
@@ -124,6 +125,9 @@ static const ranged_problem more[] = {
     {"gemm n=40 k=72 type=s8 a_scale=row", "entry=fma-32x32", {0, 1}, {0, 70}},
     {"gemm m=70 trans=tt type=f16", "entry=fma-32x32 pack=both", {0, 0, 2, 2}, {0, 0, 72, 80}},
     {"gemm n=600 k=64 b_type=f16", "entry=fma-32x32 convert=b pieces=1x2", {0, 33}, {0, 100}},
+    {"gemm n=32 k=2048 a_sums=yes b_sums=yes", "entry=fma-32x32 pack=none", {0, 1}, {0, 200}},
+    {"gemm n=16 k=4000", "entry=fma-32x32 pack=none swap=no", {0, 1}, {0, 200}},
+    {"gemm n=64 k=256 trans=nt type=f16 post=add", NULL, {0, 1}, {0, 9000}},
     {"gemm n=64 k=256", "entry=fma-32x32 schedule=stream", {0, 1}, {0, 150}},
 };
 

@@ -2,6 +2,7 @@
 // predicts for them, and whether their digests tell the truth about the source.
 #include "methods/emit.h"
 #include "runtime/ranges/scheme.h"
+#include "support/device.h"
 #include "support/random.h"
 #include "support/test.h"
 
@@ -130,6 +131,23 @@ START_TEST(a_layer_needs_few_programs_and_loses_little) {
     check_layer(clgemm_profile_name(_i % profile_count()), weights[_i / profile_count()]);
 }
 
+START_TEST(one_program_serves_sizes_that_split_k_and_those_that_do_not) {
+    clgemm_options *options = test_options("entry=fma-64x64 pack=none swap=no");
+    clgemm_context *context = NULL;
+    ASSERT_OK(clgemm_context_create_offline("nvidia-a100", options, &context));
+    sketch *s = sketch_of(context, "gemm m=8192 n=1024 k=2048", "m");
+    const cg_offer *cells = s->scheme.cells;
+    int whole_cells = 0;
+    for (int cell = 0; cell < s->scheme.grid.cell_count; cell++)
+        whole_cells += cells[cell].recipe.split == 1;
+    ck_assert_int_gt(cells[0].recipe.split, 1);
+    ck_assert_int_gt(whole_cells, 0);
+    ck_assert_int_eq(cg_scheme_program_count(&s->scheme), 1);
+    sketch_free(s);
+    clgemm_context_destroy(context);
+    clgemm_options_destroy(options);
+}
+
 // The text of the draft's steps, task by task, against what was first seen for the same digests.
 static void compare_sources(sketch *s, const cg_recipe *recipe, char **sources) {
     const cg_draft *draft = &s->scheme.draft;
@@ -170,7 +188,7 @@ static const struct {
     {"gemm m=512 n=4096 k=8192 trans=nt type=f16 b_type=u4 b_scale=128x1", "mk"},
     {"attention heads=32 kv_heads=8 queries=512 keys=32768 dim=128 causal=yes mask=yes type=f16",
      "mn"},
-    {"gemm m=8192 n=1536 k=2048 trans=nt type=bf16 row_ends=64 gate=silu", "m"},
+    {"gemm m=16384 n=1536 k=2048 trans=nt type=bf16 row_ends=64 gate=silu", "m"},
 };
 static const char *const sampled_profiles[] = {"nvidia-h100", "intel-a770", "amd-gfx942"};
 
@@ -217,6 +235,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(sample, a_layer_needs_few_programs_and_loses_little, 0, profile_count());
     tcase_add_loop_test(sample, any_size_of_a_vast_range_has_a_program_with_its_very_source, 0,
                         LENGTH(vast));
+    tcase_add_test(sample, one_program_serves_sizes_that_split_k_and_those_that_do_not);
     TCase *more = test_case(suite, "more");
     tcase_add_loop_test(more, a_layer_needs_few_programs_and_loses_little, profile_count(),
                         profile_count() * LENGTH(weights));

@@ -83,10 +83,29 @@ START_TEST(on_a_gpu_they_share_two) {
     }
 }
 
+START_TEST(a_single_row_shares_the_program_of_several) {
+    static char sources[2][SOURCE_BYTES];
+    clgemm_context *context = NULL;
+    ASSERT_OK(clgemm_context_create_offline("nvidia-h100", NULL, &context));
+    clgemm_options *options = test_options("entry=stream-16x8 swap=yes split=1");
+    for (int m = 1; m <= 2; m++) {
+        char text[TEXT_BYTES];
+        snprintf(text, sizeof text, "gemm m=%d n=4096 k=4096 trans=nt type=f16", m);
+        clgemm_problem *problem = NULL;
+        ASSERT_OK(clgemm_problem_parse(text, &problem));
+        ASSERT_OK(clgemm_source(context, problem, options, sources[m - 1], SOURCE_BYTES, NULL));
+        clgemm_problem_destroy(problem);
+    }
+    ck_assert(strcmp(strchr(sources[0], '\n'), strchr(sources[1], '\n')) == 0);
+    clgemm_options_destroy(options);
+    clgemm_context_destroy(context);
+}
+
 void add_tail_tests(TCase *sample, TCase *more) {
     tcase_add_loop_test(sample, a_short_last_vector_is_read_and_written_rightly, 0, SAMPLED);
     tcase_add_test(sample, on_a_cpu_all_lengths_share_a_program);
     tcase_add_test(sample, on_a_gpu_they_share_two);
+    tcase_add_test(sample, a_single_row_shares_the_program_of_several);
     tcase_add_loop_test(more, a_short_last_vector_is_read_and_written_rightly, SAMPLED,
                         LENGTH(padded));
 }

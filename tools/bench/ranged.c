@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES_IN_OCTAVE = 2, EXACT = 0, RANGED = 1 };
+enum { SAMPLES_IN_OCTAVE = 2, PICKS = 64, EXACT = 0, RANGED = 1 };
 
 // One call to a plan for ranges.
 typedef struct {
@@ -157,30 +157,35 @@ static tool_status for_each_sample(comparison *run,
 }
 
 // Without buffers a call is refused just after it has picked its kernel, so this leaves out the
-// driver. It is the best of several rounds, since other work on the host can only add to it.
-static double refusal_seconds(const comparison *run, const sample *calls, int count) {
-    enum { ROUNDS = 9, CALLS = 512 };
+// driver. Each round makes PICKS calls, which take turns among the first `count` samples. The best
+// round counts, since other work on the host can only add time.
+static double refusal_seconds(const comparison *run, const sample *calls, int count, int rounds) {
     double best = HUGE_VAL;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
         double start = tool_seconds();
-        for (int i = 0; i < CALLS; i++)
+        for (int i = 0; i < PICKS; i++)
             clgemm_plan_enqueue(run->plan, run->session.queue, calls[i % count].args,
                                 (size_t)run->ranges->count, 0, NULL, NULL);
-        best = fmin(best, (tool_seconds() - start) / CALLS);
+        best = fmin(best, (tool_seconds() - start) / PICKS);
     }
     return best;
 }
 
-// What a call pays for having other sizes than the last one.
-static tool_status time_pick(const comparison *run, double *seconds) {
-    enum { SIZES = 64, STRIDE = 27 }; // the stride makes neighbouring calls far apart
-    sample calls[SIZES] = {0};
-    for (int i = 0; i < SIZES; i++) {
-        tool_status status = make_sample(run, (i * STRIDE % SIZES + 0.5) / SIZES, &calls[i]);
+// What a call pays for having other sizes than the one before. The sizes come from the upper half
+// of the scale, where they differ.
+static tool_status print_picks(const comparison *run) {
+    enum { ROUNDS = 50, STRIDE = 27 }; // the stride puts neighbouring calls far apart
+    sample calls[PICKS] = {0};
+    for (int i = 0; i < PICKS; i++) {
+        tool_status status = make_sample(run, 1 - (i * STRIDE % PICKS) / (2.0 * PICKS), &calls[i]);
         clgemm_problem_destroy(calls[i].problem);
         TOOL_TRY(status);
     }
-    *seconds = fmax(refusal_seconds(run, calls, SIZES) - refusal_seconds(run, calls, 1), 0);
+    double same = refusal_seconds(run, calls, 1, ROUNDS);
+    double first = refusal_seconds(run, calls, PICKS, 1);
+    double again = refusal_seconds(run, calls, PICKS, ROUNDS);
+    printf("a change of sizes adds %.0f ns to a call, or %.0f ns if they are new\n",
+           1e9 * fmax(again - same, 0), 1e9 * fmax(first - same, 0));
     return TOOL_OK;
 }
 
@@ -194,11 +199,8 @@ static void print_summary(const char *subject, ratio_list *ratios) {
 static tool_status time_range(comparison *run) {
     double start = tool_seconds();
     TOOL_TRY(tool_library(tool_plan_ranges(&run->session, run->most, run->ranges, &run->plan)));
-    double planning = tool_seconds() - start;
-    double pick = 0;
-    TOOL_TRY(time_pick(run, &pick));
-    printf("%s\nplanning took %.0f ms; new sizes add %.0f ns to a call\n", run->most->text,
-           1e3 * planning, 1e9 * pick);
+    printf("%s\nplanning took %.0f ms\n", run->most->text, 1e3 * (tool_seconds() - start));
+    TOOL_TRY(print_picks(run));
     printf("%-26s %10s %10s %6s %15s  %s\n", " sizes", "exact us", "range us", "ratio",
            "host us of each", "the exact plan's kernel");
     run->ratios.count = 0;

@@ -2,8 +2,10 @@
 // close enough to the best.
 #include "runtime/ranges/choose.h"
 
-// A program is worth compiling if it saves this share of the time of an average call.
-static const double program_price = 0.02;
+// A program is worth compiling if it saves this share of the time of an average call. Those beyond
+// the first few must save more, since a model has several plans and waits for them all.
+enum { FEW_PROGRAMS = 4 };
+static const double first_price = 0.02, later_price = 0.035;
 // The loss in a cell that no kit serves, which then gets programs of its own.
 static const double unserved = 1000;
 
@@ -33,17 +35,24 @@ static void find_best(const market *m, const cg_program_set *set, const cg_offer
     }
 }
 
+static double price_of(const cg_program_set *set) {
+    double price = 0;
+    int count = 0;
+    for (int i = 0; i < CG_PROGRAM_WORDS; i++)
+        for (uint64_t bits = set->words[i]; bits; bits &= bits - 1)
+            price += count++ < FEW_PROGRAMS ? first_price : later_price;
+    return price;
+}
+
 // A loss counts for more the larger it is, so that no few sizes are left far behind.
 static double cost_of(const market *m, const cg_program_set *set) {
     const cg_offer *best[CG_MAX_CELLS];
     find_best(m, set, best);
-    double cost = 0;
-    for (int i = 0; i < CG_PROGRAM_WORDS; i++)
-        for (uint64_t bits = set->words[i]; bits; bits &= bits - 1) cost += program_price;
+    double cost = price_of(set);
     for (int cell = 0; cell < m->cell_count; cell++) {
         double loss =
             best[cell] ? best[cell]->nanoseconds / m->offers->exact[cell].nanoseconds - 1 : 0;
-        cost += best[cell] ? m->weights[cell] * loss * (loss > 0 ? 1 + loss : 1) : unserved;
+        cost += best[cell] ? m->weights[cell] * loss * (loss > 0 ? 1 + 2 * loss : 1) : unserved;
     }
     return cost;
 }

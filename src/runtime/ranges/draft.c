@@ -1,6 +1,7 @@
 #include "runtime/ranges/draft.h"
 
 #include "design/rewrite.h"
+#include "emit/reach.h"
 #include "methods/emit.h"
 #include "ops/operation.h"
 #include "runtime/self_check/paths.h"
@@ -36,8 +37,13 @@ clgemm_status cg_draft_design(const cg_draft *draft, int index, const cg_recipe 
         return CLGEMM_SUCCESS;
     }
     const char *reason = cg_design_task(draft->job.request.facts, task, recipe, *design);
+    // These sizes may leave nothing to split. The program then stays the same if it can.
+    if (!reason && recipe->split > 1 && recipe->finish && !cg_is_split(*design)) {
+        cg_recipe whole = *recipe;
+        whole.split = 1;
+        reason = cg_design_task(draft->job.request.facts, task, &whole, *design);
+    }
     if (reason) return CG_FAIL(CLGEMM_UNSUPPORTED, "entry %s: %s", recipe->entry, reason);
-    // These sizes may leave nothing to split, and so nothing to finish.
     if (!cg_is_split(*design) && !task->contraction->scatters) (*design)->recipe.finish = 0;
     return CLGEMM_SUCCESS;
 }
@@ -60,6 +66,16 @@ static clgemm_status note_kernel(cg_draft *draft, cg_kernel_name name, cg_paths 
     return CLGEMM_SUCCESS;
 }
 
+// A kernel is built to reach as far as its own operands, and a piece may lie further into a buffer.
+static clgemm_status check_reach(const cg_job *job, const cg_task *task, int64_t workspace_bytes) {
+    int64_t reach = cg_reach(job->request.facts, task->contraction, workspace_bytes);
+    for (int slot = 0; job->tasks.pieces[0] && slot < CG_TENSOR_SLOTS; slot++)
+        if (job->normal.tensors[slot].type && cg_tensor_bytes(&job->normal.tensors[slot]) > reach)
+            return CG_FAIL(CLGEMM_UNSUPPORTED, "%s is larger than a piece's kernels can address",
+                           cg_slot_name(slot));
+    return CLGEMM_SUCCESS;
+}
+
 static clgemm_status write_task(cg_draft *draft, int index, const cg_recipe *recipe) {
     const cg_task_list *tasks = &draft->job.tasks;
     cg_steps *steps = &draft->steps;
@@ -67,11 +83,12 @@ static clgemm_status write_task(cg_draft *draft, int index, const cg_recipe *rec
     cg_design *design = &room;
     CG_TRY(cg_draft_design(draft, index, recipe, &design));
     const cg_task_steps work = {&tasks->items[index], tasks->temporaries, design, steps, {0}};
+    int64_t scratch_bytes = design ? design->workspace.size : 0;
+    CG_TRY(check_reach(&draft->job, work.task, scratch_bytes));
     cg_steps_reset(steps);
     CG_TRY(cg_emit_task(draft->job.request.facts, work.task, design, steps));
     draft->workspace_bytes =
-        cg_max(draft->workspace_bytes,
-               cg_workspace_with(tasks, index, design ? design->workspace.size : 0));
+        cg_max(draft->workspace_bytes, cg_workspace_with(tasks, index, scratch_bytes));
     for (int i = 0; i < steps->count; i++) {
         const cg_step *step = &steps->steps[i];
         const cg_kernel_name name = {cg_step_digest(step), step->kernel};

@@ -180,8 +180,10 @@ int cg_grid_neighbour(const cg_grid *grid, int cell, int size, int by) {
     return at >= 0 && at < grid->ranges[size].count ? cell + by * stride : -1;
 }
 
-// Half of the calls are taken to spread evenly over the values, and half over the octaves.
+// Half of the calls are taken to spread evenly over the values, and half over the octaves. A model
+// that decodes makes further calls with a size of 1.
 double cg_grid_weight(const cg_grid *grid, int cell) {
+    static const double decoding_share = 0.5;
     cg_cell bounds = cg_grid_cell(grid, cell);
     double weight = 1;
     for (int size = 0; size < CG_SIZES; size++) {
@@ -191,7 +193,8 @@ double cg_grid_weight(const cg_grid *grid, int cell) {
         double end = (double)(bounds.top.of[size] + range->step);
         double least = (double)range->least;
         double last_end = (double)(range->most + range->step);
-        weight *= ((end - low) / (last_end - least) + log(end / low) / log(last_end / least)) / 2;
+        weight *= ((end - low) / (last_end - least) + log(end / low) / log(last_end / least)) / 2 +
+                  (low == 1 ? decoding_share : 0);
     }
     return weight;
 }

@@ -14,6 +14,12 @@ typedef struct {
     int64_t of[CG_SIZES]; // in the order of their roles
 } cg_sizes;
 
+static inline bool cg_same_sizes(const cg_sizes *a, const cg_sizes *b) {
+    for (int size = 0; size < CG_SIZES; size++)
+        if (a->of[size] != b->of[size]) return false;
+    return true;
+}
+
 // One size. It takes the values from `least` to `most` that lie whole steps apart.
 typedef struct {
     int64_t least, most;

@@ -1,11 +1,15 @@
 #include "runtime/ranges/offers.h"
 
+#include "parts/split_k.h"
+
 #include <stdlib.h>
 
 enum { MAX_CANDIDATES = 64 };
 
 // An offer this much slower than the best is not worth drafting.
 static const double hopeless = 3;
+// The code that splits k takes registers even where it is not used.
+static const double one_part_penalty = 1.02;
 
 typedef struct {
     const cg_demand *demand;
@@ -55,27 +59,32 @@ clgemm_status cg_exact_offer(const cg_demand *demand, cg_draft *draft, const cg_
     return select_offer(demand, job, offer);
 }
 
-static bool is_stream_k(const cg_recipe *recipe) {
-    return recipe->schedule == CG_SCHEDULE_STREAM_K;
-}
-
 // Opens the fields that are not compiled in, unless the caller has forced them.
 static void add_candidate(gathering *g, cg_recipe recipe) {
     static const cg_recipe open = {0};
     const cg_plan_options *options = g->demand->options;
     const cg_recipe *forced = options->has_recipe ? &options->recipe : &open;
-    // Stream-K has another program wherever the last wave is full, which corners do not show.
-    if (is_stream_k(&recipe) && !g->demand->tries_every_size && !forced->schedule) {
-        recipe.schedule = recipe.finish = 0;
-        recipe.split = 1;
-    }
     recipe.launches = forced->launches;
-    if (recipe.split > 1 && !is_stream_k(&recipe)) recipe.split = forced->split;
+    if (recipe.split > 1) recipe.split = forced->split;
+    if (recipe.finish) recipe.schedule = forced->schedule;
     if (cg_method_can(&recipe, CG_FITS_TILES))
         memcpy(recipe.tile, forced->tile, sizeof recipe.tile);
     for (int i = 0; i < g->candidate_count; i++)
         if (cg_same_recipe(&g->candidates[i], &recipe)) return;
     if (g->candidate_count < MAX_CANDIDATES) g->candidates[g->candidate_count++] = recipe;
+}
+
+// A program that finishes split-K itself needs no second launch, so it may serve both the sizes
+// that leave units idle and those that do not. Only NVIDIA's GPUs have such programs.
+static void add_splitting_twins(gathering *g) {
+    if (g->demand->options->has_recipe || !cg_can(g->draft->job.request.facts, CG_HAS_PTX)) return;
+    for (int i = 0, count = g->candidate_count; i < count; i++) {
+        cg_recipe twin = g->candidates[i];
+        if (twin.finish || !cg_method_can(&twin, CG_SPLITS_K)) continue;
+        twin.split = 2;
+        twin.finish = CG_FINISH_LAST;
+        add_candidate(g, twin);
+    }
 }
 
 // The winners at the greatest sizes of the cells come first, in case there is no room for all.
@@ -93,10 +102,11 @@ static clgemm_status find_candidates(gathering *g) {
         CG_TRY(cg_exact_offer(g->demand, g->draft, &bounds.low, &low));
         add_candidate(g, low.recipe);
     }
+    add_splitting_twins(g);
     return CLGEMM_SUCCESS;
 }
 
-// A candidate that splits k has another program where it does not, so it is made to split.
+// A candidate that splits k keeps its program where it does not: with one part, or else with two.
 static clgemm_status time_candidate(gathering *g, const cg_recipe *candidate, cg_offer *offer) {
     cg_job *job = &g->draft->job;
     job->normal = g->top;
@@ -106,6 +116,9 @@ static clgemm_status time_candidate(gathering *g, const cg_recipe *candidate, cg
     CG_TRY(cg_draft_lower(g->draft, candidate->pieces));
     CG_TRY(select_offer(g->demand, job, offer));
     if (candidate->split || offer->recipe.split > 1) return CLGEMM_SUCCESS;
+    offer->recipe.finish = candidate->finish;
+    offer->nanoseconds *= one_part_penalty;
+    if (cg_has_one_part(&offer->recipe)) return CLGEMM_SUCCESS;
     job->options.recipe.split = 2;
     return select_offer(g->demand, job, offer);
 }

@@ -1,5 +1,6 @@
 // Plans for ranges. The caller's plan describes the greatest sizes. Each call is checked and
 // launched by a second plan, whose needs and launches are first set to the call's sizes.
+#include "runtime/ranges/recent.h"
 #include "runtime/ranges/witnesses.h"
 
 #include <stdio.h>
@@ -9,23 +10,24 @@ typedef struct {
     cg_sizer sizer; // first, so that a pointer to it is one to the whole
     cg_facts facts; // the plan may outlive its context
     cg_scheme scheme;
+    cg_recent recent; // if the scheme has too many sizes for a table
     clgemm_plan *fitted;
     bool has_sizes;
     cg_sizes sizes; // to which `fitted` is set
 } ranged;
 
-static clgemm_status load(ranged *r, const cg_sizes *sizes) {
+static clgemm_status find_script(ranged *r, const cg_sizes *sizes, cg_script *script) {
     cg_scheme *scheme = &r->scheme;
     if (scheme->starts) {
         const size_t *start = &scheme->starts[cg_grid_number_of(&scheme->grid, sizes)];
-        char *scripts = scheme->scripts.data;
-        cg_script_load(scripts + start[0], scripts + start[1], &scheme->kernels, r->fitted);
+        *script = (cg_script){scheme->scripts.data + start[0], start[1] - start[0]};
         return CLGEMM_SUCCESS;
     }
+    if (cg_recent_find(&r->recent, sizes, script)) return CLGEMM_SUCCESS;
     const cg_recipe *recipe = NULL;
-    const cg_text *script = &scheme->draft.script;
     CG_TRY(cg_scheme_draft(scheme, sizes, &recipe));
-    cg_script_load(script->data, script->data + script->length, &scheme->kernels, r->fitted);
+    *script = (cg_script){scheme->draft.script.data, scheme->draft.script.length};
+    cg_recent_add(&r->recent, sizes, *script);
     return CLGEMM_SUCCESS;
 }
 
@@ -41,10 +43,12 @@ static clgemm_status fit(cg_sizer *sizer, const clgemm_arg *args, size_t arg_cou
         sizes.of[arg->role - CLGEMM_SIZE_BATCH] = (int64_t)arg->value.integer;
     }
     *fitted = r->fitted;
-    if (r->has_sizes && memcmp(&sizes, &r->sizes, sizeof sizes) == 0) return CLGEMM_SUCCESS;
+    if (r->has_sizes && cg_same_sizes(&sizes, &r->sizes)) return CLGEMM_SUCCESS;
     CG_TRY(cg_grid_check(&r->scheme.grid, &sizes));
     r->has_sizes = false;
-    CG_TRY(load(r, &sizes));
+    cg_script script;
+    CG_TRY(find_script(r, &sizes, &script));
+    cg_script_load(script, &r->scheme.kernels, r->fitted);
     r->has_sizes = true;
     r->sizes = sizes;
     return CLGEMM_SUCCESS;
@@ -56,6 +60,7 @@ static void destroy(cg_sizer *sizer) {
     clgemm_plan_destroy(r->fitted);
     cg_release_kernels(&r->scheme.kernels);
     cg_scheme_free(&r->scheme);
+    cg_recent_free(&r->recent);
     free(r);
 }
 
@@ -124,6 +129,7 @@ static clgemm_status fill(clgemm_context *context, const cg_job *most, ranged *r
     r->fitted->takes_sizes = true;
     r->fitted->launches = calloc((size_t)scheme->most_launches, sizeof(cg_launch));
     if (!r->fitted->launches) return CG_NO_MEMORY();
+    if (!scheme->starts) CG_TRY(cg_recent_begin(&r->recent, scheme->longest_script));
     r->facts = context->device.facts;
     scheme->draft.job.request.facts = &r->facts;
     if (context->verbose) log_scheme(scheme);

@@ -93,6 +93,8 @@ static clgemm_status admit(cg_scheme *scheme, const cg_sizes *sizes, const cg_re
     }
     scheme->workspace_bytes = cg_max(scheme->workspace_bytes, draft->workspace_bytes);
     scheme->most_launches = (int)cg_max(scheme->most_launches, draft->launch_count);
+    if (draft->script.length > scheme->longest_script)
+        scheme->longest_script = draft->script.length;
     if (!witness.has_new_kernel && !has_new_path) return CLGEMM_SUCCESS;
     if (scheme->witness_count == CG_MAX_WITNESSES)
         return CG_FAIL(CLGEMM_UNSUPPORTED, "the ranges need more than %d self-checks",
@@ -167,7 +169,7 @@ static clgemm_status cover_between(const cg_demand *demand, cg_scheme *scheme, p
         int64_t step = scheme->grid.ranges[size].step;
         middle.sizes.of[size] += (top.sizes.of[size] - low.sizes.of[size]) / step / 2 * step;
     }
-    if (memcmp(&middle.sizes, &low.sizes, sizeof low.sizes) == 0) return CLGEMM_SUCCESS;
+    if (cg_same_sizes(&middle.sizes, &low.sizes)) return CLGEMM_SUCCESS;
     CG_TRY(cover_point(demand, scheme, &middle));
     CG_TRY(cover_between(demand, scheme, low, middle));
     return cover_between(demand, scheme, middle, top);

@@ -6,7 +6,7 @@
 #include "runtime/ranges/offers.h"
 
 // With no more sizes than this, each is worked out when the plan is made.
-enum { CG_MAX_TABLED_SIZES = 4096, CG_MAX_SPARES = 16, CG_MAX_WITNESSES = 256 };
+enum { CG_MAX_TABLED_SIZES = 8192, CG_MAX_SPARES = 16, CG_MAX_WITNESSES = 256 };
 
 // Sizes at which a kernel is first needed, or first takes some path. Building and checking every
 // witness vouches for the whole scheme.
@@ -31,6 +31,7 @@ typedef struct {
     cg_witness witnesses[CG_MAX_WITNESSES]; // the first has the greatest sizes
     int64_t workspace_bytes;
     int most_launches;
+    size_t longest_script;
 
     // If the draft has a plan and the sizes are few: their scripts, end to end in the grid's order.
     cg_text scripts;

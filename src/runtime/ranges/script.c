@@ -61,8 +61,9 @@ static void load_need(char **at, cg_need *need) {
     }
 }
 
-void cg_script_load(char *start, const char *end, const cg_kernel_set *kernels, clgemm_plan *plan) {
-    char *at = start;
+void cg_script_load(cg_script script, const cg_kernel_set *kernels, clgemm_plan *plan) {
+    char *at = script.bytes;
+    const char *end = at + script.length;
     for (cg_need *need = plan->needs; need->role != CLGEMM_WORKSPACE; need++) load_need(&at, need);
     for (plan->launch_count = 0; at < end; plan->launch_count++) {
         const launch_header *header = take(&at, sizeof *header);

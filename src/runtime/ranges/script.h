@@ -5,6 +5,11 @@
 #include "runtime/plan.h"
 
 typedef struct {
+    char *bytes;
+    size_t length;
+} cg_script;
+
+typedef struct {
     uint64_t program; // its digest
     const char *function;
 } cg_kernel_name;
@@ -29,8 +34,8 @@ int cg_kernel_index(const cg_kernel_set *kernels, cg_kernel_name name);
 void cg_script_begin(cg_text *script, clgemm_plan *plan, const clgemm_problem *normal);
 clgemm_status cg_script_add(cg_text *script, const clgemm_plan *plan, const cg_task_steps *work,
                             const cg_step *step, cg_kernel_name name);
-// Gives the plan the needs and launches of the script that lies from `start` to `end`. The plan has
-// room for the launches, which then point into the script. `kernels` has all that it names.
-void cg_script_load(char *start, const char *end, const cg_kernel_set *kernels, clgemm_plan *plan);
+// Gives the plan the script's needs and launches. The plan has room for the launches, which then
+// point into the script. `kernels` has all that it names.
+void cg_script_load(cg_script script, const cg_kernel_set *kernels, clgemm_plan *plan);
 
 #endif
