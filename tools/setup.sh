@@ -5,16 +5,21 @@ set -euo pipefail
 readonly BUILD_PACKAGES=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev libxxhash-dev)
 readonly TEST_PACKAGES=(check libopenblas-dev libdnnl-dev libclblast-dev oclgrind python3-numpy
     clang make pkg-config man-db file)
+readonly LLAMA_PACKAGES=(curl ca-certificates libssl-dev)
+readonly LLAMA_PROGRAMS=(llama-cli llama-server llama-completion llama-bench llama-perplexity
+    llama-quantize ggml-rpc-server test-backend-ops)
 readonly CPU_DRIVER=pocl-opencl-icd
 
 usage() {
     cat <<END
 usage: $0 [-DOPTION=VALUE...]         build in build/, and run a checked GEMM
        $0 test [-DOPTION=VALUE...]    build the tests too, and run the quick ones
+       $0 ggml [FOLDER] [-D...]       build llama.cpp and clgemm's back end for it, in build/ggml;
+                                      FOLDER is llama.cpp's source, or else a release is fetched
        $0 packages NAME...            only install those of these packages that are missing
 
 Missing Debian packages are named, then installed with apt-get (through sudo, unless you are root).
-Options go to CMake.
+Options go to CMake; after 'ggml', to llama.cpp's.
 END
 }
 
@@ -64,6 +69,28 @@ build() {
     fi
 }
 
+build_ggml() {
+    local source="" root
+    root=$(dirname "$(dirname "$(readlink -f "$0")")")
+    if [[ ${1:--D} != -D* ]]; then source=$(realpath "$1") && shift; fi
+    [ -n "$source" ] || source=$("$root/integrations/ggml/fetch.sh" "$root/build/downloads")
+    # The back end goes first, since it refuses a version that it does not support.
+    build -DCLGEMM_BUILD_TESTS=OFF -DCLGEMM_GGML_SOURCE="$source"
+    # CMake cannot move a build folder to another source.
+    grep --quiet --no-messages --line-regexp --fixed-strings "CMAKE_HOME_DIRECTORY:INTERNAL=$source" \
+        build/ggml/CMakeCache.txt || rm -rf build/ggml/{CMakeCache.txt,CMakeFiles}
+    # Most programs heed GGML_BACKEND_PATH only if all back ends are plug-ins. That rules out
+    # GGML_NATIVE, so the compiler chooses the CPU's instructions.
+    cmake -S "$source" -B build/ggml -DCMAKE_BUILD_TYPE=Release -DGGML_RPC=ON -DGGML_BACKEND_DL=ON \
+        -DGGML_{NATIVE,SSE42,AVX,AVX2,BMI2,FMA,F16C}=OFF -DCMAKE_{C,CXX}_FLAGS=-march=native \
+        -DLLAMA_USE_PREBUILT_UI=OFF -DLLAMA_BUILD_EXAMPLES=OFF -DLLAMA_BUILD_APP=OFF "$@"
+    cmake --build build/ggml --parallel "$(nproc)" --target "${LLAMA_PROGRAMS[@]}"
+    export GGML_BACKEND_PATH=$root/build/ggml/libggml-clgemm.so
+    build/ggml/bin/llama-completion --list-devices
+    say "llama.cpp's programs are in build/ggml/bin. Before you run them:"
+    say "export GGML_BACKEND_PATH=$GGML_BACKEND_PATH"
+}
+
 case ${1:-} in
 "" | -D*)
     install_missing "${BUILD_PACKAGES[@]}"
@@ -75,6 +102,10 @@ test)
     install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
     build -DCLGEMM_BUILD_TESTS=ON "${@:2}"
     ctest --preset release --label-regex '^quick$' --parallel "$(nproc)" --no-tests=error
+    ;;
+ggml)
+    install_missing "${BUILD_PACKAGES[@]}" "${LLAMA_PACKAGES[@]}"
+    build_ggml "${@:2}"
     ;;
 packages) install_missing "${@:2}" ;;
 -h | --help) usage ;;
