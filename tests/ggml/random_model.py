@@ -85,8 +85,7 @@ def main(mixture: str, output: str, layers: int) -> None:
     with open(output, "ab") as file:
         for pool, size in contents:
             file.write(bytes(-file.tell() % gguf.GGUF_DEFAULT_ALIGNMENT))
-            for start in range(0, size, len(pool)):
-                file.write(pool[: size - start].data)
+            file.writelines(pool[: size - start].data for start in range(0, size, len(pool)))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ void write_tensor(Tensor *tensor, const void *data, size_t offset, size_t size, 
     const Device *device = device_of(buffer_of(tensor));
     Location to = location_of(tensor);
     if (!size) return;
-    cl_int code = clEnqueueWriteBuffer(device->queue, to.memory, waits, to.offset + offset, size, data, 0, NULL, NULL);
+    cl_int code = clEnqueueWriteBuffer(device->queue, to.memory, waits, to.offset + offset, size,
+                                       data, 0, NULL, NULL);
     device_require(device, code, "writing a tensor");
 }
 
@@ -32,13 +33,15 @@ void read_tensor(const Tensor *tensor, void *data, size_t offset, size_t size, c
     const Device *device = device_of(buffer_of(tensor));
     Location from = location_of(tensor);
     if (!size) return;
-    cl_int code = clEnqueueReadBuffer(device->queue, from.memory, waits, from.offset + offset, size, data, 0, NULL, NULL);
+    cl_int code = clEnqueueReadBuffer(device->queue, from.memory, waits, from.offset + offset, size,
+                                      data, 0, NULL, NULL);
     device_require(device, code, "reading a tensor");
 }
 
 static void fill(const Device *device, Location to, uint8_t value, size_t size) {
     if (!size) return;
-    cl_int code = clEnqueueFillBuffer(device->queue, to.memory, &value, 1, to.offset, size, 0, NULL, NULL);
+    cl_int code =
+        clEnqueueFillBuffer(device->queue, to.memory, &value, 1, to.offset, size, 0, NULL, NULL);
     device_require(device, code, "filling a buffer");
 }
 
@@ -51,18 +54,21 @@ static void *get_base(ggml_backend_buffer_t buffer) {
     return (void *)BASE; // NOLINT(performance-no-int-to-ptr): it is never read through
 }
 
-static void memset_tensor(ggml_backend_buffer_t buffer, Tensor *tensor, uint8_t value, size_t offset, size_t size) {
+static void memset_tensor(ggml_backend_buffer_t buffer, Tensor *tensor, uint8_t value,
+                          size_t offset, size_t size) {
     Location to = location_of(tensor);
     to.offset += offset;
     fill(device_of(buffer), to, value, size);
 }
 
-static void set_tensor(ggml_backend_buffer_t buffer, Tensor *tensor, const void *data, size_t offset, size_t size) {
+static void set_tensor(ggml_backend_buffer_t buffer, Tensor *tensor, const void *data,
+                       size_t offset, size_t size) {
     (void)buffer;
     write_tensor(tensor, data, offset, size, CL_TRUE);
 }
 
-static void get_tensor(ggml_backend_buffer_t buffer, const Tensor *tensor, void *data, size_t offset, size_t size) {
+static void get_tensor(ggml_backend_buffer_t buffer, const Tensor *tensor, void *data,
+                       size_t offset, size_t size) {
     (void)buffer;
     read_tensor(tensor, data, offset, size, CL_TRUE);
 }
@@ -79,7 +85,9 @@ static void clear(ggml_backend_buffer_t buffer, uint8_t value) {
     fill(device_of(buffer), (Location){buffer->context, 0}, value, buffer->size);
 }
 
-static const char *get_name(ggml_backend_buffer_type_t type) { return ((Device *)type->context)->name; }
+static const char *get_name(ggml_backend_buffer_type_t type) {
+    return ((Device *)type->context)->name;
+}
 
 static ggml_backend_buffer_t alloc_buffer(ggml_backend_buffer_type_t type, size_t size) {
     static const struct ggml_backend_buffer_i interface = {
@@ -111,7 +119,8 @@ static void pair_matrices(Tensor **tensors, int count) {
     }
 }
 
-static ggml_backend_buffer_t alloc_buffer_n(ggml_backend_buffer_type_t type, Tensor **tensors, int count) {
+static ggml_backend_buffer_t alloc_buffer_n(ggml_backend_buffer_type_t type, Tensor **tensors,
+                                            int count) {
     size_t bytes = (size_t)count * sizeof(Tensor *);
     Tensor **order = malloc(bytes);
     if (!order) return NULL;

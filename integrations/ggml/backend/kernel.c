@@ -8,9 +8,9 @@
 #include <string.h>
 
 enum {
-    PER_LANE = 4,       // elements of a row, where rows are plenty
+    PER_LANE = 4,           // elements of a row, where rows are plenty
     FEW_ELEMENTS = 1 << 16, // up to which each has a work-item
-    MOST_GROUPS = 4096, // along each dimension; kernels loop over the rest
+    MOST_GROUPS = 4096,     // along each dimension; kernels loop over the rest
     CPU_GROUPS_PER_UNIT = 4,
     CPU_ELEMENTS_PER_GROUP = 4096 // fewer do not repay waking a thread
 };
@@ -40,12 +40,14 @@ static const char *source_of(const char *name) {
     GGML_ABORT("there is no kernel file %s", name);
 }
 
-static void write_macros(const Device *device, const Program *program, char *text, size_t capacity) {
+static void write_macros(const Device *device, const Program *program, char *text,
+                         size_t capacity) {
     const char *const *tensors = program->kernel->tensors;
     int length = snprintf(text, capacity, "#define SERIAL %d\n#define VARIANT (%s)\n",
                           device->is_cpu, program->variant ? program->variant : "0");
     for (int i = 0; i < MOST_TENSORS && tensors[i]; i++)
-        length += snprintf(text + length, capacity - (size_t)length, "#define %s_type %s\n", tensors[i], program->types[i]);
+        length += snprintf(text + length, capacity - (size_t)length, "#define %s_type %s\n",
+                           tensors[i], program->types[i]);
 }
 
 static void log_build(const Device *device, cl_program program, const char *name) {
@@ -62,7 +64,8 @@ static cl_kernel build(const Device *device, const Program *program, cl_int *cod
     char macros[1024];
     write_macros(device, program, macros, sizeof macros);
     const char *parts[] = {macros, source_of("arguments"), source_of("tensor"), source_of(name)};
-    cl_program built = clCreateProgramWithSource(device->context, sizeof parts / sizeof *parts, parts, NULL, code);
+    cl_program built =
+        clCreateProgramWithSource(device->context, sizeof parts / sizeof *parts, parts, NULL, code);
     if (*code) return NULL;
     *code = clBuildProgram(built, 1, &device->id, "-w", NULL, NULL);
     if (*code) log_build(device, built, name);
@@ -134,19 +137,26 @@ static Grid cpu_grid(const Device *device, const Launch *launch) {
 // Adjacent work-items take adjacent elements. Short rows share a group, so that it stays full.
 static Grid gpu_grid(const Launch *launch, size_t most_lanes) {
     size_t columns = (size_t)launch->columns, rows = (size_t)launch->rows;
-    size_t wanted = columns * rows <= FEW_ELEMENTS ? columns : divide_up(columns, PER_LANE), lanes = 1;
+    size_t wanted = columns * rows <= FEW_ELEMENTS ? columns : divide_up(columns, PER_LANE),
+           lanes = 1;
     while (lanes < wanted && 2 * lanes <= most_lanes) lanes *= 2;
-    if (launch->kernel->has_group_per_row) return (Grid){{lanes, 1}, {lanes, MIN(rows, MOST_GROUPS)}};
+    if (launch->kernel->has_group_per_row)
+        return (Grid){{lanes, 1}, {lanes, MIN(rows, MOST_GROUPS)}};
     // Some devices allow no more than this along their second dimension.
     enum { MOST_HEIGHT = 64 };
     size_t height = MIN(most_lanes / lanes, MOST_HEIGHT);
     return (Grid){{lanes, height},
-                  {MIN(divide_up(wanted, lanes), MOST_GROUPS) * lanes, MIN(divide_up(rows, height), MOST_GROUPS) * height}};
+                  {MIN(divide_up(wanted, lanes), MOST_GROUPS) * lanes,
+                   MIN(divide_up(rows, height), MOST_GROUPS) * height}};
 }
 
-bool kernel_enqueue(const Device *device, const CompiledKernel *compiled, const Launch *launch, cl_mem scratch) {
-    Grid grid = device->is_cpu ? cpu_grid(device, launch) : gpu_grid(launch, MIN(compiled->most_lanes, MOST_LANES));
+bool kernel_enqueue(const Device *device, const CompiledKernel *compiled, const Launch *launch,
+                    cl_mem scratch) {
+    Grid grid = device->is_cpu ? cpu_grid(device, launch)
+                               : gpu_grid(launch, MIN(compiled->most_lanes, MOST_LANES));
     cl_int code = set_arguments(compiled->kernel, launch, scratch);
-    if (!code) code = clEnqueueNDRangeKernel(device->queue, compiled->kernel, 2, NULL, grid.global, grid.local, 0, NULL, NULL);
+    if (!code)
+        code = clEnqueueNDRangeKernel(device->queue, compiled->kernel, 2, NULL, grid.global,
+                                      grid.local, 0, NULL, NULL);
     return device_succeeded(device, code, "launching a kernel");
 }

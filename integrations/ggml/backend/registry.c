@@ -38,7 +38,8 @@ static int find_devices(cl_device_type type, cl_device_id ids[MOST_DEVICES]) {
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count)) return 0;
     for (cl_uint i = 0; i < MIN(platform_count, MOST_PLATFORMS); i++) {
         cl_uint room = MOST_DEVICES - count, found = 0;
-        if (!clGetDeviceIDs(platforms[i], type, room, ids + count, &found)) count += MIN(found, room);
+        if (!clGetDeviceIDs(platforms[i], type, room, ids + count, &found))
+            count += MIN(found, room);
     }
     return (int)count;
 }
@@ -55,7 +56,8 @@ static void add_chosen_devices(const char *choice) {
         char *end = NULL;
         long number = strtol(next, &end, 10);
         if (end == next || (*end && *end != ',') || number < 0 || number >= count) {
-            GGML_LOG_ERROR("clgemm: GGML_CLGEMM_DEVICES is '%s', but must list numbers below %d, as `clgemm devices` shows them\n",
+            GGML_LOG_ERROR("clgemm: GGML_CLGEMM_DEVICES is '%s', but must list numbers below %d, "
+                           "as `clgemm devices` shows them\n",
                            choice, count);
             device_count = 0;
             return;
@@ -87,7 +89,8 @@ __attribute__((visibility("default"))) ggml_backend_reg_t ggml_backend_init(void
 ggml_backend_reg_t ggml_backend_init(void) {
     // ggml's private structures and the numbers of its operations change between versions.
     if (strcmp(ggml_version(), BUILT_FOR_GGML) != 0) {
-        GGML_LOG_ERROR("clgemm: this plug-in was built for ggml %s, but the program has ggml %s; build both from one source folder\n",
+        GGML_LOG_ERROR("clgemm: this plug-in was built for ggml %s, but the program has ggml %s; "
+                       "build both from one source folder\n",
                        BUILT_FOR_GGML, ggml_version());
         return NULL;
     }

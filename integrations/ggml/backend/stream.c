@@ -29,12 +29,14 @@ static void destroy(ggml_backend_t handle) {
     free(stream);
 }
 
-static void set_tensor_async(ggml_backend_t handle, Tensor *tensor, const void *data, size_t offset, size_t size) {
+static void set_tensor_async(ggml_backend_t handle, Tensor *tensor, const void *data, size_t offset,
+                             size_t size) {
     (void)handle;
     write_tensor(tensor, data, offset, size, CL_FALSE);
 }
 
-static void get_tensor_async(ggml_backend_t handle, const Tensor *tensor, void *data, size_t offset, size_t size) {
+static void get_tensor_async(ggml_backend_t handle, const Tensor *tensor, void *data, size_t offset,
+                             size_t size) {
     (void)handle;
     read_tensor(tensor, data, offset, size, CL_FALSE);
 }
@@ -53,15 +55,18 @@ static enum ggml_status graph_compute(ggml_backend_t handle, struct ggml_cgraph 
     return script_run(&stream->script);
 }
 
-// ggml calls this before it allocates a graph, and so also for the largest one, which it only reserves.
-static void graph_optimize(ggml_backend_t handle, struct ggml_cgraph *graph, struct ggml_backend_graph_optimize_params *params) {
+// ggml calls this before it allocates a graph, and so also for the largest one, which it only
+// reserves.
+static void graph_optimize(ggml_backend_t handle, struct ggml_cgraph *graph,
+                           struct ggml_backend_graph_optimize_params *params) {
     Stream *stream = handle->context;
     survey_graph(&stream->model, graph);
     keep_inputs_of_fusions(graph, params);
 }
 
 ggml_backend_t stream_create(Device *device) {
-    static ggml_guid guid = {0x63, 0x6C, 0x67, 0x65, 0x6D, 0x6D, 0x4B, 0x1E, 0x9A, 0x52, 0xD7, 0x30, 0x8C, 0xE1, 0x05, 0xB6};
+    static ggml_guid guid = {0x63, 0x6C, 0x67, 0x65, 0x6D, 0x6D, 0x4B, 0x1E,
+                             0x9A, 0x52, 0xD7, 0x30, 0x8C, 0xE1, 0x05, 0xB6};
     static const struct ggml_backend_i interface = {
         .get_name = get_name,
         .free = destroy,

@@ -7,7 +7,9 @@ INLINE float silu(float x) { return x * sigmoid(x); }
 INLINE float hard_sigmoid(float x) { return clamp((x + 3) / 6, 0.0f, 1.0f); }
 INLINE float gelu_erf(float x) { return x * (1 + erf(x * M_SQRT1_2_F)) / 2; }
 INLINE float gelu_quick(float x) { return x * sigmoid(1.702f * x); }
-INLINE float gelu(float x) { return x * sigmoid(M_2_SQRTPI_F * M_SQRT2_F * x * (1 + 0.044715f * x * x)); }
+INLINE float gelu(float x) {
+    return x * sigmoid(M_2_SQRTPI_F * M_SQRT2_F * x * (1 + 0.044715f * x * x));
+}
 
 INLINE float function(float x, float y, float p, float q) { return VARIANT; }
 
@@ -23,7 +25,8 @@ kernel void map(TENSOR(out), TENSOR(x), TENSOR(y), Scalars scalars) {
                 put(to, i, function(first, second, scalars.p, scalars.q));
             }
         } else {
-            EACH_COLUMN(i, out.size0) put(to, i, function(get(xs, i), get(ys, i), scalars.p, scalars.q));
+            EACH_COLUMN(i, out.size0)
+            put(to, i, function(get(xs, i), get(ys, i), scalars.p, scalars.q));
         }
     }
 }

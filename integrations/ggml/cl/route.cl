@@ -1,6 +1,6 @@
 // Sorts the slots of ids (used, tokens) by expert, for a grouped product. Each sorted slot gets the
-// row that it reads, of (in_rows, tokens), and the row that it writes. A work-group takes an expert,
-// and one more takes the slots that have none, whose rows of `out` it clears.
+// row that it reads, of (in_rows, tokens), and the row that it writes. A work-group takes an
+// expert, and one more takes the slots that have none, whose rows of `out` it clears.
 
 INLINE uint expert_of(Row ids_of_token, uint slot, uint experts) {
     return min((uint)get_int(ids_of_token, slot), experts);
@@ -18,7 +18,8 @@ INLINE uint sum_before(uint value, local uint *shared) {
     return sum;
 }
 
-kernel void route(TENSOR(ends), TENSOR(reads), TENSOR(writes), TENSOR(out), TENSOR(ids), uint in_rows) {
+kernel void route(TENSOR(ends), TENSOR(reads), TENSOR(writes), TENSOR(out), TENSOR(ids),
+                  uint in_rows) {
     local float sums[MOST_LANES];
     local uint counts[MOST_LANES];
     Place origin = place_at(0, 0, 0);

@@ -28,7 +28,8 @@ kernel void set_rows(TENSOR(out), TENSOR(in), TENSOR(indices)) {
     EACH_ROW(row, rows_of(in)) {
         Place at = place_of(row, in);
         ulong index = at.i1;
-        if (HAS(indices)) index = get_index(REPEATED_ROW(indices, place_at(at.i2, at.i3, 0)), at.i1);
+        if (HAS(indices))
+            index = get_index(REPEATED_ROW(indices, place_at(at.i2, at.i3, 0)), at.i1);
         if (index >= out.size1) continue;
         Row to = ROW(out, place_at(index, at.i2, at.i3)), from = ROW(in, at);
         if (to.type == q8_0 || to.type == q4_0) {

@@ -15,7 +15,8 @@ kernel void softmax(TENSOR(out), TENSOR(in), TENSOR(mask), TENSOR(sinks), Softma
         float slope = slope_of(at.i2, settings);
         float sink = HAS(sinks) ? get(ROW(sinks, place_at(0, 0, 0)), at.i2) : -INFINITY;
         float most = sink, sum = 0;
-        EACH_COLUMN(i, in.size0) most = fmax(most, settings.scale * get(from, i) + slope * get(masks, i));
+        EACH_COLUMN(i, in.size0)
+        most = fmax(most, settings.scale * get(from, i) + slope * get(masks, i));
         most = group_max(most, shared);
         EACH_COLUMN(i, in.size0) {
             float weight = exp(settings.scale * get(from, i) + slope * get(masks, i) - most);

@@ -56,8 +56,7 @@ INLINE Row row_at(global uchar *buffer, Layout tensor, enum Type type, Place at)
 #if SERIAL
 #define EACH_COLUMN(i, count) for (ulong i = 0; i < (count); i++)
 #else
-#define EACH_COLUMN(i, count)                                                                      \
-    for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+#define EACH_COLUMN(i, count) for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
 #endif
 
 INLINE ushort to_bf16(float value) {

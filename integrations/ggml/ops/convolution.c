@@ -12,16 +12,20 @@ static int dims_of(const Tensor *node) {
 
 static bool can_convolve(const Tensor *node) {
     const Tensor *filter = node->src[0], *in = node->src[1];
-    return is_float(filter->type) && is_float(in->type) && library_can_address(filter) && library_can_address(in) &&
-           (dims_of(node) > 1 || (in->ne[3] == 1 && filter->ne[3] == 1));
+    return is_float(filter->type) && is_float(in->type) && library_can_address(filter) &&
+           library_can_address(in) && (dims_of(node) > 1 || (in->ne[3] == 1 && filter->ne[3] == 1));
 }
 
 // ggml has only four dimensions, so a volume's last one holds both its channels and its images.
 static void add_volume(Product *product, int role, const Tensor *tensor, int64_t channels) {
     View view = view_of(tensor);
     Axis both = axis_of(&view, 3);
-    add_operand(product, role, &view, 5, (Axis[]){{both.size / channels, both.stride * channels}, {channels, both.stride},
-                                                  axis_of(&view, 2), axis_of(&view, 1), axis_of(&view, 0)});
+    add_operand(product, role, &view, 5,
+                (Axis[]){{both.size / channels, both.stride * channels},
+                         {channels, both.stride},
+                         axis_of(&view, 2),
+                         axis_of(&view, 1),
+                         axis_of(&view, 0)});
 }
 
 static void add_tensors(Product *product, const Tensor *node) {
@@ -38,11 +42,13 @@ static void add_tensors(Product *product, const Tensor *node) {
 }
 
 static void record_convolution(Walk *walk, const Tensor *node) {
-    bool is_transposed = node->op == GGML_OP_CONV_TRANSPOSE_1D || node->op == GGML_OP_CONV_TRANSPOSE_2D;
+    bool is_transposed =
+        node->op == GGML_OP_CONV_TRANSPOSE_1D || node->op == GGML_OP_CONV_TRANSPOSE_2D;
     bool is_depthwise = node->op == GGML_OP_CONV_2D_DW;
     uint32_t dims = (uint32_t)dims_of(node);
-    Product product = {.problem = {.operation = is_transposed ? CLGEMM_CONV_DATA : CLGEMM_CONV_FORWARD,
-                                   .convolution = {.dims = dims, .groups = is_depthwise ? node->ne[2] : 1}}};
+    Product product = {
+        .problem = {.operation = is_transposed ? CLGEMM_CONV_DATA : CLGEMM_CONV_FORWARD,
+                    .convolution = {.dims = dims, .groups = is_depthwise ? node->ne[2] : 1}}};
     Problem *problem = &product.problem;
     if (node->src[0]->type == GGML_TYPE_F16 && !is_depthwise) problem->math = CLGEMM_MATH_F16;
     // The parameters are the strides, pads and dilations, each from the innermost dimension on. A
@@ -52,7 +58,8 @@ static void record_convolution(Walk *walk, const Tensor *node) {
         uint32_t dim = dims - 1 - i;
         problem->convolution.strides[dim] = ggml_get_op_params_i32(node, has_all ? i : 0);
         problem->convolution.pads[dim] = has_all ? ggml_get_op_params_i32(node, dims + i) : 0;
-        problem->convolution.dilations[dim] = has_all ? ggml_get_op_params_i32(node, 2 * dims + i) : 1;
+        problem->convolution.dilations[dim] =
+            has_all ? ggml_get_op_params_i32(node, 2 * dims + i) : 1;
     }
     add_tensors(&product, node);
     script_multiply(walk->script, &product);
@@ -76,14 +83,17 @@ static void record_im2col(Walk *walk, const Tensor *node) {
     const int32_t *params = node->op_params;
     const int64_t *filter = node->src[0]->ne;
     View out = view_of(node), in = view_of(node->src[1]);
-    Window window = {(int32_t)filter[0], (int32_t)filter[1], params[0], params[1], params[2], params[3], params[4], params[5]};
+    Window window = {(int32_t)filter[0], (int32_t)filter[1], params[0], params[1],
+                     params[2],          params[3],          params[4], params[5]};
     if (!params[IM2COL_IS_2D]) {
         out = with_height(out, 2);
         in = with_height(in, 1);
         window.filter_height = 1;
         window.pad_y = 0;
     }
-    script_launch(walk->script, &(Launch){&IM2COL, NULL, {out, in}, out.ne[0], view_rows(&out), {.window = window}});
+    script_launch(
+        walk->script,
+        &(Launch){&IM2COL, NULL, {out, in}, out.ne[0], view_rows(&out), {.window = window}});
 }
 
 const Operation convolution_operation = {can_convolve, record_convolution};

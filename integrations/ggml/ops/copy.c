@@ -6,14 +6,19 @@ static const Kernel GET_ROWS = {"get_rows", {"out", "in", "indices"}, 0, false};
 static const Kernel SET_ROWS = {"set_rows", {"out", "in", "indices"}, 0, false};
 
 // The formats in which a cache of keys and values may be kept.
-static bool is_cache_format(enum ggml_type type) { return type == GGML_TYPE_Q8_0 || type == GGML_TYPE_Q4_0; }
+static bool is_cache_format(enum ggml_type type) {
+    return type == GGML_TYPE_Q8_0 || type == GGML_TYPE_Q4_0;
+}
 
 static bool can_move(enum ggml_type to, enum ggml_type from) {
     if (to == GGML_TYPE_I16) return from == to;
-    return (is_float(to) || to == GGML_TYPE_I32) && (is_float(from) || from == GGML_TYPE_I32 || is_cache_format(from));
+    return (is_float(to) || to == GGML_TYPE_I32) &&
+           (is_float(from) || from == GGML_TYPE_I32 || is_cache_format(from));
 }
 
-static bool can_quantise(enum ggml_type to, enum ggml_type from) { return is_cache_format(to) && is_float(from); }
+static bool can_quantise(enum ggml_type to, enum ggml_type from) {
+    return is_cache_format(to) && is_float(from);
+}
 
 Launch copy_launch(View to, View from) {
     return (Launch){&COPY, "SAME_SHAPE", {to, from}, to.ne[0], view_rows(&to), {.count = 0}};
@@ -26,14 +31,16 @@ static Launch store_launch(View to, View from, View indices) {
 
 static bool can_copy(const Tensor *node) {
     const Tensor *from = node->src[0];
-    return fits_kernels(node) && (can_move(node->type, from->type) ||
-                                  (can_quantise(node->type, from->type) && ggml_are_same_shape(node, from)));
+    return fits_kernels(node) &&
+           (can_move(node->type, from->type) ||
+            (can_quantise(node->type, from->type) && ggml_are_same_shape(node, from)));
 }
 
 static void record_copy(Walk *walk, const Tensor *node) {
     const Tensor *source = node->src[0];
     View to = view_of(node), from = view_of(source);
-    Launch launch = is_cache_format(to.type) ? store_launch(to, from, view_of(NULL)) : copy_launch(to, from);
+    Launch launch =
+        is_cache_format(to.type) ? store_launch(to, from, view_of(NULL)) : copy_launch(to, from);
     if (!ggml_are_same_shape(node, source)) {
         // A dense output can take the input's shape, which saves divisions for each element.
         if (ggml_is_contiguous(node))
@@ -78,20 +85,23 @@ static void record_concat(Walk *walk, const Tensor *node) {
 static bool can_pad(const Tensor *node) {
     for (uint32_t i = 0; i < 2 * GGML_MAX_DIMS; i++)
         if (ggml_get_op_params_i32(node, i) < 0) return false;
-    return !ggml_get_op_params_i32(node, 2 * GGML_MAX_DIMS) && is_float(node->type) && can_rearrange(node);
+    return !ggml_get_op_params_i32(node, 2 * GGML_MAX_DIMS) && is_float(node->type) &&
+           can_rearrange(node);
 }
 
 static void record_pad(Walk *walk, const Tensor *node) {
     Launch clear = fill_launch(view_of(node), 0);
     script_launch(walk->script, &clear);
     int64_t start[GGML_MAX_DIMS];
-    for (uint32_t dim = 0; dim < GGML_MAX_DIMS; dim++) start[dim] = ggml_get_op_params_i32(node, 2 * dim);
+    for (uint32_t dim = 0; dim < GGML_MAX_DIMS; dim++)
+        start[dim] = ggml_get_op_params_i32(node, 2 * dim);
     record_part(walk, node, node->src[0], start);
 }
 
 static void record_get_rows(Walk *walk, const Tensor *node) {
     script_launch(walk->script, &(Launch){.kernel = &GET_ROWS,
-                                          .tensors = {view_of(node), view_of(node->src[0]), view_of(node->src[1])},
+                                          .tensors = {view_of(node), view_of(node->src[0]),
+                                                      view_of(node->src[1])},
                                           .columns = node->ne[0],
                                           .rows = ggml_nrows(node)});
 }

@@ -60,7 +60,8 @@ static bool can_map(const Tensor *node) {
 }
 
 Launch fill_launch(View to, float value) {
-    return (Launch){&MAP, expressions[GGML_OP_FILL], {to}, to.ne[0], view_rows(&to), {.scalars = {value, 0}}};
+    return (Launch){&MAP,           expressions[GGML_OP_FILL], {to}, to.ne[0],
+                    view_rows(&to), {.scalars = {value, 0}}};
 }
 
 static void record_map(Walk *walk, const Tensor *node) {
@@ -74,8 +75,14 @@ static void record_map(Walk *walk, const Tensor *node) {
         second->at.offset += (size_t)x.ne[0] * x.nb[0];
     }
     uint32_t first = is_gate ? GATE_SCALARS : 0;
-    Scalars scalars = {ggml_get_op_params_f32(node, first), ggml_get_op_params_f32(node, first + 1)};
-    script_launch(walk->script, &(Launch){&MAP, expression_of(node), {view_of(node), x, y}, node->ne[0], ggml_nrows(node), {.scalars = scalars}});
+    Scalars scalars = {ggml_get_op_params_f32(node, first),
+                       ggml_get_op_params_f32(node, first + 1)};
+    script_launch(walk->script, &(Launch){&MAP,
+                                          expression_of(node),
+                                          {view_of(node), x, y},
+                                          node->ne[0],
+                                          ggml_nrows(node),
+                                          {.scalars = scalars}});
 }
 
 const Operation map_operation = {can_map, record_map};

@@ -17,7 +17,8 @@ int64_t tokens_of(const Tensor *node);
 void survey_graph(Model *model, const struct ggml_cgraph *graph);
 // A fused step writes its output while it reads the inputs of its first node, which ggml would
 // otherwise have freed.
-void keep_inputs_of_fusions(const struct ggml_cgraph *graph, struct ggml_backend_graph_optimize_params *params);
+void keep_inputs_of_fusions(const struct ggml_cgraph *graph,
+                            struct ggml_backend_graph_optimize_params *params);
 bool record_graph(Script *script, const Model *model, const struct ggml_cgraph *graph);
 
 #endif
