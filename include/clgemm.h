@@ -1,6 +1,6 @@
-/* clgemm: matrix products, convolutions and attention for OpenCL.
+/* clgemm: matrix products, convolutions, attention and level 3 BLAS for OpenCL.
  *
- * Every operation but attention computes
+ * A matrix product, a convolution or a tensor contraction computes
  *
  *     x = alpha * sum_k dequant(A) * dequant(B) + beta * C + bias
  *     D = round_and_saturate(post_ops(x) / scale_D + zero_D)
@@ -112,7 +112,10 @@ typedef enum clgemm_type {
     CLGEMM_Q6_K = 25,
     CLGEMM_IQ4_NL = 26,
     CLGEMM_IQ4_XS = 27,
-    CLGEMM_MXFP4 = 28
+    CLGEMM_MXFP4 = 28,
+    /* A real part and then an imaginary one, for GEMM and the rest of level 3 BLAS. */
+    CLGEMM_C64 = 29, /* two f32 */
+    CLGEMM_C128 = 30 /* two f64 */
 } clgemm_type;
 
 /* The width of a type and its name; 0 and NULL for a value that is no type. The width of a block
@@ -126,7 +129,8 @@ CLGEMM_API const char *clgemm_type_name(clgemm_type type);
 /* Accepts common spellings too (float32, fp16, half), in any letter case. */
 CLGEMM_API clgemm_status clgemm_type_parse(const char *name, clgemm_type *type);
 /* Convert `count` elements on the host, starting at element `first` of `data`. Encoding rounds and
- * saturates as the kernels do. Block formats are encoded in whole blocks. */
+ * saturates as the kernels do. Block formats are encoded in whole blocks. A complex element takes
+ * two `values`. */
 CLGEMM_API clgemm_status clgemm_encode(clgemm_type type, const double *values, size_t count,
                                        void *data, size_t first);
 CLGEMM_API clgemm_status clgemm_decode(clgemm_type type, const void *data, size_t first,
@@ -149,14 +153,39 @@ typedef struct clgemm_problem clgemm_problem;
  * and CLGEMM_V are (batch, heads, length, dim).
  *
  * EINSUM is the general tensor contraction. A, B and D have one dimension for each index, in the
- * same order, with size 1 where they lack that index. The sum runs over those that D lacks. */
+ * same order, with size 1 where they lack that index. The sum runs over those that D lacks.
+ *
+ * The rest are level 3 BLAS, on matrices with batch dimensions in front, as GEMM's. A transpose is
+ * a matter of strides, and ' below is one that also conjugates in HERK and HER2K.
+ *
+ *                  D is                                    A         B         D
+ *   GEMMT          alpha A B + beta C                      n, k      k, n      n, n
+ *   SYRK, HERK     alpha A A' + beta C                     n, k      none      n, n
+ *   SYR2K, HER2K   alpha A B' + B (alpha A)' + beta C      n, k      n, k      n, n
+ *   SYMM, HEMM     alpha A B + beta C, or with B A         square    m, n      m, n
+ *   TRMM           alpha A B, or with B A                  square    m, n      m, n
+ *   TRSM           the X of A X = alpha B, or with X A     square    m, n      m, n
+ *
+ * Only one triangle of a square A, or of a D of n by n and its C, is read or written. All tensors
+ * have one type: f32, f64, c64 or c128. These operations, and a complex GEMM, take no other tensors
+ * and no post-ops. HERK's scalars and HER2K's beta are real. The diagonal of a Hermitian matrix is
+ * taken to be real. B of TRMM and TRSM may be the same memory as D, just as C may. */
 typedef enum clgemm_operation {
     CLGEMM_GEMM = 1,
     CLGEMM_CONV_FORWARD = 2,
     CLGEMM_CONV_DATA = 3,
     CLGEMM_CONV_WEIGHTS = 4,
     CLGEMM_ATTENTION = 5,
-    CLGEMM_EINSUM = 6
+    CLGEMM_EINSUM = 6,
+    CLGEMM_GEMMT = 7,
+    CLGEMM_SYRK = 8,
+    CLGEMM_HERK = 9,
+    CLGEMM_SYR2K = 10,
+    CLGEMM_HER2K = 11,
+    CLGEMM_SYMM = 12,
+    CLGEMM_HEMM = 13,
+    CLGEMM_TRMM = 14,
+    CLGEMM_TRSM = 15
 } clgemm_operation;
 
 /* C, the bias and post-op operands broadcast over D as in NumPy; so do the batch dimensions of A
@@ -223,7 +252,10 @@ typedef enum clgemm_role {
     CLGEMM_SIZE_BATCH = 260, /* of the first batch dimension */
     CLGEMM_SIZE_M = 261,
     CLGEMM_SIZE_N = 262,
-    CLGEMM_SIZE_K = 263
+    CLGEMM_SIZE_K = 263,
+    /* The imaginary parts of complex scalars, whose real parts are ALPHA and BETA. */
+    CLGEMM_ALPHA_IMAG = 264,
+    CLGEMM_BETA_IMAG = 265
 } clgemm_role;
 
 /* Permissions, to be joined by |. A device without the hardware computes strictly. */
@@ -263,6 +295,11 @@ typedef enum clgemm_rounding {
     CLGEMM_ROUND_STOCHASTIC = 1
 } clgemm_rounding;
 
+/* These have the values of CBLAS. */
+typedef enum clgemm_uplo { CLGEMM_UPPER = 121, CLGEMM_LOWER = 122 } clgemm_uplo;
+typedef enum clgemm_diag { CLGEMM_NON_UNIT = 131, CLGEMM_UNIT = 132 } clgemm_diag;
+typedef enum clgemm_side { CLGEMM_LEFT = 141, CLGEMM_RIGHT = 142 } clgemm_side;
+
 /* A problem with no tensors yet, alpha 1, beta 0 and strict math. */
 CLGEMM_API clgemm_status clgemm_problem_create(clgemm_operation operation,
                                                clgemm_problem **problem);
@@ -292,6 +329,19 @@ CLGEMM_API clgemm_status clgemm_problem_set_packed(clgemm_problem *problem, clge
 /* The values that hold where an argument list gives none. A beta other than 0 needs C. */
 CLGEMM_API clgemm_status clgemm_problem_set_scalars(clgemm_problem *problem, double alpha,
                                                     double beta);
+/* The same for a complex problem: each is a real part and an imaginary one. */
+CLGEMM_API clgemm_status clgemm_problem_set_complex_scalars(clgemm_problem *problem,
+                                                            const double alpha[2],
+                                                            const double beta[2]);
+/* Says that A or B of a GEMM, or of another level 3 routine, is conjugated as it is read. */
+CLGEMM_API clgemm_status clgemm_problem_set_conjugate(clgemm_problem *problem, clgemm_role role,
+                                                      bool conjugate);
+/* For level 3 routines other than GEMM: the side of B on which a square A stands, the triangle that
+ * is used, and whether a triangular A has ones on its diagonal, which is then not read. The
+ * triangle is that of the tensor as it is described, so after any transpose. By default they are
+ * left, lower and non-unit. A value that the routine does not use is ignored. */
+CLGEMM_API clgemm_status clgemm_problem_set_triangle(clgemm_problem *problem, clgemm_side side,
+                                                     clgemm_uplo uplo, clgemm_diag diag);
 /* `math` is a set of clgemm_math flags. */
 CLGEMM_API clgemm_status clgemm_problem_set_math(clgemm_problem *problem, unsigned math);
 CLGEMM_API clgemm_status clgemm_problem_set_rounding(clgemm_problem *problem,
@@ -341,6 +391,13 @@ CLGEMM_API clgemm_status clgemm_problem_get_operation(const clgemm_problem *prob
                                                       clgemm_operation *operation);
 CLGEMM_API clgemm_status clgemm_problem_get_scalars(const clgemm_problem *problem, double *alpha,
                                                     double *beta);
+CLGEMM_API clgemm_status clgemm_problem_get_complex_scalars(const clgemm_problem *problem,
+                                                            double alpha[2], double beta[2]);
+CLGEMM_API clgemm_status clgemm_problem_get_conjugate(const clgemm_problem *problem,
+                                                      clgemm_role role, bool *conjugate);
+CLGEMM_API clgemm_status clgemm_problem_get_triangle(const clgemm_problem *problem,
+                                                     clgemm_side *side, clgemm_uplo *uplo,
+                                                     clgemm_diag *diag);
 CLGEMM_API clgemm_status clgemm_problem_get_math(const clgemm_problem *problem, unsigned *math);
 CLGEMM_API clgemm_status clgemm_problem_get_rounding(const clgemm_problem *problem,
                                                      clgemm_rounding *rounding, uint64_t *seed);
@@ -377,7 +434,8 @@ typedef enum clgemm_self_check {
 
 CLGEMM_API clgemm_status clgemm_options_create(clgemm_options **options);
 CLGEMM_API void clgemm_options_destroy(clgemm_options *options);
-/* The most workspace that a plan may ask for. Zero still gives a plan. */
+/* The most workspace that a plan may ask for. Zero still gives a plan, except for complex types and
+ * level 3 routines other than GEMM. */
 CLGEMM_API clgemm_status clgemm_options_set_workspace_limit(clgemm_options *options, size_t bytes);
 /* Forces a recipe, whole or in part ("entry=fma-64x64 split=4"); NULL frees the choice again.
  * Takes precedence over CLGEMM_RECIPE. */
@@ -436,7 +494,7 @@ typedef struct clgemm_plan clgemm_plan;
 
 typedef enum clgemm_memory {
     CLGEMM_MEMORY_BUFFER = 1,  /* value.buffer, from byte `offset` */
-    CLGEMM_MEMORY_SCALAR = 2,  /* value.scalar: alpha or beta */
+    CLGEMM_MEMORY_SCALAR = 2,  /* value.scalar: alpha or beta, or a part of one */
     CLGEMM_MEMORY_INTEGER = 3, /* value.integer: the seed, or a size */
     CLGEMM_MEMORY_SVM = 4      /* value.pointer, from byte `offset` */
 } clgemm_memory;
@@ -527,7 +585,11 @@ CLGEMM_API clgemm_status clgemm_plan_enqueue(const clgemm_plan *plan, cl_command
  * alignment from the offsets that they are given. */
 
 typedef enum clgemm_order { CLGEMM_ROW_MAJOR = 101, CLGEMM_COL_MAJOR = 102 } clgemm_order;
-typedef enum clgemm_transpose { CLGEMM_NO_TRANS = 111, CLGEMM_TRANS = 112 } clgemm_transpose;
+typedef enum clgemm_transpose {
+    CLGEMM_NO_TRANS = 111,
+    CLGEMM_TRANS = 112,
+    CLGEMM_CONJ_TRANS = 113
+} clgemm_transpose;
 
 /* C = alpha * op(A) * op(B) + beta * C, as in BLAS. Offsets count elements. All three have
  * `type`, which is neither s32 nor of 4 bits; so an 8-bit C saturates, and mixed types need
@@ -547,6 +609,41 @@ CLGEMM_API clgemm_status clgemm_gemm_batched(
     size_t b_offset, int64_t ldb, int64_t b_stride, double beta, cl_mem c, size_t c_offset,
     int64_t ldc, int64_t c_stride, int64_t batch, cl_uint wait_count, const cl_event *wait_list,
     cl_event *event);
+
+/* A matrix argument of BLAS. The three numbers count elements. */
+typedef struct clgemm_matrix {
+    cl_mem buffer;
+    size_t offset;
+    int64_t ld;
+    int64_t stride; /* from one matrix of a batch to the next */
+} clgemm_matrix;
+
+/* The arguments of a level 3 routine, with the names and meanings that they have in CBLAS. So
+ * `uplo` names the triangle as it is stored, and TRMM and TRSM overwrite `b`. A member that the
+ * routine lacks is ignored. This layout never changes. */
+typedef struct clgemm_blas_call {
+    clgemm_operation routine; /* CLGEMM_GEMM, or CLGEMM_GEMMT to CLGEMM_TRSM */
+    clgemm_type type;
+    clgemm_order order;
+    clgemm_side side;
+    clgemm_uplo uplo;
+    clgemm_transpose trans_a; /* also the one `trans` of a rank update */
+    clgemm_transpose trans_b;
+    clgemm_diag diag;
+    int64_t m, n, k;
+    double alpha[2], beta[2]; /* a real part, and an imaginary one */
+    clgemm_matrix a, b, c;
+} clgemm_blas_call;
+
+/* Any level 3 routine. */
+CLGEMM_API clgemm_status clgemm_blas(clgemm_context *context, cl_command_queue queue,
+                                     const clgemm_blas_call *call, cl_uint wait_count,
+                                     const cl_event *wait_list, cl_event *event);
+/* The same for `batch` sets of matrices, which lie their strides apart. */
+CLGEMM_API clgemm_status clgemm_blas_batched(clgemm_context *context, cl_command_queue queue,
+                                             const clgemm_blas_call *call, int64_t batch,
+                                             cl_uint wait_count, const cl_event *wait_list,
+                                             cl_event *event);
 /* Any problem, with arguments as for clgemm_plan_enqueue(), whose offsets count bytes. Without a
  * workspace, or with a NULL one, it uses the context's. */
 CLGEMM_API clgemm_status clgemm_run(clgemm_context *context, cl_command_queue queue,

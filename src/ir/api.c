@@ -157,6 +157,8 @@ static clgemm_status check_conversion(clgemm_type type, const void *data, const 
 clgemm_status clgemm_encode(clgemm_type type, const double *values, size_t count, void *data,
                             size_t first) {
     CG_TRY(check_conversion(type, data, values, count));
+    if (cg_is_complex(type))
+        return clgemm_encode(cg_real_type(type), values, 2 * count, data, 2 * first);
     if (cg_block_of(type)) return encode_blocks(type, values, count, data, first);
     const cg_type_info *info = cg_type(type);
     for (size_t i = 0; i < count; i++) {
@@ -174,6 +176,8 @@ clgemm_status clgemm_encode(clgemm_type type, const double *values, size_t count
 clgemm_status clgemm_decode(clgemm_type type, const void *data, size_t first, size_t count,
                             double *values) {
     CG_TRY(check_conversion(type, data, values, count));
+    if (cg_is_complex(type))
+        return clgemm_decode(cg_real_type(type), data, 2 * first, 2 * count, values);
     const cg_type_info *info = cg_type(type);
     if (cg_block_of(type)) {
         decode_blocks(&info->block, data, first, count, values);
@@ -202,6 +206,8 @@ const char *clgemm_role_name(clgemm_role role) {
                                      {"m", CLGEMM_SIZE_M},
                                      {"n", CLGEMM_SIZE_N},
                                      {"k", CLGEMM_SIZE_K},
+                                     {"alpha_imag", CLGEMM_ALPHA_IMAG},
+                                     {"beta_imag", CLGEMM_BETA_IMAG},
                                      {NULL, 0}};
     int slot = cg_slot_of((int)role);
     return slot >= 0 ? cg_slot_name(slot) : cg_name_of(others, (int)role);

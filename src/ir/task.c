@@ -90,7 +90,7 @@ int cg_largest_task(const cg_task_list *tasks) {
     int largest = 0;
     double most = -1;
     for (int i = 0; i < tasks->count; i++) {
-        if (tasks->items[i].kind == CG_TASK_COPY) continue;
+        if (cg_has_one_kernel(tasks->items[i].kind)) continue;
         double work = work_of(tasks->items[i].contraction);
         if (work > most) {
             most = work;

@@ -3,14 +3,23 @@
 #ifndef CLGEMM_IR_TASK_H
 #define CLGEMM_IR_TASK_H
 
+#include "ir/complex_scalars.h"
 #include "ir/contraction.h"
+#include "ir/triangles.h"
 
 typedef enum {
     CG_TASK_CONTRACTION,
-    CG_TASK_COPY,      // packs A into D, along the batch, m and k of a contraction that has no B
-    CG_TASK_ATTENTION, // its contraction is that of the scores; see ir/attention.h
+    CG_TASK_COPY,        // packs A into D, along the batch, m and k of a contraction that has no B
+    CG_TASK_ATTENTION,   // its contraction is that of the scores; see ir/attention.h
+    CG_TASK_SCALED_COPY, // this and the next are described in ir/triangles.h
+    CG_TASK_SOLVE,
     CG_TASK_KINDS
 } cg_task_kind;
+
+// Such a task has no entries in the catalog, and no design.
+static inline bool cg_has_one_kernel(cg_task_kind kind) {
+    return kind != CG_TASK_CONTRACTION && kind != CG_TASK_ATTENTION;
+}
 
 // An operand with the role CG_FIRST_TEMPORARY + i lies in temporary i of its list.
 enum { CG_FIRST_TEMPORARY = 1 << 16, CG_TEMPORARY_ALIGNMENT = 128 };
@@ -34,8 +43,10 @@ typedef struct {
     cg_contraction *contraction; // the work, which each kind reads in its own way
     int operand_count;           // as many as the kind has; one without a type is absent
     cg_operand *operands;
-    bool has_own_scalars;    // a call's alpha and beta do not replace the task's
-    int64_t workspace_start; // its own scratch begins here, above the temporaries that are live
+    bool has_own_scalars;       // a call's alpha and beta do not replace the task's
+    cg_scalar_rule alpha, beta; // otherwise, what it makes of them
+    cg_triangles triangles;     // of a scaled copy or a solve
+    int64_t workspace_start;    // its own scratch begins here, above the temporaries that are live
     cg_task_source source;
 } cg_task;
 

@@ -48,6 +48,7 @@ typedef struct {
     bool is_exponent;   // it has neither a sign nor a fraction, and no zero: it is for scales alone
     const float *table; // the values of a type whose codes only number them; or NULL
     cg_block_format block; // zeros for any other type
+    clgemm_type part; // of a complex type: that of its two parts, which the figures above describe
 } cg_type_info;
 
 // The types are numbered from 1 to cg_type_end - 1.
@@ -59,6 +60,14 @@ const cg_type_info *cg_type(clgemm_type type);
 clgemm_status cg_parse_type(cg_span text, const char *what, clgemm_type *type);
 // Whether every finite value of `narrow` is a value of `wide` too.
 bool cg_type_holds(clgemm_type wide, clgemm_type narrow);
+
+static inline bool cg_is_complex(clgemm_type type) { return cg_type(type) && cg_type(type)->part; }
+// The type itself, unless it is complex.
+static inline clgemm_type cg_real_type(clgemm_type type) {
+    return cg_is_complex(type) ? cg_type(type)->part : type;
+}
+// The real numbers in an element.
+static inline int cg_parts_of(clgemm_type type) { return cg_is_complex(type) ? 2 : 1; }
 
 // NULL unless the type is a block format.
 static inline const cg_block_format *cg_block_of(clgemm_type type) {

@@ -23,6 +23,10 @@ typedef struct {
     const char *noun;             // for messages
     clgemm_operation first, last; // the public constants that stand for it
 
+    bool takes_complex;
+    bool has_real_alpha, has_real_beta; // even with complex tensors
+    bool may_overwrite_b;               // B may be the same memory as D
+
     // The last two dimensions of each tensor are rows and columns, and the others a batch.
     bool has_matrices;
     // The dimension, of D's rank, along which a vector in `slot` runs.
@@ -53,7 +57,8 @@ typedef struct {
     // those tensors the sizes and strides that those words stand for.
     void (*print)(const clgemm_problem *normal, cg_text *text, clgemm_problem *implied);
 
-    // The usual form needs no temporaries, so that a workspace limit of 0 still gives a plan.
+    // Where it can, the usual form needs no temporaries, so that a workspace limit of 0 still gives
+    // a plan.
     cg_form *lower;
     cg_form *lower_unjoined; // the same without joined phases; NULL if it never joins any
     const cg_alternative *alternatives;
@@ -65,9 +70,10 @@ typedef struct {
     // The share of input A or B that the largest of `count` such pieces reads.
     double (*share_of_piece)(const clgemm_problem *normal, int input, int count);
     cg_form *pack[CLGEMM_B + 1]; // the copy that packs A or B; NULL if it cannot be bound packed
-    // Checks that `role` can come from such a checkpoint, makes it as dense as it is there, and gives
-    // the copy that imports it. NULL if nothing can.
-    clgemm_status (*prepare_import)(clgemm_problem *normal, clgemm_role role, clgemm_checkpoint checkpoint, cg_form **form);
+    // Checks that `role` can come from such a checkpoint, makes it as dense as it is there, and
+    // gives the copy that imports it. NULL if nothing can.
+    clgemm_status (*prepare_import)(clgemm_problem *normal, clgemm_role role,
+                                    clgemm_checkpoint checkpoint, cg_form **form);
     // The most workspace that a plan takes unless a recipe is forced; NULL if there is no bound.
     int64_t (*most_workspace)(const clgemm_problem *normal);
     // For plans over ranges: sets one size, CLGEMM_SIZE_BATCH to CLGEMM_SIZE_K, in every tensor
@@ -87,9 +93,19 @@ typedef struct {
 // NULL for an index past the last row, or a value that is no clgemm_operation.
 const cg_operation *cg_operation_at(int index);
 const cg_operation *cg_find_operation(clgemm_operation value);
+// An operation may have a second row, for complex types. This gives that one, or else the same.
+const cg_operation *cg_complex_row(const cg_operation *operation);
 
 static inline const cg_operation *cg_operation_of(const clgemm_problem *problem) {
-    return cg_find_operation(problem->operation);
+    const cg_operation *operation = cg_find_operation(problem->operation);
+    return cg_is_complex(problem->tensors[CLGEMM_A].type) ? cg_complex_row(operation) : operation;
+}
+
+// Whether the problem's alpha, or its beta, may have an imaginary part.
+static inline bool cg_takes_imaginary(const clgemm_problem *problem, bool is_beta) {
+    const cg_operation *operation = cg_operation_of(problem);
+    return cg_is_complex(problem->tensors[CLGEMM_A].type) &&
+           !(is_beta ? operation->has_real_beta : operation->has_real_alpha);
 }
 
 static inline bool cg_operation_takes(const cg_operation *operation, int slot) {

@@ -1,5 +1,6 @@
 // A problem from its text: the words that all operations share.
 #include "base/fields.h"
+#include "ops/complex.h"
 #include "ops/defaults.h"
 #include "ops/settings.h"
 
@@ -85,7 +86,7 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
                                   clgemm_problem *problem) {
     cg_tensor *tensor = &problem->tensors[slot];
     clgemm_role role = (clgemm_role)cg_role_of(slot);
-    clgemm_type type = cg_default_type(problem, slot, common_type);
+    clgemm_type type = tensor->rank ? cg_default_type(problem, slot, common_type) : CLGEMM_NO_TYPE;
     int packed = CG_NO;
     int64_t alignment = CG_DEFAULT_ALIGNMENT;
     key_name key = key_of(slot, "_type");
@@ -95,7 +96,7 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
     CG_TRY(cg_setting_size(settings, key.text, &alignment));
     key = key_of(slot, "_packed");
     CG_TRY(cg_setting_name(settings, key.text, cg_yes_no, &packed));
-    tensor->type = tensor->rank ? type : CLGEMM_NO_TYPE;
+    tensor->type = type;
     CG_TRY(clgemm_problem_set_alignment(problem, role, (size_t)alignment));
     return clgemm_problem_set_packed(problem, role, packed == CG_YES);
 }
@@ -111,7 +112,7 @@ static clgemm_status read_result_layout(const cg_settings *settings, clgemm_prob
 static clgemm_status read_tensors(const cg_settings *settings, clgemm_problem *problem) {
     clgemm_type type = CLGEMM_F32;
     CG_TRY(cg_setting_type(settings, "type", &type));
-    if (problem->epilogue.beta == 0 && !cg_setting(settings, "c_type").start)
+    if (!cg_has_beta(cg_scalars_of(problem)) && !cg_setting(settings, "c_type").start)
         problem->tensors[CLGEMM_C].rank = 0;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
         CG_TRY(read_presence(settings, slot, problem));
@@ -151,8 +152,8 @@ static clgemm_status read_post_op(cg_span item, clgemm_problem *problem) {
 static clgemm_status read_epilogue(const cg_settings *settings, clgemm_problem *problem) {
     cg_epilogue *epilogue = &problem->epilogue;
     int rounding = CLGEMM_ROUND_NEAREST;
-    CG_TRY(cg_setting_real(settings, "alpha", &epilogue->alpha));
-    CG_TRY(cg_setting_real(settings, "beta", &epilogue->beta));
+    CG_TRY(cg_setting_complex(settings, "alpha", &epilogue->alpha, &problem->alpha_imag));
+    CG_TRY(cg_setting_complex(settings, "beta", &epilogue->beta, &problem->beta_imag));
     CG_TRY(cg_setting_name(settings, "round", cg_rounding_names, &rounding));
     epilogue->rounding = (clgemm_rounding)rounding;
     cg_span seed = cg_setting(settings, "seed");
@@ -193,6 +194,7 @@ clgemm_status clgemm_problem_parse(const char *text, clgemm_problem **problem) {
     const cg_operation *operation = NULL;
     cg_settings settings;
     CG_TRY(read_operation(&rest, &operation));
+    if (cg_names_complex_type(rest)) operation = cg_complex_row(operation);
     CG_TRY(cg_settings_read(rest, operation, &settings));
 
     clgemm_problem parsed;

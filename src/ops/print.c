@@ -1,5 +1,6 @@
 // A problem as text: the operation's words, the shared ones, and then whatever about each tensor
 // differs from the defaults that those words imply.
+#include "ops/complex.h"
 #include "ops/defaults.h"
 #include "ops/settings.h"
 
@@ -32,8 +33,10 @@ static const char *pattern_name(const clgemm_problem *problem, int slot) {
 
 static void print_epilogue(const clgemm_problem *problem, cg_text *text) {
     const cg_epilogue *epilogue = &problem->epilogue;
-    if (epilogue->alpha != 1) print_real(text, " alpha=", epilogue->alpha);
-    if (epilogue->beta != 0) print_real(text, " beta=", epilogue->beta);
+    if (epilogue->alpha != 1 || problem->alpha_imag != 0)
+        cg_print_complex(text, "alpha", epilogue->alpha, problem->alpha_imag);
+    if (cg_has_beta(cg_scalars_of(problem)))
+        cg_print_complex(text, "beta", epilogue->beta, problem->beta_imag);
     for (int i = 0; i < epilogue->post_count; i++) {
         const cg_post_op *post = &epilogue->post[i];
         cg_text_format(text, "%s%s", i ? "," : " post=", cg_post_op_name(post->op));
@@ -102,7 +105,7 @@ static void print_differences(const clgemm_problem *normal, int slot, cg_tensor 
     const cg_tensor *tensor = &normal->tensors[slot];
     const char *name = cg_slot_name(slot);
     // With a beta of 0, only its type says that there is a C.
-    bool is_unannounced = slot == CLGEMM_C && normal->epilogue.beta == 0;
+    bool is_unannounced = slot == CLGEMM_C && !cg_has_beta(cg_scalars_of(normal));
     if (is_unannounced ||
         tensor->type != cg_default_type(normal, slot, normal->tensors[CLGEMM_A].type))
         print_type(normal, slot, text);

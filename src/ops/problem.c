@@ -44,7 +44,8 @@ static bool same_epilogue(const cg_epilogue *a, const cg_epilogue *b) {
 bool cg_problem_equal(const clgemm_problem *a, const clgemm_problem *b) {
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (!same_tensor(&a->tensors[slot], &b->tensors[slot])) return false;
-    return a->operation == b->operation && a->math == b->math &&
+    return a->operation == b->operation && a->math == b->math && a->alpha_imag == b->alpha_imag &&
+           a->beta_imag == b->beta_imag &&
            memcmp(a->attributes, b->attributes, sizeof a->attributes) == 0 &&
            same_epilogue(&a->epilogue, &b->epilogue);
 }

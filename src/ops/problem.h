@@ -3,6 +3,7 @@
 #define CLGEMM_OPS_PROBLEM_H
 
 #include "base/text.h"
+#include "ir/complex_scalars.h"
 #include "ir/contraction.h"
 
 enum { CG_ALL_MATH = 2 * CLGEMM_MATH_ATOMIC - 1, CG_ATTRIBUTE_BYTES = 128 };
@@ -24,6 +25,7 @@ struct clgemm_problem {
     // compared and hashed as bytes.
     unsigned char attributes[CG_ATTRIBUTE_BYTES];
     cg_epilogue epilogue;
+    double alpha_imag, beta_imag;
     cg_tensor tensors[CG_TENSOR_SLOTS];
 };
 
@@ -35,6 +37,11 @@ void cg_problem_init(clgemm_problem *problem, clgemm_operation operation);
 clgemm_status cg_problem_resolve(const clgemm_problem *problem, clgemm_problem *normal);
 void cg_problem_print(const clgemm_problem *normal, cg_text *text);
 bool cg_problem_equal(const clgemm_problem *a, const clgemm_problem *b);
+
+static inline cg_scalars cg_scalars_of(const clgemm_problem *problem) {
+    return (cg_scalars){problem->epilogue.alpha, problem->epilogue.beta, problem->alpha_imag,
+                        problem->beta_imag};
+}
 
 static inline cg_tensor cg_no_tensor(void) {
     return (cg_tensor){.alignment = CG_DEFAULT_ALIGNMENT};

@@ -125,6 +125,7 @@ clgemm_status clgemm_problem_set_scalars(clgemm_problem *problem, double alpha, 
     CG_REQUIRE(problem);
     problem->epilogue.alpha = alpha;
     problem->epilogue.beta = beta;
+    problem->alpha_imag = problem->beta_imag = 0;
     return CLGEMM_SUCCESS;
 }
 

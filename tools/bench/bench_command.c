@@ -2,6 +2,7 @@
 #include "bench/chart.h"
 #include "bench/overhead.h"
 #include "bench/programs.h"
+#include "bench/ranged.h"
 #include "bench/recipes.h"
 #include "bench/setup.h"
 #include "bench/table.h"
@@ -215,6 +216,7 @@ static tool_status bench(const tool_arguments *arguments) {
     const char *saved = tool_option_text(arguments, "--from");
     if (saved) return redraw(arguments, saved);
     if (tool_option_text(arguments, "--overhead")) return measure_overhead(arguments);
+    if (tool_option_text(arguments, "--ranges")) return measure_ranges(arguments);
     benchmark *run = calloc(1, sizeof *run);
     if (!run) return TOOL_NO_MEMORY();
     run->arguments = arguments;
@@ -239,6 +241,7 @@ static const tool_option options[] = {
     {"--svg", "FILE", "also draw a chart"},
     {"--from", "CSV", "with --svg: draw saved results, and time nothing"},
     {"--overhead", NULL, "time the host's work instead: enqueueing, selecting and compiling"},
+    {"--ranges", NULL, "time a plan for ranges, such as m=1..2048, against a plan for each size"},
     TIMING_OPTIONS,
     PRECOMPILE_OPTIONS,
     {NULL, NULL, NULL}};
