@@ -2,6 +2,8 @@
 #include "product.h"
 #include "spy.h"
 
+#include <stdio.h>
+
 enum { MOST = 40, N = 12, K = 64 };
 
 static const test_device *device;
@@ -91,6 +93,34 @@ START_TEST(buffers_are_checked_against_the_sizes_of_the_call) {
     product_destroy(&p);
 }
 
+// Every length leaves another remainder by a vector. Both plans and helpers find the program built.
+START_TEST(ordinary_plans_and_helpers_use_the_same_programs) {
+    enum { PITCH = 96, VECTOR = 4 };
+    const clgemm_range ranges[] = {{CLGEMM_SIZE_M, 2}, {CLGEMM_SIZE_N, 65}, {CLGEMM_SIZE_K, 65}};
+    ASSERT_OK(plan_with("gemm m=9 n=96 k=96 beta=1", ranges, LENGTH(ranges)));
+    cl_mem matrices[3];
+    for (int i = 0; i < LENGTH(matrices); i++)
+        matrices[i] = buffer_with(device->cl, 0, sizeof(float) * PITCH * PITCH);
+    spy.sources = spy.binaries = 0;
+    for (int extra = 1; extra < VECTOR; extra++) {
+        int m = 2 * extra;
+        int length = 64 + extra;
+        char text[128];
+        snprintf(text, sizeof text, "gemm m=%d n=%d k=%d lda=96 ldb=96 ldc=96 ldd=96 beta=1", m + 1,
+                 length, length + VECTOR);
+        clgemm_plan *exact = NULL;
+        ASSERT_OK(plan_of(context, text, &exact));
+        clgemm_plan_destroy(exact);
+        ASSERT_OK(clgemm_gemm(context, device->queue, CLGEMM_F32, CLGEMM_ROW_MAJOR, CLGEMM_NO_TRANS,
+                              CLGEMM_NO_TRANS, m + 2, length + VECTOR, length, 1, matrices[0], 0,
+                              PITCH, matrices[1], 0, PITCH, 1, matrices[2], 0, PITCH, 0, NULL,
+                              NULL));
+    }
+    ASSERT_CL(clFinish(device->queue));
+    ck_assert_int_eq(spy.sources + spy.binaries, 0);
+    for (int i = 0; i < LENGTH(matrices); i++) clReleaseMemObject(matrices[i]);
+}
+
 START_TEST(sizes_outside_the_ranges_are_refused) {
     product p = product_create(device->cl, MOST, N, K);
     ASSERT_OK(plan_of(context, problems[0], &plan));
@@ -123,7 +153,11 @@ START_TEST(bad_ranges_are_refused) {
         {"gemm m=8 n=8 k=8 b_packed=yes", {CLGEMM_SIZE_K, 1}, CLGEMM_INVALID, "the packed b"},
         {"gemm m=8 n=0 k=8", {CLGEMM_SIZE_M, 1}, CLGEMM_UNSUPPORTED, "d is empty"},
         {"conv batch=2 in=4 out=4 size=8x8 filter=3x3",
-         {CLGEMM_SIZE_BATCH, 1},
+         {CLGEMM_SIZE_M, 1},
+         CLGEMM_INVALID,
+         "no m that could change"},
+        {"einsum expr=ab,bc:ac sizes=a:4,b:4,c:4",
+         {CLGEMM_SIZE_M, 1},
          CLGEMM_UNSUPPORTED,
          "no plans for ranges"},
     };
@@ -170,6 +204,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(calls, buffers_are_checked_against_the_sizes_of_the_call, 0,
                         LENGTH(problems));
     tcase_add_test(calls, sizes_may_return);
+    tcase_add_test(calls, ordinary_plans_and_helpers_use_the_same_programs);
     tcase_add_test(calls, sizes_outside_the_ranges_are_refused);
     tcase_add_test(calls, bad_ranges_are_refused);
     tcase_add_test(calls, a_wrong_kernel_gives_way_to_the_next);

@@ -1,5 +1,5 @@
-// Plans for ranges of attention, and of products with block formats, indices and gates. Each call
-// must agree with an ordinary plan for its sizes; those have oracles of their own.
+// Plans for ranges of attention, convolutions, and products with block formats, indices and gates.
+// Each call must agree with an ordinary plan for its sizes; those have oracles of their own.
 #include "support/device.h"
 #include "support/random.h"
 #include "support/test.h"
@@ -32,6 +32,16 @@ static const ranged_problem problems[] = {
      {{"m", {CLGEMM_SIZE_M, 2}, 4, 1}, {"k", {CLGEMM_SIZE_K, 32}, 320, 32}}},
     {"attention queries=1 heads=4 kv_heads=1 dim=64 b_type=f16 v_type=f16",
      {{"batch", {CLGEMM_SIZE_BATCH, 1}, 4, 1}, {"keys", {CLGEMM_SIZE_N, 1}, 3000, 1}}},
+    {"gemm n=32 k=512 trans=nt b_type=q4_k gate=gelu", {{"m", {CLGEMM_SIZE_M, 1}, 40, 1}}},
+    {"gemm n=32 k=256 trans=nt b_type=q6_k row_ends=3", {{"m", {CLGEMM_SIZE_M, 1}, 9000, 1}}},
+    {"conv in=8 out=12 size=9x9 filter=3x3 pad=1 layout=nhwc bias=channel post=add",
+     {{"batch", {CLGEMM_SIZE_BATCH, 1}, 6, 1}}},
+    {"conv in=8 out=8 size=9x9 filter=1x1 stride=2 pass=data",
+     {{"batch", {CLGEMM_SIZE_BATCH, 1}, 5, 1}}},
+    {"conv in=4 out=8 size=8x8 filter=3x3 stride=2 pad=1 pass=data",
+     {{"batch", {CLGEMM_SIZE_BATCH, 2}, 5, 1}}},
+    {"conv in=4 out=8 size=7x7 filter=3x3 pass=weights b_sums=yes",
+     {{"batch", {CLGEMM_SIZE_BATCH, 1}, 7, 1}}},
 };
 enum { SAMPLED = 2 };
 
@@ -126,7 +136,7 @@ static void compare(const ranged_problem *r, const clgemm_problem *most, const c
     clgemm_problem *problem = problem_at(r, sizes);
     take_strides(most, problem);
     clgemm_options *options =
-        test_options(strstr(r->text, "gemm") ? "entry=plain" : "loop=attention_plain");
+        test_options(strstr(r->text, "attention") ? "loop=attention_plain" : "entry=plain");
     clgemm_plan *exact = NULL;
     ASSERT_OK(clgemm_plan_create(test_device_get()->context, problem, options, &exact));
     size_t bytes = 0;

@@ -188,6 +188,10 @@ static const struct {
     {"gemm m=512 n=4096 k=8192 trans=nt type=f16 b_type=u4 b_scale=128x1", "mk"},
     {"attention heads=32 kv_heads=8 queries=512 keys=32768 dim=128 causal=yes mask=yes type=f16",
      "mn"},
+    {"gemm batch=32 m=512 n=768 k=2048 trans=nt b_type=q4_k b_index=64", "bm"},
+    {"attention batch=32 heads=32 kv_heads=4 queries=1 keys=32768 dim=128 type=f16 b_type=q8_0 "
+     "v_type=q8_0",
+     "bn"},
     {"gemm m=16384 n=1536 k=2048 trans=nt type=bf16 row_ends=64 gate=silu", "m"},
 };
 static const char *const sampled_profiles[] = {"nvidia-h100", "intel-a770", "amd-gfx942"};

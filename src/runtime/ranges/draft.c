@@ -4,6 +4,7 @@
 #include "emit/reach.h"
 #include "methods/emit.h"
 #include "ops/operation.h"
+#include "parts/arguments.h"
 #include "runtime/self_check/paths.h"
 
 void cg_draft_init(const cg_job *most, cg_draft *draft) {
@@ -25,6 +26,13 @@ clgemm_status cg_draft_lower(cg_draft *draft, const int *pieces) {
     CG_TRY(pieces[0] ? operation->lower_in_pieces(normal, pieces, tasks)
                      : operation->lower(normal, tasks));
     cg_tasks_set_source(tasks, 0, normal, operation->lower);
+    // Joined phases bring a table of arguments, for which a device may have no room.
+    const cg_contraction *joint = cg_joined_phases(tasks);
+    if (joint && !cg_phase_arguments_fit(draft->job.request.facts, joint)) {
+        cg_tasks_reset(tasks);
+        CG_TRY(operation->lower_unjoined(normal, tasks));
+        cg_tasks_set_source(tasks, 0, normal, operation->lower_unjoined);
+    }
     cg_place_temporaries(tasks);
     return CLGEMM_SUCCESS;
 }

@@ -9,7 +9,7 @@
 #include "runtime/ranges/grid.h"
 #include "runtime/ranges/script.h"
 
-enum { CG_MAX_DRAFT_KERNELS = 16 };
+enum { CG_MAX_DRAFT_KERNELS = 32 };
 
 typedef struct {
     cg_kernel_name name;

@@ -65,6 +65,8 @@ static clgemm_status read_range(const clgemm_range *given, unsigned *seen, cg_gr
     cg_range *range = &grid->ranges[size];
     if (*seen >> size & 1) return CG_INVALID("there are two ranges for %s", name_of(size));
     *seen |= 1U << size;
+    if (range->most == 0)
+        return CG_INVALID("the problem has no %s that could change", name_of(size));
     if (given->least < 1 || given->least > range->most)
         return CG_INVALID("the range of %s starts at %" PRId64
                           ", but must start from 1 to the problem's own %" PRId64,
@@ -118,7 +120,7 @@ clgemm_status cg_grid_make(clgemm_problem *normal, const clgemm_range *ranges, i
                            cg_grid *grid) {
     const cg_operation *operation = cg_operation_of(normal);
     if (!operation->resize)
-        return CG_FAIL(CLGEMM_UNSUPPORTED, "a %s has no plans for ranges", operation->noun);
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "there are no plans for ranges of %s", operation->name);
     for (int size = 0; size < CG_SIZES; size++) {
         int64_t most = operation->size_of(normal, role_of(size));
         grid->ranges[size] = (cg_range){.least = most, .most = most, .step = 1};

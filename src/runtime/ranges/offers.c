@@ -59,6 +59,13 @@ clgemm_status cg_exact_offer(const cg_demand *demand, cg_draft *draft, const cg_
     return select_offer(demand, job, offer);
 }
 
+// Stream-K's workspace and program follow what is left for the last wave, which the corners of a
+// cell do not show. So the schedule is left open only if every size is tried.
+static int splitting_schedule(const cg_demand *demand, const cg_recipe *recipe) {
+    if (demand->tries_every_size) return 0;
+    return recipe->method->usual.schedule ? recipe->method->usual.schedule : CG_SCHEDULE_GRID;
+}
+
 // Opens the fields that are not compiled in, unless the caller has forced them.
 static void add_candidate(gathering *g, cg_recipe recipe) {
     static const cg_recipe open = {0};
@@ -66,7 +73,9 @@ static void add_candidate(gathering *g, cg_recipe recipe) {
     const cg_recipe *forced = options->has_recipe ? &options->recipe : &open;
     recipe.launches = forced->launches;
     if (recipe.split > 1) recipe.split = forced->split;
-    if (recipe.finish) recipe.schedule = forced->schedule;
+    if (recipe.finish)
+        recipe.schedule =
+            forced->schedule ? forced->schedule : splitting_schedule(g->demand, &recipe);
     if (cg_method_can(&recipe, CG_FITS_TILES))
         memcpy(recipe.tile, forced->tile, sizeof recipe.tile);
     for (int i = 0; i < g->candidate_count; i++)

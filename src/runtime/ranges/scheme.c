@@ -57,17 +57,35 @@ static clgemm_status refuse(const cg_scheme *scheme, const cg_sizes *sizes) {
     return CG_FAIL(CLGEMM_UNSUPPORTED, "none of the plan's kernels can run%s", room);
 }
 
-clgemm_status cg_scheme_draft(cg_scheme *scheme, const cg_sizes *sizes, const cg_recipe **recipe) {
+// It is CLGEMM_UNSUPPORTED if the scheme lacks the kernels or the workspace.
+static clgemm_status try_recipe(cg_scheme *scheme, const cg_recipe *recipe) {
+    CG_TRY(cg_draft_write(&scheme->draft, recipe));
+    return has_room_for_draft(scheme) ? CLGEMM_SUCCESS : CLGEMM_UNSUPPORTED;
+}
+
+static clgemm_status draft_nearby(cg_scheme *scheme, const cg_sizes *sizes,
+                                  const cg_recipe **recipe) {
     const cg_recipe *recipes[MAX_TRIES];
     int count = list_recipes(scheme, cg_grid_cell_of(&scheme->grid, sizes), recipes);
     CG_TRY(cg_grid_resize(&scheme->grid, &scheme->most, sizes, &scheme->draft.job.normal));
-    for (int i = 0; i < count; i++) {
+    clgemm_status status = CLGEMM_UNSUPPORTED;
+    for (int i = 0; i < count && status == CLGEMM_UNSUPPORTED; i++) {
         *recipe = recipes[i];
-        clgemm_status status = cg_draft_write(&scheme->draft, *recipe);
-        if (status == CLGEMM_SUCCESS && has_room_for_draft(scheme)) return status;
-        if (status != CLGEMM_UNSUPPORTED) CG_TRY(status);
+        status = try_recipe(scheme, *recipe);
     }
-    return refuse(scheme, sizes);
+    return status;
+}
+
+// Sizes that were not tried when the plan was made may need a kernel from far away. That is slower,
+// but better than a refusal.
+clgemm_status cg_scheme_draft(cg_scheme *scheme, const cg_sizes *sizes, const cg_recipe **recipe) {
+    clgemm_status status = draft_nearby(scheme, sizes, recipe);
+    for (int cell = scheme->grid.cell_count - 1; cell >= 0 && status == CLGEMM_UNSUPPORTED;
+         cell--) {
+        *recipe = &scheme->cells[cell].recipe;
+        status = try_recipe(scheme, *recipe);
+    }
+    return status == CLGEMM_UNSUPPORTED ? refuse(scheme, sizes) : status;
 }
 
 // Makes the scheme serve the call that was last drafted.
@@ -126,7 +144,7 @@ static clgemm_status admit_spare(const cg_demand *demand, cg_scheme *scheme,
 // Makes sure that the sizes are served, with a further kernel if need be, and leaves their draft.
 static clgemm_status cover(const cg_demand *demand, cg_scheme *scheme, const cg_sizes *sizes) {
     const cg_recipe *recipe = NULL;
-    clgemm_status status = cg_scheme_draft(scheme, sizes, &recipe);
+    clgemm_status status = draft_nearby(scheme, sizes, &recipe);
     if (status == CLGEMM_SUCCESS) return admit(scheme, sizes, recipe);
     if (status == CLGEMM_UNSUPPORTED) status = admit_own(scheme, sizes);
     return status == CLGEMM_UNSUPPORTED ? admit_spare(demand, scheme, sizes) : status;
