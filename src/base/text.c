@@ -54,7 +54,7 @@ static bool mix_arguments(cg_text *text, const char *format, va_list args) {
         if (at[1] == 's')
             cg_text_add(text, va_arg(args, const char *));
         else if (at[1] == 'd')
-            cg_text_mix(text, (uint64_t)va_arg(args, int));
+            cg_text_mix(text, (uint32_t)va_arg(args, int));
         else if (at[1] == '%')
             at++;
         else if (strncmp(at + 1, PRId64, strlen(PRId64)) == 0)

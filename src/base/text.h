@@ -28,8 +28,13 @@ void cg_text_add(cg_text *text, const char *string);
 // printf's decimal mark follows the application's locale, so the library writes real numbers with
 // cg_text_real().
 void cg_text_format(cg_text *text, const char *format, ...) CG_PRINTF(2);
+#if defined(__clang__) // which would otherwise want to see a literal where the format is used
+#define CG_VPRINTF __attribute__((format(printf, 2, 0)))
+#else
+#define CG_VPRINTF
+#endif
 // For a text that `is_digest`, this is what cg_text_format() does. `format` must be a literal.
-void cg_text_mix_format(cg_text *text, const char *format, va_list args);
+void cg_text_mix_format(cg_text *text, const char *format, va_list args) CG_VPRINTF;
 void cg_text_integer(cg_text *text, int64_t value);
 // The shortest digits that read back as `value`, the same under every locale.
 void cg_text_real(cg_text *text, double value);
