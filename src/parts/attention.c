@@ -62,6 +62,7 @@ const char *cg_design_attention(const cg_facts *facts, const cg_traits *traits,
     *design = (cg_design){.recipe = *recipe, .shape = {1, 1, 1}};
     if (!recipe->mma) design->recipe.mma = CG_MMA_FMA;
     if (!recipe->occupancy) design->recipe.occupancy = 1;
+    if (recipe->mma != CG_MMA_WGMMA) design->recipe.schedule = 0;
     if (!recipe->tile[0] || !recipe->tile[1]) return "its tile needs rows and keys";
     const char *reason = choose_multiply(facts, traits, design);
     if (!reason) reason = recipe->method->design(facts, traits, design);

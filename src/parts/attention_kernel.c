@@ -146,13 +146,23 @@ static void bind_schedule(cg_binder *binder) {
     cg_bind_divisor(cg_at(binder, "band"), band_of(emitter));
     if (schedule->parts > 1) {
         cg_bind_divisor(cg_at(binder, "parts"), schedule->parts);
-        cg_bind_buffer(cg_at(binder, "partials"), "partials", CLGEMM_WORKSPACE,
-                       cg_ask_for_temporary(emitter->builder, emitter->design->workspace.size));
+        cg_bind_buffer(
+            cg_at(binder, "partials"), "partials", CLGEMM_WORKSPACE,
+            cg_ask_for_temporary(emitter->builder, emitter->design->workspace.for_split_k));
     }
     if (!cg_is_cut(emitter->design)) return;
     cg_bind_int(cg_at(binder, "groups"), (int64_t)emitter->step->groups);
     emitter->step->arguments.scalar_at[CG_FIRST_GROUP] =
         cg_bind_long(cg_at(binder, "first_group"), 0);
+}
+
+// This is no part of the program, because sizes of 1 change it.
+static bool is_aligned(const cg_operand *mask) {
+    int run = CG_DEFAULT_ALIGNMENT * 8 / clgemm_type_bits(mask->type);
+    int64_t strides = mask->stride[CG_BATCH][CG_KEY_HEADS] | mask->stride[CG_BATCH][CG_SEQUENCES] |
+                      mask->stride[CG_M][CG_MEMBERS] | mask->stride[CG_M][CG_QUERIES];
+    return mask->alignment >= CG_DEFAULT_ALIGNMENT && mask->stride[CG_N][0] == 1 &&
+           strides % run == 0;
 }
 
 static void bind_softmax(cg_binder *binder) {
@@ -166,6 +176,8 @@ static void bind_softmax(cg_binder *binder) {
         cg_bind_real(cg_at(binder, "cap"), attention->softcap);
         cg_bind_real(cg_at(binder, "over_cap"), 1 / attention->softcap);
     }
+    const cg_operand *mask = &binder->emitter->contraction->operands[CG_MASK_SLOT];
+    if (mask->type) cg_bind_int(cg_at(binder, "is_mask_aligned"), is_aligned(mask));
     if (!cg_has(binder->emitter->contraction, CG_PAGES_SLOT)) return;
     cg_bind_divisor(cg_at(binder, "page_length"), attention->page_length);
     cg_bind_int(cg_at(binder, "pool"), attention->pool);

@@ -26,3 +26,17 @@ void cg_add_line_feed(const cg_emitter *emitter, int line, cg_line_tile tile) {
     cg_define_for(emitter, slot, "IS_TRANSPOSED", tile.is_transposed);
     cg_add_part_for(emitter, slot, "attention/feed");
 }
+
+void cg_add_tile_softmax(const cg_emitter *emitter) {
+    const cg_contraction *scores = emitter->contraction;
+    const cg_design *design = emitter->design;
+    bool has_quads = design->recipe.mma == CG_MMA_SYNC || design->recipe.mma == CG_MMA_WGMMA;
+    bool has_pairs = has_quads && clgemm_type_bits(scores->operands[CG_MASK_SLOT].type) == 16;
+    bool gathers = has_quads && design->schedule.parts == 1 &&
+                   clgemm_type_bits(cg_line_type(scores, CG_O_LINE)) == 16 &&
+                   scores->attention.form.vector[CG_O_LINE] == CG_PIECE;
+    cg_add_part(emitter, has_pairs ? "attention/mask_pairs" : "attention/mask_elements");
+    cg_add_part(emitter, "attention/masked_end");
+    cg_add_part(emitter, "attention/scores");
+    cg_add_part(emitter, gathers ? "attention/store_quads" : "attention/store_runs");
+}

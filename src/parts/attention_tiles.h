@@ -23,5 +23,7 @@ int cg_held_registers(const cg_contraction *scores, const cg_design *design, int
 void cg_add_lane_share(const cg_emitter *emitter, cg_lane_share share);
 // The tile's layout must have been added.
 void cg_add_line_feed(const cg_emitter *emitter, int line, cg_line_tile tile);
+// From products to stored rows. The instruction's file must have been added.
+void cg_add_tile_softmax(const cg_emitter *emitter);
 
 #endif

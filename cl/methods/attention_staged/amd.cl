@@ -4,7 +4,7 @@
 //
 // Takes: DEPTH, LANES, OWN_COLS, OWN_KEYS, OWN_ROWS, TILE_M
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
-// across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
+// across_rows(), holds_for_any(), hold_queries(), multiply_keys(), pass_weights(), add_values()
 
 enum {
     BLOCK = 16,
@@ -24,6 +24,7 @@ INLINE int own_col(uint item, int c) {
     return c / COL_RUN * BLOCK + lane_group(item) * COL_RUN + c % COL_RUN;
 }
 INLINE int own_key(uint item, int j) { return first_key(item) + own_col(item, j); }
+INLINE bool holds_for_any(bool condition) { return true; }
 INLINE bool leads_row(uint item) { return lane_group(item) == 0; }
 
 // Where in a block a lane reads. Lines go in permuted if the instruction interleaves its results.

@@ -4,7 +4,7 @@
 //
 // Takes: DEPTH, LANES, MMA_K, OWN_COLS, OWN_KEYS, TILE_M
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
-// across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
+// across_rows(), holds_for_any(), hold_queries(), multiply_keys(), pass_weights(), add_values()
 
 enum { COL_RUN = BLOCK, SLICE_ITEMS = TILE_M };
 
@@ -13,6 +13,7 @@ INLINE int first_key(uint item) { return get_sub_group_id() * LANES / SLICE_ITEM
 INLINE int own_row(uint item, int r) { return item % SLICE_ITEMS; }
 INLINE int own_key(uint item, int j) { return item / SLICE_ITEMS * OWN_KEYS + j; }
 INLINE int own_col(uint item, int c) { return c; }
+INLINE bool holds_for_any(bool condition) { return true; }
 INLINE bool leads_row(uint item) { return true; }
 
 INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uint item) {}

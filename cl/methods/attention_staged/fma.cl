@@ -5,7 +5,7 @@
 // Takes: DEPTH, ITEMS, LANES, LOCAL_BYTES, OWN_COLS, OWN_KEYS, OWN_ROWS, TILE_M, TILE_N
 //   EXCHANGE_START  where the work-items meet in local memory
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
-// across_rows(), hold_queries(), multiply_keys(), pass_weights(), add_values()
+// across_rows(), holds_for_any(), hold_queries(), multiply_keys(), pass_weights(), add_values()
 
 enum {
     COL_RUN = 4,
@@ -19,6 +19,7 @@ STATIC_ASSERT(weights_fit, WEIGHTS_START + 4 * TILE_M * WEIGHTS_PITCH == LOCAL_B
 INLINE int own_row(uint item, int r) { return item / LANES + r * (ITEMS / LANES); }
 INLINE int own_key(uint item, int j) { return item % LANES + j * LANES; }
 INLINE int own_col(uint item, int c) { return item % LANES * COL_RUN + c * LANES; }
+INLINE bool holds_for_any(bool condition) { return true; }
 INLINE bool leads_row(uint item) { return item % LANES == 0; }
 
 INLINE float4 run_at(const local uchar *tile, int offset) {

@@ -6,7 +6,7 @@
 //   add_values(sums, &weights, tile, item)
 // Slices of the work-group divide each tile's keys, and are merged at the end.
 //
-// Takes: BANK_BYTES, HAS_MASK, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, OWN_COLS,
+// Takes: BANK_BYTES, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, OWN_COLS,
 // OWN_ROWS, SLICES, TILE_M, TILE_N
 //   KEYS_START, VALUES_START  of those tiles in local memory. They may be the same, and may lie
 //                             over Q's, which starts at 0
@@ -15,7 +15,6 @@
 INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums sums,
                       local uchar *memory, uint item) {
     local uchar *keys = memory + KEYS_START, *values = memory + VALUES_START;
-    float factor = score_factor(call, work);
     a_Feed query_feed;
     b_Feed key_feed;
     v_Feed value_feed;
@@ -29,17 +28,19 @@ INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums
     for (int key = work->keys.begin; key < work->keys.end; key += TILE_N) {
         Scores scores;
         Weights weights;
-        float shrinks[OWN_ROWS];
+        Masks masks;
+        Shrinks shrinks;
         b_end_feed(&key_feed, call, work, key, keys, item);
         sync_group();
         v_begin_feed(&value_feed, call, work, key, values, item);
+        fetch_masks(&masks, call, work, key, item);
         multiply_keys(scores, &queries, keys, item);
-        weigh_tile(call, work, factor, key, scores, softmax, shrinks, memory, item);
+        weigh_tile(call, work, key, scores, &masks, softmax, &shrinks, memory, item);
         pass_weights(&weights, scores, memory, item);
         v_end_feed(&value_feed, call, work, key, values, item);
         sync_group();
         b_begin_feed(&key_feed, call, work, key + TILE_N, keys, item);
-        shrink_sums(sums, shrinks);
+        shrink_sums(sums, &shrinks);
         add_values(sums, &weights, values, item);
         if (KEYS_START == VALUES_START) sync_group();
     }
@@ -79,7 +80,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     uint item = (uint)get_local_id(0) % ITEMS;
     Work work = take_work(&call, group_index(&call));
-    if (HAS_MASK) drop_masked_end(&call, &work, (local int *)memory, item);
+    drop_masked_end(&call, &work, (local int *)memory, item);
     Softmax softmax[OWN_ROWS];
     Sums sums;
     begin_rows(softmax, sums);

@@ -27,7 +27,10 @@ typedef struct {
     Divisor page_length;
     int pool, is_causal, window;
     float scale, rate, cap, over_cap; // see softmax.cl
+    int is_mask_aligned;              // whether its keys lie in aligned vectors of 16 bytes
     global uchar *partials;
+    global uchar *counter; // of the pieces that persistent work-groups have taken
+    ulong token;           // new for each call
     Tensor a_tensor, b_tensor, v_tensor, d_tensor, a_scale_tensor, b_scale_tensor, v_scale_tensor;
     Tensor mask_tensor, sinks_tensor, lengths_tensor, pages_tensor, log_sum_exp_tensor;
 } Call;

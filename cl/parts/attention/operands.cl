@@ -5,6 +5,7 @@
 //   own_col(item, c)                         for a multiple of COL_RUN, which are adjacent
 //   leads_row(item)                          true for one of those that share a row
 //   across_rows(values, wants_peak, memory, item)   the peak or the sum of a value for each row
+//   holds_for_any(condition)                 the same for all of them, and true if any says so
 //
 // Takes: MULTIPLY_BF16, OPERAND_BITS
 //   OWN_ROWS, OWN_KEYS, OWN_COLS  the rows of a work-item, and its scores and sums in each

@@ -3,7 +3,7 @@
 //
 // Takes: OWN_KEYS, OWN_ROWS, TILE_M
 // Gives: COL_RUN, SLICE_ITEMS, Weights, first_key(), first_row(), own_row(), own_key(), own_col(),
-// leads_row(), across_rows(), pass_weights()
+// leads_row(), from_lane_apart(), across_rows(), holds_for_any(), pass_weights()
 
 enum {
     COL_RUN = 2,
@@ -33,6 +33,14 @@ INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uin
             float other = from_lane_apart(values[r], 1 << round);
             values[r] = wants_peak ? fmax(values[r], other) : values[r] + other;
         }
+}
+
+INLINE bool holds_for_any(bool condition) {
+    uint holds = condition;
+    PTX("{.reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.any.pred p, p, 0xffffffff;"
+        " selp.u32 %0, 1, 0, p;}"
+        : "+r"(holds));
+    return holds;
 }
 
 // Two blocks of scores lie just as the next instruction wants a block of its first operand.

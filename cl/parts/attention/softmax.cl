@@ -5,8 +5,8 @@
 //   SCALES_SCORES  whether products are multiplied by the scale. If not, they serve as scores, and
 //                  the exponential's `rate` includes the scale
 //   CAPS_SCORES    whether there is a soft cap
-// Gives: Softmax, no_keys(), score_factor(), score_of(), weight_of(), raise_peak(), merge(),
-// true_peak(), mask_at()
+// Gives: Softmax, no_keys(), score_factor(), unmasked_score(), score_of(), power_of_two(),
+// weight_of(), raise_peak(), merge(), true_peak(), mask_at()
 
 typedef struct {
     float peak, total;
@@ -38,20 +38,28 @@ INLINE float mask_at(const Call *call, const Place *row, int key) {
 #endif
 }
 
+INLINE float unmasked_score(const Call *call, float factor, float product) {
+    float score = product * factor;
+    return CAPS_SCORES ? call->cap * tanh(score * call->over_cap) : score;
+}
+
 INLINE float score_of(const Call *call, const Place *row, int key, float factor, float product) {
     if (!SCALES_SCORES) return product;
-    float score = product * factor;
-    if (CAPS_SCORES) score = call->cap * tanh(score * call->over_cap);
+    float score = unmasked_score(call, factor, product);
     return HAS_MASK ? score + mask_at(call, row, key) : score;
+}
+
+INLINE float power_of_two(float exponent) {
+#ifdef __AMDGCN__ // one instruction, good to the last place, where exp2() may take twenty
+    return native_exp2(exponent);
+#else
+    return quick_exp2(exponent);
+#endif
 }
 
 // The difference is taken first, where it is exact, so that no score is too large.
 INLINE float weight_of(const Call *call, float score, float peak) {
-#ifdef __AMDGCN__ // one instruction, good to the last place, where exp2() may take twenty
-    return native_exp2((score - peak) * call->rate);
-#else
-    return quick_exp2((score - peak) * call->rate);
-#endif
+    return power_of_two((score - peak) * call->rate);
 }
 
 // Gives the factor by which the row's sums of values must shrink.

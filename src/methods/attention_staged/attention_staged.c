@@ -137,8 +137,7 @@ static void add_files(const cg_emitter *emitter) {
         cg_add_line_feed(emitter, line, staging.tiles[line]);
     }
     add_instruction(emitter, &staging);
-    cg_add_part(emitter, "attention/scores");
-    cg_add_part(emitter, "attention/masked_end");
+    cg_add_tile_softmax(emitter);
     cg_add_kernel_attributes(emitter);
     cg_add_own(emitter, "loop");
 }

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MEMBERS = 3, PAGE = 24, PARTS = 3, GUARD_BYTES = 64 };
+enum { MEMBERS = 3, PAGE = 24, PARTS = 3, PERSISTENT_GROUPS = 2, GUARD_BYTES = 64 };
 
 // All that one run holds.
 typedef struct {
@@ -88,7 +88,8 @@ static clgemm_status shrink(run *r, bool is_causal) {
     return CLGEMM_SUCCESS;
 }
 
-// With half their grid, the kernels that stride over their work go round twice.
+// With half their grid, the kernels that stride over their work go round twice. Persistent
+// ones go round several times.
 static clgemm_status emit(run *r) {
     const cg_suspect *suspect = r->suspect;
     const cg_facts *facts = &suspect->context->device.facts;
@@ -105,6 +106,7 @@ static clgemm_status emit(run *r) {
             return CG_FAIL(CLGEMM_UNSUPPORTED, "the miniature needs another program");
         memcpy(step->options, model->options, sizeof step->options);
         if (step->takes_any_grid && !step->groups_in_launch) step->groups = (step->groups + 1) / 2;
+        if (i == 0 && recipe.schedule == CG_SCHEDULE_PERSISTENT) step->groups = PERSISTENT_GROUPS;
     }
     return CLGEMM_SUCCESS;
 }
