@@ -1,6 +1,6 @@
 // One decoder block: RMS norm, causal attention with grouped queries, RMS norm, SwiGLU. Heads are
-// never copied or transposed, since strides say where they lie. The mask, the activation, the gate
-// and both residuals are fused into the products.
+// never copied or transposed, since strides say where they lie. Attention is one fused call, and
+// the activation, the gate and both residuals are fused into the products.
 //
 // usage: example_transformer_block [FILE], where FILE gets the input, the weights and the output
 #include "application.h"
@@ -19,35 +19,19 @@ static const char *const kernels =
     "    for (int i = first; i < first + WIDTH; i++) squares += x[i] * x[i];\n"
     "    for (int i = first; i < first + WIDTH; i++) y[i] = x[i] * rsqrt(squares / WIDTH + "
     "1e-6f);\n"
-    "}\n"
-    "kernel void softmax(global float *scores) {\n"
-    "    global float *row = scores + get_global_id(0) * TOKENS;\n"
-    "    float most = row[0], total = 0;\n"
-    "    for (int i = 0; i < TOKENS; i++) most = max(most, row[i]);\n"
-    "    for (int i = 0; i < TOKENS; i++) total += row[i] = exp(row[i] - most);\n"
-    "    for (int i = 0; i < TOKENS; i++) row[i] /= total;\n"
     "}\n";
 
 // The buffers. Weights are (out, in), as PyTorch keeps them.
 enum { X, W_QKV, BIAS_QKV, W_OUT, W_UP, W_GATE, W_DOWN, GIVEN };
-enum { MASK = GIVEN, NORMED, PROJECTED, SCORES, MIXED, UP, GATED, BUFFERS };
+enum { NORMED = GIVEN, PROJECTED, MIXED, UP, GATED, BUFFERS };
 
 static const struct {
     int rows, columns;
-} shapes[BUFFERS] = {[X] = {TOKENS, WIDTH},
-                     [W_QKV] = {QKV, WIDTH},
-                     [BIAS_QKV] = {1, QKV},
-                     [W_OUT] = {WIDTH, WIDTH},
-                     [W_UP] = {HIDDEN, WIDTH},
-                     [W_GATE] = {HIDDEN, WIDTH},
-                     [W_DOWN] = {WIDTH, HIDDEN},
-                     [MASK] = {TOKENS, TOKENS},
-                     [NORMED] = {TOKENS, WIDTH},
-                     [PROJECTED] = {TOKENS, QKV},
-                     [SCORES] = {GROUPS * SHARING * TOKENS, TOKENS},
-                     [MIXED] = {TOKENS, WIDTH},
-                     [UP] = {TOKENS, HIDDEN},
-                     [GATED] = {TOKENS, HIDDEN}};
+} shapes[BUFFERS] = {
+    [X] = {TOKENS, WIDTH},      [W_QKV] = {QKV, WIDTH},     [BIAS_QKV] = {1, QKV},
+    [W_OUT] = {WIDTH, WIDTH},   [W_UP] = {HIDDEN, WIDTH},   [W_GATE] = {HIDDEN, WIDTH},
+    [W_DOWN] = {WIDTH, HIDDEN}, [NORMED] = {TOKENS, WIDTH}, [PROJECTED] = {TOKENS, QKV},
+    [MIXED] = {TOKENS, WIDTH},  [UP] = {TOKENS, HIDDEN},    [GATED] = {TOKENS, HIDDEN}};
 
 typedef struct {
     application app;
@@ -64,9 +48,9 @@ typedef struct {
     size_t count;
 } product;
 
-static product begin(const block *b) {
+static product begin(const block *b, clgemm_operation operation) {
     product p = {.owner = b};
-    CHECK(clgemm_problem_create(CLGEMM_GEMM, &p.problem));
+    CHECK(clgemm_problem_create(operation, &p.problem));
     return p;
 }
 
@@ -88,7 +72,7 @@ static void finish(const product *p) {
 }
 
 static product begin_linear(const block *b, int input, int weights, int output) {
-    product p = begin(b);
+    product p = begin(b, CLGEMM_GEMM);
     int64_t out = shapes[weights].rows;
     int64_t in = shapes[weights].columns;
     bind_matrix(&p, CLGEMM_A, input);
@@ -110,31 +94,24 @@ static void normalise(const block *b) {
                (cl_mem[]){b->buffers[X], b->buffers[NORMED]}, 2);
 }
 
-// The query heads of a group share its keys and values, so those have size 1 in that batch
-// dimension.
+// The heads lie side by side in each token's row, from column `first` on.
+static void bind_heads(product *p, clgemm_role role, int buffer, size_t first, int heads) {
+    bind_view(p, role, buffer, first, 4, (int64_t[]){1, heads, TOKENS, HEAD},
+              (int64_t[]){0, HEAD, shapes[buffer].columns, 1});
+}
+
+// Adjacent query heads share a head of keys and values. A scale of NAN means 1 / sqrt(HEAD).
 static void attend(const block *b) {
-    const int64_t heads[] = {GROUPS, SHARING, TOKENS, HEAD};
-    const int64_t scores[] = {GROUPS, SHARING, TOKENS, TOKENS};
-    const int64_t group = (int64_t)SHARING * HEAD;
     product p = begin_linear(b, NORMED, W_QKV, PROJECTED);
     bind_matrix(&p, CLGEMM_BIAS, BIAS_QKV);
     finish(&p);
 
-    p = begin(b);
-    bind_view(&p, CLGEMM_A, PROJECTED, 0, 4, heads, (int64_t[]){group, HEAD, QKV, 1});
-    bind_view(&p, CLGEMM_B, PROJECTED, KEYS, 4, (int64_t[]){GROUPS, 1, HEAD, TOKENS},
-              (int64_t[]){HEAD, 0, 1, QKV});
-    bind_matrix(&p, CLGEMM_BIAS, MASK);
-    bind_view(&p, CLGEMM_D, SCORES, 0, 4, scores, NULL);
-    CHECK(clgemm_problem_set_scalars(p.problem, 1 / sqrt(HEAD), 0));
-    finish(&p);
-    run_kernel(&b->app, b->program, "softmax", (size_t)shapes[SCORES].rows, &b->buffers[SCORES], 1);
-
-    p = begin(b);
-    bind_view(&p, CLGEMM_A, SCORES, 0, 4, scores, NULL);
-    bind_view(&p, CLGEMM_B, PROJECTED, VALUES, 4, (int64_t[]){GROUPS, 1, TOKENS, HEAD},
-              (int64_t[]){HEAD, 0, QKV, 1});
-    bind_view(&p, CLGEMM_D, MIXED, 0, 4, heads, (int64_t[]){group, HEAD, WIDTH, 1});
+    p = begin(b, CLGEMM_ATTENTION);
+    bind_heads(&p, CLGEMM_A, PROJECTED, 0, GROUPS * SHARING);
+    bind_heads(&p, CLGEMM_B, PROJECTED, KEYS, GROUPS);
+    bind_heads(&p, CLGEMM_V, PROJECTED, VALUES, GROUPS);
+    bind_heads(&p, CLGEMM_D, MIXED, 0, GROUPS * SHARING);
+    CHECK(clgemm_problem_set_attention(p.problem, NAN, true, 0, 0));
     finish(&p);
     add_to_stream(b, MIXED, W_OUT);
 }
@@ -150,22 +127,15 @@ static void feed_forward(const block *b) {
     add_to_stream(b, GATED, W_DOWN);
 }
 
-static cl_mem make_mask(const application *app) {
-    float mask[TOKENS][TOKENS];
-    for (int query = 0; query < TOKENS; query++)
-        for (int key = 0; key < TOKENS; key++) mask[query][key] = key > query ? -INFINITY : 0;
-    return make_buffer(app, sizeof mask, mask);
-}
-
 int main(int argc, char **argv) {
     block b = {.app = open_application(0)};
     CHECK(clgemm_context_create_for_queue(b.app.queue, NULL, &b.context));
     char options[64];
-    snprintf(options, sizeof options, "-DWIDTH=%d -DTOKENS=%d", WIDTH, TOKENS);
+    snprintf(options, sizeof options, "-DWIDTH=%d", WIDTH);
     b.program = build_program(&b.app, kernels, options);
     for (int i = 0; i < BUFFERS; i++) {
         size_t count = (size_t)shapes[i].rows * (size_t)shapes[i].columns;
-        b.buffers[i] = i == MASK ? make_mask(&b.app) : make_random(&b.app, CLGEMM_F32, count, 0.2);
+        b.buffers[i] = make_random(&b.app, CLGEMM_F32, count, 0.2);
     }
     FILE *record = open_record(argc, argv);
     for (int i = 0; i < GIVEN; i++) record_buffer(&b.app, b.buffers[i], record);

@@ -84,7 +84,9 @@ def microseconds_of_call(problem: Problem) -> float:
 
 def read_ours(path: Path | None) -> list[tuple[Problem, float]]:
     rows = csv.DictReader(path.read_text().splitlines() if path else [])
-    return [(parse(row["problem"]), float(row["us"])) for row in rows if row["us"]]
+    return [
+        (parse(row["problem"]), float(row["microseconds"])) for row in rows if row["microseconds"]
+    ]
 
 
 def main() -> None:

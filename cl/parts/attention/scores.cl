@@ -27,13 +27,15 @@ INLINE void scale_scores(const Call *call, const Work *work, Scores scores) {
         FOR_EACH (j, OWN_KEYS) scores[r][j] = unmasked_score(call, factor, scores[r][j]);
 }
 
-INLINE void hide_scores(const Call *call, const Work *work, int first, Scores scores, uint item) {
+// Hides the keys before those that each row sees, or else the keys after them.
+INLINE void hide_scores(const Call *call, const Work *work, int first, bool before, Scores scores,
+                        uint item) {
     FOR_EACH (r, OWN_ROWS) {
         Place row = row_place(call, work, work->row + own_row(item, r));
         Span keys = visible_keys(call, work, &row);
-        uint start = first + own_key(item, 0) - keys.begin, count = max(keys.end - keys.begin, 0);
+        int edge = (before ? keys.begin : keys.end) - first - own_key(item, 0);
         FOR_EACH (j, OWN_KEYS) {
-            if (start + own_key(0, j) >= count) scores[r][j] = -INFINITY;
+            if (own_key(0, j) < edge == before) scores[r][j] = -INFINITY;
         }
     }
 }
@@ -63,7 +65,8 @@ INLINE void weigh_tile(const Call *call, const Work *work, int first, Scores sco
                        uint item) {
     if (SCALES_SCORES) scale_scores(call, work, scores);
     add_masks(masks, call, work, first, scores, item);
-    if (!is_all_visible(work, first, TILE_N)) hide_scores(call, work, first, scores, item);
+    if (first < work->clear.begin) hide_scores(call, work, first, true, scores, item);
+    if (first > work->clear.end - TILE_N) hide_scores(call, work, first, false, scores, item);
     float peaks[OWN_ROWS], offsets[OWN_ROWS];
     bool lags = false;
     FOR_EACH (r, OWN_ROWS) {

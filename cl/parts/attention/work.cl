@@ -4,7 +4,7 @@
 // Takes: HAS_LENGTHS, HAS_PAGES, TILE_M, TILE_N
 //   SPLITS_KEYS  whether a tile's keys are divided among several pieces
 // Gives: Work, Span, take_work(), row_place(), key_place(), visible_keys(), is_within(),
-// is_all_visible(), take_digit()
+// take_digit()
 
 typedef struct {
     int begin, end;
@@ -44,10 +44,6 @@ INLINE Span keys_of_query(const Call *call, const Work *work, int query) {
 INLINE Span visible_keys(const Call *call, const Work *work, const Place *row) {
     Span all = keys_of_query(call, work, row->query);
     return (Span){max(all.begin, work->keys.begin), min(all.end, work->keys.end)};
-}
-
-INLINE bool is_all_visible(const Work *work, int key, int count) {
-    return key >= work->clear.begin && key + count <= work->clear.end;
 }
 
 // A page that is not in the pool reads as zeros.
