@@ -49,7 +49,7 @@ class Attention(ProgramTest):
         try:
             self.outputs(problem)
         except AssertionError as failure:
-            if "cannot be used" not in str(failure):
+            if "the recipe cannot run this problem" not in str(failure):
                 raise
             return False
         return True

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from harness import FAILURE, ProgramTest
+from harness import FAILURE, USAGE, ProgramTest
 
 PROFILES = ("nvidia-h100", "nvidia-rtx4090", "intel-a770", "amd-gfx942", "mali-g71")
 
@@ -15,12 +15,15 @@ class Rules(ProgramTest):
         self.refuses(FAILURE, message, "attention", **arrays)
 
     def test_heads_that_do_not_divide(self) -> None:
-        message = "the 6 heads of q (a) are no multiple of the 4 of k (b)"
+        message = "the 6 heads of q are no multiple of the 4 of k"
         self.refuses_shapes(message, k=(2, 4, 9, 8), v=(2, 4, 9, 4))
+        words = "explain attention heads=6 kv_heads=4 queries=5 keys=9 dim=8"
+        error = self.clgemm(*words.split(), status=USAGE)
+        self.assertIn("the 6 heads of q (a) are no multiple of the 4 of k (b)", error)
 
     def test_sizes_that_disagree(self) -> None:
-        self.refuses_shapes("the head size is 7 in k (b), but 8 in q (a)", k=(2, 3, 9, 7))
-        self.refuses_shapes("the batch size is 3 in k (b), but 2 in q (a)", k=(3, 3, 9, 8))
+        self.refuses_shapes("the head size is 7 in k, but 8 in q", k=(2, 3, 9, 7))
+        self.refuses_shapes("the batch size is 3 in k, but 2 in q", k=(3, 3, 9, 8))
         self.refuses_shapes("the number of keys is 10 in v, but 9 in k (b)", v=(2, 3, 10, 4))
         self.refuses_shapes("the number of heads is 2 in v, but 3 in k (b)", v=(2, 2, 9, 4))
         self.refuses_shapes("the number of keys is 8 in mask, but 9 in k (b)", mask=(5, 8))
@@ -28,8 +31,8 @@ class Rules(ProgramTest):
 
     def test_settings_out_of_range(self) -> None:
         arrays = {name: self.normal(4, 8, dtype=np.float16) for name in "qkv"}
-        self.refuses(FAILURE, "softcap is -1", "attention softcap=-1", **arrays)
-        self.refuses(FAILURE, "the scale is 1e+39", "attention scale=1e39", **arrays)
+        self.refuses(USAGE, "softcap is -1", "attention softcap=-1", **arrays)
+        self.refuses(USAGE, "the scale is 1e+39", "attention scale=1e39", **arrays)
 
     def test_workspace_follows_the_output(self) -> None:
         """Beside its outputs, a part of a row keeps its peak and its total, padded to 16 bytes."""

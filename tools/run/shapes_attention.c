@@ -52,11 +52,25 @@ static tool_status add_keys(const run_request *request, cg_text *text) {
     }
     if (pages > INT32_MAX || k[LENGTH] > INT32_MAX) return TOOL_FAIL("there are too many keys");
     cg_text_format(text, " kv_heads=%" PRId64 " keys=%" PRId64, k[HEAD], pages * k[LENGTH]);
-    // The library judges sizes that the words cannot state.
-    const int64_t *q = request->operands[CLGEMM_A].shape.sizes;
-    if (k[LINE] != q[LINE] || (!table->path && k[SEQUENCE] != q[SEQUENCE]))
-        run_add_sizes(text, "b_shape", k, RANK);
+    if (!table->path && k[SEQUENCE] != request->operands[CLGEMM_A].shape.sizes[SEQUENCE])
+        run_add_sizes(text, "b_shape", k, RANK); // all sequences share the keys
     return TOOL_OK;
+}
+
+// The words state K's sizes through Q's, so a conflict would seem to lie in them, not in the files.
+static tool_status compare_keys(const run_request *request) {
+    const int64_t *q = request->operands[CLGEMM_A].shape.sizes;
+    const int64_t *k = request->operands[CLGEMM_B].shape.sizes;
+    if (k[LINE] != q[LINE])
+        return TOOL_FAIL("the head size is %" PRId64 " in k, but %" PRId64 " in q", k[LINE],
+                         q[LINE]);
+    if (k[HEAD] && q[HEAD] % k[HEAD])
+        return TOOL_FAIL("the %" PRId64 " heads of q are no multiple of the %" PRId64 " of k",
+                         q[HEAD], k[HEAD]);
+    if (request->operands[CG_PAGES_SLOT].path || k[SEQUENCE] == q[SEQUENCE] || k[SEQUENCE] == 1)
+        return TOOL_OK;
+    return TOOL_FAIL("the batch size is %" PRId64 " in k, but %" PRId64 " in q", k[SEQUENCE],
+                     q[SEQUENCE]);
 }
 
 static tool_status shape_attention(run_request *request, cg_text *text) {
@@ -65,6 +79,7 @@ static tool_status shape_attention(run_request *request, cg_text *text) {
     run_operand *operands = request->operands;
     choose_types(request);
     for (int i = 0; i < CG_COUNT(inputs); i++) TOOL_TRY(raise_rank(request, &operands[inputs[i]]));
+    TOOL_TRY(compare_keys(request));
     const int64_t *q = operands[CLGEMM_A].shape.sizes;
     cg_text_format(text,
                    "attention batch=%" PRId64 " heads=%" PRId64 " queries=%" PRId64 " dim=%" PRId64

@@ -1,21 +1,29 @@
-// Both products by NVIDIA's mma.sync. The queries stay in registers, and ldmatrix transposes V as
-// it reads it. The contract is in loop.cl.
+// Both products by NVIDIA's mma.sync. ldmatrix transposes V as it reads it. The contract is in
+// loop.cl.
 //
 // Takes: DEPTH, OWN_COLS, OWN_KEYS, OWN_ROWS
+//   HOLDS_QUERIES  whether they stay in registers, or are read again for each tile of keys
 // Gives: Queries, hold_queries(), multiply_keys(), add_values()
 
 enum { STEP = 16, BLOCKS = OWN_ROWS / 2 }; // each ldmatrix reads STEP by STEP operands
 
 typedef struct {
-    uint of[BLOCKS][DEPTH / STEP][4];
+    uint of[BLOCKS][HOLDS_QUERIES ? DEPTH / STEP : 1][4];
+    const local uchar *tile;
 } Queries;
 
-INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
+INLINE int slot_of(int k) { return HOLDS_QUERIES ? k / STEP : 0; }
+
+INLINE void read_queries(Queries *queries, int k, uint item) {
     int start = a_local_offset(first_row(item) + item % STEP, item % WARP / STEP * 8);
     FOR_EACH (block, BLOCKS)
-        FOR_EVERY (k, DEPTH, STEP)
-            load_matrices(queries->of[block][k / STEP], tile,
-                          a_moved_offset(start, block * BLOCK_ROWS, k), false);
+        load_matrices(queries->of[block][slot_of(k)], queries->tile,
+                      a_moved_offset(start, block * BLOCK_ROWS, k), false);
+}
+
+INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
+    queries->tile = tile;
+    FOR_EVERY (k, HOLDS_QUERIES * DEPTH, STEP) read_queries(queries, k, item);
 }
 
 // `upper` and `lower` are a lane's four columns in each of its two rows.
@@ -38,10 +46,11 @@ INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *ti
     FOR_EVERY (k, DEPTH, STEP)
         FOR_EVERY (j, OWN_KEYS, 4) {
             uint keys[4];
+            if (!HOLDS_QUERIES && j == 0) read_queries(queries, k, item);
             load_matrices(keys, tile, b_moved_offset(start, j * QUAD, k), false);
             FOR_EACH (block, BLOCKS)
                 multiply_step(&scores[2 * block][j], &scores[2 * block + 1][j],
-                              queries->of[block][k / STEP], keys);
+                              queries->of[block][slot_of(k)], keys);
         }
 }
 

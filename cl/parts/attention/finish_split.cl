@@ -6,7 +6,7 @@
 //   PARTIAL_FLOATS  of one part of a row: its sums in whole vectors, then a vector for its softmax
 // Gives: Ending, end_row(), store_sums(), clgemm_reduce()
 
-enum { PARTIAL_RUN = 4, PARTIAL_SOFTMAX = PARTIAL_FLOATS - PARTIAL_RUN };
+enum { PARTS_TOGETHER = 8, PARTIAL_RUN = 4, PARTIAL_SOFTMAX = PARTIAL_FLOATS - PARTIAL_RUN };
 STATIC_ASSERT(partial_sums_fit, PARTIAL_SOFTMAX >= D_LENGTH && PARTIAL_SOFTMAX % PARTIAL_RUN == 0);
 
 typedef struct {
@@ -39,22 +39,34 @@ INLINE void store_sums(const Call *call, const Ending *ending, int col, const fl
     }
 }
 
-// The peak is found first, so that no load waits for the arithmetic on the part before.
+// Takes in several parts, whose loads are all in flight together.
+INLINE void merge_parts(const Call *call, const global float *partial, int left, int col,
+                        Softmax *softmax, float4 *sum) {
+    float2 theirs[PARTS_TOGETHER];
+    float4 sums[PARTS_TOGETHER];
+    float peak = softmax->peak;
+    FOR_EACH (i, PARTS_TOGETHER) {
+        const global float *own = partial + min(i, left - 1) * PARTIAL_FLOATS;
+        theirs[i] = *(const global float2 *)(own + PARTIAL_SOFTMAX);
+        sums[i] = *(const global float4 *)(own + col);
+    }
+    issue_loads();
+    FOR_EACH (i, PARTS_TOGETHER) peak = fmax(peak, theirs[i].x);
+    *sum *= raise_peak(call, softmax, peak);
+    FOR_EACH (i, PARTS_TOGETHER) {
+        if (i >= left) continue;
+        float weight = weight_of(call, theirs[i].x, peak);
+        softmax->total += weight * theirs[i].y;
+        *sum += weight * sums[i];
+    }
+}
+
 INLINE void reduce_run(const Call *call, int row, int col) {
-    const global float *partial = partial_of(call, row, 0);
     int parts = call->parts.value;
     Softmax softmax = no_keys();
-    LOOP_HINT("unroll 8")
-    for (int part = 0; part < parts; part++)
-        softmax.peak = fmax(softmax.peak, partial[part * PARTIAL_FLOATS + PARTIAL_SOFTMAX]);
     float4 sum = 0;
-    LOOP_HINT("unroll 8")
-    for (int part = 0; part < parts; part++, partial += PARTIAL_FLOATS) {
-        float2 own = *(const global float2 *)(partial + PARTIAL_SOFTMAX);
-        float weight = weight_of(call, own.x, softmax.peak);
-        softmax.total += weight * own.y;
-        sum += weight * *(const global float4 *)(partial + col);
-    }
+    for (int part = 0; part < parts; part += PARTS_TOGETHER)
+        merge_parts(call, partial_of(call, row, part), parts - part, col, &softmax, &sum);
     Work work;
     work.sequence = row / call->rows;
     row -= work.sequence * call->rows;

@@ -114,6 +114,7 @@ static void add_instruction(const cg_emitter *emitter, const cg_staging *staging
         cg_define(emitter, "EXCHANGE_START", staging->exchange_start);
         cg_add_own(emitter, "fma");
     } else if (mma == CG_MMA_SYNC) {
+        cg_define(emitter, "HOLDS_QUERIES", staging->holds_queries);
         add_mma_sync(emitter, type);
     } else if (mma == CG_MMA_DPAS) {
         add_dpas(emitter, type);

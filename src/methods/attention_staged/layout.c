@@ -2,7 +2,7 @@
 
 #include "parts/mma.h"
 
-enum { STEP = CG_ATTENTION_STEP, FMA_RUN = 4, FLOAT_BYTES = 4 };
+enum { STEP = CG_ATTENTION_STEP, FMA_RUN = 4, FLOAT_BYTES = 4, MOST_REGISTERS = 255 };
 
 // The work-items that share a row.
 static int row_lanes(const cg_recipe *recipe) {
@@ -60,16 +60,12 @@ static int lay_out(const cg_facts *facts, const cg_contraction *scores, const cg
                             CG_BANK_BYTES);
 }
 
-static bool holds_queries(const cg_recipe *recipe) {
-    return recipe->mma != CG_MMA_FMA && recipe->mma != CG_MMA_DPAS;
-}
-
 // Plain multiply-adds have barriers between their products anyway, so K and V take turns in one
 // place.
 static void place_tiles(const cg_design *design, const int *bytes, cg_staging *staging) {
     const cg_recipe *recipe = &design->recipe;
     bool is_plain = recipe->mma == CG_MMA_FMA;
-    staging->keys_start = holds_queries(recipe) ? 0 : bytes[CG_Q_LINE];
+    staging->keys_start = staging->holds_queries ? 0 : bytes[CG_Q_LINE];
     staging->values_start = staging->keys_start + (is_plain ? 0 : bytes[CG_K_LINE]);
     staging->exchange_start = (int)cg_max(staging->keys_start + bytes[CG_K_LINE],
                                           staging->values_start + bytes[CG_V_LINE]);
@@ -87,7 +83,7 @@ static int count_registers(const cg_facts *facts, const cg_contraction *scores,
     const cg_recipe *recipe = &design->recipe;
     const cg_lane_share *share = &staging->share;
     bool repeats = recipe->mma == CG_MMA_WMMA && facts->generation < FIRST_WITH_HALF_FRAGMENTS;
-    int queries = holds_queries(recipe) ? share->depth / 2 / (repeats ? 1 : row_lanes(recipe)) : 0;
+    int queries = staging->holds_queries ? share->depth / 2 / (repeats ? 1 : row_lanes(recipe)) : 0;
     int held = 0;
     for (int line = CG_K_LINE; line <= CG_V_LINE; line++)
         held = (int)cg_max(held, cg_held_registers(scores, design, line, staging->tiles[line]));
@@ -105,6 +101,10 @@ const char *cg_stage_attention(const cg_facts *facts, const cg_contraction *scor
     int bytes[CG_O_LINE];
     for (int line = 0; line < CG_O_LINE; line++)
         bytes[line] = lay_out(facts, scores, design, line, staging);
+    int mma = design->recipe.mma;
+    staging->holds_queries = mma != CG_MMA_FMA && mma != CG_MMA_DPAS;
+    if (mma == CG_MMA_SYNC && count_registers(facts, scores, design, staging) > MOST_REGISTERS)
+        staging->holds_queries = false;
     place_tiles(design, bytes, staging);
     staging->registers = count_registers(facts, scores, design, staging);
     return NULL;

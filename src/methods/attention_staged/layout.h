@@ -11,6 +11,7 @@ typedef struct {
     cg_line_tile tiles[CG_O_LINE];
     int pitch[CG_O_LINE]; // bytes
     bool is_swizzled[CG_O_LINE];
+    bool holds_queries; // in registers, so that the tiles of K and V can lie over Q's
     int keys_start, values_start, exchange_start, local_bytes;
     int registers; // of a work-item, roughly
 } cg_staging;
