@@ -6,8 +6,8 @@
 // NaN may lie, and the ragged one begins before key 0 or among hidden keys.
 //
 // Takes: A_LENGTH, A_STAGES, A_WIDTH, HAS_LENGTHS, LINE_PIECE, TILE_M, TILE_N
-//   PERSISTS     whether a work-group takes several pieces
-//   POSTS_START  in local memory: a place for each stage of Q, of POST_BYTES
+//   PERSISTS                 whether a work-group takes several pieces
+//   POSTS_START, POST_BYTES  in local memory, where each stage of Q has a post
 // Gives: LOADERS, steps_of(), key_of(), prepare_posts(), await_piece(), bring_pieces()
 
 enum { LOADERS = 2 * WARP, NO_ROW = -1 };

@@ -1,6 +1,6 @@
 // One work-item asks TMA for all the tiles of K, and another for those of V.
 //
-// Takes: THIS_BITS, THIS_BOX_BYTES, THIS_MAP, THIS_STAGES, THIS_TILE_BYTES, TILE_N
+// Takes: THIS_BITS, THIS_BOX_BYTES, THIS_MAP, THIS_TILE_BYTES, TILE_N
 // Gives: this_begin_producing(), this_produce()
 
 enum { THIS_BOX = TILE_N * THIS_BOX_BYTES, THIS_BOXES = THIS_TILE_BYTES / THIS_BOX };

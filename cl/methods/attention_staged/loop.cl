@@ -7,7 +7,7 @@
 // Slices of the work-group divide each tile's keys, and are merged at the end.
 //
 // Takes: BANK_BYTES, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LOCAL_BYTES, OWN_COLS,
-// OWN_ROWS, SLICES, TILE_M, TILE_N
+// OWN_ROWS, SLICES, TILE_N
 //   KEYS_START, VALUES_START  of those tiles in local memory. They may be the same, and may lie
 //                             over Q's, which starts at 0
 // Gives: clgemm_main()

@@ -1,6 +1,7 @@
 // Reads a piece of K or V in a block format. The contract is in vectors.cl.
 //
-// Takes: LINE_PIECE, THIS_BLOCK_BYTES, THIS_BLOCK_LENGTH, THIS_LENGTH
+// Takes: LINE_PIECE, THIS_LENGTH
+//   THIS_BLOCK_LENGTH, THIS_BLOCK_BYTES  the elements in a block, and its size
 // Gives: this_Piece, this_block(), this_fetch(), this_decode()
 
 typedef this_Excerpt this_Piece;

@@ -4,9 +4,10 @@
 // A feed through registers touches the tile only in the second.
 //
 // Takes: ITEMS, LINE_PIECE, MULTIPLY_F32, THIS_IS_A, THIS_LENGTH
-//   THIS_TILE_LINES, THIS_WIDTH  the tile's rows or keys, and the operands in each, with their
-//   padding THIS_IS_OPERAND         whether its stored bits are operands THIS_IS_ASYNC whether it
-//   comes by cp.async THIS_IS_TRANSPOSED      whether its keys are adjacent in local memory
+//   THIS_TILE_LINES, THIS_WIDTH  the tile's rows or keys, and the operands in each, padded
+//   THIS_IS_OPERAND              whether its stored bits are operands
+//   THIS_IS_ASYNC                whether it comes by cp.async
+//   THIS_IS_TRANSPOSED           whether its keys are adjacent in local memory
 // Gives: this_Feed, this_begin_feed(), this_end_feed()
 
 // To transpose, a work-item takes the same piece of two neighbouring keys.
