@@ -83,6 +83,7 @@ INLINE void add_pieces(const Call *call, Work *work, Softmax *softmax, Sums sums
     Stand at = {memory, item, from_first_lane(item / LANES), 0, 0};
     Weights weights;
     Shrinks shrinks;
+    if (PERSISTS) a_await(memory, 0);
     if (at.consumer == CONSUMERS - 1) pass_turn(at.consumer);
     take_step(call, work, &at, 0, true, softmax, &weights, sums, &shrinks);
     do {

@@ -2,9 +2,6 @@
 // first. If it persists, two warps of the producer choose each later one, post it in local memory,
 // and load its queries while the consumers are busy with the one before.
 //
-// Tiles are counted back from a piece's last key. So none reaches past a sequence's length, where
-// NaN may lie, and the ragged one begins before key 0 or among hidden keys.
-//
 // Takes: A_LENGTH, A_STAGES, A_WIDTH, HAS_LENGTHS, LINE_PIECE, TILE_M, TILE_N
 //   PERSISTS                 whether a work-group takes several pieces
 //   POSTS_START, POST_BYTES  in local memory, where each stage of Q has a post
@@ -18,19 +15,20 @@ typedef struct {
 } Post;
 STATIC_ASSERT(a_post_fits, sizeof(Post) <= POST_BYTES);
 
-// So that the pipeline need not stop for it, a piece without keys has one tile, of zeros.
+// So that the pipeline need not stop for it, a piece without keys has one tile, which is hidden.
 INLINE uint steps_of(const Work *work) {
     return max((uint)(work->keys.end - work->keys.begin + TILE_N - 1) / TILE_N, (uint)PERSISTS);
 }
 
-INLINE int key_of(const Work *work, int step) { return work->keys.end - (step + 1) * TILE_N; }
+INLINE int key_of(const Work *work, int step) { return work->keys.begin + step * TILE_N; }
 
 INLINE local Post *post_of(local uchar *memory, uint piece) {
     return (local Post *)(memory + POSTS_START + (piece - 1) % A_STAGES * POST_BYTES);
 }
 
+// A stage of Q is free only when the producers of K and V have read its post too.
 INLINE void prepare_posts(local uchar *memory) {
-    a_prepare_ring(memory, LOADERS);
+    a_prepare_ring(memory, LOADERS, SLICE_ITEMS / WARP + 2);
     FOR_EACH (stage, A_STAGES) barrier_init(shared_address(post_of(memory, stage + 1)), 1);
 }
 

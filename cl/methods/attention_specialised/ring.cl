@@ -17,10 +17,10 @@ INLINE uint this_barrier(local uchar *memory, uint turn, bool is_full) {
            sizeof(ulong) * (turn % THIS_STAGES * 2 + is_full);
 }
 
-INLINE void this_prepare_ring(local uchar *memory, int producers) {
+INLINE void this_prepare_ring(local uchar *memory, int producers, int readers) {
     FOR_EACH (stage, THIS_STAGES) {
         barrier_init(this_barrier(memory, stage, true), producers);
-        barrier_init(this_barrier(memory, stage, false), SLICE_ITEMS / WARP);
+        barrier_init(this_barrier(memory, stage, false), readers);
     }
 }
 

@@ -54,7 +54,7 @@ INLINE void merge_parts(const Call *call, const global float *partial, int left,
     FOR_EACH (i, PARTS_TOGETHER) peak = fmax(peak, theirs[i].x);
     *sum *= raise_peak(call, softmax, peak);
     FOR_EACH (i, PARTS_TOGETHER) {
-        if (i >= left) continue;
+        if (i >= left || theirs[i].y == 0) continue; // the sums of no keys may hold NaN
         float weight = weight_of(call, theirs[i].x, peak);
         softmax->total += weight * theirs[i].y;
         *sum += weight * sums[i];

@@ -17,7 +17,7 @@ INLINE void add_masks(const Masks *masks, const Call *call, const Work *work, in
     FOR_EACH (r, OWN_ROWS) {
         Place row = row_place(call, work, work->row + own_row(item, r));
         FOR_EACH (j, OWN_KEYS) {
-            int key = clamp(first + own_key(item, j), work->keys.begin, work->keys.end - 1);
+            int key = min(first + own_key(item, j), work->keys.end - 1);
             scores[r][j] += mask_at(call, &row, key);
         }
     }

@@ -69,13 +69,14 @@ INLINE int length_of(const Call *call, int sequence) {
 #endif
 }
 
-// The parts are whole tiles of keys, counted from the end. They follow the sequence's real length,
-// so a short one is divided as evenly as a long one.
+// The parts are whole tiles of keys. They follow the sequence's real length, so a short one is
+// divided as evenly as a long one.
 INLINE Span part_of(const Call *call, Span all, int part) {
     int parts = call->parts.value, steps = (uint)(all.end - all.begin + TILE_N - 1) / TILE_N;
-    long share = (long)quotient(steps + parts - 1, call->parts) * TILE_N;
-    long end = all.end - (parts - 1 - part) * share;
-    return (Span){max(end - share, (long)all.begin), max(end, (long)all.begin)};
+    int least = quotient(steps, call->parts), longer = steps - least * parts;
+    long begin = all.begin + (long)(part * least + min(part, longer)) * TILE_N;
+    long end = begin + (long)(least + (part < longer)) * TILE_N;
+    return (Span){min(begin, (long)all.end), min(end, (long)all.end)};
 }
 
 // The last rows see the most keys, so they go first. A band of key heads does so together.
