@@ -6,6 +6,7 @@
 #include "ir/zero_sums.h"
 #include "methods/copy/copy.h"
 #include "methods/design.h"
+#include "methods/level3/level3.h"
 #include "methods/plain/plain.h"
 #include "parts/attention.h"
 
@@ -126,7 +127,11 @@ static clgemm_status append_steps(const cg_facts *facts, const cg_contraction *c
 
 clgemm_status cg_emit_task(const cg_facts *facts, const cg_task *task, const cg_design *design,
                            cg_steps *steps) {
-    return append_steps(facts, task->contraction, design, steps);
+    if (design || task->kind == CG_TASK_COPY)
+        return append_steps(facts, task->contraction, design, steps);
+    CG_TRY(cg_append_level3(&(cg_builder){.facts = facts, .steps = steps}, task));
+    cg_extend_reach(facts, task->contraction, 0, steps);
+    return CLGEMM_SUCCESS;
 }
 
 clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,

@@ -30,7 +30,7 @@ static clgemm_status select_reported(const cg_job *job, bool wants_winner,
                                      cg_selection *selection) {
     int largest = cg_largest_task(&job->tasks);
     for (int i = 0; job->options.has_recipe && i < job->tasks.count; i++) {
-        if (i == largest || job->tasks.items[i].kind == CG_TASK_COPY) continue;
+        if (i == largest || cg_has_one_kernel(job->tasks.items[i].kind)) continue;
         CG_TRY(cg_job_select(job, i, wants_winner, selection));
         if (!selection->accepted) return CLGEMM_SUCCESS;
         cg_selection_free(selection);
@@ -58,7 +58,7 @@ typedef struct {
 
 static clgemm_status add_other_task(const cg_job *job, int index, other_tasks *others) {
     cg_task *task = &job->tasks.items[index];
-    if (task->kind == CG_TASK_COPY) {
+    if (cg_has_one_kernel(task->kind)) {
         const cg_task_list alone = {.count = 1, .items = task};
         double nanoseconds = 0;
         CG_TRY(cg_estimate(&job->request, &alone, HUGE_VAL, &nanoseconds));

@@ -60,7 +60,7 @@ static void note_reads(const cg_task *task, const cg_design *design, clgemm_plan
     for (int slot = 0; slot < task->operand_count; slot++) {
         const cg_operand *operand = &task->operands[slot];
         cg_need *need = operand->type ? cg_plan_need(plan, operand->role) : NULL;
-        bool is_added_to = slot == CLGEMM_D && design->recipe.finish == CG_FINISH_ATOMIC;
+        bool is_added_to = slot == CLGEMM_D && design && design->recipe.finish == CG_FINISH_ATOMIC;
         if (need && (!cg_is_output(slot) || is_added_to)) need->is_read = true;
     }
 }
@@ -85,6 +85,7 @@ static clgemm_status add_design(clgemm_context *context, const cg_job *job, int 
 clgemm_status cg_plan_add_design(clgemm_context *context, const cg_job *job, int index,
                                  const cg_design *design, cg_caution caution, clgemm_plan *plan) {
     if (design) return add_design(context, job, index, design, caution, plan);
+    note_reads(&job->tasks.items[index], NULL, plan);
     return add_copy(context, &job->tasks, index, (clgemm_self_check)job->options.self_check, plan);
 }
 
@@ -128,7 +129,7 @@ static clgemm_status add_first_that_works(clgemm_context *context, const cg_job 
 
 static clgemm_status add_task(clgemm_context *context, const cg_job *job, int index,
                               clgemm_plan *plan) {
-    if (job->tasks.items[index].kind == CG_TASK_COPY)
+    if (cg_has_one_kernel(job->tasks.items[index].kind))
         return cg_plan_add_design(context, job, index, NULL, (cg_caution){0}, plan);
     cg_selection selection;
     CG_TRY(cg_job_select(job, index, true, &selection));

@@ -238,7 +238,7 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
 // HUGE_VAL if no entry runs the task, and perhaps if none does within `limit`.
 static clgemm_status estimate_task(const cg_request *request, const cg_task *task, double limit,
                                    double *nanoseconds) {
-    if (task->kind == CG_TASK_COPY) {
+    if (cg_has_one_kernel(task->kind)) {
         const cg_constants *constants = &request->catalog->constants;
         const cg_operand *to = &task->operands[CLGEMM_D];
         *nanoseconds =

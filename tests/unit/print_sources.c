@@ -49,6 +49,18 @@ static void print_new_choices(const cg_job *job, cg_text *entries, cg_text *kind
     cg_selection_free(&selection);
 }
 
+// The kernels that have no entries.
+static void print_other_tasks(const cg_job *job) {
+    for (const cg_task *task = job->tasks.items; task < job->tasks.items + job->tasks.count;
+         task++) {
+        cg_steps steps = {0};
+        if (!cg_has_one_kernel(task->kind)) continue;
+        require(cg_emit_task(job->request.facts, task, NULL, &steps));
+        printf("\f\n%s", cg_text_string(&steps.steps->source));
+        cg_steps_free(&steps);
+    }
+}
+
 static void print_problem(const clgemm_context *context, const char *text, const char *recipe,
                           cg_text *entries, cg_text *kinds) {
     clgemm_problem *problem = NULL;
@@ -59,6 +71,7 @@ static void print_problem(const clgemm_context *context, const char *text, const
     if (*recipe) require(clgemm_options_set_recipe(options, recipe));
     require(cg_job_begin(context, problem, options, &job));
     print_new_choices(&job, entries, kinds);
+    print_other_tasks(&job);
     cg_job_end(&job);
     clgemm_options_destroy(options);
     clgemm_problem_destroy(problem);

@@ -59,6 +59,8 @@ PROBLEMS = [
     (f"{CONV} pass=data stride=2", ""),
     (f"{CONV} groups=64 layout=nhwc pass=weights type=f16", ""),
     (f"{CONV} pass=data stride=2 math=atomic", "finish=atomic"),
+    ("trsm m=200 n=64 type=f32", ""),
+    ("trsm m=200 n=64 type=c64", ""),
     (f"{ATTENTION} dim=64 type=f16", ""),
     (f"{ATTENTION} dim=128 type=bf16 mask=yes sinks=yes softcap=30 log_sum_exp=yes", "split=2"),
     (f"{ATTENTION} dim=64 type=f16 b_type=q8_0 v_type=q4_0 page=16 lengths=yes", "launches=2"),
@@ -96,7 +98,7 @@ class KernelContract(unittest.TestCase):
             {path: File(text) for path, text in cls.texts.items() if path != README}
         )
         kernels = print_sources()
-        cls.entries = {entry for entry, _ in kernels}
+        cls.entries = {entry for entry, _ in kernels if entry}
         for _, source in kernels:
             cls.survey.add(source)
 

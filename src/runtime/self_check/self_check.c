@@ -1,6 +1,7 @@
 #include "runtime/self_check/self_check.h"
 
 #include "runtime/self_check/attention.h"
+#include "runtime/self_check/level3.h"
 #include "runtime/self_check/stand_in.h"
 #include "runtime/self_check/trial.h"
 
@@ -95,7 +96,9 @@ static clgemm_status run_variations(hearing *h, int *culprit) {
 typedef clgemm_status examiner(const cg_suspect *suspect, bool *is_right);
 
 static examiner *examiner_of(const cg_suspect *suspect) {
-    static examiner *const examiners[CG_TASK_KINDS] = {[CG_TASK_ATTENTION] = cg_examine_attention};
+    static examiner *const examiners[CG_TASK_KINDS] = {[CG_TASK_ATTENTION] = cg_examine_attention,
+                                                       [CG_TASK_SCALED_COPY] = cg_examine_level3,
+                                                       [CG_TASK_SOLVE] = cg_examine_level3};
     return examiners[suspect->original.task->kind];
 }
 
