@@ -89,11 +89,13 @@ def _check_weight(weight: Weight, queue: Queue) -> None:
         )
 
 
-def _compact(keywords: dict[str, Any], key: list[Any], queue: Queue, is_shared: bool) -> None:
+def _compact(
+    keywords: dict[str, Any], key: list[Any], queue: Queue, is_shared: bool, is_planned: bool
+) -> None:
     for at, (name, *_) in enumerate(key):
         array = keywords[name]
         if name != "out" and type(array) is np.ndarray and name not in SETTINGS:
-            array = keywords[name] = _numpy.compact(array, queue.context, is_shared)
+            array = keywords[name] = _numpy.compact(array, queue.context, is_shared, is_planned)
             key[at] = name, array.dtype, array.shape, array.strides
 
 
@@ -102,10 +104,12 @@ def call(
     keywords: dict[str, Any],
     enqueue: Enqueue | None = run_once,
     template: Template | None = None,
+    home: Queue | None = None,
 ) -> Any:
     """Runs an operation on its arguments, all given by name. It may change `keywords`.
 
-    With no `enqueue`, it gives the queue and the problem instead. A plan gives its `template`.
+    With no `enqueue`, it gives the queue and the problem instead. A plan gives its `template`, and the
+    queue on which it was made as `home`.
     """
     device = keywords.pop("device", None)
     if type(device) is Recorder:
@@ -145,7 +149,8 @@ def call(
         if _process.is_forked or _process.is_exiting:
             _process.check()
         if first is None:
-            ours = weight._queue if weight and device is None else queue_for(device)
+            usual = home or (weight._queue if weight else None)
+            ours = usual if usual and device is None else queue_for(device)
         else:
             queue = first.queue
             if device is not None or queue is None:
@@ -156,7 +161,8 @@ def call(
         if has_host_arrays:
             if first is not None and isinstance(keywords.get("out"), np.ndarray):
                 raise TypeError("out is a NumPy array, but a result of PyOpenCL arrays is one too")
-            _compact(keywords, key, ours, first is None and ours.context.shares_memory)
+            is_shared = first is None and ours.context.shares_memory
+            _compact(keywords, key, ours, is_shared, template is not None)
         problem = problem_for(operation, tuple(key), template)
         if problem.indices:
             problem.check_indices(keywords)

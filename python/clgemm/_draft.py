@@ -57,7 +57,7 @@ class Draft:
 
     def read_gate(self) -> bool:
         if (gate := self.setting("gate")) is not None:
-            chain = read_activation(gate)
+            chain = read_activation(gate, "gate")
             if len(chain) != 1:
                 raise ValueError(f"gate is {gate!r}, but must be one activation")
             check(lib.clgemm_problem_set_gate(self.problem.pointer, chain[0][0]))
@@ -211,7 +211,7 @@ class Draft:
             is_taken = _types.format_of(dtype) not in (None, "s32", "e8m0")
             return dtype if is_taken else _types.exact_float(dtype)
         if role in _INDICES:
-            if not _types.is_integer(dtype):
+            if not _types.is_integer(dtype) or dtype.kind == "b":
                 raise TypeError(f"{binding.name} has type {dtype}, but must hold integers")
             return S32
         if role == Role.MASK and is_boolean(dtype):

@@ -112,9 +112,9 @@ def read_math(value: object) -> int:
     return flags.value
 
 
-def read_activation(value: object) -> list[tuple[int, float, float]]:
+def read_activation(value: object, name: str = "activation") -> list[tuple[int, float, float]]:
     """The post-ops, with their parameters, for a value of `activation`."""
-    problem = parse_problem(f"gemm m=1 n=1 k=1 post={_word('activation', value, ':')}")
+    problem = parse_problem(f"gemm m=1 n=1 k=1 post={_word(name, value, ':')}")
     count, op, p, q = c_int(), c_int(), c_double(), c_double()
     check(lib.clgemm_problem_get_post_op_count(problem.pointer, byref(count)))
     chain = []

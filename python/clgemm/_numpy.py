@@ -37,8 +37,13 @@ def as_array(name: str, value: Any) -> NDArray:
     return array if array.flags.aligned else array.copy()
 
 
-def compact(array: NDArray, context: Context, is_shared: bool) -> NDArray:
-    """The array, or a copy if the device should not be given all the memory that it spans."""
+def compact(array: NDArray, context: Context, is_shared: bool, is_planned: bool) -> NDArray:
+    """The array, or a copy if the device should not be given all the memory that it spans.
+
+    A plan's kernels may also need more alignment than the array has.
+    """
+    if is_planned and is_shared and array.ctypes.data % DEFAULT_ALIGNMENT:
+        return array.copy(order="K")
     if array.flags.forc:
         return array
     low, high = byte_span(array)

@@ -154,7 +154,7 @@ class Plan:
             raise TypeError(f"the plan takes {operation.inputs} by position, and nothing more")
         given = planned | keywords
         given.update(zip(operation.inputs, arrays, strict=False))
-        return call(operation, given, self._kernels.enqueue, self._template)
+        return call(operation, given, self._kernels.enqueue, self._template, self._kernels.queue)
 
     @property
     def problem(self) -> str:

@@ -22,6 +22,8 @@ class _Frame:
         self.is_linear, self.gates = is_linear, int(draft.read_gate())
         self.index_name = "weight_index" if is_linear else "b_index"
         self.index, self.ends = draft.optional(self.index_name), draft.optional("row_ends")
+        if self.index is not None and self.ends is not None:
+            raise ValueError(f"row_ends and {self.index_name} both pick matrices; give one of them")
         self.picks = self.index is not None or self.ends is not None
         self.stack = self.picks + self.gates  # the dimensions of b that are no batch
         self._check_b(b)

@@ -25,7 +25,7 @@ def _gemm_dims(binding: Binding, roles: set[Role]) -> dict[str, int]:
     if (Role.A_ROWS if owner == Role.A else Role.D_ROWS) in roles:
         dims.pop("m", None)
     is_picked = (owner == Role.B or role == Role.BIAS) and roles & {Role.B_INDEX, Role.ROW_ENDS}
-    has_batch = binding.view.rank > (3 if is_picked else 2)
+    has_batch = binding.view.rank > 2 and not is_picked
     return dims | {"batch": 0} if has_batch else dims
 
 

@@ -9,7 +9,7 @@ function(add_pytest name labels cost)
     ENVIRONMENT CLGEMM_LIBRARY=$<TARGET_FILE:clgemm> SKIP_REGULAR_EXPRESSION "[0-9] skipped")
 endfunction()
 
-add_pytest(python python 90)
+add_pytest(python python 35)
 add_pytest(python_sweep "python;full" 900 --full -k "not (packaging or resnet or cluster)")
 foreach(name packaging resnet cluster)
   add_pytest(python_${name} "python;full" 200 --full tests/python/test_${name}.py)

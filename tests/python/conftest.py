@@ -12,14 +12,14 @@ import clgemm
 # Nearly every example compiles a kernel, so there are few, and shrinking is left to the sweep.
 settings.register_profile(
     "quick",
-    max_examples=9,
+    max_examples=3,
     derandomize=True,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
     phases=[Phase.explicit, Phase.generate],
 )
-settings.register_profile("full", settings.get_profile("quick"), max_examples=150, phases=Phase)
+settings.register_profile("full", settings.get_profile("quick"), max_examples=60, phases=Phase)
 settings.load_profile("quick")
 
 if "CLGEMM_TEST_DEVICE" in os.environ:

@@ -27,6 +27,7 @@ def test_rows_in_groups(queue: Any) -> None:
         assert_close(clgemm.linear(x, STACK, BIAS, row_ends=ENDS), wanted)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("shares_memory", [True, False])
 @pytest.mark.parametrize("step", [1, -1])
 def test_unwritten_rows_keep_their_values(
@@ -86,6 +87,8 @@ def test_a_quantised_stack() -> None:
         (ValueError, r"shape \(matrices, 2, out, in\)", STACK, {"row_ends": ENDS, "gate": "silu"}),
         (ValueError, "the gate and the up projection", STACK, {"gate": "silu"}),
         (TypeError, "must hold integers", STACK, {"row_ends": ENDS * 1.0}),
+        (TypeError, "x_rows has type bool", STACK[0], {"x_rows": X[:, 0] > 0}),
+        (ValueError, "both pick matrices", STACK, {"row_ends": ENDS, "weight_index": 0}),
     ],
 )
 def test_refusal(kind: type[Exception], message: str, weight: Array, keywords: Any) -> None:

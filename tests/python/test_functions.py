@@ -26,6 +26,7 @@ def test_epilogue() -> None:
         assert_close(got, np.clip(alpha * wide(a) @ b - 2 * residual + bias, -1, 2))
 
 
+@pytest.mark.full
 def test_linear() -> None:
     x, weight, bias = normal(2, 9, 16), normal(8, 16), normal(8)
     wanted = wide(x) @ weight.T + bias
@@ -33,6 +34,7 @@ def test_linear() -> None:
     assert_close(clgemm.linear(x[0, 0], weight, bias, math="tf32x3, atomic"), wanted[0, 0])
 
 
+@pytest.mark.full
 def test_quantised_product() -> None:
     x, weight = whole(0, 255, 9, 40, dtype=np.uint8), whole(-128, 127, 8, 40)
     scale = normal(8, 3)
@@ -57,12 +59,14 @@ def test_stochastic_rounding() -> None:
     assert abs(first.mean() - 2.25) < 0.03
 
 
+@pytest.mark.full
 def test_requantised_result() -> None:
     a, b = whole(-9, 9, 9, 16), whole(-9, 9, 16, 8)
     got = clgemm.matmul(a, b, b_scale=np.full(8, 2, F32), out_scale=4, out_zero=3, dtype=np.int8)
     assert_close(got, np.clip(np.rint(wide(a) @ b / 2 + 3), -128, 127), np.int8)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("first", "second", "result"),
     [(F16, F32, F32), (np.int8, F16, F16), (np.int32, F32, F64), (">f4", F32, F32)]
@@ -73,6 +77,7 @@ def test_promotion(first: Any, second: Any, result: Any) -> None:
     assert_close(clgemm.matmul(a[::-1], b[:, ::-1]), wide(a[::-1]) @ wide(b[:, ::-1]), result)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("dtype", [np.int8, np.uint16, np.int64, bool])
 def test_integers_wrap_as_in_numpy(queue: Any, dtype: Any) -> None:
     a, b = whole(-120, 120, 9, 16, dtype=dtype), whole(-120, 120, 16, 8, dtype=dtype)
@@ -91,6 +96,7 @@ def test_integers_are_exact_or_refused(queue: Any) -> None:
             clgemm.matmul(array, array)
 
 
+@pytest.mark.full
 def test_many_batch_dimensions() -> None:
     a, b = normal(2, 2, 2, 1, 2, 1, 2, 2, 9, 16), normal(2, 1, 2, 2, 1, 2, 16, 8)
     assert_close(clgemm.matmul(a, b), wide(a) @ b)
@@ -111,6 +117,7 @@ def test_out_with_gaps() -> None:
     assert not memory[:, 1::2].any()
 
 
+@pytest.mark.full
 def test_conv_keeps_channels_last_and_pads_the_same() -> None:
     x, weight, bias = normal(7, 6, 4).transpose(2, 0, 1), normal(5, 4, 3, 2), normal(5)
     residual = normal(6)
@@ -120,6 +127,7 @@ def test_conv_keeps_channels_last_and_pads_the_same() -> None:
     assert got.transpose(1, 2, 0).flags.c_contiguous
 
 
+@pytest.mark.full
 def test_conv_transpose() -> None:
     x, weight, bias = normal(2, 4, 5), normal(4, 3, 3), normal(6)
     wanted = np.zeros((2, 6, 14))
@@ -132,6 +140,7 @@ def test_conv_transpose() -> None:
     assert_close(got, wanted[:, :, 1:13] + bias[:, None])
 
 
+@pytest.mark.full
 def test_attention_masks(queue: Any) -> None:
     q, k, v, keeps = normal(5, 16), normal(9, 16), normal(9, 16), normal(5, 9) > -0.5
     keeps[:, 0] = True
@@ -149,6 +158,7 @@ def test_attention_on_a_cache_of_blocks(format: str) -> None:
     assert_close(clgemm.attention(q, k, v, kv_format=format), wanted)
 
 
+@pytest.mark.full
 def test_attention_on_a_paged_cache() -> None:
     q, k, v = normal(2, 4, 1, 16), normal(5, 2, 16, 16), normal(5, 2, 16, 16)
     pages, lengths = [[3, 0], [1, 4]], [30, 7]
@@ -158,6 +168,7 @@ def test_attention_on_a_paged_cache() -> None:
         assert_close(got[at], oracles.attention(q[at], keys, values, causal=True, window=20))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("subscripts", "shapes"),
     [
@@ -183,6 +194,7 @@ def test_einsum_is_one_kernel_with_no_copy() -> None:
     assert_close(plan(out=out), np.einsum("abcd,deb->cea", wide(a), b) + bias)
 
 
+@pytest.mark.full
 def test_back_end_of_opt_einsum(queue: Any) -> None:
     arrays = normal(9, 8), normal(8, 16), normal(16, 9)
     wanted = np.einsum("ab,bc,cd->da", *map(wide, arrays))

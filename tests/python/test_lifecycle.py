@@ -2,6 +2,7 @@
 
 import gc
 import pickle
+import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -51,6 +52,8 @@ def test_calls_leak_nothing(queue: Any) -> None:
         clgemm.plan(clgemm.matmul, a, a)()
         queue.finish()
         gc.collect()
+        # The interpreter keeps the names of attributes that extension modules have looked up.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         # Each buffer and event holds a reference to its context.
         held = queue.context.reference_count
         return tracemalloc.get_traced_memory()[0], held, a.base_data.reference_count
@@ -58,7 +61,7 @@ def test_calls_leak_nothing(queue: Any) -> None:
     tracemalloc.start()
     before, after = work(), work()
     tracemalloc.stop()
-    assert np.all(np.subtract(after, before) < (32000, 20, 20))
+    assert np.all(np.subtract(after, before) < (8000, 20, 20))
 
 
 def test_functions_and_devices_are_pickled_by_name() -> None:

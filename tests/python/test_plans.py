@@ -35,6 +35,22 @@ def test_a_plan_takes_new_arrays() -> None:
             plan(**keywords)
 
 
+def test_a_plan_keeps_its_device_and_takes_unaligned_arrays(queue: Any) -> None:
+    a, b = normal(257)[1:].reshape(16, 16), normal(16, 16)
+    plan = clgemm.plan(clgemm.matmul, on_device(queue, b), on_device(queue, b))
+    assert_close(plan(a, b), wide(a) @ b)
+
+
+@pytest.mark.full
+def test_a_range_of_tokens_for_gated_experts() -> None:
+    x, stack, chosen = normal(3, 16), normal(3, 2, 8, 16), np.array([2, 0, 1])
+    plan = clgemm.plan(
+        clgemm.linear, x, stack, weight_index=chosen, gate="relu", least={"batch": 1}
+    )
+    gate, up = np.einsum("tk,tgnk->gtn", wide(x), stack[chosen])
+    assert_close(plan(x[:2], weight_index=chosen[:2]), (np.maximum(gate, 0) * up)[:2])
+
+
 def test_a_range_of_rows(queue: Any) -> None:
     weight, residual = normal(8, 16), normal(2, 3, 8)
     least = {"batch": 1, "m": 2}
@@ -72,6 +88,7 @@ def test_ranges_of_columns_and_depth() -> None:
         assert_close(plan(a, b), wide(a) @ b)
 
 
+@pytest.mark.full
 def test_threads_and_queues_share_a_workspace(queue: Any) -> None:
     a, b = normal(8, 512), normal(512, 8)
     plan = clgemm.plan(clgemm.matmul, on_device(queue, a), on_device(queue, b), recipe="split=4")

@@ -39,6 +39,7 @@ def test_plain_weight(queue: Any) -> None:
         clgemm.matmul(normal(3, N), weight)
 
 
+@pytest.mark.full
 def test_values_with_scales() -> None:
     values, scale = whole(0, 15, N, K), normal(N, K // GROUP)
     zero = whole(0, 15, N, K // GROUP, dtype=np.uint8)
@@ -63,6 +64,7 @@ def test_mins_and_scales_in_e8m0() -> None:
     assert_close(clgemm.linear(X, Weight(values, scale)), wide(X) @ wanted.T)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("format", "group_size", "error"),
     [("int8", None, 0.01), ("u4", GROUP, 0.11), ("nf4", 96, 0.11), ("q8_0", None, 0.01)],
@@ -75,12 +77,14 @@ def test_quantize(format: str, group_size: int | None, error: float) -> None:
     assert error / 4 < np.linalg.norm(rounded - array) / np.linalg.norm(array) < error
 
 
+@pytest.mark.full
 def test_quantised_filters() -> None:
     x, values, scale = normal(2, 4, 6, 6), whole(-128, 127, 5, 4, 3, 3), normal(5)
     wanted = oracles.conv(x, values * scale[:, None, None, None])
     assert_close(clgemm.conv(x, Weight(values, scale)), wanted)
 
 
+@pytest.mark.full
 def test_gguf_file(tmp_path: Path) -> None:
     kinds = gguf.GGMLQuantizationType
     writer = gguf.GGUFWriter(tmp_path / "model.gguf", "llama")
@@ -127,7 +131,13 @@ def words_of(values: Array, order: Any = range(8)) -> Array:
     return np.asarray((eights << np.arange(0, 32, 4, np.uint32)).sum(-1, np.uint32).view(np.int32))
 
 
-@pytest.mark.parametrize("kind", ["gptq", "gptq_v2", "desc_act", "awq"])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "gptq",
+        *(pytest.param(each, marks=pytest.mark.full) for each in ("gptq_v2", "desc_act", "awq")),
+    ],
+)
 def test_checkpoint(kind: str) -> None:
     values, zeros = whole(0, 15, K, N), whole(1, 15, K // GROUP, N)
     scales, g_idx = normal(K // GROUP, N, dtype=F16), np.arange(K, dtype=np.int32) // GROUP
