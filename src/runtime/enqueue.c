@@ -9,7 +9,7 @@
 
 // The scalars of a call. Its buffers go to the plan's bindings.
 typedef struct {
-    double alpha, beta;
+    cg_scalars scalars;
     uint64_t seed;
 } call;
 
@@ -49,11 +49,23 @@ static clgemm_status gather_buffer(const clgemm_plan *plan, const clgemm_arg *ar
     return CLGEMM_SUCCESS;
 }
 
+// NULL if the role is no part of alpha or beta.
+static double *scalar_of(int role, cg_scalars *scalars) {
+    switch (role) {
+    case CLGEMM_ALPHA: return &scalars->alpha;
+    case CLGEMM_BETA: return &scalars->beta;
+    case CLGEMM_ALPHA_IMAG: return &scalars->alpha_imag;
+    case CLGEMM_BETA_IMAG: return &scalars->beta_imag;
+    default: return NULL;
+    }
+}
+
 static clgemm_status gather(const clgemm_plan *plan, const clgemm_arg *arg, call *c) {
     const char *wanted = "a buffer";
-    if (arg->role == CLGEMM_ALPHA || arg->role == CLGEMM_BETA) {
+    double *scalar = scalar_of(arg->role, &c->scalars);
+    if (scalar) {
         wanted = "a scalar";
-        *(arg->role == CLGEMM_ALPHA ? &c->alpha : &c->beta) = arg->value.scalar;
+        *scalar = arg->value.scalar;
         if (arg->memory == CLGEMM_MEMORY_SCALAR) return CLGEMM_SUCCESS;
     } else if (arg->role == CLGEMM_SEED) {
         wanted = "an integer";
@@ -225,15 +237,25 @@ static clgemm_status check_apart(const clgemm_plan *plan) {
     return CLGEMM_SUCCESS;
 }
 
-static clgemm_status check_call(const clgemm_plan *plan, const call *c) {
-    if (c->beta != 0 && plan->refuses_other_roles && !cg_plan_need(plan, CLGEMM_C))
+static clgemm_status check_scalars(const clgemm_plan *plan, cg_scalars scalars) {
+    if (scalars.alpha_imag != 0 && !plan->has_complex_alpha)
+        return CG_INVALID("alpha has an imaginary part, but this problem's is real");
+    if (scalars.beta_imag != 0 && !plan->has_complex_beta)
+        return CG_INVALID("beta has an imaginary part, but this problem's is real");
+    if (cg_has_beta(scalars) && plan->refuses_other_roles && !cg_plan_need(plan, CLGEMM_C))
         return CG_INVALID("beta is not 0, but the problem has no tensor c");
-    if (plan->scalars_are_fixed && (c->alpha != plan->alpha || c->beta != plan->beta))
+    if (plan->scalars_are_fixed &&
+        (scalars.alpha != plan->scalars.alpha || scalars.beta != plan->scalars.beta))
         return CG_INVALID("an exact integer product takes alpha and beta from its problem");
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status check_call(const clgemm_plan *plan, const call *c) {
+    CG_TRY(check_scalars(plan, c->scalars));
     for (int i = 0; i < plan->need_count; i++) {
         const cg_need *need = &plan->needs[i];
         // Anything may be bound to a tensor that is empty or not read, so no driver may see that.
-        if (need->bytes == 0 || (need->role == CLGEMM_C && c->beta == 0))
+        if (need->bytes == 0 || (need->role == CLGEMM_C && !cg_has_beta(c->scalars)))
             plan->bindings[i] = (cg_binding){0};
         else if (plan->bindings[i].svm)
             CG_TRY(check_svm(plan, need, &plan->bindings[i]));
@@ -287,8 +309,10 @@ static cl_int set_arguments(const clgemm_plan *plan, const cg_launch *launch, co
                                                     &binding->buffer);
         if (code != CL_SUCCESS) return code;
     }
-    put_real(launch, CG_ALPHA, c->alpha);
-    put_real(launch, CG_BETA, c->beta);
+    cg_scalars scalars = cg_task_scalars(launch->alpha, launch->beta, c->scalars);
+    put_real(launch, CG_ALPHA, scalars.alpha);
+    put_real(launch, CG_ALPHA_IMAG, scalars.alpha_imag);
+    put_real(launch, CG_BETA, scalars.beta);
     put_integer(launch, launch->scalar_at[CG_SEED], c->seed);
     put_integer(launch, launch->scalar_at[CG_TOKEN], ++*plan->token);
     return CL_SUCCESS;
@@ -344,7 +368,7 @@ static clgemm_status enqueue(const clgemm_plan *plan, cl_command_queue queue,
                              const clgemm_arg *args, size_t arg_count, cl_uint wait_count,
                              const cl_event *wait_list, cl_event *event) {
     if (plan->sizer) CG_TRY(plan->sizer->fit(plan->sizer, args, arg_count, &plan));
-    call c = {.alpha = plan->alpha, .beta = plan->beta, .seed = plan->seed};
+    call c = {.scalars = plan->scalars, .seed = plan->seed};
     chain links = {queue, true, wait_count, wait_list, NULL};
     memset(plan->bindings, 0, (size_t)plan->need_count * sizeof *plan->bindings);
     for (size_t i = 0; i < arg_count; i++) CG_TRY(gather(plan, &args[i], &c));

@@ -3,8 +3,8 @@
 #include "ops/problem.h"
 #include "runtime/enqueue.h"
 
-// Every tensor, and the workspace, alpha, beta and the seed.
-enum { MAX_ARGS = CG_TENSOR_SLOTS + 4 };
+// Every tensor, and the workspace, the parts of alpha and beta, and the seed.
+enum { MAX_ARGS = CG_TENSOR_SLOTS + 6 };
 
 int64_t cg_argument_alignment(const clgemm_context *context, const clgemm_arg *arg, bool is_used) {
     if (arg->memory == CLGEMM_MEMORY_SVM) {
@@ -41,9 +41,11 @@ static bool has_elements(const clgemm_problem *problem, int slot) {
 // Leaves 0 for a tensor that the problem lacks.
 static void find_alignments(const clgemm_context *context, const clgemm_problem *problem,
                             const clgemm_arg *args, size_t arg_count, int64_t *alignments) {
-    double beta = problem->epilogue.beta;
-    for (size_t i = 0; i < arg_count; i++)
-        if (args[i].role == CLGEMM_BETA) beta = args[i].value.scalar;
+    cg_scalars scalars = cg_scalars_of(problem);
+    for (size_t i = 0; i < arg_count; i++) {
+        if (args[i].role == CLGEMM_BETA) scalars.beta = args[i].value.scalar;
+        if (args[i].role == CLGEMM_BETA_IMAG) scalars.beta_imag = args[i].value.scalar;
+    }
     bool writes = false;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
         alignments[slot] = problem->tensors[slot].type ? CG_DEFAULT_ALIGNMENT : 0;
@@ -52,7 +54,8 @@ static void find_alignments(const clgemm_context *context, const clgemm_problem 
     for (size_t i = 0; i < arg_count; i++) {
         int slot = cg_slot_of(args[i].role);
         if (slot < 0 || !alignments[slot] || !cg_binds_memory(&args[i])) continue;
-        bool is_used = writes && has_elements(problem, slot) && (slot != CLGEMM_C || beta != 0);
+        bool is_used =
+            writes && has_elements(problem, slot) && (slot != CLGEMM_C || cg_has_beta(scalars));
         alignments[slot] = cg_argument_alignment(context, &args[i], is_used);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "base/threads.h"
+#include "ops/operation.h"
 #include "runtime/opencl.h"
 
 #include <stdio.h>
@@ -30,7 +31,9 @@ static cg_need *add_need(clgemm_plan *plan, int role, int64_t bytes, int alignme
 static bool may_be_d(const clgemm_problem *normal, int slot) {
     const cg_tensor *tensor = &normal->tensors[slot];
     const cg_tensor *d = &normal->tensors[CLGEMM_D];
-    return (slot == CLGEMM_C || slot == CLGEMM_BIAS || cg_is_post_operand(slot)) &&
+    bool is_overwritten = slot == CLGEMM_B && cg_operation_of(normal)->may_overwrite_b;
+    return (is_overwritten || slot == CLGEMM_C || slot == CLGEMM_BIAS ||
+            cg_is_post_operand(slot)) &&
            clgemm_type_bits(tensor->type) == clgemm_type_bits(d->type) &&
            cg_same_values(tensor->strides, d->strides, d->rank);
 }
@@ -107,8 +110,9 @@ clgemm_status cg_plan_begin(const cg_device *device, const clgemm_problem *norma
     made->is_on_cpu = device->facts.kind == CG_KIND_CPU;
     made->reach = CG_HUGE;
     made->shares_host_memory = device->facts.integrated == CG_YES;
-    made->alpha = normal->epilogue.alpha;
-    made->beta = normal->epilogue.beta;
+    made->scalars = cg_scalars_of(normal);
+    made->has_complex_alpha = cg_takes_imaginary(normal, false);
+    made->has_complex_beta = cg_takes_imaginary(normal, true);
     made->seed = normal->epilogue.seed;
     clgemm_status status = add_needs(made, normal, first, copies);
     if (status == CLGEMM_SUCCESS) status = retain_device(made, device);
@@ -182,6 +186,8 @@ clgemm_status cg_describe_launch(const clgemm_plan *plan, const cg_task_steps *w
                               step->groups_in_launch ? step->groups_in_launch : step->groups,
                           .buffer_count = arguments->buffer_count,
                           .scalars_are_double = arguments->scalars_are_double,
+                          .alpha = work->task->alpha,
+                          .beta = work->task->beta,
                           .value_bytes = (size_t)arguments->value_bytes};
     memcpy(launch->scalar_at, arguments->scalar_at, sizeof launch->scalar_at);
     if (work->task->has_own_scalars)

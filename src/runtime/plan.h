@@ -43,6 +43,7 @@ typedef struct {
     cg_launch_buffer *buffers;
     int scalar_at[CG_SCALARS]; // where in the values each goes, or CG_UNUSED
     bool scalars_are_double;
+    cg_scalar_rule alpha, beta; // its task's
     size_t value_bytes;
     unsigned char *values;
 } cg_launch;
@@ -75,7 +76,8 @@ struct clgemm_plan {
     size_t workspace_bytes;
     int64_t workspace_limit; // under which it was made
     int64_t reach;           // the largest buffer that its kernels can address
-    double alpha, beta;
+    cg_scalars scalars;
+    bool has_complex_alpha, has_complex_beta; // whether a call may give them imaginary parts
     uint64_t seed;
     bool scalars_are_fixed; // they are compiled into an exact integer kernel
     int threads;            // on which its programs may be compiled
