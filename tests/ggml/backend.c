@@ -167,6 +167,31 @@ START_TEST(running_out_of_memory) {
     ggml_free(ctx);
 }
 
+/* The small buffer is pinned, and the large one ordinary. */
+START_TEST(host_buffers_reach_the_device) {
+    ggml_backend_dev_t device = device_named("clgemm0");
+    struct ggml_context *ctx = new_context();
+    struct ggml_tensor *tensor = ggml_new_tensor_1d(ctx, GGML_TYPE_I32, 1);
+    ggml_backend_buffer_t memory =
+        ggml_backend_alloc_ctx_tensors_from_buft(ctx, ggml_backend_dev_buffer_type(device));
+    for (size_t bytes = MEBIBYTE; bytes <= (size_t)256 * MEBIBYTE; bytes *= 256) {
+        ggml_backend_buffer_t host =
+            ggml_backend_buft_alloc_buffer(ggml_backend_dev_host_buffer_type(device), bytes);
+        ck_assert(ggml_backend_buffer_is_host(host));
+        ck_assert_int_eq(strcmp(ggml_backend_buffer_name(host), "clgemm0_host") == 0,
+                         bytes == MEBIBYTE);
+        uint32_t *words = ggml_backend_buffer_get_base(host),
+                 *last = words + bytes / sizeof *words - 1;
+        words[0] = (uint32_t)bytes;
+        ggml_backend_tensor_set(tensor, words, 0, sizeof *words);
+        ggml_backend_tensor_get(tensor, last, 0, sizeof *last);
+        ck_assert_uint_eq(*last, bytes);
+        ggml_backend_buffer_free(host);
+    }
+    ggml_backend_buffer_free(memory);
+    ggml_free(ctx);
+}
+
 /* As an RPC client may send it. */
 START_TEST(a_declined_node_fails_its_graph) {
     ggml_backend_t backend = ggml_backend_dev_init(device_named("clgemm0"), NULL);
@@ -189,6 +214,7 @@ Suite *test_suite(void) {
     tcase_add_test(sample, dense_model);
     tcase_add_test(sample, weights_beyond_one_allocation);
     tcase_add_test(sample, running_out_of_memory);
+    tcase_add_test(sample, host_buffers_reach_the_device);
     tcase_add_test(sample, a_declined_node_fails_its_graph);
     tcase_add_test(models, mixed_formats);
     tcase_add_test(models, biases_and_norms_of_heads);

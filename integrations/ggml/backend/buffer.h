@@ -11,7 +11,7 @@ typedef struct {
     size_t offset;
 } Location;
 
-extern const struct ggml_backend_buffer_type_i buffer_type_interface;
+extern const struct ggml_backend_buffer_type_i buffer_type_interface, host_buffer_type_interface;
 
 ggml_backend_buffer_t buffer_of(const Tensor *tensor);
 Location location_of(const Tensor *tensor);

@@ -121,7 +121,7 @@ static void get_props(ggml_backend_dev_t handle, struct ggml_backend_dev_props *
         .description = device->description,
         .type = get_type(handle),
         .device_id = device->pci_address[0] ? device->pci_address : NULL,
-        .caps = {.async = true, .mmap_support = true},
+        .caps = {.async = true, .host_buffer = true, .mmap_support = true},
     };
     get_memory(handle, &props->memory_free, &props->memory_total);
 }
@@ -133,6 +133,10 @@ static ggml_backend_t init_backend(ggml_backend_dev_t handle, const char *params
 
 static ggml_backend_buffer_type_t get_buffer_type(ggml_backend_dev_t handle) {
     return &((Device *)handle->context)->buffer_type;
+}
+
+static ggml_backend_buffer_type_t get_host_buffer_type(ggml_backend_dev_t handle) {
+    return &((Device *)handle->context)->host_buffer_type;
 }
 
 static bool supports_op(ggml_backend_dev_t handle, const Tensor *node) {
@@ -172,16 +176,19 @@ void device_describe(Device *device, cl_device_id id, int number, ggml_backend_r
         .get_props = get_props,
         .init_backend = init_backend,
         .get_buffer_type = get_buffer_type,
+        .get_host_buffer_type = get_host_buffer_type,
         .supports_op = supports_op,
         .supports_buft = supports_buft,
         .offload_op = offload_op,
     };
     *device = (Device){.handle = {interface, registry, device},
                        .buffer_type = {buffer_type_interface, &device->handle, device},
+                       .host_buffer_type = {host_buffer_type_interface, &device->handle, device},
                        .id = id,
                        .units = 1};
     pthread_mutex_init(&device->lock, NULL);
     snprintf(device->name, sizeof device->name, "clgemm%d", number);
+    snprintf(device->host_name, sizeof device->host_name, "clgemm%d_host", number);
 
     cl_device_type type = 0;
     cl_bool shares_memory = CL_FALSE;

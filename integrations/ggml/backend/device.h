@@ -9,8 +9,8 @@
 
 typedef struct {
     struct ggml_backend_device handle;
-    struct ggml_backend_buffer_type buffer_type;
-    char name[24], description[256], pci_address[24];
+    struct ggml_backend_buffer_type buffer_type, host_buffer_type;
+    char name[24], host_name[32], description[256], pci_address[24];
     cl_device_id id;
     bool is_cpu, is_integrated;
     cl_uint units;
