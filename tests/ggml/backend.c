@@ -182,6 +182,8 @@ START_TEST(host_buffers_reach_the_device) {
                          bytes == MEBIBYTE);
         uint32_t *words = ggml_backend_buffer_get_base(host),
                  *last = words + bytes / sizeof *words - 1;
+        ggml_backend_buffer_clear(host, 0xFF);
+        ck_assert_uint_eq(*last, UINT32_MAX);
         words[0] = (uint32_t)bytes;
         ggml_backend_tensor_set(tensor, words, 0, sizeof *words);
         ggml_backend_tensor_get(tensor, last, 0, sizeof *last);

@@ -4,6 +4,7 @@
 #include "ggml-impl.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Device *device;
@@ -25,6 +26,10 @@ static void release(Pinned *pinned) {
 }
 
 static void free_buffer(ggml_backend_buffer_t buffer) { release(buffer->context); }
+
+static void clear(ggml_backend_buffer_t buffer, uint8_t value) {
+    memset(get_base(buffer), value, buffer->size);
+}
 
 static bool pin(Pinned *pinned, size_t size) {
     Device *device = pinned->device;
@@ -53,6 +58,7 @@ static ggml_backend_buffer_t alloc_buffer(ggml_backend_buffer_type_t type, size_
     buffer->buft = type;
     buffer->context = pinned;
     buffer->iface.get_base = get_base;
+    buffer->iface.clear = clear;
     buffer->iface.free_buffer = free_buffer;
     return buffer;
 }
