@@ -15,8 +15,7 @@ from . import _numpy, _process
 from ._devices import Queue, adopt, is_pyopencl_queue, queue_for
 from ._keywords import SETTINGS, as_integer, as_real
 from ._library import ARG_BYTES, INTEGER, SCALAR, Role, check, lib, pack_memory, pack_scalar
-from ._problem import Enqueue, Operation, Problem, problem_for
-from ._template import Template
+from ._problem import Enqueue, Finder, Operation, Problem, find_problem
 from ._weight import Weight
 
 _POINTER_BYTES = struct.calcsize("P")
@@ -103,12 +102,12 @@ def call(
     operation: Operation,
     keywords: dict[str, Any],
     enqueue: Enqueue | None = run_once,
-    template: Template | None = None,
+    find: Finder = find_problem,
     home: Queue | None = None,
 ) -> Any:
     """Runs an operation on its arguments, all given by name. It may change `keywords`.
 
-    With no `enqueue`, it gives the queue and the problem instead. A plan gives its `template`, and the
+    With no `enqueue`, it gives the queue and the problem instead. A plan gives its own `find`, and the
     queue on which it was made as `home`.
     """
     device = keywords.pop("device", None)
@@ -162,8 +161,8 @@ def call(
             if first is not None and isinstance(keywords.get("out"), np.ndarray):
                 raise TypeError("out is a NumPy array, but a result of PyOpenCL arrays is one too")
             is_shared = first is None and ours.context.shares_memory
-            _compact(keywords, key, ours, is_shared, template is not None)
-        problem = problem_for(operation, tuple(key), template)
+            _compact(keywords, key, ours, is_shared, home is not None)
+        problem = find(operation, tuple(key), False)
         if problem.indices:
             problem.check_indices(keywords)
         if enqueue is None:

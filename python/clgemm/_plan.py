@@ -26,7 +26,7 @@ from ._library import (
     text_of,
 )
 from ._opencl import cl
-from ._problem import Problem
+from ._problem import Problem, finder_for
 
 _pack_pointer = struct.Struct("P").pack
 _POINTER_BYTES = struct.calcsize("P")
@@ -140,8 +140,9 @@ class Plan:
     ) -> None:
         self._request, self._choices = request, (least, recipe, workspace_limit)
         queue, problem, offsets = _inspect(request)
-        self._template, options = problem.as_template(least), _options(recipe, workspace_limit)
-        self._kernels = _Kernels(queue, problem, offsets, self._template.ranges, options)
+        template, options = problem.as_template(least), _options(recipe, workspace_limit)
+        self._kernels = _Kernels(queue, problem, offsets, template.ranges, options)
+        self._find = finder_for(template)
 
     def __call__(self, *arrays: Any, **keywords: Any) -> Any:
         """Runs the plan. Arrays go by position or by name; any that is left out stays as planned.
@@ -154,7 +155,7 @@ class Plan:
             raise TypeError(f"the plan takes {operation.inputs} by position, and nothing more")
         given = planned | keywords
         given.update(zip(operation.inputs, arrays, strict=False))
-        return call(operation, given, self._kernels.enqueue, self._template, self._kernels.queue)
+        return call(operation, given, self._kernels.enqueue, self._find, self._kernels.queue)
 
     @property
     def problem(self) -> str:

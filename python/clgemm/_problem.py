@@ -48,7 +48,12 @@ class Problem:
     """A clgemm_problem, and how a call's arrays are bound to it. It never changes."""
 
     def __init__(
-        self, operation: Operation, key: Key, template: Template | None, is_apart: bool
+        self,
+        operation: Operation,
+        key: Key,
+        template: Template | None,
+        is_apart: bool,
+        find: "Finder",
     ) -> None:
         arrays: dict[str, Layout | WeightForm] = {}
         settings: dict[str, Any] = {}
@@ -65,7 +70,7 @@ class Problem:
         except ValueError as error:
             shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
             raise ValueError(f"{operation.name}: {error}; the shapes are {shapes}") from None
-        self.operation, self.key, self._draft, self._template = operation, key, draft, template
+        self.operation, self.key, self._draft, self._find = operation, key, draft, find
         self.c_problem = c_void_p(draft.problem.pointer)
         self.inputs = [each for each in draft.bindings if each.role != Role.D]
         self.output = next(each for each in draft.bindings if each.role == Role.D)
@@ -81,7 +86,7 @@ class Problem:
 
     def apart(self) -> "Problem":
         """The same, with the result made in a temporary, for an `out` that overlaps an input."""
-        return problem_for(self.operation, self.key, self._template, True)
+        return self._find(self.operation, self.key, True)
 
     def as_template(self, least: Mapping[str, int]) -> Template:
         return Template(self._draft, self.key, self.text, least)
@@ -112,11 +117,20 @@ class Problem:
             )
 
 
-@functools.lru_cache(maxsize=_MOST_PROBLEMS)
-def problem_for(
-    operation: Operation, key: Key, template: Template | None, is_apart: bool = False
-) -> Problem:
-    return Problem(operation, key, template, is_apart)
+Finder: TypeAlias = Callable[[Operation, Key, bool], Problem]
+
+
+def finder_for(template: Template | None) -> Finder:
+    """A cache of problems. Each plan has its own, for the calls that are fitted to its template."""
+
+    @functools.lru_cache(maxsize=_MOST_PROBLEMS)
+    def find(operation: Operation, key: Key, is_apart: bool) -> Problem:
+        return Problem(operation, key, template, is_apart, find)
+
+    return find
+
+
+find_problem = finder_for(None)
 
 
 class Enqueue(Protocol):

@@ -12,5 +12,5 @@ function(add_einsum_test name case labels)
 endfunction()
 
 add_einsum_test(program Program quick)
-add_einsum_test(methods Methods slow)
+add_einsum_test(methods Methods "slow;full")
 add_einsum_test(entries Entries "slow;full")

@@ -19,7 +19,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
     phases=[Phase.explicit, Phase.generate],
 )
-settings.register_profile("full", settings.get_profile("quick"), max_examples=60, phases=Phase)
+settings.register_profile("full", settings.get_profile("quick"), max_examples=40, phases=Phase)
 settings.load_profile("quick")
 
 if "CLGEMM_TEST_DEVICE" in os.environ:

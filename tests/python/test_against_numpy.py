@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import oracles
 import pyopencl as cl
+import pytest
 from arrays import F16, F32, F64, Array, assert_close, normal, on_device, on_host, views, wide
 from hypothesis import given
 from hypothesis import strategies as st
@@ -95,6 +96,7 @@ def test_conv_and_its_gradients(queue: Any, data: st.DataObject) -> None:
         assert abs((wide(gradient) * step).sum() - change) < 1e-5 * np.abs(gradient).sum() + 1e-9
 
 
+@pytest.mark.full
 @given(st.data())
 def test_attention(queue: Any, data: st.DataObject) -> None:
     queries, more_keys = data.draw(st.sampled_from([9, 1, 33])), data.draw(st.integers(0, 5))

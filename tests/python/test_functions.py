@@ -87,6 +87,7 @@ def test_integers_wrap_as_in_numpy(queue: Any, dtype: Any) -> None:
     assert_close(clgemm.matmul(on_device(queue, a), on_device(queue, b)), a @ b, dtype)
 
 
+@pytest.mark.full
 def test_integers_are_exact_or_refused(queue: Any) -> None:
     a, b = whole(-128, 127, 9, 16), whole(-128, 127, 16, 8)
     assert_close(clgemm.matmul(a, b, dtype=np.int32), wide(a) @ b, np.int32)
@@ -140,7 +141,6 @@ def test_conv_transpose() -> None:
     assert_close(got, wanted[:, :, 1:13] + bias[:, None])
 
 
-@pytest.mark.full
 def test_attention_masks(queue: Any) -> None:
     q, k, v, keeps = normal(5, 16), normal(9, 16), normal(9, 16), normal(5, 9) > -0.5
     keeps[:, 0] = True

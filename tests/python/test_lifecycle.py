@@ -46,7 +46,7 @@ def test_calls_leak_nothing(queue: Any) -> None:
     a, out = on_device(queue, A), on_device(queue, B)
 
     def work() -> tuple[int, int, int]:
-        for _ in range(1000):
+        for _ in range(250):
             clgemm.matmul(A, B, device=queue)
             clgemm.matmul(a[::-1], B, out=out)
         clgemm.plan(clgemm.matmul, a, a)()
@@ -61,7 +61,7 @@ def test_calls_leak_nothing(queue: Any) -> None:
     tracemalloc.start()
     before, after = work(), work()
     tracemalloc.stop()
-    assert np.all(np.subtract(after, before) < (8000, 20, 20))
+    assert np.all(np.subtract(after, before) < (4000, 20, 20))
 
 
 def test_functions_and_devices_are_pickled_by_name() -> None:

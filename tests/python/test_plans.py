@@ -51,6 +51,7 @@ def test_a_range_of_tokens_for_gated_experts() -> None:
     assert_close(plan(x[:2], weight_index=chosen[:2]), (np.maximum(gate, 0) * up)[:2])
 
 
+@pytest.mark.full
 def test_a_range_of_rows(queue: Any) -> None:
     weight, residual = normal(8, 16), normal(2, 3, 8)
     least = {"batch": 1, "m": 2}
