@@ -36,6 +36,9 @@ typedef struct {
     const char *kernel;
     size_t groups, items;
     size_t groups_in_launch; // if the grid is cut into several launches; otherwise 0
+    // NULL, or a second kernel of the program, which only other sizes launch; and its work-items.
+    const char *spare_kernel;
+    size_t spare_items;
     cg_arguments arguments;
     unsigned char values[CG_MAX_VALUE_BYTES];
 } cg_step;

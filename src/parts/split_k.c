@@ -119,17 +119,22 @@ void cg_bind_reduction(cg_binder *binder) {
 }
 
 // Row sums may have parts where the product has only one.
-static bool needs_reduction_kernel(const cg_design *design) {
-    return design->recipe.finish == CG_FINISH_STEP &&
-           (!cg_has_one_part(&design->recipe) || cg_parts_of_row_sums(design, CLGEMM_A) > 1 ||
-            cg_parts_of_row_sums(design, CLGEMM_B) > 1);
+static bool has_parts_to_add(const cg_design *design) {
+    return !cg_has_one_part(&design->recipe) || cg_parts_of_row_sums(design, CLGEMM_A) > 1 ||
+           cg_parts_of_row_sums(design, CLGEMM_B) > 1;
 }
 
 clgemm_status cg_append_reduction(cg_builder *builder, const cg_design *design) {
-    if (!needs_reduction_kernel(design)) return CLGEMM_SUCCESS;
+    static const char kernel[] = "clgemm_reduce";
+    if (design->recipe.finish != CG_FINISH_STEP) return CLGEMM_SUCCESS;
     const cg_reduction *reduction = &design->schedule.reduction;
-    cg_step *step = NULL;
-    CG_TRY(cg_append_sibling(builder, "clgemm_reduce", &step));
+    cg_step *step = &builder->steps->steps[builder->steps->count - 1];
+    if (!has_parts_to_add(design)) {
+        step->spare_kernel = kernel;
+        step->spare_items = (size_t)reduction->items;
+        return CLGEMM_SUCCESS;
+    }
+    CG_TRY(cg_append_sibling(builder, kernel, &step));
     step->items = (size_t)reduction->items;
     step->groups =
         (size_t)cg_min(cg_ceil_div(reduction->pieces * reduction->ways, reduction->items),

@@ -107,14 +107,14 @@ static void check_ranges(const ranged_problem *r) {
 }
 
 static const ranged_problem sample[] = {
-    {"gemm n=96 k=128 trans=nt bias=col post=silu,mul", NULL, {0, 1}, {0, 200}},
-    {"gemm n=24 k=200 type=f16", "entry=fma-32x32 split=3 finish=step pack=none", {0, 2}, {0, 99}},
     {"gemm n=16 k=4000 trans=nt", NULL, {0, 1}, {0, 300}}, // some sizes split k, and some do not
     {"gemm n=9 k=30 beta=1", "entry=plain", {2, 2}, {70, 90}},
-    {"gemm m=3 trans=nt b_type=s8 b_scale=32x1", "entry=plain", {0, 0, 2, 33}, {0, 0, 80, 128}},
 };
 
 static const ranged_problem more[] = {
+    {"gemm n=96 k=128 trans=nt bias=col post=silu,mul", NULL, {0, 1}, {0, 200}},
+    {"gemm n=24 k=200 type=f16", "entry=fma-32x32 split=3 finish=step pack=none", {0, 2}, {0, 99}},
+    {"gemm m=3 trans=nt b_type=s8 b_scale=32x1", "entry=plain", {0, 0, 2, 33}, {0, 0, 80, 128}},
     {"gemm trans=tn type=bf16", NULL, {0, 1, 1, 1}, {0, 40, 64, 96}},
     {"gemm n=64 k=64 a_sums=yes b_sums=yes", NULL, {1, 1}, {5, 48}},
     {"gemm m=2 n=33 type=f32", NULL, {0, 0, 0, 1}, {0, 0, 0, 20000}},

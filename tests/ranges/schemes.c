@@ -134,7 +134,7 @@ START_TEST(a_layer_needs_few_programs_and_loses_little) {
 START_TEST(one_program_serves_sizes_that_split_k_and_those_that_do_not) {
     clgemm_options *options = test_options("entry=fma-64x64 pack=none swap=no");
     clgemm_context *context = NULL;
-    ASSERT_OK(clgemm_context_create_offline("nvidia-a100", options, &context));
+    ASSERT_OK(clgemm_context_create_offline("amd-gfx1100", options, &context));
     sketch *s = sketch_of(context, "gemm m=8192 n=1024 k=2048", "m");
     const cg_offer *cells = s->scheme.cells;
     int whole_cells = 0;
@@ -143,6 +143,12 @@ START_TEST(one_program_serves_sizes_that_split_k_and_those_that_do_not) {
     ck_assert_int_gt(cells[0].recipe.split, 1);
     ck_assert_int_gt(whole_cells, 0);
     ck_assert_int_eq(cg_scheme_program_count(&s->scheme), 1);
+    // The greatest sizes build the program. A CPU's driver must then compile the reduction too.
+    const cg_sizes most = cg_grid_most(&s->scheme.grid);
+    const cg_recipe *recipe = NULL;
+    ASSERT_OK(cg_scheme_draft(&s->scheme, &most, &recipe));
+    ck_assert_int_eq(s->scheme.draft.launch_count, 1);
+    ck_assert_pstr_eq(s->scheme.draft.steps.steps[0].spare_kernel, "clgemm_reduce");
     sketch_free(s);
     clgemm_context_destroy(context);
     clgemm_options_destroy(options);

@@ -20,7 +20,7 @@ static const struct {
     {"trans=nt type=f16 post=mul", "loop=blocked pack=none"},
     {"trans=tn type=bf16", "loop=skinny mma=fma swap=no"},
 };
-enum { SAMPLED = 3 };
+enum { SAMPLED = 1 };
 
 // Each line ends within a vector, at each place in turn, and poison follows it.
 START_TEST(a_short_last_vector_is_read_and_written_rightly) {

@@ -136,13 +136,12 @@ static clgemm_status retarget(const cg_step *step, cg_text *ptx) {
 }
 
 static cl_int launch_idle(const cg_device *device, cl_command_queue queue, cl_program program,
-                          const cg_step *step) {
-    size_t width = step->items;
-    if (device->driver.needs_widest_launch)
-        width *= (size_t)cg_widest_grid(&device->facts) / step->items;
+                          const cg_step *step, const char *name, size_t items) {
+    size_t width = items;
+    if (device->driver.needs_widest_launch) width *= (size_t)cg_widest_grid(&device->facts) / items;
     static const unsigned char zeros[CG_MAX_VALUE_BYTES];
     cl_int code = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(program, step->kernel, &code);
+    cl_kernel kernel = clCreateKernel(program, name, &code);
     if (code != CL_SUCCESS) return code;
     cl_uint buffers = (cl_uint)step->arguments.buffer_count;
     cl_mem none = NULL;
@@ -150,7 +149,7 @@ static cl_int launch_idle(const cg_device *device, cl_command_queue queue, cl_pr
     for (cl_uint i = 0; code == CL_SUCCESS && i < buffers; i++)
         code = clSetKernelArg(kernel, i, sizeof(cl_mem), &none);
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &width, &step->items, 0, NULL, NULL);
+        code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &width, &items, 0, NULL, NULL);
     if (code == CL_SUCCESS) code = clFinish(queue);
     clReleaseKernel(kernel);
     return code;
@@ -165,8 +164,10 @@ static clgemm_status try_launch(const cg_device *device, const cg_build_order *o
     CG_TRY(cg_opencl(code, "to create a queue"));
     for (int i = 0; code == CL_SUCCESS && i < order->steps->count; i++) {
         const cg_step *step = &order->steps->steps[i];
-        if (strcmp(step->source.data, order->step->source.data) == 0)
-            code = launch_idle(device, queue, program, step);
+        if (strcmp(step->source.data, order->step->source.data) != 0) continue;
+        code = launch_idle(device, queue, program, step, step->kernel, step->items);
+        if (code == CL_SUCCESS && step->spare_kernel)
+            code = launch_idle(device, queue, program, step, step->spare_kernel, step->spare_items);
     }
     clReleaseCommandQueue(queue);
     return cg_opencl(code, "to launch a new kernel");
