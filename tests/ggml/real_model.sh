@@ -50,7 +50,7 @@ check() {
     echo "perplexity: $got, and $expected on the CPU back end"
     awk "BEGIN { exit !($got > 0.99 * $expected && $got < 1.01 * $expected) }" || fail "they differ by over 1%"
     # One split looks up the tokens' embeddings, which llama.cpp keeps on the host.
-    grep --quiet "graph splits *= $1\b" "$work/perplexity.log" || fail "some nodes ran on the CPU"
+    grep --quiet "graph: .* splits = $1," "$work/perplexity.log" || fail "some nodes ran on the CPU"
 
     answer=$(llama-completion --model "$model" --ctx-size 512 --conversation --single-turn --temp 0 \
         --predict 24 --no-display-prompt --prompt "What is the capital of France?" --verbose "${@:2}" \
