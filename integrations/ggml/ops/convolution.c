@@ -10,10 +10,26 @@ static int dims_of(const Tensor *node) {
     return node->op == GGML_OP_CONV_3D ? 3 : 2;
 }
 
+static bool is_transposed(const Tensor *node) {
+    return node->op == GGML_OP_CONV_TRANSPOSE_1D || node->op == GGML_OP_CONV_TRANSPOSE_2D;
+}
+
+// ggml rounds toward zero, and so may give an output to a filter that overhangs the padded input.
+static bool filter_fits(const Tensor *node) {
+    uint32_t dims = (uint32_t)dims_of(node);
+    for (uint32_t i = 0; i < dims && !is_transposed(node); i++) {
+        int64_t pad = ggml_get_op_params_i32(node, dims + i),
+                dilation = ggml_get_op_params_i32(node, 2 * dims + i);
+        if ((node->src[0]->ne[i] - 1) * dilation >= node->src[1]->ne[i] + 2 * pad) return false;
+    }
+    return true;
+}
+
 static bool can_convolve(const Tensor *node) {
     const Tensor *filter = node->src[0], *in = node->src[1];
     return is_float(filter->type) && is_float(in->type) && library_can_address(filter) &&
-           library_can_address(in) && (dims_of(node) > 1 || (in->ne[3] == 1 && filter->ne[3] == 1));
+           library_can_address(in) && filter_fits(node) &&
+           (dims_of(node) > 1 || (in->ne[3] == 1 && filter->ne[3] == 1));
 }
 
 // ggml has only four dimensions, so a volume's last one holds both its channels and its images.
@@ -42,12 +58,10 @@ static void add_tensors(Product *product, const Tensor *node) {
 }
 
 static void record_convolution(Walk *walk, const Tensor *node) {
-    bool is_transposed =
-        node->op == GGML_OP_CONV_TRANSPOSE_1D || node->op == GGML_OP_CONV_TRANSPOSE_2D;
     bool is_depthwise = node->op == GGML_OP_CONV_2D_DW;
     uint32_t dims = (uint32_t)dims_of(node);
     Product product = {
-        .problem = {.operation = is_transposed ? CLGEMM_CONV_DATA : CLGEMM_CONV_FORWARD,
+        .problem = {.operation = is_transposed(node) ? CLGEMM_CONV_DATA : CLGEMM_CONV_FORWARD,
                     .convolution = {.dims = dims, .groups = is_depthwise ? node->ne[2] : 1}}};
     Problem *problem = &product.problem;
     if (node->src[0]->type == GGML_TYPE_F16 && !is_depthwise) problem->math = CLGEMM_MATH_F16;
