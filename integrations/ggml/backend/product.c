@@ -35,7 +35,7 @@ void add_operand(Product *product, int role, const View *view, int rank, const A
     Operand *operand = &product->problem.operands[index];
     size_t offset = view->at.offset | BEST_ALIGNMENT;
     *operand =
-        (Operand){role, library_type(view->type), rank, (int32_t)(offset & -offset), {0}, {0}};
+        (Operand){library_type(view->type), role, rank, (int32_t)(offset & -offset), {0}, {0}};
     for (int i = 0; i < rank; i++) {
         operand->sizes[i] = axes[i].size;
         operand->strides[i] = axes[i].size == 1 ? 0 : axes[i].stride;
@@ -65,13 +65,13 @@ static clgemm_status set_operands(clgemm_problem *stated, const Problem *problem
     clgemm_status status = CLGEMM_SUCCESS;
     for (int i = 0; i < problem->post_op_count && !status; i++) {
         const PostOp *post_op = &problem->post_ops[i];
-        status = clgemm_problem_add_post_op(stated, (clgemm_post_op)post_op->op, (double)post_op->p,
-                                            (double)post_op->q);
+        status =
+            clgemm_problem_add_post_op(stated, post_op->op, (double)post_op->p, (double)post_op->q);
     }
     for (int i = 0; i < problem->operand_count && !status; i++) {
         const Operand *operand = &problem->operands[i];
         clgemm_role role = (clgemm_role)operand->role;
-        status = clgemm_problem_set_tensor(stated, role, (clgemm_type)operand->type, operand->rank,
+        status = clgemm_problem_set_tensor(stated, role, operand->type, operand->rank,
                                            operand->sizes, operand->strides);
         if (!status)
             status = clgemm_problem_set_alignment(stated, role, (size_t)operand->alignment);
@@ -80,7 +80,7 @@ static clgemm_status set_operands(clgemm_problem *stated, const Problem *problem
 }
 
 static clgemm_status set_operation(clgemm_problem *stated, const Problem *problem) {
-    if (problem->gate) return clgemm_problem_set_gate(stated, (clgemm_post_op)problem->gate);
+    if (problem->gate) return clgemm_problem_set_gate(stated, problem->gate);
     if (problem->operation == CLGEMM_ATTENTION)
         return clgemm_problem_set_attention(stated, (double)problem->scale, false, 0,
                                             (double)problem->softcap);
@@ -100,7 +100,7 @@ static void log_plan(const Device *device, const clgemm_problem *stated, const c
 clgemm_plan *plan_compile(const Device *device, const Problem *problem) {
     clgemm_problem *stated = NULL;
     clgemm_plan *plan = NULL;
-    clgemm_status status = clgemm_problem_create((clgemm_operation)problem->operation, &stated);
+    clgemm_status status = clgemm_problem_create(problem->operation, &stated);
     if (!status) status = set_operands(stated, problem);
     if (!status) status = set_operation(stated, problem);
     if (!status) status = clgemm_problem_set_math(stated, (unsigned)problem->math);

@@ -13,18 +13,21 @@ enum {
 };
 
 typedef struct {
-    int32_t role, type, rank, alignment;
+    clgemm_type type;
+    int32_t role, rank, alignment;
     int64_t sizes[MOST_RANK], strides[MOST_RANK];
 } Operand;
 
 typedef struct {
-    int32_t op;
+    clgemm_post_op op;
     float p, q;
 } PostOp;
 
 // Its bytes are the key of its plan, so it has no padding.
 typedef struct {
-    int32_t operation, math, gate, operand_count, post_op_count, range_count;
+    clgemm_operation operation;
+    clgemm_post_op gate;
+    int32_t math, operand_count, post_op_count, range_count;
     Operand operands[MOST_OPERANDS];
     PostOp post_ops[MOST_POST_OPS];
     clgemm_range ranges[MOST_RANGES];
