@@ -127,7 +127,9 @@ void keep_inputs_of_fusions(const struct ggml_cgraph *graph,
     for (int i = 0; i < graph->n_nodes; i++) {
         Tensor *node = graph->nodes[i];
         const Tensor *up = node->op == GGML_OP_GLU ? node->src[1] : NULL;
-        if (up && tokens_of(up)) params->add_alloc_dep(params->user_data, up->src[1], node);
+        // An empty gate counts too: with another count of nodes, ggml would plan its memory anew.
+        if (up && (up->op == GGML_OP_MUL_MAT || up->op == GGML_OP_MUL_MAT_ID))
+            params->add_alloc_dep(params->user_data, up->src[1], node);
         int end = end_of_sum_of_experts(graph, i);
         for (int input = 0; end && input < 2; input++)
             params->add_alloc_dep(params->user_data, node->src[input], graph->nodes[end]);
