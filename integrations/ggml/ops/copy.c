@@ -16,8 +16,9 @@ static bool can_move(enum ggml_type to, enum ggml_type from) {
            (is_float(from) || from == GGML_TYPE_I32 || is_cache_format(from));
 }
 
+// Narrower inputs often lie halfway between two codes, where ggml's CPUs differ among themselves.
 static bool can_quantise(enum ggml_type to, enum ggml_type from) {
-    return is_cache_format(to) && is_float(from);
+    return is_cache_format(to) && from == GGML_TYPE_F32;
 }
 
 Launch copy_launch(View to, View from) {
