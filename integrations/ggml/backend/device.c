@@ -28,10 +28,17 @@ int host_cores(void) {
     return (int)MAX(cores, 1);
 }
 
+// llama.cpp does not know of the workspace, so it must fit the margin that llama.cpp leaves.
+static size_t workspace_limit(const Device *device) {
+    enum { SHARE_OF_MEMORY = 32, MOST_BYTES = 512 * MEBIBYTE };
+    return MIN(MIN(device->memory / SHARE_OF_MEMORY, device->largest_allocation), MOST_BYTES);
+}
+
 static bool create_library(Device *device) {
     clgemm_options *options = NULL;
     clgemm_status status = clgemm_options_create(&options);
     if (!status) status = clgemm_options_set_threads(options, host_cores());
+    if (!status) status = clgemm_options_set_workspace_limit(options, workspace_limit(device));
     if (!status)
         status = clgemm_context_create(device->context, device->id, options, &device->library);
     if (status) GGML_LOG_ERROR("%s: %s\n", device->name, clgemm_last_error());
