@@ -1,5 +1,6 @@
 """Random arrays in every kind of layout, on the host and on a device, and their comparison."""
 
+import os
 import subprocess
 import sys
 import textwrap
@@ -79,6 +80,9 @@ def assert_close(got: Any, wanted: Any, dtype: npt.DTypeLike = F32) -> None:
 def run_python(program: str) -> str:
     """Runs a program in a new interpreter, which must end well and silently. Gives its output."""
     command = [sys.executable, "-W", "ignore:This process", "-c", textwrap.dedent(program)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+    # os.environ is as the process began, whatever an ICD loader has since done to the real one.
+    done = subprocess.run(
+        command, env=os.environ, capture_output=True, text=True, timeout=600, check=False
+    )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout

@@ -92,7 +92,9 @@ def test_ranges_of_columns_and_depth() -> None:
 @pytest.mark.full
 def test_threads_and_queues_share_a_workspace(queue: Any) -> None:
     a, b = normal(8, 512), normal(512, 8)
-    plan = clgemm.plan(clgemm.matmul, on_device(queue, a), on_device(queue, b), recipe="split=4")
+    plan = clgemm.plan(
+        clgemm.matmul, on_device(queue, a), on_device(queue, b), recipe="loop=staged split=4"
+    )
     assert "split=4" in plan.recipe
     assert plan.workspace_bytes > 0
 
