@@ -135,7 +135,7 @@ START_TEST(one_program_serves_sizes_that_split_k_and_those_that_do_not) {
     clgemm_options *options = test_options("entry=fma-64x64 pack=none swap=no");
     clgemm_context *context = NULL;
     ASSERT_OK(clgemm_context_create_offline("amd-gfx1100", options, &context));
-    sketch *s = sketch_of(context, "gemm m=8192 n=1024 k=2048", "m");
+    sketch *s = sketch_of(context, "gemm m=8192 n=4096 k=2048", "m");
     const cg_offer *cells = s->scheme.cells;
     int whole_cells = 0;
     for (int cell = 0; cell < s->scheme.grid.cell_count; cell++)

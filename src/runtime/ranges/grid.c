@@ -120,7 +120,8 @@ clgemm_status cg_grid_make(clgemm_problem *normal, const clgemm_range *ranges, i
                            cg_grid *grid) {
     const cg_operation *operation = cg_operation_of(normal);
     if (!operation->resize)
-        return CG_FAIL(CLGEMM_UNSUPPORTED, "there are no plans for ranges of %s", operation->name);
+        return CG_FAIL(CLGEMM_UNSUPPORTED, "there are no plans for ranges of this %s",
+                       operation->noun);
     for (int size = 0; size < CG_SIZES; size++) {
         int64_t most = operation->size_of(normal, role_of(size));
         grid->ranges[size] = (cg_range){.least = most, .most = most, .step = 1};
