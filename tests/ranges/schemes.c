@@ -154,6 +154,21 @@ START_TEST(one_program_serves_sizes_that_split_k_and_those_that_do_not) {
     clgemm_options_destroy(options);
 }
 
+START_TEST(decoding_splits_many_keys_and_not_few) {
+    clgemm_context *context = context_for("nvidia-h100");
+    sketch *s = sketch_of(
+        context, "attention heads=32 kv_heads=8 queries=1 keys=9000 dim=128 type=f16", "n");
+    cg_sizes sizes = cg_grid_most(&s->scheme.grid);
+    const cg_recipe *recipe = NULL;
+    ASSERT_OK(cg_scheme_draft(&s->scheme, &sizes, &recipe));
+    ck_assert_int_gt(s->scheme.draft.workspace_bytes, 0);
+    sizes.of[CLGEMM_SIZE_N - CLGEMM_SIZE_BATCH] = 2;
+    ASSERT_OK(cg_scheme_draft(&s->scheme, &sizes, &recipe));
+    ck_assert_int_eq(s->scheme.draft.workspace_bytes, 0);
+    sketch_free(s);
+    clgemm_context_destroy(context);
+}
+
 // The text of the draft's steps, task by task, against what was first seen for the same digests.
 static void compare_sources(sketch *s, const cg_recipe *recipe, char **sources) {
     const cg_draft *draft = &s->scheme.draft;
@@ -246,6 +261,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(sample, any_size_of_a_vast_range_has_a_program_with_its_very_source, 0,
                         LENGTH(vast));
     tcase_add_test(sample, one_program_serves_sizes_that_split_k_and_those_that_do_not);
+    tcase_add_test(sample, decoding_splits_many_keys_and_not_few);
     TCase *more = test_case(suite, "more");
     tcase_add_loop_test(more, a_layer_needs_few_programs_and_loses_little, profile_count(),
                         profile_count() * LENGTH(weights));

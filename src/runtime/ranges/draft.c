@@ -46,7 +46,8 @@ clgemm_status cg_draft_design(const cg_draft *draft, int index, const cg_recipe 
     }
     const char *reason = cg_design_task(draft->job.request.facts, task, recipe, *design);
     // These sizes may leave nothing to split. The program then stays the same if it can.
-    if (!reason && recipe->split > 1 && recipe->finish && !cg_is_split(*design)) {
+    if (!reason && recipe->split > 1 && recipe->finish && (*design)->schedule.parts == 1 &&
+        !cg_is_split(*design)) {
         cg_recipe whole = *recipe;
         whole.split = 1;
         reason = cg_design_task(draft->job.request.facts, task, &whole, *design);

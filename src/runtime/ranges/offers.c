@@ -89,7 +89,9 @@ static void add_splitting_twins(gathering *g) {
     if (g->demand->options->has_recipe || !cg_can(g->draft->job.request.facts, CG_HAS_PTX)) return;
     for (int i = 0, count = g->candidate_count; i < count; i++) {
         cg_recipe twin = g->candidates[i];
-        if (twin.finish || !cg_method_can(&twin, CG_SPLITS_K)) continue;
+        if (twin.finish || twin.method->task != CG_TASK_CONTRACTION ||
+            !cg_method_can(&twin, CG_SPLITS_K))
+            continue;
         twin.split = 2;
         twin.finish = CG_FINISH_LAST;
         add_candidate(g, twin);
