@@ -49,9 +49,12 @@ add_ggml_test(versions ggml 2 COMMAND ./versions.sh ${plain}/test-backend-ops)
 add_ggml_test(models "ggml;full" 100 COMMAND test_ggml ENVIRONMENT CK_RUN_CASE=models)
 add_ggml_test(devices "ggml;full" 30 COMMAND test_ggml
   ENVIRONMENT CK_RUN_CASE=devices "POCL_DEVICES=pthread pthread" GGML_CLGEMM_DEVICES=0,1)
-# The simulator counts as a GPU, so there work-items share rows.
+# The simulator counts as a GPU, so there work-items share rows. Its compiler needs one thread.
 add_ggml_test(oclgrind "ggml;oclgrind;full" 60
-  COMMAND ../support/oclgrind.sh ./operations.sh ${plain}/test-backend-ops sample.txt)
+  COMMAND ../support/oclgrind.sh ./operations.sh ${plain}/test-backend-ops sample.txt
+  ENVIRONMENT GGML_CLGEMM_THREADS=1)
+add_ggml_test(oclgrind_model "ggml;oclgrind;full" 60 COMMAND ../support/oclgrind.sh $<TARGET_FILE:test_ggml>
+  ENVIRONMENT CK_RUN_CASE=gpu GGML_CLGEMM_THREADS=1)
 
 add_ggml_test(programs "ggml;full" 2000
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target llama_fast)

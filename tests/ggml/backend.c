@@ -10,7 +10,7 @@ enum { MEBIBYTE = 1 << 20 };
 
 /* What the plug-in has logged. */
 static struct {
-    int compilations, graphs, steps;
+    int compilations, graphs, steps, narrow_products;
     char error[512];
 } seen;
 
@@ -21,6 +21,7 @@ static void read_log(enum ggml_log_level level, const char *text, void *unused) 
     if (steps) seen.steps = (int)strtol(steps + strlen(STEPS), NULL, 10);
     seen.graphs += steps != NULL;
     seen.compilations += strstr(text, ": compiled ") != NULL;
+    seen.narrow_products += strstr(text, ": planned gemm ") && strstr(text, " type=f16");
     if (level != GGML_LOG_LEVEL_ERROR || strncmp(text, "clgemm", strlen("clgemm")) != 0) return;
     snprintf(seen.error, sizeof seen.error, "%s", text);
     fputs(text, stderr);
@@ -110,6 +111,19 @@ START_TEST(mixture_of_experts) {
     enum { ROUTER_STEPS = 6, EXPERT_STEPS = 4, FEED_FORWARD_STEPS = 2 };
     transformer_kind kind = {.weights = GGML_TYPE_Q8_0, .cache = GGML_TYPE_F16, .experts = 6};
     converse(kind, "clgemm0", DENSE_STEPS - FEED_FORWARD_STEPS + ROUTER_STEPS + EXPERT_STEPS);
+}
+
+/* It is short enough for a simulator. */
+START_TEST(a_gpu_keeps_activations_in_f16) {
+    enum { PRODUCTS_OF_LAYER = 4 };
+    ggml_backend_dev_t cpu = device_named("CPU"), gpu = device_named("clgemm0");
+    transformer_kind kind = {.weights = GGML_TYPE_Q8_0, .cache = GGML_TYPE_F16};
+    transformer *model = transformer_create(kind, (ggml_backend_dev_t[]){gpu, gpu});
+    transformer *reference = transformer_create(kind, (ggml_backend_dev_t[]){cpu, cpu});
+    compare_tokens(model, reference, 2, &(test_random){3});
+    ck_assert_int_eq(seen.narrow_products, PRODUCTS_OF_LAYER);
+    transformer_destroy(model);
+    transformer_destroy(reference);
 }
 
 static size_t free_memory(ggml_backend_dev_t device) {
@@ -222,5 +236,6 @@ Suite *test_suite(void) {
     tcase_add_test(models, biases_and_norms_of_heads);
     tcase_add_test(models, mixture_of_experts);
     tcase_add_test(test_case(suite, "devices"), layers_on_two_devices);
+    tcase_add_test(test_case(suite, "gpu"), a_gpu_keeps_activations_in_f16);
     return suite;
 }

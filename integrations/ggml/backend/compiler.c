@@ -59,7 +59,7 @@ bool compile_orders(const Device *device, const Order *orders, int count) {
     Batch batch = {.device = device, .orders = orders, .count = count, .start = ggml_time_ms()};
     pthread_mutex_init(&batch.lock, NULL);
     pthread_t helpers[MOST_THREADS - 1];
-    int wanted = MIN(MIN(count, host_cores()), MOST_THREADS) - 1, started = 0;
+    int wanted = MIN(MIN(count, compiler_threads()), MOST_THREADS) - 1, started = 0;
     while (started < wanted && !pthread_create(&helpers[started], NULL, work, &batch)) started++;
     work(&batch);
     for (int i = 0; i < started; i++) pthread_join(helpers[i], NULL);

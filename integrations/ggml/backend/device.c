@@ -8,6 +8,7 @@
 
 #include <CL/cl_ext.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,9 +24,11 @@ void device_require(const Device *device, cl_int code, const char *action) {
     if (code != CL_SUCCESS) GGML_ABORT("%s: OpenCL error %d while %s", device->name, code, action);
 }
 
-int host_cores(void) {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return (int)MAX(cores, 1);
+int compiler_threads(void) {
+    const char *choice = getenv("GGML_CLGEMM_THREADS");
+    long cores = sysconf(_SC_NPROCESSORS_ONLN),
+         threads = choice && *choice ? strtol(choice, NULL, 10) : cores;
+    return (int)MAX(MIN(threads, cores), 1);
 }
 
 // llama.cpp does not know of the workspace, so it must fit the margin that llama.cpp leaves.
@@ -37,7 +40,7 @@ static size_t workspace_limit(const Device *device) {
 static bool create_library(Device *device) {
     clgemm_options *options = NULL;
     clgemm_status status = clgemm_options_create(&options);
-    if (!status) status = clgemm_options_set_threads(options, host_cores());
+    if (!status) status = clgemm_options_set_threads(options, compiler_threads());
     if (!status) status = clgemm_options_set_workspace_limit(options, workspace_limit(device));
     if (!status)
         status = clgemm_context_create(device->context, device->id, options, &device->library);

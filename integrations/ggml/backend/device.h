@@ -25,7 +25,8 @@ typedef struct {
     clgemm_context *library;
 } Device;
 
-int host_cores(void);
+// One for each core, or from 1 up to that many as GGML_CLGEMM_THREADS says.
+int compiler_threads(void);
 
 void device_describe(Device *device, cl_device_id id, int number, ggml_backend_reg_t registry);
 // This and all other functions of the plug-in log the cause of a failure.
