@@ -66,10 +66,12 @@ size_t OF_VALUES get_global_id(uint);
 size_t OF_VALUES get_global_size(uint);
 size_t OF_VALUES get_group_id(uint);
 size_t OF_VALUES get_local_id(uint);
+uint OF_VALUES get_work_dim(void);
 size_t OF_VALUES get_num_groups(uint);
 void __attribute__((overloadable, convergent)) barrier(cl_mem_fence_flags);
 uint BUILT_IN atomic_and(volatile global uint *, uint);
 uint BUILT_IN atomic_or(volatile global uint *, uint);
+int BUILT_IN atomic_max(volatile local int *, int);
 uint BUILT_IN atomic_cmpxchg(volatile global uint *, uint, uint);
 
 #endif
