@@ -105,7 +105,7 @@ static const char *share_registers(const cg_facts *facts, const cg_contraction *
     int own = cg_register_limit(facts, design);
     if (own < MOST) {
         int all = own * (consumers + 1);
-        own = (int)cg_min((all - FOR_PRODUCER) / consumers / GRANULE * GRANULE, MOST);
+        own = (int)cg_min((all - FOR_PRODUCER) / consumers, MOST) / GRANULE * GRANULE;
         design->consumer_registers = own;
         design->producer_registers = all - own * consumers;
     }
