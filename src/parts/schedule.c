@@ -37,7 +37,9 @@ void cg_count_tiles(const cg_traits *traits, cg_design *design) {
     int ragged = cg_ragged_axis(traits->contraction);
     if (ragged >= 0) { // see cl/parts/schedule/ragged.cl
         const cg_axis *axes = traits->contraction->axes;
-        *(ragged == CG_M ? &schedule->tiles_m : &schedule->tiles_n) = axes[ragged].length / tile[ragged - CG_M] + axes[CG_BATCH].length / cg_passes(traits->contraction);
+        *(ragged == CG_M ? &schedule->tiles_m : &schedule->tiles_n) =
+            axes[ragged].length / tile[ragged - CG_M] +
+            axes[CG_BATCH].length / cg_passes(traits->contraction);
         matrices = 1;
     }
     schedule->tiles = cg_product(cg_product(schedule->tiles_m, schedule->tiles_n), matrices);
@@ -57,7 +59,8 @@ static bool is_ragged_or_gated(const cg_contraction *contraction) {
 // A ragged axis has more tiles than its length needs, and the kernel counts their rows in 32 bits.
 static bool has_too_many_tiles(const cg_design *design) {
     const cg_schedule *schedule = &design->schedule;
-    return schedule->tiles > most || schedule->tiles_m * design->recipe.tile[0] > INT32_MAX || schedule->tiles_n * design->recipe.tile[1] > INT32_MAX;
+    return schedule->tiles > most || schedule->tiles_m * design->recipe.tile[0] > INT32_MAX ||
+           schedule->tiles_n * design->recipe.tile[1] > INT32_MAX;
 }
 
 const char *cg_schedule_tiles(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
@@ -68,12 +71,13 @@ const char *cg_schedule_tiles(const cg_facts *facts, const cg_traits *traits, cg
 
     int64_t slots = (int64_t)facts->units * recipe->occupancy;
     int64_t parts = cg_min(recipe->split, schedule->k_steps);
-    if (parts > 1 && traits->phases > 1) return "phases that share a launch cannot split k";
-    if (parts > 1 && is_ragged_or_gated(traits->contraction))
+    bool has_parts = parts > 1 || (parts == 1 && cg_has_one_part(recipe));
+    if (has_parts && traits->phases > 1) return "phases that share a launch cannot split k";
+    if (has_parts && is_ragged_or_gated(traits->contraction))
         return "a grouped or gated product cannot split k";
     if (parts > 1 && recipe->schedule == CG_SCHEDULE_STREAM_K)
         split_last_wave(parts, slots, schedule);
-    else if (parts > 1)
+    else if (has_parts)
         split_evenly(parts, schedule);
     schedule->groups = cg_max(schedule->whole, schedule->workers);
     if (recipe->schedule != CG_SCHEDULE_GRID) schedule->groups = cg_min(schedule->groups, slots);

@@ -10,6 +10,22 @@ int cg_col_axis(const cg_emitter *emitter, int slot) {
     return cg_owner_of(slot) == CLGEMM_D && !emitter->kernel->is_copy ? CG_N : CG_K;
 }
 
+// Whether a matrix is a single line, across which `axis` runs. It then gets the pitch that it would
+// have with more lines, so that it needs no program of its own.
+static bool is_lone_line(const cg_contraction *contraction, int slot, int axis, int other) {
+    const cg_operand *operand = &contraction->operands[slot];
+    bool is_matrix = slot == CLGEMM_A || slot == CLGEMM_B || slot == CLGEMM_D;
+    return is_matrix && axis != CG_K && !contraction->filters &&
+           contraction->axes[axis].length == 1 && operand->stride[axis][0] == 0 &&
+           operand->stride[other][0] == 1;
+}
+
+static int dims_along(const cg_contraction *contraction, int slot, int axis, int other) {
+    return is_lone_line(contraction, slot, axis, other)
+               ? 1
+               : cg_strides_needed(contraction, slot, axis);
+}
+
 void cg_define_tensor(const cg_emitter *emitter, int slot) {
     const cg_contraction *contraction = emitter->contraction;
     const cg_operand *operand = &contraction->operands[slot];
@@ -24,8 +40,8 @@ void cg_define_tensor(const cg_emitter *emitter, int slot) {
     cg_define_word(emitter, slot, "ROW_AXIS", cg_axis_names[row]);
     cg_define_word(emitter, slot, "COL_AXIS", cg_axis_names[col]);
     cg_define_for(emitter, slot, "BATCH_DIMS", cg_strides_needed(contraction, slot, CG_BATCH));
-    cg_define_for(emitter, slot, "ROW_DIMS", cg_strides_needed(contraction, slot, row));
-    cg_define_for(emitter, slot, "COL_DIMS", cg_strides_needed(contraction, slot, col));
+    cg_define_for(emitter, slot, "ROW_DIMS", dims_along(contraction, slot, row, col));
+    cg_define_for(emitter, slot, "COL_DIMS", dims_along(contraction, slot, col, row));
     cg_define_for(emitter, slot, "ROW_BLOCKS", operand->block[row] > 1);
     cg_define_for(emitter, slot, "COL_BLOCKS", operand->block[col] > 1);
     cg_define_for(emitter, slot, "WINDOWS", operand->window_count);
@@ -84,16 +100,25 @@ static void bind_strides(cg_binder *binder, int slot, int axis, const char *memb
                         contraction->operands[slot].block[axis]);
 }
 
+static void bind_side(cg_binder *binder, int slot, int axis, int other, const char *member) {
+    if (is_lone_line(binder->emitter->contraction, slot, axis, other))
+        cg_bind_offset(cg_at(binder, "%s_tensor.%s[%d]", cg_slot_name(slot), member, 0), 0);
+    else
+        bind_strides(binder, slot, axis, member);
+}
+
 void cg_bind_tensor(cg_binder *binder, int slot) {
     const cg_operand *operand = &binder->emitter->contraction->operands[slot];
     const char *name = cg_slot_name(slot);
+    int row = cg_row_axis(slot);
+    int col = cg_col_axis(binder->emitter, slot);
     cg_bind_buffer(cg_at(binder, "%s_tensor.data", name), name, operand->role, operand->base);
     bind_layout(cg_at(binder, "%s_tensor.origin", name), operand->origin, operand->origin == 0);
     if (operand->lookup[CG_BATCH])
         cg_bind_offset(cg_at(binder, "%s_tensor.matrix", name), operand->matrix_stride);
     bind_strides(binder, slot, CG_BATCH, "batch");
-    bind_strides(binder, slot, cg_row_axis(slot), "row");
-    bind_strides(binder, slot, cg_col_axis(binder->emitter, slot), "col");
+    bind_side(binder, slot, row, col, "row");
+    bind_side(binder, slot, col, row, "col");
     for (int w = 0; w < operand->window_count; w++) {
         const cg_window *window = &operand->windows[w];
         bind_layout(cg_at(binder, "%s_tensor.windows[%d].row_dim", name, w), window->dim[0], true);

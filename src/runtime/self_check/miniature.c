@@ -211,7 +211,8 @@ static const char *schedule_on(cg_facts *imagined, const cg_traits *traits, int 
 static const char *reschedule(const cg_facts *facts, const cg_traits *traits,
                               const cg_design *original, cg_paths wanted, cg_miniature *miniature) {
     static const int slots[] = {3, 4, 2, 5, 7, 9, 10, 11, 251};
-    const int splits[] = {least_parts(original), 2 * least_parts(original), 3};
+    const int fewest = cg_has_one_part(&original->recipe) ? 1 : least_parts(original);
+    const int splits[] = {fewest, 2 * least_parts(original), 3};
     const int split_count = cg_is_split(original) ? CG_COUNT(splits) : 1;
     const cg_design kernel = miniature->design;
     const char *reason = "the problem loses its split";
