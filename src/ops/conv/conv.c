@@ -42,6 +42,8 @@ const cg_operation cg_conv = {
     .alternatives = alternatives,
     .alternative_count = CG_COUNT(alternatives),
     .most_workspace = most_workspace,
+    .resize = cg_conv_resize,
+    .size_of = cg_conv_size_of,
     .shrink = cg_conv_shrink,
     .make_bare = cg_make_bare_gemm,
 };

@@ -15,6 +15,8 @@ clgemm_status cg_conv_check_sizes(clgemm_problem *problem);
 clgemm_status cg_conv_parse(const cg_settings *settings, clgemm_problem *problem);
 void cg_conv_print(const clgemm_problem *normal, cg_text *text, clgemm_problem *implied);
 cg_form cg_conv_lower, cg_conv_lower_unjoined;
+clgemm_status cg_conv_resize(clgemm_problem *normal, clgemm_role size, int64_t value);
+int64_t cg_conv_size_of(const clgemm_problem *normal, clgemm_role size);
 void cg_conv_shrink(clgemm_problem *problem, cg_resizing *resizing);
 
 // Dgrad in wide phases, which are few however long the stride: see cg_dgrad_nest().
