@@ -90,6 +90,16 @@ static const cg_type_info types[] = {
     [CLGEMM_MXFP4] = {{"mxfp4"}, BLOCKS(4, 32, 17, 32, .code = {{1, 4, 16}, {0}, 0},
                                         .table = twice_e2m1, .scale_is_power = true)},
     // clang-format on
+    [CLGEMM_C64] = {{"c64", "complex64"},
+                    FLOAT(64, 23, -126, 0x1.fffffep127),
+                    .overflows = true,
+                    .is_in_numpy = true,
+                    .part = CLGEMM_F32},
+    [CLGEMM_C128] = {{"c128", "complex128"},
+                     FLOAT(128, 52, -1022, DBL_MAX),
+                     .overflows = true,
+                     .is_in_numpy = true,
+                     .part = CLGEMM_F64},
 };
 const int cg_type_end = CG_COUNT(types);
 

@@ -6,11 +6,11 @@
 #include "ops/level3/level3.h"
 
 static const cg_operation *const operations[] = {
-    &cg_gemm,
-    &cg_conv,
-    &cg_attention_operation,
-    &cg_einsum,
-
+    &cg_gemm,   &cg_conv,  &cg_attention_operation,
+    &cg_einsum, &cg_gemmt, &cg_syrk,
+    &cg_herk,   &cg_syr2k, &cg_her2k,
+    &cg_symm,   &cg_hemm,  &cg_trmm,
+    &cg_trsm,
 };
 
 const cg_operation *cg_operation_at(int index) {

@@ -16,7 +16,8 @@ enum {
     BLOCK_GRAIN = 32,
     MOST_LEVELS = 5,
     PANEL_BYTES = 64 << 20,
-    MOST_PANELS = 64
+    MOST_PANELS = 64,
+    LARGEST_SOLVE = 1 << 18 // its tasks grow with its order, and no device holds such a triangle
 };
 
 // Batches of equal blocks that cover a triangle, those on the diagonal first. A short last block is
@@ -134,6 +135,10 @@ static clgemm_status substitute(const cg_lowering *lowering, cg_matrix triangle,
 }
 
 static clgemm_status solve(const cg_lowering *lowering, const cg_update *whole) {
+    if (whole->a.size[CG_ROWS] > LARGEST_SOLVE)
+        return CG_FAIL(CLGEMM_UNSUPPORTED,
+                       "a triangle to solve has order %d, more than the limit of %d",
+                       (int)whole->a.size[CG_ROWS], LARGEST_SOLVE);
     CG_TRY(cg_add_scaled_copy(
         lowering, &(cg_update){.a = whole->b, .d = whole->d, .beta = cg_own_scalar(0)}));
     return substitute(lowering, whole->a, whole->d);

@@ -32,6 +32,7 @@ static clgemm_status make_temporary(const cg_lowering *lowering, const char *nam
     int adjacent = is_complex(lowering) ? lowering->adjacent : cg_fastest_dim(model);
     *made = cg_matrix_like(model, lowering->type, adjacent, is_expanded);
     int64_t bytes = cg_product(cg_matrix_extent(made), cg_bytes_of(lowering->type, 1));
+    if (bytes >= CG_HUGE) return CG_FAIL(CLGEMM_UNSUPPORTED, "the %s would be too large", name);
     return cg_add_temporary(lowering->tasks, name, bytes, &made->role);
 }
 
