@@ -18,13 +18,26 @@ _clgemm_options() {
 _clgemm_problem_words() {
     local shared="type= a_type= b_type= d_type= math= alpha= beta= bias= post= batch= round="
     local lesser="c= a_scale= a_zero= b_scale= b_zero= d_scale= d_zero= b_sums="
+    local blas="uplo= order= lda= ldb= ldc= batch= type= math= alpha= a="
     case " $* " in
-    *" gemm "*) echo "m= n= k= trans= order= lda= ldb= ldc= ldd= a= b= a_sums= $shared $lesser" ;;
+    *" gemm "*)
+        echo "m= n= k= trans= order= lda= ldb= ldc= ldd= a= b= a_sums= a_min= b_min= gate="
+        echo "row_ends= b_index= a_rows= d_rows= k_order= $shared $lesser"
+        ;;
     *" conv "*)
         echo "in= out= size= filter= stride= pad= pad_end= dilation= groups= layout= pass="
         echo "filter_layout= x= w= dy= $shared $lesser"
         ;;
-    *) echo gemm conv ;;
+    *" einsum "*) echo "expr= sizes= a= b= c= ${shared/batch=/}" ;;
+    *" attention "*)
+        echo "batch= heads= kv_heads= queries= keys= dim= value_dim= causal= window= scale= softcap="
+        echo "layout= page= mask= sinks= lengths= pages= log_sum_exp= q= k= v= type= math="
+        ;;
+    *" syrk "* | *" herk "*) echo "n= k= trans= beta= c= $blas" ;;
+    *" gemmt "* | *" syr2k "* | *" her2k "*) echo "n= k= trans= beta= b= c= $blas" ;;
+    *" symm "* | *" hemm "*) echo "m= n= side= beta= b= c= $blas" ;;
+    *" trmm "* | *" trsm "*) echo "m= n= side= trans= diag= b= $blas" ;;
+    *) echo gemm conv attention einsum gemmt syrk herk syr2k her2k symm hemm trmm trsm ;;
     esac
 }
 
@@ -32,9 +45,14 @@ _clgemm_problem_words() {
 _clgemm_values() {
     case $1 in
     type | *_type) _clgemm_listed "$2" Types ;;
-    trans) echo nn nt tn tt ;;
+    trans) if [[ " ${COMP_WORDS[*]} " == *" gemm"* ]]; then echo nn nt tn tt; else echo n t c; fi ;;
+    side) echo left right ;;
+    uplo) echo lower upper ;;
+    diag) echo unit non_unit ;;
+    causal) echo yes no ;;
+    gate) echo silu gelu gelu_tanh relu ;;
     order) echo row col ;;
-    layout) echo nchw nhwc ;;
+    layout) if [[ " ${COMP_WORDS[*]} " == *" attention "* ]]; then echo bhld blhd; else echo nchw nhwc; fi ;;
     filter_layout) echo oihw ohwi hwio ;;
     pass) echo forward data weights ;;
     math) echo strict tf32 bf16 f16 tf32x3 relaxed atomic ;;

@@ -1,5 +1,6 @@
 // The clgemm program: finds the command, runs it, and reports its failure.
 #include "common/command.h"
+#include "ir/level3.h"
 #include "ir/post_ops.h"
 #include "ir/types.h"
 
@@ -21,8 +22,14 @@ static const char problem_help[] =
     "  gemm m=4096 n=4096 k=4096 [trans=nn|nt|tn|tt] [batch=16] [order=row|col]\n"
     "  conv in=64 out=64 size=56x56 filter=3x3 [batch=1] [stride=1] [pad=0] [dilation=1]\n"
     "       [groups=1] [layout=nchw|nhwc] [pass=forward|data|weights]\n"
-    "  both: [type=f32] [a_type= b_type= d_type=] [math=strict|tf32|bf16|f16|tf32x3]\n"
-    "        [alpha=1] [beta=0] [bias=col|row|channel] [post=relu,...] [b_scale=128x1]\n";
+    "  einsum expr=bij,bjk:bik sizes=b:8,i:64,j:64,k:64\n"
+    "  all three: [type=f32] [a_type= b_type= d_type=] [math=strict|tf32|bf16|f16|tf32x3]\n"
+    "       [alpha=1] [beta=0] [bias=col|row|channel] [post=relu,...] [b_scale=128x1]\n"
+    "  attention heads=32 queries=4096 keys=4096 dim=128 [batch=1] [kv_heads=32]\n"
+    "       [causal=yes] [window=N] [scale=S] [softcap=C] [type=f32]\n"
+    "  gemmt|syrk|herk|syr2k|her2k n=4096 k=4096 [uplo=lower|upper] [trans=n|t|c]\n"
+    "  symm|hemm|trmm|trsm m=4096 n=4096 [side=left|right] [uplo=lower|upper]\n"
+    "       [trans=n|t|c] [diag=unit] [type=f32|f64|c64|c128] [alpha=1-0.5i]\n";
 
 static const char examples[] =
     "\nExamples:\n"
@@ -59,7 +66,7 @@ static void print_types_and_post_ops(FILE *out) {
 }
 
 static void print_overview(FILE *out) {
-    fprintf(out, "Matrix products and convolutions on OpenCL devices.\n\n"
+    fprintf(out, "Matrix products, convolutions, attention and level 3 BLAS on OpenCL devices.\n\n"
                  "Usage: clgemm COMMAND [WORD...] [OPTION...]\n\nCommands:\n");
     for (int i = 0; i < CG_COUNT(commands); i++)
         fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
@@ -72,6 +79,15 @@ static bool is_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+static bool is_operation(const char *word) {
+    for (int routine = CLGEMM_GEMM; routine <= CLGEMM_TRSM; routine++)
+        if (cg_is_level3((clgemm_operation)routine) &&
+            strcmp(word, cg_routine_name((clgemm_operation)routine)) == 0)
+            return true;
+    return strcmp(word, "conv") == 0 || strcmp(word, "einsum") == 0 ||
+           strcmp(word, "attention") == 0;
+}
+
 static tool_status run_command(const char *name, int argc, char **argv, bool wants_help) {
     const char *names[CG_COUNT(commands)];
     const tool_command *command = NULL;
@@ -79,8 +95,7 @@ static tool_status run_command(const char *name, int argc, char **argv, bool wan
         names[i] = commands[i]->name;
         if (strcmp(name, names[i]) == 0) command = commands[i];
     }
-    if (strcmp(name, "gemm") == 0 || strcmp(name, "conv") == 0 || strcmp(name, "einsum") == 0 ||
-        strcmp(name, "attention") == 0)
+    if (is_operation(name))
         return TOOL_MISUSE("a command goes before the problem, as in: clgemm run %s ...", name);
     if (!command) return tool_unknown("command", name, names, CG_COUNT(commands));
     for (int i = 0; i < argc; i++) wants_help |= is_help(argv[i]);

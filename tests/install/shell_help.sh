@@ -22,10 +22,14 @@ expect() {
 expect explain expl
 expect --profile explain --prof
 expect nvidia-h100 explain --profile nvidia-h1
-expect "gemm conv" run ""
-expect "gemm conv" source ""
+operations="gemm conv attention einsum gemmt syrk herk syr2k her2k symm hemm trmm trsm"
+expect "$operations" run ""
+expect "$operations" source ""
 expect "list clear warm" cache ""
-expect gemm cache warm g
+expect conv cache warm c
+expect kv_heads= run attention kv
+expect "n t c" run trsm trans =
+expect "q4_0 q4_1 q4_k" run gemm b_type = q4
 expect trans= run gemm tra
 expect dilation= run conv dil
 expect "nchw nhwc" run conv layout =
@@ -39,7 +43,20 @@ expect "" run --file ""
 accepts() {
     "$clgemm" explain --profile nvidia-h100 "$@" > /dev/null || fail "the program refuses '$*'"
 }
-for key in d_type trans order math round post; do
+# Block formats, e8m0, nf4 and the complex types are not for every tensor.
+for type in $(complete_words run gemm type =); do
+    case $type in
+    e8m0) words=(b_scale=32x1 "b_scale_type=$type") ;;
+    c64 | c128) words=("type=$type") ;;
+    *q[0-9]* | mxfp4 | nf4) words=("b_type=$type") ;;
+    *) words=("d_type=$type") ;;
+    esac
+    accepts gemm m=8 n=8 k=256 trans=nt "${words[@]}"
+done
+for key in side uplo trans diag; do
+    for value in $(complete_words run trmm $key =); do accepts trmm m=8 n=8 "$key=$value"; done
+done
+for key in trans order math round post gate; do
     for value in $(complete_words run gemm $key =); do accepts gemm m=8 n=8 k=8 "$key=$value"; done
 done
 for key in layout pass; do

@@ -53,13 +53,16 @@ tool_status precompiler_begin(const tool_arguments *arguments, precompiler *comp
     return tool_option_shard(arguments, &compiler->shard, &compiler->shards);
 }
 
-// A data gradient (dgrad) has several programs, and the source shows only one. Hashing its text too
-// makes each such problem count as new, and so get a plan.
+// A data gradient (dgrad) or a level 3 routine has several programs, and the source shows only one.
+// Hashing its text too makes each such problem count as new, and so get a plan.
 static uint64_t hash_of_other_products(const clgemm_problem *problem) {
     char text[1024] = "";
     clgemm_operation operation = CLGEMM_GEMM;
     clgemm_problem_get_operation(problem, &operation);
-    if (operation == CLGEMM_CONV_DATA) clgemm_problem_text(problem, text, sizeof text, NULL);
+    clgemm_type type = CLGEMM_NO_TYPE;
+    clgemm_problem_get_tensor(problem, CLGEMM_A, &type, NULL, NULL, NULL);
+    if (operation == CLGEMM_CONV_DATA || operation >= CLGEMM_GEMMT || cg_is_complex(type))
+        clgemm_problem_text(problem, text, sizeof text, NULL);
     return hash_of_text(text);
 }
 

@@ -30,6 +30,7 @@ static void break_down(contender *entrant) {
 }
 
 void contender_enter(contender *entrant, const peer *library, dataset *data, const char *recipe) {
+    library = peer_for(library, data->problem);
     *entrant = (contender){.library = library,
                            .data = data,
                            .job = {.session = data->session,
@@ -173,10 +174,11 @@ static bool time_host(contender *entrant, const race_rules *rules) {
 // Other libraries may use Winograd's method, or add partial sums in the output's type, and so miss
 // the bounds that hold for each element of ours. A wrong problem or layout gives an error near 1.
 static double error_allowed_to_peers(const tool_model *model) {
-    clgemm_type type = model->tensors[CLGEMM_D].type;
+    clgemm_type type = cg_real_type(model->tensors[CLGEMM_D].type);
     if (type == CLGEMM_S32) return 0;
     if (type == CLGEMM_F64) return 1e-10;
-    bool is_narrow = type != CLGEMM_F32 || model->tensors[CLGEMM_A].type != CLGEMM_F32;
+    bool is_narrow =
+        type != CLGEMM_F32 || cg_real_type(model->tensors[CLGEMM_A].type) != CLGEMM_F32;
     return is_narrow || model->math ? 3e-2 : 1e-4;
 }
 

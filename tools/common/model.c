@@ -5,8 +5,8 @@
 
 double tool_round_to(clgemm_type type, double value) {
     unsigned char bytes[sizeof(double)] = {0};
-    clgemm_encode(type, &value, 1, bytes, 0);
-    clgemm_decode(type, bytes, 0, 1, &value);
+    clgemm_encode(cg_real_type(type), &value, 1, bytes, 0);
+    clgemm_decode(cg_real_type(type), bytes, 0, 1, &value);
     return value;
 }
 
@@ -27,7 +27,13 @@ tool_status tool_model_describe(const clgemm_problem *problem, tool_model *model
     *model = (tool_model){.problem = problem, .groups = 1};
     TOOL_TRY(tool_library(clgemm_problem_get_operation(problem, &model->operation)));
     clgemm_problem_get_tensor(problem, CLGEMM_D, NULL, &model->rank, NULL, NULL);
-    clgemm_problem_get_scalars(problem, &model->alpha, &model->beta);
+    double alpha[2];
+    double beta[2];
+    clgemm_problem_get_complex_scalars(problem, alpha, beta);
+    model->alpha = alpha[0];
+    model->alpha_imag = alpha[1];
+    model->beta = beta[0];
+    model->beta_imag = beta[1];
     clgemm_problem_get_math(problem, &model->math);
     clgemm_problem_get_rounding(problem, &model->rounding, NULL);
     clgemm_problem_get_post_op_count(problem, &model->post_count);

@@ -19,7 +19,8 @@ typedef struct {
     size_t bytes, alignment;
     bool packed;
     // An input's memory repeats, so that a huge one costs the host nothing: the element at offset
-    // i is values[i % period], and byte i is pattern[i % pattern_bytes].
+    // i is values[i % period], and byte i is pattern[i % pattern_bytes]. A complex element takes
+    // two values.
     double *values;
     unsigned char *pattern;
     size_t period, pattern_bytes;
@@ -30,7 +31,7 @@ typedef struct {
     clgemm_operation operation;
     int rank; // of every tensor
     tool_tensor tensors[TOOL_SLOTS];
-    double alpha, beta;
+    double alpha, beta, alpha_imag, beta_imag;
     unsigned math;
     clgemm_rounding rounding;
     int post_count;
@@ -40,7 +41,12 @@ typedef struct {
     double scale, softcap; // of attention, as are the next two
     int64_t window;
     bool is_causal;
-    bool is_random; // whether the inputs are the random ones, whose rounding errors cancel
+    clgemm_side side; // of a level 3 routine, as are the next three
+    clgemm_uplo uplo;
+    clgemm_diag diag;
+    bool conjugates[CLGEMM_B + 1];
+    const void *output; // all of D, while a reference that needs it checks it
+    bool is_random;     // whether the inputs are the random ones, whose rounding errors cancel
 } tool_model;
 
 // The description alone, which needs no freeing.
@@ -63,7 +69,7 @@ int64_t tool_tensor_elements(const tool_tensor *tensor, int rank);
 int64_t tool_tensor_offset(const tool_tensor *tensor, int rank, const int64_t *index);
 // Steps to the next index in row-major order; false after the last.
 bool tool_next_index(const int64_t *sizes, int rank, int64_t *index);
-// Rounds `count` values to the tensor's type, and makes them its contents. Owns `values`.
+// Rounds `count` elements to the tensor's type, and makes them its contents. Owns `values`.
 tool_status tool_tensor_adopt(tool_tensor *tensor, double *values, size_t count);
 // Writes all `tensor->bytes` of an input.
 void tool_tensor_expand(const tool_tensor *tensor, void *memory);

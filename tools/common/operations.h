@@ -9,7 +9,7 @@
 // Where an element of D comes from, once the indices are followed.
 typedef struct {
     bool is_written;
-    bool has_matrix, has_row; // false where an index is out of range
+    bool has_matrix, has_row;                             // false where an index is out of range
     int64_t in_a[CLGEMM_MAX_RANK], in_b[CLGEMM_MAX_RANK]; // the bias lies as B does
 } tool_sources;
 
@@ -31,6 +31,14 @@ typedef struct {
     void (*add_located)(const tool_model *model, const tool_sources *sources, tool_terms *terms);
     // Replaces the formula in clgemm.h, and with it add_terms().
     tool_expected (*reference)(const tool_model *model, int slot, const int64_t *index);
+    // Replaces that too. It gives the real and the imaginary part of an element of D.
+    void (*reference_of_parts)(const tool_model *model, const int64_t *index, tool_expected *parts);
+    // Whether that reference reads the model's `output`.
+    bool (*needs_whole_output)(const tool_model *model);
+    // The elements after which a random input repeats.
+    size_t (*period)(const tool_model *model, int slot, size_t usual);
+    // Adjusts the `count` random elements of an input, so that the problem is well conditioned.
+    void (*condition)(const tool_model *model, int slot, double *values, size_t count);
 } tool_operation;
 
 const tool_operation *tool_operation_of(const tool_model *model);

@@ -67,16 +67,20 @@ static tool_status fill(tool_model *model, int slot, uint64_t *state) {
     if (cg_block_of(tensor->type))
         period = (size_t)CG_LONGEST_BLOCK * (slot == CLGEMM_B ? BLOCKS_OF_B : BLOCKS);
     bool is_drawn_by_operation = cg_is_special(slot) && tensor->type == CLGEMM_S32;
+    const tool_operation *operation = tool_operation_of(model);
+    if (operation->period) period = operation->period(model, slot, period);
     if (extent < period || is_drawn_by_operation) period = extent;
-    double *values = malloc(period * sizeof *values);
+    size_t count = period * (size_t)cg_parts_of(tensor->type);
+    double *values = malloc(count * sizeof *values);
     if (!values) return TOOL_NO_MEMORY();
     value_range range = range_of(model, slot);
-    for (size_t i = 0; i < period; i++) {
+    for (size_t i = 0; i < count; i++) {
         uint64_t bits = tool_random(state);
         double size = range.least + (range.most - range.least) * (double)(bits >> 11) * 0x1p-53;
         values[i] = range.is_signed && bits & 1 ? -size : size;
     }
-    if (is_drawn_by_operation) tool_operation_of(model)->draw(model, slot, state, values, period);
+    if (is_drawn_by_operation) operation->draw(model, slot, state, values, period);
+    if (operation->condition) operation->condition(model, slot, values, period);
     return tool_tensor_adopt(tensor, values, period);
 }
 

@@ -11,14 +11,17 @@ typedef struct {
 
 static bool has(const tool_model *model, int slot) { return model->tensors[slot].type; }
 
-static clgemm_type type_of(const tool_model *model, int slot) { return model->tensors[slot].type; }
+// Without a B, A is multiplied by itself.
+static clgemm_type type_of(const tool_model *model, int slot) {
+    return cg_real_type(
+        model->tensors[slot == CLGEMM_B && !has(model, slot) ? CLGEMM_A : slot].type);
+}
 
 static bool is_integer_or_absent(const tool_model *model, int slot) {
     return !has(model, slot) || cg_type(type_of(model, slot))->is_integer;
 }
 
-// The relative error of one rounding in the arithmetic that the problem asks for.
-static double unit_of(const tool_model *model) {
+double tool_unit_roundoff(const tool_model *model) {
     bool is_double = type_of(model, CLGEMM_A) == CLGEMM_F64 ||
                      type_of(model, CLGEMM_B) == CLGEMM_F64 ||
                      type_of(model, CLGEMM_D) == CLGEMM_F64;
@@ -40,8 +43,8 @@ static bool sums_exactly(const tool_model *model) {
 // The relative error that an operand may have after dequantising and rounding to the multiply type.
 static double operand_error(const tool_model *model, int input) {
     bool quantised = is_quantised(model, input);
-    double error = quantised ? 2 * unit_of(model) : 0;
-    if (unit_of(model) < 0x1p-24 || (!quantised && type_of(model, input) != CLGEMM_F32))
+    double error = quantised ? 2 * tool_unit_roundoff(model) : 0;
+    if (tool_unit_roundoff(model) < 0x1p-24 || (!quantised && type_of(model, input) != CLGEMM_F32))
         return error;
     // Compressed weights are expanded in the type of the 16-bit activations that they meet.
     clgemm_type other = type_of(model, CLGEMM_A + CLGEMM_B - input);
@@ -69,13 +72,13 @@ static bool may_sum_in_f16(const tool_model *model) {
     return model->math & CLGEMM_MATH_RELAXED && (has_f16 || model->math & CLGEMM_MATH_F16);
 }
 
-static double sum_error(const tool_model *model, tool_terms terms) {
+double tool_sum_error(const tool_model *model, tool_terms terms) {
     enum { BLOCK = 4096, BESIDE_A_BLOCK = 64, F16_SUM_DEPTH = 32 };
     if (sums_exactly(model)) return 0;
     // Kernels add in blocks, so the error stops growing with the length of the sum.
     double additions = fmin(terms.count, BLOCK);
     if (!model->is_random || terms.count > BLOCK) additions += BESIDE_A_BLOCK;
-    double relative = unit_of(model) * roundings_of(model, additions) +
+    double relative = tool_unit_roundoff(model) * roundings_of(model, additions) +
                       operand_error(model, CLGEMM_A) + operand_error(model, CLGEMM_B);
     // Tensor cores accumulate the fp8 products of one step of k with only 14 bits.
     if (is_fp8(type_of(model, CLGEMM_A)) && is_fp8(type_of(model, CLGEMM_B)))
@@ -123,7 +126,7 @@ static bool stays_integer(const tool_model *model) {
 
 // In integers, only the reference rounds.
 static double unit_of_epilogue(const tool_model *model) {
-    return stays_integer(model) ? 0x1p-53 : unit_of(model);
+    return stays_integer(model) ? 0x1p-53 : tool_unit_roundoff(model);
 }
 
 // The value before the gate and the post-ops. `bias_at` is NULL where no bias is added.
@@ -134,7 +137,8 @@ static estimate begin(const tool_model *model, tool_terms terms, const int64_t *
     if (model->alpha != 0 &&
         terms.count > 0) // an empty sum takes no alpha, not even an infinite one
         x = (estimate){model->alpha * terms.sum,
-                       fabs(model->alpha) * (sum_error(model, terms) + 4 * unit * fabs(terms.sum))};
+                       fabs(model->alpha) *
+                           (tool_sum_error(model, terms) + 4 * unit * fabs(terms.sum))};
     if (model->beta != 0)
         x = combine(CLGEMM_ADD, x, model->beta * tool_value_at(model, CLGEMM_C, index), unit);
     if (has(model, CLGEMM_BIAS) && bias_at)
@@ -151,7 +155,7 @@ static estimate begin_located(const tool_model *model, const tool_sources *sourc
 }
 
 static estimate gated(const tool_model *model, tool_sources sources, const int64_t *index) {
-    double unit = unit_of(model);
+    double unit = tool_unit_roundoff(model);
     estimate gate =
         after(&(cg_post_op){.op = model->gate}, begin_located(model, &sources, index), 0, unit);
     sources.in_b[model->rank - 3] = 1;
@@ -193,7 +197,7 @@ tool_expected tool_reference(const tool_model *model, int slot, const int64_t *i
     } else {
         tool_terms terms = tool_terms_of(model, slot, index);
         x = slot == CLGEMM_D ? begin(model, terms, index, index)
-                             : (estimate){terms.sum, sum_error(model, terms)};
+                             : (estimate){terms.sum, tool_sum_error(model, terms)};
     }
     clgemm_type type = type_of(model, slot);
     if (slot == CLGEMM_D) x = finish(model, x, index);

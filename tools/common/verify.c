@@ -1,6 +1,6 @@
 #include "common/verify.h"
 
-#include "common/reference.h"
+#include "common/operations.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    const tool_model *model;
+    tool_model *model; // a copy, whose `output` is set
     tool_reader *read;
     const void *source;
     int slot;
@@ -29,31 +29,45 @@ static tool_status read_element(const verifier *v, const int64_t *index, double 
     size_t offset = (size_t)tool_tensor_offset(tensor, v->model->rank, index);
     if (v->whole) return tool_library(clgemm_decode(tensor->type, v->whole, offset, 1, value));
     size_t bits = (size_t)clgemm_type_bits(tensor->type);
-    unsigned char bytes[sizeof(double)];
+    unsigned char bytes[2 * sizeof(double)];
     TOOL_TRY(v->read(v->source, v->slot, offset * bits / 8, (bits + 7) / 8, bytes));
     return tool_library(clgemm_decode(tensor->type, bytes, bits == 4 ? offset % 2 : 0, 1, value));
 }
 
-static void describe_wrong(verifier *v, const int64_t *index, double got, tool_expected expected) {
+static void describe_wrong(verifier *v, const int64_t *index, int part, double got,
+                           tool_expected expected) {
     cg_text_format(&v->first_wrong, "%s", clgemm_role_name(v->model->tensors[v->slot].role));
     for (int d = 0; d < v->model->rank; d++)
         cg_text_format(&v->first_wrong, "%c%" PRId64, d ? ',' : '[', index[d]);
-    cg_text_format(&v->first_wrong, "] is %.9g, not %.9g (%.9g to %.9g would do)", got,
-                   expected.value, expected.low, expected.high);
+    cg_text_format(&v->first_wrong, "]%s is %.9g, not %.9g (%.9g to %.9g would do)",
+                   part ? "'s imaginary part" : "", got, expected.value, expected.low,
+                   expected.high);
 }
 
-static tool_status check_element(verifier *v, const int64_t *index) {
-    double got = 0;
-    TOOL_TRY(read_element(v, index, &got));
-    tool_expected expected = tool_reference(v->model, v->slot, index);
-    if (expected.low > expected.high) return TOOL_OK;
-    v->verdict.checked++;
+static bool is_right(verifier *v, double got, tool_expected expected) {
     if (v->slot == CLGEMM_D && isfinite(got) && isfinite(expected.value)) {
         v->error_squares += (got - expected.value) * (got - expected.value);
         v->exact_squares += expected.value * expected.value;
     }
-    bool is_right = isnan(expected.low) ? isnan(got) : got >= expected.low && got <= expected.high;
-    if (!is_right && v->verdict.wrong++ == 0) describe_wrong(v, index, got, expected);
+    return isnan(expected.low) ? isnan(got) : got >= expected.low && got <= expected.high;
+}
+
+static tool_status check_element(verifier *v, const int64_t *index) {
+    const tool_operation *operation = tool_operation_of(v->model);
+    double got[2] = {0, 0};
+    tool_expected expected[2] = {0};
+    TOOL_TRY(read_element(v, index, got));
+    if (operation->reference_of_parts)
+        operation->reference_of_parts(v->model, index, expected);
+    else
+        expected[0] = tool_reference(v->model, v->slot, index);
+    if (expected->low > expected->high) return TOOL_OK;
+    v->verdict.checked++;
+    for (int part = 0; part < cg_parts_of(v->model->tensors[v->slot].type); part++) {
+        if (is_right(v, got[part], expected[part])) continue;
+        if (v->verdict.wrong++ == 0) describe_wrong(v, index, part, got[part], expected[part]);
+        break;
+    }
     return TOOL_OK;
 }
 
@@ -90,8 +104,10 @@ static tool_status check_output(verifier *v, int64_t effort) {
     if (samples < FEWEST_SAMPLES) samples = FEWEST_SAMPLES;
     v->verdict.total += elements;
     tool_status status = TOOL_OK;
-    if (tensor->bytes / BYTES_WORTH_A_READ <= (size_t)samples) {
-        v->whole = malloc(tensor->bytes);
+    const tool_operation *operation = tool_operation_of(v->model);
+    if (tensor->bytes / BYTES_WORTH_A_READ <= (size_t)samples ||
+        (operation->needs_whole_output && operation->needs_whole_output(v->model))) {
+        v->model->output = v->whole = malloc(tensor->bytes);
         status =
             v->whole ? v->read(v->source, v->slot, 0, tensor->bytes, v->whole) : TOOL_NO_MEMORY();
     } else if (samples > MOST_SINGLE_READS) {
@@ -105,7 +121,8 @@ static tool_status check_output(verifier *v, int64_t effort) {
 
 tool_status tool_verify(const tool_model *model, tool_reader *read, const void *source,
                         int64_t effort, tool_verdict *verdict) {
-    verifier v = {.model = model, .read = read, .source = source};
+    tool_model copy = *model;
+    verifier v = {.model = &copy, .read = read, .source = source};
     tool_status status = TOOL_OK;
     for (; v.slot < TOOL_SLOTS && status == TOOL_OK; v.slot++)
         if (tool_is_output(v.slot) && model->tensors[v.slot].bytes)

@@ -57,6 +57,10 @@ typedef struct {
 
 extern const peer cublas_peer, cudnn_peer, clblast_peer, openblas_peer, clgemm_peer;
 
+// The library itself, or the part of it that serves this kind of problem. That part needs no
+// opening.
+const peer *peer_for(const peer *library, const clgemm_problem *problem);
+
 // The plan of a job that clgemm_peer has accepted.
 const clgemm_plan *plan_of_job(const peer_job *job);
 // Makes such a job run a plan for ranges instead, at these sizes. The caller keeps both.

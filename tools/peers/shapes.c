@@ -83,7 +83,7 @@ static bool c_lies_as_d(const clgemm_problem *problem) {
 bool blas_shape_of(const clgemm_problem *problem, blas_shape *shape) {
     clgemm_operation operation = CLGEMM_GEMM;
     clgemm_problem_get_operation(problem, &operation);
-    if (operation != CLGEMM_GEMM) return REFUSE("it has no convolutions");
+    if (operation != CLGEMM_GEMM) return REFUSE("it has only matrix products");
     if (!is_unfused(problem)) return false;
     tensor_form d = form_of(problem, CLGEMM_D);
     int row = d.rank - 2;

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAGIC_BYTES = 6, VERSION_BYTES = 2, HEADER_ALIGNMENT = 64, MOST_QUOTED = 16 };
@@ -72,8 +73,8 @@ static tool_status read_shape(cursor *text, tool_shape *shape) {
 }
 
 static tool_status read_dtype(cursor *text, tool_array *array) {
-    static const char *const known[] = {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1",
-                                        "u2", "u4", "u8", "b1", "V1", "V2", "f1"};
+    static const char *const known[] = {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2",
+                                        "u4", "u8", "b1", "V1", "V2", "f1", "c8", "c16"};
     char dtype[MOST_QUOTED] = "";
     if (take(text, "[")) return TOOL_FAIL("the array holds records; save one field of it");
     if (!take_string(text, dtype)) return damaged("its type");
@@ -81,11 +82,11 @@ static tool_status read_dtype(cursor *text, tool_array *array) {
     int found = 0;
     while (found < CG_COUNT(known) && strcmp(name, known[found]) != 0) found++;
     if (found == CG_COUNT(known))
-        return TOOL_FAIL("the array holds %s ('%s'); only floats of 16 to 64 bits, integers and "
-                         "booleans are read",
-                         name[0] == 'c' ? "complex numbers" : "another type", dtype);
+        return TOOL_FAIL("the array holds another type ('%s'); only floats of 16 to 64 bits, "
+                         "complex64, complex128, integers and booleans are read",
+                         dtype);
     array->is_big_endian = dtype[0] == '>' || (dtype[0] != '<' && host_is_big_endian);
-    array->item_bytes = name[1] - '0';
+    array->item_bytes = (int)strtol(name + 1, NULL, 10);
     array->kind = name[0] == 'b' ? TOOL_UNSIGNED : (tool_kind)name[0];
     if (strcmp(name, "f1") == 0) array->kind = TOOL_RAW;
     return TOOL_OK;
@@ -122,7 +123,7 @@ static bool set_strides(tool_shape *shape, bool is_fortran) {
     for (int i = 0; i < shape->rank; i++) {
         int d = is_fortran ? i : shape->rank - 1 - i;
         shape->strides[d] = stride;
-        if (shape->sizes[d] > INT64_MAX / (int64_t)sizeof(double) / stride) return false;
+        if (shape->sizes[d] > INT64_MAX / (int64_t)sizeof(double[2]) / stride) return false;
         if (shape->sizes[d]) stride *= shape->sizes[d];
     }
     return true;
@@ -181,7 +182,7 @@ void tool_npy_header(const tool_array *array, cg_text *file) {
 }
 
 static tool_kind kind_of(const cg_type_info *type) {
-    if (!type->is_integer) return TOOL_FLOAT;
+    if (!type->is_integer) return type->part ? TOOL_COMPLEX : TOOL_FLOAT;
     return type->lowest < 0 ? TOOL_SIGNED : TOOL_UNSIGNED;
 }
 
@@ -225,8 +226,16 @@ int64_t tool_array_elements(const tool_array *array) {
 void tool_array_item(const tool_array *array, int64_t offset, void *item) {
     const unsigned char *from = array->data + offset * array->item_bytes;
     bool is_reversed = array->is_big_endian != host_is_big_endian;
+    int last_of_part = array->item_bytes / (array->kind == TOOL_COMPLEX ? 2 : 1) - 1;
     for (int i = 0; i < array->item_bytes; i++)
-        ((unsigned char *)item)[i] = from[is_reversed ? array->item_bytes - 1 - i : i];
+        ((unsigned char *)item)[i] = from[is_reversed ? i ^ last_of_part : i];
+}
+
+tool_array tool_array_of_parts(tool_array array) {
+    array.kind = TOOL_FLOAT;
+    array.item_bytes /= 2;
+    for (int d = 0; d < array.shape.rank; d++) array.shape.strides[d] *= 2;
+    return array;
 }
 
 double tool_array_value(const tool_array *array, int64_t offset) {

@@ -5,7 +5,13 @@
 #include "common/files.h"
 
 // The letters are NumPy's. Raw elements are those of types that it does not know, such as bf16.
-typedef enum { TOOL_FLOAT = 'f', TOOL_SIGNED = 'i', TOOL_UNSIGNED = 'u', TOOL_RAW = 'V' } tool_kind;
+typedef enum {
+    TOOL_FLOAT = 'f',
+    TOOL_COMPLEX = 'c',
+    TOOL_SIGNED = 'i',
+    TOOL_UNSIGNED = 'u',
+    TOOL_RAW = 'V'
+} tool_kind;
 
 typedef struct {
     int rank;
@@ -33,8 +39,10 @@ clgemm_type tool_array_type(const tool_array *array);
 int64_t tool_array_elements(const tool_array *array);
 // Copies one element, in the host's byte order.
 void tool_array_item(const tool_array *array, int64_t offset, void *item);
-// Not for raw elements. Integers past 2^53 are rounded.
+// Not for raw or complex elements. Integers past 2^53 are rounded.
 double tool_array_value(const tool_array *array, int64_t offset);
+// A complex array as one of its parts, in which element i has the offsets 2 i and 2 i + 1.
+tool_array tool_array_of_parts(tool_array array);
 
 typedef struct {
     char text[4 + 22 * CLGEMM_MAX_RANK];

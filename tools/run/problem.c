@@ -17,6 +17,8 @@ static bool same_sizes(const tool_shape *shape, const tool_model *model, int slo
 static tool_status parse_draft(run_request *request, clgemm_problem **problem) {
     cg_text text = {0};
     tool_status status = request->way->shape(request, &text);
+    if (run_level3_type(request))
+        cg_text_format(&text, " type=%s", clgemm_type_name(run_level3_type(request)));
     char beta[2];
     // A file for C implies beta=1, or it would be ignored.
     if (request->operands[CLGEMM_C].path &&
@@ -58,7 +60,7 @@ static tool_status check_draft(const run_request *request, const tool_model *dra
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         const run_operand *operand = &request->operands[slot];
         const tool_tensor *tensor = &draft->tensors[slot];
-        if (slot <= CLGEMM_B && !same_sizes(&operand->shape, draft, slot))
+        if (slot <= CLGEMM_B && tensor->type && !same_sizes(&operand->shape, draft, slot))
             return TOOL_FAIL("the other sizes need %s to be %s", operand->name,
                              tool_tuple_of(tensor->sizes, draft->rank).text);
         if (operand->block && !has_quantiser(request, slot))

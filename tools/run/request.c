@@ -1,6 +1,8 @@
 // Sorts the command line into files, types, and the words that are left for the library.
 #include "run/request.h"
 
+#include "ir/level3.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,12 +12,24 @@
 enum { KEY_BYTES = 32 };
 
 extern const run_operation run_gemm, run_conv_forward, run_conv_data, run_conv_weights,
-    run_attention, run_einsum;
+    run_attention, run_einsum, run_level3[];
 
 static const run_operation *const operations[] = {
-    [CLGEMM_GEMM] = &run_gemm,           [CLGEMM_CONV_FORWARD] = &run_conv_forward,
-    [CLGEMM_CONV_DATA] = &run_conv_data, [CLGEMM_CONV_WEIGHTS] = &run_conv_weights,
-    [CLGEMM_ATTENTION] = &run_attention, [CLGEMM_EINSUM] = &run_einsum,
+    [CLGEMM_GEMM] = &run_gemm,
+    [CLGEMM_CONV_FORWARD] = &run_conv_forward,
+    [CLGEMM_CONV_DATA] = &run_conv_data,
+    [CLGEMM_CONV_WEIGHTS] = &run_conv_weights,
+    [CLGEMM_ATTENTION] = &run_attention,
+    [CLGEMM_EINSUM] = &run_einsum,
+    [CLGEMM_GEMMT] = &run_level3[0],
+    &run_level3[1],
+    &run_level3[2],
+    &run_level3[3],
+    &run_level3[4],
+    &run_level3[5],
+    &run_level3[6],
+    &run_level3[7],
+    &run_level3[8],
 };
 
 static bool starts_with(const char *text, const char *start) {
@@ -90,6 +104,8 @@ static tool_status read_operation(run_request *request) {
     cg_text_format(&text, "%s %s", first, tiny);
     for (char *word = first; word; word = next_word(request, word))
         if (value_of(word, "pass") || value_of(word, "trans")) cg_text_format(&text, " %s", word);
+    // Only a complex gemm has the letter c.
+    if (strcasecmp(first, run_gemm.name) == 0) cg_text_add(&text, " type=c64");
     clgemm_problem *problem = NULL;
     tool_status status = TOOL_OK;
     if (clgemm_problem_parse(cg_text_string(&text), &problem) != CLGEMM_SUCCESS)
@@ -151,7 +167,8 @@ static tool_status read_word(run_request *request, char *word) {
 
     slot = slot_of(request, word, "_block");
     const char *trans = value_of(word, "trans");
-    for (int i = 0; trans && i < 2; i++) request->transposed[i] = starts_with(trans + i, "t");
+    for (int i = 0; trans && i < 2 && trans[i]; i++)
+        request->transposed[i] = !starts_with(trans + i, "n");
     if (slot == CLGEMM_A || slot == CLGEMM_B || slot == CLGEMM_D)
         request->operands[slot].block = strchr(word, '=') + 1;
     else if (!value_of(word, "post"))
@@ -162,7 +179,7 @@ static tool_status read_word(run_request *request, char *word) {
 static tool_status check_paths(const run_request *request) {
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         const run_operand *operand = &request->operands[slot];
-        if (slot <= CLGEMM_B && !operand->path)
+        if (slot <= (cg_lacks_b(request->operation) ? CLGEMM_A : CLGEMM_B) && !operand->path)
             return TOOL_MISUSE("%s= is missing; arrays are given as in: clgemm run %s",
                                operand->name, request->way->usage);
         if (slot != CLGEMM_D && operand->path && is_pattern(operand->path))

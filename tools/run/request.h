@@ -50,6 +50,8 @@ void run_request_free(run_request *request);
 
 // The problem that the words and the arrays describe. The caller destroys it in any case.
 tool_status run_make_problem(run_request *request, clgemm_problem **problem);
+// The one type of a level 3 routine or a complex product; CLGEMM_NO_TYPE for any other problem.
+clgemm_type run_level3_type(const run_request *request);
 // Gives every operand its type. `draft` has the problem's scalars and post-ops.
 tool_status run_choose_types(run_request *request, const tool_model *draft);
 

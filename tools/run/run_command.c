@@ -1,6 +1,7 @@
 // clgemm run: one problem, on random data or on .npy files.
 #include "common/buffers.h"
 #include "common/problems.h"
+#include "ir/level3.h"
 #include "run/request.h"
 
 #include <inttypes.h>
@@ -82,7 +83,8 @@ static tool_status use_plan(const runner *r, tool_buffers *buffers, const clgemm
     if (clgemm_plan_fallback(plan)) printf("fallback %s\n", clgemm_plan_fallback(plan));
     TOOL_TRY(tool_buffers_prepare(buffers, plan));
     const tool_tensor *tensors = buffers->model->tensors;
-    if (r->request && (tensors[CLGEMM_ROW_ENDS].type || tensors[CLGEMM_D_ROWS].type))
+    if (r->request && (tensors[CLGEMM_ROW_ENDS].type || tensors[CLGEMM_D_ROWS].type ||
+                       cg_writes_triangle(buffers->model->operation)))
         TOOL_TRY(tool_buffers_clear(buffers, CLGEMM_D));
     tool_progress("running");
     TOOL_TRY(run_calls(buffers, plan, 1));
@@ -134,7 +136,8 @@ static tool_status run_random(const tool_arguments *arguments, runner *r) {
 // The reference needs the inputs as doubles, which take much memory and so are made on demand.
 static tool_status decode_for_reference(tool_tensor *tensor) {
     tensor->period = (size_t)cg_elements_in(tensor->type, (int64_t)tensor->bytes);
-    tensor->values = calloc(tensor->period + 1, sizeof *tensor->values);
+    tensor->values =
+        calloc((tensor->period + 1) * (size_t)cg_parts_of(tensor->type), sizeof *tensor->values);
     if (!tensor->values) return TOOL_NO_MEMORY();
     return tool_library(
         clgemm_decode(tensor->type, tensor->pattern, 0, tensor->period, tensor->values));
@@ -229,6 +232,8 @@ const tool_command tool_run_command = {
         "  clgemm run conv x=X.npy w=W.npy bias=V.npy stride=2 pad=1 -o Y.npy\n"
         "  clgemm run conv pass=data dy=DY.npy w=W.npy size=56x56 -o DX.npy\n"
         "  clgemm run conv pass=weights x=X.npy dy=DY.npy filter=3x3 -o DW.npy\n"
+        "  clgemm run gemm a=Z.npy b=W.npy trans=nc alpha=0.5-1i -o D.npy\n"
+        "  clgemm run trsm a=L.npy b=B.npy uplo=lower -o X.npy\n"
         "  clgemm run einsum expr=bij,bjk:bik a=A.npy b=B.npy -o D.npy\n",
     .takes = TOOL_TAKES_PROBLEMS | TOOL_TAKES_DEVICE | TOOL_TAKES_PLANNING,
     .options = options,

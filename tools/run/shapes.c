@@ -21,6 +21,18 @@ void run_remove_dimension(tool_shape *shape, int at) {
     }
 }
 
+void run_transpose(tool_shape *shape) {
+    tool_shape old = *shape;
+    for (int i = 1; i <= 2; i++) {
+        shape->sizes[old.rank - i] = old.sizes[old.rank - 3 + i];
+        shape->strides[old.rank - i] = old.strides[old.rank - 3 + i];
+    }
+}
+
+int64_t run_size_from_end(const tool_shape *shape, int back) {
+    return back <= shape->rank ? shape->sizes[shape->rank - back] : 1;
+}
+
 tool_shape run_shape_of(const tool_model *model, int slot) {
     tool_shape shape = {.rank = model->rank};
     memcpy(shape.sizes, model->tensors[slot].sizes, sizeof shape.sizes);

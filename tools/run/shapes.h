@@ -7,6 +7,10 @@
 // Adds a dimension of size 1 before dimension `at`. False if the rank is at its limit.
 bool run_insert_dimension(tool_shape *shape, int at);
 void run_remove_dimension(tool_shape *shape, int at);
+// Exchanges the last two dimensions.
+void run_transpose(tool_shape *shape);
+// The size of a dimension, counting from the last; 1 past the first.
+int64_t run_size_from_end(const tool_shape *shape, int back);
 tool_shape run_shape_of(const tool_model *model, int slot);
 // Appends " KEY=AxBxC".
 void run_add_sizes(cg_text *text, const char *key, const int64_t *sizes, int count);

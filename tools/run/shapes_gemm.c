@@ -10,48 +10,36 @@ static bool is_vector(const run_request *request, int input) {
            (input == CLGEMM_A && run_indexes_vectors(request));
 }
 
-static void transpose(tool_shape *shape) {
-    tool_shape old = *shape;
-    for (int i = 1; i <= 2; i++) {
-        shape->sizes[old.rank - i] = old.sizes[old.rank - 3 + i];
-        shape->strides[old.rank - i] = old.strides[old.rank - 3 + i];
-    }
-}
-
 // Orients `shape` as its input is oriented: a vector becomes a row of A or a column of B, and a
 // matrix follows trans=.
 static bool orient(const run_request *request, int input, tool_shape *shape) {
     if (is_vector(request, input)) return run_insert_dimension(shape, shape->rank - !input);
-    if (request->transposed[input]) transpose(shape);
+    if (request->transposed[input]) run_transpose(shape);
     return true;
-}
-
-// The size of a dimension, counting from the last; 1 past the first.
-static int64_t from_end(const tool_shape *shape, int back) {
-    return back <= shape->rank ? shape->sizes[shape->rank - back] : 1;
 }
 
 static tool_status write_sizes(const run_request *request, cg_text *text) {
     const tool_shape *a = &request->operands[CLGEMM_A].shape;
     const tool_shape *b = &request->operands[CLGEMM_B].shape;
-    if (from_end(a, 1) != from_end(b, 2))
-        return TOOL_FAIL("a has %" PRId64 " columns, but b has %" PRId64 " rows%s", from_end(a, 1),
-                         from_end(b, 2),
-                         from_end(a, 1) == from_end(b, 1) && !request->transposed[CLGEMM_B]
+    if (run_size_from_end(a, 1) != run_size_from_end(b, 2))
+        return TOOL_FAIL("a has %" PRId64 " columns, but b has %" PRId64 " rows%s",
+                         run_size_from_end(a, 1), run_size_from_end(b, 2),
+                         run_size_from_end(a, 1) == run_size_from_end(b, 1) &&
+                                 !request->transposed[CLGEMM_B]
                              ? "; trans=nt multiplies by the transpose of b"
                              : "");
-    int64_t m = from_end(a, 2);
+    int64_t m = run_size_from_end(a, 2);
     tool_shape batch_of_b = *b;
     batch_of_b.rank -= 2;
     cg_text_add(text, "gemm");
     TOOL_TRY(run_write_indices(request, &m, &batch_of_b, text));
-    cg_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, m, from_end(b, 1),
-                   from_end(a, 1));
+    cg_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, m, run_size_from_end(b, 1),
+                   run_size_from_end(a, 1));
     int dims = (int)cg_max(a->rank - 2, batch_of_b.rank);
     int64_t batches[3][CLGEMM_MAX_RANK];
     for (int d = 0; d < dims; d++) {
-        int64_t of_a = batches[0][d] = from_end(a, dims + 2 - d);
-        int64_t of_b = batches[1][d] = from_end(&batch_of_b, dims - d);
+        int64_t of_a = batches[0][d] = run_size_from_end(a, dims + 2 - d);
+        int64_t of_b = batches[1][d] = run_size_from_end(&batch_of_b, dims - d);
         if (of_a != of_b && of_a != 1 && of_b != 1)
             return TOOL_FAIL("the batch sizes %" PRId64 " of a and %" PRId64
                              " of %s do not broadcast",
@@ -69,8 +57,8 @@ static tool_status place_vector(run_request *request, int slot) {
     int owner = cg_owner_of(slot);
     tool_shape *shape = &request->operands[slot].shape;
     int64_t length = shape->sizes[0];
-    int64_t rows = from_end(&request->operands[owner == CLGEMM_B].shape, 2);
-    int64_t columns = from_end(&request->operands[owner != CLGEMM_A].shape, 1);
+    int64_t rows = run_size_from_end(&request->operands[owner == CLGEMM_B].shape, 2);
+    int64_t columns = run_size_from_end(&request->operands[owner != CLGEMM_A].shape, 1);
     bool ends_in_k = owner != CLGEMM_D && request->transposed[owner] == (owner == CLGEMM_B);
     bool is_ambiguous =
         rows == columns ? ends_in_k || length != rows : length != rows && length != columns;

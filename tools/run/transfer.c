@@ -94,6 +94,25 @@ static tool_status convert_line(const run_operand *operand, const walk *w, unsig
     return TOOL_OK;
 }
 
+// Each part is converted as a real number. Those of a real array have imaginary parts of 0.
+static tool_status convert_complex_line(const run_operand *operand, walk w, unsigned char *memory,
+                                        int64_t *rounded) {
+    run_operand parts = *operand;
+    bool has_two = operand->array.kind == TOOL_COMPLEX;
+    parts.type = cg_real_type(operand->type);
+    w.tensor_at *= 2;
+    w.tensor_step *= 2;
+    if (!has_two) return convert_line(&parts, &w, memory, rounded);
+    parts.array = tool_array_of_parts(operand->array);
+    w.array_at *= 2;
+    w.array_step *= 2;
+    int64_t counts[2] = {0, 0};
+    for (int part = 0; part < 2; part++, w.array_at++, w.tensor_at++)
+        TOOL_TRY(convert_line(&parts, &w, memory, &counts[part]));
+    *rounded += counts[counts[1] > counts[0]];
+    return TOOL_OK;
+}
+
 // A tensor in a block format, as the bytes that its array has.
 static tool_tensor as_bytes(tool_tensor tensor, int rank) {
     for (int d = 0; d < rank; d++) {
@@ -115,7 +134,10 @@ tool_status run_load(const run_operand *operand, tool_tensor *tensor, int rank, 
     bool is_copy = array->kind == TOOL_RAW || tool_array_type(array) == stored.type;
     walk w = first_line(&operand->shape, &stored, rank);
     do {
-        if (!is_copy) TOOL_TRY(convert_line(operand, &w, tensor->pattern, rounded));
+        if (!is_copy)
+            TOOL_TRY(cg_is_complex(tensor->type)
+                         ? convert_complex_line(operand, w, tensor->pattern, rounded)
+                         : convert_line(operand, &w, tensor->pattern, rounded));
         for (int64_t i = 0; is_copy && i < w.length; i++)
             tool_array_item(array, w.array_at + i * w.array_step,
                             tensor->pattern +
@@ -133,10 +155,10 @@ static void append_line(const walk *w, clgemm_type from, const unsigned char *me
         return;
     }
     for (int64_t i = 0; i < w->length; i++) {
-        unsigned char item[sizeof(double)];
-        double value = 0;
-        clgemm_decode(from, memory, (size_t)(w->tensor_at + i * w->tensor_step), 1, &value);
-        clgemm_encode(to, &value, 1, item, 0);
+        unsigned char item[2 * sizeof(double)];
+        double value[2] = {0, 0};
+        clgemm_decode(from, memory, (size_t)(w->tensor_at + i * w->tensor_step), 1, value);
+        clgemm_encode(to, value, 1, item, 0);
         cg_text_append(file, item, item_bytes);
     }
 }

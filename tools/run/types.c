@@ -184,8 +184,44 @@ static tool_status check_raw(const run_operand *operand) {
         operand->path, bits, operand->name, bits == 8 ? "e4m3" : "bf16");
 }
 
+// It is complex if any input is, and in single precision only if all are.
+clgemm_type run_level3_type(const run_request *request) {
+    bool is_complex = cg_is_complex(request->type);
+    bool is_single = true;
+    for (int slot = 0; slot < TOOL_SLOTS; slot++) {
+        const run_operand *operand = &request->operands[slot];
+        clgemm_type type = operand->type ? operand->type : tool_array_type(&operand->array);
+        is_complex |= cg_is_complex(type);
+        if (operand->array.kind || operand->type)
+            is_single &= type && type != CLGEMM_S32 && cg_real_type(type) != CLGEMM_F64;
+    }
+    if (!is_complex && request->operation < CLGEMM_GEMMT) return CLGEMM_NO_TYPE;
+    if (request->type) return request->type;
+    if (is_complex) return is_single ? CLGEMM_C64 : CLGEMM_C128;
+    return is_single ? CLGEMM_F32 : CLGEMM_F64;
+}
+
+static tool_status choose_one_type(run_request *request, clgemm_type type) {
+    for (run_operand *operand = request->operands; operand < request->operands + TOOL_SLOTS;
+         operand++) {
+        bool is_real = operand->array.kind && operand->array.kind != TOOL_COMPLEX;
+        if (is_real && cg_is_complex(type) && !request->type && !operand->type)
+            return TOOL_FAIL("%s holds real numbers, but another input is complex; give type=%s to "
+                             "convert them",
+                             operand->path, clgemm_type_name(type));
+        if (!operand->type && (operand->path || operand == &request->operands[CLGEMM_D]))
+            operand->type = type;
+        TOOL_TRY(check_raw(operand));
+        if (operand->array.kind == TOOL_COMPLEX && !cg_is_complex(operand->type))
+            return TOOL_FAIL("%s holds complex numbers, but %s is to have type %s", operand->path,
+                             operand->name, clgemm_type_name(operand->type));
+    }
+    return TOOL_OK;
+}
+
 tool_status run_choose_types(run_request *request, const tool_model *draft) {
     run_operand *operands = request->operands;
+    if (run_level3_type(request)) return choose_one_type(request, run_level3_type(request));
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         if (!operands[slot].type && slot <= CLGEMM_B) operands[slot].type = request->type;
         TOOL_TRY(check_raw(&operands[slot]));
