@@ -106,18 +106,23 @@
         return cb_conv(args, queue, event);                                                        \
     }
 
-#define ROUTINES(letter, T, type)                                                                  \
+#define GEMMS(letter, T, type)                                                                     \
     GEMM(letter, T, type)                                                                          \
     GEMM_WITH_TEMP_BUFFER(letter, T, type)                                                         \
     GEMM_TEMP_BUFFER_SIZE(letter, type)                                                            \
     GEMM_BATCHED(letter, T, type)                                                                  \
-    GEMM_STRIDED_BATCHED(letter, T, type)                                                          \
+    GEMM_STRIDED_BATCHED(letter, T, type)
+
+#define ROUTINES(letter, T, type)                                                                  \
+    GEMMS(letter, T, type)                                                                         \
     GEMV(letter, T, type)                                                                          \
     CONVGEMM(letter, type)
 
 ROUTINES(S, float, CLGEMM_F32)
 ROUTINES(D, double, CLGEMM_F64)
 ROUTINES(H, cl_half, CLGEMM_F16)
+GEMMS(C, cl_float2, CLGEMM_C64)
+GEMMS(Z, cl_double2, CLGEMM_C128)
 
 CB_EXPORT int CLBlastClearCache(void) { return cb_clear_cache(); }
 CB_EXPORT int CLBlastFillCache(cl_device_id device) { return cb_fill_cache(device); }

@@ -125,9 +125,9 @@ static int convolve(convolution *conv, cb_session *session, cl_command_queue que
     cl_mem flipped = clCreateBuffer(session->cl, CL_MEM_READ_WRITE | at_once, bytes, NULL, &code);
     CB_TRY(code);
     cl_event ready = NULL;
-    pthread_mutex_lock(&session->flip_lock);
+    cg_lock(&session->flip_lock);
     code = enqueue_flip(conv, session, queue, flipped, &ready);
-    pthread_mutex_unlock(&session->flip_lock);
+    cg_unlock(&session->flip_lock);
     if (code == CL_SUCCESS) {
         conv->arrays[CB_B] = (cb_array){.buffer = flipped};
         code = correlate(conv, session->context, queue, ready, event);

@@ -19,11 +19,13 @@ static int read_shape(const cb_gemm_args *args, cb_product *product) {
     bool by_column = args->layout == CB_COL_MAJOR;
     bool a_by_column = by_column == (args->trans_a == CB_NO_TRANS);
     bool b_by_column = by_column == (args->trans_b == CB_NO_TRANS);
-    *product = (cb_product){.type = args->type,
-                            .batch = 1,
-                            .matrices = {{CB_A, args->a, args->m, args->k, a_by_column, 0},
-                                         {CB_B, args->b, args->k, args->n, b_by_column, 0},
-                                         {CB_C, args->c, args->m, args->n, by_column, 0}}};
+    *product =
+        (cb_product){.type = args->type,
+                     .batch = 1,
+                     .conjugates = {args->trans_a == CB_CONJUGATE, args->trans_b == CB_CONJUGATE},
+                     .matrices = {{CB_A, args->a, args->m, args->k, a_by_column, 0},
+                                  {CB_B, args->b, args->k, args->n, b_by_column, 0},
+                                  {CB_C, args->c, args->m, args->n, by_column, 0}}};
     return CL_SUCCESS;
 }
 
@@ -70,7 +72,9 @@ static bool outputs_nest(const cb_product *run) {
 
 // Adds `next` to a run if it has the same scalars and continues the even spacing.
 static bool extend(cb_product *run, const cb_product *next) {
-    if (next->alpha != run->alpha || next->beta != run->beta) return false;
+    for (int part = 0; part < 2; part++)
+        if (next->alpha[part] != run->alpha[part] || next->beta[part] != run->beta[part])
+            return false;
     cb_product longer = *run;
     longer.batch++;
     for (int i = 0; i < CB_MATRICES; i++) {

@@ -5,6 +5,7 @@
 
 #include "status.h"
 
+#ifdef __ELF__
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -54,3 +55,11 @@ int cb_call_originals(const char *symbol, cb_caller *call, cl_device_id device) 
         CB_TRY(call_if_original(wanted.path, symbol, call, device));
     }
 }
+#else
+// Only ELF lets one library take over some of another's functions, so elsewhere this one stands
+// alone.
+int cb_call_originals(const char *symbol, cb_caller *call, cl_device_id device) {
+    (void)symbol, (void)call, (void)device;
+    return CL_SUCCESS;
+}
+#endif

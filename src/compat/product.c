@@ -16,17 +16,22 @@ size_t cb_span(const cb_matrix *matrix) {
 
 int cb_product_set_scalars(cb_product *product, const void *alphas, const void *betas,
                            size_t index) {
-    clgemm_status status = clgemm_decode(product->type, alphas, index, 1, &product->alpha);
-    if (!status) status = clgemm_decode(product->type, betas, index, 1, &product->beta);
+    clgemm_status status = clgemm_decode(product->type, alphas, index, 1, product->alpha);
+    if (!status) status = clgemm_decode(product->type, betas, index, 1, product->beta);
     return cb_translate(status, product->type);
 }
 
+static bool is_number(const double *scalar, double real) {
+    return scalar[0] == real && scalar[1] == 0;
+}
+
 static bool reads_inputs(const cb_product *product) {
-    return product->alpha != 0 && product->matrices[CB_A].cols != 0;
+    return !is_number(product->alpha, 0) && product->matrices[CB_A].cols != 0;
 }
 
 static bool has_effect(const cb_product *product) {
-    return cb_span(&product->matrices[CB_C]) != 0 && (reads_inputs(product) || product->beta != 1);
+    return cb_span(&product->matrices[CB_C]) != 0 &&
+           (reads_inputs(product) || !is_number(product->beta, 1));
 }
 
 int cb_product_check_buffer(const cb_product *product, int which) {
@@ -81,7 +86,9 @@ static clgemm_status describe(const cb_product *product, clgemm_problem **proble
     clgemm_status status = clgemm_problem_create(CLGEMM_GEMM, problem);
     for (int i = 0; !status && i < CB_MATRICES; i++)
         status = set_matrix(product, i, roles[i], *problem);
-    if (status || product->beta == 0) return status;
+    for (int i = 0; !status && i < CB_C; i++)
+        status = clgemm_problem_set_conjugate(*problem, roles[i], product->conjugates[i]);
+    if (status || is_number(product->beta, 0)) return status;
     status = set_matrix(product, CB_C, CLGEMM_C, *problem);
     return status ? status : clgemm_problem_set_scalars(*problem, 1, 1);
 }
@@ -103,9 +110,9 @@ static int raise_to_workspace(const cb_product *product, const clgemm_context *c
 int cb_product_temp_size(const cb_product *product, const clgemm_context *context, size_t *bytes) {
     cb_product trial = *product;
     size_t most = 0;
-    trial.alpha = 1;
+    trial.alpha[0] = 1;
     for (int beta = 0; beta <= 1 && has_effect(&trial); beta++) {
-        trial.beta = beta;
+        trial.beta[0] = beta;
         CB_TRY(raise_to_workspace(&trial, context, &most));
     }
     *bytes = most;
@@ -120,8 +127,10 @@ static clgemm_status launch(const cb_product *product, cl_mem temp, clgemm_conte
         clgemm_arg_buffer(CLGEMM_B, matrices[CB_B].array.buffer, byte_offset(product, CB_B)),
         clgemm_arg_buffer(CLGEMM_C, matrices[CB_C].array.buffer, byte_offset(product, CB_C)),
         clgemm_arg_buffer(CLGEMM_D, matrices[CB_C].array.buffer, byte_offset(product, CB_C)),
-        clgemm_arg_scalar(CLGEMM_ALPHA, reads_inputs(product) ? product->alpha : 0),
-        clgemm_arg_scalar(CLGEMM_BETA, product->beta),
+        clgemm_arg_scalar(CLGEMM_ALPHA, reads_inputs(product) ? product->alpha[0] : 0),
+        clgemm_arg_scalar(CLGEMM_ALPHA_IMAG, reads_inputs(product) ? product->alpha[1] : 0),
+        clgemm_arg_scalar(CLGEMM_BETA, product->beta[0]),
+        clgemm_arg_scalar(CLGEMM_BETA_IMAG, product->beta[1]),
         clgemm_arg_buffer(CLGEMM_WORKSPACE, temp, 0)};
     size_t count = sizeof args / sizeof *args;
     clgemm_problem *problem = NULL;

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     clgemm_type type;
     size_t batch;
-    double alpha, beta;
+    double alpha[2], beta[2];        // real and imaginary parts
+    bool conjugates[CB_C];           // A and B
     cb_matrix matrices[CB_MATRICES]; // indexed by CB_A, CB_B and CB_C
     cl_mem temp;                     // the caller's workspace, or NULL
 } cb_product;

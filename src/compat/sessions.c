@@ -7,7 +7,11 @@
 // Bounded, because some programs make a cl_context for every call and never clear the cache.
 enum { MAX_SESSIONS = 16 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+#ifdef _WIN32
+static cg_mutex lock = SRWLOCK_INIT;
+#else
+static cg_mutex lock = PTHREAD_MUTEX_INITIALIZER;
+#endif
 static cb_session *sessions[MAX_SESSIONS]; // most recently used first
 
 // Some drivers wait here for the work that uses a workspace, so the lock must not be held.
@@ -15,7 +19,7 @@ void cb_session_release(cb_session *session) {
     if (!session || atomic_fetch_sub(&session->references, 1) > 1) return;
     if (session->flip) clReleaseKernel(session->flip);
     clgemm_context_destroy(session->context);
-    pthread_mutex_destroy(&session->flip_lock);
+    cg_mutex_destroy(&session->flip_lock);
     free(session);
 }
 
@@ -28,7 +32,7 @@ static int create(cl_context cl, cl_device_id device, cb_session **session) {
         return CL_OUT_OF_HOST_MEMORY;
     }
     *made = (cb_session){.cl = cl, .device = device, .context = context};
-    pthread_mutex_init(&made->flip_lock, NULL);
+    cg_mutex_init(&made->flip_lock);
     atomic_init(&made->references, 1);
     *session = made;
     return CL_SUCCESS;
@@ -58,24 +62,24 @@ int cb_session_acquire(const cl_command_queue *queue, cb_session **session) {
     CB_TRY(clGetCommandQueueInfo(*queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &cl, NULL));
     CB_TRY(clGetCommandQueueInfo(*queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL));
     cb_session *dropped = NULL;
-    pthread_mutex_lock(&lock);
+    cg_lock(&lock);
     int code = bring_to_front(cl, device, &dropped);
     if (code == CL_SUCCESS) {
         *session = sessions[0];
         atomic_fetch_add(&sessions[0]->references, 1);
     }
-    pthread_mutex_unlock(&lock);
+    cg_unlock(&lock);
     cb_session_release(dropped);
     return code;
 }
 
 void cb_sessions_clear(void) {
     cb_session *dropped[MAX_SESSIONS];
-    pthread_mutex_lock(&lock);
+    cg_lock(&lock);
     for (int i = 0; i < MAX_SESSIONS; i++) {
         dropped[i] = sessions[i];
         sessions[i] = NULL;
     }
-    pthread_mutex_unlock(&lock);
+    cg_unlock(&lock);
     for (int i = 0; i < MAX_SESSIONS; i++) cb_session_release(dropped[i]);
 }

@@ -2,8 +2,9 @@
 #ifndef CLGEMM_COMPAT_SESSIONS_H
 #define CLGEMM_COMPAT_SESSIONS_H
 
+#include "base/sync.h"
+
 #include <clgemm.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 // The state for one device in one cl_context. It retains the cl_context, so no other can take its
@@ -12,7 +13,7 @@ typedef struct {
     cl_context cl;
     cl_device_id device;
     clgemm_context *context;
-    pthread_mutex_t flip_lock;
+    cg_mutex flip_lock;
     cl_kernel flip; // made on first use
     atomic_int references;
 } cb_session;

@@ -46,7 +46,8 @@ int cb_translate(clgemm_status status, clgemm_type type) {
     switch (status) {
     case CLGEMM_INVALID: return CL_INVALID_VALUE;
     case CLGEMM_UNSUPPORTED:
-        return type == CLGEMM_F64 ? CB_NO_DOUBLE_PRECISION : CB_NOT_IMPLEMENTED;
+        return type == CLGEMM_F64 || type == CLGEMM_C128 ? CB_NO_DOUBLE_PRECISION
+                                                         : CB_NOT_IMPLEMENTED;
     case CLGEMM_OUT_OF_MEMORY: return code ? code : CL_OUT_OF_HOST_MEMORY;
     case CLGEMM_BUILD_FAILED: return CL_BUILD_PROGRAM_FAILURE;
     default: return code ? code : CB_UNKNOWN_ERROR;

@@ -2,12 +2,19 @@
 // so must stay exactly as CLBlast declares them.
 #include "routines.h"
 
+#include <complex>
+
 namespace {
+
+using c64 = std::complex<float>;
+using c128 = std::complex<double>;
 
 template <typename T> constexpr clgemm_type type_of = CLGEMM_NO_TYPE;
 template <> constexpr clgemm_type type_of<float> = CLGEMM_F32;
 template <> constexpr clgemm_type type_of<double> = CLGEMM_F64;
 template <> constexpr clgemm_type type_of<cl_half> = CLGEMM_F16;
+template <> constexpr clgemm_type type_of<c64> = CLGEMM_C64;
+template <> constexpr clgemm_type type_of<c128> = CLGEMM_C128;
 
 } // namespace
 
@@ -17,6 +24,9 @@ namespace clblast {
 enum class StatusCode : int;
 enum class Layout : int;
 enum class Transpose : int;
+enum class Triangle : int;
+enum class Diagonal : int;
+enum class Side : int;
 enum class KernelMode : int;
 
 template <typename T>
@@ -73,6 +83,87 @@ StatusCode GemmStridedBatched(Layout layout, Transpose trans_a, Transpose trans_
 }
 
 template <typename T>
+StatusCode Symm(Layout layout, Side side, Triangle triangle, size_t m, size_t n, T alpha, cl_mem a,
+                size_t a_offset, size_t lda, cl_mem b, size_t b_offset, size_t ldb, T beta,
+                cl_mem c, size_t c_offset, size_t ldc, cl_command_queue *queue, cl_event *event) {
+    auto args = cb_symmetric_args(CLGEMM_SYMM, type_of<T>, int(layout), int(side), int(triangle), m,
+                                  n, &alpha, {a, a_offset, lda}, {b, b_offset, ldb}, &beta,
+                                  {c, c_offset, ldc});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
+StatusCode Hemm(Layout layout, Side side, Triangle triangle, size_t m, size_t n, T alpha, cl_mem a,
+                size_t a_offset, size_t lda, cl_mem b, size_t b_offset, size_t ldb, T beta,
+                cl_mem c, size_t c_offset, size_t ldc, cl_command_queue *queue, cl_event *event) {
+    auto args = cb_symmetric_args(CLGEMM_HEMM, type_of<T>, int(layout), int(side), int(triangle), m,
+                                  n, &alpha, {a, a_offset, lda}, {b, b_offset, ldb}, &beta,
+                                  {c, c_offset, ldc});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
+StatusCode Syrk(Layout layout, Triangle triangle, Transpose trans, size_t n, size_t k, T alpha,
+                cl_mem a, size_t a_offset, size_t lda, T beta, cl_mem c, size_t c_offset,
+                size_t ldc, cl_command_queue *queue, cl_event *event) {
+    auto args = cb_update_args(CLGEMM_SYRK, type_of<T>, int(layout), int(triangle), int(trans), n,
+                               k, &alpha, {a, a_offset, lda}, {}, &beta, {c, c_offset, ldc});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
+StatusCode Herk(Layout layout, Triangle triangle, Transpose trans, size_t n, size_t k, T alpha,
+                cl_mem a, size_t a_offset, size_t lda, T beta, cl_mem c, size_t c_offset,
+                size_t ldc, cl_command_queue *queue, cl_event *event) {
+    auto args =
+        cb_update_args(CLGEMM_HERK, type_of<std::complex<T>>, int(layout), int(triangle),
+                       int(trans), n, k, &alpha, {a, a_offset, lda}, {}, &beta, {c, c_offset, ldc});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
+StatusCode Syr2k(Layout layout, Triangle triangle, Transpose trans, size_t n, size_t k, T alpha,
+                 cl_mem a, size_t a_offset, size_t lda, cl_mem b, size_t b_offset, size_t ldb,
+                 T beta, cl_mem c, size_t c_offset, size_t ldc, cl_command_queue *queue,
+                 cl_event *event) {
+    auto args =
+        cb_update_args(CLGEMM_SYR2K, type_of<T>, int(layout), int(triangle), int(trans), n, k,
+                       &alpha, {a, a_offset, lda}, {b, b_offset, ldb}, &beta, {c, c_offset, ldc});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T, typename U>
+StatusCode Her2k(Layout layout, Triangle triangle, Transpose trans, size_t n, size_t k, T alpha,
+                 cl_mem a, size_t a_offset, size_t lda, cl_mem b, size_t b_offset, size_t ldb,
+                 U beta, cl_mem c, size_t c_offset, size_t ldc, cl_command_queue *queue,
+                 cl_event *event) {
+    auto args =
+        cb_update_args(CLGEMM_HER2K, type_of<T>, int(layout), int(triangle), int(trans), n, k,
+                       &alpha, {a, a_offset, lda}, {b, b_offset, ldb}, &beta, {c, c_offset, ldc});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
+StatusCode Trmm(Layout layout, Side side, Triangle triangle, Transpose trans, Diagonal diagonal,
+                size_t m, size_t n, T alpha, cl_mem a, size_t a_offset, size_t lda, cl_mem b,
+                size_t b_offset, size_t ldb, cl_command_queue *queue, cl_event *event) {
+    auto args = cb_triangular_args(CLGEMM_TRMM, type_of<T>, int(layout), int(side), int(triangle),
+                                   int(trans), int(diagonal), m, n, &alpha, {a, a_offset, lda},
+                                   {b, b_offset, ldb});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
+StatusCode Trsm(Layout layout, Side side, Triangle triangle, Transpose trans, Diagonal diagonal,
+                size_t m, size_t n, T alpha, cl_mem a, size_t a_offset, size_t lda, cl_mem b,
+                size_t b_offset, size_t ldb, cl_command_queue *queue, cl_event *event) {
+    auto args = cb_triangular_args(CLGEMM_TRSM, type_of<T>, int(layout), int(side), int(triangle),
+                                   int(trans), int(diagonal), m, n, &alpha, {a, a_offset, lda},
+                                   {b, b_offset, ldb});
+    return StatusCode(cb_level3(args, queue, event));
+}
+
+template <typename T>
 StatusCode Gemv(Layout layout, Transpose trans, size_t m, size_t n, T alpha, cl_mem a,
                 size_t a_offset, size_t lda, cl_mem x, size_t x_offset, size_t x_inc, T beta,
                 cl_mem y, size_t y_offset, size_t y_inc, cl_command_queue *queue, cl_event *event) {
@@ -104,17 +195,42 @@ StatusCode Convgemm(KernelMode mode, size_t channels, size_t height, size_t widt
 StatusCode ClearCache() { return StatusCode(cb_clear_cache()); }
 StatusCode FillCache(cl_device_id device) { return StatusCode(cb_fill_cache(device)); }
 
-#define INSTANTIATE(T)                                                                             \
+#define INSTANTIATE_GEMM(T)                                                                        \
     template decltype(Gemm<T>) Gemm<T>;                                                            \
     template decltype(GemmTempBufferSize<T>) GemmTempBufferSize<T>;                                \
     template decltype(GemmBatched<T>) GemmBatched<T>;                                              \
-    template decltype(GemmStridedBatched<T>) GemmStridedBatched<T>;                                \
+    template decltype(GemmStridedBatched<T>) GemmStridedBatched<T>
+
+#define INSTANTIATE_REAL(T)                                                                        \
     template decltype(Gemv<T>) Gemv<T>;                                                            \
     template decltype(Convgemm<T>) Convgemm<T>
 
-INSTANTIATE(float);
-INSTANTIATE(double);
-INSTANTIATE(cl_half);
+#define INSTANTIATE_LEVEL3(T)                                                                      \
+    template decltype(Symm<T>) Symm<T>;                                                            \
+    template decltype(Syrk<T>) Syrk<T>;                                                            \
+    template decltype(Syr2k<T>) Syr2k<T>;                                                          \
+    template decltype(Trmm<T>) Trmm<T>;                                                            \
+    template decltype(Trsm<T>) Trsm<T>
+
+#define INSTANTIATE_HERMITIAN(T, Real)                                                             \
+    template decltype(Hemm<T>) Hemm<T>;                                                            \
+    template decltype(Herk<Real>) Herk<Real>;                                                      \
+    template decltype(Her2k<T, Real>) Her2k<T, Real>
+
+INSTANTIATE_GEMM(float);
+INSTANTIATE_GEMM(double);
+INSTANTIATE_GEMM(cl_half);
+INSTANTIATE_GEMM(c64);
+INSTANTIATE_GEMM(c128);
+INSTANTIATE_REAL(float);
+INSTANTIATE_REAL(double);
+INSTANTIATE_REAL(cl_half);
+INSTANTIATE_LEVEL3(float);
+INSTANTIATE_LEVEL3(double);
+INSTANTIATE_LEVEL3(c64);
+INSTANTIATE_LEVEL3(c128);
+INSTANTIATE_HERMITIAN(c64, float);
+INSTANTIATE_HERMITIAN(c128, double);
 
 } // namespace clblast
 #pragma GCC visibility pop

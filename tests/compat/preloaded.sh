@@ -1,8 +1,9 @@
 #!/bin/bash
 # Runs one of CLBlast's own test programs with the drop-in preloaded.
-# usage: preloaded.sh LIBRARY PROGRAM
+# usage: preloaded.sh LIBRARY PROGRAM TYPE..., with the types that the drop-in takes over, but for f16
 set -eu
 library=$1 program=$2
+shift 2
 command -v "$program" > /dev/null || { echo "$program is missing: install clblast-tests"; exit 77; }
 
 log=$(mktemp)
@@ -13,14 +14,15 @@ fail() {
     exit 1
 }
 
-# S and D come first. The complex types after them stay with CLBlast, whose kernels take minutes to
-# compile on a CPU, so the pipe closes there.
-next_type="Starting tests for the .*'(C(GEM|CONV)|H)"
-CLGEMM_VERBOSE=1 LD_PRELOAD=$library stdbuf -oL "$program" 2>&1 | sed -E "/$next_type/q" > "$log"
-grep -qE "$next_type" "$log" || fail "it stopped early"
+# Those types come first. The rest stay with CLBlast, whose kernels take minutes to compile on a CPU,
+# so the pipe closes there.
+CLGEMM_VERBOSE=1 LD_PRELOAD=$library stdbuf -oL "$program" 2>&1 |
+    awk -v types=$# '{ print } /Completed all test-cases/ && ++done == types { left = 3; next }
+        left && --left == 0 { exit }' > "$log"
+[ "$(grep -c 'Completed all test-cases' "$log")" = $# ] || fail "it stopped early"
 ! grep -qE ' [1-9][0-9]* test\(s\) failed' "$log" || fail "it failed"
-[ "$(grep -cE ' [1-9][0-9]* test\(s\) passed' "$log")" -ge 2 ] || fail "it passed nothing"
-for type in f32 f64; do
+[ "$(grep -cE ' [1-9][0-9]* test\(s\) passed' "$log")" -ge $# ] || fail "it passed nothing"
+for type; do
     grep -q "clgemm: problem=.*$type" "$log" || fail "clgemm made no $type plan"
 done
 grep -E 'Starting tests|test\(s\)' "$log"

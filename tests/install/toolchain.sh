@@ -8,7 +8,7 @@ unset CFLAGS
 build() {
     ln -s "$SOURCE_DIR" source # the same relative paths in every checkout let ccache hit
     cmake -S "$work/source" -B build -DCMAKE_BUILD_TYPE=None -DCLGEMM_WERROR=ON \
-        -DCLGEMM_BUILD_TESTS=OFF -DCMAKE_INSTALL_LIBDIR=lib "$@"
+        -DCLGEMM_BUILD_TESTS=OFF -DCLGEMM_CLBLAST_STANDALONE=ON -DCMAKE_INSTALL_LIBDIR=lib "$@"
     cmake --build build --parallel 2
     cmake --install build --prefix "$work/tree"
 }
@@ -50,6 +50,11 @@ mingw)
     x86_64-w64-mingw32-objdump -p tree/bin/libclgemm.dll | grep -oE '\] (clgemm|cg)_\w+' | cut -c3- |
         sort | diff - <(cut -d@ -f1 "$SOURCE_DIR/tests/install/libclgemm.symbols" | sort) ||
         fail "the DLL's exports differ from libclgemm.symbols"
+    x86_64-w64-mingw32-objdump -p tree/bin/libclgemm_clblast.dll | grep -oE '\] (CLBlast|cb_)\w+' | cut -c3- |
+        sort | diff - <(grep ^CLBlast "$SOURCE_DIR/tests/install/libclgemm_clblast.symbols" | sort) ||
+        fail "the drop-in DLL's exports differ from libclgemm_clblast.symbols"
+    x86_64-w64-mingw32-gcc "$SOURCE_DIR/tests/install/standalone/user.c" -DSTANDS_ALONE -Itree/include \
+        -Iheaders -Ltree/lib -lclblast libOpenCL.a -o tree/bin/clblast_user.exe
     # For the tests that run under Wine.
     rm -rf "$BUILD_DIR/windows"
     cp -r tree "$BUILD_DIR/windows"
@@ -60,7 +65,7 @@ aarch64)
     loader_functions | sed 's/.*/void &(void) {}/' > loader.c
     aarch64-linux-gnu-gcc -shared loader.c -o libOpenCL.so
     cross_build Linux aarch64-linux-gnu libOpenCL.so
-    for file in bin/clgemm lib/libclgemm.so lib/libclgemm_clblast.so; do
+    for file in bin/clgemm lib/libclgemm.so lib/libclgemm_{clblast,blas}.so; do
         expect_format "$file" aarch64
     done
     ;;

@@ -10,13 +10,15 @@ mv windows-example.exe bin/example.exe
 windows() { "$SOURCE_DIR/tests/drivers/run.sh" wine "bin/$1.exe" "${@:2}" | tr -d '\r'; }
 
 ! x86_64-w64-mingw32-objdump -p bin/* | grep 'DLL Name' |
-    grep -viE ': (kernel32|msvcrt|opencl|libclgemm)\.dll' || fail "the tree needs another DLL"
+    grep -viE ': (kernel32|msvcrt|opencl|libclgemm|libclgemm_clblast)\.dll' || fail "the tree needs another DLL"
 
 # Through the library, and through the program's own reading and writing.
 windows clgemm devices --profile nvidia-t4 -o 显卡.txt
 [ -s 显卡.txt ] || fail "a file named in Chinese was not written"
 echo 'gemm m=64 n=64 k=64' > 形状.txt
 windows clgemm explain --profile 显卡.txt --file 形状.txt | grep recipe
+
+[ "$(windows clblast_user)" = right ] || fail "the drop-in DLL gave wrong results"
 
 before=$(ls)
 for device in NUL nul; do
