@@ -58,3 +58,8 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(clgemm PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/clgemm.map)
   set_property(TARGET clgemm APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/clgemm.map)
 endif()
+
+# Taking over some routines of another library relies on ELF's symbol lookup.
+if(CLGEMM_BUILD_BLAS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  add_subdirectory(compat/host_blas)
+endif()

@@ -1,5 +1,6 @@
 # These look at the whole product as Linux has it.
-if(NOT CLGEMM_INSTALL OR NOT TARGET clgemm_program OR NOT TARGET clgemm_clblast)
+if(NOT CLGEMM_INSTALL OR NOT TARGET clgemm_program OR NOT TARGET clgemm_clblast
+    OR NOT TARGET clgemm_blas)
   return()
 endif()
 
@@ -19,6 +20,7 @@ add_script(symbols quick symbols.sh)
 add_script(installed quick installed.sh)
 add_script(drop_in quick drop_in.sh)
 add_script(shell_help quick shell_help.sh)
+add_script(standalone slow standalone.sh)
 add_script(package slow package.sh)
 foreach(method add_subdirectory FetchContent)
   add_script(subproject_${method} slow subproject.sh ${method})

@@ -13,6 +13,8 @@ exported libclgemm.so | diff "$lists/libclgemm.symbols" - ||
     fail "libclgemm's exports differ from libclgemm.symbols"
 exported libclgemm_clblast.so | diff "$lists/libclgemm_clblast.symbols" - ||
     fail "the drop-in's exports differ from libclgemm_clblast.symbols"
+exported libclgemm_blas.so | diff "$lists/libclgemm_blas.symbols" - ||
+    fail "libclgemm_blas's exports differ from libclgemm_blas.symbols"
 
 declared() { grep '^CLGEMM_API' "$SOURCE_DIR/$1" | grep -o 'clgemm_[a-z0-9_]*(' | tr -d '(' | sort; }
 
