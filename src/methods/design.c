@@ -168,6 +168,7 @@ static bool is_matrix(const cg_contraction *contraction, int input) {
 
 static const char *check_needs(const cg_traits *traits, unsigned needs) {
     if (!needs) return NULL;
+    if (cg_is_in_blocks(traits->contraction, CLGEMM_A)) needs &= ~(unsigned)CG_NEEDS_WHOLE_VECTORS;
     if (needs & (traits->contraction->filters ? CG_NEEDS_NO_FILTERING : CG_NEEDS_FILTERING))
         return needs & CG_NEEDS_FILTERING ? "it takes only a forward or data pass"
                                           : "it takes no forward or data pass";
@@ -176,7 +177,7 @@ static const char *check_needs(const cg_traits *traits, unsigned needs) {
         if (needs & CG_NEEDS_K_ADJACENT && !from->k_major)
             return "it needs k adjacent in both inputs";
         if (needs & CG_NEEDS_WHOLE_VECTORS && cg_block_of(from->type))
-            return "it takes no block formats";
+            return "it takes block formats only for its weights";
         if (needs & CG_NEEDS_WHOLE_VECTORS && from->vector * from->bits != CG_DEFAULT_ALIGNMENT * 8)
             return "it needs inputs that lie in aligned vectors of 16 bytes";
         if (needs & CG_NEEDS_MATRICES && !is_matrix(traits->contraction, input))

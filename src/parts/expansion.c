@@ -45,6 +45,9 @@ cg_expansion cg_expansion_of(const cg_contraction *contraction, const cg_design 
                       operands[cg_source_scale_of(input)].type);
     // An infinity splits into NaNs, and a sum may overflow before it is scaled.
     if (design->multiply == CG_MUL_BF16X3) return (cg_expansion){.may_fail = true};
+    // Likewise where a block format's scales and mins wait for the sums.
+    if (cg_is_in_blocks(contraction, input) && design->routes[input].scales_accumulators)
+        return (cg_expansion){.may_fail = true};
     // So may the product of two scales.
     if (cg_scales_blocks(design->multiply))
         return (cg_expansion){.may_fail = cg_scales_elements(contraction, CLGEMM_A) &&

@@ -5,7 +5,7 @@
 //
 // Takes: ACC_RUNS, A_VECTOR, ITEMS, LANES, MMA_M, TILE_K, TILE_M, TILE_N
 // Gives: WARPS, WARP_K, HALF_ROWS, ROW_BLOCKS, COL_BLOCKS, TURNS, LANE_VECTORS, fresh_t,
-// vector_row(), vector_k(), acc_row(), acc_col(), acc_index()
+// vector_row(), vector_k(), acc_row(), acc_col(), acc_index(), acc_offset()
 
 enum {
     WARPS = ITEMS / LANES,
@@ -28,3 +28,10 @@ INLINE int vector_k(uint lane, uint v) { return v / 2 * TURN_K + lane % QUAD * A
 INLINE int acc_row(uint item, int r) { return r * MMA_M + item % MMA_M; }
 INLINE int acc_col(uint item, int run) { return run * (SLICE_ITEMS / MMA_M) + item / MMA_M; }
 INLINE int acc_index(int r, int run) { return r * ACC_RUNS + run; }
+
+// Where a lane's four accumulators of a 16 x 8 block lie. The swizzle avoids bank conflicts, both
+// when two rows are written at once and when two columns are read.
+INLINE int acc_offset(uint block, uint lane) {
+    return (block * LANES + lane % QUAD * (LANES / QUAD) + (lane / QUAD ^ lane % QUAD * 2)) *
+           LANE_ACCUMULATORS;
+}

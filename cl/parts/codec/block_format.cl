@@ -10,8 +10,10 @@
 //   THIS_CODE, THIS_SUB_SCALE  a BlockInteger each
 //   THIS_HAS_TABLE, THIS_TABLE  the values of the codes, as 16 bytes with the bias THIS_CODE.zero
 //   THIS_SCALE_AT, THIS_SCALE_IS_POWER, THIS_MIN_SIGN, THIS_SIX_BIT_PAIRS  as in the row
-// Gives: this_Head, this_Excerpt, this_load_head(), this_block_scales(), this_sub_scales(),
+// Gives: THIS_HEAD_BYTES, this_Head, this_Excerpt, this_load_head(), this_block_scales(), this_sub_scales(),
 // this_load_excerpt(), this_scale_and_min(), this_four_codes(), this_code()
+
+enum { THIS_HEAD_BYTES = THIS_SIX_BIT_PAIRS ? 16 : (THIS_MIN_SIGN ? 4 : 2 - THIS_SCALE_IS_POWER) };
 
 // What a block holds of the scales of one group, or of four.
 typedef struct {
@@ -20,8 +22,7 @@ typedef struct {
 } this_Head;
 
 INLINE void this_load_head(this_Head *head, const global uchar *block, uint group, int count) {
-    enum { BYTES = THIS_SIX_BIT_PAIRS ? 16 : (THIS_MIN_SIGN ? 4 : 2 - THIS_SCALE_IS_POWER) };
-    head->start = load_bytes(block + THIS_SCALE_AT, BYTES, THIS_BLOCK_ALIGNMENT);
+    head->start = load_bytes(block + THIS_SCALE_AT, THIS_HEAD_BYTES, THIS_BLOCK_ALIGNMENT);
     head->sub_scales = load_integers(block, THIS_SUB_SCALE, group, count, THIS_BLOCK_ALIGNMENT);
 }
 

@@ -5,8 +5,8 @@
 // Gives: PTX, SM90A, COMPARISONS_KEEP_NAN, FIXED_GROUP_SIZE, WARP, BLOCK_ROWS, BLOCK_COLS, QUAD,
 // LANE_ACCUMULATORS, WIDENS_E4M3, AWAIT_COPIES, shared_address(), sync_warp(), from_first_lane(),
 // half_to_float(), to_f16_pair(), to_bf16_pair(), widen_e4m3(), quick_exp2(), quick_reciprocal(),
-// pick_bytes(), dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(), copy_word(),
-// commit_copies()
+// pick_bytes(), dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(), copy_part_of_piece(),
+// copy_word(), commit_copies()
 
 #define PTX __asm__ volatile
 // For an instruction that needs sm_90a. The driver targets plain sm_90, so the line stays a PTX
@@ -133,6 +133,11 @@ INLINE void copy_piece(uint to, const global uchar *from, bool inside) {
     PTX("{.reg .pred outside; setp.eq.u32 outside, %2, 0;"
         " cp.async.cg.shared.global.L2::128B [%0], [%1], 16, outside;}" ::"r"(to),
         "l"(from), "r"((uint)inside));
+}
+
+// Reads the first `bytes` of a piece, and writes zeros for the rest.
+INLINE void copy_part_of_piece(uint to, const global uchar *from, uint bytes) {
+    PTX("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes));
 }
 
 // Reads the first `bytes` of a word, and writes zeros for the rest.

@@ -3,14 +3,14 @@
 // Takes: MULTIPLY_BF16
 // Gives: IS_BF16, PAIR_OF_ONES, PAIR_OF_MINUS_ZEROS, NIBBLE_SIGNS, BYTE_SIGNS, LOW_NIBBLES,
 // LOW_AND_HIGH_NIBBLE, INTO_BOTH_HALVES, to_pair(), first_of_pair(), fma_pairs(),
-// masked_or(), PAIR_BASE
+// masked_or(), PAIR_BASE, PAIR_OF_BASES
 
 // From PAIR_BASE on, an operand's last place is 1.
 #if MULTIPLY_BF16
-enum { IS_BF16 = true, PAIR_OF_ONES = 0x3F803F80, PAIR_BASE = 128 };
+enum { IS_BF16 = true, PAIR_OF_ONES = 0x3F803F80, PAIR_BASE = 128, PAIR_OF_BASES = 0x43004300 };
 #define PAIR_TYPE "bf16x2"
 #else
-enum { IS_BF16 = false, PAIR_OF_ONES = 0x3C003C00, PAIR_BASE = 1024 };
+enum { IS_BF16 = false, PAIR_OF_ONES = 0x3C003C00, PAIR_BASE = 1024, PAIR_OF_BASES = 0x64006400 };
 #define PAIR_TYPE "f16x2"
 #endif
 #define PAIR_OF_MINUS_ZEROS 0x80008000u // adding them changes nothing

@@ -1,5 +1,6 @@
 // The rings method is for weights of 4 and 8 bits, times a few columns. Each warp copies its share
 // of A through its own ring of `stages` slots in local memory, and keeps B in registers.
+#include "methods/rings/blocks.h"
 #include "parts/epilogue.h"
 #include "parts/kernel.h"
 #include "parts/mma_ptx.h"
@@ -25,6 +26,7 @@ enum {
 typedef struct {
     bool shares_quantisers; // whether the four lanes of a row have the same scale and zero point
     int quantiser_at[2];    // bytes into the slot, of the scales and of the zero points
+    int row_alignment;      // of a warp's part of a row in a block format; otherwise 0
 } slot_layout;
 
 CG_STATE(slot_layout);
@@ -57,11 +59,13 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
         design->recipe.feed == CG_FEED_REGISTERS)
         return "this loop needs Ampere's mma.sync and cp.async";
     if (design->recipe.promote == CG_YES) return "this loop does not promote its accumulators";
+    bool has_blocks = cg_block_of(from[CLGEMM_A].type);
     if (cg_multiply_bits(design->multiply) != 16 || !has_narrow_weights(traits) ||
-        !cg_is_stored_as(&from[CLGEMM_B], design->multiply))
+        !(has_blocks || cg_is_stored_as(&from[CLGEMM_B], design->multiply)))
         return "it suits only weights of 4 or 8 bits, times f16 or bf16";
     if (design->recipe.pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
+    if (has_blocks) return cg_check_block_rings(traits);
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
         if (cg_quantises_elements(traits->contraction, slot) &&
             clgemm_type_bits(traits->contraction->operands[slot].type) > 32)
@@ -121,17 +125,22 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     if (!reason) reason = divide_tile(design);
     if (reason) return reason;
     int warps = design->chains = design->items / CG_WARP;
-    recipe->tile[2] = warps * CG_LINE_BYTES * 8 / traits->inputs[CLGEMM_A].bits;
+    const cg_input_traits *weights = &traits->inputs[CLGEMM_A];
+    bool has_blocks = cg_block_of(weights->type);
+    recipe->tile[2] = warps * (has_blocks ? CG_LONGEST_BLOCK : CG_LINE_BYTES * 8 / weights->bits);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         cg_route *route = &design->routes[input];
         route->feed = CG_FEED_ASYNC;
         route->local_k_major = true;
         route->loads = recipe->tile[input] * recipe->tile[2] / route->vector / design->items;
     }
-    lay_out_slot(traits, design);
-
     int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
-    const cg_input_traits *weights = &traits->inputs[CLGEMM_A];
+    if (has_blocks) {
+        keep_state(design, (slot_layout){.row_alignment = cg_route_blocks(traits, design)});
+        registers = REGISTERS_FOR_A + cg_registers_beside_blocks(traits, design);
+    } else {
+        lay_out_slot(traits, design);
+    }
     bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer &&
                   (cg_has(traits->contraction, CLGEMM_A_ZERO) || cg_type(weights->type)->table);
     cg_fit_occupancy(facts, registers + (is_fp4 ? REGISTERS_FOR_FP4 : 0), design);
@@ -145,25 +154,42 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
 }
 
-static void add_files(const cg_emitter *emitter) {
+static void add_files_for_vectors(const cg_emitter *emitter) {
     slot_layout layout = state_of(emitter->design);
     cg_define(emitter, "SHARES_QUANTISERS", layout.shares_quantisers);
     cg_define(emitter, "QUANTISER_ROOM", quantiser_bytes(layout.shares_quantisers));
-    cg_define(emitter, "RING_SLOTS", emitter->design->recipe.stages);
-    cg_define(emitter, "RINGS_BYTES", rings_bytes(emitter->design));
-    cg_add_part(emitter, "mma/tile");
-    cg_add_own(emitter, "places");
-    cg_add_mma_sync(emitter);
-    cg_add_own(emitter, "mma_sync");
-    cg_add_schedule(emitter);
-    cg_add_store(emitter);
     for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
         if (!cg_quantises_elements(emitter->contraction, slot)) continue;
         cg_define_for(emitter, slot, "IN_SLOT", layout.quantiser_at[slot - CLGEMM_A_SCALE]);
         cg_add_own_for(emitter, slot, "quantiser");
     }
     cg_add_part_for(emitter, CLGEMM_B, "layout/quads");
+    cg_add_own(emitter, "copy_vectors");
     cg_add_own(emitter, "ring");
+    cg_add_own(emitter, "multiply_vectors");
+}
+
+static void add_files_for_blocks(const cg_emitter *emitter) {
+    cg_define(emitter, "ROW_ALIGNMENT", state_of(emitter->design).row_alignment);
+    cg_add_own(emitter, "copy_blocks");
+    cg_add_own(emitter, "ring");
+    cg_add_own(emitter, "read_blocks");
+    cg_add_own(emitter, "multiply_blocks");
+}
+
+static void add_files(const cg_emitter *emitter) {
+    cg_define(emitter, "RING_SLOTS", emitter->design->recipe.stages);
+    cg_define(emitter, "RINGS_BYTES", rings_bytes(emitter->design));
+    cg_add_part(emitter, "mma/tile");
+    cg_add_own(emitter, "places");
+    cg_add_mma_sync(emitter);
+    cg_add_schedule(emitter);
+    cg_add_store(emitter);
+    cg_add_own(emitter, "corner");
+    if (cg_is_in_blocks(emitter->contraction, CLGEMM_A))
+        add_files_for_blocks(emitter);
+    else
+        add_files_for_vectors(emitter);
     cg_add_own(emitter, "loop");
     cg_add_part(emitter, "loop/uniform");
 }

@@ -1,0 +1,14 @@
+// The rings method's rules for weights in one of GGUF's block formats. A warp takes the longest
+// block from each row at a time, and B does not pass through the ring.
+#ifndef CLGEMM_METHODS_RINGS_BLOCKS_H
+#define CLGEMM_METHODS_RINGS_BLOCKS_H
+
+#include "design/design.h"
+
+const char *cg_check_block_rings(const cg_traits *traits);
+// Completes both routes. Gives the alignment of a warp's part of any row, in bytes.
+int cg_route_blocks(const cg_traits *traits, cg_design *design);
+// Those that hold a k-step of B, and the sums of a block.
+int cg_registers_beside_blocks(const cg_traits *traits, const cg_design *design);
+
+#endif
