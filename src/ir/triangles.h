@@ -9,7 +9,7 @@
 
 #include "ir/types.h"
 
-// What the half that is not stored holds. cl/parts/blas/level3_call.cl has the same list.
+// What the half that is not stored holds. cl/methods/level3/call.cl has the same list.
 typedef enum {
     CG_GENERAL,
     CG_SYMMETRIC,

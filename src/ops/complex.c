@@ -2,27 +2,28 @@
 
 #include <math.h>
 
-clgemm_status cg_check_complex_type(const clgemm_problem *problem, int slot, clgemm_type type) {
-    if (!cg_is_complex(type)) return CLGEMM_SUCCESS;
-    const cg_operation *operation = cg_complex_row(cg_operation_of(problem));
-    if (!operation->takes_complex)
-        return CG_INVALID("%s has type %s, but a %s takes no complex types", cg_slot_name(slot),
-                          clgemm_type_name(type), operation->noun);
-    if (slot <= CLGEMM_D) return CLGEMM_SUCCESS;
-    return CG_INVALID("%s has type %s, but only a, b, c and d may be complex", cg_slot_name(slot),
-                      clgemm_type_name(type));
-}
-
 static clgemm_status check_imaginary(const clgemm_problem *problem, bool is_beta) {
     if ((is_beta ? problem->beta_imag : problem->alpha_imag) == 0 ||
         cg_takes_imaginary(problem, is_beta))
         return CLGEMM_SUCCESS;
     return CG_INVALID("%s has an imaginary part, but that of a %s in %s is real",
-                      is_beta ? "beta" : "alpha", cg_find_operation(problem->operation)->noun,
+                      is_beta ? "beta" : "alpha", cg_operation_of(problem)->noun,
                       clgemm_type_name(problem->tensors[CLGEMM_A].type));
 }
 
-clgemm_status cg_check_imaginary(const clgemm_problem *problem) {
+clgemm_status cg_check_complex(const clgemm_problem *problem) {
+    const cg_operation *operation = cg_operation_of(problem);
+    for (int slot = 0; !operation->takes_complex && slot < CG_TENSOR_SLOTS; slot++) {
+        clgemm_type type = problem->tensors[slot].type;
+        if (!cg_is_complex(type)) continue;
+        if (cg_complex_row(operation)->takes_complex)
+            return CG_INVALID(
+                "%s has type %s, but a has %s; with complex types, all tensors have the same",
+                cg_slot_name(slot), clgemm_type_name(type),
+                clgemm_type_name(problem->tensors[CLGEMM_A].type));
+        return CG_INVALID("%s has type %s, but a %s takes no complex types", cg_slot_name(slot),
+                          clgemm_type_name(type), operation->noun);
+    }
     CG_TRY(check_imaginary(problem, false));
     CG_TRY(check_imaginary(problem, true));
     if (problem->beta_imag != 0 && !problem->tensors[CLGEMM_C].type)
@@ -82,11 +83,6 @@ clgemm_status clgemm_problem_set_complex_scalars(clgemm_problem *problem, const 
                                                  const double beta[2]) {
     CG_REQUIRE(alpha);
     CG_REQUIRE(beta);
-    CG_REQUIRE(problem);
-    const cg_operation *operation = cg_complex_row(cg_operation_of(problem));
-    if ((alpha[1] != 0 || beta[1] != 0) && !operation->takes_complex)
-        return CG_INVALID("%s has an imaginary part, but a %s takes no complex numbers",
-                          alpha[1] != 0 ? "alpha" : "beta", operation->noun);
     CG_TRY(clgemm_problem_set_scalars(problem, alpha[0], beta[0]));
     problem->alpha_imag = alpha[1];
     problem->beta_imag = beta[1];

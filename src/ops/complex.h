@@ -4,10 +4,8 @@
 
 #include "ops/settings.h"
 
-// Refuses a complex type in a slot that takes none.
-clgemm_status cg_check_complex_type(const clgemm_problem *problem, int slot, clgemm_type type);
-// Refuses imaginary parts of alpha and beta where the problem takes none.
-clgemm_status cg_check_imaginary(const clgemm_problem *problem);
+// Refuses complex tensors and scalars where the operation takes none.
+clgemm_status cg_check_complex(const clgemm_problem *problem);
 // Whether the words of a problem's text give A a complex type.
 bool cg_names_complex_type(cg_span words);
 // Reads a number such as 2, 0.5-1e3i or 3j.

@@ -26,8 +26,6 @@ typedef struct {
     bool takes_complex;
     bool has_real_alpha, has_real_beta; // even with complex tensors
     bool may_overwrite_b;               // B may be the same memory as D
-    // Callers give no B. It is a copy of A until check_sizes() takes it out of the normal form.
-    bool repeats_a;
 
     // The last two dimensions of each tensor are rows and columns, and the others a batch.
     bool has_matrices;
@@ -100,15 +98,7 @@ const cg_operation *cg_complex_row(const cg_operation *operation);
 
 static inline const cg_operation *cg_operation_of(const clgemm_problem *problem) {
     const cg_operation *operation = cg_find_operation(problem->operation);
-    bool is_complex = problem->alpha_imag != 0 || problem->beta_imag != 0;
-    for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++)
-        is_complex |= cg_is_complex(problem->tensors[slot].type);
-    return is_complex ? cg_complex_row(operation) : operation;
-}
-
-static inline void cg_repeat_a(clgemm_problem *problem) {
-    if (cg_operation_of(problem)->repeats_a)
-        problem->tensors[CLGEMM_B] = problem->tensors[CLGEMM_A];
+    return cg_is_complex(problem->tensors[CLGEMM_A].type) ? cg_complex_row(operation) : operation;
 }
 
 // Whether the problem's alpha, or its beta, may have an imaginary part.

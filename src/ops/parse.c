@@ -96,7 +96,6 @@ static clgemm_status read_details(const cg_settings *settings, int slot, clgemm_
     CG_TRY(cg_setting_size(settings, key.text, &alignment));
     key = key_of(slot, "_packed");
     CG_TRY(cg_setting_name(settings, key.text, cg_yes_no, &packed));
-    CG_TRY(cg_check_complex_type(problem, slot, type));
     tensor->type = type;
     CG_TRY(clgemm_problem_set_alignment(problem, role, (size_t)alignment));
     return clgemm_problem_set_packed(problem, role, packed == CG_YES);
@@ -206,8 +205,6 @@ clgemm_status clgemm_problem_parse(const char *text, clgemm_problem **problem) {
     CG_TRY(read_math(&settings, &parsed));
     CG_TRY(read_epilogue(&settings, &parsed));
     CG_TRY(read_tensors(&settings, &parsed));
-    CG_TRY(cg_check_imaginary(&parsed));
-    cg_repeat_a(&parsed);
     CG_TRY(cg_problem_resolve(&parsed, &normal));
     return clgemm_problem_copy(&parsed, problem);
 }

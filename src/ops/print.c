@@ -125,7 +125,6 @@ static bool are_defaults_valid(const clgemm_problem *normal, const clgemm_proble
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++)
         if (normal->tensors[slot].type && cg_owner_of(slot) != slot)
             usual.tensors[slot] = implied_by_owner(normal, implied, slot);
-    cg_repeat_a(&usual);
     return cg_problem_resolve(&usual, &resolved) == CLGEMM_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 // Checks a problem's parts against each other, and brings it into normal form.
 #include "ops/checks.h"
+#include "ops/complex.h"
 #include "ops/defaults.h"
 #include "ops/formats.h"
 
@@ -129,6 +130,7 @@ static clgemm_status resolve_tensor(clgemm_problem *problem, int slot) {
 static clgemm_status check_presence(const clgemm_problem *problem) {
     static const int required[] = {CLGEMM_D, CLGEMM_A, CLGEMM_B};
     for (int i = 0; i < CG_COUNT(required); i++) {
+        if (!cg_operation_takes(cg_operation_of(problem), required[i])) continue;
         if (!problem->tensors[required[i]].type)
             return CG_INVALID("the problem has no tensor %s", cg_slot_name(required[i]));
         CG_TRY(cg_operation_of(problem)->check_rank(problem, required[i]));
@@ -152,6 +154,7 @@ static clgemm_status check_presence(const clgemm_problem *problem) {
 
 clgemm_status cg_problem_resolve(const clgemm_problem *problem, clgemm_problem *normal) {
     CG_TRY(check_presence(problem));
+    CG_TRY(cg_check_complex(problem));
     *normal = *problem;
     const cg_operation *operation = cg_operation_of(problem);
     int rank = operation->rank_of ? operation->rank_of(problem) : problem->tensors[CLGEMM_D].rank;

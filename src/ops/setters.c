@@ -1,6 +1,6 @@
 // The public functions that build a problem. Each checks its own arguments only.
 #include "ops/checks.h"
-#include "ops/complex.h"
+#include "ops/operation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -56,14 +56,6 @@ static void copy_strides(int rank, const int64_t *sizes, const int64_t *from, in
     }
 }
 
-static clgemm_status check_type(const clgemm_problem *problem, clgemm_role role, clgemm_type type) {
-    if (!cg_type(type))
-        return CG_INVALID("%s: %d is no clgemm_type", clgemm_role_name(role), (int)type);
-    if (role == CLGEMM_B && cg_operation_of(problem)->repeats_a)
-        return CG_INVALID("%s takes no tensor b", cg_operation_of(problem)->name);
-    return cg_check_complex_type(problem, cg_slot_of((int)role), type);
-}
-
 clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role role, clgemm_type type,
                                         int rank, const int64_t *sizes, const int64_t *strides) {
     cg_tensor *tensor = NULL;
@@ -71,10 +63,9 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
     const char *name = clgemm_role_name(role);
     if (type == CLGEMM_NO_TYPE) {
         *tensor = cg_no_tensor();
-        cg_repeat_a(problem);
         return CLGEMM_SUCCESS;
     }
-    CG_TRY(check_type(problem, role, type));
+    if (!cg_type(type)) return CG_INVALID("%s: %d is no clgemm_type", name, (int)type);
     CG_TRY(check_shape(name, "size", rank, sizes, 0));
     int64_t steps[CLGEMM_MAX_RANK] = {0};
     if (strides) copy_strides(rank, sizes, strides, steps);
@@ -94,7 +85,6 @@ clgemm_status clgemm_problem_set_tensor(clgemm_problem *problem, clgemm_role rol
         tensor->strides[d] = steps[d];
     }
     if (!strides) cg_tensor_make_dense(tensor, NULL);
-    cg_repeat_a(problem);
     return CLGEMM_SUCCESS;
 }
 

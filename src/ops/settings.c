@@ -21,8 +21,7 @@ static bool is_known(cg_suggestion *suggestion, const cg_operation *operation, b
         for (const char *const *word = lists[i]; *word; word++)
             if (matches(suggestion, *word, suggest, true)) return true;
     for (int slot = 0; slot < CG_TENSOR_SLOTS; slot++) {
-        if (!cg_operation_takes(operation, slot) || (slot == CLGEMM_B && operation->repeats_a))
-            continue;
+        if (!cg_operation_takes(operation, slot)) continue;
         bool has_own_word = slot > CLGEMM_D && !cg_is_post_operand(slot) && !cg_is_special(slot);
         for (const char *const *suffix = tensor_suffixes; *suffix; suffix++) {
             if (!**suffix && !has_own_word) continue;

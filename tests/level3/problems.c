@@ -73,33 +73,6 @@ START_TEST(bad_text_is_refused) {
 }
 END_TEST
 
-static clgemm_status set_square(clgemm_problem *problem, clgemm_role role, clgemm_type type) {
-    return clgemm_problem_set_tensor(problem, role, type, 2, (const int64_t[]){2, 2}, NULL);
-}
-
-START_TEST(setters_refuse_what_an_operation_lacks) {
-    static const double imaginary[] = {0, 1};
-    static const double zero[] = {0, 0};
-    clgemm_problem *problem = NULL;
-    ASSERT_OK(clgemm_problem_parse("conv in=1 out=1 size=4x4 filter=1x1", &problem));
-    ASSERT_FAILS(set_square(problem, CLGEMM_A, CLGEMM_C64), CLGEMM_INVALID, "no complex types");
-    ASSERT_FAILS(clgemm_problem_set_complex_scalars(problem, imaginary, zero), CLGEMM_INVALID,
-                 "alpha has an imaginary part");
-    clgemm_problem_destroy(problem);
-
-    ASSERT_OK(clgemm_problem_parse("gemm m=2 n=2 k=2", &problem));
-    ASSERT_FAILS(set_square(problem, CLGEMM_BIAS, CLGEMM_C64), CLGEMM_INVALID,
-                 "only a, b, c and d");
-    ASSERT_OK(clgemm_problem_set_complex_scalars(problem, imaginary, zero));
-    ASSERT_FAILS(clgemm_problem_validate(problem), CLGEMM_INVALID, "alpha has an imaginary part");
-    clgemm_problem_destroy(problem);
-
-    ASSERT_OK(clgemm_problem_parse("syrk n=2 k=2", &problem));
-    ASSERT_FAILS(set_square(problem, CLGEMM_B, CLGEMM_F32), CLGEMM_INVALID, "takes no tensor b");
-    clgemm_problem_destroy(problem);
-}
-END_TEST
-
 static clgemm_status call_with(const clgemm_blas_call *call) {
     return clgemm_blas(test_device_get()->context, test_device_get()->queue, call, 0, NULL, NULL);
 }
@@ -191,7 +164,6 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, text_is_read_back, 0, LENGTH(texts));
     tcase_add_test(tests, uplo_in_text_is_before_the_transpose);
     tcase_add_loop_test(tests, bad_text_is_refused, 0, LENGTH(refused));
-    tcase_add_test(tests, setters_refuse_what_an_operation_lacks);
     tcase_add_test(tests, bad_calls_are_refused);
     tcase_add_test(tests, any_strides_will_do);
     tcase_add_loop_test(tests, complex_products_reach_the_matrix_units, 0, 3);

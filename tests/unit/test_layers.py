@@ -13,8 +13,9 @@ LAYERS = ["base", "ir", "ops", "device", "design", "emit", "parts", "methods", "
 LAYERS += ["runtime", "blas"]
 # These know contractions, but no operation.
 KERNEL_LAYERS = ("design", "emit", "parts", "methods")
-# methods/emit.c packs inputs with the one, and prepares D with the other.
-HELPER_METHODS = {"methods/copy/copy.h", "methods/plain/plain.h"}
+# methods/emit.c packs inputs with the first, prepares D with the second, and runs the tasks of the
+# third, which have no entries.
+HELPER_METHODS = {"methods/copy/copy.h", "methods/plain/plain.h", "methods/level3/level3.h"}
 
 
 def read_includes() -> dict[str, list[str]]:
@@ -22,7 +23,7 @@ def read_includes() -> dict[str, list[str]]:
     return {
         path.relative_to(SRC).as_posix(): re.findall(r'#include "(\w+/.+)"', path.read_text())
         for path in SRC.rglob("*.[ch]")
-        if path.relative_to(SRC).parts[0] != "compat"  # a library of its own
+        if path.relative_to(SRC).parts[0] != "compat"  # libraries of their own
     }
 
 
@@ -77,5 +78,5 @@ class Layers(unittest.TestCase):
     def test_each_method_has_one_name(self) -> None:
         in_table = set(re.findall(r"&cg_(\w+)_method", (SRC / "methods/table.c").read_text()))
         self.assertEqual({path.stem for path in (ROOT / "catalog/entries").iterdir()}, in_table)
-        self.assertEqual(folders_in(SRC / "methods"), in_table | {"copy"})
-        self.assertEqual(folders_in(ROOT / "cl/methods"), in_table | {"copy"})
+        self.assertEqual(folders_in(SRC / "methods"), in_table | {"copy", "level3"})
+        self.assertEqual(folders_in(ROOT / "cl/methods"), in_table | {"copy", "level3"})

@@ -2,7 +2,6 @@
 #include "ops/level3/level3.h"
 
 #include "ops/checks.h"
-#include "ops/complex.h"
 
 static clgemm_status require_level3(const clgemm_problem *problem, const char *what) {
     if (!problem) return CG_INVALID("the problem is NULL");
@@ -77,6 +76,7 @@ static int vector_dim(const clgemm_problem *problem, int slot) {
 }
 
 static bool takes_all(int slot) { return slot <= CLGEMM_D; }
+static bool takes_no_b(int slot) { return slot <= CLGEMM_D && slot != CLGEMM_B; }
 static bool takes_no_c(int slot) { return slot <= CLGEMM_D && slot != CLGEMM_C; }
 
 // The lowering keeps one dimension for itself, to batch the blocks of a triangle.
@@ -118,8 +118,6 @@ static clgemm_status check_matrix(const clgemm_problem *problem, int slot, const
 }
 
 static clgemm_status check_sizes(clgemm_problem *problem) {
-    if (cg_operation_of(problem)->repeats_a) problem->tensors[CLGEMM_B] = cg_no_tensor();
-    CG_TRY(cg_check_imaginary(problem));
     CG_TRY(check_types(problem));
     cg_level3_attributes attributes = cg_level3_attributes_of(problem);
     const cg_tensor *d = &problem->tensors[CLGEMM_D];
@@ -151,11 +149,10 @@ const cg_operation cg_complex_gemm = {
 const cg_operation cg_gemmt = {
     ROUTINE(CLGEMM_GEMMT, "gemmt", "product into a triangle", cg_update_words, takes_all)};
 const cg_operation cg_syrk = {
-    ROUTINE(CLGEMM_SYRK, "syrk", "symmetric rank-k update", cg_update_words, takes_all),
-    .repeats_a = true};
+    ROUTINE(CLGEMM_SYRK, "syrk", "symmetric rank-k update", cg_update_words, takes_no_b)};
 const cg_operation cg_herk = {
-    ROUTINE(CLGEMM_HERK, "herk", "Hermitian rank-k update", cg_update_words, takes_all),
-    .repeats_a = true, .has_real_alpha = true, .has_real_beta = true};
+    ROUTINE(CLGEMM_HERK, "herk", "Hermitian rank-k update", cg_update_words, takes_no_b),
+    .has_real_alpha = true, .has_real_beta = true};
 const cg_operation cg_syr2k = {
     ROUTINE(CLGEMM_SYR2K, "syr2k", "symmetric rank-2k update", cg_update_words, takes_all)};
 const cg_operation cg_her2k = {

@@ -1,4 +1,4 @@
-#include "methods/level3.h"
+#include "methods/level3/level3.h"
 
 #include "parts/view.h"
 
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    const char *part;
+    const char *file;
     int piece[2]; // the rows and columns of a patch or a strip
     int items, pieces_in_group;
 } kernel_shape;
@@ -32,19 +32,15 @@ static kernel_shape shape_of(const cg_facts *facts, const cg_task *task) {
     int order = cg_solve_order(type_of(task));
     if (task->kind == CG_TASK_SCALED_COPY) {
         int items = (int)cg_min(COPY_ITEMS, facts->max_group);
-        return facts->kind == CG_KIND_CPU
-                   ? (kernel_shape){"blas/level3_copy", {16, 128}, 1, 1}
-                   : (kernel_shape){"blas/level3_copy", {8, 1}, items, items};
+        return facts->kind == CG_KIND_CPU ? (kernel_shape){"copy", {16, 128}, 1, 1}
+                                          : (kernel_shape){"copy", {8, 1}, items, items};
     }
     if (!solves_in_groups(facts))
-        return (kernel_shape){"blas/level3_solve_in_vectors",
-                              {order, (int)cg_elements_in(type_of(task), STRIP_ROW_BYTES)},
-                              1,
-                              1};
+        return (kernel_shape){
+            "solve_in_vectors", {order, (int)cg_elements_in(type_of(task), STRIP_ROW_BYTES)}, 1, 1};
     int across = MOST_ITEMS_ACROSS;
     while (across * STEP_ROWS > facts->max_group) across /= 2;
-    return (kernel_shape){
-        "blas/level3_solve_in_groups", {order, across * ITEM_COLS}, across * STEP_ROWS, 1};
+    return (kernel_shape){"solve_in_groups", {order, across * ITEM_COLS}, across * STEP_ROWS, 1};
 }
 
 static void write_prelude(const cg_emitter *emitter, const cg_task *task,
@@ -166,8 +162,8 @@ clgemm_status cg_append_level3(cg_builder *builder, const cg_task *task) {
     CG_TRY(cg_begin_kernel(builder, task->contraction, &design, &kernel, &emitter));
     write_prelude(&emitter, task, &shape);
     cg_add_part(&emitter, "base/core");
-    cg_add_part(&emitter, "blas/level3_call");
+    cg_add_own(&emitter, "call");
     write_arguments(&emitter, task, &shape);
-    cg_add_part(&emitter, shape.part);
+    cg_add_own(&emitter, shape.file);
     return cg_text_status(emitter.source);
 }
