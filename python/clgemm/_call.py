@@ -20,6 +20,8 @@ from ._weight import Weight
 
 _POINTER_BYTES = struct.calcsize("P")
 _SCALARS = {"alpha": Role.ALPHA, "beta": Role.BETA}
+_IMAGINARY_PARTS = {"alpha": Role.ALPHA_IMAG, "beta": Role.BETA_IMAG}
+_COMPLEX = (complex, np.complexfloating)
 _A_FRACTION = 0.5
 # It has no prototype, and gets arguments of the right C types, which ctypes passes a third faster.
 _clgemm_run = lib["clgemm_run"]
@@ -126,6 +128,10 @@ def call(
             key.append((name, value.dtype, value.shape, value.strides))
             if first is None:
                 first = value
+        elif name in _SCALARS and isinstance(value, _COMPLEX):
+            key.append((name, complex(_A_FRACTION)))
+            args += pack_scalar(_SCALARS[name], SCALAR, 0, value.real)
+            args += pack_scalar(_IMAGINARY_PARTS[name], SCALAR, 0, value.imag)
         elif name in _SCALARS:
             # Only whole numbers change the problem, so the others share one plan.
             number = as_real(name, value)

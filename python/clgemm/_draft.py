@@ -23,6 +23,7 @@ _SCALES = (Role.A_SCALE, Role.B_SCALE, Role.V_SCALE)
 _ZEROS = (Role.A_ZERO, Role.B_ZERO)
 _MINS = (Role.A_MIN, Role.B_MIN)
 _INDICES = (Role.LENGTHS, Role.PAGES, Role.ROW_ENDS, Role.B_INDEX, Role.A_ROWS, Role.D_ROWS)
+_COMPLEX = ("complex64", "complex128")
 _STOCHASTIC = 1  # a clgemm_rounding
 
 
@@ -43,6 +44,9 @@ class Draft:
         self.dtype, self.shape = F32, Shape()  # of the result
         self.order: Shape | None = None  # of a new result's dimensions in memory
         self.needs_range_check = False  # integers are summed in f64, which might round them
+        self.is_blas = False  # all tensors have one of BLAS's four types, which may be complex
+        self.is_partial = False  # kernels write only a triangle of the result
+        self._has_complex_scalar = any(isinstance(each, complex) for each in settings.values())
         self._post_ops: list[tuple[int, float, float]] = []
         self._is_gated = False
 
@@ -64,6 +68,12 @@ class Draft:
             self._is_gated = True
         return self._is_gated
 
+    def is_complex(self) -> bool:
+        """Whether any array, scalar or the type that is asked for is."""
+        dtypes = [each.dtype for each in self._arrays.values() if each.dtype is not None]
+        dtypes.append(np.dtype(self._settings.get("dtype", F32)))
+        return self._has_complex_scalar or any(each.kind == "c" for each in dtypes)
+
     def is_given(self, name: str) -> bool:
         return name in self._arrays
 
@@ -71,7 +81,7 @@ class Draft:
         layout = self._arrays.pop(name, None)
         if isinstance(layout, WeightForm):
             raise TypeError(f"{name} cannot be a Weight here")
-        if layout is not None:
+        if layout is not None and not (self.is_blas and layout.dtype.name in _COMPLEX):
             _types.check_number(name, layout.dtype)
         return layout
 
@@ -110,8 +120,18 @@ class Draft:
         out = self.optional("out")
         if out is not None and out.shape != shape:
             raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-        self.dtype = self._result_type(out)
+        self.dtype = self._blas_type(out) if self.is_blas else self._result_type(out)
         self.bind("out", Role.D, place(out or dense(self.dtype, shape, order)))
+
+    def read_scalars(self, addend: str) -> None:
+        """It follows the binding of C. Imaginary parts are left to each call's arguments."""
+        if self._has_complex_scalar and not self.is_blas:
+            raise TypeError("alpha and beta must be real numbers here, not complex")
+        self.alpha = self.setting("alpha", 1.0).real
+        self.beta = self.setting("beta", float(self._has(Role.C))).real
+        if self.beta and not self._has(Role.C):
+            raise ValueError(f"beta is given, but no {addend} for it to multiply")
+        check(lib.clgemm_problem_set_scalars(self.problem.pointer, self.alpha, self.beta))
 
     def bind_epilogue(self, place: Callable[[str, Layout], Layout]) -> None:
         """Binds what is applied to each sum. It precedes `bind_result`, whose type it sways."""
@@ -119,11 +139,7 @@ class Draft:
         for name, role in (roles | {"out_scale": Role.D_SCALE, "out_zero": Role.D_ZERO}).items():
             if (layout := self.optional(name)) is not None:
                 self.bind(name, role, place(name, layout))
-        self.alpha = self.setting("alpha", 1.0)
-        self.beta = self.setting("beta", float(self._has(Role.C)))
-        if self.beta and not self._has(Role.C):
-            raise ValueError("beta is given, but no residual for it to multiply")
-        check(lib.clgemm_problem_set_scalars(self.problem.pointer, self.alpha, self.beta))
+        self.read_scalars("residual")
         if self.setting("seed") is not None:
             check(lib.clgemm_problem_set_rounding(self.problem.pointer, _STOCHASTIC, 0))
         if (activation := self.setting("activation")) is not None:
@@ -164,11 +180,24 @@ class Draft:
             return _types.exact_float(dtype)
         return np.promote_types(dtype, S32) if self._has(*_ZEROS) else dtype
 
-    def _result_type(self, out: Layout | None) -> DType:
+    def _asked_type(self, out: Layout | None, usual: Callable[[], DType]) -> DType:
         asked = self.setting("dtype")
-        dtype = out.dtype if out else self._promoted_type() if asked is None else np.dtype(asked)
+        dtype = out.dtype if out else usual() if asked is None else np.dtype(asked)
         if out and asked is not None and np.dtype(asked) != dtype:
             raise TypeError(f"dtype is {np.dtype(asked)}, but out has type {dtype}")
+        return dtype
+
+    def _blas_type(self, out: Layout | None) -> DType:
+        dtypes = [each.view.dtype for each in self.bindings if each.name not in self.scalars]
+        has_complex = any(each.view.dtype.kind == "c" for each in self.bindings)
+        usual = _types.blas_type(dtypes + [_types.C64] * (has_complex or self._has_complex_scalar))
+        dtype = self._asked_type(out, lambda: usual)
+        if dtype not in _types.BLAS_TYPES or (usual.kind == "c" and dtype.kind != "c"):
+            raise TypeError(f"a result in {usual} cannot be given type {dtype}")
+        return dtype
+
+    def _result_type(self, out: Layout | None) -> DType:
+        dtype = self._asked_type(out, self._promoted_type)
         _types.check_number("the result", dtype)
         if _types.is_float(dtype) or self._is_requantised(dtype):
             return dtype
@@ -186,7 +215,7 @@ class Draft:
 
     def _sum_type(self) -> DType:
         """What kernels write. Integers then wrap into the result's type, as they do in NumPy."""
-        if _types.is_float(self.dtype) or self._is_requantised(self.dtype):
+        if self.is_blas or _types.is_float(self.dtype) or self._is_requantised(self.dtype):
             return self.dtype
         read = [each for each in self.bindings if each.role != Role.D]
         bound = self.bound({each.role: _types.largest(each.view.dtype) for each in read})
@@ -205,7 +234,7 @@ class Draft:
 
     def _kernel_type(self, binding: Binding, sums: DType, is_double: bool) -> DType:
         dtype, role = binding.view.dtype, binding.role
-        if role == Role.D:
+        if role == Role.D or self.is_blas:
             return sums
         if role in _INPUTS:
             is_taken = _types.format_of(dtype) not in (None, "s32", "e8m0")

@@ -33,9 +33,9 @@ class Epilogue(Keywords, total=False):
     """What every function but `attention` takes."""
 
     activation: str | Sequence[str | float] | None
-    alpha: float | None
+    alpha: complex | None
     residual: Array | None
-    beta: float | None
+    beta: complex | None
     out_scale: Array | None
     out_zero: Array | None
     seed: int | None
@@ -68,6 +68,7 @@ class LayerKeywords(Epilogue, total=False):
 SETTINGS = frozenset(
     {"activation", "gate", "math", "dtype", "a_block", "b_block", "group_size", "subscripts"}
     | {"stride", "padding", "dilation", "groups", "output_padding", "shape"}
+    | {"side", "lower", "trans", "unit_diagonal"}
     | {"causal", "window", "scale", "softcap", "kv_format"}
 )
 RELU = 1

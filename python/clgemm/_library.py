@@ -64,6 +64,8 @@ class Role(IntEnum):
     SIZE_M = 261
     SIZE_N = 262
     SIZE_K = 263
+    ALPHA_IMAG = 264
+    BETA_IMAG = 265
 
 
 class Kind(IntEnum):
@@ -75,6 +77,15 @@ class Kind(IntEnum):
     CONV_WEIGHTS = 4
     ATTENTION = 5
     EINSUM = 6
+    GEMMT = 7
+    SYRK = 8
+    HERK = 9
+    SYR2K = 10
+    HER2K = 11
+    SYMM = 12
+    HEMM = 13
+    TRMM = 14
+    TRSM = 15
 
 
 # A clgemm_arg is a role, a kind of memory, an offset and a value.
@@ -124,6 +135,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "problem_set_alignment": (c_int, _P, c_int, c_size_t),
     "problem_set_packed": (c_int, _P, c_int, c_bool),
     "problem_set_scalars": (c_int, _P, c_double, c_double),
+    "problem_set_conjugate": (c_int, _P, c_int, c_bool),
+    "problem_set_triangle": (c_int, _P, c_int, c_int, c_int),
     "problem_set_math": (c_int, _P, c_uint),
     "problem_set_rounding": (c_int, _P, c_int, ctypes.c_uint64),
     "problem_set_gate": (c_int, _P, c_int),

@@ -45,6 +45,9 @@ def matmul(
     NumPy arrays give a NumPy array. If any argument is a PyOpenCL array, the work is enqueued on
     that array's queue, and the result is a PyOpenCL array that carries its event.
 
+    A complex product takes only `alpha`, `residual` and `beta`, each of which may be complex, and
+    `out`, `dtype`, `math` and `device`.
+
     Args:
         a: An array of shape (..., m, k), or a vector.
         b: An array of shape (..., k, n), a vector, or `weight.T` of a `Weight`.

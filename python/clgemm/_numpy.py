@@ -53,7 +53,7 @@ def compact(array: NDArray, context: Context, is_shared: bool, is_planned: bool)
 
 def _view(array: NDArray, layout: Layout) -> NDArray:
     # as_strided() does not know all of ml_dtypes' types.
-    bits = array.view(f"u{array.itemsize}")
+    bits = array if array.dtype.kind == "c" else array.view(f"u{array.itemsize}")
     return as_strided(bits, layout.shape, layout.byte_strides).view(array.dtype)
 
 

@@ -77,8 +77,10 @@ class Problem:
         # Plain tuples, which the warm path unpacks fastest.
         self.routes = tuple((each.name, int(each.role), each.copy) for each in self.inputs)
         self.indices = [each for each in self.inputs if each.highest is not None]
-        # Whether kernels may leave rows of the result unwritten.
-        self.is_partial = any(each.role in (Role.ROW_ENDS, Role.D_ROWS) for each in self.indices)
+        # Whether kernels may leave some of the result unwritten.
+        self.is_partial = draft.is_partial or any(
+            each.role in (Role.ROW_ENDS, Role.D_ROWS) for each in self.indices
+        )
         self.needs_range_check = draft.needs_range_check
         self.is_staged = draft.needs_range_check or any(each.copy for each in self.inputs)
         self.dtype, self.shape, self.size = draft.dtype, draft.shape, math.prod(draft.shape)

@@ -147,6 +147,7 @@ def _bind_indices(draft: Draft, frame: _Frame, name: str, a: Layout, b: Shape) -
 
 def lower_product(draft: Draft, names: tuple[str, str], is_linear: bool) -> None:
     draft.start(Kind.GEMM)
+    draft.is_blas = draft.is_complex()
     a = draft.array(names[0])
     b = draft.take_weight(names[1]) or draft.array(names[1])
     for name, shape in zip(names, (a.shape, b.shape), strict=True):

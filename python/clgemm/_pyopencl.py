@@ -21,15 +21,15 @@ _event_from = cl.Event.from_int_ptr
 _pack_pointer = struct.Struct("P").pack
 _READ_WRITE, _D = _opencl.READ_WRITE, int(Role.D)
 
-_INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
+_INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long", 16: "long2"}
 _copier_lock = threading.Lock()  # a kernel's arguments are set in place
 
 
 def _c_type(dtype: DType) -> str:
     if dtype.isnative and dtype.kind in "biu":
         return "u" * (dtype.kind != "i") + _INTEGERS[dtype.itemsize]
-    if dtype in (_types.F32, _types.F64):
-        return "float" if dtype == _types.F32 else "double"
+    if dtype in _types.BLAS_TYPES:
+        return ("float", "double", "float2", "double2")[_types.BLAS_TYPES.index(dtype)]
     raise TypeError(f"clgemm cannot convert a PyOpenCL array of type {dtype}")
 
 
@@ -38,6 +38,8 @@ def _conversion(source: DType, target: DType, is_mask: bool) -> tuple[str, str, 
     if source == target:
         return _INTEGERS[source.itemsize], _INTEGERS[source.itemsize], "x"
     types = _c_type(source), _c_type(target)
+    if target.kind == "c":
+        return *types, f"({types[1]})(x.s0,x.s1)" if source.kind == "c" else f"({types[1]})(x,0)"
     if is_mask:
         return *types, "x?0:-INFINITY"
     if target.kind == "b":

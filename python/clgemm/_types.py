@@ -10,6 +10,8 @@ from ._layout import DType
 from ._library import c_string, check, lib, text_of
 
 F32, F64, S32 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int32)
+C64, C128 = np.dtype(np.complex64), np.dtype(np.complex128)
+BLAS_TYPES = (F32, F64, C64, C128)
 
 # By name, so that ml_dtypes need not be installed.
 _FLOATS = {
@@ -21,6 +23,7 @@ _FLOATS = {
     "float8_e5m2": "e5m2",
 }
 _OTHERS = {"int8": "s8", "uint8": "u8", "bool": "u8", "int32": "s32", "float8_e8m0fnu": "e8m0"}
+_OTHERS |= {"complex64": "c64", "complex128": "c128"}
 # ml_dtypes gives each of these elements a byte, where the library gives it half of one.
 NIBBLE_FORMATS = {"int4": "s4", "uint4": "u4", "float4_e2m1fn": "e2m1"}
 
@@ -66,7 +69,7 @@ def is_float(dtype: DType) -> bool:
 def check_number(name: str, dtype: DType) -> None:
     is_real = is_integer(dtype) or dtype.name.startswith(("float", "bfloat"))
     if not is_real or dtype.itemsize > F64.itemsize:
-        raise TypeError(f"{name} has type {dtype}, but clgemm takes real numbers of up to 64 bits")
+        raise TypeError(f"{name} has type {dtype}, but must hold real numbers of up to 64 bits")
 
 
 def exact_float(dtype: DType) -> DType:
@@ -92,3 +95,10 @@ def promote(dtypes: Sequence[DType]) -> DType:
     if is_integer(common):
         return common if common.kind in "biu" else np.dtype(np.int8)
     return common if common.itemsize > 1 else F32
+
+
+def blas_type(dtypes: Sequence[DType]) -> DType:
+    """The narrowest of BLAS's four types that holds them all."""
+    parts = [np.finfo(each).dtype if each.kind == "c" else each for each in dtypes]
+    is_single = all(exact_float(part) == F32 for part in parts)
+    return BLAS_TYPES[2 * any(each.kind == "c" for each in dtypes) + (not is_single)]

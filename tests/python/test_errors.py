@@ -45,7 +45,7 @@ VALUE_ERRORS: list[tuple[str, Any, tuple[Any, ...], dict[str, Any]]] = [
     ("profile", "explain", ("gemm m=8 n=8 k=8",), {"profile": "abacus"}),
 ]
 TYPE_ERRORS: list[tuple[str, Any, tuple[Any, ...], dict[str, Any]]] = [
-    ("a has type complex64", "matmul", (A * 1j, B), {}),
+    ("has type complex64", "einsum", ("ij,jk", A * 1j, B), {}),
     ("b has type <U3", "matmul", (A, "abc"), {}),
     ("b must be an array, not None", "matmul", (A, None), {}),
     ("masked array", "matmul", (A.view(np.ma.MaskedArray), B), {}),
