@@ -12,9 +12,9 @@
 #include "ops/level3/tasks.h"
 
 enum {
-    LEAST_BLOCK = 192, // smaller ones save less arithmetic than their level costs
+    LEAST_BLOCK = 96, // smaller ones save less arithmetic than their level costs
     BLOCK_GRAIN = 32,
-    MOST_LEVELS = 5,
+    MOST_LEVELS = 6,
     PANEL_BYTES = 64 << 20,
     MOST_PANELS = 64,
     LARGEST_SOLVE = 1 << 18 // its tasks grow with its order, and no device holds such a triangle
