@@ -65,7 +65,7 @@ class Context:
         self.name = get_text(cl.clGetDeviceInfo, device, Info.DEVICE_NAME)
         self.shares_memory = bool(_fact(device, Info.SHARES_MEMORY, c_uint))
         self.max_buffer_bytes = _fact(device, Info.MAX_BUFFER_BYTES, c_uint64)
-        self.copiers: dict[str, Any] = {}  # the kernels of _pyopencl.py, by build options
+        self.copiers: dict[tuple[str, bool], Any] = {}  # the kernels of _pyopencl.py
 
 
 class Queue:

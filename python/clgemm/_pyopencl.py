@@ -49,15 +49,20 @@ def _conversion(source: DType, target: DType, is_mask: bool) -> tuple[str, str, 
     return *types, "convert_int_sat(x)" if target == _types.S32 else f"({types[1]})x"
 
 
-def _copier(queue: Any, source: DType, target: DType, is_mask: bool, is_gather: bool) -> Any:
+def _copier(
+    queue: Any, source: DType, target: DType, is_mask: bool, is_gather: bool, is_svm: bool
+) -> Any:
     source_type, target_type, expression = _conversion(source, target, is_mask)
     prelude = f"#define FROM {source_type}\n#define TO {target_type}\n"
     prelude += f"#define CONVERT(x) ({expression})\n#define IS_GATHER {int(is_gather)}\n"
     copiers = adopt(queue).context.copiers
-    if prelude not in copiers:
+    # On NVIDIA's driver, a kernel's argument that has been an SVM pointer takes no buffer again.
+    key = prelude, is_svm
+    if key not in copiers:
         program = cl.Program(queue.context, prelude + (FOLDER / "copy.cl").read_text())
-        copiers[prelude] = cl.Kernel(program.build(devices=[queue.device]), "copy")
-    return copiers[prelude]
+        # PyOpenCL warns of any build log, and NVIDIA's compiler leaves one.
+        copiers[key] = cl.Kernel(program.build(["-w"], [queue.device]), "copy")
+    return copiers[key]
 
 
 def _copy(queue: Any, array: Any, buffer: Any, copy: Copy, is_gather: bool, waits: Any) -> Any:
@@ -71,8 +76,9 @@ def _copy(queue: Any, array: Any, buffer: Any, copy: Copy, is_gather: bool, wait
     step = 1 if is_gather else -1
     source, target = (view.dtype, temporary.dtype)[::step]
     offset = np.int64(array.offset // view.dtype.itemsize)
+    is_svm = isinstance(array.base_data, _SVMPointer)
     with _copier_lock:
-        kernel = _copier(queue, source, target, copy.is_mask, is_gather)
+        kernel = _copier(queue, source, target, copy.is_mask, is_gather, is_svm)
         kernel.set_args(*(array.base_data, buffer)[::step], offset, table, np.int32(len(dims)))
         return cl.enqueue_nd_range_kernel(queue, kernel, (view.size,), None, wait_for=waits)
 
