@@ -349,14 +349,25 @@ static cl_int launch_groups(const cg_launch *launch, size_t first, bool is_last,
     return code == CL_SUCCESS && has_later ? clFlush(links->queue) : code;
 }
 
+// Gives the launch another kernel object if the call binds SVM pointers to it.
+static cl_int choose_kernel(const clgemm_plan *plan, cg_launch *launch) {
+    _Static_assert(CG_MAX_BUFFERS <= 64, "each buffer has a bit");
+    uint64_t pointers = 0;
+    for (int i = 0; i < launch->buffer_count; i++)
+        if (plan->bindings[launch->buffers[i].need].svm) pointers |= (uint64_t)1 << i;
+    return pointers ? cg_svm_twin(plan->svm_kernels, launch->kernel, pointers, &launch->kernel)
+                    : CL_SUCCESS;
+}
+
 static cl_int launch_all(const clgemm_plan *plan, const call *c, chain *links, cl_event *event) {
     cl_int code = CL_SUCCESS;
     for (int i = 0; i < plan->launch_count && code == CL_SUCCESS; i++) {
-        const cg_launch *launch = &plan->launches[i];
-        code = set_arguments(plan, launch, c);
-        for (size_t first = 0; code == CL_SUCCESS; first += launch->groups_at_once) {
-            code = launch_groups(launch, first, i + 1 == plan->launch_count, links, event);
-            if (!cg_has_later_launches(launch, first)) break;
+        cg_launch launch = plan->launches[i];
+        code = choose_kernel(plan, &launch);
+        if (code == CL_SUCCESS) code = set_arguments(plan, &launch, c);
+        for (size_t first = 0; code == CL_SUCCESS; first += launch.groups_at_once) {
+            code = launch_groups(&launch, first, i + 1 == plan->launch_count, links, event);
+            if (!cg_has_later_launches(&launch, first)) break;
         }
     }
     if (links->previous) clReleaseEvent(links->previous);

@@ -17,6 +17,7 @@ typedef struct {
     clgemm_plan plan;
     cg_mutex turn;
     uint64_t token;
+    cg_svm_kernels svm_kernels;
 } plan_storage;
 
 static cg_need *add_need(clgemm_plan *plan, int role, int64_t bytes, int alignment) {
@@ -107,6 +108,7 @@ clgemm_status cg_plan_begin(const cg_device *device, const clgemm_problem *norma
     storage->token = cg_unique_number();
     made->turn = &storage->turn;
     made->token = &storage->token;
+    made->svm_kernels = &storage->svm_kernels;
     made->is_on_cpu = device->facts.kind == CG_KIND_CPU;
     made->reach = CG_HUGE;
     made->shares_host_memory = device->facts.integrated == CG_YES;
@@ -149,6 +151,7 @@ void clgemm_plan_destroy(clgemm_plan *plan) {
     if (!plan || atomic_fetch_sub(&plan->references, 1) > 1) return;
     if (plan->sizer) plan->sizer->destroy(plan->sizer);
     cg_plan_drop_launches(plan, 0);
+    cg_svm_kernels_free(plan->svm_kernels);
     if (plan->device) clReleaseDevice(plan->device);
     if (plan->context) clReleaseContext(plan->context);
     cg_mutex_destroy(plan->turn);

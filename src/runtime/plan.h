@@ -5,6 +5,7 @@
 #include "base/sync.h"
 #include "ir/task.h"
 #include "runtime/cache/programs.h"
+#include "runtime/cache/svm_kernels.h"
 #include "runtime/footprint.h"
 
 #include <stdatomic.h>
@@ -88,9 +89,10 @@ struct clgemm_plan {
     bool takes_sizes; // it is the one that a sizer gives
 
     // OpenCL keeps arguments in the kernel object, so calls take turns. The turn also guards the
-    // launches' values and the next two.
+    // launches' values and the next three.
     cg_mutex *turn;
-    uint64_t *token;      // differs for every launch
+    uint64_t *token; // differs for every launch
+    cg_svm_kernels *svm_kernels;
     cg_binding *bindings; // one for each need, so that a call allocates nothing
 };
 

@@ -31,7 +31,8 @@ expect 0 'passed +plain f32,f32,f32'
 printf '%s\n' '' 'gemm m=2..9 n=12 k=64 type=bf16 # m=1..3' 'gemm m=1..9 n=12 k=64 m=8' >"$scratch/ranges"
 expect 0 'm=9 n=12 k=64 type=bf16, from m=2$' warm --file "$scratch/ranges" --threads 2
 expect 0 '^3 entries'
-expect 0 '^4 entries' warm gemm m=1..4 n=12 k=64 --each-size
+expect 0 '^3 entries' warm gemm m=1..4 n=12 k=64 --each-size
+expect 0 '^4 entries' warm gemm batch=1..3 m=4 n=12 k=64 --each-size
 expect 2 'start of a range' warm gemm m=9..4 n=12 k=64
 expect 2 'ranges:2: ' warm --file "$scratch/ranges" k=1..many
 expect 2 "'clear'" claer

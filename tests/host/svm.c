@@ -65,6 +65,50 @@ START_TEST(a_plan_takes_pointers_and_then_buffers_again) {
     args[2] = p.args[2];
     ASSERT_OK(enqueue(args));
     ck_assert(product_is_right(&p, device->queue, 1));
+    bind(32, args);
+    args[1] = p.args[1];
+    ASSERT_OK(enqueue(args));
+    ck_assert(is_right(memory + D_AT + 32));
+}
+
+START_TEST(a_plan_for_ranges_takes_them_too) {
+    clgemm_problem *most = problem_of("gemm m=40 n=12 k=64");
+    clgemm_plan *ranged = NULL;
+    ASSERT_OK(clgemm_plan_create_for_ranges(context, most, &(clgemm_range){CLGEMM_SIZE_M, 2}, 1,
+                                            NULL, &ranged));
+    clgemm_arg args[5];
+    bind(16, args);
+    args[4] = clgemm_arg_integer(CLGEMM_SIZE_M, M);
+    ck_assert_uint_le(clgemm_plan_workspace_size(ranged), BYTES - WORKSPACE_AT);
+    ASSERT_OK(clgemm_plan_enqueue(ranged, device->queue, args, LENGTH(args), 0, NULL, NULL));
+    ck_assert(is_right(memory + D_AT + 16));
+    args[2] = p.args[2];
+    ASSERT_OK(clgemm_plan_enqueue(ranged, device->queue, args, LENGTH(args), 0, NULL, NULL));
+    ck_assert(product_is_right(&p, device->queue, 1));
+    clgemm_plan_destroy(ranged);
+    clgemm_problem_destroy(most);
+}
+
+// Each allocation and each OpenCL call fails in turn. The plan must work afterwards, and hold
+// nothing once it is destroyed.
+START_TEST(a_failing_call_leaks_nothing) {
+    clgemm_arg args[4];
+    bind(0, args);
+    const char *failed = "";
+    for (long skipped = 0; failed; skipped++) {
+        clgemm_plan_destroy(plan);
+        long held = spy.blocks + spy.references;
+        ASSERT_OK(clgemm_plan_create(context, problem, NULL, &plan));
+        spy_fail_after(skipped, false);
+        clgemm_status status = enqueue(args);
+        failed = spy_stop_failing();
+        ck_assert_int_eq(status != CLGEMM_SUCCESS, failed != NULL);
+        ASSERT_OK(enqueue(args));
+        ck_assert(is_right(memory + D_AT));
+        clgemm_plan_destroy(plan);
+        ck_assert_int_eq(spy.blocks + spy.references, held);
+        ASSERT_OK(clgemm_plan_create(context, problem, NULL, &plan));
+    }
 }
 
 START_TEST(run_takes_the_alignment_from_the_address) {
@@ -100,6 +144,8 @@ Suite *test_suite(void) {
     TCase *pointers = test_case(suite, "pointers");
     tcase_add_checked_fixture(pointers, begin, end);
     tcase_add_test(pointers, a_plan_takes_pointers_and_then_buffers_again);
+    tcase_add_test(pointers, a_plan_for_ranges_takes_them_too);
+    tcase_add_test(pointers, a_failing_call_leaks_nothing);
     tcase_add_loop_test(pointers, run_takes_the_alignment_from_the_address, 0, 2);
     tcase_add_test(pointers, bad_pointers_are_refused);
     return suite;
