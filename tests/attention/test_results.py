@@ -56,12 +56,15 @@ class Attention(ProgramTest):
 
     def usual(self, kind: str = "f16") -> Problem:
         """Sizes, lengths, causal masking and windows are arguments, so these share a program."""
-        problem = plain_problem(self.random, kind, (3, 4, QUERIES, DIM), (3, 2, KEYS, DIM))
+        # With tiles of few rows, the larger one would pass a CPU's widest grid.
+        heads, queries = (2, 24) if "decode" in self.recipe else (4, QUERIES)
+        shapes = (3, heads, queries, DIM), (3, heads // 2, KEYS, DIM)
+        problem = plain_problem(self.random, kind, *shapes)
         return problem.having(lengths=np.full(3, KEYS, np.int32))
 
     def check_hidden_keys(self, kind: str) -> None:
         problem = self.usual(kind)
-        lengths = np.array([KEYS - 3, QUERIES - 20, 0], np.int32)
+        lengths = np.array([KEYS - 3, problem.arrays["q"].shape[2] - 20, 0], np.int32)
         for sequence, length in enumerate(lengths):
             problem.arrays["k"][sequence, :, length:] = np.nan
             problem.arrays["v"][sequence, :, length:] = np.nan
