@@ -43,6 +43,11 @@ kernel void norm(TENSOR(out), TENSOR(in), TENSOR(weight), TENSOR(bias), Scalars 
     EACH_ROW(row, rows_of(out)) {
         Place at = place_of(row, out);
         Row to = ROW(out, at), from = ROW(in, at);
+        Row weights = REPEATED_ROW(weight, at), biases = REPEATED_ROW(bias, at);
+        // Weights come from memory, not the cache, so the first are on their way during the sums.
+        ulong own = get_global_id(0), next = own + get_global_size(0);
+        float8 own_weights = get_pack(weights, own * PACK, length, 0),
+               next_weights = get_pack(weights, next * PACK, length, 0);
         float8 sums = 0, squares = 0;
         float mean = 0;
         if (VARIANT == LAYER) {
@@ -56,10 +61,12 @@ kernel void norm(TENSOR(out), TENSOR(in), TENSOR(weight), TENSOR(bias), Scalars 
         float total = sum_of(squares, shared);
         float scale =
             1 / (VARIANT == L2 ? fmax(sqrt(total), epsilon) : sqrt(total / length + epsilon));
-        Row weights = REPEATED_ROW(weight, at), biases = REPEATED_ROW(bias, at);
         EACH_COLUMN(i, packs) {
             float8 values = (get_pack(from, i * PACK, length, 0) - mean) * scale;
-            if (HAS(weight)) values *= get_pack(weights, i * PACK, length, 0);
+            if (HAS(weight))
+                values *= i == own    ? own_weights
+                          : i == next ? next_weights
+                                      : get_pack(weights, i * PACK, length, 0);
             if (HAS(bias)) values += get_pack(biases, i * PACK, length, 0);
             put_pack(to, i * PACK, length, values);
         }
