@@ -29,16 +29,14 @@ INLINE void request_a(const Call *call, Corner at, int block, local uchar *slot,
 #endif
     int row = lane / ROW_LANES, k = lane % ROW_LANES * A_VECTOR;
     int rows_left = at.k + k < call->k.length ? call->m.length - block_row - row : 0;
-    const global uchar *from =
-        a_address(call, a_offset(call, at.batch, block_row + row, at.k + k));
+    const global uchar *from = a_address(call, a_offset(call, at.batch, block_row + row, at.k + k));
     FOR_EVERY (r, MMA_M, ROWS_AT_ONCE) {
         copy_piece(shared_address(slot) + a_slot_offset(row, k) + r * A_PITCH, from, r < rows_left);
         from += (long)a_row_offset(call, 1) * (ROWS_AT_ONCE * A_BITS / 8);
     }
 }
 
-INLINE void request_b(const Call *call, Corner at, uint index, local uchar *slot,
-                      uint lane) {
+INLINE void request_b(const Call *call, Corner at, uint index, local uchar *slot, uint lane) {
     enum { COL_LANES = B_PITCH / PIECE_BYTES, COLS_AT_ONCE = LANES / COL_LANES };
     int slot_col = at.col + index % COL_BLOCKS * BLOCK_COLS;
     int slot_k = at.k + index / COL_BLOCKS * B_SLOT_K;

@@ -2,16 +2,20 @@
 // takes the codes, which are exact in 16 bits, and the scales are applied to its sums in f32. A min
 // multiplies the sum of B over its group. B comes straight from global memory, in any type.
 //
-// Takes: A_BLOCK_BYTES, A_BLOCK_GROUP, A_BLOCK_GROUPS, A_BLOCK_LENGTH, A_CODE, A_MIN_SIGN, A_PITCH,
-// A_SUB_SCALE, B_VECTOR, LANES, MMA_K
+// Takes: A_BLOCK_BYTES, A_BLOCK_GROUP, A_BLOCK_GROUPS, A_MIN_SIGN, A_PITCH, B_VECTOR, LANES, MMA_K
 // Gives: multiply_k_step()
 
-enum { WARP_TURNS = WARP_K / MMA_K, GROUP_TURNS = A_BLOCK_GROUP / MMA_K };
+enum {
+    WARP_TURNS = WARP_K / MMA_K,
+    GROUP_TURNS = A_BLOCK_GROUP / MMA_K,
+    HAS_SUB_MINS = A_MIN_SIGN != 0 && A_BLOCK_GROUPS > 1,
+    MIN_TURNS = WARP_K / A_BLOCK_GROUP / BLOCK_COLS, // each takes the sub-mins of eight groups
+};
 STATIC_ASSERT(a_lane_loads_its_run_of_b, B_VECTOR == LANE_RUN && MMA_K == QUAD * LANE_RUN);
 
 typedef struct {
-    fragment_t of[COL_BLOCKS][WARP_TURNS][2];
-    float2 sums[COL_BLOCKS][WARP_K / A_BLOCK_GROUP]; // of each group, in the lane's two columns
+    fragment_t of[COL_BLOCKS][2 * WARP_TURNS];
+    fragment_t group_sums[COL_BLOCKS][2 * MIN_TURNS]; // as rounded, and what that lost
 } KStepOfB;
 
 INLINE void load_b(KStepOfB *b, const Call *call, Corner at, uint lane) {
@@ -24,93 +28,91 @@ INLINE void load_b(KStepOfB *b, const Call *call, Corner at, uint lane) {
             loaded[turn] = b_fetch_at(call, at.batch, line, k, col < call->n.length);
         }
         FOR_EACH (turn, WARP_TURNS) {
-            Bits operands = b_operands(&loaded[turn], 0);
-            FOR_EACH (i, 2) b->of[c][turn][i] = operands.word[i];
+            Bits run = b_operands(&loaded[turn], 0);
+            FOR_EACH (pair, 2) // in the order of the codes
+                b->of[c][2 * turn + pair] =
+                    pick_bytes(run.word[0], run.word[1], 0x5410 + pair * 0x2222);
         }
     }
 }
 
-// The sums of one group's products, in 8 columns.
-INLINE float4 group_sums(const fragment_t *a, const KStepOfB *b, int c, int group) {
+// Two turns of B take the place of A here, and meet a column of ones for each group. That leaves
+// the sums just where a fragment of B has them.
+INLINE void add_up_groups(KStepOfB *b, uint lane) {
+    enum { TURNS_IN_EIGHT = BLOCK_COLS * GROUP_TURNS };
+    FOR_EACH (c, COL_BLOCKS) {
+        FOR_EACH (eight, MIN_TURNS) {
+            fresh_t sums[LANE_ACCUMULATORS] = {0};
+            FOR_EVERY (turn, TURNS_IN_EIGHT, 2) {
+                fragment_t ones[2];
+                FOR_EACH (i, 2)
+                    ones[i] = lane / QUAD == (turn + i) / GROUP_TURNS ? PAIR_OF_ONES : 0;
+                mma_sync(sums, &b->of[c][2 * (eight * TURNS_IN_EIGHT + turn)], ones);
+            }
+            FOR_EACH (i, 2) sums[i] += sums[i + 2];
+            uint rounded = b->group_sums[c][2 * eight] = to_pair(sums[0], sums[1]);
+            b->group_sums[c][2 * eight + 1] =
+                to_pair(sums[0] - first_of_pair(rounded), sums[1] - first_of_pair(rounded >> 16));
+        }
+    }
+}
+
+// A lane's accumulators in 8 columns, after `turns` instructions.
+INLINE float4 multiply(const fragment_t *a, const fragment_t *b, int turns) {
     fresh_t fresh[LANE_ACCUMULATORS] = {0};
-    FOR_EACH (turn, GROUP_TURNS) mma_sync(fresh, &a[4 * turn], b->of[c][group * GROUP_TURNS + turn]);
+    FOR_EACH (turn, 2) {
+        if (turn < turns) mma_sync(fresh, &a[4 * turn], &b[2 * turn]);
+    }
     return (float4)(fresh[0], fresh[1], fresh[2], fresh[3]);
 }
 
-INLINE void add_up_groups(KStepOfB *b) {
-    fragment_t ones[4 * GROUP_TURNS];
-    FOR_EACH (i, 4 * GROUP_TURNS) ones[i] = PAIR_OF_ONES;
-    FOR_EACH (c, COL_BLOCKS) {
-        FOR_EACH (group, WARP_K / A_BLOCK_GROUP) b->sums[c][group] = group_sums(ones, b, c, group).xy;
-    }
-}
-
-// Two of four codes, less their zero, as in codec/pairs_of_integers.cl. A whole byte does not fit
-// bf16's fraction.
-INLINE uint pair_of_codes(uint codes, int pair) {
-    if (IS_BF16 && A_CODE.zero >= PAIR_BASE)
-        return to_pair(byte_less(codes, 2 * pair, A_CODE.zero), byte_less(codes, 2 * pair + 1, A_CODE.zero));
-    uint bias = (PAIR_OF_BASES | PAIR_OF_MINUS_ZEROS) + A_CODE.zero * INTO_BOTH_HALVES;
-    return fma_pairs(pick_bytes(codes, PAIR_OF_BASES, 0x5150 + pair * 0x0202), PAIR_OF_ONES, bias);
-}
-
-// For the lane's two rows.
-INLINE float2 sub_scales_of(const Row *rows, int block, int group, bool are_mins) {
-    float values[2];
-    FOR_EACH (r, 2) {
-        a_Head head = read_head(rows[r], block, group / 4 * 4);
-        values[r] = byte_less(a_sub_scales(&head, group / 4 * 4, are_mins), group % 4,
-                              are_mins ? 0 : A_SUB_SCALE.zero);
-    }
-    return (float2)(values[0], values[1]);
-}
-
-// What a block's scale and its min multiply.
-typedef struct {
-    float4 by_scale[COL_BLOCKS], by_min[COL_BLOCKS];
-} BlockSums;
-
-INLINE void add_group(BlockSums *sums, const Row *rows, const KStepOfB *b, int block, int group, uint lane) {
-    int at = block * A_BLOCK_BYTES, in_warp = block * A_BLOCK_GROUPS + group;
+// Adds one group to the sums that the block's scale multiplies.
+INLINE void add_group(float4 *sums, const Row *rows, const KStepOfB *b, int block, int group,
+                      uint lane) {
+    int at = block * A_BLOCK_BYTES, first_turn = (block * A_BLOCK_GROUPS + group) * GROUP_TURNS;
     fragment_t a[4 * GROUP_TURNS];
     FOR_EACH (turn, GROUP_TURNS) {
-        FOR_EACH (r, 2) {
-            uint codes = read_codes(rows[r], at, group * A_BLOCK_GROUP + turn * MMA_K, lane);
-            FOR_EACH (pair, 2) a[4 * turn + 2 * pair + r] = pair_of_codes(codes, pair);
-        }
+        FOR_EACH (i, 4)
+            a[4 * turn + i] =
+                read_pair(rows[i % 2], at, group * A_BLOCK_GROUP + turn * MMA_K, i / 2, lane);
     }
+    float2 sub_scales =
+        (float2)(read_sub_scale(rows[0], at, group), read_sub_scale(rows[1], at, group));
     FOR_EACH (c, COL_BLOCKS) {
-        float4 of_codes = group_sums(a, b, c, in_warp);
-        float4 of_b = A_MIN_SIGN ? b->sums[c][in_warp].xyxy : (float4)0;
-        if (A_BLOCK_GROUPS > 1) {
-            of_codes = of_codes * sub_scales_of(rows, at, group, false).xxyy + sums->by_scale[c];
-            if (A_MIN_SIGN) of_b = of_b * sub_scales_of(rows, at, group, true).xxyy + sums->by_min[c];
-        }
-        sums->by_scale[c] = of_codes;
-        sums->by_min[c] = of_b;
+        float4 products = multiply(a, &b->of[c][2 * first_turn], GROUP_TURNS);
+        sums[c] = A_BLOCK_GROUPS > 1 ? products * sub_scales.xxyy + sums[c] : products;
     }
+}
+
+// The sums that the block's min multiplies.
+INLINE float4 sums_for_min(const Row *rows, const KStepOfB *b, int c, int block, uint lane) {
+    fragment_t a[8];
+    FOR_EACH (i, 8)
+        a[i] = HAS_SUB_MINS && i / 4 < MIN_TURNS
+                   ? read_sub_mins(rows[i % 2], 0, i / 4 * BLOCK_COLS, lane)
+                   : PAIR_OF_ONES;
+    return HAS_SUB_MINS ? multiply(a, b->group_sums[c], MIN_TURNS)
+                        : multiply(a, &b->of[c][2 * block * GROUP_TURNS], GROUP_TURNS);
 }
 
 INLINE void add_block(float4 *acc, const Row *rows, const KStepOfB *b, int block, uint lane) {
-    BlockSums sums;
-    FOR_EACH (c, COL_BLOCKS) sums.by_scale[c] = sums.by_min[c] = 0;
-    FOR_EACH (group, A_BLOCK_GROUPS) add_group(&sums, rows, b, block, group, lane);
+    float4 sums[COL_BLOCKS];
+    FOR_EACH (c, COL_BLOCKS) sums[c] = 0;
+    FOR_EACH (group, A_BLOCK_GROUPS) add_group(sums, rows, b, block, group, lane);
     a_Head upper = read_head(rows[0], block * A_BLOCK_BYTES, 0);
     a_Head lower = read_head(rows[1], block * A_BLOCK_BYTES, 0);
     float4 scales = (float4)(a_block_scales(&upper), a_block_scales(&lower));
     FOR_EACH (c, COL_BLOCKS) {
-        float4 scaled = sums.by_scale[c] * scales.xxzz;
-        if (A_MIN_SIGN)
-            acc[c] += sums.by_min[c] * scales.yyww + scaled;
-        else
-            acc[c] = sums.by_scale[c] * scales.xxzz + acc[c];
+        acc[c] = sums[c] * scales.xxzz + acc[c];
+        if (A_MIN_SIGN) acc[c] = sums_for_min(rows, b, c, block, lane) * scales.yyww + acc[c];
     }
 }
 
-INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t *own_acc, uint lane) {
+INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t *own_acc,
+                            uint lane) {
     KStepOfB b;
     load_b(&b, call, at, lane);
-    if (A_MIN_SIGN) add_up_groups(&b);
+    if (HAS_SUB_MINS) add_up_groups(&b, lane);
     Row rows[2];
     FOR_EACH (r, 2) rows[r].skew = skew_of(row_start(call, at, vector_row(lane, r)));
     NO_UNROLL

@@ -1,8 +1,9 @@
-// Multiplies weights that lie in aligned vectors. The contract is in loop.cl. A sum's terms may come in any order, so a lane may take any values
-// of k, as long as they are the same in A and in B.
+// Multiplies weights that lie in aligned vectors. The contract is in loop.cl. A sum's terms may
+// come in any order, so a lane may take any values of k, as long as they are the same in A and in
+// B.
 //
-// Takes: A_INTERLEAVES, A_SCALES_ELEMENTS, A_SCALES_OPERANDS, A_SCALE_TYPE, A_VECTOR, B_VECTOR, HAS_A_ZERO, LANES
-// Gives: multiply_k_step()
+// Takes: A_INTERLEAVES, A_SCALES_ELEMENTS, A_SCALES_OPERANDS, A_SCALE_TYPE, A_VECTOR, B_VECTOR,
+// HAS_A_ZERO, LANES Gives: multiply_k_step()
 
 enum { TURN_WORDS = A_VECTOR / 2 };
 
@@ -84,7 +85,8 @@ INLINE void ring_take_a(Ring *ring, const Call *call, a_Loaded *vectors, uint la
     replace_oldest(ring, call, lane);
 }
 
-INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t *own_acc, uint lane) {
+INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t *own_acc,
+                            uint lane) {
     KStepOfB b;
     FOR_EACH (slot, B_SLOTS) {
         Bits vectors[B_SLOT_PIECES];

@@ -5,8 +5,8 @@
 // Gives: PTX, SM90A, COMPARISONS_KEEP_NAN, FIXED_GROUP_SIZE, WARP, BLOCK_ROWS, BLOCK_COLS, QUAD,
 // LANE_ACCUMULATORS, WIDENS_E4M3, AWAIT_COPIES, shared_address(), sync_warp(), from_first_lane(),
 // half_to_float(), to_f16_pair(), to_bf16_pair(), widen_e4m3(), quick_exp2(), quick_reciprocal(),
-// pick_bytes(), dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(), copy_part_of_piece(),
-// copy_word(), commit_copies()
+// pick_bytes(), dot4(), add_atomically(), load_once(), issue_loads(), copy_piece(),
+// copy_part_of_piece(), copy_word(), commit_copies()
 
 #define PTX __asm__ volatile
 // For an instruction that needs sm_90a. The driver targets plain sm_90, so the line stays a PTX

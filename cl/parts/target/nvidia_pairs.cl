@@ -2,7 +2,7 @@
 //
 // Takes: MULTIPLY_BF16
 // Gives: IS_BF16, PAIR_OF_ONES, PAIR_OF_MINUS_ZEROS, NIBBLE_SIGNS, BYTE_SIGNS, LOW_NIBBLES,
-// LOW_AND_HIGH_NIBBLE, INTO_BOTH_HALVES, to_pair(), first_of_pair(), fma_pairs(),
+// LOW_AND_HIGH_NIBBLE, INTO_BOTH_HALVES, to_pair(), first_of_pair(), fma_pairs(), add_pairs(),
 // masked_or(), PAIR_BASE, PAIR_OF_BASES
 
 // From PAIR_BASE on, an operand's last place is 1.
@@ -32,6 +32,16 @@ INLINE float first_of_pair(uint pair) {
 INLINE uint fma_pairs(uint a, uint b, uint c) {
     __asm__("fma.rn." PAIR_TYPE " %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
     return a;
+}
+
+// Before Hopper, bf16 has no addition of its own.
+INLINE uint add_pairs(uint a, uint b) {
+#if MULTIPLY_BF16
+    return fma_pairs(a, PAIR_OF_ONES, b);
+#else
+    __asm__("add.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#endif
 }
 
 // (a & mask) | b, which the compiler would leave as two instructions.

@@ -34,9 +34,7 @@ int cg_route_blocks(const cg_traits *traits, cg_design *design) {
     return alignment;
 }
 
-int cg_registers_beside_blocks(const cg_traits *traits, const cg_design *design) {
-    enum { FRAGMENTS = 32, BLOCK_SUMS = 8 };
-    const cg_block_format *format = cg_block_of(traits->inputs[CLGEMM_A].type);
-    int group_sums = format->min_sign ? 2 * CG_LONGEST_BLOCK / format->group : 0;
-    return design->recipe.tile[1] / BLOCK_COLS * (FRAGMENTS + BLOCK_SUMS + group_sums);
+int cg_registers_beside_blocks(const cg_design *design) {
+    enum { FRAGMENTS = 32, SUMS = 12 };
+    return design->recipe.tile[1] / BLOCK_COLS * (FRAGMENTS + SUMS);
 }

@@ -9,6 +9,6 @@ const char *cg_check_block_rings(const cg_traits *traits);
 // Completes both routes. Gives the alignment of a warp's part of any row, in bytes.
 int cg_route_blocks(const cg_traits *traits, cg_design *design);
 // Those that hold a k-step of B, and the sums of a block.
-int cg_registers_beside_blocks(const cg_traits *traits, const cg_design *design);
+int cg_registers_beside_blocks(const cg_design *design);
 
 #endif

@@ -137,7 +137,7 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
     if (has_blocks) {
         keep_state(design, (slot_layout){.row_alignment = cg_route_blocks(traits, design)});
-        registers = REGISTERS_FOR_A + cg_registers_beside_blocks(traits, design);
+        registers = REGISTERS_FOR_A + cg_registers_beside_blocks(design);
     } else {
         lay_out_slot(traits, design);
     }
