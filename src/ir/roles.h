@@ -56,7 +56,8 @@ static inline bool cg_is_scale(int slot) {
 static inline bool cg_is_min(int slot) { return slot == CLGEMM_A_MIN || slot == CLGEMM_B_MIN; }
 // Whether it is a scale, a zero point or a min.
 static inline bool cg_is_quantiser(int slot) {
-    return (slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO) || cg_is_min(slot) || slot == CG_V_SCALE_SLOT;
+    return (slot >= CLGEMM_A_SCALE && slot <= CLGEMM_D_ZERO) || cg_is_min(slot) ||
+           slot == CG_V_SCALE_SLOT;
 }
 // Whether it holds a GEMM's indices into another tensor.
 static inline bool cg_is_index(int slot) {

@@ -13,7 +13,8 @@ static bool has_plain_rows(const cg_contraction *contraction, int input) {
 bool cg_can_defer_zeros(const cg_contraction *contraction) {
     int64_t k = contraction->axes[CG_K].length;
     return (cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO)) &&
-           cg_sums_integers(contraction) && !contraction->phase_count && !cg_has_indices(contraction) && k > 0 &&
+           cg_sums_integers(contraction) && !contraction->phase_count &&
+           !cg_has_indices(contraction) && k > 0 &&
            (double)k * cg_largest_product(contraction) <= INT32_MAX &&
            has_plain_rows(contraction, CLGEMM_A) && has_plain_rows(contraction, CLGEMM_B);
 }

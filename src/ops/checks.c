@@ -26,9 +26,12 @@ clgemm_status cg_check_broadcast(const clgemm_problem *problem, int slot, int di
     const cg_operation *operation = cg_operation_of(problem);
     for (int d = 0; d < dims; d++) {
         int64_t of_d = problem->tensors[CLGEMM_D].sizes[d];
-        int64_t size = operation->broadcast_size ? operation->broadcast_size(problem, slot, d) : of_d;
+        int64_t size =
+            operation->broadcast_size ? operation->broadcast_size(problem, slot, d) : of_d;
         if (problem->tensors[slot].sizes[d] != 1)
-            CG_TRY(cg_check_size(problem, slot, d, size, size == of_d ? "it must be 1 or the size of d, which" : "it must be 1 or the size of b, which"));
+            CG_TRY(cg_check_size(problem, slot, d, size,
+                                 size == of_d ? "it must be 1 or the size of d, which"
+                                              : "it must be 1 or the size of b, which"));
     }
     return CLGEMM_SUCCESS;
 }

@@ -31,7 +31,8 @@ static int strides_of_index(const cg_contraction *contraction, int slot) {
 }
 
 void cg_add_indices(const cg_emitter *emitter) {
-    static const char *const places[] = {[CG_BATCH] = "batch", [CG_M] = "row", [CG_N] = "col", [CG_K] = "k"};
+    static const char *const places[] = {
+        [CG_BATCH] = "batch", [CG_M] = "row", [CG_N] = "col", [CG_K] = "k"};
     const cg_contraction *contraction = emitter->contraction;
     for (int slot = CLGEMM_ROW_ENDS; slot <= CLGEMM_K_ORDER; slot++) {
         if (!cg_has(contraction, slot)) continue;
@@ -53,10 +54,12 @@ static void bind_index(cg_binder *binder, int slot) {
     int axis = are_ends ? CG_BATCH : cg_axis_of_index(contraction, slot);
     int skipped = are_ends ? cg_passes(contraction) - 1 : 0; // the gate's dimension
     cg_bind_buffer(cg_at(binder, "%s_tensor.data", name), name, index->role, index->base);
-    cg_bind_int(cg_at(binder, "%s_tensor.count", name), contraction->axes[axis].length / (1 + skipped));
+    cg_bind_int(cg_at(binder, "%s_tensor.count", name),
+                contraction->axes[axis].length / (1 + skipped));
     cg_bind_int(cg_at(binder, "%s_tensor.limit", name), index->limit);
     for (int d = 0; d < strides_of_index(contraction, slot); d++)
-        cg_bind_stride(cg_at(binder, "%s_tensor.strides[%d]", name, d), index->stride[axis][d + skipped]);
+        cg_bind_stride(cg_at(binder, "%s_tensor.strides[%d]", name, d),
+                       index->stride[axis][d + skipped]);
 }
 
 void cg_bind_indices(cg_binder *binder) {

@@ -4,7 +4,8 @@
 #include "runtime/planner.h"
 
 // The list has one copy, or none if the tensor is empty.
-static clgemm_status plan_form(clgemm_context *context, const clgemm_problem *normal, cg_form *form, clgemm_plan **plan, size_t *bytes) {
+static clgemm_status plan_form(clgemm_context *context, const clgemm_problem *normal, cg_form *form,
+                               clgemm_plan **plan, size_t *bytes) {
     cg_task_list tasks;
     CG_TRY(cg_lower(form, normal, &tasks));
     clgemm_status status = cg_plan_copy(context, normal, &tasks, plan);
@@ -14,7 +15,9 @@ static clgemm_status plan_form(clgemm_context *context, const clgemm_problem *no
     return status;
 }
 
-static clgemm_status begin(const clgemm_context *context, const clgemm_problem *problem, clgemm_plan *const *plan, const size_t *packed_bytes, clgemm_problem *normal) {
+static clgemm_status begin(const clgemm_context *context, const clgemm_problem *problem,
+                           clgemm_plan *const *plan, const size_t *packed_bytes,
+                           clgemm_problem *normal) {
     CG_REQUIRE(context);
     CG_REQUIRE(problem);
     CG_REQUIRE(plan);
@@ -22,7 +25,8 @@ static clgemm_status begin(const clgemm_context *context, const clgemm_problem *
     return cg_problem_resolve(problem, normal);
 }
 
-clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_problem *problem, clgemm_role role, clgemm_plan **plan, size_t *packed_bytes) {
+clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_problem *problem,
+                                      clgemm_role role, clgemm_plan **plan, size_t *packed_bytes) {
     clgemm_problem normal;
     CG_TRY(begin(context, problem, plan, packed_bytes, &normal));
     CG_TRY(clgemm_problem_set_packed(&normal, role, true)); // refuses a role that cannot be
@@ -30,7 +34,9 @@ clgemm_status clgemm_plan_create_pack(clgemm_context *context, const clgemm_prob
     return plan_form(context, &normal, cg_operation_of(&normal)->pack[role], plan, packed_bytes);
 }
 
-clgemm_status clgemm_plan_create_import(clgemm_context *context, const clgemm_problem *problem, clgemm_role role, clgemm_checkpoint checkpoint, clgemm_plan **plan, size_t *packed_bytes) {
+clgemm_status clgemm_plan_create_import(clgemm_context *context, const clgemm_problem *problem,
+                                        clgemm_role role, clgemm_checkpoint checkpoint,
+                                        clgemm_plan **plan, size_t *packed_bytes) {
     clgemm_problem normal;
     CG_TRY(begin(context, problem, plan, packed_bytes, &normal));
     const cg_operation *operation = cg_operation_of(&normal);

@@ -43,6 +43,29 @@ START_TEST(many_tokens_meet_each_format) {
 }
 END_TEST
 
+enum { BLOCK_FORMATS = 13 }; // the first of `formats`
+
+static bool has_rings(void) {
+    for (int i = 0; i < entry_count(); i++)
+        if (strstr(entry_at(i)->kind, "loop=rings")) return true;
+    return false;
+}
+
+/* Whole and ragged slots, and rows that start anywhere in a piece. A device without that method
+ * takes its own choice. */
+START_TEST(the_rings_read_each_format) {
+    static const char *const types[] = {"type=f16", "type=bf16", "math=f16"};
+    const char *format = formats[_i / 2];
+    int k = strstr(format, "_k") || strstr(format, "_xs") || _i % 2 ? 4864 : 4128;
+    const char *recipe = _i % 2 ? "entry=rings-64x16-short resident=2 split=2"
+                                : "entry=rings-48x8-short resident=2 split=1";
+    trial *t =
+        trial_create("gemm m=%d n=83 k=%d trans=nt %s %s", 1 + _i % 19, k, types[_i % 3], format);
+    trial_check(t, has_rings() ? recipe : NULL);
+    trial_destroy(t);
+}
+END_TEST
+
 /* Each entry takes one format in each orientation, and they all start from another. */
 START_TEST(each_entry_reads_the_formats) {
     const entry *e = entry_at(_i);
@@ -181,7 +204,20 @@ START_TEST(checkpoints_are_imported) {
 }
 END_TEST
 
+START_TEST(the_fp4_of_bitsandbytes_is_refused) {
+    trial *t = trial_create("gemm m=2 n=%d k=%d b_packed=yes b_type=e2m1", N, K);
+    clgemm_plan *plan = NULL;
+    size_t bytes = 0;
+    ck_assert_int_eq(clgemm_plan_create_import(test_device_get()->context, t->problem, CLGEMM_B,
+                                               CLGEMM_BITSANDBYTES, &plan, &bytes),
+                     CLGEMM_INVALID);
+    ck_assert_ptr_nonnull(strstr(clgemm_last_error(), "only nf4"));
+    trial_destroy(t);
+}
+END_TEST
+
 void add_weight_tests(topic to) {
+    topic_add(to, the_rings_read_each_format, 0, 2 * BLOCK_FORMATS);
     topic_add(to, one_token_meets_each_format, 1, LENGTH(formats));
     topic_add(to, many_tokens_meet_each_format, 0, LENGTH(formats));
     topic_add(to, each_entry_reads_the_formats, 0, entry_count());
@@ -189,4 +225,5 @@ void add_weight_tests(topic to) {
     topic_add(to, a_block_with_no_scale_keeps_its_min, 0, 1);
     topic_add(to, weights_may_leave_the_range_of_f16, 0, 2);
     topic_add(to, checkpoints_are_imported, 1, 6);
+    topic_add(to, the_fp4_of_bitsandbytes_is_refused, 1, 1);
 }

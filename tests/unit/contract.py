@@ -11,7 +11,9 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 ATTENTION = "V_SCALE|V|MASK|SINKS|LENGTHS|PAGES|LOG_SUM_EXP"
-TENSOR = rf"(?:(?:THIS|[ABD])(?:_SOURCE)?(?:_SCALE|_ZERO|_SUMS|_TOTAL)?|C|BIAS|POST\d+|{ATTENTION})"
+INDICES = "ROW_ENDS|B_INDEX|[AD]_ROWS|K_ORDER"
+OPERAND = r"(?:THIS|[ABD])(?:_SOURCE)?(?:_SCALE|_ZERO|_SUMS|_TOTAL)?"
+TENSOR = rf"(?:{INDICES}|{OPERAND}|C|BIAS|POST\d+|{ATTENTION})"
 DEFINITIONS = [
     r"^#define (\w+)",
     r"^(?:INLINE|INLINE_RAW|APART)\b.*?\b([a-z]\w*)\(",

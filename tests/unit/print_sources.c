@@ -2,6 +2,8 @@
 // on each problem. Unlike clgemm_source(), it includes the kernels that come before a product.
 // usage: print_sources EXTRA_PROFILE [PROBLEM RECIPE]...
 #include "methods/emit.h"
+#include "ops/lower.h"
+#include "ops/operation.h"
 #include "runtime/job.h"
 
 #include <stdio.h>
@@ -49,16 +51,31 @@ static void print_new_choices(const cg_job *job, cg_text *entries, cg_text *kind
     cg_selection_free(&selection);
 }
 
+static void print_task(const cg_job *job, const cg_task *task) {
+    cg_steps steps = {0};
+    require(cg_emit_task(job->request.facts, task, NULL, &steps));
+    printf("\f\n%s", cg_text_string(&steps.steps->source));
+    cg_steps_free(&steps);
+}
+
 // The kernels that have no entries.
 static void print_other_tasks(const cg_job *job) {
-    for (const cg_task *task = job->tasks.items; task < job->tasks.items + job->tasks.count;
-         task++) {
-        cg_steps steps = {0};
-        if (!cg_has_one_kernel(task->kind)) continue;
-        require(cg_emit_task(job->request.facts, task, NULL, &steps));
-        printf("\f\n%s", cg_text_string(&steps.steps->source));
-        cg_steps_free(&steps);
-    }
+    for (const cg_task *task = job->tasks.items; task < job->tasks.items + job->tasks.count; task++)
+        if (cg_has_one_kernel(task->kind)) print_task(job, task);
+}
+
+// Nothing else adds 1 to what it copies.
+static void print_import(const cg_job *job) {
+    clgemm_problem normal = job->normal;
+    const cg_operation *operation = cg_operation_of(&normal);
+    cg_form *form = NULL;
+    if (!operation->prepare_import ||
+        operation->prepare_import(&normal, CLGEMM_B_ZERO, CLGEMM_GPTQ, &form) != CLGEMM_SUCCESS)
+        return;
+    cg_task_list tasks;
+    require(cg_lower(form, &normal, &tasks));
+    print_task(job, tasks.items);
+    cg_tasks_free(&tasks);
 }
 
 static void print_problem(const clgemm_context *context, const char *text, const char *recipe,
@@ -72,6 +89,7 @@ static void print_problem(const clgemm_context *context, const char *text, const
     require(cg_job_begin(context, problem, options, &job));
     print_new_choices(&job, entries, kinds);
     print_other_tasks(&job);
+    print_import(&job);
     cg_job_end(&job);
     clgemm_options_destroy(options);
     clgemm_problem_destroy(problem);

@@ -56,7 +56,12 @@ static words settings_of(const clgemm_problem *problem) {
         ASSERT_OK(clgemm_problem_get_post_op(problem, i, &op, &pair[0], &pair[1]));
         words_add(&w, " %d %a %a", op, pair[0], pair[1]);
     }
-    if (operation == CLGEMM_GEMM) return w;
+    if (operation == CLGEMM_GEMM) {
+        clgemm_post_op gate = CLGEMM_RELU;
+        ASSERT_OK(clgemm_problem_get_gate(problem, &gate));
+        words_add(&w, " %d", gate);
+        return w;
+    }
     int64_t lists[5][3] = {0};
     ASSERT_OK(clgemm_problem_get_convolution(problem, &count, lists[0], lists[1], lists[2],
                                              lists[3], lists[4]));
@@ -111,6 +116,13 @@ static const struct {
     {GEMM "type=s8 a_scale=row a_sums=yes", CLGEMM_A_SUMS, "f32 2x1 1x0"},
     {GEMM "b_type=u4 b_zero=col b_zero_type=f16 b_sums=yes", CLGEMM_B_SUMS, "f32 1x3 0x1"},
     {GEMM "post=relu,add:col post1_type=f16", CLGEMM_POST_OPERAND + 1, "f16 1x3 0x1"},
+    {GEMM "row_ends=5", CLGEMM_B, "f32 5x4x3 12x3x1"},
+    {GEMM "row_ends=5 gate=silu", CLGEMM_B, "f32 5x2x4x3 24x12x3x1"},
+    {GEMM "batch=7 b_index=5", CLGEMM_B, "f32 5x4x3 12x3x1"},
+    {GEMM "a_rows=9 k_order=yes", CLGEMM_A, "f32 9x4 4x1"},
+    {GEMM "d_rows=9", CLGEMM_D, "f32 9x3 3x1"},
+    {GEMM "b_type=u4 b_scale=2x1 b_min=2x1", CLGEMM_B_MIN, "f32 2x3 3x1"},
+    {GEMM "k=512 trans=nt b_type=q4_k", CLGEMM_B, "q4_k 512x3 1x512"},
     {CONV, CLGEMM_D, "f32 2x6x3x6 108x18x6x1"},
     {CONV "layout=nhwc", CLGEMM_A, "f32 2x4x5x7 140x1x28x4"},
     {CONV "layout=nhwc groups=2", CLGEMM_B, "f32 6x2x3x2 12x1x4x2"},

@@ -22,7 +22,7 @@ static const struct {
     {GEMM "b_type=u2", {"'u2'; the choices are f32, f64,", "u4, s32"}},
     {GEMM "b_type=q8_1", {"the choices are"}},
     {GEMM "b_type=e3m4", {"the choices are"}},
-    {GEMM "type=c64", {"the choices are"}},
+    {GEMM "type=c32", {"the choices are"}},
     {GEMM "type=tf32", {"the choices are"}},
     {GEMM "type=uint32", {"the choices are"}},
     {GEMM "type=float8_e4m3fnuz", {"the choices are"}},

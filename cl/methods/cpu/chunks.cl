@@ -28,14 +28,16 @@ INLINE SumVector add_to_running(Running *running, Vector acc, bool is_first) {
     return running->total;
 }
 
-INLINE_RAW void gate_and_store(const Call *call, const Chunk *chunk, const Tile *tile, int row, int col, const SumVector *sums, int pitch) {
+INLINE_RAW void gate_and_store(const Call *call, const Chunk *chunk, const Tile *tile, int row,
+                               int col, const SumVector *sums, int pitch) {
 #if PASSES > 1
     SumVector gated[STRIP_ROWS];
     ROLLED
     for (int r = 0; r < min(tile->rows - row, (int)STRIP_ROWS); r++) {
         sum_t lanes[LANES];
         LANES_AT(private, sum_t, lanes) = sums[r * pitch];
-        gate_run(call, (Place){tile->batch, tile->row + row + r, tile->col + col}, lanes, chunk->gates + (row + r) * tile->width + col);
+        gate_run(call, (Place){tile->batch, tile->row + row + r, tile->col + col}, lanes,
+                 chunk->gates + (row + r) * tile->width + col);
         gated[r] = LANES_AT(private, sum_t, lanes);
     }
     if (tile->batch % PASSES != 0) store_sums(call, &chunk->work, tile, row, col, gated, 1);

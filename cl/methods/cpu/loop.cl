@@ -33,5 +33,6 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void clgemm_main(KERNEL_PA
     real gates[PASSES > 1 ? ACC_VECTORS * LANES : 1];
     Cursor cursor = first_cursor(&call);
     for (Work work; next_work(&call, &cursor, &work);)
-        do_work(KERNEL_ARGUMENTS, work, get_group_id(0), RAGGED_M ? call.m.length : call.n.length, gates);
+        do_work(KERNEL_ARGUMENTS, work, get_group_id(0), RAGGED_M ? call.m.length : call.n.length,
+                gates);
 }

@@ -10,7 +10,9 @@
 // a row.
 INLINE Tile next_tile(const Call *call, const Work *work, int group) {
     int number = group + 1;
-    if (RAGGED_M || RAGGED_N || PASSES > 1 || work->split != WHOLE || number >= call->schedule.tiles) return (Tile){0};
+    if (RAGGED_M || RAGGED_N || PASSES > 1 || work->split != WHOLE ||
+        number >= call->schedule.tiles)
+        return (Tile){0};
     Work next = whole_tile(call, number);
     return tile_of(call, &next);
 }

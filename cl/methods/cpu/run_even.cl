@@ -30,7 +30,8 @@ INLINE Vector this_read(const Call *call, int batch, const this_Run *run, this_P
     ROLLED
     for (int lane = 0; lane < min(left, LANES); lane++) {
         this_Part part = this_lane_part(call, batch, run->index + lane);
-        operands[lane] = this_operand(call, batch, part.index, line.index, part.offset + line.offset);
+        operands[lane] =
+            this_operand(call, batch, part.index, line.index, part.offset + line.offset);
     }
     return LANES_AT(private, wide_t, operands);
 }

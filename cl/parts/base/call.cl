@@ -8,8 +8,8 @@
 //   PHASE_VALUES       the most values in which the phases differ
 //   POST_OPS           how many post-ops there are
 //   HAS_OWN_ARGUMENTS  whether the method has an arguments.cl
-// Gives: Window, Tensor, IndexTensor, Schedule, RowSums, Call, group_index(), group_count(), phase_value(),
-// group_of()
+// Gives: Window, Tensor, IndexTensor, Schedule, RowSums, Call, group_index(), group_count(),
+// phase_value(), group_of()
 
 // One padded dimension of an image. Its coordinate is origin + row_stride * digit `row_dim` of the
 // row + col_stride * digit `col_dim` of the column. It is inside from 0 up to `limit`.

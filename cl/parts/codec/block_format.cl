@@ -10,8 +10,8 @@
 //   THIS_CODE, THIS_SUB_SCALE  a BlockInteger each
 //   THIS_HAS_TABLE, THIS_TABLE  the values of the codes, as 16 bytes with the bias THIS_CODE.zero
 //   THIS_SCALE_AT, THIS_SCALE_IS_POWER, THIS_MIN_SIGN, THIS_SIX_BIT_PAIRS  as in the row
-// Gives: THIS_HEAD_BYTES, this_Head, this_Excerpt, this_load_head(), this_block_scales(), this_sub_scales(),
-// this_load_excerpt(), this_scale_and_min(), this_four_codes(), this_code()
+// Gives: THIS_HEAD_BYTES, this_Head, this_Excerpt, this_load_head(), this_block_scales(),
+// this_sub_scales(), this_load_excerpt(), this_scale_and_min(), this_four_codes(), this_code()
 
 enum { THIS_HEAD_BYTES = THIS_SIX_BIT_PAIRS ? 16 : (THIS_MIN_SIGN ? 4 : 2 - THIS_SCALE_IS_POWER) };
 

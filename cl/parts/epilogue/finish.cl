@@ -20,7 +20,10 @@ INLINE bool pass_gate(const Call *call, const Work *work, sum_t *sums, Gates gat
             int first = acc_index(r, run);
             real held[ACC_RUN];
             FOR_EACH (i, ACC_RUN) held[i] = is_up ? gates[first + i] : 0;
-            gate_run(call, (Place){work->batch, work->row + acc_row(item, r), work->col + acc_col(item, run)}, &sums[first], held);
+            gate_run(
+                call,
+                (Place){work->batch, work->row + acc_row(item, r), work->col + acc_col(item, run)},
+                &sums[first], held);
             FOR_EACH (i, ACC_RUN) {
                 if (!is_up) gates[first + i] = held[i];
             }
@@ -36,7 +39,8 @@ INLINE bool pass_gate(const Call *call, const Work *work, sum_t *sums, Gates gat
 }
 #endif
 
-INLINE void finish_work(const Call *call, const Work *work, sum_t *sums, Gates gates, local uchar *store_buffers, int item) {
+INLINE void finish_work(const Call *call, const Work *work, sum_t *sums, Gates gates,
+                        local uchar *store_buffers, int item) {
 #ifdef OPTIMISES_LATE
     // Mesa keeps an array in memory if a long loop indexes it. That must not be the main loop's.
     sum_t copied[ACCUMULATORS];

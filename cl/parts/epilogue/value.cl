@@ -1,6 +1,8 @@
-// Turns finished sums into the values of D: scales, C, bias, gate, post-ops, and D's own quantisation.
+// Turns finished sums into the values of D: scales, C, bias, gate, post-ops, and D's own
+// quantisation.
 //
-// Takes: ACC_RUN, A_ROWS_PLACE, D_TYPE, HAS_A_ROWS, HAS_BIAS, HAS_B_INDEX, HAS_C, HAS_D_SCALE, HAS_D_ZERO, PASSES, REAL_IS_DOUBLE, REAL_IS_INTEGER
+// Takes: ACC_RUN, A_ROWS_PLACE, D_TYPE, HAS_A_ROWS, HAS_BIAS, HAS_B_INDEX, HAS_C, HAS_D_SCALE,
+// HAS_D_ZERO, PASSES, REAL_IS_DOUBLE, REAL_IS_INTEGER
 //   CHECKS_ZEROS  whether a zero point may be out of range, so that exact.cl is needed
 //   DEFERS_ZEROS  whether the sums still hold the zero points, so that zeros.cl is needed
 //   GATE          the function of the gate's activation, if there are two PASSES
@@ -70,7 +72,8 @@ INLINE void begin_run(const Call *call, Place place, const sum_t *sums, real *x)
 #endif
     // If alpha or k is 0, the product is exactly 0: a NaN in A or B, or an infinite alpha, must not
     // reach D.
-    bool has_product = call->alpha != 0 && (REAL_IS_INTEGER || call->k.length > 0) && has_matrix(call, place);
+    bool has_product =
+        call->alpha != 0 && (REAL_IS_INTEGER || call->k.length > 0) && has_matrix(call, place);
     FOR_EACH (i, ACC_RUN) {
         real scaled = scaled_sum(call, place, i, x[i]);
         x[i] = has_product && has_row(call, place, i) ? scaled : 0;
@@ -86,7 +89,8 @@ INLINE void begin_run(const Call *call, Place place, const sum_t *sums, real *x)
 }
 
 #if PASSES > 1
-// A gated value takes the place of its sum, so that every store serves. An integer sum holds its bits.
+// A gated value takes the place of its sum, so that every store serves. An integer sum holds its
+// bits.
 INLINE bool are_sums_integers(void) { return (sum_t)0.5f == 0; }
 
 INLINE void put_gated(sum_t *sum, real value) {

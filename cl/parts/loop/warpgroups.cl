@@ -184,7 +184,8 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
         do {
             add_products(call, &chunk, acc, &ring, memory, item);
         } while (next_chunk(call, &work, &chunk, acc, &running));
-        finish_work(call, &work, finished_sums(acc, &running), gates, memory + STORE_BUFFERS_START, item);
+        finish_work(call, &work, finished_sums(acc, &running), gates, memory + STORE_BUFFERS_START,
+                    item);
     }
     store_drain(item);
 }

@@ -10,7 +10,8 @@
 // Loops ask for positions past the end of an axis, which get the last value.
 INLINE int this_at(const Call *call, int position) {
     const IndexTensor *indices = &call->this_tensor;
-    offset_t offset = axis_offset(&call->THIS_AXIS, indices->strides, THIS_DIMS, min((uint)position, (uint)indices->count - 1));
+    offset_t offset = axis_offset(&call->THIS_AXIS, indices->strides, THIS_DIMS,
+                                  min((uint)position, (uint)indices->count - 1));
     return ((const global int *)indices->data)[offset];
 }
 

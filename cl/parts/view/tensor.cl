@@ -10,7 +10,8 @@
 
 INLINE offset_t this_batch_offset(const Call *call, int batch) {
     const Tensor *tensor = &call->this_tensor;
-    offset_t offset = tensor->origin + axis_offset(&call->batch, tensor->batch, THIS_BATCH_DIMS, batch);
+    offset_t offset =
+        tensor->origin + axis_offset(&call->batch, tensor->batch, THIS_BATCH_DIMS, batch);
 #ifdef THIS_MATRIX_LOOKUP
     offset += THIS_MATRIX_LOOKUP(call, batch) * tensor->matrix;
 #endif

@@ -34,7 +34,8 @@ bool cg_cpu_runs_are_even(const cg_contraction *contraction, const cg_design *de
 }
 
 bool cg_is_adjacent(const cg_contraction *contraction, int slot, int axis) {
-    return cg_strides_needed(contraction, slot, axis) == 1 && !contraction->operands[slot].lookup[axis] &&
+    return cg_strides_needed(contraction, slot, axis) == 1 &&
+           !contraction->operands[slot].lookup[axis] &&
            contraction->operands[slot].stride[axis][0] == 1;
 }
 

@@ -43,7 +43,8 @@ static void add_input(const cg_emitter *emitter, int input) {
 static bool d_takes_values(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     return contraction->operands[CLGEMM_D].type ==
-               (cg_uses_f64(contraction) ? CLGEMM_F64 : CLGEMM_F32) && !cg_has(contraction, CLGEMM_D_ROWS) &&
+               (cg_uses_f64(contraction) ? CLGEMM_F64 : CLGEMM_F32) &&
+           !cg_has(contraction, CLGEMM_D_ROWS) &&
            emitter->design->recipe.finish != CG_FINISH_ATOMIC;
 }
 
@@ -73,7 +74,8 @@ static void define_blocks(const cg_emitter *emitter) {
     cg_define(emitter, "A_PACKED_PITCH", depth / recipe->lanes + PADDING_VECTORS);
     cg_define(emitter, "B_PACKED_VECTORS", CG_CPU_B_BYTES / vector_bytes);
     cg_define(emitter, "ACC_VECTORS",
-              cg_cpu_sum_bytes(emitter->contraction, emitter->design->schedule.chunk > 0) / vector_bytes);
+              cg_cpu_sum_bytes(emitter->contraction, emitter->design->schedule.chunk > 0) /
+                  vector_bytes);
     cg_define(emitter, "ROW_VECTORS", CG_CPU_STREAMED_BYTES / vector_bytes / recipe->warps[0]);
 }
 

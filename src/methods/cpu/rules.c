@@ -83,7 +83,8 @@ static int most_cols(const draft *d) {
 static int most_rows(const draft *d, int cols) {
     if (d->form == CG_CPU_ROWS) return d->strip;
     int64_t row_bytes = cg_round_up(cols, d->panel) * d->operand_bytes;
-    int room = cg_cpu_sum_bytes(d->traits->contraction, cg_needs_chunks(d->traits, d->design, d->traits->length[CG_K]));
+    int room = cg_cpu_sum_bytes(d->traits->contraction,
+                                cg_needs_chunks(d->traits, d->design, d->traits->length[CG_K]));
     int rows = (int)cg_min(cg_floor_div(room, row_bytes), MOST_TILE);
     return rows - rows % d->strip;
 }

@@ -20,7 +20,8 @@ clgemm_status cg_gemm_lower_in_pieces(const clgemm_problem *normal, const int *p
 double cg_gemm_share_of_piece(const clgemm_problem *normal, int input, int count);
 // Describes a packed input as it is bound: dense, with k adjacent and each line padded.
 void cg_gemm_substitute_packed(cg_tensor *tensor, int input);
-clgemm_status cg_gemm_prepare_import(clgemm_problem *normal, clgemm_role role, clgemm_checkpoint checkpoint, cg_form **form);
+clgemm_status cg_gemm_prepare_import(clgemm_problem *normal, clgemm_role role,
+                                     clgemm_checkpoint checkpoint, cg_form **form);
 clgemm_status cg_gemm_resize(clgemm_problem *normal, clgemm_role size, int64_t value);
 int64_t cg_gemm_size_of(const clgemm_problem *normal, clgemm_role size);
 

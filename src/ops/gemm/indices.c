@@ -13,22 +13,27 @@ bool cg_gemm_is_indexed(const clgemm_problem *problem) {
 
 bool cg_gemm_follows_b(const clgemm_problem *problem, int slot, int dim) {
     if (cg_owner_of(slot) != CLGEMM_B && slot != CLGEMM_BIAS) return false;
-    return (problem->epilogue.gate && dim == cg_gemm_batch_dims(problem)) || (cg_gemm_picks_matrices(problem) && dim == cg_gemm_matrix_dim(problem));
+    return (problem->epilogue.gate && dim == cg_gemm_batch_dims(problem)) ||
+           (cg_gemm_picks_matrices(problem) && dim == cg_gemm_matrix_dim(problem));
 }
 
 // ---- Validation
 
-static clgemm_status check_vector(const clgemm_problem *problem, int slot, int along, int64_t length, const char *reason) {
+static clgemm_status check_vector(const clgemm_problem *problem, int slot, int along,
+                                  int64_t length, const char *reason) {
     for (int d = 0; cg_gemm_has(problem, slot) && d < problem->tensors[slot].rank; d++)
-        CG_TRY(cg_check_size(problem, slot, d, d == along ? length : 1, d == along ? reason : "it is a vector, so that"));
+        CG_TRY(cg_check_size(problem, slot, d, d == along ? length : 1,
+                             d == along ? reason : "it is a vector, so that"));
     return CLGEMM_SUCCESS;
 }
 
 static clgemm_status check_gate(const clgemm_problem *problem) {
     int dim = cg_gemm_batch_dims(problem);
     if (dim < 0) return CG_INVALID("with a gate, b is (2, k, n), but it has rank 2");
-    if (cg_gemm_has(problem, CLGEMM_C)) return CG_INVALID("a gated product takes no c; add it with a post-op");
-    CG_TRY(cg_check_size(problem, CLGEMM_B, dim, 2, "the gate and the up projection lie there, so it"));
+    if (cg_gemm_has(problem, CLGEMM_C))
+        return CG_INVALID("a gated product takes no c; add it with a post-op");
+    CG_TRY(cg_check_size(problem, CLGEMM_B, dim, 2,
+                         "the gate and the up projection lie there, so it"));
     return cg_check_size(problem, CLGEMM_D, dim, 1, "a gate gives one result there, so it");
 }
 
@@ -37,16 +42,22 @@ static clgemm_status check_matrices(const clgemm_problem *problem) {
     bool is_grouped = cg_gemm_has(problem, CLGEMM_ROW_ENDS);
     if (is_grouped && cg_gemm_has(problem, CLGEMM_B_INDEX))
         return CG_INVALID("row_ends and b_index both pick matrices of b; give one of them");
-    if (dim < 0) return CG_INVALID("b has no dimension for its matrices, which %s needs", is_grouped ? "row_ends" : "b_index");
+    if (dim < 0)
+        return CG_INVALID("b has no dimension for its matrices, which %s needs",
+                          is_grouped ? "row_ends" : "b_index");
     int64_t matrices = problem->tensors[CLGEMM_B].sizes[dim];
     if (matrices == 0) return CG_INVALID("b has no matrices to pick from");
     for (int d = 0; d <= dim; d++) {
-        if (d < dim) CG_TRY(cg_check_size(problem, CLGEMM_B, d, 1, "b is one list of matrices, so it"));
-        if (is_grouped) CG_TRY(cg_check_size(problem, CLGEMM_D, d, 1, "a grouped product has no batch, so it"));
+        if (d < dim)
+            CG_TRY(cg_check_size(problem, CLGEMM_B, d, 1, "b is one list of matrices, so it"));
+        if (is_grouped)
+            CG_TRY(cg_check_size(problem, CLGEMM_D, d, 1, "a grouped product has no batch, so it"));
     }
-    if (is_grouped) return check_vector(problem, CLGEMM_ROW_ENDS, dim, matrices, "the count of b's matrices");
+    if (is_grouped)
+        return check_vector(problem, CLGEMM_ROW_ENDS, dim, matrices, "the count of b's matrices");
     for (int d = dim + 1; d < problem->tensors[CLGEMM_D].rank; d++)
-        CG_TRY(cg_check_size(problem, CLGEMM_B_INDEX, d, 1, "it has only batch dimensions, so that"));
+        CG_TRY(
+            cg_check_size(problem, CLGEMM_B_INDEX, d, 1, "it has only batch dimensions, so that"));
     return cg_check_broadcast(problem, CLGEMM_B_INDEX, dim + 1);
 }
 
@@ -55,9 +66,13 @@ static clgemm_status check_quantiser(const clgemm_problem *problem, int slot) {
     const cg_tensor *tensor = &problem->tensors[slot];
     const cg_tensor *owner = &problem->tensors[cg_owner_of(slot)];
     int row = tensor->rank - 2;
-    if (cg_owner_of(slot) != CLGEMM_B && tensor->sizes[row] > 1 && tensor->sizes[row] != owner->sizes[row])
-        return CG_INVALID("%s has %" PRId64 " values for %" PRId64 " rows, but with indices it needs one for each row, or one for all", cg_slot_name(slot), tensor->sizes[row], owner->sizes[row]);
-    if (cg_owner_of(slot) == CLGEMM_A && cg_gemm_has(problem, CLGEMM_K_ORDER) && tensor->sizes[row + 1] > 1)
+    if (cg_owner_of(slot) != CLGEMM_B && tensor->sizes[row] > 1 &&
+        tensor->sizes[row] != owner->sizes[row])
+        return CG_INVALID("%s has %" PRId64 " values for %" PRId64
+                          " rows, but with indices it needs one for each row, or one for all",
+                          cg_slot_name(slot), tensor->sizes[row], owner->sizes[row]);
+    if (cg_owner_of(slot) == CLGEMM_A && cg_gemm_has(problem, CLGEMM_K_ORDER) &&
+        tensor->sizes[row + 1] > 1)
         return CG_INVALID("%s changes along k, which k_order does not allow", cg_slot_name(slot));
     return CLGEMM_SUCCESS;
 }
@@ -82,7 +97,8 @@ clgemm_status cg_gemm_check_indices(const clgemm_problem *problem) {
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         clgemm_type type = problem->tensors[slot].type;
         if (type && cg_is_index(slot) && type != CLGEMM_S32)
-            return CG_INVALID("%s has type %s, but indices are s32", cg_slot_name(slot), clgemm_type_name(type));
+            return CG_INVALID("%s has type %s, but indices are s32", cg_slot_name(slot),
+                              clgemm_type_name(type));
         if (type && cg_is_sums(slot))
             return CG_INVALID("a product with indices or a gate has no %s", cg_slot_name(slot));
         if (type && is_indexed && cg_is_quantiser(slot)) CG_TRY(check_quantiser(problem, slot));
@@ -121,7 +137,8 @@ static void set_index(cg_contraction *contraction, int index, int axis, int64_t 
 }
 
 // Reads `owner` and its followers through `index`, along an axis that is their dimension `dim`.
-static void look_up(const clgemm_problem *normal, int index, int owner, int axis, int dim, cg_contraction *contraction) {
+static void look_up(const clgemm_problem *normal, int index, int owner, int axis, int dim,
+                    cg_contraction *contraction) {
     if (!cg_has(contraction, index)) return;
     set_index(contraction, index, axis, normal->tensors[owner].sizes[dim]);
     contraction->operands[index].stride[axis][0] = normal->tensors[index].strides[dim];

@@ -25,7 +25,8 @@ static inline int cg_gemm_matrix_dim(const clgemm_problem *problem) {
 }
 // m, which is not D's rows if those are scattered.
 static inline int64_t cg_gemm_rows(const clgemm_problem *problem) {
-    const cg_tensor *rows = &problem->tensors[cg_gemm_has(problem, CLGEMM_D_ROWS) ? CLGEMM_D_ROWS : CLGEMM_D];
+    const cg_tensor *rows =
+        &problem->tensors[cg_gemm_has(problem, CLGEMM_D_ROWS) ? CLGEMM_D_ROWS : CLGEMM_D];
     return rows->sizes[rows->rank - 2];
 }
 

@@ -45,7 +45,8 @@ static void fold(cg_contraction *contraction, int dim, int axis, bool follows) {
     if (!follows) along->size[along->dims++] = 1;
     for (int slot = 0; slot < CG_SLOTS; slot++) {
         int64_t(*stride)[CG_AXIS_DIMS] = contraction->operands[slot].stride;
-        if (along->size[along->dims - 1] == 1) stride[axis][along->dims - 1] = stride[CG_BATCH][dim];
+        if (along->size[along->dims - 1] == 1)
+            stride[axis][along->dims - 1] = stride[CG_BATCH][dim];
         memmove(stride[CG_BATCH] + dim, stride[CG_BATCH] + dim + 1, later);
         stride[CG_BATCH][batch->dims - 1] = 0;
     }
@@ -88,7 +89,8 @@ void cg_gemm_substitute_packed(cg_tensor *tensor, int input) {
 
 // The batch's loops must not step through the matrices that an index picks from.
 static clgemm_status lower_indexed(const clgemm_problem *normal, cg_task_list *tasks) {
-    if (cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0 || cg_gemm_rows(normal) == 0) return CLGEMM_SUCCESS;
+    if (cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0 || cg_gemm_rows(normal) == 0)
+        return CLGEMM_SUCCESS;
     clgemm_problem unpicked = *normal;
     int dim = cg_gemm_matrix_dim(normal);
     for (int slot = 0; cg_gemm_has(normal, CLGEMM_B_INDEX) && slot < CG_SLOTS; slot++)
@@ -105,7 +107,8 @@ clgemm_status cg_gemm_lower(const clgemm_problem *normal, cg_task_list *tasks) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (problem.tensors[input].packed)
             cg_gemm_substitute_packed(&problem.tensors[input], input);
-    if (cg_gemm_is_indexed(&problem) || problem.epilogue.gate) return lower_indexed(&problem, tasks);
+    if (cg_gemm_is_indexed(&problem) || problem.epilogue.gate)
+        return lower_indexed(&problem, tasks);
     cg_nest nest = {0};
     nest_gemm(&problem, &nest);
     CG_TRY(cg_lower_nest(&problem, &nest, tasks));

@@ -1,5 +1,5 @@
-// Packing an input is one copy. So is importing one from a checkpoint, whose order of 4-bit elements
-// is a matter of dimensions and strides.
+// Packing an input is one copy. So is importing one from a checkpoint, whose order of 4-bit
+// elements is a matter of dimensions and strides.
 #include "ops/gemm/gemm.h"
 #include "ops/gemm/indices.h"
 #include "ops/nest.h"
@@ -9,7 +9,8 @@
 enum { IN_A_WORD = 8 }; // elements of 4 bits
 
 // A dense copy of `from` to `to`, whose lines run along `line_dim`.
-static cg_contraction *begin_copy(const cg_tensor *from, const cg_tensor *to, int line_dim, cg_task_list *tasks) {
+static cg_contraction *begin_copy(const cg_tensor *from, const cg_tensor *to, int line_dim,
+                                  cg_task_list *tasks) {
     cg_contraction *copy = cg_tasks_memory(tasks, sizeof *copy);
     if (!copy) return NULL;
     clgemm_problem pack;
@@ -21,7 +22,8 @@ static cg_contraction *begin_copy(const cg_tensor *from, const cg_tensor *to, in
     cg_nest nest = {0};
     for (int d = 0; d < to->rank; d++) {
         int matrix_axis = d == line_dim ? CG_K : CG_M;
-        cg_nest_add_loop(&nest, d < to->rank - 2 ? CG_BATCH : matrix_axis, to->sizes[d], cg_along(d, 1), cg_stays(), cg_along(d, 1));
+        cg_nest_add_loop(&nest, d < to->rank - 2 ? CG_BATCH : matrix_axis, to->sizes[d],
+                         cg_along(d, 1), cg_stays(), cg_along(d, 1));
     }
     cg_nest_to_contraction(&pack, &nest, copy);
     copy->operands[CLGEMM_D].stride[CG_K][0] = 1;
@@ -52,7 +54,8 @@ static cg_contraction *begin_packing(const cg_tensor *from, int input, cg_task_l
     if (!copy) return NULL;
     copy->operands[CLGEMM_A].role = input;
     copy->operands[CLGEMM_D].padded = !cg_block_of(from->type);
-    if (copy->operands[CLGEMM_D].padded) copy->operands[CLGEMM_D].extent = cg_packed_elements(from, input);
+    if (copy->operands[CLGEMM_D].padded)
+        copy->operands[CLGEMM_D].extent = cg_packed_elements(from, input);
     return copy;
 }
 
@@ -98,11 +101,20 @@ static void interleave_as_awq(cg_contraction *copy, int axis) {
 
 static void reorder_rows(const clgemm_problem *normal, cg_contraction *copy) {
     const cg_tensor *order = &normal->tensors[CLGEMM_K_ORDER];
-    copy->operands[CLGEMM_K_ORDER] = (cg_operand){.type = order->type, .role = CLGEMM_K_ORDER, .alignment = order->alignment, .extent = cg_tensor_extent(order), .stride = {[CG_K] = {order->strides[order->rank - 1]}}, .block = {1, 1, 1, 1}, .lookup = {[CG_K] = CLGEMM_K_ORDER}, .limit = copy->axes[CG_K].length};
+    copy->operands[CLGEMM_K_ORDER] =
+        (cg_operand){.type = order->type,
+                     .role = CLGEMM_K_ORDER,
+                     .alignment = order->alignment,
+                     .extent = cg_tensor_extent(order),
+                     .stride = {[CG_K] = {order->strides[order->rank - 1]}},
+                     .block = {1, 1, 1, 1},
+                     .lookup = {[CG_K] = CLGEMM_K_ORDER},
+                     .limit = copy->axes[CG_K].length};
     copy->operands[CLGEMM_A].lookup[CG_K] = CLGEMM_K_ORDER;
 }
 
-static clgemm_status import_weights(const clgemm_problem *normal, clgemm_checkpoint checkpoint, cg_task_list *tasks) {
+static clgemm_status import_weights(const clgemm_problem *normal, clgemm_checkpoint checkpoint,
+                                    cg_task_list *tasks) {
     const cg_tensor *b = &normal->tensors[CLGEMM_B];
     if (cg_tensor_extent(b) == 0) return CLGEMM_SUCCESS;
     cg_contraction *copy = begin_packing(b, CLGEMM_B, tasks);
@@ -122,7 +134,8 @@ static clgemm_status import_weights(const clgemm_problem *normal, clgemm_checkpo
     return add_copy(copy, tasks);
 }
 
-static clgemm_status import_zeros(const clgemm_problem *normal, clgemm_checkpoint checkpoint, cg_task_list *tasks) {
+static clgemm_status import_zeros(const clgemm_problem *normal, clgemm_checkpoint checkpoint,
+                                  cg_task_list *tasks) {
     const cg_tensor *zeros = &normal->tensors[CLGEMM_B_ZERO];
     if (cg_tensor_extent(zeros) == 0) return CLGEMM_SUCCESS;
     cg_contraction *copy = begin_copy(zeros, zeros, zeros->rank - 1, tasks);
@@ -158,21 +171,32 @@ static const checkpoint_info checkpoints[] = {
     [CLGEMM_BITSANDBYTES] = {"bitsandbytes", bitsandbytes_weights, NULL, 2, 1},
 };
 
-static clgemm_status check_grain(const checkpoint_info *info, const char *what, int64_t size, int grain) {
+static clgemm_status check_grain(const checkpoint_info *info, const char *what, int64_t size,
+                                 int grain) {
     if (size % grain == 0) return CLGEMM_SUCCESS;
-    return CG_INVALID("%s is %" PRId64 ", but %s packs it in multiples of %d", what, size, info->name, grain);
+    return CG_INVALID("%s is %" PRId64 ", but %s packs it in multiples of %d", what, size,
+                      info->name, grain);
 }
 
-clgemm_status cg_gemm_prepare_import(clgemm_problem *normal, clgemm_role role, clgemm_checkpoint checkpoint, cg_form **form) {
-    if (checkpoint < CLGEMM_GPTQ || checkpoint > CLGEMM_BITSANDBYTES) return CG_INVALID("%d is no clgemm_checkpoint", (int)checkpoint);
+clgemm_status cg_gemm_prepare_import(clgemm_problem *normal, clgemm_role role,
+                                     clgemm_checkpoint checkpoint, cg_form **form) {
+    if (checkpoint < CLGEMM_GPTQ || checkpoint > CLGEMM_BITSANDBYTES)
+        return CG_INVALID("%d is no clgemm_checkpoint", (int)checkpoint);
     const checkpoint_info *info = &checkpoints[checkpoint];
     *form = role == CLGEMM_B ? info->weights : (role == CLGEMM_B_ZERO ? info->zeros : NULL);
-    if (!*form) return CG_INVALID("%s has nothing to import but b%s", info->name, info->zeros ? " and b_zero" : "");
+    if (!*form)
+        return CG_INVALID("%s has nothing to import but b%s", info->name,
+                          info->zeros ? " and b_zero" : "");
     cg_tensor *tensor = &normal->tensors[role];
     const char *name = cg_slot_name((int)role);
     if (!tensor->type) return CG_INVALID("the problem has no tensor %s", name);
     if (cg_bits_of(tensor->type, 1) != 4)
-        return CG_INVALID("%s has type %s, but only types of 4 bits are imported", name, clgemm_type_name(tensor->type));
+        return CG_INVALID("%s has type %s, but only types of 4 bits are imported", name,
+                          clgemm_type_name(tensor->type));
+    if (checkpoint == CLGEMM_BITSANDBYTES && tensor->type != CLGEMM_NF4)
+        return CG_INVALID(
+            "b has type %s, but only nf4 is imported from bitsandbytes, whose fp4 is not e2m1",
+            clgemm_type_name(tensor->type));
     const int64_t *sizes = tensor->sizes + tensor->rank - 2;
     if (role == CLGEMM_B) CG_TRY(check_grain(info, "k", sizes[0], info->k_grain));
     CG_TRY(check_grain(info, "n", sizes[1], role == CLGEMM_B ? info->n_grain : IN_A_WORD));
@@ -182,7 +206,9 @@ clgemm_status cg_gemm_prepare_import(clgemm_problem *normal, clgemm_role role, c
     for (int d = 0; d < tensor->rank; d++) {
         if (tensor->sizes[d] <= 1) tensor->strides[d] = 0;
         if (role == CLGEMM_B_ZERO && tensor->strides[d] != stated.strides[d])
-            return CG_INVALID("b_zero has stride %" PRId64 " in dimension %d, but is imported dense, with n adjacent", stated.strides[d], d);
+            return CG_INVALID("b_zero has stride %" PRId64
+                              " in dimension %d, but is imported dense, with n adjacent",
+                              stated.strides[d], d);
     }
     return CLGEMM_SUCCESS;
 }

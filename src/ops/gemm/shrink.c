@@ -19,14 +19,17 @@ static void shrink_indices(const clgemm_problem *problem, cg_resizing *resizing)
     int matrices = cg_gemm_matrix_dim(problem);
     if (cg_gemm_picks_matrices(problem)) {
         bool has_batch = problem->tensors[CLGEMM_D].sizes[matrices] > 1;
-        sizes[CLGEMM_B][matrices] = has_batch ? sizes[CLGEMM_D][matrices] : cg_min(problem->tensors[CLGEMM_B].sizes[matrices], GROUPS);
+        sizes[CLGEMM_B][matrices] =
+            has_batch ? sizes[CLGEMM_D][matrices]
+                      : cg_min(problem->tensors[CLGEMM_B].sizes[matrices], GROUPS);
     }
     for (int d = 0; d < row; d++) {
         sizes[CLGEMM_B_INDEX][d] = sizes[CLGEMM_D][d];
         sizes[CLGEMM_ROW_ENDS][d] = sizes[CLGEMM_B][d];
         if (cg_gemm_follows_b(problem, CLGEMM_BIAS, d)) sizes[CLGEMM_D][d] = sizes[CLGEMM_B][d];
     }
-    sizes[CLGEMM_A_ROWS][row] = sizes[CLGEMM_D_ROWS][row] = cg_resized(cg_gemm_rows(problem), resizing->axes[CG_M]);
+    sizes[CLGEMM_A_ROWS][row] = sizes[CLGEMM_D_ROWS][row] =
+        cg_resized(cg_gemm_rows(problem), resizing->axes[CG_M]);
     sizes[CLGEMM_K_ORDER][row + 1] = sizes[CLGEMM_A][row + 1];
 }
 

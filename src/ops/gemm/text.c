@@ -8,8 +8,9 @@
 
 enum { TRANSPOSE_A = 2, TRANSPOSE_B = 1 };
 
-const char *const cg_gemm_words[] = {"m",     "n",   "k",   "batch", "a_batch", "b_batch", "trans",
-                                     "order", "lda", "ldb", "ldd",   "ldc", "row_ends", "b_index", "a_rows", "d_rows", "k_order", "gate", NULL};
+const char *const cg_gemm_words[] = {
+    "m",   "n",   "k",        "batch",   "a_batch", "b_batch", "trans",   "order", "lda", "ldb",
+    "ldd", "ldc", "row_ends", "b_index", "a_rows",  "d_rows",  "k_order", "gate",  NULL};
 static const cg_name transposes[] = {{"nn", 0}, {"nt", 1}, {"tn", 2}, {"tt", 3}, {NULL, 0}};
 static const cg_name orders[] = {{"row", 0}, {"col", 1}, {"column", 1}, {NULL, 0}};
 
@@ -43,11 +44,11 @@ static clgemm_status read_matrix(const cg_settings *settings, matrix_words matri
     int batch_dims = 0;
     int most = CLGEMM_MAX_RANK - 2 - (matrix.passes > 0);
     CG_TRY(cg_setting_sizes(settings, "batch", most, tensor->sizes, &batch_dims));
-    CG_TRY(cg_setting_sizes(settings, matrix.batch_word, most, tensor->sizes,
-                            &batch_dims));
+    CG_TRY(cg_setting_sizes(settings, matrix.batch_word, most, tensor->sizes, &batch_dims));
     if (matrix.matrices) {
         batch_dims = (int)cg_max(batch_dims, 1);
-        for (int d = 0; d < batch_dims; d++) tensor->sizes[d] = d + 1 < batch_dims ? 1 : matrix.matrices;
+        for (int d = 0; d < batch_dims; d++)
+            tensor->sizes[d] = d + 1 < batch_dims ? 1 : matrix.matrices;
     }
     if (matrix.passes) tensor->sizes[batch_dims++] = matrix.passes;
     tensor->rank = batch_dims + 2;
@@ -80,19 +81,23 @@ static void lay_out_indices(const index_words *given, int64_t m, clgemm_problem 
         index->rank = rank;
         for (int i = 0; i < rank; i++) {
             int in_d = i - (rank - d->rank);
-            index->sizes[i] = slot == CLGEMM_B_INDEX && in_d >= 0 && i < rank - 2 ? d->sizes[in_d] : 1;
+            index->sizes[i] =
+                slot == CLGEMM_B_INDEX && in_d >= 0 && i < rank - 2 ? d->sizes[in_d] : 1;
         }
-        if (slot == CLGEMM_ROW_ENDS) index->sizes[rank - 3 - (problem->epilogue.gate != 0)] = given->of[slot];
+        if (slot == CLGEMM_ROW_ENDS)
+            index->sizes[rank - 3 - (problem->epilogue.gate != 0)] = given->of[slot];
         if (slot == CLGEMM_A_ROWS || slot == CLGEMM_D_ROWS) index->sizes[rank - 2] = m;
         if (slot == CLGEMM_K_ORDER) index->sizes[rank - 1] = b->sizes[b->rank - 2];
         cg_tensor_make_dense(index, NULL);
     }
 }
 
-static clgemm_status read_indices(const cg_settings *settings, index_words *given, clgemm_problem *problem) {
+static clgemm_status read_indices(const cg_settings *settings, index_words *given,
+                                  clgemm_problem *problem) {
     for (int slot = CLGEMM_ROW_ENDS; slot < CLGEMM_K_ORDER; slot++) {
         cg_span count = cg_setting(settings, cg_slot_name(slot));
-        if (count.start) CG_TRY(cg_parse_integer(count, cg_slot_name(slot), 1, CG_MAX_SIZE, &given->of[slot]));
+        if (count.start)
+            CG_TRY(cg_parse_integer(count, cg_slot_name(slot), 1, CG_MAX_SIZE, &given->of[slot]));
     }
     int has_order = CG_NO;
     CG_TRY(cg_setting_name(settings, "k_order", cg_yes_no, &has_order));
@@ -120,10 +125,19 @@ clgemm_status cg_gemm_parse(const cg_settings *settings, clgemm_problem *problem
     const int64_t *of = given.of;
     int is_gated = problem->epilogue.gate != 0;
 
-    matrix_words a = {of[CLGEMM_A_ROWS] ? of[CLGEMM_A_ROWS] : mnk[0], mnk[2], by_column != !!(trans & TRANSPOSE_A), "a_batch", "lda", 0, is_gated};
-    matrix_words b = {mnk[2], mnk[1], by_column != !!(trans & TRANSPOSE_B), "b_batch", "ldb", cg_max(of[CLGEMM_ROW_ENDS], of[CLGEMM_B_INDEX]), 2 * is_gated};
+    matrix_words a = {of[CLGEMM_A_ROWS] ? of[CLGEMM_A_ROWS] : mnk[0],
+                      mnk[2],
+                      by_column != !!(trans & TRANSPOSE_A),
+                      "a_batch",
+                      "lda",
+                      0,
+                      is_gated};
+    matrix_words b = {mnk[2],      mnk[1], by_column != !!(trans & TRANSPOSE_B),
+                      "b_batch",   "ldb",  cg_max(of[CLGEMM_ROW_ENDS], of[CLGEMM_B_INDEX]),
+                      2 * is_gated};
     // BLAS calls the output C.
-    matrix_words d = {of[CLGEMM_D_ROWS] ? of[CLGEMM_D_ROWS] : mnk[0], mnk[1], by_column, "batch", cg_setting(settings, "ldd").start ? "ldd" : "ldc", 0, is_gated};
+    matrix_words d = {of[CLGEMM_D_ROWS] ? of[CLGEMM_D_ROWS] : mnk[0],    mnk[1], by_column, "batch",
+                      cg_setting(settings, "ldd").start ? "ldd" : "ldc", 0,      is_gated};
     CG_TRY(read_matrix(settings, a, &problem->tensors[CLGEMM_A]));
     CG_TRY(read_matrix(settings, b, &problem->tensors[CLGEMM_B]));
     CG_TRY(read_matrix(settings, d, &problem->tensors[CLGEMM_D]));
@@ -149,12 +163,17 @@ static void print_indices(const clgemm_problem *normal, cg_text *text, clgemm_pr
     index_words given = {{0}};
     for (int slot = CLGEMM_ROW_ENDS; slot < CLGEMM_K_ORDER; slot++) {
         if (!cg_gemm_has(normal, slot)) continue;
-        given.of[slot] = slot <= CLGEMM_B_INDEX ? normal->tensors[CLGEMM_B].sizes[cg_gemm_matrix_dim(normal)] : cg_max(normal->tensors[slot == CLGEMM_A_ROWS ? CLGEMM_A : CLGEMM_D].sizes[row], 1);
+        given.of[slot] =
+            slot <= CLGEMM_B_INDEX
+                ? normal->tensors[CLGEMM_B].sizes[cg_gemm_matrix_dim(normal)]
+                : cg_max(normal->tensors[slot == CLGEMM_A_ROWS ? CLGEMM_A : CLGEMM_D].sizes[row],
+                         1);
         cg_text_format(text, " %s=%" PRId64, cg_slot_name(slot), given.of[slot]);
     }
     given.of[CLGEMM_K_ORDER] = cg_gemm_has(normal, CLGEMM_K_ORDER);
     if (given.of[CLGEMM_K_ORDER]) cg_text_add(text, " k_order=yes");
-    if (normal->epilogue.gate) cg_text_format(text, " gate=%s", cg_post_op_name(normal->epilogue.gate));
+    if (normal->epilogue.gate)
+        cg_text_format(text, " gate=%s", cg_post_op_name(normal->epilogue.gate));
     lay_out_indices(&given, cg_gemm_rows(normal), implied);
     if (given.of[CLGEMM_A_ROWS]) implied->tensors[CLGEMM_A].sizes[row] = given.of[CLGEMM_A_ROWS];
     if (given.of[CLGEMM_D_ROWS]) implied->tensors[CLGEMM_D].sizes[row] = given.of[CLGEMM_D_ROWS];
@@ -165,7 +184,8 @@ void cg_gemm_print(const clgemm_problem *normal, cg_text *text, clgemm_problem *
     const cg_tensor *b = &normal->tensors[CLGEMM_B];
     const cg_tensor *d = &normal->tensors[CLGEMM_D];
     int batch_dims = cg_gemm_batch_dims(normal);
-    cg_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, cg_gemm_rows(normal), d->sizes[d->rank - 1], a->sizes[d->rank - 1]);
+    cg_text_format(text, " m=%" PRId64 " n=%" PRId64 " k=%" PRId64, cg_gemm_rows(normal),
+                   d->sizes[d->rank - 1], a->sizes[d->rank - 1]);
     if (batch_dims) cg_print_sizes(text, "batch", "", d->sizes, batch_dims);
     if (!cg_same_values(a->sizes, d->sizes, batch_dims))
         cg_print_sizes(text, "a", "_batch", a->sizes, batch_dims);

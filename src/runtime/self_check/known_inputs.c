@@ -152,7 +152,8 @@ static int64_t end_of_group(int64_t group, int64_t groups, int64_t rows) {
 }
 
 // Each row of D is written at most once. Some indices are out of range, on either side.
-static int64_t index_at(const cg_contraction *contraction, int slot, int64_t position, uint64_t *state) {
+static int64_t index_at(const cg_contraction *contraction, int slot, int64_t position,
+                        uint64_t *state) {
     enum { INVALID_ONCE_IN = 7 };
     int64_t limit = contraction->operands[slot].limit;
     if (slot == CLGEMM_ROW_ENDS) {
@@ -163,9 +164,12 @@ static int64_t index_at(const cg_contraction *contraction, int slot, int64_t pos
     return slot == CLGEMM_D_ROWS ? limit - 1 - position : draw_below((int)limit, state);
 }
 
-static void draw_indices(const cg_contraction *contraction, int slot, uint64_t *state, int16_t *pattern) {
+static void draw_indices(const cg_contraction *contraction, int slot, uint64_t *state,
+                         int16_t *pattern) {
     const cg_operand *index = &contraction->operands[slot];
-    int64_t stride = slot == CLGEMM_ROW_ENDS ? index->stride[CG_BATCH][cg_passes(contraction) - 1] : index->stride[cg_axis_of_index(contraction, slot)][0];
+    int64_t stride = slot == CLGEMM_ROW_ENDS
+                         ? index->stride[CG_BATCH][cg_passes(contraction) - 1]
+                         : index->stride[cg_axis_of_index(contraction, slot)][0];
     for (int i = 0; i < CG_PATTERN_LENGTH; i++)
         pattern[i] = (int16_t)index_at(contraction, slot, i / cg_max(stride, 1), state);
 }
