@@ -20,12 +20,13 @@ def microseconds_of_call(m: int, n: int, k: int, groups: int) -> float:
     rows = torch.bincount(torch.randint(groups, (m,)), minlength=groups)
     ends = rows.cumsum(0).to("cuda", torch.int32)
 
-    def call() -> None:
-        torch._grouped_mm(a, b.transpose(1, 2), offs=ends)
+    def call(times: int = 1) -> None:
+        for _ in range(times):
+            torch._grouped_mm(a, b.transpose(1, 2), offs=ends)
 
     call()
     calls = max(round(ROUND_MS / milliseconds(call)), 1)
-    times = (milliseconds(lambda: [call() for _ in range(calls)]) for _ in range(ROUNDS))
+    times = (milliseconds(lambda: call(calls)) for _ in range(ROUNDS))
     return 1000 * statistics.median(times) / calls
 
 

@@ -2,7 +2,7 @@
 // whole block in each turn, so that every field lies at a constant place.
 //
 // Takes: A_PACKED_PITCH, B_BLOCK_BYTES, B_BLOCK_GROUP, B_BLOCK_GROUPS, B_BLOCK_LENGTH, B_MIN_SIGN,
-// B_SUB_SCALE, LANES
+// B_SCALE_IS_POWER, B_SUB_SCALE, LANES
 // Gives: LINES_AT_ONCE, whole_runs(), start_columns()
 
 enum {
@@ -21,28 +21,39 @@ typedef struct {
 
 INLINE int whole_runs(int depth) { return depth / LANES; }
 
-INLINE float4 bytes_as_floats(uint word) {
-    uchar4 bytes = as_uchar4(word);
-    return (float4)(bytes.x, bytes.y, bytes.z, bytes.w);
+// The sub-scales or the sub-mins of eight groups, whose heads hold four each.
+INLINE float8 eight_sub_scales(const b_Head *heads, int group, bool are_mins) {
+    uint early = b_sub_scales(&heads[0], group, are_mins),
+         late = b_sub_scales(&heads[1], group + 4, are_mins);
+    uchar8 bytes = as_uchar8((ulong)late << 32 | early);
+    return (float8)(bytes.s0, bytes.s1, bytes.s2, bytes.s3, bytes.s4, bytes.s5, bytes.s6, bytes.s7);
+}
+
+// PoCL converts a single f16 with branches, but a vector with one instruction.
+INLINE float2 scale_and_min(const b_Head *head) {
+    if (B_SCALE_IS_POWER) return b_block_scales(head);
+    Codes halves = (Codes)head->start.x;
+    halves.s1 >>= 16;
+    float2 stored = halves_to_floats(halves).s01;
+    return (float2)(stored.x, B_MIN_SIGN ? B_MIN_SIGN * stored.y : 0);
 }
 
 INLINE void decode_scales(const global uchar *block, BlockScales *to) {
-    b_Head head;
 #if B_BLOCK_GROUPS == 1
+    b_Head head;
     b_load_head(&head, block, 0, 1);
-    float2 scales = b_block_scales(&head);
+    float2 scales = scale_and_min(&head);
     to->scales[0] = scales.x;
     to->addends[0] = scales.y - B_RUN_ZERO * scales.x;
 #else
-    FOR_EVERY (group, B_BLOCK_GROUPS, 4) {
-        b_load_head(&head, block, group, 4);
-        float2 scales = b_block_scales(&head);
-        float4 four =
-            (bytes_as_floats(b_sub_scales(&head, group, false)) - B_SUB_SCALE.zero) * scales.x;
-        UNALIGNED(private, float4, to->scales + group) = four;
-        UNALIGNED(private, float4, to->addends + group) =
-            B_MIN_SIGN ? bytes_as_floats(b_sub_scales(&head, group, true)) * scales.y
-                       : four * -B_RUN_ZERO;
+    FOR_EVERY (group, B_BLOCK_GROUPS, 8) {
+        b_Head heads[2];
+        FOR_EACH (i, 2) b_load_head(&heads[i], block, group + 4 * i, 4);
+        float2 scales = scale_and_min(heads);
+        float8 eight = (eight_sub_scales(heads, group, false) - B_SUB_SCALE.zero) * scales.x;
+        UNALIGNED(private, float8, to->scales + group) = eight;
+        UNALIGNED(private, float8, to->addends + group) =
+            B_MIN_SIGN ? eight_sub_scales(heads, group, true) * scales.y : eight * -B_RUN_ZERO;
     }
 #endif
 }

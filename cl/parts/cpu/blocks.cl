@@ -1,11 +1,20 @@
 // The codes of LANES adjacent elements of a block format, which lie in one group. It follows
 // codec/block_format.cl, which has their scales.
 //
-// Takes: THIS_CODE, THIS_HAS_TABLE, THIS_TABLE
+// Takes: LANES, THIS_CODE, THIS_HAS_TABLE, THIS_TABLE
 // Gives: THIS_RUN_ZERO, this_codes()
 
 // What this_codes() leaves in its codes. It is cheaper to take off together with the min.
 #define THIS_RUN_ZERO (THIS_CODE.low.bits == 8 ? 0 : THIS_CODE.zero)
+
+// Left to itself, clang masks the bytes first, and so widens them again for each of their fields.
+INLINE Codes this_widened(const global uchar *block, uint at) {
+    Codes bytes = bytes_at(block, at);
+#if defined(__clang__) && defined(__AVX2__) && LANES == 8
+    __asm__("" : "+x"(bytes));
+#endif
+    return bytes;
+}
 
 INLINE Codes this_fields(const global uchar *block, BitFields fields, uint first) {
     if (fields.bits == 0) return 0;
@@ -13,8 +22,9 @@ INLINE Codes this_fields(const global uchar *block, BitFields fields, uint first
         return (Codes)UNALIGNED(global, uint, block + fields.at) >>
                    (REINTERPRET(uint, lane_numbers()) + first) &
                1;
-    return bytes_at(block, byte_of_field(fields, first)) >> shift_of_field(fields, first) &
-           (1 << fields.bits) - 1;
+    uint shift = shift_of_field(fields, first);
+    Codes shifted = this_widened(block, byte_of_field(fields, first)) >> shift;
+    return shift + fields.bits == 8 ? shifted : shifted & (1 << fields.bits) - 1;
 }
 
 INLINE Vector this_codes(const global uchar *block, uint first) {
