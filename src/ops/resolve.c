@@ -24,7 +24,8 @@ static clgemm_status raise_rank(clgemm_problem *problem, int slot, int rank) {
     if (tensor->rank == 1 || (cg_is_index(slot) && first > 0))
         first = cg_operation_of(problem)->vector_dim(problem, slot) + 1 - tensor->rank;
     if (first < 0)
-        return CG_INVALID("%s has rank %d, but d and b have too few batch dimensions for it", cg_slot_name(slot), tensor->rank);
+        return CG_INVALID("%s has rank %d, but d and b have too few batch dimensions for it",
+                          cg_slot_name(slot), tensor->rank);
     spread(tensor->sizes, tensor->rank, first, rank, 1);
     spread(tensor->strides, tensor->rank, first, rank, 0);
     spread(tensor->block, tensor->block_rank, rank - tensor->block_rank, rank, 0);

@@ -15,13 +15,15 @@ static int64_t depth(const tool_model *model) {
 static int matrix_dim(const tool_model *model) { return model->rank - 3 - (model->gate != 0); }
 
 static int64_t rows_of(const tool_model *model) {
-    return model->tensors[has(model, CLGEMM_D_ROWS) ? CLGEMM_D_ROWS : CLGEMM_D].sizes[model->rank - 2];
+    return model->tensors[has(model, CLGEMM_D_ROWS) ? CLGEMM_D_ROWS : CLGEMM_D]
+        .sizes[model->rank - 2];
 }
 
 static double flops(const tool_model *model) {
     const tool_tensor *d = &model->tensors[CLGEMM_D];
     double share = d->bytes ? (double)rows_of(model) / (double)d->sizes[model->rank - 2] : 0;
-    return (model->gate ? 4 : 2) * share * (double)tool_tensor_elements(d, model->rank) * (double)depth(model);
+    return (model->gate ? 4 : 2) * share * (double)tool_tensor_elements(d, model->rank) *
+           (double)depth(model);
 }
 
 static int64_t entry_of(const tool_model *model, int slot, int dim, int64_t position) {
@@ -52,14 +54,18 @@ static tool_sources locate(const tool_model *model, const int64_t *index) {
     memcpy(found.in_b, index, (size_t)model->rank * sizeof *index);
     int64_t i = found.in_a[row] = product_row(model, index[row]);
     if (i < 0) return found;
-    found.is_written = !has(model, CLGEMM_ROW_ENDS) || (found.in_b[matrix_dim(model)] = group_of(model, i)) >= 0;
+    found.is_written =
+        !has(model, CLGEMM_ROW_ENDS) || (found.in_b[matrix_dim(model)] = group_of(model, i)) >= 0;
     if (has(model, CLGEMM_B_INDEX)) {
-        int64_t matrix = found.in_b[matrix_dim(model)] = (int64_t)tool_value_at(model, CLGEMM_B_INDEX, index);
-        found.has_matrix = matrix >= 0 && matrix < model->tensors[CLGEMM_B].sizes[matrix_dim(model)];
+        int64_t matrix = found.in_b[matrix_dim(model)] =
+            (int64_t)tool_value_at(model, CLGEMM_B_INDEX, index);
+        found.has_matrix =
+            matrix >= 0 && matrix < model->tensors[CLGEMM_B].sizes[matrix_dim(model)];
     }
     if (has(model, CLGEMM_A_ROWS)) {
         found.in_a[row] = entry_of(model, CLGEMM_A_ROWS, row, i);
-        found.has_row = found.in_a[row] >= 0 && found.in_a[row] < model->tensors[CLGEMM_A].sizes[row];
+        found.has_row =
+            found.in_a[row] >= 0 && found.in_a[row] < model->tensors[CLGEMM_A].sizes[row];
     }
     return found;
 }
@@ -88,7 +94,8 @@ static void add_terms(const tool_model *model, int slot, const int64_t *index, t
         return;
     }
     tool_sources sources = locate(model, index);
-    if (sources.is_written && sources.has_matrix && sources.has_row) add_located(model, &sources, terms);
+    if (sources.is_written && sources.has_matrix && sources.has_row)
+        add_located(model, &sources, terms);
 }
 
 static int64_t draw_below(int64_t count, uint64_t *state) {
@@ -102,11 +109,13 @@ static void draw_ends(const tool_model *model, uint64_t *state, double *values) 
     int64_t stride = ends->strides[matrix_dim(model)];
     for (int64_t group = 0; group < groups; group++) values[group * stride] = 0;
     for (int64_t row = 0; row < rows_of(model); row++) values[draw_below(groups, state) * stride]++;
-    for (int64_t group = 1; group < groups; group++) values[group * stride] += values[(group - 1) * stride];
+    for (int64_t group = 1; group < groups; group++)
+        values[group * stride] += values[(group - 1) * stride];
 }
 
 // No two are the same. Where there are more than `limit`, the rest are out of range.
-static void draw_distinct(int64_t limit, uint64_t *state, double *values, int64_t count, int64_t stride) {
+static void draw_distinct(int64_t limit, uint64_t *state, double *values, int64_t count,
+                          int64_t stride) {
     int64_t first = draw_below(limit > count ? limit - count + 1 : 1, state);
     for (int64_t i = 0; i < count; i++) {
         int64_t other = draw_below(i + 1, state);
@@ -122,11 +131,19 @@ static void draw(const tool_model *model, int slot, uint64_t *state, double *val
         draw_ends(model, state, values);
     } else if (slot == CLGEMM_D_ROWS || slot == CLGEMM_K_ORDER) {
         int dim = slot == CLGEMM_D_ROWS ? row : row + 1;
-        draw_distinct(tensors[slot == CLGEMM_D_ROWS ? CLGEMM_D : CLGEMM_A].sizes[dim], state, values, tensors[slot].sizes[dim], tensors[slot].strides[dim]);
+        draw_distinct(tensors[slot == CLGEMM_D_ROWS ? CLGEMM_D : CLGEMM_A].sizes[dim], state,
+                      values, tensors[slot].sizes[dim], tensors[slot].strides[dim]);
     } else {
-        int64_t limit = slot == CLGEMM_A_ROWS ? tensors[CLGEMM_A].sizes[row] : tensors[CLGEMM_B].sizes[matrix_dim(model)];
+        int64_t limit = slot == CLGEMM_A_ROWS ? tensors[CLGEMM_A].sizes[row]
+                                              : tensors[CLGEMM_B].sizes[matrix_dim(model)];
         for (size_t i = 0; i < count; i++) values[i] = (double)draw_below(limit, state);
     }
 }
 
-const tool_operation tool_gemm = {.depth = depth, .add_terms = add_terms, .describe = describe, .flops = flops, .draw = draw, .locate = locate, .add_located = add_located};
+const tool_operation tool_gemm = {.depth = depth,
+                                  .add_terms = add_terms,
+                                  .describe = describe,
+                                  .flops = flops,
+                                  .draw = draw,
+                                  .locate = locate,
+                                  .add_located = add_located};
