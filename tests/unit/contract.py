@@ -35,7 +35,9 @@ def without_comments(text: str) -> str:
 
 def names_in(text: str) -> set[str]:
     """All but the members of structs. A function's name ends in (), which tells it from a variable."""
-    found = re.findall(r"(?<![\w.])(?!(?<=->)[a-z])([A-Za-z_]\w*)(\()?", without_comments(text))
+    found = re.findall(
+        r"(?<!\w)(?!(?<=\.)[a-z]|(?<=->)[a-z])([A-Za-z_]\w*)(\()?", without_comments(text)
+    )
     return {name + "()" if call and not name.isupper() else name for name, call in found}
 
 

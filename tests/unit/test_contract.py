@@ -46,6 +46,7 @@ PROBLEMS = [
     (f"{WEIGHTS} b_type=q6_k gate=silu", ""),
     (f"{GEMM} trans=nt type=f16 row_ends=4 a_rows=300 d_rows=2000 gate=silu", ""),
     (f"{WEIGHTS} batch=4 b_index=8 k_order=yes", ""),
+    (f"{WEIGHTS} m=1 b_type=q4_k", "loop=skinny"),
     (f"{WEIGHTS} b_type=nf4 b_scale=64x1 b_min=64x1", ""),
     (f"{GEMM} trans=nt type=f16 b_type=q6_k", "convert=b"),
     (f"{GEMM} trans=nt type=f16 b_type=q4_0", "convert=none"),

@@ -1,7 +1,8 @@
 // One work-item for each element of D. It takes every valid problem on any OpenCL 1.2 device.
 //
 // Takes: ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, LONG_SUM, PASSES, PHASES, RAGGED_M, RAGGED_N,
-// TILE_K Gives: clgemm_main()
+// TILE_K
+// Gives: clgemm_main()
 
 INLINE acc_t add_products(const Call *call, Place place, int first, int end) {
     a_Part a_row = a_row_part(call, place.batch, place.row);

@@ -3,7 +3,8 @@
 // B.
 //
 // Takes: A_INTERLEAVES, A_SCALES_ELEMENTS, A_SCALES_OPERANDS, A_SCALE_TYPE, A_VECTOR, B_VECTOR,
-// HAS_A_ZERO, LANES Gives: multiply_k_step()
+// HAS_A_ZERO, LANES
+// Gives: multiply_k_step()
 
 enum { TURN_WORDS = A_VECTOR / 2 };
 

@@ -3,7 +3,6 @@
 //
 // Takes:
 //   THIS_AXIS   the axis that it indexes, as a member of the Call
-//   THIS_PLACE  the same, as a member of a Place
 //   THIS_DIMS   the strides that it needs
 // Gives: this_at(), this_is_valid(), this_look_up()
 
