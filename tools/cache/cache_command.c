@@ -79,7 +79,7 @@ static tool_status require_cache(bool with_entries) {
 // Makes an ordinary plan for every combination of the ranges from `first` on. `text` has the rest.
 static clgemm_status plan_each_size(const tool_session *session, const char *text,
                                     const tool_ranges *ranges, int first) {
-    if (first == ranges->count) {
+    if (first >= ranges->count || first >= TOOL_MAX_RANGES) {
         clgemm_problem *problem = NULL;
         clgemm_plan *plan = NULL;
         // Not every size is valid where an input comes in blocks.

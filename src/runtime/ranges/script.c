@@ -61,9 +61,17 @@ static void load_need(char **at, cg_need *need) {
     }
 }
 
+// A table is larger than the nearest caches. Each header says where the next one lies, so their
+// misses would otherwise follow each other.
+static void prefetch(cg_script script) {
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < script.length; at += CACHE_LINE) __builtin_prefetch(script.bytes + at);
+}
+
 void cg_script_load(cg_script script, const cg_kernel_set *kernels, clgemm_plan *plan) {
     char *at = script.bytes;
     const char *end = at + script.length;
+    prefetch(script);
     for (cg_need *need = plan->needs; need->role != CLGEMM_WORKSPACE; need++) load_need(&at, need);
     for (plan->launch_count = 0; at < end; plan->launch_count++) {
         const launch_header *header = take(&at, sizeof *header);
