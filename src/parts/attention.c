@@ -93,6 +93,25 @@ static int64_t visible_keys(const cg_contraction *scores, const cg_design *desig
     return cg_min(scores->axes[CG_N].length, scores->attention.window + queries - 1);
 }
 
+bool cg_can_finish_last(const cg_design *design) {
+    return design->recipe.mma == CG_MMA_WGMMA && design->recipe.schedule != CG_SCHEDULE_PERSISTENT;
+}
+
+// Hopper's work-items have the registers for more.
+int cg_parts_together(const cg_design *design) {
+    return design->recipe.mma == CG_MMA_WGMMA && design->recipe.tile[0] <= CG_WARPGROUP ? 16 : 8;
+}
+
+static const char *choose_finish(cg_design *design) {
+    int *finish = &design->recipe.finish;
+    if (!*finish) *finish = CG_FINISH_STEP;
+    if (design->recipe.split <= 1) *finish = 0;
+    if (*finish == CG_FINISH_ATOMIC) return "attention's parts cannot be added atomically";
+    return *finish == CG_FINISH_LAST && !cg_can_finish_last(design)
+               ? "finish=last needs Hopper's loop, and schedule=grid"
+               : NULL;
+}
+
 const char *cg_schedule_attention_strided(const cg_facts *facts, const cg_traits *traits,
                                           cg_design *design) {
     const cg_contraction *scores = traits->contraction;
@@ -110,7 +129,8 @@ const char *cg_schedule_attention_strided(const cg_facts *facts, const cg_traits
     design->workspace.size =
         schedule->parts > 1 ? cg_room_for(cg_product(partials, sizeof(float))) : 0;
     design->workspace.for_split_k = design->workspace.size;
-    return schedule->whole > CG_MAX_SIZE ? "it would have too many pieces of work" : NULL;
+    return schedule->whole > CG_MAX_SIZE ? "it would have too many pieces of work"
+                                         : choose_finish(design);
 }
 
 const char *cg_schedule_attention(const cg_facts *facts, const cg_traits *traits,
@@ -167,12 +187,21 @@ cg_costs cg_attention_costs(const cg_model *model, const cg_traits *traits, cons
     return costs;
 }
 
-static double reduction_time(const cg_model *model, const cg_design *design) {
+// Both kinds of reduction wait for the cache once for each trip that a work-item makes there.
+static double reduction_time(const cg_model *model, const cg_traits *traits,
+                             const cg_design *design) {
+    enum { RUN = 4 };
     const cg_constants *constants = model->constants;
+    const cg_recipe *recipe = &design->recipe;
     if (design->schedule.parts == 1) return 0;
-    return cg_most(constants->join_ns, constants->gap_ns) +
-           constants->part_ns * (double)design->schedule.parts / 4 +
-           2 * (double)design->workspace.size / constants->memory_rate;
+    double trips = (double)cg_ceil_div(design->schedule.parts, cg_parts_together(design));
+    double moving = 2 * (double)design->workspace.for_split_k / constants->memory_rate;
+    if (recipe->finish == CG_FINISH_STEP)
+        return constants->gap_ns + (trips + 1) * constants->latency_ns + moving;
+    int64_t runs = cg_min(traits->length[CG_M], recipe->tile[0]) *
+                   cg_ceil_div(traits->contraction->attention.value_dim, RUN);
+    trips *= (double)cg_ceil_div(runs, design->items - CG_WARPGROUP);
+    return (trips + 1) * constants->latency_ns + moving;
 }
 
 double cg_attention_nanoseconds(const cg_model *model, const cg_traits *traits,
@@ -187,8 +216,8 @@ double cg_attention_nanoseconds(const cg_model *model, const cg_traits *traits,
     double busy = on_one * costs.store + cg_most(on_one * depth, 1) * longest * costs.k_step;
     double waiting = rounds * costs.tile + cg_most(rounds * depth, 1) * longest * costs.lone_k_step;
     double running = cg_overlapped(cg_most(busy, waiting), costs.memory, 0);
-    double host = model->constants->launch_ns * (schedule->parts > 1 ? 2 : 1);
+    double host = model->constants->launch_ns * (design->recipe.finish == CG_FINISH_STEP ? 2 : 1);
     double device =
-        model->constants->gap_ns + costs.start + running + reduction_time(model, design);
+        model->constants->gap_ns + costs.start + running + reduction_time(model, traits, design);
     return cg_overlapped(device, host, 0);
 }

@@ -41,6 +41,10 @@ const char *cg_schedule_attention(const cg_facts *facts, const cg_traits *traits
                                   cg_design *design);
 const char *cg_schedule_attention_strided(const cg_facts *facts, const cg_traits *traits,
                                           cg_design *design);
+// Whether the last part of a tile to arrive can merge them all, with no second kernel.
+bool cg_can_finish_last(const cg_design *design);
+// The parts whose loads are in flight at once, as they are merged.
+int cg_parts_together(const cg_design *design);
 // The floats that one part of one row leaves for the reduction: its outputs, then its statistics.
 int cg_partial_floats(const cg_contraction *scores);
 

@@ -115,20 +115,16 @@ static void bind_tensor(cg_binder *binder, int slot) {
     }
 }
 
-// The key heads whose tiles are walked together: as many as keep their keys in the cache.
+// The key heads whose tiles are walked together. With one, its keys stay in the cache. But causal
+// tiles differ in length, so a band must keep the device busy for as long as its longest one runs.
 static int64_t band_of(const cg_emitter *emitter) {
-    enum { WIDEST = 64, LEAST_CACHE = 4 << 20 };
+    enum { LEAST_UNIT_ITEMS = 512 }; // where the facts understate what a unit holds
     const cg_contraction *scores = emitter->contraction;
-    int64_t head_bytes = 1;
-    for (int line = CG_K_LINE; line <= CG_V_LINE; line++)
-        head_bytes += cg_bytes_of(cg_line_type(scores, line), cg_line_length(scores, line)) *
-                      scores->axes[CG_N].length;
-    int64_t room = emitter->facts->kind == CG_KIND_CPU
-                       ? 0
-                       : cg_max(emitter->facts->cache_bytes / 2, LEAST_CACHE);
-    int64_t band = cg_max(cg_min(room / head_bytes, WIDEST), 1);
-    while (scores->axes[CG_BATCH].length % band) band--;
-    return band;
+    const cg_design *design = emitter->design;
+    if (!scores->attention.is_causal || emitter->facts->kind == CG_KIND_CPU) return 1;
+    int64_t slots =
+        emitter->facts->units * cg_max(design->recipe.occupancy, LEAST_UNIT_ITEMS / design->items);
+    return cg_min(cg_ceil_div(2 * slots, design->schedule.tiles_m), scores->axes[CG_BATCH].length);
 }
 
 static void bind_schedule(cg_binder *binder) {
@@ -143,7 +139,9 @@ static void bind_schedule(cg_binder *binder) {
     cg_bind_int(cg_at(binder, "keys"), scores->axes[CG_N].length);
     cg_bind_int(cg_at(binder, "pieces"), schedule->whole);
     cg_bind_divisor(cg_at(binder, "tiles"), schedule->tiles_m);
-    cg_bind_divisor(cg_at(binder, "band"), band_of(emitter));
+    int64_t band = band_of(emitter);
+    cg_bind_divisor(cg_at(binder, "band"), band);
+    cg_bind_divisor(cg_at(binder, "first_band"), (scores->axes[CG_BATCH].length - 1) % band + 1);
     if (schedule->parts > 1) {
         cg_bind_divisor(cg_at(binder, "parts"), schedule->parts);
         cg_bind_buffer(
@@ -267,12 +265,14 @@ static clgemm_status append_reduction(cg_builder *builder, const cg_contraction 
 clgemm_status cg_append_attention(cg_builder *builder, const cg_contraction *scores,
                                   const cg_design *design, const cg_kernel *kernel) {
     bool is_split = design->schedule.parts > 1;
+    bool has_reduction = design->recipe.finish == CG_FINISH_STEP;
     cg_emitter emitter;
     builder->steps->product = builder->steps->count;
     CG_TRY(cg_begin_kernel(builder, scores, design, kernel, &emitter));
     write_prelude(&emitter);
     cg_define(&emitter, "SPLITS_KEYS", is_split);
     if (is_split) cg_define(&emitter, "PARTIAL_FLOATS", cg_partial_floats(scores));
+    if (is_split) cg_define(&emitter, "PARTS_TOGETHER", cg_parts_together(design));
     cg_add_part(&emitter, "base/core");
     cg_add_part(&emitter, "attention/call");
     write_arguments(&emitter);
@@ -283,7 +283,8 @@ clgemm_status cg_append_attention(cg_builder *builder, const cg_contraction *sco
     cg_add_part(&emitter, "attention/softmax");
     cg_add_part(&emitter, "attention/output");
     cg_add_part(&emitter, is_split ? "attention/finish_split" : "attention/finish_whole");
+    if (has_reduction) cg_add_part(&emitter, "attention/reduce_kernel");
     kernel->add_files(&emitter);
     CG_TRY(cg_text_status(emitter.source));
-    return is_split ? append_reduction(builder, scores) : CLGEMM_SUCCESS;
+    return has_reduction ? append_reduction(builder, scores) : CLGEMM_SUCCESS;
 }

@@ -30,6 +30,14 @@ static void try_split(const cg_request *request, const cg_traits *traits, int64_
     best->design = design;
 }
 
+static void try_finishes(const cg_request *request, const cg_traits *traits, int64_t split,
+                         cg_design design, cg_choice *best) {
+    try_split(request, traits, split, design, best);
+    if (split == 1 || design.recipe.finish || !cg_can_finish_last(&design)) return;
+    design.recipe.finish = CG_FINISH_LAST;
+    try_split(request, traits, split, design, best);
+}
+
 // Splitting the keys pays only where the tiles leave units idle. The splits that are tried fill the
 // device a few times over, once, or in part.
 void cg_search_attention(const cg_request *request, const cg_traits *traits, cg_choice *choice) {
@@ -38,11 +46,11 @@ void cg_search_attention(const cg_request *request, const cg_traits *traits, cg_
     cg_design design;
     choice->rejection = cg_design_attention(request->facts, traits, &recipe, &design);
     if (choice->rejection) return;
-    try_split(request, traits, cg_max(recipe.split, 1), design, choice);
+    try_finishes(request, traits, cg_max(recipe.split, 1), design, choice);
     if (recipe.split || choice->rejection) return;
     const cg_schedule whole = choice->design.schedule;
     int64_t slots = (int64_t)request->facts->units * design.recipe.occupancy;
     int64_t most = cg_min(whole.k_steps, MOST_PARTS);
     for (int64_t filled = MOST_WAVES * slots; filled >= 2 * whole.tiles && most > 1; filled /= 2)
-        try_split(request, traits, cg_min(filled / whole.tiles, most), design, choice);
+        try_finishes(request, traits, cg_min(filled / whole.tiles, most), design, choice);
 }

@@ -105,6 +105,7 @@ INLINE void consume(const Call *call, Work *work, local uchar *memory, uint item
     if (steps_of(work) > 0) add_pieces(call, work, softmax, sums, memory, item);
     add_up_totals(softmax, memory, item);
     store_rows(call, work, softmax, sums, item);
+    reduce_if_last(call, work, item);
 }
 
 // Q's ring starts local memory. All work-items load its first tile, while the first keys and values
@@ -120,6 +121,8 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
     if (item == VALUE_PRODUCER) v_begin_producing(&call, &work, memory);
     a_Feed queries;
     a_begin_feed(&queries, &call, &work, work.row, memory, item);
+    if (item == KEY_PRODUCER) b_fill_ring(&call, &work, memory);
+    if (item == VALUE_PRODUCER) v_fill_ring(&call, &work, memory);
     if (item == FIRST_LOADER && PERSISTS) prepare_posts(memory);
     a_end_feed(&queries, &call, &work, work.row, memory, item);
     publish_local_writes();
@@ -129,6 +132,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
         if (PRODUCER_SHARE) PTX(SM90A("setmaxnreg.dec.sync.aligned.u32 %0;")::"n"(PRODUCER_SHARE));
         if (item == KEY_PRODUCER) b_produce(&call, &work, memory);
         if (item == VALUE_PRODUCER) v_produce(&call, &work, memory);
+        if (item >= LANES - WARP) prepare_arrival(&call, &work, item);
         if (item >= FIRST_LOADER) bring_pieces(&call, memory, item % LOADERS);
     } else {
         if (CONSUMER_SHARE) PTX(SM90A("setmaxnreg.inc.sync.aligned.u32 %0;")::"n"(CONSUMER_SHARE));

@@ -41,30 +41,12 @@ INLINE bool await_piece(local uchar *memory, uint piece, Work *work) {
 }
 
 #if PERSISTS
-// Takes the next number from the counter. The workspace may hold anything at first, so the counter
-// is valid only while it holds this call's token.
-INLINE int draw_number(const Call *call, bool is_first) {
-    enum { COUNT_BITS = 24 };
-    ulong fresh = call->token << COUNT_BITS, seen = fresh;
-    if (is_first)
-        PTX("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(seen) : "l"(call->counter) : "memory");
-    if (seen >> COUNT_BITS != fresh >> COUNT_BITS)
-        PTX("atom.relaxed.gpu.global.cas.b64 %0, [%1], %0, %2;"
-            : "+l"(seen)
-            : "l"(call->counter), "l"(fresh)
-            : "memory");
-    PTX("atom.relaxed.gpu.global.add.u64 %0, [%1], 1;"
-        : "=l"(seen)
-        : "l"(call->counter)
-        : "memory");
-    return seen - fresh;
-}
-
 // Pieces of one length are dealt out in turn. Others go to the first work-group that is free.
 INLINE void post_piece(const Call *call, local uchar *memory, uint piece) {
     bool are_uneven = HAS_LENGTHS || (call->is_causal && call->tiles.value > 1);
+    if (are_uneven && piece == 1) prime(call, counter_at(call, 0));
     a_await_room(memory, piece);
-    int index = are_uneven ? group_count(call) + draw_number(call, piece == 1)
+    int index = are_uneven ? group_count(call) + count(counter_at(call, 0))
                            : group_count(call) * piece + group_index(call);
     Work work = take_work(call, min(index, call->pieces - 1));
     if (index >= call->pieces) work.row = NO_ROW;

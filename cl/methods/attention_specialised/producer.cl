@@ -1,7 +1,7 @@
 // One work-item asks TMA for all the tiles of K, and another for those of V.
 //
-// Takes: PERSISTS, THIS_BITS, THIS_BOX_BYTES, THIS_MAP, THIS_TILE_BYTES, TILE_N
-// Gives: this_begin_producing(), this_produce()
+// Takes: PERSISTS, THIS_BITS, THIS_BOX_BYTES, THIS_MAP, THIS_STAGES, THIS_TILE_BYTES, TILE_N
+// Gives: this_begin_producing(), this_fill_ring(), this_produce()
 
 enum { THIS_BOX = TILE_N * THIS_BOX_BYTES, THIS_BOXES = THIS_TILE_BYTES / THIS_BOX };
 
@@ -28,7 +28,8 @@ INLINE void this_request(const Call *call, const Work *work, uint step, local uc
             : "memory");
 }
 
-// The first tile needs no consumer, so it sets out before the work-group's barrier.
+// The first tiles need no consumer, so they set out before the work-group's barrier: one ahead of
+// the queries, and the others behind them.
 INLINE void this_begin_producing(const Call *call, const Work *work, local uchar *memory) {
     prefetch_map(THIS_MAP);
     this_prepare_ring(memory, 1, SLICE_ITEMS / WARP);
@@ -36,8 +37,16 @@ INLINE void this_begin_producing(const Call *call, const Work *work, local uchar
     if (steps_of(work) > 0) this_request(call, work, 0, memory, 0);
 }
 
+INLINE uint this_early_steps(const Work *work) { return min(steps_of(work), (uint)THIS_STAGES); }
+
+INLINE void this_fill_ring(const Call *call, const Work *work, local uchar *memory) {
+    NO_UNROLL
+    for (uint step = 1; step < this_early_steps(work); step++)
+        this_request(call, work, step, memory, step);
+}
+
 INLINE void this_produce(const Call *call, Work *work, local uchar *memory) {
-    uint piece = 0, turn = 1, step = 1;
+    uint piece = 0, step = this_early_steps(work), turn = step;
     do {
         if (PERSISTS) a_release(memory, piece, 0);
         NO_UNROLL

@@ -15,12 +15,23 @@ enum {
 };
 STATIC_ASSERT(weights_fit, WEIGHTS_START + 4 * TILE_M * WEIGHTS_PITCH == LOCAL_BYTES);
 
-// Neighbours take neighbouring lines, which padding puts in different banks.
-INLINE int own_row(uint item, int r) { return item / LANES + r * (ITEMS / LANES); }
-INLINE int own_key(uint item, int j) { return item % LANES + j * LANES; }
-INLINE int own_col(uint item, int c) { return item % LANES * COL_RUN + c * LANES; }
+// Four neighbours take two rows by two keys. Each read is then shared by a pair of them, which
+// halves its cost where local memory serves vectors in groups of work-items, as NVIDIA's does.
+INLINE uint lane_of(uint item) { return item % 2 + item % (2 * LANES) / 4 * 2; }
+INLINE uint team_of(uint item) { return item / 2 % 2 + item / (2 * LANES) * 2; }
+
+// Neighbouring lines lie in different banks, thanks to padding. A line has the first halves of all
+// its pieces, and then the second halves; see attention/feed.cl.
+INLINE int own_row(uint item, int r) { return team_of(item) + r * (ITEMS / LANES); }
+INLINE int own_key(uint item, int j) { return lane_of(item) + j * LANES; }
+INLINE int place_of_col(uint item, int c) { return lane_of(item) * COL_RUN + c * LANES; }
+INLINE int own_col(uint item, int c) {
+    enum { HALF = OWN_COLS * LANES / 2 };
+    uint place = place_of_col(item, c);
+    return place % HALF * 2 + place / HALF * COL_RUN;
+}
 INLINE bool holds_for_any(bool condition) { return true; }
-INLINE bool leads_row(uint item) { return item % LANES == 0; }
+INLINE bool leads_row(uint item) { return lane_of(item) == 0; }
 
 INLINE float4 run_at(const local uchar *tile, int offset) {
     return *(const local float4 *)(tile + offset);
@@ -29,7 +40,7 @@ INLINE float4 run_at(const local uchar *tile, int offset) {
 // Its barrier also tells that every work-item is done with the keys.
 INLINE void across_rows(float *values, bool wants_peak, local uchar *memory, uint item) {
     local float *table = (local float *)(memory + EXCHANGE_START);
-    FOR_EACH (r, OWN_ROWS) table[r * ITEMS + item] = values[r];
+    FOR_EACH (r, OWN_ROWS) table[own_row(item, r) * LANES + lane_of(item)] = values[r];
     sync_group();
     FOR_EACH (r, OWN_ROWS) {
         float4 all = wants_peak ? -INFINITY : 0;
@@ -49,7 +60,7 @@ INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
 INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
     FOR_EACH (r, OWN_ROWS)
         FOR_EACH (j, OWN_KEYS) scores[r][j] = 0;
-    LOOP_HINT("unroll 2")
+    LOOP_HINT("unroll 4")
     for (int k = 0; k < DEPTH; k += COL_RUN) {
         float4 keys[OWN_KEYS];
         FOR_EACH (j, OWN_KEYS) keys[j] = run_at(tile, b_local_offset(own_key(item, j), k));
@@ -79,7 +90,7 @@ INLINE void add_run(float *sums, float weight, float4 values) {
 }
 
 INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
-    NO_UNROLL
+    LOOP_HINT("unroll 2")
     for (int key = 0; key < TILE_N; key += COL_RUN) {
         Bits own[OWN_ROWS];
         FOR_EACH (r, OWN_ROWS)
@@ -87,7 +98,7 @@ INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uin
                                 PIECE_BYTES);
         FOR_EACH (i, COL_RUN)
             FOR_EVERY (c, OWN_COLS, COL_RUN) {
-                float4 values = run_at(tile, v_local_offset(key + i, own_col(item, c)));
+                float4 values = run_at(tile, v_local_offset(key + i, place_of_col(item, c)));
                 FOR_EACH (r, OWN_ROWS) add_run(&sums[r][c], decode_f32(&own[r], i), values);
             }
     }

@@ -24,7 +24,8 @@ INLINE void add_tiles(const Call *call, const Work *work, Softmax *softmax, Sums
     sync_group();
     hold_queries(&queries, memory, item);
     if (KEYS_START == 0) sync_group();
-    b_begin_feed(&key_feed, call, work, work->keys.begin, keys, item);
+    if (work->keys.begin < work->keys.end)
+        b_begin_feed(&key_feed, call, work, work->keys.begin, keys, item);
     for (int key = work->keys.begin; key < work->keys.end; key += TILE_N) {
         Scores scores;
         Weights weights;

@@ -18,19 +18,19 @@ typedef struct {
 } Place;
 
 typedef struct {
-    Axis batch;                 // key heads of all sequences; only its length is bound
-    Divisor heads, members;     // key heads, and the members of each
-    int rows, queries, keys;    // of one key head
-    int pieces;                 // of work
-    Divisor tiles, band, parts; // see work.cl
-    uint first_group, groups;   // as in base/call.cl
+    Axis batch;                             // key heads of all sequences; only its length is bound
+    Divisor heads, members;                 // key heads, and the members of each
+    int rows, queries, keys;                // of one key head
+    int pieces;                             // of work
+    Divisor tiles, band, first_band, parts; // see work.cl
+    uint first_group, groups;               // as in base/call.cl
     Divisor page_length;
     int pool, is_causal, window;
     float scale, rate, cap, over_cap; // see softmax.cl
     int is_mask_aligned;              // whether its keys lie in aligned vectors of 16 bytes
     global uchar *partials;
-    global uchar *counter; // of the pieces that persistent work-groups have taken
-    ulong token;           // new for each call
+    global uchar *counters; // of Hopper's kernel
+    ulong token;            // new for each call
     Tensor a_tensor, b_tensor, v_tensor, d_tensor, a_scale_tensor, b_scale_tensor, v_scale_tensor;
     Tensor mask_tensor, sinks_tensor, lengths_tensor, pages_tensor, log_sum_exp_tensor;
 } Call;

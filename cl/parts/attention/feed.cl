@@ -14,6 +14,7 @@
 enum {
     THIS_TOGETHER = THIS_IS_TRANSPOSED ? 2 : 1,
     THIS_ACROSS = THIS_IS_TRANSPOSED ? 2 : THIS_WIDTH / LINE_PIECE, // pieces that neighbours load
+    THIS_STORES = LINE_PIECE * OPERAND_BYTES / PIECE_BYTES,         // for a piece
     THIS_DOWN = THIS_TILE_LINES / THIS_TOGETHER,
     THIS_SHARES = THIS_DOWN * THIS_WIDTH / LINE_PIECE,
     THIS_TURNS = (THIS_SHARES + ITEMS - 1) / ITEMS,
@@ -92,9 +93,10 @@ INLINE void this_end_feed(this_Feed *feed, const Call *call, const Work *work, i
             *(local uint *)(tile + this_local_offset(col + i, line)) =
                 get_field(&own, i, 16) | get_field(&next, i, 16) << 16;
 #else
-        FOR_EVERY (byte, LINE_PIECE * OPERAND_BYTES, PIECE_BYTES)
-            store_local(tile + this_local_offset(line, col) + byte, PIECE_BYTES,
-                        words_from(&own, byte));
+        // A piece of f32 goes to both halves of its line, so that neighbours' stores are adjacent.
+        FOR_EACH (part, THIS_STORES)
+            store_local(tile + this_local_offset(line, (col + part * THIS_WIDTH) / THIS_STORES),
+                        PIECE_BYTES, words_from(&own, part * PIECE_BYTES));
 #endif
     }
 #endif

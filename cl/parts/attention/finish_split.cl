@@ -1,12 +1,14 @@
-// With split keys, each part leaves its sums and its softmax in the workspace. A second kernel
+// With split keys, each part leaves its sums and its softmax in the workspace. reduce_run()
 // merges a row's parts in their order, so the result is the same on each run. The contract is in
 // finish_whole.cl.
 //
-// Takes: D_LENGTH, KERNEL_ARGUMENTS, KERNEL_PARAMETERS
+// Takes: D_LENGTH
 //   PARTIAL_FLOATS  of one part of a row: its sums in whole vectors, then a vector for its softmax
-// Gives: Ending, end_row(), store_sums(), clgemm_reduce()
+//   PARTS_TOGETHER  whose loads are in flight at once
+// Gives: PARTIAL_RUN, PARTIAL_RUNS, Ending, end_row(), store_sums(), reduce_run()
 
-enum { PARTS_TOGETHER = 8, PARTIAL_RUN = 4, PARTIAL_SOFTMAX = PARTIAL_FLOATS - PARTIAL_RUN };
+enum { PARTIAL_RUN = 4, PARTIAL_SOFTMAX = PARTIAL_FLOATS - PARTIAL_RUN };
+enum { PARTIAL_RUNS = PARTIAL_SOFTMAX / PARTIAL_RUN };
 STATIC_ASSERT(partial_sums_fit, PARTIAL_SOFTMAX >= D_LENGTH && PARTIAL_SOFTMAX % PARTIAL_RUN == 0);
 
 typedef struct {
@@ -75,13 +77,4 @@ INLINE void reduce_run(const Call *call, int row, int col) {
     const float sums[PARTIAL_RUN] = {sum.x, sum.y, sum.z, sum.w};
     write_outputs(call, &place, col, sums, PARTIAL_RUN,
                   close_softmax(call, &place, softmax, col == 0));
-}
-
-kernel void clgemm_reduce(KERNEL_PARAMETERS) {
-    enum { RUNS = PARTIAL_SOFTMAX / PARTIAL_RUN };
-    Call call;
-    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    ulong runs = (ulong)call.batch.length * call.rows * RUNS;
-    for (ulong run = get_global_id(0); run < runs; run += get_global_size(0))
-        reduce_run(&call, run / RUNS, run % RUNS * PARTIAL_RUN);
 }

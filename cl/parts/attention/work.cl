@@ -79,11 +79,17 @@ INLINE Span part_of(const Call *call, Span all, int part) {
     return (Span){min(begin, (long)all.end), min(end, (long)all.end)};
 }
 
-// The last rows see the most keys, so they go first. A band of key heads does so together.
+// The last rows see the most keys, so they go first. A band of key heads does so together; the
+// first band may be narrower than the others.
 INLINE Work take_work(const Call *call, int index) {
     Work work;
     work.part = SPLITS_KEYS ? take_digit(&index, call->parts) : 0;
-    int in_band = take_digit(&index, call->band);
+    int later = index - call->first_band.value * call->tiles.value;
+    int in_band = take_digit(&index, call->first_band);
+    if (later >= 0) {
+        index = later;
+        in_band = call->first_band.value + take_digit(&index, call->band);
+    }
     work.row = (call->tiles.value - 1 - take_digit(&index, call->tiles)) * TILE_M;
     work.sequence = index * call->band.value + in_band;
     work.head = take_digit(&work.sequence, call->heads);

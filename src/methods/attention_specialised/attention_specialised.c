@@ -136,14 +136,21 @@ static const char *design_specialised(const cg_facts *facts, const cg_traits *tr
     return share_registers(facts, scores, design);
 }
 
+// A persistent grid counts the pieces that it has taken, and finish=last the parts of each tile.
+static int64_t counter_bytes(const cg_design *design) {
+    bool finishes_last = design->recipe.finish == CG_FINISH_LAST;
+    return COUNTER_BYTES * (finishes_last ? design->schedule.tiles : persists(design));
+}
+
 static const char *schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    enum { MOST_COUNTED = 1 << 23 }; // see draw_number() in pieces.cl
-    if (!persists(design)) return cg_schedule_attention(facts, traits, design);
-    const char *reason = cg_schedule_attention_strided(facts, traits, design);
+    enum { MOST_COUNTED = 1 << 23 }; // see counter.cl
+    const char *reason = persists(design) ? cg_schedule_attention_strided(facts, traits, design)
+                                          : cg_schedule_attention(facts, traits, design);
+    design->workspace.size = cg_sum(design->workspace.size, cg_room_for(counter_bytes(design)));
+    if (reason || !persists(design)) return reason;
     cg_schedule *own = &design->schedule;
     own->groups = cg_min(own->whole, (int64_t)facts->units * design->recipe.occupancy);
-    design->workspace.size = cg_sum(design->workspace.size, cg_room_for(COUNTER_BYTES));
-    return own->whole > MOST_COUNTED ? "it would have too many pieces of work" : reason;
+    return own->whole > MOST_COUNTED ? "it would have too many pieces of work" : NULL;
 }
 
 // The softmax runs beside the tensor cores.
@@ -167,9 +174,10 @@ static void bind_own(cg_binder *binder) {
                          cg_max(scores->axes[CG_N].length, 1), key_pitch(scores, line),
                          binder->emitter->design->recipe.tile[1]);
     cg_define_map_unit(binder->emitter);
-    if (!persists(binder->emitter->design)) return;
-    cg_bind_buffer(cg_at(binder, "counter"), "counter", CLGEMM_WORKSPACE,
-                   cg_ask_for_temporary(binder->emitter->builder, COUNTER_BYTES));
+    int64_t bytes = counter_bytes(binder->emitter->design);
+    if (!bytes) return;
+    cg_bind_buffer(cg_at(binder, "counters"), "counters", CLGEMM_WORKSPACE,
+                   cg_ask_for_temporary(binder->emitter->builder, bytes));
     binder->emitter->step->arguments.scalar_at[CG_TOKEN] = cg_bind_long(cg_at(binder, "token"), 0);
 }
 
@@ -241,9 +249,12 @@ static void add_files(const cg_emitter *emitter) {
     cg_add_part(emitter, "target/hopper");
     cg_add_lane_share(emitter, share);
     cg_add_part(emitter, "attention/quads");
+    if (counter_bytes(design)) cg_add_own(emitter, "counter");
     add_producer(emitter, share);
     cg_add_tile_softmax(emitter);
     cg_add_own(emitter, "products");
+    cg_define(emitter, "FINISHES_LAST", design->recipe.finish == CG_FINISH_LAST);
+    cg_add_own(emitter, "reduce_last");
     cg_add_own(emitter, "loop");
 }
 

@@ -13,9 +13,9 @@ static const char *check_instruction(const cg_facts *facts, const cg_design *des
     switch (recipe->mma) {
     case CG_MMA_FMA:
         return recipe->slices == 1 && recipe->lanes >= FEWEST_LANES &&
-                       cg_is_power_of_two(recipe->lanes)
+                       cg_is_power_of_two(recipe->lanes) && recipe->warps[0] % 2 == 0
                    ? NULL
-                   : "fma takes one slice, and a power of two of lanes, 4 or more";
+                   : "fma takes one slice, pairs of warps, and a power of two of lanes, 4 or more";
     case CG_MMA_SYNC: fits &= cg_can(facts, CG_HAS_PTX) && recipe->lanes == CG_WARP; break;
     case CG_MMA_DPAS: fits &= shape[1] == recipe->lanes && (shape[1] == 8 || shape[1] == 16); break;
     case CG_MMA_MFMA: fits &= recipe->lanes == 64; break;
