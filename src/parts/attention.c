@@ -144,15 +144,22 @@ static double line_bytes(const cg_contraction *scores, int line) {
     return (double)cg_bytes_of(cg_line_type(scores, line), cg_line_length(scores, line));
 }
 
-// The share of the longest tile's keys that the average tile sees.
+// The share of the longest tile's steps that the average tile takes, from a sample of the tiles.
 static double mean_depth(const cg_contraction *scores, const cg_design *design) {
-    double queries = (double)scores->axes[CG_M].size[CG_QUERIES];
-    double keys = (double)scores->axes[CG_N].length;
-    double most = (double)cg_max(visible_keys(scores, design), 1);
-    if (!scores->attention.is_causal) return 1;
-    double shortfall = cg_most(queries - (keys - most), 0); // of the first query
-    double tiles = (double)design->schedule.tiles_m;
-    return cg_most(1 - shortfall * shortfall / (2 * most * queries) * (1 - 1 / tiles), 1 / tiles);
+    enum { MOST_SAMPLES = 8 };
+    const cg_axis *rows = &scores->axes[CG_M];
+    const cg_schedule *schedule = &design->schedule;
+    if (!scores->attention.is_causal || schedule->k_steps == 0) return 1;
+    int64_t samples = cg_min(schedule->tiles_m, MOST_SAMPLES);
+    int64_t steps = 0;
+    for (int64_t i = 0; i < samples; i++) {
+        int64_t end =
+            ((2 * i + 1) * schedule->tiles_m / (2 * samples) + 1) * design->recipe.tile[0];
+        int64_t later = cg_max(rows->length - end, 0) / rows->size[CG_MEMBERS];
+        int64_t keys = cg_max(scores->axes[CG_N].length - later, 1);
+        steps += cg_min(cg_ceil_div(keys, design->recipe.tile[1]), schedule->k_steps);
+    }
+    return (double)steps / (double)(samples * schedule->k_steps);
 }
 
 double cg_attention_overhead(const cg_model *model, const cg_traits *traits,

@@ -153,7 +153,9 @@ static const char *schedule(const cg_facts *facts, const cg_traits *traits, cg_d
     return own->whole > MOST_COUNTED ? "it would have too many pieces of work" : NULL;
 }
 
-// The softmax runs beside the tensor cores.
+// The softmax runs beside the tensor cores, but with few warps to hide its waits.
+static const double softmax_slowdown = 1.6;
+
 static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     cg_lane_share share = share_of(traits->contraction, recipe);
@@ -162,7 +164,8 @@ static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_d
                          cg_multiply_adds_a_cycle(model->constants, recipe->mma, design->multiply);
     cg_costs all = cg_attention_costs(
         model, traits, design,
-        cg_overlapped(multiplying, cg_attention_overhead(model, traits, design), 0));
+        cg_overlapped(multiplying, softmax_slowdown * cg_attention_overhead(model, traits, design),
+                      0));
     all.lone_k_step = all.k_step;
     return all;
 }
