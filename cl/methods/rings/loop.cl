@@ -4,9 +4,11 @@
 // by it. The accumulators lie in local memory, so that the loop over the blocks can stay rolled,
 // which is faster for tall tiles.
 // The file for the weights' kind gives that:
-//   multiply_k_step(&ring, call, corner, own_acc, lane)
+//   load_ahead(&ahead, call, corner, end, lane)   starts any loads that go around the ring
+//   multiply_k_step(&ring, &ahead, call, corner, own_acc, lane)
 //
-// Takes: ACC_ROWS, ACC_RUNS, LANES, LOCAL_BYTES, MMA_M, RING_SLOTS, TILE_M, TILE_N
+// Takes: ACC_ROWS, ACC_RUNS, LANES, LOCAL_BYTES, MMA_M, RING_SLOTS, TILE_K, TILE_M,
+// TILE_N
 //   RINGS_BYTES  the local memory of all the rings; the accumulators follow it
 // Gives: add_products()
 
@@ -32,6 +34,8 @@ INLINE void reduce_warps(acc_t *acc, const local acc_t *all_acc, uint item) {
 INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local uchar *memory,
                          uint item) {
     uint warp = from_first_lane(item / LANES), lane = item % LANES;
+    Ahead ahead;
+    load_ahead(&ahead, call, corner_of(work, work->k_step, warp), work->end * TILE_K, lane);
     Ring ring;
     ring_start(&ring, call, work, memory + warp * RING_SLOTS * SLOT_BYTES, warp, lane);
     local acc_t *all_acc = (local acc_t *)(memory + RINGS_BYTES);
@@ -40,7 +44,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
         *(local float4 *)(own_acc + acc_offset(block, lane)) = 0;
     NO_UNROLL
     for (int k_step = work->k_step; k_step < work->end; k_step++)
-        multiply_k_step(&ring, call, corner_of(work, k_step, warp), own_acc, lane);
+        multiply_k_step(&ring, &ahead, call, corner_of(work, k_step, warp), own_acc, lane);
     sync_group();
     clear_accumulators(acc);
     if (item < SLICE_ITEMS) reduce_warps(acc, all_acc, item);

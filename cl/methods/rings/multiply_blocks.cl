@@ -2,8 +2,10 @@
 // takes the codes, which are exact in 16 bits, and the scales are applied to its sums in f32. A min
 // multiplies the sum of B over its group. B comes straight from global memory, in any type.
 //
-// Takes: A_BLOCK_BYTES, A_BLOCK_GROUP, A_BLOCK_GROUPS, A_MIN_SIGN, A_PITCH, B_VECTOR, LANES, MMA_K
-// Gives: multiply_k_step()
+// Takes: A_BLOCK_BYTES, A_BLOCK_GROUP, A_BLOCK_GROUPS, A_MIN_SIGN, A_PITCH, B_VECTOR, LANES, MMA_K,
+// TILE_K
+//   HOLDS_TWO_STEPS  whether the registers have room for two k-steps of B
+// Gives: Ahead, load_ahead(), multiply_k_step()
 
 enum {
     WARP_TURNS = WARP_K / MMA_K,
@@ -18,18 +20,29 @@ typedef struct {
     fragment_t group_sums[COL_BLOCKS][2 * MIN_TURNS]; // as rounded, and what that lost
 } KStepOfB;
 
-INLINE void load_b(KStepOfB *b, const Call *call, Corner at, uint lane) {
+typedef struct {
+    b_Loaded runs[COL_BLOCKS][WARP_TURNS];
+} Ahead;
+
+INLINE void load_ahead(Ahead *ahead, const Call *call, Corner at, int end, uint lane) {
     FOR_EACH (c, COL_BLOCKS) {
         int col = at.col + c * BLOCK_COLS + lane / QUAD;
         b_Part line = b_row_part(call, at.batch, col);
-        b_Loaded loaded[WARP_TURNS];
         FOR_EACH (turn, WARP_TURNS) {
             b_Part k = b_k_part(call, at.k + turn * MMA_K + lane % QUAD * LANE_RUN);
-            loaded[turn] = b_fetch_at(call, at.batch, line, k, col < call->n.length);
+            ahead->runs[c][turn] =
+                b_fetch_at(call, at.batch, line, k, (col < call->n.length) & (at.k < end));
         }
+    }
+    issue_loads();
+}
+
+// Puts B in the order of the codes.
+INLINE void take_b(KStepOfB *b, const Ahead *ahead) {
+    FOR_EACH (c, COL_BLOCKS) {
         FOR_EACH (turn, WARP_TURNS) {
-            Bits run = b_operands(&loaded[turn], 0);
-            FOR_EACH (pair, 2) // in the order of the codes
+            Bits run = b_operands(&ahead->runs[c][turn], 0);
+            FOR_EACH (pair, 2)
                 b->of[c][2 * turn + pair] =
                     pick_bytes(run.word[0], run.word[1], 0x5410 + pair * 0x2222);
         }
@@ -108,10 +121,13 @@ INLINE void add_block(float4 *acc, const Row *rows, const KStepOfB *b, int block
     }
 }
 
-INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t *own_acc,
-                            uint lane) {
+// A load of B waits behind the ring's copies, so it starts a k-step early if there are registers.
+INLINE void multiply_k_step(Ring *ring, Ahead *ahead, const Call *call, Corner at,
+                            local acc_t *own_acc, uint lane) {
     KStepOfB b;
-    load_b(&b, call, at, lane);
+    take_b(&b, ahead);
+    Corner next = {at.batch, at.row, at.col, at.k + TILE_K};
+    if (HOLDS_TWO_STEPS) load_ahead(ahead, call, next, ring->end, lane);
     if (HAS_SUB_MINS) add_up_groups(&b, lane);
     Row rows[2];
     FOR_EACH (r, 2) rows[r].skew = skew_of(row_start(call, at, vector_row(lane, r)));
@@ -126,4 +142,5 @@ INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t
         FOR_EACH (c, COL_BLOCKS) kept[c * LANES] = acc[c];
         replace_oldest(ring, call, lane);
     }
+    if (!HOLDS_TWO_STEPS) load_ahead(ahead, call, next, ring->end, lane);
 }

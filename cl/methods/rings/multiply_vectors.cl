@@ -4,7 +4,7 @@
 //
 // Takes: A_INTERLEAVES, A_SCALES_ELEMENTS, A_SCALES_OPERANDS, A_SCALE_TYPE, A_VECTOR, B_VECTOR,
 // HAS_A_ZERO, LANES
-// Gives: multiply_k_step()
+// Gives: Ahead, load_ahead(), multiply_k_step()
 
 enum { TURN_WORDS = A_VECTOR / 2 };
 
@@ -86,8 +86,12 @@ INLINE void ring_take_a(Ring *ring, const Call *call, a_Loaded *vectors, uint la
     replace_oldest(ring, call, lane);
 }
 
-INLINE void multiply_k_step(Ring *ring, const Call *call, Corner at, local acc_t *own_acc,
-                            uint lane) {
+// B comes through the ring.
+typedef char Ahead;
+INLINE void load_ahead(Ahead *ahead, const Call *call, Corner at, int end, uint lane) {}
+
+INLINE void multiply_k_step(Ring *ring, Ahead *ahead, const Call *call, Corner at,
+                            local acc_t *own_acc, uint lane) {
     KStepOfB b;
     FOR_EACH (slot, B_SLOTS) {
         Bits vectors[B_SLOT_PIECES];

@@ -54,10 +54,14 @@ INLINE a_Head read_head(Row row, int block, int group) {
     return head;
 }
 
+// get_local_id(2) is 0. Without it, ptxas would move a constant to a register for each use.
+INLINE uint held(uint bits) { return bits + (uint)get_local_id(2); }
+
 // Bytes `pair` and `pair` + 2 of a word as two operands, less `zero`. Their `bits` bits start at
 // bit `place`. As in codec/pairs_of_integers.cl, they go into the fraction of a power of two, which
-// is then taken off. bf16's fraction is too short for a whole byte.
-INLINE uint pair_of_bytes(uint word, int pair, int place, int bits, int zero) {
+// is then taken off. They are alone if the other bits are zeros. bf16's fraction is too short for a
+// whole byte.
+INLINE uint pair_of_bytes(uint word, int pair, int place, int bits, int zero, bool is_alone) {
     enum { FRACTION_BITS = IS_BF16 ? 7 : 10 };
     if (bits > FRACTION_BITS)
         return to_pair(byte_less(word, pair, zero), byte_less(word, pair + 2, zero));
@@ -65,7 +69,8 @@ INLINE uint pair_of_bytes(uint word, int pair, int place, int bits, int zero) {
     place -= down;
     uint bases = PAIR_OF_BASES - (place << FRACTION_BITS) * INTO_BOTH_HALVES;
     uint mask = (((1 << bits) - 1) << place) * INTO_BOTH_HALVES;
-    uint sums = masked_or(word >> (8 * pair + down), mask, bases);
+    uint sums = is_alone ? pick_bytes(word, held(bases), 0x5250 + pair * 0x0101)
+                         : masked_or(word >> (8 * pair + down), mask, bases);
     return add_pairs(sums, (bases | PAIR_OF_MINUS_ZEROS) + (zero << place) * INTO_BOTH_HALVES);
 }
 
@@ -77,18 +82,17 @@ INLINE uint read_pair(Row row, int block, int first, int pair, uint lane) {
     int bits = A_HAS_TABLE ? 8 : A_CODE.low.bits + A_CODE.high.bits;
     if (bits < 8 && A_CODE.high.bits == 0)
         return pair_of_bytes(stored.low.x, pair, shift_of_field(A_CODE.low, first), bits,
-                             A_CODE.zero);
+                             A_CODE.zero, false);
     uint codes = four_integers(A_CODE, &stored, first | further, 0);
     if (A_HAS_TABLE) codes = four_in_table(A_TABLE, codes);
-    return pair_of_bytes(codes, pair, 0, bits, A_CODE.zero);
+    return pair_of_bytes(codes, pair, 0, bits, A_CODE.zero, true);
 }
 
-// Conversions have a unit of their own, which the loop would otherwise leave idle.
 INLINE float read_sub_scale(Row row, int block, int group) {
     a_Head head = read_head(row, block, group / 4 * 4);
-    uchar stored = a_sub_scales(&head, group / 4 * 4, false) >> group % 4 * 8;
-    if (A_SUB_SCALE.low.bits == 8) return (char)(stored ^ 0x80);
-    return (float)stored - A_SUB_SCALE.zero;
+    uint four = a_sub_scales(&head, group / 4 * 4, false); // and then as in byte_less()
+    return as_float(pick_bytes(four, held(as_uint(0x1p23f)), 0x7650 + group % 4)) -
+           (0x1p23f + A_SUB_SCALE.zero);
 }
 
 // The lane's two among the eight sub-mins from `group` on.
@@ -97,5 +101,5 @@ INLINE uint read_sub_mins(Row row, int block, int group, uint lane) {
     a_Head early = read_head(row, block, group), late = read_head(row, block, group + 4);
     uint two = pick_bytes(a_sub_scales(&early, group, true), a_sub_scales(&late, group + 4, true),
                           0x0100 + lane % QUAD * 0x0202);
-    return pair_of_bytes(two, 0, 0, MOST_BITS, 0);
+    return pair_of_bytes(two, 0, 0, MOST_BITS, 0, true);
 }

@@ -38,3 +38,30 @@ int cg_registers_beside_blocks(const cg_design *design) {
     enum { FRAGMENTS = 32, SUMS = 12 };
     return design->recipe.tile[1] / BLOCK_COLS * (FRAGMENTS + SUMS);
 }
+
+int cg_registers_of_loads(const cg_traits *traits, const cg_design *design) {
+    return design->routes[CLGEMM_B].loads * LANE_RUN * traits->inputs[CLGEMM_B].bits / 32;
+}
+
+// The loop is bound by its instructions, which were counted in the assembly for Hopper.
+double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design, int row_alignment) {
+    enum {
+        FOR_A_SLOT = 220,
+        FOR_A_GROUP = 4,
+        FOR_HIGH_BITS = 100,
+        FOR_A_TABLE = 250,
+        FOR_SKEW = 100
+    };
+    enum { FOR_MINS = 40, FOR_PRODUCTS = 40, FOR_LOADS_OF_B = 150 }; // the last two, for 8 columns
+    static const double cycles_for_each = 0.5;
+    const cg_block_format *format = cg_block_of(traits->inputs[CLGEMM_A].type);
+    int groups = CG_LONGEST_BLOCK / format->group;
+    int col_blocks = design->recipe.tile[1] / BLOCK_COLS;
+    int row_blocks = design->recipe.tile[0] / BLOCK_ROWS;
+    int slot = FOR_A_SLOT + groups * FOR_A_GROUP + (format->code.high.bits ? FOR_HIGH_BITS : 0) +
+               (format->table ? FOR_A_TABLE : 0) + (row_alignment < LANE_RUN ? FOR_SKEW : 0) +
+               (format->min_sign ? FOR_MINS : 0) +
+               col_blocks * (FOR_PRODUCTS + groups * FOR_A_GROUP);
+    int warps = design->items / CG_WARP;
+    return cycles_for_each * warps * (row_blocks * slot + col_blocks * FOR_LOADS_OF_B);
+}

@@ -1,6 +1,7 @@
 // The rings method is for weights of 4 and 8 bits, times a few columns. Each warp copies its share
 // of A through its own ring of `stages` slots in local memory, and keeps B in registers.
 #include "methods/rings/blocks.h"
+#include "parts/cost.h"
 #include "parts/epilogue.h"
 #include "parts/kernel.h"
 #include "parts/mma_ptx.h"
@@ -16,6 +17,7 @@ enum {
     LANE_VECTORS = 4,
     QUANTISER_BYTES = 5, // the word that holds one, and a byte that says where in it
     USUAL_STAGES = 6,    // deeper rings are no faster
+    USUAL_STAGES_OF_BLOCKS = 3,
     LEAST_STAGES = 2,
     REGISTERS_FOR_A = 64, // and for everything else but B
     REGISTERS_FOR_FP4 =
@@ -147,11 +149,25 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     int sum_bytes = warps * recipe->tile[0] * recipe->tile[1] * (int)sizeof(float);
     int stage_bytes = warps * design->routes[CLGEMM_A].tile_bytes;
     int room = (cg_local_budget(facts, recipe->occupancy) - sum_bytes) / stage_bytes;
+    int usual = has_blocks ? USUAL_STAGES_OF_BLOCKS : USUAL_STAGES;
     recipe->stages =
-        (int)cg_min(recipe->stages ? recipe->stages : USUAL_STAGES, cg_max(room, LEAST_STAGES));
+        (int)cg_min(recipe->stages ? recipe->stages : usual, cg_max(room, LEAST_STAGES));
     design->local_bytes = rings_bytes(design) + sum_bytes;
     cg_fit_occupancy(facts, 0, design);
+    if (has_blocks)
+        design->loads_ahead =
+            registers + cg_registers_of_loads(traits, design) <= cg_register_limit(facts, design);
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
+}
+
+static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
+    cg_costs costs = cg_usual_costs(model, traits, design);
+    if (!cg_is_in_blocks(traits->contraction, CLGEMM_A)) return costs;
+    costs.k_step = costs.arithmetic =
+        model->constants->cycle_ns *
+        cg_cycles_for_blocks(traits, design, state_of(design).row_alignment);
+    costs.lone_k_step = costs.k_step + (design->loads_ahead ? 0 : model->constants->miss_ns);
+    return costs;
 }
 
 static void add_files_for_vectors(const cg_emitter *emitter) {
@@ -171,6 +187,7 @@ static void add_files_for_vectors(const cg_emitter *emitter) {
 
 static void add_files_for_blocks(const cg_emitter *emitter) {
     cg_define(emitter, "ROW_ALIGNMENT", state_of(emitter->design).row_alignment);
+    cg_define(emitter, "HOLDS_TWO_STEPS", emitter->design->loads_ahead);
     cg_add_own(emitter, "copy_blocks");
     cg_add_own(emitter, "ring");
     cg_add_own(emitter, "read_blocks");
@@ -207,4 +224,5 @@ const cg_method cg_rings_method = {
     .emit = emit,
     .needs = needs,
     .might_take = has_narrow_weights,
+    .costs = costs,
 };
