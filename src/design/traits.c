@@ -3,6 +3,7 @@
 #include "ir/tails.h"
 #include "ir/zero_sums.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
@@ -213,7 +214,8 @@ static void input_traits_of(const cg_contraction *contraction, int input, cg_inp
     find_runs(contraction, input, fast, traits);
 }
 
-// A grouped product counts as a batch of even groups, and a gated one as twice as deep.
+// A grouped product counts as a batch of groups that are a little above the mean, since real ones
+// are uneven. A gated one counts as twice as deep.
 static void find_lengths(const cg_contraction *contraction, cg_traits *traits) {
     int64_t *length = traits->length;
     for (int axis = 0; axis < CG_AXES; axis++) length[axis] = contraction->axes[axis].length;
@@ -221,7 +223,8 @@ static void find_lengths(const cg_contraction *contraction, cg_traits *traits) {
     int ragged = cg_ragged_axis(contraction);
     if (ragged < 0) return;
     length[CG_BATCH] = cg_min(length[CG_BATCH], length[ragged]);
-    length[ragged] = cg_ceil_div(length[ragged], length[CG_BATCH]);
+    int64_t mean = cg_ceil_div(length[ragged], length[CG_BATCH]);
+    length[ragged] = cg_min(length[ragged], mean + (int64_t)(sqrt((double)mean) / 2));
 }
 
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {

@@ -185,7 +185,7 @@ static int nearest_in_table(const int8_t *table, double value, double unit) {
 }
 
 void cg_block_quantise(const cg_block_format *format, const double *values, cg_block *block) {
-    double finite[CG_LONGEST_BLOCK];
+    double finite[CG_LONGEST_BLOCK] = {0};
     const double most = cg_type(CLGEMM_F32)->highest;
     for (int i = 0; i < format->elements; i++)
         finite[i] = isnan(values[i]) ? 0 : fmin(fmax(values[i], -most), most);

@@ -48,6 +48,17 @@ static int extra_quantiser_loads(const cg_traits *traits, const cg_design *desig
            (cg_scales_elements(contraction, input) + cg_has(contraction, cg_zero_of(input)));
 }
 
+// For each element. On their way to 16 bits, other weights are expanded in pairs; blocks go through
+// f32, and those that are not aligned to words come in single shorts.
+static double extra_block_cycles(const cg_constants *constants, const cg_input_traits *from,
+                                 const cg_design *design) {
+    const cg_block_format *block = cg_block_of(from->type);
+    if (!block || design->recipe.mma == CG_MMA_FMA || cg_multiply_bits(design->multiply) != 16)
+        return 0;
+    double times = cg_has_producer(design) ? 1.4 : 2.5; // fitted on an H200
+    return constants->expand_cycles * (times + (block->bytes % 4 && block->code.high.bits ? 3 : 0));
+}
+
 // The cycles that one work-item's loads of an input, for one k-step, take of its unit.
 static double load_cycles(const cg_constants *constants, const cg_traits *traits,
                           const cg_design *design, int input) {
@@ -74,6 +85,7 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
         each +=
             route->vector * (cg_dequantises(from, design->multiply) ? constants->expand_cycles
                                                                     : constants->convert_cycles);
+    each += extra_block_cycles(constants, from, design) * route->vector;
     each += extra_quantiser_loads(traits, design, input) * constants->load_cycles * SCATTERED_LOADS;
     return each * route->loads;
 }
@@ -158,6 +170,18 @@ void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
     }
 }
 
+// A grouped product counts a spare tile for each group; see cl/parts/schedule/ragged.cl.
+static double share_of_tiles_in_use(const cg_traits *traits, const cg_design *design) {
+    const cg_contraction *contraction = traits->contraction;
+    int ragged = cg_ragged_axis(contraction);
+    if (ragged < 0) return 1;
+    int tile = design->recipe.tile[ragged - CG_M];
+    int64_t used = traits->length[CG_BATCH] * cg_ceil_div(traits->length[ragged], tile);
+    int64_t counted = contraction->axes[ragged].length / tile +
+                      contraction->axes[CG_BATCH].length / cg_passes(contraction);
+    return cg_least((double)used / (double)counted, 1);
+}
+
 cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     const cg_constants *constants = model->constants;
     const cg_measured *measured = model->measured;
@@ -168,7 +192,7 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
                       .tile = measured->tile_ns,
                       .store = store_time(constants, traits, design, cycle),
                       .memory = traits->output_bytes / constants->memory_rate,
-                      .mean_depth = traits->mean_depth};
+                      .mean_depth = traits->mean_depth * share_of_tiles_in_use(traits, design)};
     // The second kernel's neighbours lie along n, whichever way D does.
     costs.reduced = costs.store * (traits->d_along_m ? SCATTERED_STORES : 1);
     cg_price_copies(constants, traits, recipe, &costs);

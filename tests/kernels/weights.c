@@ -75,7 +75,7 @@ START_TEST(each_entry_reads_the_formats) {
         snprintf(recipe, sizeof recipe, "%s swap=%s", e->recipe,
                  (ran + turn / LENGTH(formats)) % 2 ? "yes" : "no");
         trial *t = trial_create("gemm m=%d n=%d k=768 trans=nt type=%s %s", e->m + 1, e->n + 3,
-                                strstr(e->types, "f16") ? "f16" : "f32",
+                                strstr(e->types, "type=f32") == e->types ? "f32" : "f16",
                                 formats[(2 * _i + turn) % LENGTH(formats)]);
         if (trial_accepts(t, recipe)) {
             trial_check(t, recipe);
