@@ -94,6 +94,7 @@ static const char *const weights[] = {"type=f16",
                                       "type=f32 b_type=f16",
                                       "type=s8",
                                       "type=f16 b_type=q4_k",
+                                      "type=f16 b_type=q6_k",
                                       "type=f32 b_type=q4_k"};
 
 static void check_layer(const char *profile, const char *types) {

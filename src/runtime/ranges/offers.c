@@ -10,6 +10,9 @@ enum { MAX_CANDIDATES = 64 };
 static const double hopeless = 3;
 // The code that splits k takes registers even where it is not used.
 static const double one_part_penalty = 1.02;
+// The least sizes are those of decoding, which the selector's first choice is tuned and tested for.
+// Another kernel that is predicted to be as fast often is not.
+static const double decoding_penalty = 1.15;
 
 typedef struct {
     const cg_demand *demand;
@@ -163,7 +166,10 @@ static clgemm_status find_kit(gathering *g, const cg_program_set *programs, cg_k
 static clgemm_status add_offer(gathering *g, int cell, const cg_recipe *candidate) {
     cg_offer offer;
     CG_TRY(time_candidate(g, candidate, &offer));
-    if (offer.nanoseconds > hopeless * g->offers->exact[cell].nanoseconds) return CLGEMM_SUCCESS;
+    const cg_offer *exact = &g->offers->exact[cell];
+    if (offer.nanoseconds > hopeless * exact->nanoseconds) return CLGEMM_SUCCESS;
+    if (cell == 0 && strcmp(offer.recipe.entry, exact->recipe.entry) != 0)
+        offer.nanoseconds *= decoding_penalty;
     cg_program_set programs = {{0}};
     CG_TRY(add_programs(g, &offer.recipe, &programs));
     g->draft->job.normal = g->low;

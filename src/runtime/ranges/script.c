@@ -64,8 +64,12 @@ static void load_need(char **at, cg_need *need) {
 // A table is larger than the nearest caches. Each header says where the next one lies, so their
 // misses would otherwise follow each other.
 static void prefetch(cg_script script) {
+#ifdef __GNUC__
     enum { CACHE_LINE = 64 };
     for (size_t at = 0; at < script.length; at += CACHE_LINE) __builtin_prefetch(script.bytes + at);
+#else
+    (void)script;
+#endif
 }
 
 void cg_script_load(cg_script script, const cg_kernel_set *kernels, clgemm_plan *plan) {
