@@ -16,7 +16,7 @@ enum {
     BUFFER_BYTES = 128 << 20, // more than any cache holds
     MOST_GROUPS = 1 << 20,
     WAVES = 8, // so many make the last, partly empty one matter little
-    REPEATS = 2,
+    MOST_REPEATS = 8,
 };
 
 // A launch is timed on the host, since not every driver's profiling works. So it must be long.
@@ -77,17 +77,23 @@ static clgemm_status run(const probe *p, cl_kernel kernel, size_t groups, cl_uin
     return cg_opencl(code, "to run the probe");
 }
 
-// The shortest of a few runs, less the time of an idle launch.
+// The shortest of a few runs, less the time of an idle launch. Other programs may hold up a run, so
+// there are more until two agree, while time is plentiful.
 static clgemm_status time_of(const probe *p, cl_kernel kernel, size_t groups, cl_uint count,
                              double *nanoseconds) {
-    *nanoseconds = HUGE_VAL;
-    for (int i = 0; i < REPEATS; i++) {
+    static const double agreement = 0.05;
+    double shortest = HUGE_VAL;
+    for (int i = 0; i < MOST_REPEATS; i++) {
         int64_t before = cg_now();
         if ((double)(before - p->start) > allowed_ns)
             return CG_FAIL(CLGEMM_UNSUPPORTED, "the probe takes too long");
         CG_TRY(run(p, kernel, groups, count));
-        *nanoseconds = fmin(*nanoseconds, fmax((double)(cg_now() - before) - p->idle_ns, 1));
+        double each = (double)(cg_now() - before);
+        bool agrees = fabs(each - shortest) < agreement * each;
+        shortest = fmin(shortest, each);
+        if (agrees || (i > 0 && (double)(before - p->start) > allowed_ns / 4)) break;
     }
+    *nanoseconds = fmax(shortest - p->idle_ns, 1);
     return CLGEMM_SUCCESS;
 }
 
