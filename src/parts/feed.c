@@ -117,6 +117,14 @@ void cg_add_feed(const cg_emitter *emitter, int input, const char *layout) {
     cg_add_part_for(emitter, input, feeds[feed]);
 }
 
+// On Hopper, the entries were timed and given their registers without these.
+void cg_add_pins(const cg_emitter *emitter) {
+    bool pins = emitter->design->recipe.mma == CG_MMA_SYNC && !cg_can(emitter->facts, CG_HAS_TMA);
+    cg_define(emitter, "PINS_ADDRESSES", pins);
+    for (int input = CLGEMM_A; pins && input <= CLGEMM_B; input++)
+        cg_add_part_for(emitter, input, "feed/pin");
+}
+
 void cg_define_stages(const cg_emitter *emitter) {
     const cg_design *design = emitter->design;
     const cg_route *a = &design->routes[CLGEMM_A];

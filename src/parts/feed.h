@@ -49,4 +49,7 @@ static inline bool cg_feed_must_round(const cg_design *design) {
     return design->multiply == CG_MUL_TF32 && design->recipe.mma == CG_MMA_WGMMA;
 }
 
+// Adds feed/pin.cl where that pays, and defines PINS_ADDRESSES.
+void cg_add_pins(const cg_emitter *emitter);
+
 #endif

@@ -133,6 +133,7 @@ void cg_add_mma(const cg_emitter *emitter) {
             cg_add_part_for(emitter, input, "mma/sync_fragments");
         }
         cg_add_part(emitter, "mma/sync");
+        if (emitter->design->acc_run > 2) cg_add_part(emitter, "mma/long_runs");
         break;
     case CG_MMA_WGMMA:
         cg_define_wgmma(emitter);

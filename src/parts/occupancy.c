@@ -1,8 +1,16 @@
 #include "parts/occupancy.h"
 
+// What a driver keeps for each work-group, where a unit has more local memory than one may use.
+// NVIDIA documents 1 KiB from Ampere on. Others, and Hopper's aligned stages, get a margin.
+static int reserved_bytes(const cg_facts *facts) {
+    enum { KIB = 1024, AMPERE = 80 };
+    if (facts->unit_local_bytes <= facts->local_bytes) return 0;
+    if (!cg_can(facts, CG_HAS_PTX) || cg_can(facts, CG_HAS_TMA)) return 2 * KIB;
+    return facts->generation >= AMPERE ? KIB : 0;
+}
+
 int cg_local_budget(const cg_facts *facts, int occupancy) {
-    enum { DRIVER_BYTES = 2048 }; // for each work-group, where a unit has more than one may use
-    int reserved = facts->unit_local_bytes > facts->local_bytes ? DRIVER_BYTES : 0;
+    int reserved = reserved_bytes(facts);
     return (int)cg_min(facts->local_bytes, facts->unit_local_bytes / occupancy - reserved);
 }
 

@@ -1,7 +1,8 @@
 // B comes straight from the cache into each lane's fragments. The contract is in loop.cl.
 //
-// Takes: ACC_ROWS, ACC_RUNS, A_BITS, B_BITS, B_VECTOR
-// Gives: K_STEPS_TOUCHED, Pipeline, pipeline_start(), pipeline_k_step(), pipeline_finish()
+// Takes: ACC_ROWS, ACC_RUNS, A_BITS, B_BITS, B_VECTOR, PINS_ADDRESSES
+// Gives: K_STEPS_TOUCHED, Pipeline, pipeline_start(), pipeline_pin(), pipeline_k_step(),
+// pipeline_finish()
 
 // If B's type is wider than A's, the registers hold only one turn of B at a time.
 enum { K_STEPS_TOUCHED = 1, B_TURNS = B_BITS > A_BITS ? 1 : TURNS };
@@ -22,6 +23,13 @@ INLINE void pipeline_start(Pipeline *pipeline, const Call *call, const Work *wor
         pipeline->cols[run] =
             b_row_part(call, work->batch, work->col + lane_col(item) + run * BLOCK_COLS);
 }
+
+#if PINS_ADDRESSES
+INLINE void pipeline_pin(Pipeline *pipeline, Call *call) {
+    a_pin(call, pipeline->rows, ACC_ROWS);
+    b_pin(call, pipeline->cols, ACC_RUNS);
+}
+#endif
 
 // All of A's loads are issued first: they go to memory, while B's hit the cache.
 INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is_early, acc_t *acc,

@@ -2,8 +2,9 @@
 // and lanes that read it from the cache would conflict in its banks. Both inputs are loaded one
 // k-step ahead. The contract is in loop.cl.
 //
-// Takes: ACC_ROWS, ACC_RUNS, B_PITCH, B_TILE_BYTES, LOCAL_BYTES, TILE_K
-// Gives: K_STEPS_TOUCHED, Pipeline, pipeline_start(), pipeline_k_step(), pipeline_finish()
+// Takes: ACC_ROWS, ACC_RUNS, B_PITCH, B_TILE_BYTES, LOCAL_BYTES, PINS_ADDRESSES, TILE_K
+// Gives: K_STEPS_TOUCHED, Pipeline, pipeline_start(), pipeline_pin(), pipeline_k_step(),
+// pipeline_finish()
 
 enum { K_STEPS_TOUCHED = 2 };
 STATIC_ASSERT(two_stages_fit_in_local_memory, 2 * B_TILE_BYTES <= LOCAL_BYTES);
@@ -34,6 +35,13 @@ INLINE void pipeline_start(Pipeline *pipeline, const Call *call, const Work *wor
     if (work->k_step < work->end)
         load_k_step(pipeline, call, work->k_step * TILE_K, false, memory, item);
 }
+
+#if PINS_ADDRESSES
+INLINE void pipeline_pin(Pipeline *pipeline, Call *call) {
+    a_pin(call, pipeline->rows, ACC_ROWS);
+    b_pin(call, pipeline->b.rows, B_ROW_LOADS);
+}
+#endif
 
 INLINE void pipeline_k_step(Pipeline *pipeline, const Call *call, int k, bool is_early, acc_t *acc,
                             local uchar *memory, uint item) {

@@ -14,6 +14,10 @@ INLINE void store_drain(int item) {}
 #define UNROLLS_LONG_LOOPS 1
 #endif
 
+#ifndef STORED_TOGETHER // at most; an mma part with long runs has registers for fewer
+#define STORED_TOGETHER 8
+#endif
+
 #ifndef PLACES_ROWS // a method that defines it has its own result_row()
 INLINE int result_row(const Call *call, const Work *work, int item, int r) {
     return work->row + acc_row(item, r);
@@ -29,7 +33,10 @@ enum {
 
 // Several runs are finished before any is written, so that their reads are in flight together.
 INLINE void store_part(const Call *call, const Work *work, const acc_t *sums, int item, int part) {
-    enum { TOGETHER = PART_RUNS % 8 == 0 ? 8 : (PART_RUNS % 4 == 0 ? 4 : 2 - PART_RUNS % 2) };
+    enum {
+        EVENLY = PART_RUNS & -PART_RUNS,
+        TOGETHER = EVENLY < STORED_TOGETHER ? EVENLY : STORED_TOGETHER
+    };
     FOR_EVERY (first, PART_RUNS, TOGETHER) {
         real values[TOGETHER][ACC_RUN];
         Place places[TOGETHER];

@@ -1,9 +1,11 @@
 // Where NVIDIA's tensor cores keep their accumulators. In each 16 x 8 block, lane l holds columns 2
 // * (l % 4) and the next, of rows l / 4 and l / 4 + 8. The warps of a warpgroup lie one below
-// another.
+// another. With an ACC_RUN of more than 2, this describes them after long_runs.cl.
 //
 // Takes: ACC_RUN, ACC_RUNS, LANES, MMA_M, MULTIPLY_INT8, PROMOTES_TO_INTEGERS
-// Gives: fresh_t, acc_row(), acc_col(), acc_index(), promoted()
+// Gives: RUN_BLOCKS, fresh_t, acc_row(), acc_col(), acc_index(), promoted()
+
+enum { RUN_BLOCKS = ACC_RUN / 2 };
 
 INLINE int acc_row(uint item, int r) {
     return warp_row(item) + r / 2 * MMA_M + item % LANES / WARP * BLOCK_ROWS +
@@ -11,10 +13,11 @@ INLINE int acc_row(uint item, int r) {
 }
 
 INLINE int acc_col(uint item, int run) {
-    return warp_col(item) + run * BLOCK_COLS + item % QUAD * ACC_RUN;
+    return warp_col(item) + (run * RUN_BLOCKS + item % RUN_BLOCKS) * BLOCK_COLS +
+           item % QUAD / RUN_BLOCKS * ACC_RUN;
 }
 INLINE int acc_index(int r, int run) {
-    return (r / 2 * ACC_RUNS + run) * LANE_ACCUMULATORS + r % 2 * ACC_RUN;
+    return (r / 2 * ACC_RUNS + run) * RUN_BLOCKS * LANE_ACCUMULATORS + r % 2 * ACC_RUN;
 }
 
 // With PROMOTE, an instruction starts from zero in accumulators of type fresh_t, and promoted()

@@ -3,10 +3,10 @@
 // Takes: ACC_ROWS, ACC_RUNS, A_TILE_BYTES, B_TILE_BYTES, LANES, PLANES, PROMOTE
 // Gives: Fragments, mma_read(), mma_multiply()
 
-enum { BLOCKS_M = ACC_ROWS / 2 };
+enum { BLOCKS_M = ACC_ROWS / 2, BLOCKS_N = ACC_RUNS * RUN_BLOCKS };
 
 typedef struct {
-    fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * ACC_RUNS];
+    fragment_t a[BLOCKS_M][PLANES][4], b[PLANES][2 * BLOCKS_N];
 } Fragments;
 
 // tf32x3 has three products, and adds the two small ones first. The fourth, low times low, is below
@@ -32,7 +32,7 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
     int a_start = a_moved_offset(a_lane_offset(item % LANES), warp_row(item), slice * SLICE_K);
     int b_start = b_moved_offset(b_lane_offset(item % LANES), warp_col(item), slice * SLICE_K);
     FOR_EACH (plane, PLANES) {
-        FOR_EVERY (run, ACC_RUNS, 2)
+        FOR_EVERY (run, BLOCKS_N, 2)
             b_read_fragments(&to->b[plane][2 * run], b_tile + plane * B_TILE_BYTES, b_start,
                              BLOCK_COLS * run, k);
         FOR_EACH (block, BLOCKS_M)
@@ -43,5 +43,6 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
 
 INLINE void mma_multiply(acc_t *acc, Fragments *from) {
     FOR_EACH (block, BLOCKS_M)
-        FOR_EACH (run, ACC_RUNS) multiply_block(&acc[acc_index(2 * block, run)], from, block, run);
+        FOR_EACH (run, BLOCKS_N)
+            multiply_block(&acc[(block * BLOCKS_N + run) * LANE_ACCUMULATORS], from, block, run);
 }

@@ -15,23 +15,34 @@ enum { OTHER_REGISTERS = 32, MOST_REGISTERS = 255 };
 static int fragment_registers(const cg_design *design) {
     int words = design->acc_rows + design->acc_runs * design->acc_run;
     if (design->recipe.mma == CG_MMA_SYNC)
-        words = 2 * (design->acc_rows + design->acc_runs) * design->planes;
+        words = 2 * (design->acc_rows + design->acc_runs * design->acc_run / 2) * design->planes;
     return words * cg_accumulator_bytes(design->multiply) / 4 * 3 / 2;
 }
 
 // What ptxas needs beyond the other estimates here. Those were fitted to timings, not to its
 // counts.
 static int crowding_registers(const cg_traits *traits, const cg_design *design) {
-    enum { FOR_PROMOTION = 16, FOR_SINGLE_LOADS = 12, FOR_ROW_SUMS = 16 };
+    enum { FOR_PROMOTION = 16, FOR_SINGLE_LOADS = 12, FOR_SCALES_ACROSS = 24, FOR_ROW_SUMS = 16 };
     int registers = design->recipe.promote == CG_YES ? FOR_PROMOTION : 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_route *route = &design->routes[input];
         bool is_relayed = route->feed == CG_FEED_REGISTERS;
         if (route->vector == 1) registers += FOR_SINGLE_LOADS + (is_relayed ? route->loads : 0);
+        if (traits->inputs[input].dequantised && !route->k_major) registers += FOR_SCALES_ACROSS;
         if (is_relayed && design->recipe.promote == CG_YES) registers += route->vector;
         if (cg_has(traits->contraction, cg_sums_of(input))) registers += FOR_ROW_SUMS;
     }
     return registers;
+}
+
+// See mma/long_runs.cl. Hopper's entries were timed without it, and wgmma serves most of its
+// shapes.
+static void lengthen_runs(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
+    enum { LONGEST_RUN = 8, STORE_BITS = 128 };
+    if (cg_can(facts, CG_HAS_TMA) || cg_accumulator_bytes(design->multiply) != 4) return;
+    int longest = (int)cg_min(cg_min(traits->d_vector, STORE_BITS / traits->d_bits), LONGEST_RUN);
+    for (; design->acc_run < longest && design->acc_runs % 2 == 0; design->acc_runs /= 2)
+        design->acc_run *= 2;
 }
 
 static const char *design_tile(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
@@ -40,6 +51,7 @@ static const char *design_tile(const cg_facts *facts, const cg_traits *traits, c
     if (reason) return reason;
     if (recipe->mma == CG_MMA_SYNC && recipe->tile[1] / recipe->warps[1] % 16)
         return "a warp reads B 16 columns at a time";
+    if (recipe->mma == CG_MMA_SYNC) lengthen_runs(facts, traits, design);
     reason = cg_design_feeds(facts, traits, design);
     return reason ? reason : cg_check_vendor_feeds(facts, traits, design);
 }
@@ -135,6 +147,7 @@ static void add_files(const cg_emitter *emitter) {
     // of 16 accumulators then takes 200 registers.
     cg_define(emitter, "ROLLS_K", cg_register_file_of(emitter->facts, emitter->design) != NULL);
     cg_define_stages(emitter);
+    cg_add_pins(emitter);
     cg_add_own(emitter, "loop");
     cg_add_part(emitter, "loop/uniform");
 }
