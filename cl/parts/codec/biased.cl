@@ -14,7 +14,9 @@ INLINE float this_less_zero(const this_Loaded *loaded, int i) {
     int at = i * THIS_BITS, place = at % HALF;
     uint unsigned_fields = loaded->elements.word[at / 32] ^ SIGN * (0xFFFFFFFFu / MASK);
     uint field = unsigned_fields >> (at % 32 - place) & MASK << place;
-    float base = power_of_two(F32_FRACTION_BITS - place), sum = as_float(as_uint(base) | field);
+    float base = power_of_two(F32_FRACTION_BITS - place);
+    float sum =
+        as_float(as_uint(base) * get_work_dim() | field); // see byte_less() in bit_fields.cl
 #if HAS_THIS_ZERO && !THIS_HAS_MIN
     float zero = CONCAT(decode_, THIS_ZERO_TYPE)(&loaded->zero[i / THIS_SHARERS], 0);
     return THIS_ZERO_IS_SMALL ? sum - (base + SIGN + zero) : (sum - (base + SIGN)) - zero;

@@ -114,13 +114,18 @@ INLINE uint four_in_table(uint4 table, uint codes) {
 #endif
 }
 
-// Byte `i` of a word, less `zero`. It goes into the fraction of 2^23, since most GPUs convert
-// integers at a quarter of their rate or less.
+// Byte `i` of a word, less `zero`. It goes into the fraction of a power of two, since most GPUs
+// convert integers at a quarter of their rate or less.
 INLINE float byte_less(uint word, int i, int zero) {
 #ifdef PTX
-    uint sum = pick_bytes(word, as_uint(0x1p23f), 0x7650 + i);
+    return as_float(pick_bytes(word, as_uint(0x1p23f), 0x7650 + i)) - (0x1p23f + zero);
 #else
-    uint sum = as_uint(0x1p23f) | (word >> 8 * i & 0xFF);
+    // One shift brings both upper bytes into the fraction. Each place has its own power of two.
+    int down = i / 2 * 12, place = 8 * i - down;
+    float base = 1 << (F32_FRACTION_BITS - place);
+    // get_work_dim() is 1. It keeps the base in a register, since an instruction that masks and
+    // merges at once has room for only one constant.
+    return as_float((word >> down & 0xFF << place) | as_uint(base) * get_work_dim()) -
+           (base + zero);
 #endif
-    return as_float(sum) - (0x1p23f + zero);
 }

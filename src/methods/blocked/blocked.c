@@ -15,11 +15,10 @@ static int lines_of(const cg_design *design, int input) {
     return input == CLGEMM_A ? design->acc_rows : design->acc_runs * design->acc_run;
 }
 
-// Neighbouring work-items have neighbouring columns, so B is best packed with n adjacent. A row of
-// A serves them all, and is best read along k.
-static void choose_route(const cg_traits *traits, int input, cg_design *design) {
+// Neighbouring work-items have neighbouring rows and columns, so those are adjacent in a copy.
+static void choose_route(int input, cg_design *design) {
     cg_route *route = &design->routes[input];
-    route->local_k_major = input == CLGEMM_A && traits->inputs[input].k_major;
+    route->local_k_major = false;
     if (cg_packs(&design->recipe, input)) route->k_major = route->local_k_major;
     int run = input == CLGEMM_A ? cg_row_run(design) : design->acc_run;
     int longest = design->multiply == CG_MUL_F64 ? LONGEST_VECTOR / 2 : LONGEST_VECTOR;
@@ -29,6 +28,7 @@ static void choose_route(const cg_traits *traits, int input, cg_design *design) 
 static const char *design_blocked(const cg_facts *facts, const cg_traits *traits,
                                   cg_design *design) {
     (void)facts;
+    (void)traits;
     cg_recipe *recipe = &design->recipe;
     if (recipe->mma != CG_MMA_FMA || recipe->slices != 1) return "this loop uses fma, in one slice";
     const char *reason = cg_design_accumulators(design);
@@ -37,7 +37,7 @@ static const char *design_blocked(const cg_facts *facts, const cg_traits *traits
     // A k-step is one vector of an input that lies along k.
     recipe->tile[2] = design->multiply == CG_MUL_F64 ? 2 : 4;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        choose_route(traits, input, design);
+        choose_route(input, design);
         if (design->routes[input].k_major)
             recipe->tile[2] = (int)cg_max(recipe->tile[2], design->routes[input].vector);
     }
@@ -51,14 +51,17 @@ static const char *design_blocked(const cg_facts *facts, const cg_traits *traits
     return NULL;
 }
 
-// Where B lies along k, each of a sub-group's columns asks the cache for another line.
+// Where an input lies along k, each of a sub-group's rows or columns asks the cache for another
+// line.
 static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     enum { SCATTERED_LOADS = 3 }; // coalesced ones that cost as much
     cg_costs usual = cg_usual_costs(model, traits, design);
-    const cg_route *b = &design->routes[CLGEMM_B];
-    if (b->k_major)
-        usual.k_step += (SCATTERED_LOADS - 1) * b->loads * design->items *
-                        model->constants->load_cycles * model->constants->cycle_ns;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        const cg_route *route = &design->routes[input];
+        if (route->k_major)
+            usual.k_step += (SCATTERED_LOADS - 1) * route->loads * design->items *
+                            model->constants->load_cycles * model->constants->cycle_ns;
+    }
     return usual;
 }
 

@@ -1,6 +1,7 @@
 // The skinny method is for products with few columns (GEMV and near it), whose speed is that of
 // reading A once. A goes straight from memory to registers, and a work-group divides k among its
 // slices. The tile's k follows from the inputs' vectors, and `stages` counts the loads in flight.
+#include "ir/blocks.h"
 #include "parts/epilogue.h"
 #include "parts/extensions.h"
 #include "parts/feed.h"
@@ -13,6 +14,7 @@
 #include "parts/schedule.h"
 
 enum { MAX_OPERAND_BITS = 512, LOADS_IN_FLIGHT = 4, OTHER_REGISTERS = 20, MOST_REGISTERS = 240 };
+enum { USUAL_VECTOR = 8 }; // the most elements in a load, unless they are narrow weights
 
 // Whether A has scales along k, and each aligned run of `count` elements has just one.
 static bool has_one_scale_for(const cg_traits *traits, int count) {
@@ -105,12 +107,34 @@ static const char *check_dot_products(const cg_facts *facts, const cg_traits *tr
 
 // A load of narrow weights brings as many as have room in registers once they are decoded.
 static int longest_vector(const cg_traits *traits, const cg_design *design) {
-    enum { USUAL = 8 };
     const cg_input_traits *from = &traits->inputs[CLGEMM_A];
-    if (!from->k_major) return (int)cg_min(design->recipe.tile[0], USUAL);
+    if (!from->k_major) return (int)cg_min(design->recipe.tile[0], USUAL_VECTOR);
     if (from->bits > 8 || design->multiply == CG_MUL_F64 || design->recipe.tile[1] > 1)
-        return design->recipe.mma == CG_MMA_DOT ? from->vector : USUAL;
+        return design->recipe.mma == CG_MMA_DOT ? from->vector : USUAL_VECTOR;
     return MAX_OPERAND_BITS / cg_multiply_bits(design->multiply);
+}
+
+// The work-items that share a row of A in which k is adjacent. Beside narrow weights, reading and
+// widening B would cost as much as the products, so each work-item uses its B for several rows.
+static int sharers_along_k(const cg_design *design) {
+    enum { ROWS_OF_WEIGHTS = 4 };
+    int rows = design->recipe.tile[0];
+    int own_rows = design->routes[CLGEMM_A].vector > USUAL_VECTOR ? ROWS_OF_WEIGHTS : 1;
+    return (int)cg_max(CG_WARP, design->recipe.slices * cg_min(own_rows, rows));
+}
+
+static bool takes_runs_of_blocks(const cg_contraction *contraction, const cg_design *design) {
+    return cg_block_of(contraction->operands[CLGEMM_A].type) && design->recipe.mma == CG_MMA_FMA &&
+           design->multiply == CG_MUL_F32 && design->routes[CLGEMM_A].vector > USUAL_VECTOR;
+}
+
+// Two vectors of a group share the work of its scales. But the neighbours' runs of a B of 32 bits
+// would then lie so far apart that the cache limits the speed.
+static int vectors_in_run(const cg_contraction *contraction, const cg_design *design) {
+    if (!takes_runs_of_blocks(contraction, design)) return 1;
+    int group = cg_block_of(contraction->operands[CLGEMM_A].type)->group;
+    bool is_b_narrow = clgemm_type_bits(contraction->operands[CLGEMM_B].type) <= 16;
+    return is_b_narrow && group >= 2 * design->routes[CLGEMM_A].vector ? 2 : 1;
 }
 
 static const char *design_in_plain_c(const cg_facts *facts, const cg_traits *traits,
@@ -124,13 +148,14 @@ static const char *design_in_plain_c(const cg_facts *facts, const cg_traits *tra
         return "this loop has one lane for each row, at most 16 columns, and a power of two of "
                "work-items";
     a->vector = (int)cg_min(a->vector, longest_vector(traits, design));
-    a->scales_accumulators = design->multiply == CG_MUL_F32 && a->k_major && a->vector > 8 &&
-                             has_one_scale_for(traits, a->vector);
-    int along_k = a->k_major ? (int)cg_max(CG_WARP, recipe->slices)
+    a->scales_accumulators = design->multiply == CG_MUL_F32 && a->k_major &&
+                             a->vector > USUAL_VECTOR && has_one_scale_for(traits, a->vector);
+    int along_k = a->k_major ? sharers_along_k(design)
                              : design->items / (int)cg_min(rows / a->vector, CG_WARP);
     int row_loads =
         (int)cg_max(a->k_major ? rows * along_k / design->items : rows / a->vector / CG_WARP, 1);
     int k_loads = (int)cg_max(recipe->stages * (a->vector < 4 ? 2 : 1) / row_loads, 1);
+    k_loads = (int)cg_round_up(k_loads, vectors_in_run(traits->contraction, design));
     recipe->tile[2] = along_k * k_loads * (a->k_major ? a->vector : 1);
     a->fast_items = a->k_major ? along_k : design->items / along_k;
     a->loads = row_loads * k_loads;
@@ -197,6 +222,15 @@ static void add_mma_sync(const cg_emitter *emitter) {
     cg_add_own(emitter, feeds_b ? "b_from_local" : "b_from_cache");
 }
 
+// A compiler may put off the loads that a k-step itself uses, which then wait for memory one after
+// another. PTX can forbid that. Elsewhere they are issued a k-step ahead, unless the device is
+// known to be short of registers.
+static bool loads_early(const cg_emitter *emitter) {
+    const cg_facts *facts = emitter->facts;
+    return !cg_can(facts, CG_HAS_PTX) && !cg_can(facts, CG_HAS_SLOW_LOCAL) &&
+           !cg_register_file_of(facts, emitter->design);
+}
+
 static void add_plain_c(const cg_emitter *emitter) {
     cg_add_share(emitter, CLGEMM_A);
     // Along k, a row's sharers are neighbours. Each accumulator takes five shuffles, so they pay
@@ -210,13 +244,19 @@ static void add_plain_c(const cg_emitter *emitter) {
         cg_define(emitter, "A_STORED_SIGNED",
                   cg_type(emitter->contraction->operands[CLGEMM_A].type)->lowest < 0);
     }
-    cg_add_own(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "dot" : "fma");
+    cg_define(emitter, "LOADS_EARLY", loads_early(emitter));
+    cg_define(emitter, "RUN_VECTORS", vectors_in_run(emitter->contraction, emitter->design));
+    if (takes_runs_of_blocks(emitter->contraction, emitter->design))
+        cg_add_own(emitter, "blocks");
+    else
+        cg_add_own(emitter, emitter->design->recipe.mma == CG_MMA_DOT ? "dot" : "fma");
     cg_add_own(emitter, "shares");
 }
 
 static void add_files(const cg_emitter *emitter) {
     cg_add_part(emitter, "mma/tile");
     cg_add_schedule(emitter);
+    cg_add_pins(emitter);
     (emitter->design->recipe.mma == CG_MMA_SYNC ? add_mma_sync : add_plain_c)(emitter);
     cg_add_store(emitter);
     cg_add_own(emitter, "loop");

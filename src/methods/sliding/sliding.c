@@ -122,6 +122,7 @@ static const char *design_sliding(const cg_facts *facts, const cg_traits *traits
     design->covered[strips.axis - CG_M] = strips.count * strips.pixels;
     design->recipe.stages = 1;
     int registers = cg_accumulator_registers(design) + strips.words + OTHER_REGISTERS;
+    if (design->multiply == CG_MUL_INT32) registers += registers / 3; // for the widened bytes
     cg_fit_occupancy(facts, registers, design);
     // A gradient's spilled accumulators are touched for every pixel of a strip.
     if (!filters)
