@@ -4,6 +4,7 @@
 #include "base/integers.h"
 #include "device/recognise.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { KIB = 1024, ANY_LATER = 1 << 20 };
@@ -151,6 +152,8 @@ static void complete_gpu(cg_facts *facts) {
         break;
     default: cg_recognise_other(facts);
     }
+    if (cg_runs_over_vulkan(facts) && !facts->architecture[0] && facts->vendor != CG_VENDOR_INTEL)
+        snprintf(facts->architecture, sizeof facts->architecture, "zink");
 }
 
 void cg_facts_complete(cg_facts *facts) {
