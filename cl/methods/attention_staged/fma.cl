@@ -4,6 +4,7 @@
 //
 // Takes: DEPTH, ITEMS, LANES, LOCAL_BYTES, OWN_COLS, OWN_KEYS, OWN_ROWS, TILE_M, TILE_N
 //   EXCHANGE_START  where the work-items meet in local memory
+//   UNROLLS_MORE    whether there are registers to load operands further ahead
 // Gives: COL_RUN, SLICE_ITEMS, Queries, Weights, own_row(), own_key(), own_col(), leads_row(),
 // across_rows(), holds_for_any(), hold_queries(), multiply_keys(), pass_weights(), add_values()
 
@@ -14,6 +15,14 @@ enum {
     WEIGHTS_START = EXCHANGE_START + 4 * TILE_M * LANES,
 };
 STATIC_ASSERT(weights_fit, WEIGHTS_START + 4 * TILE_M * WEIGHTS_PITCH == LOCAL_BYTES);
+
+#if UNROLLS_MORE
+#define DEPTH_HINT "unroll 4"
+#define KEYS_HINT "unroll 2"
+#else
+#define DEPTH_HINT "unroll 2"
+#define KEYS_HINT "nounroll"
+#endif
 
 // Four neighbours take two rows by two keys. Each read is then shared by a pair of them, which
 // halves its cost where local memory serves vectors in groups of work-items, as NVIDIA's does.
@@ -60,7 +69,7 @@ INLINE void hold_queries(Queries *queries, const local uchar *tile, uint item) {
 INLINE void multiply_keys(Scores scores, Queries *queries, const local uchar *tile, uint item) {
     FOR_EACH (r, OWN_ROWS)
         FOR_EACH (j, OWN_KEYS) scores[r][j] = 0;
-    LOOP_HINT("unroll 4")
+    LOOP_HINT(DEPTH_HINT)
     for (int k = 0; k < DEPTH; k += COL_RUN) {
         float4 keys[OWN_KEYS];
         FOR_EACH (j, OWN_KEYS) keys[j] = run_at(tile, b_local_offset(own_key(item, j), k));
@@ -90,7 +99,7 @@ INLINE void add_run(float *sums, float weight, float4 values) {
 }
 
 INLINE void add_values(Sums sums, Weights *weights, const local uchar *tile, uint item) {
-    LOOP_HINT("unroll 2")
+    LOOP_HINT(KEYS_HINT)
     for (int key = 0; key < TILE_N; key += COL_RUN) {
         Bits own[OWN_ROWS];
         FOR_EACH (r, OWN_ROWS)

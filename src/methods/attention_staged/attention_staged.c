@@ -112,6 +112,9 @@ static void add_instruction(const cg_emitter *emitter, const cg_staging *staging
     int mma = emitter->design->recipe.mma;
     if (mma == CG_MMA_FMA) {
         cg_define(emitter, "EXCHANGE_START", staging->exchange_start);
+        cg_define(emitter, "UNROLLS_MORE",
+                  emitter->facts->vendor != CG_VENDOR_INTEL &&
+                      emitter->facts->vendor != CG_VENDOR_AMD);
         cg_add_own(emitter, "fma");
     } else if (mma == CG_MMA_SYNC) {
         cg_define(emitter, "HOLDS_QUERIES", staging->holds_queries);
