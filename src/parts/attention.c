@@ -124,6 +124,7 @@ const char *cg_schedule_attention_strided(const cg_facts *facts, const cg_traits
     schedule->k_steps = cg_ceil_div(visible_keys(scores, design), recipe->tile[1]);
     schedule->share = cg_ceil_div(schedule->k_steps, schedule->parts);
     schedule->whole = schedule->tiles * schedule->parts;
+    schedule->workers = schedule->parts > 1 ? schedule->whole : 0; // for cg_is_split()
     schedule->groups = cg_min(schedule->whole, cg_widest_grid(facts) / design->items);
     int64_t partials = cg_product(rows * schedule->parts, cg_partial_floats(scores));
     design->workspace.size =

@@ -265,7 +265,7 @@ static clgemm_status append_reduction(cg_builder *builder, const cg_contraction 
 clgemm_status cg_append_attention(cg_builder *builder, const cg_contraction *scores,
                                   const cg_design *design, const cg_kernel *kernel) {
     bool is_split = design->schedule.parts > 1;
-    bool has_reduction = design->recipe.finish == CG_FINISH_STEP;
+    bool has_reduction = is_split && design->recipe.finish != CG_FINISH_LAST;
     cg_emitter emitter;
     builder->steps->product = builder->steps->count;
     CG_TRY(cg_begin_kernel(builder, scores, design, kernel, &emitter));
