@@ -163,6 +163,11 @@ START_TEST(decoding_splits_many_keys_and_not_few) {
     const cg_recipe *recipe = NULL;
     ASSERT_OK(cg_scheme_draft(&s->scheme, &sizes, &recipe));
     ck_assert_int_gt(s->scheme.draft.workspace_bytes, 0);
+    cg_design room;
+    cg_design *design = &room;
+    ASSERT_OK(cg_draft_design(&s->scheme.draft, 0, recipe, &design));
+    ck_assert_int_gt(design->schedule.parts, 1);
+    ck_assert_int_ne(design->recipe.finish, 0); // something must merge the parts
     sizes.of[CLGEMM_SIZE_N - CLGEMM_SIZE_BATCH] = 2;
     ASSERT_OK(cg_scheme_draft(&s->scheme, &sizes, &recipe));
     ck_assert_int_eq(s->scheme.draft.workspace_bytes, 0);

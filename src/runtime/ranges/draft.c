@@ -37,24 +37,31 @@ clgemm_status cg_draft_lower(cg_draft *draft, const int *pieces) {
     return CLGEMM_SUCCESS;
 }
 
+// These sizes may leave a product nothing to split. Its program then stays the same if it can.
+static const char *design_product(const cg_facts *facts, const cg_task *task, cg_recipe recipe,
+                                  cg_design *design) {
+    const char *reason = cg_design_task(facts, task, &recipe, design);
+    if (!reason && recipe.split > 1 && recipe.finish && !cg_is_split(design)) {
+        recipe.split = 1;
+        reason = cg_design_task(facts, task, &recipe, design);
+    }
+    if (!reason && !cg_is_split(design) && !task->contraction->scatters) design->recipe.finish = 0;
+    return reason;
+}
+
 clgemm_status cg_draft_design(const cg_draft *draft, int index, const cg_recipe *recipe,
                               cg_design **design) {
+    const cg_facts *facts = draft->job.request.facts;
     const cg_task *task = &draft->job.tasks.items[index];
     if (task->kind == CG_TASK_COPY) {
         *design = NULL;
         return CLGEMM_SUCCESS;
     }
-    const char *reason = cg_design_task(draft->job.request.facts, task, recipe, *design);
-    // These sizes may leave nothing to split. The program then stays the same if it can.
-    if (!reason && recipe->split > 1 && recipe->finish && (*design)->schedule.parts == 1 &&
-        !cg_is_split(*design)) {
-        cg_recipe whole = *recipe;
-        whole.split = 1;
-        reason = cg_design_task(draft->job.request.facts, task, &whole, *design);
-    }
-    if (reason) return CG_FAIL(CLGEMM_UNSUPPORTED, "entry %s: %s", recipe->entry, reason);
-    if (!cg_is_split(*design) && !task->contraction->scatters) (*design)->recipe.finish = 0;
-    return CLGEMM_SUCCESS;
+    const char *reason = task->kind == CG_TASK_CONTRACTION
+                             ? design_product(facts, task, *recipe, *design)
+                             : cg_design_task(facts, task, recipe, *design);
+    return reason ? CG_FAIL(CLGEMM_UNSUPPORTED, "entry %s: %s", recipe->entry, reason)
+                  : CLGEMM_SUCCESS;
 }
 
 static cg_paths paths_of(const cg_task *task, const cg_design *design) {
