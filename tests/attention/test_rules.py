@@ -35,7 +35,10 @@ class Rules(ProgramTest):
         self.refuses(USAGE, "the scale is 1e+39", "attention scale=1e39", **arrays)
 
     def test_workspace_follows_the_output(self) -> None:
-        """Beside its outputs, a part of a row keeps its peak and its total, padded to 16 bytes."""
+        """Beside its outputs, a part of a row keeps its peak and its total, padded to 16 bytes.
+
+        A tile may also have a counter.
+        """
         for profile in PROFILES:
             for queries in (1, 32768):
                 words = f"attention heads=8 queries={queries} keys=32768 dim=128 type=f16"
@@ -43,7 +46,7 @@ class Rules(ProgramTest):
                 (split,) = re.findall(r"^recipe .*split=(\d+)", text, re.MULTILINE)
                 (workspace,) = re.findall(r"^ +1 +attention-.* (\d+)$", text, re.MULTILINE)
                 partials = 8 * queries * int(split) * (4 * 128 + 16) if int(split) > 1 else 0
-                self.assertLessEqual(int(workspace), partials + 256, text)
+                self.assertLessEqual(int(workspace), partials + 8 * 8 * queries + 256, text)
 
     def test_sizes_are_not_compiled_in(self) -> None:
         def source(profile: str, recipe: str, sizes: str) -> list[str]:
