@@ -55,7 +55,7 @@ class Rules(ProgramTest):
             return [line for line in text.splitlines() if not line.startswith("//")]
 
         for profile, loop in (("nvidia-h100", "wgmma-128x80"), ("mali-g71", "decode-4")):
-            recipe = f"entry=attention-{loop} split=2"
+            recipe = f"entry=attention-{loop} split=2 finish=step"
             self.assertEqual(
                 source(profile, recipe, "batch=1 heads=2 queries=1 keys=1"),
                 source(profile, recipe, "batch=3 heads=8 queries=512 keys=4097 window=100"),
