@@ -19,7 +19,7 @@ static int product_rows(const trial *t) {
 static void draw_ends(tensor *ends, int rows, test_random *random) {
     int end = 0;
     for (size_t g = 0; g < ends->count; g++) {
-        int share = 2 * (rows - end) / (int)(ends->count - g) + 1;
+        int share = 2 * (end < rows ? rows - end : 0) / (int)(ends->count - g) + 1;
         if (!test_random_one_in(random, 4)) end += test_random_int(random, 1, share);
         ends->values[g] = end; /* which may pass the last row */
     }
