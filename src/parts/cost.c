@@ -55,8 +55,10 @@ static double extra_block_cycles(const cg_constants *constants, const cg_input_t
     const cg_block_format *block = cg_block_of(from->type);
     if (!block || design->recipe.mma == CG_MMA_FMA || cg_multiply_bits(design->multiply) != 16)
         return 0;
-    double times = cg_has_producer(design) ? 1.4 : 2.5; // fitted on an H200
-    return constants->expand_cycles * (times + (block->bytes % 4 && block->code.high.bits ? 3 : 0));
+    // These factors were fitted on an H200. A producer has too few work-items to hide short loads.
+    bool has_producer = cg_has_producer(design);
+    bool loads_shorts = block->bytes % 4 && (has_producer || block->code.high.bits);
+    return constants->expand_cycles * ((has_producer ? 1.4 : 2.5) + (loads_shorts ? 3 : 0));
 }
 
 // The cycles that one work-item's loads of an input, for one k-step, take of its unit.
