@@ -9,6 +9,7 @@ typedef const void *complex_scalar;
 #define ADDRESS(scalar) _Generic((scalar), complex_scalar : (scalar), default : &(scalar))
 
 #define INPUT(name) const void *name, int ld##name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a parameter
 #define OUTPUT(name) void *name, int ld##name
 #define CALL_SYSTEM(name, type, routine, ...)                                                      \
     ((__typeof__(name) *)hb_system_function(HB_CBLAS, type, routine))(__VA_ARGS__)

@@ -19,6 +19,7 @@ static int side_of(const char *letter) { return value_of(letter, "LR", CLGEMM_LE
 static int diag_of(const char *letter) { return value_of(letter, "NU", CLGEMM_NON_UNIT); }
 
 #define INPUT(name) const void *name, const int *ld##name
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a parameter
 #define OUTPUT(name) void *name, const int *ld##name
 #define CALL_SYSTEM(signature, type, routine, ...)                                                 \
     ((signature *)hb_system_function(HB_FORTRAN, type, routine))(__VA_ARGS__)

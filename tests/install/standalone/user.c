@@ -94,7 +94,8 @@ static int call(routine which) {
 
 static cl_float2 symmetric_at(int is_hermitian, int row, int col) {
     if (is_hermitian && row == col) return number(at(A, row, col).s[0], 0);
-    return row >= col ? at(A, row, col) : conjugate_if(is_hermitian, at(A, col, row));
+    cl_float2 lower = at(A, row > col ? row : col, row > col ? col : row);
+    return conjugate_if(is_hermitian && row < col, lower);
 }
 
 static cl_float2 updated(routine which, int row, int col) {
