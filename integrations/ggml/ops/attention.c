@@ -37,7 +37,7 @@ static View spread_mask(Walk *walk, const Tensor *mask, int64_t queries, const i
         slot++;
     View *copy = &walk->masks[slot].copy, from = view_of(mask);
     bool is_new = walk->masks[slot].tensor != mask || copy->ne[0] != room[0];
-    if (is_new) *copy = script_scratch(walk->script, mask->type, room);
+    if (is_new) *copy = script_scratch(walk->script, from.type, room);
     walk->masks[slot].tensor = mask;
 
     View to = *copy;
@@ -46,7 +46,7 @@ static View spread_mask(Walk *walk, const Tensor *mask, int64_t queries, const i
     Launch launch = copy_launch(to, from);
     bool is_needed = queries > 1 && from.nb[1] != to.nb[1];
     if (is_new) (is_needed ? script_launch : script_expect_launch)(walk->script, &launch);
-    return is_needed ? *copy : dense_view(mask->type, from.at, room);
+    return is_needed ? *copy : dense_view(from.type, from.at, room);
 }
 
 static void record_attention(Walk *walk, const Tensor *node) {
