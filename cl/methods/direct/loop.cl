@@ -56,6 +56,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     ADD_UP_ROWS(&call);
+    Gates gates;
     Cursor cursor = first_cursor(&call);
     for (Work work; next_work(&call, &cursor, &work);) {
         uint warp = OWN_WARP, lane = OWN_LANE;
@@ -70,7 +71,7 @@ kernel KERNEL_ATTRIBUTES FIXED_GROUP_SIZE void clgemm_main(KERNEL_PARAMETERS) {
             add_gathered_k_steps(&call, &chunk, seat, k_step, acc);
         } while (next_chunk(&call, &work, &chunk, acc, &running));
         uint item = OWN_ITEM; // read again, so the store's addresses hold no registers earlier
-        finish_work(&call, &work, finished_sums(acc, &running), 0, item);
+        finish_work(&call, &work, finished_sums(acc, &running), gates, 0, item);
     }
     if (HAS_ROW_SUMS) closing_barrier();
 }
