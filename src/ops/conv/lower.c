@@ -14,7 +14,7 @@ typedef struct {
     int64_t phases;
     int fills;             // 1 if a fill comes before the phases
     int count;             // of the items, that fill included
-    cg_contraction *items; // with room for the phases, a fill, and their joint form
+    cg_contraction *items; // with room for the phases, any fill, and their joint form
 } dgrad;
 
 // Whether the epilogue reads a tensor that the caller may have bound to D's memory.
@@ -89,9 +89,10 @@ static clgemm_status lower_dgrad(const clgemm_problem *normal, bool may_join, bo
                           ", more than the limit of %d",
                           pass.phases, MAX_PHASES);
     if (cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0) return CLGEMM_SUCCESS;
-    pass.items = cg_tasks_memory(tasks, (size_t)(pass.phases + 2) * sizeof *pass.items);
-    if (!pass.items) return CG_NO_MEMORY();
     pass.fills = fills_first(&pass);
+    pass.items =
+        cg_tasks_memory(tasks, (size_t)(pass.phases + pass.fills + 1) * sizeof *pass.items);
+    if (!pass.items) return CG_NO_MEMORY();
     if (pass.fills) cg_make_fill(normal, pass.items);
     list_phases(&pass, false);
     bool is_joined = may_join && try_to_join(&pass);

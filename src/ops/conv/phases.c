@@ -37,12 +37,23 @@ static void limit_alignments(const cg_contraction *phase, cg_contraction *joint)
     }
 }
 
-static int compare_depths(const void *left, const void *right) {
-    const cg_contraction *a = left;
-    const cg_contraction *b = right;
-    int64_t deeper = b->axes[CG_K].length - a->axes[CG_K].length;
-    if (deeper == 0) deeper = a->operands[CLGEMM_D].origin - b->operands[CLGEMM_D].origin;
-    return (deeper > 0) - (deeper < 0);
+static bool comes_before(const cg_contraction *a, const cg_contraction *b) {
+    if (a->axes[CG_K].length != b->axes[CG_K].length)
+        return a->axes[CG_K].length > b->axes[CG_K].length;
+    return a->operands[CLGEMM_D].origin < b->operands[CLGEMM_D].origin;
+}
+
+// For items this large, qsort() allocates, and selection would then take fresh pages each time.
+static void sort_by_depth(cg_contraction *phases, int count) {
+    for (int i = 0; i < count; i++) {
+        int first = i;
+        for (int j = i + 1; j < count; j++)
+            if (comes_before(&phases[j], &phases[first])) first = j;
+        if (first == i) continue;
+        cg_contraction displaced = phases[i];
+        phases[i] = phases[first];
+        phases[first] = displaced;
+    }
 }
 
 bool cg_join_phases(cg_contraction *phases, int count) {
@@ -51,7 +62,7 @@ bool cg_join_phases(cg_contraction *phases, int count) {
         if (phases[i].axes[CG_K].length == 0 || !are_alike(phases, &phases[i])) return false;
 
     // The deepest goes first, so that the last tiles of the launch are short ones.
-    qsort(phases, (size_t)count, sizeof *phases, compare_depths);
+    sort_by_depth(phases, count);
     memmove(phases + 1, phases, (size_t)count * sizeof *phases);
     cg_contraction *joint = phases;
     joint->phases = phases + 1;
