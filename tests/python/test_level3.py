@@ -33,7 +33,8 @@ POISON = np.triu(np.full((40, 40), np.nan, np.float32), 1)
 
 def test_matmul(queue: Any) -> None:
     assert_near(clgemm.matmul(A, B, residual=C, alpha=2j, beta=1 - 1j), 2j * A @ B + (1 - 1j) * C)
-    assert_near(clgemm.matmul(A.real, B.real, alpha=np.complex64(1j)), 1j * A.real @ B.real)
+    narrow: Any = np.complex64(1j)  # unlike complex128, it is no Python complex
+    assert_near(clgemm.matmul(A.real, B.real, alpha=narrow), 1j * A.real @ B.real)
     reversed_b = on_device(queue, B[:, ::-1])
     assert_near(clgemm.matmul(on_device(queue, A.real.copy()), reversed_b), A.real @ B[:, ::-1])
 
