@@ -16,6 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path.cwd()
+# The analyser's search of each function is most of the time. This cuts it to a fifteenth.
+SHORT_SEARCH = [
+    f"--extra-arg={word}" for word in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=15000")
+]
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def units_of(files: list[Path]) -> list[Unit]:
 
 @dataclass(frozen=True)
 class Tidy:
-    program: str
+    command: list[str]
     settings: bytes
     store: Path
 
@@ -54,7 +58,7 @@ class Tidy:
         if verdict.exists():
             return True
         # Given several files, its analyser misreads va_start in all but the first.
-        command = [self.program, "--quiet", str(unit.file), "--", "-fno-caret-diagnostics"]
+        command = [*self.command, "--quiet", str(unit.file), "--", "-fno-caret-diagnostics"]
         if subprocess.run([*command, *unit.flags], check=False).returncode != 0:
             return False
         verdict.touch()
@@ -66,12 +70,15 @@ def main() -> int:
     parser.add_argument("--program", required=True)
     parser.add_argument("--store", type=Path, required=True, help="the folder of the verdicts")
     parser.add_argument("--jobs", type=int, required=True)
+    parser.add_argument("--deep", action="store_true", help="the analyser's whole search")
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
     arguments.store.mkdir(parents=True, exist_ok=True)
     settings = subprocess.check_output([arguments.program, "--version"])
     settings += Path(".clang-tidy").read_bytes() + Path(__file__).read_bytes()
-    tidy = Tidy(arguments.program, settings, arguments.store)
+    search = [] if arguments.deep else SHORT_SEARCH
+    settings += shlex.join(search).encode()
+    tidy = Tidy([arguments.program, *search], settings, arguments.store)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         failures = list(pool.map(tidy.passes, units_of(arguments.files))).count(False)
     return 1 if failures else 0

@@ -72,6 +72,9 @@ const clgemm_problem *fuzz_some_problem(size_t choice) {
         "conv batch=8 in=64 out=64 groups=64 size=56x56 filter=3x3 layout=nhwc",
         "conv batch=2 in=8 out=8 groups=8 size=9x6 filter=3x3 pad=1 layout=nhwc pass=weights",
         "gemm m=300 n=20 k=5000 a_type=u8 b_type=s8 a_sums=yes b_sums=yes",
+        "gemm m=9 n=512 k=1024 trans=nt type=f16 b_type=q4_k row_ends=3 gate=silu",
+        "attention batch=2 heads=8 kv_heads=2 queries=300 keys=700 dim=64 causal=yes type=f16",
+        "herk n=150 k=70 type=c64",
         "conv batch=8 in=64 out=128 size=28x28 filter=3x3 stride=2 pad=1 type=f16 pass=data"};
     static clgemm_problem *problems[sizeof texts / sizeof *texts];
     choice %= sizeof texts / sizeof *texts;

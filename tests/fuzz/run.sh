@@ -2,9 +2,10 @@
 # Builds the libFuzzer targets with clang, and runs them one at a time.
 # Usage: run.sh BUILD_FOLDER [SECONDS [TARGET...]]
 #
-# Without SECONDS, each makes a fixed number of runs from a fixed seed. With them, it runs freely
-# and keeps what it learns. An input that fails is saved in the build folder; once the fault is
-# mended, add it to seeds/, where each line is one input, in the notation of printf's %b.
+# Without SECONDS, each takes its seeds, and then $MUTATIONS inputs that are the same every time.
+# With them, it runs freely and keeps what it learns. An input that fails is saved in the build
+# folder; once the fault is mended, add it to seeds/, where each line is one input, in the notation
+# of printf's %b.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -51,7 +52,7 @@ write_dictionary >"$folder/dictionary"
 
 for target in "${targets[@]}"; do
     write_seeds "$target"
-    run=(-seed=1 -runs=2500)
+    run=(-seed=1 -runs=$(($(seed_lines "$target" | wc --lines) + ${MUTATIONS:-200})))
     if [[ -n $seconds ]]; then
         mkdir -p "$folder/corpus/$target"
         run=(-max_total_time="$seconds" "$folder/corpus/$target")

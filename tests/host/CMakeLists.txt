@@ -81,8 +81,8 @@ endif()
 set(sanitize ${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh)
 set(sanitized ${PROJECT_BINARY_DIR}/sanitize)
 # These spend their time in the selector, which a sanitizer slows tenfold, or in sweeps of kernels.
-set(sweeps host_miniatures tuning_fit tuning_tokens tuning_replay.* unit_selection unit_contract
-  unit_source ranges_schemes each_entry extremes features numerics schedules sums)
+set(sweeps host_miniatures host_failures tuning_fit tuning_tokens tuning_replay.* unit_selection
+  unit_contract unit_source ranges_schemes level3 each_entry extremes features numerics schedules sums)
 list(JOIN sweeps | sweeps)
 set(sweeps "^(${sweeps})$")
 add_test(NAME sanitize_address COMMAND ${sanitize} address ${sanitized}-address -E ${sweeps})

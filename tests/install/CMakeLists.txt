@@ -28,8 +28,8 @@ endforeach()
 foreach(toolchain clang mingw aarch64)
   add_script(toolchain_${toolchain} slow toolchain.sh ${toolchain})
 endforeach()
-# The fuzzers are built with clang too.
-set_property(TEST toolchain_clang APPEND PROPERTY LABELS full)
+# The fuzzers are built with clang too, and FetchContent ends in add_subdirectory.
+set_property(TEST toolchain_clang subproject_FetchContent APPEND PROPERTY LABELS full)
 add_script(windows slow windows.sh)
 set_tests_properties(toolchain_mingw PROPERTIES FIXTURES_SETUP windows)
 set_tests_properties(windows PROPERTIES FIXTURES_REQUIRED windows)

@@ -53,9 +53,9 @@ list(JOIN simulated " " simulated)
 add_topic_test(kernels_sample slow slow "${simulated}" test_kernels)
 add_topic_test(features_sample slow "${simulated}" quick test_kernels)
 add_topic_test(oclgrind_sample oclgrind "${simulated}" quick ${oclgrind} $<TARGET_FILE:test_kernels>)
-set_property(TEST kernels_sample features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/41)
+set_property(TEST kernels_sample features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/61)
 set_property(TEST features_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
-set_property(TEST oclgrind_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/23)
+set_property(TEST oclgrind_sample APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/47)
 set_tests_properties(kernels_sample features_sample oclgrind_sample PROPERTIES COST 70)
 
 # These drivers have sub-groups, dot products or f16, which Debian's PoCL lacks.

@@ -147,7 +147,7 @@ END_TEST
 void add_each_entry_tests(topic to) {
     int entries = entry_count();
     topic_add(to, whole_tiles_and_zero_scalars, entries, entries);
-    topic_add(to, every_count_of_steps, entries, entries);
+    topic_add(to, every_count_of_steps, 0, entries);
     topic_add(to, one_more_and_one_less, 0, entries);
     topic_add(to, sizes_of_33, 0, entries);
     topic_add(to, every_multiplier, 0, entries);

@@ -29,17 +29,20 @@ clgemm_strict(tuning_saboteur)
 target_include_directories(tuning_saboteur SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(tuning_saboteur PRIVATE ${CMAKE_DL_LIBS})
 
+# add_tuning_test(name labels unittest_name...)
 function(add_tuning_test name label)
-  clgemm_add_python_test(tuning_${name} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR} test_${name})
+  clgemm_add_python_test(tuning_${name} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
   set_tests_properties(tuning_${name} PROPERTIES LABELS "${label}" ENVIRONMENT
     "CLGEMM_PROGRAM=$<TARGET_FILE:clgemm_program>;CLGEMM_SABOTEUR=$<TARGET_FILE:tuning_saboteur>")
 endfunction()
 
 foreach(name bench fit)
-  add_tuning_test(${name} quick)
+  add_tuning_test(${name} quick test_${name})
 endforeach()
 # These compile many kernels.
-foreach(name measure sweep tune)
-  add_tuning_test(${name} slow)
+foreach(name measure sweep)
+  add_tuning_test(${name} slow test_${name})
 endforeach()
-set_tests_properties(tuning_tune PROPERTIES COST 50)
+add_tuning_test(tune slow test_tune.Tune.test_a_wrong_kernel_does_not_win_however_fast
+  test_tune.Tune.test_refusals)
+add_tuning_test(tune_more "slow;full" test_tune)
