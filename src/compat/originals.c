@@ -6,28 +6,13 @@
 #include "status.h"
 
 #ifdef __ELF__
+#include "loaded.h"
+
 #include <dlfcn.h>
-#include <limits.h>
-#include <link.h>
-#include <stdio.h>
 #include <string.h>
 
 // A routine that only CLBlast has.
 #define MARK_OF_CLBLAST "CLBlastScopy"
-
-typedef struct {
-    int skipped;
-    char path[PATH_MAX];
-} search;
-
-// The loader's lock is held during this callback, so the object is opened afterwards.
-static int copy_path(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)size;
-    search *wanted = data;
-    if (wanted->skipped-- > 0) return 0;
-    (void)snprintf(wanted->path, sizeof wanted->path, "%s", object->dlpi_name);
-    return 1;
-}
 
 // dlsym() searches the libraries that an object needs too.
 static void *own_symbol(void *object, const char *path, const char *name) {
@@ -49,11 +34,10 @@ static int call_if_original(const char *path, const char *symbol, cb_caller *cal
 }
 
 int cb_call_originals(const char *symbol, cb_caller *call, cl_device_id device) {
-    for (int index = 0;; index++) {
-        search wanted = {.skipped = index};
-        if (!dl_iterate_phdr(copy_path, &wanted)) return CL_SUCCESS;
-        CB_TRY(call_if_original(wanted.path, symbol, call, device));
-    }
+    cb_loaded object;
+    for (int index = 0; cb_find_loaded(index, &object); index++)
+        CB_TRY(call_if_original(object.path, symbol, call, device));
+    return CL_SUCCESS;
 }
 #else
 // Only ELF lets one library take over some of another's functions, so elsewhere this one stands

@@ -140,10 +140,6 @@ clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
     return append_steps(facts, contraction, design, steps);
 }
 
-clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps) {
-    return cg_emit(facts, copy, NULL, steps);
-}
-
 static const char *design_contraction(const cg_facts *facts, const cg_contraction *contraction,
                                       const cg_recipe *whole, cg_design *design) {
     cg_contraction seen = *contraction;

@@ -12,10 +12,9 @@ const char *cg_design_task(const cg_facts *facts, const cg_task *task, const cg_
 clgemm_status cg_emit_task(const cg_facts *facts, const cg_task *task, const cg_design *design,
                            cg_steps *steps);
 
-// These two make a new list. Call cg_steps_free() after either, whatever the status.
+// Makes a new list: call cg_steps_free() after it, whatever the status. Without a design, it is a
+// copy from A to its packed form in D.
 clgemm_status cg_emit(const cg_facts *facts, const cg_contraction *contraction,
                       const cg_design *design, cg_steps *steps);
-// `copy` has the source in A and the packed form in D.
-clgemm_status cg_emit_pack(const cg_facts *facts, const cg_contraction *copy, cg_steps *steps);
 
 #endif

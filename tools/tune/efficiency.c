@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const operations[] = {"GEMM", "convolution"};
+static const char *const kinds[SHAPE_KINDS] = {"GEMM", "convolution", "attention"};
 
 static double seconds_of(const replay *result, int row) {
     return result->model->rows[row].measured->seconds;
@@ -62,15 +62,15 @@ typedef struct {
     double error; // of the predicted time of the choice, as a mean factor
 } summary;
 
-static bool belongs(const selection *each, bool is_convolution, bool is_left_out) {
-    return each->which->is_convolution == is_convolution && each->which->is_left_out == is_left_out;
+static bool belongs(const selection *each, shape_kind kind, bool is_left_out) {
+    return each->which->kind == kind && each->which->is_left_out == is_left_out;
 }
 
-static summary summarise(const replay *result, bool is_convolution, bool is_left_out) {
+static summary summarise(const replay *result, shape_kind kind, bool is_left_out) {
     const selection *end = result->items + result->count;
     summary sum = {0};
     for (const selection *each = result->items; each < end; each++) {
-        if (!belongs(each, is_convolution, is_left_out)) continue;
+        if (!belongs(each, kind, is_left_out)) continue;
         if (sum.count++ == 0) sum.worst = each->efficiency;
         sum.stand_ins += each->is_stand_in;
         sum.mean += log(each->efficiency);
@@ -78,7 +78,7 @@ static summary summarise(const replay *result, bool is_convolution, bool is_left
     }
     int rank = (sum.count + 19) / 20;
     for (const selection *each = result->items; each < end; each++)
-        if (belongs(each, is_convolution, is_left_out) && --rank == 0)
+        if (belongs(each, kind, is_left_out) && --rank == 0)
             sum.fifth_percentile = each->efficiency;
     sum.mean = sum.count ? exp(sum.mean / sum.count) : 0;
     sum.error = sum.count ? exp(sum.error / sum.count) : 1;
@@ -87,12 +87,14 @@ static summary summarise(const replay *result, bool is_convolution, bool is_left
 
 void replay_print(const replay *result, const char *title) {
     printf("\n%-22s problems  geo. mean  5th pct.  worst  untimed  time error\n", title);
-    for (int line = 0; line < 4; line++) {
-        summary sum = summarise(result, line % 2, line < 2);
+    for (int line = 0; line < 2 * SHAPE_KINDS; line++) {
+        shape_kind kind = (shape_kind)(line % SHAPE_KINDS);
+        bool is_left_out = line < SHAPE_KINDS;
+        summary sum = summarise(result, kind, is_left_out);
         if (!sum.count) continue;
-        printf("%-9s %-12s %8d %10.3f %9.3f %6.3f %8d %10.0f%%\n", line < 2 ? "left out" : "in fit",
-               operations[line % 2], sum.count, sum.mean, sum.fifth_percentile, sum.worst,
-               sum.stand_ins, 100 * (sum.error - 1));
+        printf("%-9s %-12s %8d %10.3f %9.3f %6.3f %8d %10.0f%%\n",
+               is_left_out ? "left out" : "in fit", kinds[kind], sum.count, sum.mean,
+               sum.fifth_percentile, sum.worst, sum.stand_ins, 100 * (sum.error - 1));
     }
 }
 
@@ -114,11 +116,11 @@ void replay_print_worst(const replay *result, int count) {
 tool_status replay_require(const replay *result, double floor) {
     int count = 0;
     int stand_ins = 0;
-    for (int operation = 0; operation < CG_COUNT(operations); operation++) {
-        summary sum = summarise(result, operation, true);
+    for (shape_kind kind = 0; kind < SHAPE_KINDS; kind++) {
+        summary sum = summarise(result, kind, true);
         if (sum.count && sum.mean < floor)
             return TOOL_FAIL("selection efficiency for %s is %.4f, below the floor of %g",
-                             operations[operation], sum.mean, floor);
+                             kinds[kind], sum.mean, floor);
         count += sum.count;
         stand_ins += sum.stand_ins;
     }

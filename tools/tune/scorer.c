@@ -63,13 +63,23 @@ static double predicted_seconds(const scorer *model, const shape *which, const s
     return seconds;
 }
 
+static shape_kind kind_of(clgemm_operation operation) {
+    switch (operation) {
+    case CLGEMM_CONV_FORWARD:
+    case CLGEMM_CONV_DATA:
+    case CLGEMM_CONV_WEIGHTS: return SHAPE_CONVOLUTION;
+    case CLGEMM_ATTENTION: return SHAPE_ATTENTION;
+    default: return SHAPE_GEMM;
+    }
+}
+
 static tool_status begin_shape(const tool_problem *problem, int first, shape *made) {
     tool_model facts;
     TOOL_TRY(tool_model_describe(problem->problem, &facts));
     uint64_t hash = hash_of_text(problem->text);
     *made = (shape){.problem = problem,
                     .first = first,
-                    .is_convolution = facts.operation != CLGEMM_GEMM,
+                    .kind = kind_of(facts.operation),
                     .is_left_out = tool_random(&hash) % ONE_LEFT_OUT_IN == 0};
     return TOOL_OK;
 }

@@ -7,10 +7,13 @@
 #include "tune/timings.h"
 
 // The rows of one problem.
+// The rows of a report.
+typedef enum { SHAPE_GEMM, SHAPE_CONVOLUTION, SHAPE_ATTENTION, SHAPE_KINDS } shape_kind;
+
 typedef struct {
     const tool_problem *problem;
     int first, count;
-    bool is_convolution;
+    shape_kind kind;
     bool is_left_out; // of the fit: one problem in four, by a hash of its text
 } shape;
 

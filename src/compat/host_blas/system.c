@@ -1,9 +1,9 @@
 #define _GNU_SOURCE // NOLINT: the C library's name for asking for RTLD_NEXT and dladdr()
 #include "compat/host_blas/system.h"
 
+#include "compat/loaded.h"
+
 #include <dlfcn.h>
-#include <limits.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,29 +26,13 @@ static void *symbol_in(const char *path, int flags, const char *name) {
     return NULL;
 }
 
-typedef struct {
-    int skipped;
-    char path[PATH_MAX];
-} search;
-
-// The loader's lock is held during this callback, so the object is opened afterwards.
-static int copy_path(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)size;
-    search *wanted = data;
-    if (wanted->skipped-- > 0) return 0;
-    snprintf(wanted->path, sizeof wanted->path, "%s", object->dlpi_name);
-    return 1;
-}
-
 // Python loads its BLAS with RTLD_LOCAL, where RTLD_NEXT does not look. A program that was linked
 // with this library may have loaded none.
 static void *find(const char *name) {
     void *address = dlsym(RTLD_NEXT, name);
-    for (int index = 1; !address; index++) {
-        search wanted = {.skipped = index};
-        if (!dl_iterate_phdr(copy_path, &wanted)) break;
-        address = symbol_in(wanted.path, RTLD_NOLOAD, name);
-    }
+    cb_loaded object;
+    for (int index = 1; !address && cb_find_loaded(index, &object); index++)
+        address = symbol_in(object.path, RTLD_NOLOAD, name);
     return address ? address : symbol_in("libblas.so.3", 0, name);
 }
 

@@ -71,9 +71,8 @@ static clgemm_status emit(const search *s) {
     for (int i = 0; i < s->steps->count; i++)
         if (s->steps->steps[i].wide_offsets) miniature->contraction.wide_steps |= cg_step_bit(i);
     cg_steps_free(steps);
-    CG_TRY(s->original->design
-               ? cg_emit(s->facts, &miniature->contraction, &miniature->design, steps)
-               : cg_emit_pack(s->facts, &miniature->contraction, steps));
+    const cg_design *design = s->original->design ? &miniature->design : NULL;
+    CG_TRY(cg_emit(s->facts, &miniature->contraction, design, steps));
     narrow_grids(steps);
     return CLGEMM_SUCCESS;
 }
