@@ -22,6 +22,7 @@ enum cg_feature {
     CG_HAS_SLOW_LOCAL, // local memory is global memory, or no faster than the cache
     CG_HAS_SUB_GROUPS, // cl_khr_subgroups, for its reductions
     CG_HAS_SHUFFLES,   // cl_khr_subgroup_shuffle
+    CG_HAS_VNNI,       // a CPU has AVX-512 VNNI, whether or not the runtime compiles for it
 };
 
 // The instruction that multiplies: plain arithmetic, or one for NVIDIA's tensor cores, Intel's XMX

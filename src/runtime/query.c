@@ -3,6 +3,7 @@
 #include "base/integers.h"
 #include "device/recognise.h"
 #include "runtime/opencl.h"
+#include "runtime/processor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -202,6 +203,8 @@ clgemm_status cg_query_facts(cl_device_id device, cg_facts *facts) {
                       ? CG_KIND_CPU
                       : (type & CL_DEVICE_TYPE_GPU ? CG_KIND_GPU : CG_KIND_OTHER);
     ask_limits(&q, facts);
+    if (facts->kind == CG_KIND_CPU && cg_is_host_with_vnni(facts->name))
+        facts->features |= 1 << CG_HAS_VNNI;
 
     // CPU runtimes answer the GPU queries too, and may report the runtime's maker as the vendor.
     int vendor = ask_uint(&q, CL_DEVICE_VENDOR_ID);

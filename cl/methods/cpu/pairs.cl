@@ -1,9 +1,10 @@
 // x86 multiplies pairs of 16-bit integers and adds each pair's products in one instruction,
-// pmaddwd. With VNNI, the compiler joins that and the addition into vpdpwssd. Every integer operand
+// pmaddwd. With VNNI, vpdpwssd also adds that to the sum. Every integer operand
 // fits 16 bits, so the packed blocks are rewritten with two values of k in each lane. Elsewhere a
 // lane keeps one value, and this file does nothing.
 //
 // Takes: A_PACKED_PITCH, LANES, MULTIPLY_INT32
+//   HAS_VNNI  whether the processor has AVX-512 VNNI
 // Gives: K_IN_A_LANE, lane_multiply_add(), pair_up_panels(), pair_up_rows()
 
 #if MULTIPLY_INT32 && LANES == 16 && defined(__AVX512BW__)
@@ -20,8 +21,14 @@ enum { K_IN_A_LANE = 2 };
 typedef short Pairs __attribute__((vector_size(sizeof(Vector))));
 
 INLINE Vector lane_multiply_add(Vector a, Vector b, Vector sum) {
+#if HAS_VNNI && LANES == 16
+    // A distribution's PoCL compiles for an older processor, so only assembly reaches this.
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#else
     Pairs a_pairs = __builtin_astype(a, Pairs), b_pairs = __builtin_astype(b, Pairs);
     return vector_add(sum, __builtin_astype(MULTIPLY_PAIRS(a_pairs, b_pairs), Vector));
+#endif
 }
 
 INLINE Vector pair_of(Vector first, Vector second) {

@@ -115,6 +115,7 @@ static void add_product_strips(const cg_emitter *emitter) {
     cg_define(emitter, "IN_PLACE_DEEPENING", CG_CPU_IN_PLACE_DEEPENING);
     cg_define(emitter, "PATCH_WIDTHS", CG_CPU_PATCH_WIDTHS);
     cg_define(emitter, "PATCH_HEIGHTS", CG_CPU_PATCH_HEIGHTS);
+    cg_define(emitter, "HAS_VNNI", cg_can(emitter->facts, CG_HAS_VNNI));
     cg_add_own_for(emitter, CLGEMM_A, "pack");
     cg_add_own(emitter, "pairs");
     cg_add_own(emitter, "patch");
