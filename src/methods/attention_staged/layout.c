@@ -76,13 +76,19 @@ static void place_tiles(const cg_design *design, const int *bytes, cg_staging *s
     staging->local_bytes = (int)cg_max(staging->exchange_start + FLOAT_BYTES * exchange, others);
 }
 
+// In RDNA 3's WMMA, both halves of a wave hold all of a fragment.
+static bool repeats_fragments(const cg_facts *facts, const cg_recipe *recipe) {
+    enum { FIRST_WITH_HALF_FRAGMENTS = 1200 };
+    return recipe->mma == CG_MMA_WMMA && facts->generation < FIRST_WITH_HALF_FRAGMENTS;
+}
+
 // Fitted to what the vendors' compilers use in tests/vendor.
 static int count_registers(const cg_facts *facts, const cg_contraction *scores,
                            const cg_design *design, const cg_staging *staging) {
-    enum { OTHERS = 44, FOR_PAGES = 28, FIRST_WITH_HALF_FRAGMENTS = 1200 };
+    enum { OTHERS = 44, FOR_PAGES = 28 };
     const cg_recipe *recipe = &design->recipe;
     const cg_lane_share *share = &staging->share;
-    bool repeats = recipe->mma == CG_MMA_WMMA && facts->generation < FIRST_WITH_HALF_FRAGMENTS;
+    bool repeats = repeats_fragments(facts, recipe);
     int queries = staging->holds_queries ? share->depth / 2 / (repeats ? 1 : row_lanes(recipe)) : 0;
     int held = 0;
     for (int line = CG_K_LINE; line <= CG_V_LINE; line++)
@@ -96,8 +102,12 @@ static int count_registers(const cg_facts *facts, const cg_contraction *scores,
 
 const char *cg_stage_attention(const cg_facts *facts, const cg_contraction *scores,
                                const cg_design *design, cg_staging *staging) {
+    enum { MOST_REPEATED_KEY_OPERANDS = 32 * 80 }; // the compiler reads many of them ahead
     const char *reason = divide(scores, design, &staging->share);
     if (reason) return reason;
+    if (repeats_fragments(facts, &design->recipe) &&
+        staging->share.keys * staging->share.depth > MOST_REPEATED_KEY_OPERANDS)
+        return "its fragments of K would spill";
     int bytes[CG_O_LINE];
     for (int line = 0; line < CG_O_LINE; line++)
         bytes[line] = lay_out(facts, scores, design, line, staging);
