@@ -14,6 +14,8 @@ typedef struct {
     void (*add_files)(const cg_emitter *emitter);
     // Binds the kernel's own arguments, which its folder's arguments.cl declares. NULL for none.
     void (*bind)(cg_binder *binder);
+    // A file of its own folder that takes the place of epilogue/store_direct.cl, or NULL.
+    const char *own_store;
     bool is_copy;             // it multiplies nothing, and its D has the axes of A
     bool is_portable;         // on every device: no PTX, and no f16 conversions of the driver's
     bool needs_sm90a;         // Hopper's own instructions, with which it sets its own registers

@@ -111,7 +111,9 @@ void cg_add_store(const cg_emitter *emitter) {
     cg_add_part(emitter, "schedule/chunks");
     cg_define(emitter, "MENDS_SUMS", cg_mends_sums(emitter));
     cg_add_part(emitter, "epilogue/mend");
-    if (recipe->store == CG_STORE_DIRECT) {
+    if (emitter->kernel->own_store) {
+        cg_add_own(emitter, emitter->kernel->own_store);
+    } else if (recipe->store == CG_STORE_DIRECT) {
         cg_add_part(emitter, emitter->design->widens_sums ? "epilogue/store_rolled"
                                                           : "epilogue/store_direct");
     } else {

@@ -23,7 +23,7 @@ static const char *share_registers(const cg_facts *facts, const cg_traits *trait
         CONSUMER_OTHERS = 40,
         MOST = 240
     };
-    int consumers = design->recipe.warps[0];
+    int consumers = design->recipe.warps[0] * design->recipe.slices;
     int even = (int)cg_min(facts->unit_registers / design->recipe.occupancy / design->items, MOST) /
                GRANULE * GRANULE;
     bool only_asks =
@@ -75,7 +75,7 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
                            ? line_bytes / CG_TMA_LINE_BYTES * design->acc_rows / 2
                            : recipe->store == CG_STORE_LOCAL;
     int buffer_bytes = warps * CG_STORE_BUFFER_BYTES;
-    int room = cg_local_budget(facts, recipe->occupancy) - BARRIER_BYTES;
+    int room = cg_local_budget(facts, recipe->occupancy) - BARRIER_BYTES - design->local_bytes;
     int fitting = (room - (int)cg_min(most_buffers, 2) * buffer_bytes) / cg_stage_bytes(design);
     // A third stage is worth more than a second buffer, and so is a fourth where the producer waits
     // for quantisers.
@@ -86,7 +86,7 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
     room -= recipe->stages * cg_stage_bytes(design);
     design->store_buffers = (int)cg_min(most_buffers, room / buffer_bytes);
     while (design->store_buffers && most_buffers % design->store_buffers) design->store_buffers--;
-    design->local_bytes = store_buffers_start(design) + design->store_buffers * buffer_bytes;
+    design->local_bytes += store_buffers_start(design) + design->store_buffers * buffer_bytes;
     return NULL;
 }
 
@@ -95,10 +95,9 @@ const char *cg_begin_warpgroups(const cg_facts *facts, const cg_traits *traits, 
     if (recipe->mma != CG_MMA_WGMMA || !cg_can(facts, CG_HAS_TMA))
         return "this loop needs Hopper's wgmma";
     if (traits->length[CG_K] == 0) return "this loop needs k above 0";
-    if (recipe->slices != 1) return "this loop has one slice";
     if (recipe->tile[0] > 256) return "TMA moves at most 256 rows";
     design->feed_items = CG_WARPGROUP;
-    design->items = (recipe->warps[0] + 1) * CG_WARPGROUP;
+    design->items = (recipe->warps[0] * recipe->slices + 1) * CG_WARPGROUP;
     return cg_design_accumulators(design);
 }
 

@@ -9,6 +9,7 @@
 const char *cg_begin_warpgroups(const cg_facts *facts, const cg_traits *traits, cg_design *design);
 // Once the routes are known: chooses the store and the stages, and shares out the registers.
 // `working_registers` are those that a consumer needs beside its accumulators, to multiply a stage.
+// Any `local_bytes` that the design already has are the method's own, and come last.
 const char *cg_finish_warpgroups(const cg_facts *facts, const cg_traits *traits,
                                  int working_registers, cg_design *design);
 

@@ -10,15 +10,16 @@
 // `landed` barrier then comes before `full`; otherwise the two are the same barrier.
 //
 // Takes: ASYNC_COPIES, A_TILE_BYTES, B_IN_STAGE, B_TILE_BYTES, FEED_ITEMS, ITEMS, KERNEL_ARGUMENTS,
-// KERNEL_PARAMETERS, LOCAL_BYTES, PLANES, QUANTISER_GROUPS, QUEUED_K_STEPS, STAGES, STAGE_BYTES,
-// STORE_BUFFERS_START, TILE_K, TMA_LINE_BYTES
+// KERNEL_PARAMETERS, LOCAL_BYTES, PLANES, QUANTISER_GROUPS, QUEUED_K_STEPS, SLICES, STAGES,
+// STAGE_BYTES, STORE_BUFFERS_START, TILE_K, TMA_LINE_BYTES
 //   RING_START      the offset of the first stage in local memory
 //   TMA_FEEDS       how many of the inputs come by TMA
 //   REGISTER_FEEDS  whether either comes through registers
 //   LOADS_AHEAD     whether such a feed loads one k-step while it converts and stores the one
 //                   before
 //   PRODUCER_REGISTERS, CONSUMER_REGISTERS  the setmaxnreg instruction for each, or nothing
-// Gives: clgemm_main()
+// Gives: Ring, advance(), full_barrier(), empty_barrier(), stage_tiles(), own_slice(),
+// clgemm_main()
 
 enum {
     SPLITS = PLANES > 1 && TMA_FEEDS == 2,
@@ -152,6 +153,14 @@ INLINE void split_operands(Call *call, local uchar *memory, int item) {
     }
 }
 
+INLINE int own_slice(void) {
+    return SLICES > 1 ? from_first_lane((get_local_id(0) - FEED_ITEMS) / SLICE_ITEMS) : 0;
+}
+
+#ifdef OWN_PRODUCTS // a method that defines it gives this later, and adds up its slices there
+INLINE void add_products(const Call *call, const Work *work, acc_t *acc, Ring *ring,
+                         local uchar *memory, uint item);
+#else
 INLINE void add_products(const Call *call, const Work *work, acc_t *acc, Ring *ring,
                          local uchar *memory, uint item) {
     bool releases = item % WARP == 0;
@@ -171,6 +180,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, Ring *r
     mma_drain(acc);
     if (releases && MMA_K_STEPS_IN_FLIGHT) barrier_arrive(empty_barrier(memory, previous));
 }
+#endif
 
 INLINE void consume(Call *call, local uchar *memory, uint item) {
     store_prepare(item);
@@ -184,6 +194,7 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
         do {
             add_products(call, &chunk, acc, &ring, memory, item);
         } while (next_chunk(call, &work, &chunk, acc, &running));
+        if (own_slice() > 0) continue;
         finish_work(call, &work, finished_sums(acc, &running), gates, memory + STORE_BUFFERS_START,
                     item);
     }
@@ -205,7 +216,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNE
         FOR_EACH (stage, STAGES) {
             barrier_init(landed_barrier(memory, stage), LANDED_ARRIVALS);
             if (SPLITS) barrier_init(full_barrier(memory, stage), SPLITTERS);
-            barrier_init(empty_barrier(memory, stage), SLICE_ITEMS / WARP);
+            barrier_init(empty_barrier(memory, stage), SLICES * SLICE_ITEMS / WARP);
         }
         publish_local_writes();
     }

@@ -19,6 +19,7 @@ static const char *design_feeds(const cg_facts *facts, const cg_traits *traits, 
 static const char *design_specialised(const cg_facts *facts, const cg_traits *traits,
                                       cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
+    if (design->recipe.slices != 1) return "this loop has one slice";
     const char *reason = cg_begin_warpgroups(facts, traits, design);
     if (reason) return reason;
     if (design->multiply == CG_MUL_BF16X3) return "this loop does not split into three planes";
