@@ -106,7 +106,7 @@ static const char *choose_finish(cg_design *design) {
     int *finish = &design->recipe.finish;
     if (!*finish) *finish = CG_FINISH_STEP;
     if (design->recipe.split <= 1) *finish = 0;
-    if (*finish == CG_FINISH_ATOMIC) return "attention's parts cannot be added atomically";
+    if (*finish > CG_FINISH_LAST) return "attention's parts need finish=step or finish=last";
     return *finish == CG_FINISH_LAST && !cg_can_finish_last(design)
                ? "finish=last needs Hopper's loop, and schedule=grid"
                : NULL;
