@@ -1,10 +1,15 @@
 // The kernels with which src/runtime/probe measures a GPU. They are a program by themselves.
 //
-// The host defines ROUND_FMAS, the multiply-adds of a work-item in a round, and ITEM_LOADS, the
-// vectors that it reads. Each kernel stores only on a condition that never holds, so that the
-// compiler must keep its work.
+// The host defines ROUND_FMAS, the multiply-adds of a work-item in a round, ITEM_LOADS, the
+// vectors that it reads, and OVER_VULKAN. Each kernel stores only on a condition that never holds,
+// so that the compiler must keep its work.
 
+// Under Zink, only the first of these pragmas lets the driver fuse the multiply-adds.
+#if OVER_VULKAN
+#pragma clang fp contract(fast)
+#else
 #pragma OPENCL FP_CONTRACT ON
+#endif
 
 // Sixteen chains of multiply-adds, with which one work-group keeps a compute unit busy.
 kernel void multiply(global uint4 *data, uint rounds) {

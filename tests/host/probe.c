@@ -1,8 +1,10 @@
 // A GPU that its driver describes poorly is measured once, and every later context gets that
 // answer.
 #include "product.h"
+#include "runtime/probe/rates.h"
 #include "spy.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -147,6 +149,55 @@ START_TEST(a_cpu_is_not_measured) {
     expect_defaults(folder.text, 0);
 }
 
+// A GPU of 32 units, each of which does 100 multiply-adds a nanosecond, and whose memory gives 500
+// bytes. Its clock is at half its rate for the first 50 ms.
+enum { UNITS = 32, FMA_RATE = 100, MEMORY_RATE = 500, ROUND_FMAS = 1 << 16, BLOCK_BYTES = 1 << 15 };
+
+typedef struct {
+    int held_up; // launches in a hundred
+    double now;
+    uint32_t chance;
+} simulated_gpu;
+
+static double draw(simulated_gpu *gpu) {
+    gpu->chance = gpu->chance * 1664525 + 1013904223;
+    return ldexp(gpu->chance, -32);
+}
+
+static clgemm_status simulate(void *self, cg_probe_launch launch, cg_probe_time *time) {
+    simulated_gpu *gpu = self;
+    double waves = ceil((double)launch.groups / UNITS);
+    double work = launch.reads ? (double)launch.groups * BLOCK_BYTES / MEMORY_RATE
+                               : waves * (double)launch.rounds * ROUND_FMAS / FMA_RATE;
+    time->launch_ns = 5e3 + work * (gpu->now < 50e6 ? 2 : 1);
+    if (100 * draw(gpu) < gpu->held_up) time->launch_ns += 1e6 * exp(5 * draw(gpu));
+    time->elapsed_ns = gpu->now += time->launch_ns;
+    return CLGEMM_SUCCESS;
+}
+
+static clgemm_status measure_simulated(simulated_gpu *gpu, cg_measurement *found) {
+    const cg_stopwatch watch = {simulate, gpu, 1e5, ROUND_FMAS, BLOCK_BYTES, 4096};
+    return cg_find_rates(&watch, found);
+}
+
+// However many launches are held up, an answer is right, and the probe ends in time. If few are,
+// there is an answer.
+START_TEST(other_programs_do_not_change_the_answer) {
+    enum { SEEDS = 50 };
+    static const int held_up[] = {0, 10, 40, 70, 100};
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        simulated_gpu gpu = {.held_up = held_up[_i], .chance = seed * 0x9E3779B9};
+        cg_measurement found = {0};
+        clgemm_status status = measure_simulated(&gpu, &found);
+        ck_assert_double_lt(gpu.now, 1.5e9);
+        if (status == CLGEMM_UNSUPPORTED && gpu.held_up > 10) continue;
+        ASSERT_OK(status);
+        ck_assert_int_eq(found.units, UNITS);
+        ck_assert_int_eq(found.fma_rate, FMA_RATE);
+        ck_assert_int_eq(found.memory_rate, MEMORY_RATE);
+    }
+}
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("probe");
     TCase *all = test_case(suite, "all");
@@ -158,5 +209,6 @@ Suite *test_suite(void) {
     tcase_add_test(all, a_probe_that_crashes_twice_is_given_up);
     tcase_add_test(all, the_probe_can_be_turned_off);
     tcase_add_test(all, a_cpu_is_not_measured);
+    tcase_add_loop_test(all, other_programs_do_not_change_the_answer, 0, 5);
     return suite;
 }
