@@ -41,6 +41,7 @@ PROBLEMS = [
     ("gemm m=1 n=4096 k=4096 trans=nn", ""),
     (WEIGHTS, ""),
     (f"{WEIGHTS} b_type=u4 b_scale=128x1 b_zero=128x1 b_sums=yes", ""),
+    (f"{WEIGHTS} n=4095 b_type=u4 b_scale=32x1 b_scale_type=f16", "loop=rings"),
     (f"{WEIGHTS} b_type=e2m1 b_scale=32x1", ""),
     (f"{WEIGHTS} b_type=q4_k", ""),
     (f"{WEIGHTS} b_type=q6_k gate=silu", ""),
