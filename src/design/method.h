@@ -21,6 +21,7 @@ enum cg_ability {
     CG_OPENS_GEOMETRY = 1 << 6, // geometry=open; it must read its inputs through the views alone
     CG_SUMS_IN_F16 = 1 << 14,   // mma=fma with multiply=f16
     CG_TAKES_TAILS = 1 << 15,   // lines that end within a vector; see ir/tails.h
+    CG_SPLITS_F32 = 1 << 20,    // mma=mma_sync with multiply=bf16x3
 
     // How it works, where that matters to shared code.
     CG_HAS_NO_TILES = 1 << 7,        // each work-item strides over single results

@@ -25,6 +25,7 @@ static bool device_multiplies(const cg_facts *facts, int multiply, cg_design *de
         design->shape[2] = recipe->mma == CG_MMA_DOT ? 8 : 1;
         return plain_multiplies(facts, recipe->mma) >> multiply & 1;
     }
+    if (multiply == CG_MUL_BF16X3 && cg_method_can(recipe, CG_SPLITS_F32)) multiply = CG_MUL_BF16;
     const cg_instruction *instruction =
         cg_find_instruction(facts, recipe->mma, multiply, recipe->lanes);
     if (!instruction) return false;

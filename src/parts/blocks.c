@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { BYTE_BIAS = 128 };
+enum { BYTE_BIAS = 128, PIECE_BYTES = 16 };
 
 void cg_add_bit_fields(const cg_emitter *emitter) { cg_add_part(emitter, "codec/bit_fields"); }
 
@@ -43,4 +43,27 @@ void cg_add_block_format(const cg_emitter *emitter, int slot, clgemm_type type, 
     define_integer(emitter, slot, "SUB_SCALE", &format->sub_scale, false);
     define_table(emitter, slot, format->table);
     cg_add_part_for(emitter, slot, "codec/block_format");
+}
+
+// There are only two cases, so that pitches share programs: that of a dense matrix whose k is a
+// multiple of the longest block, and that of any block.
+int cg_row_alignment(const cg_contraction *contraction) {
+    const cg_operand *a = &contraction->operands[CLGEMM_A];
+    int64_t steps = a->origin | a->matrix_stride;
+    for (int axis = CG_BATCH; axis <= CG_M; axis++)
+        for (int d = 0; d < contraction->axes[axis].dims; d++) steps |= a->stride[axis][d];
+    int64_t grain = steps % CG_LONGEST_BLOCK ? cg_block_of(a->type)->elements : CG_LONGEST_BLOCK;
+    return cg_power_of_two_in(cg_bytes_of(a->type, grain), (int)cg_min(a->alignment, PIECE_BYTES));
+}
+
+// With an odd number of pieces, eight rows lie in different banks.
+int cg_pitch_in_slot(const cg_contraction *contraction) {
+    int64_t bytes = cg_bytes_of(contraction->operands[CLGEMM_A].type, CG_LONGEST_BLOCK);
+    int64_t most_skew = PIECE_BYTES - cg_row_alignment(contraction);
+    return ((int)cg_ceil_div(bytes + most_skew, PIECE_BYTES) | 1) * PIECE_BYTES;
+}
+
+void cg_add_block_slots(const cg_emitter *emitter) {
+    cg_define(emitter, "ROW_ALIGNMENT", cg_row_alignment(emitter->contraction));
+    cg_add_part(emitter, "codec/block_slots");
 }

@@ -10,4 +10,11 @@ void cg_add_bit_fields(const cg_emitter *emitter);
 // `alignment` bytes.
 void cg_add_block_format(const cg_emitter *emitter, int slot, clgemm_type type, int alignment);
 
+// On NVIDIA's GPUs, a warp may copy its rows of A into a slot of local memory as they are stored,
+// CG_LONGEST_BLOCK elements of each. These give the bytes to which such a part of any row is
+// aligned, and the bytes from one row of the slot to the next.
+int cg_row_alignment(const cg_contraction *contraction);
+int cg_pitch_in_slot(const cg_contraction *contraction);
+void cg_add_block_slots(const cg_emitter *emitter);
+
 #endif

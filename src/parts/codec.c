@@ -27,16 +27,19 @@ static bool expands_in_pairs(const cg_emitter *emitter, int input) {
                emitter->design->routes[input].vector;
 }
 
-// Whether the scale and the zero point are exact in the operands' type. Otherwise
-// codec/pairs.cl needs more terms.
-static bool expands_in_one_term(const cg_emitter *emitter, int input) {
+// codec/pairs.cl needs a further term for a scale, and for a zero point, that is not exact in the
+// operands' type.
+static void define_terms(const cg_emitter *emitter, int input) {
     const cg_contraction *contraction = emitter->contraction;
     bool is_f16 = cg_operand_multiply(emitter->design->multiply) == CG_MUL_F16;
     clgemm_type zero = contraction->operands[cg_zero_of(input)].type;
-    return (!zero || (is_small_integer(zero) && (is_f16 || clgemm_type_bits(zero) == 4))) &&
-           (!cg_scales_elements(contraction, input) ||
-            emitter->design->routes[input].scales_accumulators ||
-            contraction->operands[cg_scale_of(input)].type == (is_f16 ? CLGEMM_F16 : CLGEMM_BF16));
+    bool exact_zero = !zero || (is_small_integer(zero) && (is_f16 || clgemm_type_bits(zero) == 4));
+    bool exact_scale =
+        !cg_scales_elements(contraction, input) ||
+        emitter->design->routes[input].scales_accumulators ||
+        contraction->operands[cg_scale_of(input)].type == (is_f16 ? CLGEMM_F16 : CLGEMM_BF16);
+    cg_define_for(emitter, input, "EXACT_SCALE", exact_scale);
+    cg_define_for(emitter, input, "ONE_TERM", exact_scale && exact_zero);
 }
 
 static void define_quantisation(const cg_emitter *emitter, int input) {
@@ -80,7 +83,7 @@ static void add_codec(const cg_emitter *emitter, int input) {
     if (cg_block_of(operand->type)) {
         cg_add_part_for(emitter, input, "codec/blocks");
     } else if (expands_in_pairs(emitter, input)) {
-        cg_define_for(emitter, input, "ONE_TERM", expands_in_one_term(emitter, input));
+        define_terms(emitter, input);
         cg_add_part_for(emitter, input, "codec/quantised");
         add_pair_decoder(emitter, input);
         cg_add_part_for(emitter, input, "codec/pairs");

@@ -74,6 +74,21 @@ START_TEST(weights_may_lie_either_way) {
 }
 END_TEST
 
+/* In lines along n or along k, which are copied whole; or unaligned, and so one by one. */
+static const char *const quantisers[] = {
+    "n=104 type=f16 b_type=u4 b_scale=32x1 b_scale_type=f16 b_zero=32x1 b_zero_type=f16",
+    "n=77 type=bf16 b_type=e2m1 b_scale=32x1 b_scale_type=e8m0 b_scale_strides=1x44",
+    "n=88 type=f16 b_type=u4 b_scale=64x1 b_zero=128x1",
+    "n=77 type=f16 b_type=s8 b_scale=64x1 b_scale_type=f16",
+    "n=72 type=f32 b_type=s4 b_scale=32x1 b_scale_type=f16 b_zero=64x1",
+    "n=77 type=f32 b_type=s8 b_scale=16x1"};
+
+START_TEST(the_rings_take_quantisers_as_they_lie) {
+    check_entries_with(trial_create("gemm m=7 k=1376 trans=nt %s", quantisers[_i]), "loop=rings",
+                       _i, 6);
+}
+END_TEST
+
 START_TEST(a_vector_may_span_several_blocks) {
     static const char *const blocks[] = {"b_type=e2m1 b_scale=16x1 b_scale_type=e4m3",
                                          "b_type=u4 b_scale=8x1 b_zero=16x1",
@@ -104,7 +119,8 @@ START_TEST(f32_activations_keep_every_bit) {
     tensor_fill(&t->of[CLGEMM_B_SCALE], 0.25);
     double expected[ROWS * 128];
     for (int i = 0; i < LENGTH(expected); i++) expected[i] = singles[i / 128];
-    trial_run(t, trial_accepts(t, "multiply=bf16x3") ? "multiply=bf16x3" : NULL);
+    const char *recipe = _i ? "loop=rings multiply=bf16x3" : "loop=mixed multiply=bf16x3";
+    trial_run(t, trial_accepts(t, recipe) ? recipe : NULL);
     trial_expect(t, expected);
     trial_destroy(t);
 }
@@ -114,7 +130,8 @@ void add_narrow_tests(topic to) {
     topic_add(to, each_block_gets_its_own_scales, 1, LENGTH(scaled));
     topic_add(to, two_scales_may_overflow_together, 0, 1);
     topic_add(to, weights_may_lie_either_way, 0, 2 * LENGTH(weights));
+    topic_add(to, the_rings_take_quantisers_as_they_lie, 0, LENGTH(quantisers));
     topic_add(to, a_vector_may_span_several_blocks, 0, 4);
     topic_add(to, the_weights_may_be_a, 0, 2);
-    topic_add(to, f32_activations_keep_every_bit, 0, 1);
+    topic_add(to, f32_activations_keep_every_bit, 0, 2);
 }

@@ -4,7 +4,7 @@
 //
 // Takes: LANES, THIS_BITS
 //   THIS_IN_SLOT       the offset of the words in a slot
-//   QUANTISER_ROOM     the bytes there for the words and the shifts
+//   THIS_ROOM          the bytes there for the words and the shifts
 //   SHARES_QUANTISERS  whether the four lanes of a row have the same scale and zero point
 // Gives: this_request(), this_take()
 
@@ -14,7 +14,7 @@ enum {
     THIS_SHIFTS_IN_SLOT = THIS_IN_SLOT + LANES * THIS_COPIES * sizeof(uint),
 };
 STATIC_ASSERT(this_words_and_shifts_fit,
-              THIS_SHIFTS_IN_SLOT + LANES * THIS_COPIES <= THIS_IN_SLOT + QUANTISER_ROOM);
+              THIS_SHIFTS_IN_SLOT + LANES * THIS_COPIES <= THIS_IN_SLOT + THIS_ROOM);
 
 INLINE void this_request(const Call *call, int batch, int block_row, int warp_k, local uchar *slot,
                          uint lane) {

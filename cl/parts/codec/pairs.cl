@@ -6,8 +6,9 @@
 //   uint this_expand_pair(&expansion, &elements, pair)
 //
 // Takes: HAS_THIS_ZERO, THIS_HAS_MIN, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_ZERO_TYPE
-//   THIS_ONE_TERM     whether the scale and the zero point are exact in the operands' type
-// Gives: this_operands(), THIS_EXPANDS_PAIRS
+//   THIS_EXACT_SCALE  whether the scale is exact in the operands' type
+//   THIS_ONE_TERM     whether the zero point is too
+// Gives: this_Expansion, this_expansion(), this_expand_pair(), this_operands(), THIS_EXPANDS_PAIRS
 
 #define THIS_EXPANDS_PAIRS
 
@@ -33,7 +34,7 @@ INLINE this_Expansion this_expansion(Bits stored_scale, Bits stored_zero) {
     // so that the scale does not become subnormal in f16.
     const float farthest = PAIR_BASE / 2;
     float whole = THIS_ONE_TERM ? zero : rint(clamp(zero, -farthest, farthest));
-    bool raises = !THIS_ONE_TERM && !IS_BF16 && fabs(scale) < 1;
+    bool raises = !THIS_EXACT_SCALE && !IS_BF16 && fabs(scale) < 1;
     float raised = raises ? 0x1p12f * scale : scale;
     this_Expansion made;
     made.decoder = this_decoder(raises ? 0x1p-12f : 1, whole);
@@ -55,8 +56,8 @@ INLINE this_Expansion this_expansion(Bits stored_scale, Bits stored_zero) {
 INLINE uint this_expand_pair(const this_Expansion *expansion, const Bits *elements, int pair) {
     uint exact = this_decode_pair(&expansion->decoder, elements, pair);
     if (THIS_ONE_TERM && !THIS_SCALES_OPERANDS) return exact;
-    uint second =
-        THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : fma_pairs(exact, expansion->low, expansion->rest);
+    uint second = THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : expansion->rest;
+    if (!THIS_EXACT_SCALE) second = fma_pairs(exact, expansion->low, second);
     return fma_pairs(exact, expansion->high, second);
 }
 

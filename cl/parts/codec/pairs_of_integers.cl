@@ -41,6 +41,7 @@ INLINE uint this_on_bases(const Bits *elements, int pair, uint bases) {
 }
 
 INLINE uint this_decode_pair(const this_Decoder *decoder, const Bits *elements, int pair) {
-    return fma_pairs(this_on_bases(elements, pair, decoder->bases[pair % 2]), PAIR_OF_ONES,
-                     decoder->biases[pair % 2]);
+    int odd = THIS_INTERLEAVES ? pair % 2 : 0;
+    return fma_pairs(this_on_bases(elements, pair, decoder->bases[odd]), PAIR_OF_ONES,
+                     decoder->biases[odd]);
 }

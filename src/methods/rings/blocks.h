@@ -6,13 +6,13 @@
 #include "design/design.h"
 
 const char *cg_check_block_rings(const cg_traits *traits);
-// Completes both routes. Gives the alignment of a warp's part of any row, in bytes.
-int cg_route_blocks(const cg_traits *traits, cg_design *design);
+// Completes both routes.
+void cg_route_blocks(const cg_traits *traits, cg_design *design);
 // Those that hold a k-step of B, and the sums of a block.
 int cg_registers_beside_blocks(const cg_design *design);
 // Those that a k-step of B takes as it is loaded.
 int cg_registers_of_loads(const cg_traits *traits, const cg_design *design);
 // A unit's cycles for one k-step of a work-group.
-double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design, int row_alignment);
+double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design);
 
 #endif

@@ -1,6 +1,8 @@
 // The rings method is for weights of 4 and 8 bits, times a few columns. Each warp copies its share
 // of A through its own ring of `stages` slots in local memory, and keeps B in registers.
 #include "methods/rings/blocks.h"
+#include "methods/rings/quantisers.h"
+#include "parts/blocks.h"
 #include "parts/cost.h"
 #include "parts/epilogue.h"
 #include "parts/kernel.h"
@@ -13,25 +15,14 @@ enum {
     BLOCK_COLS = 8,
     MOST_COLS = 32, // a k-step of B must fit in registers
     PIECE_BITS = 128,
-    TURN_VECTORS = 4,
-    LANE_VECTORS = 4,
-    QUANTISER_BYTES = 5, // the word that holds one, and a byte that says where in it
-    USUAL_STAGES = 6,    // deeper rings are no faster
+    PLANES = 3,       // in bf16x3
+    USUAL_STAGES = 6, // deeper rings are no faster
     USUAL_STAGES_OF_BLOCKS = 3,
     LEAST_STAGES = 2,
     REGISTERS_FOR_A = 64, // and for everything else but B
     REGISTERS_FOR_FP4 =
         32 // more for nf4, or 4-bit floats with zero points, which expand by way of f32
 };
-
-// A slot of a warp's ring holds a block of A, and then that block's scales and zero points.
-typedef struct {
-    bool shares_quantisers; // whether the four lanes of a row have the same scale and zero point
-    int quantiser_at[2];    // bytes into the slot, of the scales and of the zero points
-    int row_alignment;      // of a warp's part of a row in a block format; otherwise 0
-} slot_layout;
-
-CG_STATE(slot_layout);
 
 static bool has_narrow_weights(const cg_traits *traits) {
     return traits->inputs[CLGEMM_A].bits <= 8;
@@ -43,28 +34,19 @@ static unsigned needs(const cg_recipe *recipe) {
     return CG_NEEDS_K_ADJACENT | CG_NEEDS_MATRICES | CG_NEEDS_WHOLE_VECTORS;
 }
 
-// Whether each aligned run of `count` elements of A has one scale and one zero point.
-static bool has_one_quantiser_for(const cg_traits *traits, int count) {
-    const cg_contraction *contraction = traits->contraction;
-    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++)
-        if (cg_quantises_elements(contraction, slot) &&
-            (traits->length[CG_K] % count || (cg_strides_needed(contraction, slot, CG_K) &&
-                                              contraction->operands[slot].block[CG_K] % count)))
-            return false;
-    return true;
-}
-
 static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
                                 const cg_design *design) {
     const cg_input_traits *from = traits->inputs;
     if (design->recipe.mma != CG_MMA_SYNC || !cg_can(facts, CG_HAS_ASYNC_COPY) ||
         design->recipe.feed == CG_FEED_REGISTERS)
         return "this loop needs Ampere's mma.sync and cp.async";
-    if (design->recipe.promote == CG_YES) return "this loop does not promote its accumulators";
+    bool splits = design->multiply == CG_MUL_BF16X3;
+    if (splits != (design->recipe.promote == CG_YES)) return "this loop promotes only in bf16x3";
+    if (splits && design->recipe.tile[1] != BLOCK_COLS) return "in bf16x3, this loop has 8 columns";
     bool has_blocks = cg_block_of(from[CLGEMM_A].type);
     if (cg_multiply_bits(design->multiply) != 16 || !has_narrow_weights(traits) ||
-        !(has_blocks || cg_is_stored_as(&from[CLGEMM_B], design->multiply)))
-        return "it suits only weights of 4 or 8 bits, times f16 or bf16";
+        !(has_blocks || splits || cg_is_stored_as(&from[CLGEMM_B], design->multiply)))
+        return "it suits only weights of 4 or 8 bits, times f16, bf16 or f32";
     if (design->recipe.pack != CG_PACK_NONE)
         return "this loop reads its inputs once, so it does not pack them";
     if (has_blocks) return cg_check_block_rings(traits);
@@ -72,7 +54,7 @@ static const char *check_inputs(const cg_facts *facts, const cg_traits *traits,
         if (cg_quantises_elements(traits->contraction, slot) &&
             clgemm_type_bits(traits->contraction->operands[slot].type) > 32)
             return "it takes no scales or zero points in f64";
-    return has_one_quantiser_for(traits, from[CLGEMM_A].vector)
+    return cg_has_one_quantiser_for(traits->contraction, from[CLGEMM_A].vector)
                ? NULL
                : "it needs one scale and one zero point for each 16 bytes of weights";
 }
@@ -93,29 +75,19 @@ static const char *divide_tile(cg_design *design) {
     return NULL;
 }
 
-// The room in a slot for a block's scales, or for its zero points.
-static int quantiser_bytes(bool are_shared) {
-    return CG_WARP * (are_shared ? 1 : LANE_VECTORS) * QUANTISER_BYTES;
-}
-
 // Local memory holds each warp's ring, then each warp's accumulators.
 static int rings_bytes(const cg_design *design) {
     return design->items / CG_WARP * design->recipe.stages * design->routes[CLGEMM_A].tile_bytes;
 }
 
+// A slot of a warp's ring holds a block of A, and then that block's scales and zero points.
 static void lay_out_slot(const cg_traits *traits, cg_design *design) {
+    const cg_contraction *contraction = traits->contraction;
     cg_route *a = &design->routes[CLGEMM_A];
-    slot_layout layout = {.shares_quantisers =
-                              has_one_quantiser_for(traits, TURN_VECTORS * a->vector)};
     a->scales_accumulators =
-        layout.shares_quantisers && cg_may_scale_sums(traits->contraction, CLGEMM_A);
-    int bytes = BLOCK_ROWS * CG_LINE_BYTES;
-    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
-        layout.quantiser_at[slot - CLGEMM_A_SCALE] = bytes;
-        if (cg_quantises_elements(traits->contraction, slot))
-            bytes += quantiser_bytes(layout.shares_quantisers);
-    }
-    keep_state(design, layout);
+        design->multiply == CG_MUL_BF16X3 || (cg_lanes_share_quantisers(contraction, design) &&
+                                              cg_may_scale_sums(contraction, CLGEMM_A));
+    int bytes = BLOCK_ROWS * CG_LINE_BYTES + cg_quantiser_bytes_in_slot(contraction, design);
     a->tile_bytes = (int)cg_round_up(bytes, CG_LINE_BYTES);
     a->pitch = CG_LINE_BYTES;
     design->routes[CLGEMM_B].pitch = BLOCK_ROWS * CG_LINE_BYTES / BLOCK_COLS;
@@ -138,10 +110,15 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     }
     int registers = REGISTERS_FOR_A + design->routes[CLGEMM_B].loads * PIECE_BITS / 32;
     if (has_blocks) {
-        keep_state(design, (slot_layout){.row_alignment = cg_route_blocks(traits, design)});
+        cg_route_blocks(traits, design);
         registers = REGISTERS_FOR_A + cg_registers_beside_blocks(design);
     } else {
         lay_out_slot(traits, design);
+    }
+    if (design->multiply == CG_MUL_BF16X3) { // B is held as it was loaded, and as planes of halves
+        cg_route *b = &design->routes[CLGEMM_B];
+        b->planes = PLANES;
+        registers += b->loads * PLANES * b->vector / 2;
     }
     bool is_fp4 = weights->bits == 4 && !cg_type(weights->type)->is_integer &&
                   (cg_has(traits->contraction, CLGEMM_A_ZERO) || cg_type(weights->type)->table);
@@ -160,35 +137,43 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
 }
 
+// The loop is bound by its instructions, and the split of B takes as many as two slots do.
+static double cycles_for_planes(const cg_design *design) {
+    enum { FOR_A_SLOT = 220, FOR_B = 2 * FOR_A_SLOT };
+    int row_blocks = design->recipe.tile[0] / BLOCK_ROWS;
+    int warps = design->items / CG_WARP;
+    return (double)warps * (row_blocks * FOR_A_SLOT + FOR_B);
+}
+
 static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     cg_costs costs = cg_usual_costs(model, traits, design);
-    if (!cg_is_in_blocks(traits->contraction, CLGEMM_A)) return costs;
+    double cycle = model->constants->cycle_ns;
+    bool has_blocks = cg_is_in_blocks(traits->contraction, CLGEMM_A);
+    if (!has_blocks && design->multiply != CG_MUL_BF16X3) return costs;
     costs.k_step = costs.arithmetic =
-        model->constants->cycle_ns *
-        cg_cycles_for_blocks(traits, design, state_of(design).row_alignment);
-    costs.lone_k_step = costs.k_step + (design->loads_ahead ? 0 : model->constants->miss_ns);
+        cycle * (has_blocks ? cg_cycles_for_blocks(traits, design) : cycles_for_planes(design));
+    bool waits_for_b = has_blocks && !design->loads_ahead;
+    costs.lone_k_step = costs.k_step + (waits_for_b ? model->constants->miss_ns : 0);
     return costs;
 }
 
 static void add_files_for_vectors(const cg_emitter *emitter) {
-    slot_layout layout = state_of(emitter->design);
-    cg_define(emitter, "SHARES_QUANTISERS", layout.shares_quantisers);
-    cg_define(emitter, "QUANTISER_ROOM", quantiser_bytes(layout.shares_quantisers));
-    for (int slot = CLGEMM_A_SCALE; slot <= CLGEMM_A_ZERO; slot++) {
-        if (!cg_quantises_elements(emitter->contraction, slot)) continue;
-        cg_define_for(emitter, slot, "IN_SLOT", layout.quantiser_at[slot - CLGEMM_A_SCALE]);
-        cg_add_own_for(emitter, slot, "quantiser");
-    }
+    cg_add_ring_quantisers(emitter, BLOCK_ROWS * CG_LINE_BYTES);
     cg_add_part_for(emitter, CLGEMM_B, "layout/quads");
     cg_add_own(emitter, "copy_vectors");
     cg_add_own(emitter, "ring");
-    cg_add_own(emitter, "multiply_vectors");
+    if (emitter->design->multiply != CG_MUL_BF16X3) {
+        cg_add_own(emitter, "multiply_vectors");
+        return;
+    }
+    cg_add_part(emitter, "mma/ldmatrix");
+    cg_add_part(emitter, "codec/quads");
+    cg_add_own(emitter, "multiply_planes");
 }
 
 static void add_files_for_blocks(const cg_emitter *emitter) {
-    cg_define(emitter, "ROW_ALIGNMENT", state_of(emitter->design).row_alignment);
     cg_define(emitter, "HOLDS_TWO_STEPS", emitter->design->loads_ahead);
-    cg_add_own(emitter, "copy_blocks");
+    cg_add_block_slots(emitter);
     cg_add_own(emitter, "ring");
     cg_add_own(emitter, "read_blocks");
     cg_add_own(emitter, "multiply_blocks");
@@ -219,7 +204,7 @@ static clgemm_status emit(cg_builder *builder, const cg_contraction *seen,
 
 const cg_method cg_rings_method = {
     .name = "rings",
-    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K,
+    .can = CG_TAKES_MATRICES | CG_TAKES_PHASES | CG_SPLITS_K | CG_SPLITS_F32,
     .design = design_rings,
     .emit = emit,
     .needs = needs,

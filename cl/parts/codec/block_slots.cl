@@ -1,19 +1,19 @@
-// Fills a ring's slots with weights in one of GGUF's block formats, as they are stored. A slot has
-// WARP_K of each of 16 rows. The contract is in copy_vectors.cl, but B has no slots.
+// Fills a warp's slots with weights in one of GGUF's block formats, as they are stored. A slot has
+// WARP_K of each of 16 rows. The contract is in methods/rings/copy_vectors.cl, but B has no slots.
 //
 // cp.async moves aligned pieces, so a row keeps its skew, the place in a piece at which it starts.
 //
-// Takes: A_BLOCK_BYTES, A_BLOCK_LENGTH, A_PITCH, LANES, MMA_M
+// Takes: A_BLOCK_BYTES, A_BLOCK_LENGTH, A_PITCH
 //   ROW_ALIGNMENT  of a warp's part of any row, in bytes
 // Gives: B_SLOTS, WARP_BLOCKS, row_start(), skew_of(), request_slot()
 
 enum {
     B_SLOTS = 0,
     WARP_BLOCKS = WARP_K / A_BLOCK_LENGTH,
-    ROW_PIECES = (WARP_BLOCKS * A_BLOCK_BYTES + 2 * PIECE_BYTES - ROW_ALIGNMENT - 1) / PIECE_BYTES,
-    SLOT_PIECES = MMA_M * ROW_PIECES,
+    LINE_PIECES = (WARP_BLOCKS * A_BLOCK_BYTES + 2 * PIECE_BYTES - ROW_ALIGNMENT - 1) / PIECE_BYTES,
+    SLOT_PIECES = BLOCK_ROWS * LINE_PIECES,
 };
-STATIC_ASSERT(a_row_fits_its_line, A_PITCH >= ROW_PIECES * PIECE_BYTES);
+STATIC_ASSERT(a_row_fits_its_line, A_PITCH >= LINE_PIECES * PIECE_BYTES);
 
 INLINE const global uchar *row_start(const Call *call, Corner at, uint row) {
     long pitch = (ulong)a_row_offset(call, 1) / A_BLOCK_LENGTH * A_BLOCK_BYTES;
@@ -26,7 +26,7 @@ INLINE uint skew_of(const global uchar *start) {
 
 // Of piece `index` of a slot: its row, and its byte in that row's line.
 INLINE int2 place_of_piece(uint index) {
-    return (int2)(index / ROW_PIECES, index % ROW_PIECES * PIECE_BYTES);
+    return (int2)(index / LINE_PIECES, index % LINE_PIECES * PIECE_BYTES);
 }
 
 // What lies past the end of k or of m becomes zeros, whose scales are finite.
@@ -34,7 +34,7 @@ INLINE void request_edge(const Call *call, Corner at, uint slot, uint lane) {
     int bytes = (uint)clamp(call->k.length - at.k, 0, WARP_K) / A_BLOCK_LENGTH * A_BLOCK_BYTES;
     int rows = bytes ? call->m.length - at.row : 0;
     NO_UNROLL
-    for (uint index = lane; index < SLOT_PIECES; index += LANES) {
+    for (uint index = lane; index < SLOT_PIECES; index += WARP) {
         int2 place = place_of_piece(index);
         const global uchar *start = row_start(call, at, place.x);
         int from = place.y - skew_of(start);
@@ -44,18 +44,18 @@ INLINE void request_edge(const Call *call, Corner at, uint slot, uint lane) {
 }
 
 INLINE void request_whole(const Call *call, Corner at, uint slot, uint lane) {
-    FOR_EVERY (first, SLOT_PIECES, LANES) {
+    FOR_EVERY (first, SLOT_PIECES, WARP) {
         int2 place = place_of_piece(first + lane);
         const global uchar *start = row_start(call, at, place.x);
-        if (first + LANES <= SLOT_PIECES || place.x < MMA_M)
+        if (first + WARP <= SLOT_PIECES || place.x < BLOCK_ROWS)
             copy_piece(slot + place.x * A_PITCH + place.y, start - skew_of(start) + place.y, true);
     }
 }
 
 // A skewed row's last piece reaches past it, so the matrix must go on after it.
 INLINE void request_slot(const Call *call, Corner at, int block, local uchar *slot, uint lane) {
-    at.row += block * MMA_M;
-    int rows_after = call->m.length - at.row - MMA_M, k_after = call->k.length - at.k - WARP_K;
+    at.row += block * BLOCK_ROWS;
+    int rows_after = call->m.length - at.row - BLOCK_ROWS, k_after = call->k.length - at.k - WARP_K;
     bool goes_on = ROW_ALIGNMENT == PIECE_BYTES || k_after >= WARP_K ||
                    (rows_after > 0 && a_row_offset(call, 1) >= WARP_K);
     if (rows_after >= 0 && k_after >= 0 && goes_on)
