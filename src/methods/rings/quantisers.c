@@ -46,7 +46,7 @@ static lines lines_of(const cg_contraction *contraction, const cg_design *design
     const cg_operand *operand = &contraction->operands[slot];
     int warp_k = design->recipe.tile[2] / (design->items / CG_WARP);
     int64_t depth = cg_strides_needed(contraction, slot, CG_K) ? operand->block[CG_K] : warp_k;
-    lines found = {.groups = warp_k / (int)cg_gcd(warp_k, depth),
+    lines found = {.groups = warp_k / cg_power_of_two_in(depth, warp_k),
                    .along_rows = operand->stride[CG_M][0] == 1 && operand->block[CG_M] <= 1};
     int axis = found.along_rows ? CG_M : CG_K;
     if (operand->stride[axis][0] != 1 || cg_strides_needed(contraction, slot, axis) != 1 ||
