@@ -20,7 +20,7 @@ END
 # Each of these calls "$1" NAME WORD... for every figure, with the words of `clgemm bench`. Every
 # option among them takes a value.
 gpu_figures() {
-    local each=$1 type size pass
+    local each=$1 type size pass tokens
     local cube=(gemm m=4096 n=4096 k=4096) cublas=(--vs cublas --rounds 21)
     # Short rounds do for short calls, since the device's clock leaves out the host's noise.
     local brisk=(--rounds 5 --round-ms 1.2) half=(--vs cublas --peer-words type=f16)
@@ -28,6 +28,7 @@ gpu_figures() {
     local shapes=(--file "$root/workloads/gemm.txt" "${brisk[@]}")
     local layers=(--file "$root/workloads/conv.txt" "${brisk[@]}")
     local decode=(--file "$root/workloads/decode.txt" type=f16 "${half[@]}" "${brisk[@]}")
+    local llama=(--file "$root/workloads/llama.txt" type=f16 "${half[@]}" "${brisk[@]}")
 
     for type in f16 bf16; do "$each" "large-$type" "${large[@]}" "type=$type" "${cublas[@]}"; done
     "$each" large-f32 "${large[@]}" type=f32 --vs cublas
@@ -52,6 +53,15 @@ gpu_figures() {
     "$each" weights-u4-zero "${decode[@]}" b_type=u4 b_scale=128x1 b_scale_type=f16 b_zero=128x1
     for type in s8 e4m3; do "$each" "weights-$type" "${decode[@]}" "b_type=$type" b_scale=col; done
 
+    for tokens in 32 64 128 256 1024 4096; do
+        "$each" "tokens-$tokens" "${llama[@]}" "m=$tokens" b_type=u4 b_scale=128x1
+    done
+    for type in q4_0 q4_k q6_k; do
+        for tokens in 1 8 512 2048; do
+            "$each" "blocks-$type-$tokens" "${llama[@]}" "m=$tokens" "b_type=$type"
+        done
+    done
+
     for pass in forward data weights; do
         "$each" "conv-$pass" "${layers[@]}" type=f16 layout=nhwc "pass=$pass" --vs cudnn
     done
@@ -60,7 +70,7 @@ gpu_figures() {
     done
     "$each" conv-clblast "${layers[@]}" type=f32 layout=nchw --vs clblast --rounds 3
 
-    for type in f16 f32; do
+    for type in f16 f32 f64; do
         "$each" "random-$type" --file "$root/workloads/gemm-random.txt" "type=$type" --vs cublas \
             "${brisk[@]}"
     done
