@@ -45,9 +45,9 @@ END_TEST
 
 enum { BLOCK_FORMATS = 13 }; // the first of `formats`
 
-static bool has_rings(void) {
+static bool has_loop(const char *loop) {
     for (int i = 0; i < entry_count(); i++)
-        if (strstr(entry_at(i)->kind, "loop=rings")) return true;
+        if (strstr(entry_at(i)->kind, loop)) return true;
     return false;
 }
 
@@ -61,7 +61,22 @@ START_TEST(the_rings_read_each_format) {
                                 : "entry=rings-48x8-short resident=2 split=1";
     trial *t =
         trial_create("gemm m=%d n=83 k=%d trans=nt %s %s", 1 + _i % 19, k, types[_i % 3], format);
-    trial_check(t, has_rings() ? recipe : NULL);
+    trial_check(t, has_loop("loop=rings") ? recipe : NULL);
+    trial_destroy(t);
+}
+END_TEST
+
+/* Ragged tiles, both stores, and parts of split-K that start and end within a block. */
+START_TEST(wgmma_reads_each_format) {
+    static const char *const recipes[] = {"entry=mixed-128x64 split=1",
+                                          "entry=mixed-128x256 split=3 finish=step",
+                                          "entry=mixed-128x128 split=5 finish=last"};
+    const char *format = formats[_i / 2];
+    bool is_bf16 = _i % 2 || strstr(format, "mxfp4");
+    trial *t = trial_create("gemm m=150 n=%d k=%d trans=nt type=%s %s", 282 + _i / 2 % 2,
+                            strstr(format, "_k") || strstr(format, "_xs") ? 1792 : 1696,
+                            is_bf16 ? "bf16" : "f16", format);
+    trial_check(t, has_loop("loop=mixed") ? recipes[_i % LENGTH(recipes)] : NULL);
     trial_destroy(t);
 }
 END_TEST
@@ -218,6 +233,7 @@ END_TEST
 
 void add_weight_tests(topic to) {
     topic_add(to, the_rings_read_each_format, 0, 2 * BLOCK_FORMATS);
+    topic_add(to, wgmma_reads_each_format, 0, 2 * BLOCK_FORMATS);
     topic_add(to, one_token_meets_each_format, 1, LENGTH(formats));
     topic_add(to, many_tokens_meet_each_format, 0, LENGTH(formats));
     topic_add(to, each_entry_reads_the_formats, 0, entry_count());

@@ -137,9 +137,10 @@ static const char *design_rings(const cg_facts *facts, const cg_traits *traits, 
     return registers > cg_register_limit(facts, design) ? "its registers would spill" : NULL;
 }
 
-// The loop is bound by its instructions, and the split of B takes as many as two slots do.
+// The loop is bound by its instructions, and the split of B takes about as many as a slot.
+// They were counted in the assembly, and priced as those of the other narrow weights were timed.
 static double cycles_for_planes(const cg_design *design) {
-    enum { FOR_A_SLOT = 220, FOR_B = 2 * FOR_A_SLOT };
+    enum { FOR_A_SLOT = 205, FOR_B = FOR_A_SLOT };
     int row_blocks = design->recipe.tile[0] / BLOCK_ROWS;
     int warps = design->items / CG_WARP;
     return (double)warps * (row_blocks * FOR_A_SLOT + FOR_B);
