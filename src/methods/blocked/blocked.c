@@ -8,7 +8,7 @@
 #include "parts/registers.h"
 #include "parts/schedule.h"
 
-enum { MOST_LOADS = 128, LONGEST_VECTOR = 8 };
+enum { MOST_LOADS = 128, USUAL_K_STEP = 4 };
 
 // A work-item's rows of A, or its columns of B.
 static int lines_of(const cg_design *design, int input) {
@@ -16,12 +16,11 @@ static int lines_of(const cg_design *design, int input) {
 }
 
 // Neighbouring work-items have neighbouring rows and columns, so those are adjacent in a copy.
-static void choose_route(int input, cg_design *design) {
+static void choose_route(int input, int longest, cg_design *design) {
     cg_route *route = &design->routes[input];
     route->local_k_major = false;
     if (cg_packs(&design->recipe, input)) route->k_major = route->local_k_major;
     int run = input == CLGEMM_A ? cg_row_run(design) : design->acc_run;
-    int longest = design->multiply == CG_MUL_F64 ? LONGEST_VECTOR / 2 : LONGEST_VECTOR;
     route->vector = (int)cg_min(route->vector, route->k_major ? longest : run);
 }
 
@@ -34,10 +33,14 @@ static const char *design_blocked(const cg_facts *facts, const cg_traits *traits
     const char *reason = cg_design_accumulators(design);
     if (reason) return reason;
     design->items = design->feed_items = recipe->warps[0] * recipe->warps[1] * recipe->lanes;
-    // A k-step is one vector of an input that lies along k.
-    recipe->tile[2] = design->multiply == CG_MUL_F64 ? 2 : 4;
+    // A k-step is one vector of an input that lies along k. A recipe may ask for a shorter one than
+    // usual, which leaves more registers to the accumulators.
+    int usual = design->multiply == CG_MUL_F64 ? USUAL_K_STEP / 2 : USUAL_K_STEP;
+    bool is_short = recipe->tile[2] < usual;
+    recipe->tile[2] = is_short ? cg_power_of_two_in(recipe->tile[2], usual) : usual;
+    int longest = is_short ? recipe->tile[2] : 2 * usual;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
-        choose_route(input, design);
+        choose_route(input, longest, design);
         if (design->routes[input].k_major)
             recipe->tile[2] = (int)cg_max(recipe->tile[2], design->routes[input].vector);
     }
@@ -55,7 +58,9 @@ static const char *design_blocked(const cg_facts *facts, const cg_traits *traits
 // line.
 static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     enum { SCATTERED_LOADS = 3 }; // coalesced ones that cost as much
-    cg_costs usual = cg_usual_costs(model, traits, design);
+    cg_traits read = *traits;     // a packed A does not lie as the caller's does
+    read.inputs[CLGEMM_A].k_major = design->routes[CLGEMM_A].k_major;
+    cg_costs usual = cg_usual_costs(model, &read, design);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_route *route = &design->routes[input];
         if (route->k_major)
