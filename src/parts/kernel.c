@@ -9,11 +9,17 @@
 #include "parts/prelude.h"
 #include "parts/row_sums.h"
 #include "parts/split_k.h"
+#include "parts/zink.h"
 
 #include <stdio.h>
 
 static bool uses_ptx(const cg_emitter *emitter) {
     return cg_can(emitter->facts, CG_HAS_PTX) && !emitter->kernel->is_portable;
+}
+
+static bool uses_zink_parts(const cg_emitter *emitter) {
+    return cg_suits_zink(emitter->facts, emitter->design) && !emitter->kernel->is_portable &&
+           !emitter->kernel->is_copy;
 }
 
 // NVIDIA's compiler would otherwise take more registers than the design's occupancy leaves.
@@ -33,6 +39,7 @@ static void add_target(const cg_emitter *emitter) {
     cg_add_part(emitter,
                 emitter->kernel->is_portable ? "target/own_halves" : "target/driver_halves");
     cg_add_part(emitter, "target/portable");
+    if (uses_zink_parts(emitter)) cg_add_part(emitter, "target/zink_moves");
     if (emitter->design->recipe.mma == CG_MMA_DOT) cg_add_dot_products(emitter);
 }
 
@@ -71,6 +78,7 @@ clgemm_status cg_append_kernel(cg_builder *builder, const cg_contraction *seen,
         cg_add_inputs(&emitter);
         cg_add_row_sums(&emitter);
     }
+    if (uses_zink_parts(&emitter)) cg_add_part(&emitter, "target/zink_sums");
     kernel->add_files(&emitter);
     return cg_text_status(emitter.source);
 }

@@ -4,6 +4,7 @@
 #include "parts/mma.h"
 #include "parts/registers.h"
 #include "parts/view.h"
+#include "parts/zink.h"
 
 #include <math.h>
 
@@ -96,7 +97,9 @@ static void define_multiply(const cg_emitter *emitter) {
         cg_define_for(emitter, input, "SIGNED", contraction->operands[input].type != CLGEMM_U8);
 }
 
-static bool branches_on_loads(const cg_facts *facts) {
+static bool branches_on_loads(const cg_emitter *emitter) {
+    const cg_facts *facts = emitter->facts;
+    if (cg_suits_zink(facts, emitter->design)) return true;
     return facts->kind == CG_KIND_GPU && !cg_can(facts, CG_HAS_ASYNC_COPY) &&
            (facts->vendor == CG_VENDOR_AMD || facts->vendor == CG_VENDOR_INTEL);
 }
@@ -132,7 +135,7 @@ static void define_design(const cg_emitter *emitter) {
         {"GROUPS_ALONG_N", recipe->swap == CG_SWAP_GROUPS},
         {"LOCAL_BYTES", design->local_bytes},
         {"AMD_WAVES", cg_amd_waves(emitter->facts, design)},
-        {"BRANCHES_ON_LOADS", branches_on_loads(emitter->facts)},
+        {"BRANCHES_ON_LOADS", branches_on_loads(emitter)},
         {"BANK_BYTES", CG_BANK_BYTES},
         {"ASYNC_COPIES", cg_uses_feed(design, CG_FEED_ASYNC)},
     };

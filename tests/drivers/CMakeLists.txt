@@ -75,6 +75,17 @@ set_tests_properties(driver_in_disguise PROPERTIES LABELS drivers
   ENVIRONMENT "CLGEMM_BUILD=$<TARGET_FILE_DIR:disguise>;CLGEMM_PROBE=no"
   PASS_REGULAR_EXPRESSION "as unknown.*vendor=other")
 
+# Zink needs a GPU. The text that it gets runs here through the same release of Mesa.
+set(as_zink ./run.sh as-zink ./run.sh rusticl25-gpu $<TARGET_FILE:clgemm_program>)
+add_test(NAME driver_zink_text WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMAND ${as_zink} bench gemm m=36 n=40 k=4200 trans=nn bias=col --rounds 1 --clock host
+          --recipe "entry=fma-32x32 split=1")
+add_test(NAME driver_zink_text_more WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMAND ${as_zink} check --quick --entry fma-32x32,fma-16x128,skinny-8x1-small,skinny-32x4)
+set_tests_properties(driver_zink_text driver_zink_text_more PROPERTIES LABELS drivers
+  ENVIRONMENT "CLGEMM_BUILD=$<TARGET_FILE_DIR:disguise>;CLGEMM_PROBE=no")
+set_property(TEST driver_zink_text_more APPEND PROPERTY LABELS full)
+
 add_executable(test_registers registers.c)
 clgemm_strict(test_registers)
 target_include_directories(test_registers PRIVATE ${PROJECT_SOURCE_DIR}/src)

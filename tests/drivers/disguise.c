@@ -1,5 +1,6 @@
 /* Preloaded, this makes a GPU pass for another, so that it runs that device's kernels.
- * CLGEMM_TEST_DISGUISE is `unknown`, or a generation of NVIDIA's that is older than the card's. */
+ * CLGEMM_TEST_DISGUISE is `unknown`, `zink`, or a generation of NVIDIA's that is older than the
+ * card's. */
 #define _GNU_SOURCE /* for RTLD_NEXT */
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -15,11 +16,12 @@ typedef struct {
 } disguise;
 
 static disguise chosen(void) {
-    static const disguise all[] = {{"unknown", 0}, {"turing", 75}, {"ampere", 80}, {"ada", 89}};
+    static const disguise all[] = {
+        {"unknown", 0}, {"zink", 0}, {"turing", 75}, {"ampere", 80}, {"ada", 89}};
     const char *name = getenv("CLGEMM_TEST_DISGUISE");
     for (size_t i = 0; name && i < sizeof all / sizeof *all; i++)
         if (strcmp(name, all[i].name) == 0) return all[i];
-    fputs("CLGEMM_TEST_DISGUISE is none of unknown, turing, ampere and ada\n", stderr);
+    fputs("CLGEMM_TEST_DISGUISE is none of unknown, zink, turing, ampere and ada\n", stderr);
     exit(EXIT_FAILURE);
 }
 
@@ -41,7 +43,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     if (query == CL_DEVICE_NAME) { /* a name of its own keeps its binaries and timings apart */
         char own[128] = "", name[160];
         real(device, CL_DEVICE_NAME, sizeof own, own, NULL);
-        int length = snprintf(name, sizeof name, "%s as %s", own, as.name);
+        int length = strcmp(as.name, "zink") == 0 /* which is known by its name's first word */
+                         ? snprintf(name, sizeof name, "zink (%s)", own)
+                         : snprintf(name, sizeof name, "%s as %s", own, as.name);
         return give(name, (size_t)length + 1, param_value_size, param_value, param_value_size_ret);
     }
     bool is_major = query == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV;

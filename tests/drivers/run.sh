@@ -18,6 +18,7 @@ usage: $0 DRIVER PROGRAM [ARGUMENT...]
   wine                       a Windows program, on the system's drivers
   zink                       Rusticl 25.0 over Zink: Mesa's compiler, on the GPU that Vulkan finds
   as-unknown                 the system's GPU, as one of an unknown maker
+  as-zink                    the same, with the kernels that it would get under Zink
   as-turing, as-ampere, as-ada   the system's NVIDIA GPU, as an older one
 
 A disguise needs libdisguise.so, from build/ or from the folder that CLGEMM_BUILD names.
@@ -62,7 +63,7 @@ wine)
     LC_ALL=C.UTF-8 WINEPREFIX=$root WINEDEBUG=${WINEDEBUG:--all} exec wine "$@"
     ;;
 zink) exec "$("$here/fetch.sh" zink)/bundle/run" "$@" ;;
-as-unknown | as-turing | as-ampere | as-ada)
+as-unknown | as-zink | as-turing | as-ampere | as-ada)
     disguise=$(realpath --canonicalize-existing "${CLGEMM_BUILD:-$here/../../build}/libdisguise.so")
     CLGEMM_TEST_DISGUISE=${driver#as-} LD_PRELOAD="$disguise ${LD_PRELOAD:-}" exec "$@"
     ;;

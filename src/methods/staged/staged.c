@@ -8,6 +8,7 @@
 #include "parts/occupancy.h"
 #include "parts/registers.h"
 #include "parts/schedule.h"
+#include "parts/zink.h"
 
 enum { OTHER_REGISTERS = 32, MOST_REGISTERS = 255 };
 
@@ -52,6 +53,7 @@ static const char *design_tile(const cg_facts *facts, const cg_traits *traits, c
     if (recipe->mma == CG_MMA_SYNC && recipe->tile[1] / recipe->warps[1] % 16)
         return "a warp reads B 16 columns at a time";
     if (recipe->mma == CG_MMA_SYNC) lengthen_runs(facts, traits, design);
+    cg_shorten_vectors(facts, traits, design);
     reason = cg_design_feeds(facts, traits, design);
     return reason ? reason : cg_check_vendor_feeds(facts, traits, design);
 }
