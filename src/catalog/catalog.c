@@ -71,6 +71,7 @@ static const cg_field family_fields[] = {
     {CONSTANT(load_cycles)},
     {CONSTANT(store_cycles)},
     {CONSTANT(handover_ns)},
+    {CONSTANT(meeting_ns)},
     {CONSTANT(cache_rate)},
     {CONSTANT(store_rate)},
     {CONSTANT(partial_rate)},

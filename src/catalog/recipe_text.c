@@ -14,8 +14,11 @@ static const cg_name schedules[] = {{"grid", CG_SCHEDULE_GRID},
                                     {"persistent", CG_SCHEDULE_PERSISTENT},
                                     {"stream", CG_SCHEDULE_STREAM_K},
                                     {NULL, 0}};
-static const cg_name finishes[] = {
-    {"step", CG_FINISH_STEP}, {"last", CG_FINISH_LAST}, {"atomic", CG_FINISH_ATOMIC}, {NULL, 0}};
+static const cg_name finishes[] = {{"step", CG_FINISH_STEP},
+                                   {"last", CG_FINISH_LAST},
+                                   {"atomic", CG_FINISH_ATOMIC},
+                                   {"all", CG_FINISH_ALL},
+                                   {NULL, 0}};
 static const cg_name packs[] = {
     {"none", CG_PACK_NONE}, {"a", CG_PACK_A}, {"b", CG_PACK_B}, {"both", CG_PACK_BOTH}, {NULL, 0}};
 static const cg_name channel_places[] = {

@@ -38,6 +38,7 @@ typedef struct {
     double relay_miss_ns;   // more of it, for each load that a producer holds in registers
     double latency_ns;      // of a k-step that loads through registers
     double handover_ns;     // for split-K's parts to meet in one kernel
+    double meeting_ns;      // or to meet there, and all wait for the last
     double join_ns;         // or in a second
     double part_ns;         // for each part that is added
 } cg_constants;

@@ -13,8 +13,9 @@ enum cg_feed { CG_FEED_REGISTERS = 1, CG_FEED_ASYNC, CG_FEED_TMA };
 enum cg_store { CG_STORE_DIRECT = 1, CG_STORE_LOCAL, CG_STORE_TMA };
 enum cg_schedule_kind { CG_SCHEDULE_GRID = 1, CG_SCHEDULE_PERSISTENT, CG_SCHEDULE_STREAM_K };
 enum cg_order { CG_ORDER_LINEAR = 1, CG_ORDER_BANDED, CG_ORDER_SNAKE, CG_ORDER_HILBERT };
-// Who does split-K's reduction: a second kernel, the last part to arrive, or each part atomically.
-enum cg_finish { CG_FINISH_STEP = 1, CG_FINISH_LAST, CG_FINISH_ATOMIC };
+// Who does split-K's reduction: a second kernel, the last part to arrive, each part atomically, or
+// all the parts once they have met.
+enum cg_finish { CG_FINISH_STEP = 1, CG_FINISH_LAST, CG_FINISH_ATOMIC, CG_FINISH_ALL };
 // Which inputs are first packed: copied to the workspace, aligned and laid out for the kernel.
 // `convert` and `transpose` take the same values.
 enum cg_pack { CG_PACK_NONE = 1, CG_PACK_A, CG_PACK_B, CG_PACK_BOTH };
@@ -64,6 +65,10 @@ static inline bool cg_includes(int inputs, int input) {
 }
 static inline bool cg_packs(const cg_recipe *recipe, int input) {
     return cg_includes(recipe->pack, input);
+}
+// Whether split-K's parts meet within the product's kernel, at counters in the workspace.
+static inline bool cg_parts_meet(int finish) {
+    return finish == CG_FINISH_LAST || finish == CG_FINISH_ALL;
 }
 static inline bool cg_converts_or_transposes(const cg_recipe *recipe) {
     return recipe->convert > CG_PACK_NONE || recipe->transpose > CG_PACK_NONE;

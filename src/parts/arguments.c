@@ -85,7 +85,7 @@ static int most_tensor_bytes(const cg_contraction *joint, int slot, int offset_b
 }
 
 bool cg_phase_arguments_fit(const cg_facts *facts, const cg_contraction *joint) {
-    enum { PROMISED_BYTES = 1024, NVIDIA_BYTES = 4096, TENSOR_MAPS = 3 };
+    enum { PROMISED_BYTES = 1024, NVIDIA_BYTES = 4096, TENSOR_MAPS = 6 };
     enum { SCHEDULE_BYTES = 4 * INT_BYTES + 6 * CG_DIVISOR_BYTES + 2 * LONG_BYTES };
     int offset_bytes = cg_needs_wide_offsets(joint) ? LONG_BYTES : INT_BYTES;
     int bytes = SCHEDULE_BYTES + (4 + 2 * joint->epilogue.post_count) * LONG_BYTES +

@@ -1,5 +1,6 @@
 #include "parts/cost.h"
 
+#include "parts/feed.h"
 #include "parts/quantisers.h"
 
 enum {
@@ -94,8 +95,14 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
 
 typedef struct {
     double bytes, lines;
-    double outside; // lines past the edge of the input
+    double outside; // lines past the edge of the input, that TMA fills with zeros
 } traffic;
+
+// Where rows are adjacent, TMA asks for whole boxes of them.
+static double rows_in_boxes(const cg_input_traits *from, double rows, int tile) {
+    double box = CG_LINE_BYTES * 8 / from->stored_bits;
+    return cg_least(ceil(rows / box) * box, tile);
+}
 
 // What one k-step takes from the cache. A run that is short or misaligned wastes part of a line.
 static traffic k_step_traffic(const cg_traits *traits, const cg_design *design, int input) {
@@ -106,17 +113,22 @@ static traffic k_step_traffic(const cg_traits *traits, const cg_design *design, 
     double depth = (double)cg_max(cg_min(tile[2], traits->length[CG_K]), 1);
     double bytes = rows * depth * from->stored_bits / 8;
     double run = (route->k_major ? depth : rows) * from->stored_bits / 8;
-    double outside =
-        (tile[input] * (double)tile[2] * from->stored_bits / 8 - bytes) / CG_LINE_BYTES;
+    double asked = route->k_major ? tile[input] : rows_in_boxes(from, rows, tile[input]);
+    if (route->k_major && rows < asked && cg_skips_outer_rows(traits->contraction, design, input))
+        asked = rows;
+    double outside = (asked * tile[2] * from->stored_bits / 8 - bytes) / CG_LINE_BYTES;
+    // A tile's narrow last box takes as long as a whole one.
+    bool has_boxes = route->feed == CG_FEED_TMA && !route->k_major && run > CG_LINE_BYTES;
+    double last_line = has_boxes ? depth * (ceil(run / CG_LINE_BYTES) - run / CG_LINE_BYTES) : 0;
     if (cg_packs(&design->recipe, input))
-        return (traffic){bytes, bytes / cg_least(run, CG_LINE_BYTES), outside};
+        return (traffic){bytes, bytes / cg_least(run, CG_LINE_BYTES) + last_line, outside};
     run = cg_least(run, from->run_bytes);
     double lines = 0;
     // TMA reads a line's length at a time, and is slower if that starts in the middle of a sector.
     if (route->feed == CG_FEED_TMA) {
         run = cg_least(run, CG_LINE_BYTES);
-        lines =
-            bytes / CG_LINE_BYTES * cg_most(1 - (double)from->run_alignment / CG_SECTOR_BYTES, 0);
+        lines = last_line + bytes / CG_LINE_BYTES *
+                                cg_most(1 - (double)from->run_alignment / CG_SECTOR_BYTES, 0);
     }
     double spanned =
         run * from->spread + cg_most(cg_least(run, CG_LINE_BYTES) - from->run_alignment, 0);
@@ -221,6 +233,7 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
     // A producer's loads overlap the arithmetic. Without one, they take its place in the issue
     // slots.
     bool has_producer = cg_has_producer(design);
+    if (has_producer) issue /= cg_producers(design);
     costs.k_step =
         has_producer
             ? cg_overlapped(cycle * compute, cycle * issue * constants->producer_factor, arriving)

@@ -80,6 +80,14 @@ const char *cg_design_feeds(const cg_facts *facts, const cg_traits *traits, cg_d
     return reason ? reason : cg_design_feed(facts, traits, CLGEMM_B, design);
 }
 
+bool cg_skips_outer_rows(const cg_contraction *contraction, const cg_design *design, int input) {
+    for (int each = CLGEMM_A; each <= CLGEMM_B; each++)
+        if (design->routes[each].stays_stored || cg_is_dequantised(contraction, each) ||
+            cg_has(contraction, cg_source_of(each)))
+            return false;
+    return cg_ragged_axis(contraction) != cg_outer_axis(input);
+}
+
 int cg_feed_registers(const cg_traits *traits, const cg_design *design) {
     int registers = 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
@@ -134,7 +142,7 @@ void cg_define_stages(const cg_emitter *emitter) {
 }
 
 static const char *layout_of(const cg_design *design, int input) {
-    if (design->recipe.mma == CG_MMA_WGMMA) return "layout/tma_swizzle";
+    if (cg_has_producer(design)) return "layout/tma_swizzle";
     if (design->recipe.mma == CG_MMA_DPAS) return "layout/slabs";
     return design->routes[input].swizzle ? "layout/xor_swizzle" : "layout/padded";
 }

@@ -19,6 +19,18 @@ int cg_fastest_feed(const cg_facts *facts, const cg_traits *traits, const cg_des
 // Deals out the vectors of an input's tile to the `feed_items`, as cl/parts/feed/share.cl does.
 const char *cg_share_tile(int input, cg_design *design);
 
+static inline int cg_consumer_items(const cg_recipe *recipe) {
+    return recipe->warps[0] * recipe->warps[1] * recipe->slices * recipe->lanes;
+}
+// In a design that has a producer: the warpgroups that take turns at loading a k-step.
+static inline int cg_producers(const cg_design *design) {
+    return (int)cg_max((design->items - cg_consumer_items(&design->recipe)) / CG_WARPGROUP, 1);
+}
+
+// Whether TMA leaves a stage's rows past the end of a k-major input as they were. A ragged axis
+// ends where the host cannot know, and a stale NaN would send a sum of weights to be mended.
+bool cg_skips_outer_rows(const cg_contraction *contraction, const cg_design *design, int input);
+
 // The registers that hold loaded elements on their way to local memory, and their addresses.
 int cg_feed_registers(const cg_traits *traits, const cg_design *design);
 // The local memory for one k-step of A and B.

@@ -59,8 +59,7 @@ bool cg_mma_reads(const cg_design *design, int input, bool k_major) {
     switch (design->recipe.mma) {
     case CG_MMA_FMA: return !k_major;
     case CG_MMA_SYNC: return k_major || bits >= 16;
-    case CG_MMA_WGMMA:
-        return k_major || (bits == 16 && design->recipe.tile[input] * 2 % CG_TMA_LINE_BYTES == 0);
+    case CG_MMA_WGMMA: return k_major || (bits == 16 && design->recipe.tile[input] % 16 == 0);
     default: return k_major;
     }
 }
@@ -82,9 +81,10 @@ void cg_mma_lay_out(cg_design *design, int input, int line_bytes) {
     const cg_recipe *recipe = &design->recipe;
     cg_route *route = &design->routes[input];
     route->pitch = line_bytes;
-    // wgmma and DPAS have layouts of their own. fma reads one line at a time, so it needs padding
-    // only against the conflicts of a feed through registers.
-    if (recipe->mma == CG_MMA_WGMMA || recipe->mma == CG_MMA_DPAS ||
+    if (cg_has_producer(design)) route->pitch = (int)cg_round_up(line_bytes, CG_TMA_LINE_BYTES);
+    // Warpgroups and DPAS have layouts of their own. fma reads one line at a time, so it needs
+    // padding only against the conflicts of a feed through registers.
+    if (cg_has_producer(design) || recipe->mma == CG_MMA_DPAS ||
         (recipe->mma == CG_MMA_FMA && route->feed == CG_FEED_ASYNC))
         return;
     // The lines that are read together must spread over one row of the banks.

@@ -8,6 +8,8 @@ static const char *check_finish(const cg_facts *facts, const cg_traits *traits,
     if (recipe->finish == CG_FINISH_LAST && (!cg_can(facts, CG_HAS_PTX) || facts->generation < 70 ||
                                              design->items / recipe->slices % CG_WARP))
         return "finish=last needs NVIDIA's warps and memory model";
+    if (recipe->finish == CG_FINISH_ALL && !cg_has_producer(design))
+        return "finish=all needs one of Hopper's warp-specialised loops";
     if (recipe->finish == CG_FINISH_ATOMIC &&
         (!traits->contraction->can_add_atomically || recipe->store != CG_STORE_DIRECT))
         return "finish=atomic needs math=atomic, store=direct, an f32 output, no post-ops, and "
@@ -38,11 +40,11 @@ static void share_pieces(const cg_facts *facts, cg_design *design) {
     schedule->reduction.ways = ways;
 }
 
-// With finish=last, there is a counter for each warp of each split tile.
+// Where the parts meet, there is a counter for each warp of each split tile.
 static int counters_of_tile(const cg_design *design) { return design->items / CG_WARP; }
 
 static int64_t counter_bytes(const cg_design *design) {
-    if (design->recipe.finish != CG_FINISH_LAST || cg_has_one_part(&design->recipe)) return 0;
+    if (!cg_parts_meet(design->recipe.finish) || cg_has_one_part(&design->recipe)) return 0;
     int64_t split_tiles = design->schedule.tiles - design->schedule.whole;
     return split_tiles * counters_of_tile(design) * (int64_t)sizeof(uint64_t);
 }
@@ -92,16 +94,17 @@ static void add_reduction_kernel(const cg_emitter *emitter) {
     cg_add_part(emitter, "epilogue/reduce_kernel");
 }
 
-static void add_last_warp(const cg_emitter *emitter) {
+static void add_meeting(const cg_emitter *emitter, const char *part) {
     cg_define(emitter, "PARTIAL_TILE_BYTES", partial_tile_bytes(emitter->design));
     cg_define(emitter, "TILE_COUNTERS", counters_of_tile(emitter->design));
-    cg_add_part(emitter, "epilogue/reduce_last");
+    cg_add_part(emitter, part);
 }
 
 void cg_add_reduction(const cg_emitter *emitter) {
     switch (emitter->design->recipe.finish) {
     case CG_FINISH_STEP: add_reduction_kernel(emitter); break;
-    case CG_FINISH_LAST: add_last_warp(emitter); break;
+    case CG_FINISH_LAST: add_meeting(emitter, "epilogue/reduce_last"); break;
+    case CG_FINISH_ALL: add_meeting(emitter, "epilogue/reduce_all"); break;
     default: cg_add_part(emitter, "epilogue/reduce_none");
     }
 }
@@ -113,7 +116,7 @@ void cg_bind_reduction(cg_binder *binder) {
     int64_t counters = cg_ask_for_temporary(emitter->builder, counter_bytes(design));
     int64_t partials = cg_ask_for_temporary(emitter->builder, partial_bytes(design));
     cg_bind_buffer(cg_at(binder, "partials"), "partials", CLGEMM_WORKSPACE, partials);
-    if (design->recipe.finish != CG_FINISH_LAST) return;
+    if (!cg_parts_meet(design->recipe.finish)) return;
     cg_bind_buffer(cg_at(binder, "counters"), "counters", CLGEMM_WORKSPACE, counters);
     emitter->step->arguments.scalar_at[CG_TOKEN] = cg_bind_long(cg_at(binder, "token"), 0);
 }

@@ -24,7 +24,7 @@ clgemm_status cg_append_reduction(cg_builder *builder, const cg_design *design);
 // compiling another. The selector never gives such a recipe.
 static inline bool cg_has_one_part(const cg_recipe *recipe) {
     return recipe->split == 1 &&
-           (recipe->finish == CG_FINISH_STEP || recipe->finish == CG_FINISH_LAST);
+           (recipe->finish == CG_FINISH_STEP || cg_parts_meet(recipe->finish));
 }
 
 #endif

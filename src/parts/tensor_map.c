@@ -2,6 +2,7 @@
 // and CUDA's cuTensorMapEncodeTiled() agrees.
 #include "parts/tensor_map.h"
 
+#include "parts/feed.h"
 #include "parts/view.h"
 
 #include <stdio.h>
@@ -21,7 +22,8 @@ enum {
     SWIZZLE_64 = 2 << 13,
     SWIZZLE_128 = 3 << 13,
     ROUND_TO_TF32 = 1 << 16,
-    FETCH_WHOLE_LINES = 2 << 17
+    FETCH_WHOLE_LINES = 2 << 17,
+    FETCH_PAIRS_OF_LINES = 3 << 17,
 };
 enum { ADDRESS_BITS = 57, STRIDE_UNIT = 16, MAP_ALIGNMENT = 64 };
 
@@ -57,7 +59,19 @@ static int box_bytes(const cg_emitter *emitter, int slot) {
 typedef struct {
     int64_t length, lines, pitch; // the first and the last count elements
     int box_bytes, box_lines;
+    uint32_t fetch;   // how much a miss brings into the cache
+    int unused_bytes; // at the end of each line of a box, in local memory
 } boxed_matrix;
+
+// Along a long k, memory is faster if each miss also brings the next k-step's line.
+static uint32_t fetch_size(const cg_emitter *emitter, int input, boxed_matrix matrix) {
+    enum { LONG_BYTES = 4096 };
+    clgemm_type type = emitter->contraction->operands[input].type;
+    bool streams = emitter->design->routes[input].k_major && clgemm_type_bits(type) == 16 &&
+                   cg_bytes_of(type, matrix.length) >= LONG_BYTES &&
+                   cg_bytes_of(type, matrix.pitch) % CG_LINE_BYTES == 0;
+    return streams ? FETCH_PAIRS_OF_LINES : FETCH_WHOLE_LINES;
+}
 
 // OpenCL does not tell the host a buffer's address. So the map starts at address 0, and has two
 // more dimensions, whose coordinates the kernel sets to the address: see cl/parts/target/hopper.cl.
@@ -68,29 +82,36 @@ static tensor_map tensor_map_of(const cg_emitter *emitter, int slot, boxed_matri
 
     tensor_map map = {{0}};
     map.words[FORMAT] = (RANK - 1) << RANK_SHIFT | element_format(emitter, slot) | swizzle;
-    if (slot != CLGEMM_D) map.words[FORMAT] |= FETCH_WHOLE_LINES;
+    map.words[FORMAT] |= matrix.fetch;
     set_dimension(&map, LINE, cg_bytes_of(type, matrix.length) / bytes, bytes);
     set_dimension(&map, LINES, matrix.lines, cg_bytes_of(type, matrix.pitch));
     set_dimension(&map, LOW_ADDRESS, ((int64_t)1 << 32) / STRIDE_UNIT, STRIDE_UNIT);
     set_dimension(&map, HIGH_ADDRESS, (int64_t)1 << (ADDRESS_BITS - 32), (int64_t)1 << 32);
-    map.words[BOX_LINE] = (uint32_t)(matrix.box_bytes / bytes - 1) << 24;
+    map.words[BOX_LINE] = (uint32_t)((matrix.box_bytes - matrix.unused_bytes) / bytes - 1) << 24;
     map.words[BOX_LINES] = (uint32_t)(matrix.box_lines - 1);
     return map;
 }
 
-static void bind_map(cg_binder *binder, int slot, boxed_matrix matrix) {
+// `macro` gets the map's offset among the arguments.
+static void bind_named_map(cg_binder *binder, int slot, const char *macro, boxed_matrix matrix) {
     const cg_emitter *emitter = binder->emitter;
-    char name[16];
-    snprintf(name, sizeof name, "%s_map", cg_slot_name(slot));
+    char name[24];
+    snprintf(name, sizeof name, "%s_%s", cg_slot_name(slot), macro);
     tensor_map map = tensor_map_of(emitter, slot, matrix);
-    cg_define_for(emitter, slot, "MAP",
+    cg_define_for(emitter, slot, macro,
                   cg_bind_block(binder, name, map.words, CG_COUNT(map.words), MAP_ALIGNMENT));
-    if (slot != CLGEMM_D) cg_define_for(emitter, slot, "BOX_BYTES", matrix.box_bytes);
+}
+
+static void bind_map(cg_binder *binder, int slot, boxed_matrix matrix) {
+    bind_named_map(binder, slot, "MAP", matrix);
+    if (slot != CLGEMM_D) cg_define_for(binder->emitter, slot, "BOX_BYTES", matrix.box_bytes);
 }
 
 void cg_bind_line_map(cg_binder *binder, int slot, int64_t length, int64_t lines, int64_t pitch,
                       int box_lines) {
-    bind_map(binder, slot, (boxed_matrix){length, lines, pitch, CG_TMA_LINE_BYTES, box_lines});
+    bind_map(binder, slot,
+             (boxed_matrix){length, lines, pitch, CG_TMA_LINE_BYTES, box_lines,
+                            slot == CLGEMM_D ? 0 : FETCH_WHOLE_LINES, 0});
 }
 
 void cg_define_map_unit(const cg_emitter *emitter) {
@@ -116,12 +137,32 @@ static bool has_tensor_map(const cg_design *design, int slot) {
     return slot == CLGEMM_D && design->recipe.store == CG_STORE_TMA;
 }
 
+// A second map serves a box that is smaller than the others. If k is adjacent, that is the box with
+// the input's last rows: TMA takes three times as long to fill a line with zeros as to read it.
+// Otherwise it is the last box of each tile, if whole ones do not make up its width.
+static void bind_smaller_box(cg_binder *binder, int slot, boxed_matrix matrix) {
+    const cg_emitter *emitter = binder->emitter;
+    if (slot != CLGEMM_D && emitter->design->routes[slot].k_major) {
+        if (!cg_skips_outer_rows(emitter->contraction, emitter->design, slot)) return;
+        matrix.box_lines = (int)((matrix.lines - 1) % matrix.box_lines + 1);
+        bind_named_map(binder, slot, "EDGE_MAP", matrix);
+        return;
+    }
+    int64_t bytes = cg_bytes_of(emitter->contraction->operands[slot].type,
+                                emitter->design->recipe.tile[slot != CLGEMM_A]);
+    matrix.unused_bytes = (int)(cg_round_up(bytes, matrix.box_bytes) - bytes);
+    if (matrix.unused_bytes) bind_named_map(binder, slot, "NARROW_MAP", matrix);
+}
+
 bool cg_bind_tensor_maps(cg_binder *binder) {
     const cg_emitter *emitter = binder->emitter;
     bool has_any = false;
     for (int slot = CLGEMM_A; slot <= CLGEMM_D; slot++) {
         if (!has_tensor_map(emitter->design, slot)) continue;
-        bind_map(binder, slot, matrix_of(emitter, slot));
+        boxed_matrix matrix = matrix_of(emitter, slot);
+        if (slot != CLGEMM_D) matrix.fetch = fetch_size(emitter, slot, matrix);
+        bind_map(binder, slot, matrix);
+        bind_smaller_box(binder, slot, matrix);
         has_any = true;
     }
     if (has_any) cg_define_map_unit(emitter);

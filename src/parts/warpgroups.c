@@ -23,20 +23,26 @@ static const char *share_registers(const cg_facts *facts, const cg_traits *trait
         CONSUMER_OTHERS = 40,
         MOST = 240
     };
-    int consumers = design->recipe.warps[0] * design->recipe.slices;
+    int consumers = cg_consumer_items(&design->recipe) / CG_WARPGROUP;
+    int producers = cg_producers(design);
     int even = (int)cg_min(facts->unit_registers / design->recipe.occupancy / design->items, MOST) /
                GRANULE * GRANULE;
+    // ptxas fits each instruction into the registers with which the kernel starts.
+    if (producers > 1 && design->acc_runs * 4 + CONSUMER_OTHERS > even)
+        return "there are too few registers for this tile";
     bool only_asks =
         !cg_uses_feed(design, CG_FEED_REGISTERS) && !cg_uses_feed(design, CG_FEED_ASYNC);
     int queued = cg_queued_registers(design) - (only_asks ? SPARE_WITH_TMA : 0);
     int producer = (int)cg_round_up(
         PRODUCER_OTHERS + cg_feed_registers(traits, design) + cg_max(queued, 0), GRANULE);
+    if (producers > 1 && traits->phases > 1) producer += GRANULE; // for the phase's values
     if (producer > even && producer <= even + 2 * GRANULE)
         producer = even; // the estimate has slack
     int wanted = cg_accumulator_registers(design) + working_registers + CONSUMER_OTHERS;
     if (producer <= even && wanted + CONSUMER_OTHERS <= even) return NULL;
     int consumer =
-        (int)cg_min((even * (consumers + 1) - producer) / consumers, MOST) / GRANULE * GRANULE;
+        (int)cg_min((even * (consumers + producers) - producer * producers) / consumers, MOST) /
+        GRANULE * GRANULE;
     if (consumer < wanted || producer > MOST)
         return "there are too few registers for this tile and these inputs";
     if (consumer == even || (producer > even) == (consumer > even))
@@ -61,18 +67,24 @@ static int store_buffers_start(const cg_design *design) {
     return BARRIER_BYTES + design->recipe.stages * cg_stage_bytes(design);
 }
 
+// TMA may send a narrower box at the end of a row. A very short row is quicker without any.
+static bool fills_boxes(int store, int line_bytes) {
+    bool may_be_narrow = store == CG_STORE_TMA && line_bytes > CG_TMA_LINE_BYTES / 2;
+    return line_bytes % (may_be_narrow ? CG_SECTOR_BYTES : CG_TMA_LINE_BYTES) == 0;
+}
+
 // Chooses the store, and divides local memory between the stages and the store's buffers.
 static const char *divide_local_memory(const cg_facts *facts, const cg_traits *traits,
                                        cg_design *design) {
     cg_recipe *recipe = &design->recipe;
-    int warps = recipe->warps[0] * CG_WARPGROUP / CG_WARP;
+    int warps = cg_consumer_items(recipe) / recipe->slices / CG_WARP;
     int line_bytes = recipe->tile[1] * traits->d_bits / 8;
     if (!traits->d_is_matrix) recipe->store = (int)cg_min(recipe->store, CG_STORE_LOCAL);
     if (!traits->d_is_adjacent || recipe->finish == CG_FINISH_ATOMIC || traits->d_bits < 8 ||
-        traits->d_bits > 32 || line_bytes % CG_TMA_LINE_BYTES)
+        traits->d_bits > 32 || !fills_boxes(recipe->store, line_bytes))
         recipe->store = CG_STORE_DIRECT;
     int most_buffers = recipe->store == CG_STORE_TMA
-                           ? line_bytes / CG_TMA_LINE_BYTES * design->acc_rows / 2
+                           ? (int)cg_ceil_div(line_bytes, CG_TMA_LINE_BYTES) * design->acc_rows / 2
                            : recipe->store == CG_STORE_LOCAL;
     int buffer_bytes = warps * CG_STORE_BUFFER_BYTES;
     int room = cg_local_budget(facts, recipe->occupancy) - BARRIER_BYTES - design->local_bytes;
@@ -92,13 +104,29 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
 
 const char *cg_begin_warpgroups(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
-    if (recipe->mma != CG_MMA_WGMMA || !cg_can(facts, CG_HAS_TMA))
-        return "this loop needs Hopper's wgmma";
+    int mma = design->multiply == CG_MUL_F64 ? CG_MMA_SYNC : CG_MMA_WGMMA;
+    if (recipe->mma != mma || !cg_can(facts, CG_HAS_TMA))
+        return "this loop needs Hopper's wgmma, or its mma.sync for f64";
+    if (cg_consumer_items(recipe) % CG_WARPGROUP) return "its warps must make whole warpgroups";
     if (traits->length[CG_K] == 0) return "this loop needs k above 0";
     if (recipe->tile[0] > 256) return "TMA moves at most 256 rows";
     design->feed_items = CG_WARPGROUP;
-    design->items = (recipe->warps[0] * recipe->slices + 1) * CG_WARPGROUP;
+    design->items = design->feed_items + cg_consumer_items(recipe);
     return cg_design_accumulators(design);
+}
+
+// Working out a gather's addresses takes one warpgroup longer than a k-step may last. So a second
+// producer takes every other k-step, if there are registers for it.
+static bool add_second_producer(const cg_facts *facts, const cg_traits *traits,
+                                int working_registers, cg_design *design) {
+    if (!cg_uses_feed(design, CG_FEED_ASYNC) || cg_uses_feed(design, CG_FEED_REGISTERS) ||
+        design->routes[CLGEMM_A].stays_stored || design->spills ||
+        (design->multiply != CG_MUL_F16 && design->multiply != CG_MUL_BF16))
+        return false;
+    design->items += design->feed_items;
+    if (!share_registers(facts, traits, working_registers, design)) return true;
+    design->items -= design->feed_items;
+    return false;
 }
 
 const char *cg_finish_warpgroups(const cg_facts *facts, const cg_traits *traits,
@@ -111,6 +139,7 @@ const char *cg_finish_warpgroups(const cg_facts *facts, const cg_traits *traits,
         return NULL;
     design->loads_ahead = false;
     design->spills = producer_spills(traits, design);
+    if (add_second_producer(facts, traits, working_registers, design)) return NULL;
     return share_registers(facts, traits, working_registers, design);
 }
 

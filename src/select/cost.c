@@ -44,6 +44,9 @@ static double reduction_time(const cg_facts *facts, const cg_constants *constant
                (schedule->parts == 2 ? 1 : parts) *
                    (constants->part_ns + partial_bytes / constants->partial_rate) +
                costs->store;
+    if (design->recipe.finish == CG_FINISH_ALL) // each reads a tile's worth, while all others do
+        return constants->meeting_ns + parts * constants->part_ns +
+               partial_bytes / constants->join_rate;
     double all = (double)(schedule->tiles - schedule->whole) *
                  (parts * partial_bytes / constants->join_rate + costs->reduced);
     return constants->join_ns + constants->part_ns * parts / schedule->reduction.ways +
@@ -92,7 +95,7 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
                       straddles * costs->tile,
                   &kernel);
         reducing = reduction_time(facts, constants, costs, design, partial_bytes);
-        launches += recipe->finish != CG_FINISH_LAST;
+        launches += !cg_parts_meet(recipe->finish);
         // Stream-K's workers are at different places along k, so they share little in the cache.
         if (straddles) {
             double alone = (double)schedule->workers * (double)schedule->share *
@@ -144,10 +147,11 @@ double cg_least_when_split(const cg_constants *constants, const cg_costs *costs,
                            const cg_design *design, int64_t parts, int finish) {
     double k_steps = (double)design->schedule.k_steps / (double)parts;
     double running = costs->tile + k_steps * costs->lone_k_step;
-    if (finish != CG_FINISH_LAST)
+    if (!cg_parts_meet(finish))
         return least_time(constants, costs, costs->launches + 1, running, constants->join_ns);
     return least_time(constants, costs, costs->launches, running,
-                      constants->handover_ns + costs->store);
+                      finish == CG_FINISH_ALL ? constants->meeting_ns
+                                              : constants->handover_ns + costs->store);
 }
 
 double cg_entry_bound(const cg_facts *facts, const cg_constants *constants, const cg_entry *entry,

@@ -147,6 +147,8 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
     if (s->traits->contraction->can_add_atomically)
         try_finish(s, schedule, split, CG_FINISH_ATOMIC);
     if (cg_can(s->request->facts, CG_HAS_PTX)) try_finish(s, schedule, split, CG_FINISH_LAST);
+    if (split > 2 && schedule == CG_SCHEDULE_PERSISTENT && cg_has_producer(&s->design))
+        try_finish(s, schedule, split, CG_FINISH_ALL);
 }
 
 // Split-K and stream-K pay only where the last wave leaves units idle.

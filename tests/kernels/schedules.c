@@ -57,6 +57,33 @@ START_TEST(a_split_sum_is_whole_and_the_same_each_time) {
 }
 END_TEST
 
+static const char *const meeting[][2] = {{"type=f16", "entry=wgmma-128x96"},
+                                         {"type=s8 d_type=s32", "entry=wgmma-64x64"},
+                                         {"type=f64", "entry=dmma-128x64"}};
+
+/* Parts in different launches cannot meet, so there the first gives up waiting. */
+START_TEST(all_parts_reduce_as_the_last_would) {
+    static const int parts[] = {2, 3, 7, 20};
+    trial *t = trial_create("gemm m=150 n=104 k=2560 trans=nt beta=1 %s", meeting[_i][0]);
+    t->in_place = true;
+    ck_assert(!trial_accepts(t, TILED "split=3 finish=all"));
+    const tensor *d = &t->of[CLGEMM_D];
+    double *shared = test_alloc(d->count, sizeof *shared);
+    for (int i = 0; i < LENGTH(parts) && trial_accepts(t, meeting[_i][1]); i++) {
+        char recipe[TEXT_BYTES];
+        snprintf(recipe, sizeof recipe, "%s split=%d finish=all", meeting[_i][1], parts[i]);
+        check_twice(t, recipe);
+        memcpy(shared, d->values, d->count * sizeof *shared);
+        snprintf(recipe, sizeof recipe, "%s split=%d finish=all launches=3", meeting[_i][1],
+                 parts[i]);
+        trial_run(t, recipe);
+        trial_expect(t, shared);
+    }
+    free(shared);
+    trial_destroy(t);
+}
+END_TEST
+
 START_TEST(groups_of_scales_survive_a_split) {
     check_problem("gemm m=20 n=40 k=480 type=f16 b_type=u4 b_scale=48x1 b_zero=48x1",
                   TILED "split=4");
@@ -157,6 +184,7 @@ void add_schedule_tests(topic to) {
     topic_add(to, an_order_visits_each_tile_once, 1, LENGTH(orders));
     topic_add(to, a_split_sum_is_whole_and_the_same_each_time, 1, LENGTH(splits));
     topic_add(to, a_product_in_several_launches_gives_the_same_bits, 1, LENGTH(cut));
+    topic_add(to, all_parts_reduce_as_the_last_would, 1, LENGTH(meeting));
     topic_add(to, groups_of_scales_survive_a_split, 0, 1);
     topic_add(to, a_ragged_skinny_tile_reads_c, 0, 1);
     topic_add(to, atomic_sums_add_c_and_bias_once, 0, LENGTH(atomic_problems));

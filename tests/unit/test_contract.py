@@ -33,6 +33,7 @@ PROBLEMS = [
     (f"{GEMM} type=f16 d_type=u4 d_scale=col d_zero=col round=stochastic", "pack=both"),
     (f"{GEMM} a_sums=yes b_sums=yes", "split=16 finish=step"),
     (f"{GEMM} type=f16", "split=2 finish=last"),
+    (f"{GEMM} type=f16", "tile=128x96 warps=2x1 split=4 finish=all"),
     (f"{GEMM} math=atomic", "split=2 finish=atomic"),
     (f"{GEMM} type=u8 d_type=s32 a_zero=tensor b_zero=tensor", ""),
     (f"{GEMM} type=u8 a_scale=row b_scale=col a_zero=row a_zero_type=s32 d_type=f32", ""),

@@ -1,7 +1,7 @@
 // A box is a warp's 16 rows of results, 128 bytes of each, in a swizzled buffer of local memory. A
 // sender, send_tma.cl or send_rows.cl, takes it from there to D:
 //   await_buffer(lane)                          waits until the oldest buffer may be filled again
-//   send_box(call, place, buffer, lane)
+//   send_box(call, place, buffer, lane, is_last)   the last of a row may be narrower, for TMA
 // A sender also defines the store_prepare() and store_drain() that store_direct.cl describes.
 //
 // Takes: ACC_RUN, D_BITS, TMA_LINE_BYTES

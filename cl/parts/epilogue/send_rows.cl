@@ -11,7 +11,8 @@ INLINE void store_prepare(int item) {}
 INLINE void store_drain(int item) {}
 INLINE void await_buffer(uint lane) { sync_warp(); }
 
-INLINE void send_box(const Call *call, Place place, const local uchar *buffer, uint lane) {
+INLINE void send_box(const Call *call, Place place, const local uchar *buffer, uint lane,
+                     bool is_last) {
     enum {
         BYTES = D_WIDEST_VECTOR * D_BYTES,
         ROW_LANES = TMA_LINE_BYTES / BYTES < WARP ? TMA_LINE_BYTES / BYTES : WARP,

@@ -6,6 +6,8 @@
 //   MMA_K_STEPS_IN_FLIGHT                 how many may still be reading their stages after that
 //   mma_drain(acc)                        waits for them
 //
+// A gather may have two producers, which take turns at the k-steps.
+//
 // For tf32x3 with TMA, the producer's spare warps split each landed tile into two planes. A
 // `landed` barrier then comes before `full`; otherwise the two are the same barrier.
 //
@@ -22,6 +24,8 @@
 // clgemm_main()
 
 enum {
+    PRODUCER_ITEMS = ITEMS - SLICES * SLICE_ITEMS,
+    PRODUCERS = PRODUCER_ITEMS / FEED_ITEMS,
     SPLITS = PLANES > 1 && TMA_FEEDS == 2,
     SPLITTERS = FEED_ITEMS - 2 * WARP, // all but the two warps that start TMA's copies
     // The barriers lie before RING_START, in a table for each kind.
@@ -83,8 +87,9 @@ INLINE void stage_queued(const Queues *queues, uint turn, local uchar *stage, in
     b_scale_stage(&queues->b_scales, turn, stage, item);
 }
 
-INLINE void produce(Call *call, local uchar *memory, int item) {
-    if (TMA_FEEDS == 2 && !PRODUCER_STORES && item != 0 && item != WARP) return;
+// `skips` says whether the last k-step was the other producer's.
+INLINE void produce(Call *call, local uchar *memory, uint skips, int item) {
+    if (TMA_FEEDS == 2 && !PRODUCER_STORES && (uint)item / WARP >= 2) return;
 
     Ring ring = {0, 0};
     Cursor cursor = first_cursor(call);
@@ -98,6 +103,11 @@ INLINE void produce(Call *call, local uchar *memory, int item) {
         for (int k_step = work.k_step; k_step < work.end; k_step++) {
             local uchar *tiles = stage_tiles(memory, ring.stage);
             uint landed = landed_barrier(memory, ring.stage);
+            skips ^= PRODUCERS - 1;
+            if (skips) {
+                advance(&ring);
+                continue;
+            }
             a_Feed a_held = a;
             b_Feed b_held = b;
             if (k_step + LOADS_AHEAD < work.end)
@@ -154,7 +164,7 @@ INLINE void split_operands(Call *call, local uchar *memory, int item) {
 }
 
 INLINE int own_slice(void) {
-    return SLICES > 1 ? from_first_lane((get_local_id(0) - FEED_ITEMS) / SLICE_ITEMS) : 0;
+    return SLICES > 1 ? from_first_lane((get_local_id(0) - PRODUCER_ITEMS) / SLICE_ITEMS) : 0;
 }
 
 #ifdef OWN_PRODUCTS // a method that defines it gives this later, and adds up its slices there
@@ -201,35 +211,43 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
     store_drain(item);
 }
 
+// By two warps that start no copies, side by side.
+INLINE void init_barriers(local uchar *memory, uint item) {
+    if (item == 2 * WARP) {
+        FOR_EACH (stage, STAGES) barrier_init(landed_barrier(memory, stage), LANDED_ARRIVALS);
+    }
+    if (item == 3 * WARP) {
+        FOR_EACH (stage, STAGES) {
+            if (SPLITS) barrier_init(full_barrier(memory, stage), SPLITTERS);
+            barrier_init(empty_barrier(memory, stage), SLICES * SLICE_ITEMS / WARP);
+        }
+    }
+}
+
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
     local uchar memory[LOCAL_BYTES] __attribute__((aligned(SWIZZLE_ALIGNMENT)));
+    // The shuffle tells ptxas that the warp's number, and all that follows from it, is uniform.
+    uint warp = from_first_lane(get_local_id(0) / WARP);
+    uint item = warp * WARP | get_local_id(0) % WARP;
+    a_feed_prepare(item);
+    b_feed_prepare(item);
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
 #if HAS_ROW_SUMS
     add_up_rows(&call, memory + RING_START);
     publish_local_writes(); // TMA writes there next
 #endif
-    uint item = get_local_id(0);
-    a_feed_prepare(item);
-    b_feed_prepare(item);
-    if (item == FEED_ITEMS) {
-        FOR_EACH (stage, STAGES) {
-            barrier_init(landed_barrier(memory, stage), LANDED_ARRIVALS);
-            if (SPLITS) barrier_init(full_barrier(memory, stage), SPLITTERS);
-            barrier_init(empty_barrier(memory, stage), SLICES * SLICE_ITEMS / WARP);
-        }
-        publish_local_writes();
-    }
+    init_barriers(memory, item);
     sync_group();
 
-    if (item < FEED_ITEMS) {
+    if (warp < PRODUCER_ITEMS / WARP) {
         PTX(SM90A(PRODUCER_REGISTERS));
         if (SPLITS && item >= FEED_ITEMS - SPLITTERS)
             split_operands(&call, memory, item % SPLITTERS);
         else
-            produce(&call, memory, item % FEED_ITEMS);
+            produce(&call, memory, item / FEED_ITEMS % PRODUCERS, item % FEED_ITEMS);
     } else {
         PTX(SM90A(CONSUMER_REGISTERS));
-        consume(&call, memory, (item - FEED_ITEMS) % SLICE_ITEMS);
+        consume(&call, memory, (item - PRODUCER_ITEMS) % SLICE_ITEMS);
     }
 }

@@ -6,7 +6,7 @@
 //   MAP_ADDRESS_UNIT  the stride, in bytes, of a map's third dimension
 // Gives: SWIZZLE_LINES, barrier_init(), barrier_arrive(), barrier_arrive_expecting(),
 // barrier_arrive_after_copies(), barrier_await(), publish_local_writes(), map_address(),
-// prefetch_map(), map_coordinates()
+// prefetch_map(), map_coordinates(), EVICT_NORMAL, EVICT_FIRST, is_elected()
 
 INLINE void barrier_init(uint barrier, int arrivals) {
     PTX("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
@@ -34,8 +34,20 @@ INLINE void barrier_await(uint barrier, int parity) {
         : "memory");
 }
 
+// True in one lane of a whole warp, always the same. Unlike a test of the lane's number, it tells
+// ptxas that an instruction which takes the warp's uniform registers needs no loop over the lanes.
+INLINE bool is_elected(void) {
+    uint elected;
+    PTX("{.reg .pred one; elect.sync _|one, 0xffffffff; selp.u32 %0, 1, 0, one;}" : "=r"(elected));
+    return elected;
+}
+
 // Makes ordinary writes to local memory visible to TMA and to wgmma.
 INLINE void publish_local_writes(void) { PTX("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+// The policies for the cache that createpolicy would give.
+#define EVICT_NORMAL 0x1000000000000000UL
+#define EVICT_FIRST 0x12F0000000000000UL
 
 // TMA's swizzle pattern repeats after this many lines.
 enum { SWIZZLE_LINES = TMA_LINE_BYTES / PIECE_BYTES };

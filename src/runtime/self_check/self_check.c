@@ -20,7 +20,7 @@ static bool is_wanted(clgemm_self_check which, const cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
     return (recipe->mma != CG_MMA_FMA && recipe->mma != CG_MMA_DOT) ||
            cg_method_can(recipe, CG_LOADS_LIKE_A_VENDOR) || cg_uses_feed(design, CG_FEED_ASYNC) ||
-           cg_uses_feed(design, CG_FEED_TMA) || recipe->finish == CG_FINISH_LAST;
+           cg_uses_feed(design, CG_FEED_TMA) || cg_parts_meet(recipe->finish);
 }
 
 static cg_record record_of(const cg_suspect *suspect, int step) {
