@@ -62,6 +62,8 @@ PROBLEMS = [
     (f"{CONV} groups=16 layout=nhwc", ""),
     (f"{CONV} groups=16 layout=nhwc pass=weights", ""),
     (f"{CONV} type=f16 layout=nhwc", ""),
+    (f"{CONV} type=f16 size=55x55", "loop=specialised channels=last"),
+    (f"{GEMM} k=1001 trans=nt type=f16", "loop=specialised pack=both"),
     (f"{CONV} pass=data stride=2", ""),
     (f"{CONV} groups=64 layout=nhwc pass=weights type=f16", ""),
     (f"{CONV} pass=data stride=2 math=atomic", "finish=atomic"),
