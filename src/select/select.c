@@ -1,5 +1,6 @@
 #include "select/select.h"
 
+#include "parts/cost.h"
 #include "select/attention.h"
 #include "select/conversions.h"
 
@@ -235,14 +236,25 @@ clgemm_status cg_select(const cg_request *request, const cg_contraction *contrac
     return select_against(request, contraction, HUGE_VAL, selection);
 }
 
+static double estimate_copy(const cg_constants *constants, const cg_task *task) {
+    const cg_operand *to = &task->operands[CLGEMM_D];
+    double written = (double)cg_bytes_of(to->type, to->extent);
+    if (task->kind != CG_TASK_COPY) return constants->launch_ns + written / constants->pack_rate;
+    const cg_contraction *copy = task->contraction;
+    const cg_operand *source = &copy->operands[CLGEMM_A];
+    const cg_input_traits from = {
+        .bytes = (double)cg_bytes_of(source->type, source->extent),
+        .stored_bits = clgemm_type_bits(source->type),
+        .vector = (int)cg_max(cg_vector_width(copy, CLGEMM_A, CG_M), cg_vector_width(copy, CLGEMM_A, CG_K)),
+        .spread = 1};
+    return constants->launch_ns + cg_conversion_ns(constants, &from, written);
+}
+
 // HUGE_VAL if no entry runs the task, and perhaps if none does within `limit`.
 static clgemm_status estimate_task(const cg_request *request, const cg_task *task, double limit,
                                    double *nanoseconds) {
     if (cg_has_one_kernel(task->kind)) {
-        const cg_constants *constants = &request->catalog->constants;
-        const cg_operand *to = &task->operands[CLGEMM_D];
-        *nanoseconds =
-            constants->launch_ns + (double)cg_bytes_of(to->type, to->extent) / constants->pack_rate;
+        *nanoseconds = estimate_copy(&request->catalog->constants, task);
         return CLGEMM_SUCCESS;
     }
     cg_request hasty = *request;

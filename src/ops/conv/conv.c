@@ -8,13 +8,16 @@ static int vector_dim(const clgemm_problem *problem, int slot) {
     return cg_owner_of(slot) == cg_conv_slots_of(problem).w ? 0 : CG_CHANNEL_DIM;
 }
 
-// A forward pass takes less workspace than its own three tensors.
+// Copies may take the size of the inputs, and some more. A forward pass also takes less workspace
+// than its own three tensors.
 static int64_t most_workspace(const clgemm_problem *normal) {
-    if (normal->operation != CLGEMM_CONV_FORWARD) return CG_HUGE;
+    enum { SPARE_BYTES = 64 << 20 };
     const cg_tensor *tensors = normal->tensors;
     int64_t inputs =
         cg_sum(cg_tensor_bytes(&tensors[CLGEMM_A]), cg_tensor_bytes(&tensors[CLGEMM_B]));
-    return cg_max(cg_sum(inputs, cg_tensor_bytes(&tensors[CLGEMM_D])) - 1, 0);
+    int64_t spare = SPARE_BYTES;
+    if (normal->operation == CLGEMM_CONV_FORWARD) spare = cg_min(spare, cg_tensor_bytes(&tensors[CLGEMM_D]) - 1);
+    return cg_max(cg_sum(inputs, spare), 0);
 }
 
 static const cg_alternative alternatives[] = {

@@ -1,9 +1,13 @@
 // A convolution on channels-last (NHWC) copies of its NCHW images. A filter's taps shift an image
 // by single pixels, so only vectors along its channels can be aligned. A kernel makes such a copy
 // by itself with channels=last, but only of one image, and not for groups or for wgrad.
+//
+// The copies also take the 16-bit type in which tensor cores will multiply. So an image of either
+// layout is converted once, and not again for each tap and each tile.
 #include "ops/conv/conv.h"
 #include "ops/gemm/gemm.h"
 #include "ops/lower.h"
+#include "ops/nest.h"
 
 #include <string.h>
 
@@ -15,47 +19,86 @@ static int last_image(const clgemm_problem *normal) {
     return normal->operation == CLGEMM_CONV_WEIGHTS ? CLGEMM_B : CLGEMM_A;
 }
 
-// The pixels in a channel, if they are adjacent and in order; otherwise 0.
-static int64_t pixels_in_plane(const cg_tensor *image) {
-    int64_t pixels = 1;
-    for (int dim = image->rank - 1; dim >= CG_SPATIAL_DIM; dim--) {
-        if (image->sizes[dim] > 1 && image->strides[dim] != pixels) return 0;
-        pixels = cg_product(pixels, image->sizes[dim]);
-    }
-    return pixels;
+static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
+
+static bool may_become(const clgemm_problem *normal, int input, clgemm_type type) {
+    clgemm_type stored = normal->tensors[input].type;
+    unsigned permission = type == CLGEMM_F16 ? CLGEMM_MATH_F16 : CLGEMM_MATH_BF16;
+    if (normal->tensors[cg_zero_of(input)].type || normal->tensors[cg_sums_of(input)].type)
+        return false;
+    if (stored != CLGEMM_F32) return stored == type || is_fp8(stored);
+    return normal->math & permission && !normal->tensors[cg_scale_of(input)].type;
 }
 
-static cg_tensor copy_of(const cg_tensor *image) {
-    cg_tensor copy = *image;
-    int64_t stride = cg_packed_pitch(image->type, image->sizes[CG_CHANNEL_DIM]);
+// Tensor cores take fp8 only with k adjacent, which wgrad's images do not have.
+static clgemm_type type_of_copy(const clgemm_problem *normal, int input) {
+    static const clgemm_type narrow[] = {CLGEMM_F16, CLGEMM_BF16};
+    clgemm_type stored = normal->tensors[input].type;
+    if ((is_fp8(stored) && normal->operation != CLGEMM_CONV_WEIGHTS) || cg_needs_more_than_f32(normal))
+        return stored;
+    for (int i = 0; i < CG_COUNT(narrow); i++)
+        if (may_become(normal, CLGEMM_A, narrow[i]) && may_become(normal, CLGEMM_B, narrow[i]))
+            return narrow[i];
+    return stored;
+}
+
+// An image as a matrix of pixels by channels.
+typedef struct {
+    int64_t pixels, pixel_stride;
+} pixel_line;
+
+// It has no pixels unless they are evenly spaced, and in order.
+static pixel_line line_of(const cg_tensor *image) {
+    pixel_line line = {1, 0};
+    for (int dim = image->rank - 1; dim >= CG_SPATIAL_DIM; dim--) {
+        if (image->sizes[dim] == 1) continue;
+        if (line.pixels == 1) line.pixel_stride = image->strides[dim];
+        if (image->strides[dim] != cg_product(line.pixels, line.pixel_stride)) return (pixel_line){0};
+        line.pixels = cg_product(line.pixels, image->sizes[dim]);
+    }
+    return line;
+}
+
+static cg_tensor copy_of(const clgemm_problem *normal, int input) {
+    cg_tensor copy = normal->tensors[input];
+    copy.type = type_of_copy(normal, input);
+    int64_t stride = cg_packed_pitch(copy.type, copy.sizes[CG_CHANNEL_DIM]);
     copy.alignment = CG_DEFAULT_ALIGNMENT;
     copy.strides[CG_CHANNEL_DIM] = 1;
-    for (int dim = image->rank - 1; dim >= 0; dim--) {
+    for (int dim = copy.rank - 1; dim >= 0; dim--) {
         if (dim == CG_CHANNEL_DIM) continue;
         copy.strides[dim] = stride;
-        stride = cg_product(stride, image->sizes[dim]);
+        stride = cg_product(stride, copy.sizes[dim]);
     }
     return copy;
 }
 
-static int64_t bytes_of_copy(const cg_tensor *image) {
-    return cg_bytes_of(image->type, cg_product(copy_of(image).strides[0], image->sizes[0]));
+static int64_t bytes_of_copy(const cg_tensor *copy) {
+    return cg_bytes_of(copy->type, cg_product(copy->strides[0], copy->sizes[0]));
 }
 
-static bool can_copy(const cg_tensor *image) {
-    int64_t pixels = pixels_in_plane(image);
-    int64_t bytes = cg_tensor_bytes(image);
-    return bytes > 0 && pixels > 1 && pixels <= CG_MAX_SIZE && image->sizes[CG_CHANNEL_DIM] > 1 &&
-           clgemm_type_bits(image->type) >= 8 &&
-           bytes_of_copy(image) <=
+static bool converts(const clgemm_problem *normal, int input) {
+    return type_of_copy(normal, input) != normal->tensors[input].type;
+}
+
+static bool can_copy(const clgemm_problem *normal, int input) {
+    const cg_tensor *image = &normal->tensors[input];
+    const cg_tensor copy = copy_of(normal, input);
+    pixel_line line = line_of(image);
+    int64_t bytes = cg_bytes_of(copy.type, cg_tensor_extent(image));
+    return bytes > 0 && line.pixels > 1 && line.pixels <= CG_MAX_SIZE &&
+           (line.pixel_stride == 1 || converts(normal, input)) &&
+           image->sizes[CG_CHANNEL_DIM] > 1 && clgemm_type_bits(image->type) >= 8 &&
+           bytes_of_copy(&copy) <=
                cg_min(cg_product(bytes, MOST_GROWTH), cg_sum(bytes, MOST_PADDING_BYTES));
 }
 
 bool cg_conv_can_relayout(const clgemm_problem *normal) {
     bool is_depthwise = normal->tensors[cg_conv_slots_of(normal).w].sizes[CG_CHANNEL_DIM] == 1;
     if (is_depthwise || cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0) return false;
-    return (normal->operation == CLGEMM_CONV_WEIGHTS || cg_geometry_of(normal).groups > 1) &&
-           can_copy(&normal->tensors[CLGEMM_A]);
+    return (normal->operation == CLGEMM_CONV_WEIGHTS || cg_geometry_of(normal).groups > 1 ||
+            converts(normal, CLGEMM_A)) &&
+           can_copy(normal, CLGEMM_A);
 }
 
 static void set_matrices(cg_tensor *tensor, clgemm_type type, const int64_t *sizes) {
@@ -67,23 +110,23 @@ static void set_matrices(cg_tensor *tensor, clgemm_type type, const int64_t *siz
 }
 
 // Each image is a matrix of pixels by channels, and its copy is that matrix packed as a GEMM's A.
-static clgemm_status lower_copy(const cg_tensor *image, int role, int temporary,
+static clgemm_status lower_copy(const cg_tensor *image, clgemm_type type, int role, int temporary,
                                 cg_task_list *tasks) {
     int64_t images = image->sizes[0];
     int64_t channels = image->sizes[CG_CHANNEL_DIM];
-    int64_t pixels = pixels_in_plane(image);
+    int64_t pixels = line_of(image).pixels;
     clgemm_problem gemm;
     cg_problem_init(&gemm, CLGEMM_GEMM);
     cg_tensor *a = &gemm.tensors[CLGEMM_A];
     set_matrices(a, image->type, (int64_t[]){images, pixels, channels});
     set_matrices(&gemm.tensors[CLGEMM_B], image->type, (int64_t[]){1, channels, 1});
-    set_matrices(&gemm.tensors[CLGEMM_D], image->type, (int64_t[]){images, pixels, 1});
+    set_matrices(&gemm.tensors[CLGEMM_D], type, (int64_t[]){images, pixels, 1});
     a->alignment = image->alignment;
     a->strides[0] = image->strides[0];
-    a->strides[1] = 1;
+    a->strides[1] = line_of(image).pixel_stride;
     a->strides[2] = image->strides[CG_CHANNEL_DIM];
     const cg_location ends[] = {{CLGEMM_A, role, 0}, {CLGEMM_D, temporary, 0}};
-    const cg_subproblem part = {&gemm, cg_gemm_pack_a, ends, CG_COUNT(ends),
+    const cg_subproblem part = {&gemm, cg_gemm_convert_a, ends, CG_COUNT(ends),
                                 .has_own_scalars = true};
     return cg_lower_subproblem(&part, tasks);
 }
@@ -93,12 +136,11 @@ clgemm_status cg_conv_lower_relaid(const clgemm_problem *normal, cg_task_list *t
     cg_location copies[CLGEMM_B + 1];
     int count = 0;
     for (int input = CLGEMM_A; input <= last_image(normal); input++) {
-        const cg_tensor *image = &normal->tensors[input];
-        if (!can_copy(image)) continue;
+        if (!can_copy(normal, input)) continue;
+        const cg_tensor copy = problem.tensors[input] = copy_of(normal, input);
         int temporary = 0;
-        CG_TRY(cg_add_temporary(tasks, "an image in NHWC", bytes_of_copy(image), &temporary));
-        CG_TRY(lower_copy(image, input, temporary, tasks));
-        problem.tensors[input] = copy_of(image);
+        CG_TRY(cg_add_temporary(tasks, "an image in NHWC", bytes_of_copy(&copy), &temporary));
+        CG_TRY(lower_copy(&normal->tensors[input], copy.type, input, temporary, tasks));
         copies[count++] = (cg_location){input, temporary, 0};
     }
     tasks->is_relaid = true;

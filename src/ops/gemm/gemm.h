@@ -11,6 +11,8 @@ extern const char *const cg_gemm_words[];
 clgemm_status cg_gemm_parse(const cg_settings *settings, clgemm_problem *problem);
 void cg_gemm_print(const clgemm_problem *normal, cg_text *text, clgemm_problem *implied);
 cg_form cg_gemm_lower, cg_gemm_pack_a, cg_gemm_pack_b;
+// Packs A in the type of D.
+cg_form cg_gemm_convert_a;
 void cg_gemm_shrink(clgemm_problem *problem, cg_resizing *resizing);
 // It serves any operation that lowers to contractions.
 clgemm_status cg_make_bare_gemm(const clgemm_problem *normal, const cg_resizing *resizing,

@@ -40,11 +40,13 @@ static cg_tensor as_bytes(cg_tensor tensor, int line_dim) {
     return tensor;
 }
 
-// NULL if there is no memory.
-static cg_contraction *begin_packing(const cg_tensor *from, int input, cg_task_list *tasks) {
+// The copy's elements have the type `to`. NULL if there is no memory.
+static cg_contraction *begin_packing(const cg_tensor *from, clgemm_type to, int input, cg_task_list *tasks) {
     int k = from->rank - 1 - input;
     cg_tensor source = *from;
     cg_tensor packed = *from;
+    packed.type = to;
+    int64_t elements = cg_packed_elements(&packed, input);
     cg_gemm_substitute_packed(&packed, input);
     if (cg_block_of(from->type)) {
         source = as_bytes(source, k);
@@ -55,7 +57,7 @@ static cg_contraction *begin_packing(const cg_tensor *from, int input, cg_task_l
     copy->operands[CLGEMM_A].role = input;
     copy->operands[CLGEMM_D].padded = !cg_block_of(from->type);
     if (copy->operands[CLGEMM_D].padded)
-        copy->operands[CLGEMM_D].extent = cg_packed_elements(from, input);
+        copy->operands[CLGEMM_D].extent = elements;
     return copy;
 }
 
@@ -63,17 +65,22 @@ static clgemm_status add_copy(cg_contraction *copy, cg_task_list *tasks) {
     return copy ? cg_tasks_add(tasks, cg_task_of(CG_TASK_COPY, copy)) : CG_NO_MEMORY();
 }
 
-static clgemm_status lower_pack(const clgemm_problem *normal, int input, cg_task_list *tasks) {
-    if (cg_packed_elements(&normal->tensors[input], input) == 0) return CLGEMM_SUCCESS;
-    return add_copy(begin_packing(&normal->tensors[input], input, tasks), tasks);
+static clgemm_status lower_pack(const clgemm_problem *normal, int input, int type_of, cg_task_list *tasks) {
+    const cg_tensor *from = &normal->tensors[input];
+    if (cg_packed_elements(from, input) == 0) return CLGEMM_SUCCESS;
+    return add_copy(begin_packing(from, normal->tensors[type_of].type, input, tasks), tasks);
 }
 
 clgemm_status cg_gemm_pack_a(const clgemm_problem *normal, cg_task_list *tasks) {
-    return lower_pack(normal, CLGEMM_A, tasks);
+    return lower_pack(normal, CLGEMM_A, CLGEMM_A, tasks);
+}
+
+clgemm_status cg_gemm_convert_a(const clgemm_problem *normal, cg_task_list *tasks) {
+    return lower_pack(normal, CLGEMM_A, CLGEMM_D, tasks);
 }
 
 clgemm_status cg_gemm_pack_b(const clgemm_problem *normal, cg_task_list *tasks) {
-    return lower_pack(normal, CLGEMM_B, tasks);
+    return lower_pack(normal, CLGEMM_B, CLGEMM_B, tasks);
 }
 
 // ---- Checkpoints
@@ -117,7 +124,7 @@ static clgemm_status import_weights(const clgemm_problem *normal, clgemm_checkpo
                                     cg_task_list *tasks) {
     const cg_tensor *b = &normal->tensors[CLGEMM_B];
     if (cg_tensor_extent(b) == 0) return CLGEMM_SUCCESS;
-    cg_contraction *copy = begin_packing(b, CLGEMM_B, tasks);
+    cg_contraction *copy = begin_packing(b, b->type, CLGEMM_B, tasks);
     if (!copy) return CG_NO_MEMORY();
     cg_operand *source = &copy->operands[CLGEMM_A];
     if (cg_gemm_has(normal, CLGEMM_K_ORDER)) reorder_rows(normal, copy);
