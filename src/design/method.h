@@ -30,6 +30,7 @@ enum cg_ability {
     CG_STORES_IN_A_LOOP = 1 << 10,   // its store is never unrolled
     CG_REDUCES_BY_VECTORS = 1 << 11, // it has its own split-K reduction, of a vector at a time
     CG_KEEPS_GROUPS_WHOLE = 1 << 12, // with swap=groups, each group's columns stay along n
+    CG_STORES_EACH_K_STEP = 1 << 16, // in a forward or data pass, a k-step is a whole tile
     CG_LOADS_LIKE_A_VENDOR = 1 << 13 // with extensions that no feed names, so it is self-checked
 };
 

@@ -46,6 +46,11 @@ void cg_contraction_swap_groups(cg_contraction *contraction) {
 void cg_contraction_merge_groups(cg_contraction *contraction) {
     cg_axis *n = &contraction->axes[CG_N];
     int64_t groups = contraction->axes[CG_BATCH].length;
+    if (groups == 1) return;
+    if (n->length == 1) {
+        cg_contraction_swap_groups(contraction);
+        return;
+    }
     *n = (cg_axis){2, {n->length, groups}, n->length * groups};
     contraction->axes[CG_BATCH] = (cg_axis){1, {1}, 1};
     for (int slot = 0; slot < CG_SLOTS; slot++) {
@@ -135,16 +140,30 @@ static bool window_moves_with(const cg_operand *operand, int axis, int dim) {
     return false;
 }
 
+// The longest vector along an axis that lies wholly inside the padding, or wholly outside. Taps that
+// run along an image allow one if the stride, the padding and the image's length are its multiples.
+static int width_within_windows(const cg_contraction *contraction, int slot, int axis, int width) {
+    const cg_operand *operand = &contraction->operands[slot];
+    if (!window_moves_with(operand, axis, 0)) return width;
+    if (contraction->phase_count || (axis == CG_K) != contraction->filters) return 1;
+    int side = axis == CG_K;
+    for (const cg_window *window = operand->windows; window < operand->windows + operand->window_count; window++) {
+        if (window->step[side] == 0 || window->dim[side] != 0) continue;
+        if (window->step[side] != 1) return 1;
+        width = cg_power_of_two_in(window->origin | window->limit | window->step[!side], width);
+    }
+    return width;
+}
+
 int cg_aligned_width(const cg_contraction *contraction, int slot, int axis) {
     const cg_operand *operand = &contraction->operands[slot];
     bool is_across_groups = slot == CLGEMM_A && axis == CG_N; // no window lies along them
-    if (operand->stride[axis][0] != 1 || operand->block[axis] > 1 ||
-        (!is_across_groups && window_moves_with(operand, axis, 0)))
-        return 1;
+    if (operand->stride[axis][0] != 1 || operand->block[axis] > 1) return 1;
     if (operand->lookup[axis] || axis == cg_ragged_axis(contraction)) return 1;
     if (cg_block_of(operand->type)) return CG_BLOCK_VECTOR;
     if (contraction->is_open || (slot == CLGEMM_D && contraction->scatters)) return 1;
     int width = (int)cg_min(operand->alignment, 16) * 8 / clgemm_type_bits(operand->type);
+    if (!is_across_groups) width = width_within_windows(contraction, slot, axis, width);
     bool linear = cg_strides_needed(contraction, slot, axis) == 1 && operand->window_count == 0;
     width = cg_power_of_two_in(operand->origin | operand->matrix_stride, width);
     for (int other = 0; other < CG_AXES; other++) {
@@ -180,8 +199,10 @@ bool cg_is_k_major(const cg_contraction *contraction, int input) {
     int64_t along_k = llabs(operand->stride[CG_K][0]);
     int64_t across = llabs(operand->stride[cg_outer_axis(input)][0]);
     if (along_k == 0 || across == 0) return across != 1;
-    // Where taps and pixels both run along a row of the image, the longer run is the better one.
-    if (window_moves_with(operand, CG_K, 0) && window_moves_with(operand, cg_outer_axis(input), 0))
+    // Where taps and pixels both run along a row of the image, the longer run is the better one,
+    // unless a long stride spreads it out.
+    enum { LONG_STRIDE = 8 };
+    if (cg_max(along_k, across) < LONG_STRIDE && window_moves_with(operand, CG_K, 0) && window_moves_with(operand, cg_outer_axis(input), 0))
         return contraction->axes[CG_K].size[0] > contraction->axes[cg_outer_axis(input)].size[0];
     return along_k <= across;
 }

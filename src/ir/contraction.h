@@ -6,6 +6,7 @@
 
 #include "base/integers.h"
 #include "ir/attention.h"
+#include "ir/image.h"
 #include "ir/post_ops.h"
 #include "ir/roles.h"
 #include "ir/types.h"
@@ -13,7 +14,6 @@
 enum { CG_BATCH, CG_M, CG_N, CG_K, CG_AXES };
 enum {
     CG_AXIS_DIMS = CLGEMM_MAX_RANK - 2,
-    CG_MAX_SPATIAL = 3,
     CG_MAX_PHASES = 8,
     CG_BLOCK_VECTOR = 32,      // the most elements of a block format that a kernel loads at once
     CG_DEFAULT_ALIGNMENT = 16, // bytes, which is also the widest vector
@@ -84,6 +84,7 @@ typedef struct cg_contraction {
     bool is_open;        // see cg_open_geometry()
     unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
     cg_epilogue epilogue;
+    cg_image image;
     cg_attention attention; // of a task of that kind
     cg_operand operands[CG_KERNEL_SLOTS];
     // Joined phases: one launch computes all of these contractions, the deepest first. They differ
@@ -98,7 +99,8 @@ void cg_contraction_swap(cg_contraction *contraction);
 // Exchanges n with the batch, for kernels that take narrow groups side by side. A then has a stride
 // along n, which other kernels do not read.
 void cg_contraction_swap_groups(cg_contraction *contraction);
-// Likewise, but n keeps its columns, and takes the batch as a second dimension. Each has only one.
+// Likewise, but n keeps its columns, and takes the batch as a second dimension. Each has only one,
+// unless there is a single group, which changes nothing.
 void cg_contraction_merge_groups(cg_contraction *contraction);
 // Makes an implicit GEMM look like every other of up to two spatial dimensions, so that they share
 // one program. It adds the dimensions and windows that it lacks, and hides which strides nest.

@@ -2,7 +2,7 @@
 
 extern const cg_method cg_plain_method, cg_staged_method, cg_specialised_method, cg_mixed_method,
     cg_direct_method, cg_blocked_method, cg_skinny_method, cg_rings_method, cg_channelwise_method,
-    cg_sliding_method, cg_grouped_method, cg_cpu_method, cg_attention_plain_method,
+    cg_sliding_method, cg_grouped_method, cg_patch_method, cg_cpu_method, cg_attention_plain_method,
     cg_attention_cpu_method, cg_attention_decode_method, cg_attention_staged_method,
     cg_attention_specialised_method;
 
@@ -18,6 +18,7 @@ const cg_named_item cg_methods[] = {
     {"channelwise", &cg_channelwise_method},
     {"sliding", &cg_sliding_method},
     {"grouped", &cg_grouped_method},
+    {"patch", &cg_patch_method},
     {"packed", &cg_cpu_method},
     {"attention_plain", &cg_attention_plain_method},
     {"attention_cpu", &cg_attention_cpu_method},

@@ -122,6 +122,41 @@ static void put_mins_in_place(cg_contraction *contraction) {
     }
 }
 
+// Finds which of the image's loops this is, and notes its step along a spatial dimension.
+static cg_image_loop *place_in_image(const cg_nest *nest, const cg_nest_loop *loop, int rank,
+                                     cg_image *image) {
+    cg_move move = loop->moves[CLGEMM_A];
+    if (loop->axis == CG_BATCH) return &image->groups;
+    if (loop->axis == CG_N) return &image->outputs;
+    if (move.dim == 0) return &image->along[image->dims - 1].pixels;
+    if (move.dim < nest->spatial) return &image->channels;
+    cg_image_dim *dim = &image->along[rank - 1 - move.dim];
+    bool counts_pixels = loop->axis == (nest->filters ? CG_M : CG_K);
+    *(counts_pixels ? &dim->stride : &dim->dilation) = move.step;
+    return counts_pixels ? &dim->pixels : &dim->taps;
+}
+
+static void describe_image(const clgemm_problem *normal, const cg_nest *sorted, cg_image *image) {
+    const cg_tensor *a = &normal->tensors[CLGEMM_A];
+    const cg_image_loop once = {.size = 1, .index = 1};
+    image->dims = a->rank - sorted->spatial + 1;
+    image->groups = image->channels = image->outputs = once;
+    for (int i = 0; i < image->dims; i++) {
+        int d = i + 1 < image->dims ? a->rank - 1 - i : 0;
+        image->along[i] = (cg_image_dim){
+            once, once, 1, 1, sorted->origin[CLGEMM_A][d], a->sizes[d], a->strides[d]};
+    }
+    int64_t index[CG_AXES] = {1, 1, 1, 1};
+    for (const cg_nest_loop *loop = sorted->loops; loop < sorted->loops + sorted->count; loop++) {
+        *place_in_image(sorted, loop, a->rank, image) =
+            (cg_image_loop){loop->size,
+                            index[loop->axis],
+                            {stride_of(normal, CLGEMM_A, loop), stride_of(normal, CLGEMM_B, loop)},
+                            stride_of(normal, CLGEMM_D, loop)};
+        index[loop->axis] = cg_product(index[loop->axis], loop->size);
+    }
+}
+
 void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
                             cg_contraction *contraction) {
     memset(contraction, 0, sizeof *contraction);
@@ -148,6 +183,7 @@ void cg_nest_to_contraction(const clgemm_problem *normal, const cg_nest *nest,
     cg_nest sorted;
     bool open[CG_AXES] = {false}; // whether the axis's last dimension can take in another loop
     sort_loops(normal, nest, &sorted);
+    if (nest->spatial && padded == CLGEMM_A) describe_image(normal, &sorted, &contraction->image);
     for (const cg_nest_loop *loop = sorted.loops; loop < sorted.loops + sorted.count; loop++) {
         cg_axis *axis = &contraction->axes[loop->axis];
         cg_window *window = loop->moves[padded].step ? window_of[loop->moves[padded].dim] : NULL;

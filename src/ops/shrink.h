@@ -18,7 +18,9 @@ struct cg_resizing {
     cg_size_rule axes[CG_AXES];
     // For an implicit GEMM, whose axes each have several dimensions:
     cg_size_rule groups, pixels, images;
-    bool scatters, keeps_channels;
+    bool scatters;
+    bool keeps_groups_narrow; // their channels may only shrink
+    bool keeps_groups_whole;  // they stay as they are, and `groups` counts output channels
     // The operation's answer: the new sizes of each tensor that is an owner.
     int64_t sizes[CG_TENSOR_SLOTS][CLGEMM_MAX_RANK];
 };

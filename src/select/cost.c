@@ -6,9 +6,30 @@
 // Inputs this large miss in any last cache. Drivers misreport its size, so that is not asked.
 enum { CACHED_BYTES = 64 << 20 };
 
+// The instructions that an epilogue takes for each result, beyond those of a plain store.
+static int extra_instructions(const cg_contraction *contraction) {
+    enum { SIMPLE = 2, SCALE = 3, TO_INTEGER = 5, DIVISION = 12, CURVE = 16, STOCHASTIC = 44 };
+    const cg_epilogue *epilogue = &contraction->epilogue;
+    int count = (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC) * STOCHASTIC;
+    for (int i = 0; i < epilogue->post_count; i++)
+        count += cg_post_op_is(epilogue->post[i].op, CG_POST_CURVED) ? CURVE : SIMPLE;
+    if (cg_has(contraction, CLGEMM_D_SCALE)) count += DIVISION + TO_INTEGER;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        count += SCALE * cg_has(contraction, cg_total_of(input));
+    return count;
+}
+
 cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     const cg_method *method = design->recipe.method;
-    return (method->costs ? method->costs : cg_usual_costs)(model, traits, design);
+    cg_costs costs = (method->costs ? method->costs : cg_usual_costs)(model, traits, design);
+    const int *tile = design->recipe.tile;
+    if (model->facts->kind == CG_KIND_CPU) return costs;
+    double finishing = (double)cg_min(tile[0], traits->length[CG_M]) * (double)cg_min(tile[1], traits->length[CG_N]) *
+                       extra_instructions(traits->contraction) * model->constants->cycle_ns / model->constants->f32_rate;
+    bool stores_each_k_step = cg_method_can(&design->recipe, CG_STORES_EACH_K_STEP) && traits->contraction->filters;
+    *(stores_each_k_step ? &costs.k_step : &costs.store) += finishing;
+    costs.reduced += finishing;
+    return costs;
 }
 
 // The limits on a kernel's time, apart from memory.

@@ -23,15 +23,10 @@ typedef struct {
     cg_design design;
 } search;
 
-// Whether swap=groups is possible. It moves n to the batch axis, along which kernels handle neither
-// padding, nor blocks of scales, nor the row sums of A.
-static bool has_narrow_groups(const cg_contraction *contraction) {
-    enum { NARROW = 8, FEW_CHANNELS = 4 };
-    const cg_axis *batch = &contraction->axes[CG_BATCH];
-    // A filter of very few channels is a single narrow group.
-    bool is_image = contraction->filters && contraction->axes[CG_N].length <= FEW_CHANNELS;
-    if ((batch->length == 1 && !is_image) || batch->dims != 1 ||
-        contraction->axes[CG_N].length > NARROW || contraction->operands[CLGEMM_D].window_count ||
+// swap=groups moves the batch to n, or n to the batch axis. Kernels then handle neither padding
+// along n, nor blocks of scales, nor the row sums of A.
+static bool can_move_groups(const cg_contraction *contraction) {
+    if (contraction->axes[CG_BATCH].dims != 1 || contraction->operands[CLGEMM_D].window_count ||
         cg_has(contraction, CLGEMM_A_SUMS))
         return false;
     for (int slot = 0; slot < CG_SLOTS; slot++)
@@ -39,10 +34,19 @@ static bool has_narrow_groups(const cg_contraction *contraction) {
     return true;
 }
 
+static bool has_narrow_groups(const cg_contraction *contraction) {
+    enum { NARROW = 8, FEW_CHANNELS = 4 };
+    // A filter of very few channels is a single narrow group.
+    bool is_image = contraction->filters && contraction->axes[CG_N].length <= FEW_CHANNELS;
+    return (contraction->axes[CG_BATCH].length > 1 || is_image) &&
+           contraction->axes[CG_N].length <= NARROW && can_move_groups(contraction);
+}
+
 static bool can_merge_groups(const cg_contraction *contraction) {
     const cg_axis *n = &contraction->axes[CG_N];
     int64_t groups = contraction->axes[CG_BATCH].length;
-    return n->dims == 1 && n->length > 1 && groups > 1 && n->length * groups <= CG_MAX_SIZE;
+    return (n->dims == 1 || groups == 1) && n->length * groups <= CG_MAX_SIZE &&
+           can_move_groups(contraction);
 }
 
 void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
@@ -61,7 +65,8 @@ void cg_orient(const cg_contraction *contraction, cg_orientations *seen) {
         cg_traits_of(&seen->channels_last[swapped], &seen->traits[CG_COPIED + swapped]);
     }
     seen->has_narrow_groups = has_narrow_groups(contraction);
-    seen->has_whole_groups = seen->has_narrow_groups && can_merge_groups(contraction);
+    seen->has_whole_groups =
+        (seen->has_narrow_groups || contraction->image.dims) && can_merge_groups(contraction);
     if (seen->has_whole_groups) {
         seen->whole_groups = *contraction;
         cg_contraction_merge_groups(&seen->whole_groups);

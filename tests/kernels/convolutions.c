@@ -1,7 +1,8 @@
-/* The forms that only convolutions take: phases that share a launch, and strips of pixels. */
+/* The forms that only convolutions take: phases that share a launch, strips and patches.  */
 #include "topics.h"
 #include "trial.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define DATA "conv pass=data batch=2 stride=2 "
@@ -76,12 +77,12 @@ static const char *const narrow_groups[] = {
     "in=16 out=16 groups=4 size=4x5x6 filter=2x3x2 pad=1 type=bf16 post=add:full"};
 
 START_TEST(groups_may_be_taken_whole) {
-    static const char *const passes[][2] = {{"forward", "entry=grouped-64x64"},
-                                            {"data", "entry=grouped-64x64"},
-                                            {"weights", "entry=grouped-deep split=2"}};
-    const char *const *pass = passes[_i % LENGTH(passes)];
+    static const char *const recipes[][2] = {{"forward", "entry=grouped-64x64"},
+                                             {"data", "entry=grouped-64x64"},
+                                             {"weights", "entry=grouped-deep split=2"}};
+    const char *const *pass = recipes[_i % LENGTH(recipes)];
     trial *t =
-        trial_create("conv %s layout=nhwc pass=%s", narrow_groups[_i / LENGTH(passes)], pass[0]);
+        trial_create("conv %s layout=nhwc pass=%s", narrow_groups[_i / LENGTH(recipes)], pass[0]);
     trial_check(t, pass[1]);
     trial_destroy(t);
 }
@@ -130,12 +131,70 @@ static const char *const relaid[] = {
     "pass=weights batch=2 in=16 out=3 size=5x6x7 filter=2 stride=2 beta=1",
     "pass=weights in=70 out=48 groups=2 size=301 filter=5 dilation=2 type=s8 a_zero=tensor",
     "batch=2 in=64 out=96 groups=4 size=9x14 filter=3x3 pad=1 type=bf16 bias=channel post=relu",
-    "pass=data batch=2 in=24 out=36 groups=3 size=12x12 filter=3x3 stride=2 pad=1 type=f64"};
+    "pass=data batch=2 in=24 out=36 groups=3 size=12x12 filter=3x3 stride=2 pad=1 type=f64",
+    "batch=2 in=40 out=24 size=9x11 filter=3x3 pad=1 math=f16 bias=channel",
+    "pass=data batch=2 in=24 out=64 size=9x12 filter=3x3 pad=1 layout=nhwc b_type=bf16 math=bf16",
+    ("pass=weights batch=2 in=32 out=48 size=9x12 filter=3x3 layout=nhwc a_type=e5m2 b_type=e4m3 "
+     "a_scale=tensor d_type=f32")};
 
 START_TEST(images_may_be_copied_to_nhwc) {
-    trial *t = trial_create("conv %s layout=nchw", relaid[_i]);
+    trial *t = trial_create("conv %s", relaid[_i]);
     trial_check(t, "relayout=yes");
     ASSERT_CONTAINS(t->recipe, "relayout=yes");
+    trial_destroy(t);
+}
+END_TEST
+
+/* A vector of taps lies wholly inside the image, or wholly in its padding. */
+static const char *const long_rows[] = {
+    "batch=2 in=1 out=24 size=512 filter=64 stride=16 pad=24 type=f16",
+    "batch=2 in=3 out=16 size=20x24 filter=8x8 stride=4 pad=4x2",
+    "pass=weights batch=2 in=1 out=24 size=520 filter=64 stride=16 pad=24 type=f16"};
+
+START_TEST(taps_may_be_loaded_as_vectors) {
+    trial *t = trial_create("conv %s", long_rows[_i]);
+    trial_check(t, NULL);
+    trial_check(t, "entry=fma-32x32");
+    trial_destroy(t);
+}
+END_TEST
+
+static const char *const patched[] = {
+    "batch=3 in=36 out=36 groups=36 size=23x45 filter=7x7 pad=3 layout=nhwc type=f16 beta=1",
+    "batch=3 in=10 out=20 groups=10 size=20x44 filter=5x5 pad=2 stride=2 type=bf16",
+    "batch=2 in=12 out=12 groups=6 size=301 filter=31 pad=15 dilation=2",
+    "in=1 out=1 size=70x132 filter=9x9 pad=4 type=f16 d_type=f32",
+    "batch=2 in=3 out=40 size=31x36 filter=3x5 pad=1x3 stride=1x2 math=tf32",
+    "batch=2 in=48 out=48 groups=2 size=13x14 filter=3x3 pad=2 dilation=2 layout=nhwc type=f16",
+    "in=16 out=12 size=9x10x11 filter=3x2x3 pad=1 a_type=e5m2 b_type=e4m3 d_type=f32"};
+static const char *const passes[] = {"forward", "data", "weights"};
+
+/* Only NVIDIA's GPUs run the patch method. Elsewhere the selector's own choice stands in. */
+static const char *patches_if_possible(const trial *t) {
+    trial *usual = trial_create("conv in=3 out=8 size=8x8 filter=3x3 type=f16");
+    bool has_patches = trial_accepts(usual, "loop=patch");
+    trial_destroy(usual);
+    ck_assert(!has_patches || trial_accepts(t, "loop=patch"));
+    return has_patches ? "loop=patch" : NULL;
+}
+
+START_TEST(patches_end_with_the_image) {
+    trial *t =
+        trial_create("conv %s pass=%s", patched[_i / LENGTH(passes)], passes[_i % LENGTH(passes)]);
+    trial_check(t, patches_if_possible(t));
+    trial_destroy(t);
+}
+END_TEST
+
+/* A kernel may multiply it by a zero for a tap that does not exist, or for a pixel past the edge.
+ */
+START_TEST(an_infinity_reaches_only_its_own_sums) {
+    enum { WIDTH = 13, LINES = 11 };
+    trial *t = trial_create("conv in=4 out=4 groups=4 size=%dx%d filter=3x3 type=f16 pass=%s",
+                            LINES, WIDTH, passes[_i]);
+    t->of[CLGEMM_A].values[3 * WIDTH - 1] = (double)INFINITY;
+    t->of[CLGEMM_A].values[2 * LINES * WIDTH + 1] = (double)NAN;
+    trial_check(t, patches_if_possible(t));
     trial_destroy(t);
 }
 END_TEST
@@ -148,4 +207,7 @@ void add_convolution_tests(topic to) {
     topic_add(to, groups_may_be_taken_whole, 1, 3 * LENGTH(narrow_groups));
     topic_add(to, images_may_be_copied_to_nhwc, 1, LENGTH(relaid));
     topic_add(to, strips_end_with_the_image, 0, LENGTH(sliding));
+    topic_add(to, taps_may_be_loaded_as_vectors, 0, LENGTH(long_rows));
+    topic_add(to, patches_end_with_the_image, 0, LENGTH(patched) * LENGTH(passes));
+    topic_add(to, an_infinity_reaches_only_its_own_sums, 0, LENGTH(passes));
 }

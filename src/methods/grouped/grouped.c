@@ -9,7 +9,8 @@
 #include "parts/registers.h"
 #include "parts/schedule.h"
 
-enum { RUN = 4, FURTHEST_GROUP = 16 }; // elements of A from one group to the next
+enum { RUN = 4, WIDEST_GROUP = 8 };
+enum { FURTHEST_GROUP = 16 }; // elements of A from one group to the next
 
 static const char *divide_tile(const cg_contraction *contraction, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
@@ -18,6 +19,9 @@ static const char *divide_tile(const cg_contraction *contraction, cg_design *des
     int depth = recipe->tile[2] / recipe->slices;
     if (recipe->tile[1] != recipe->warps[1] * RUN || cg_multiply_bits(design->multiply) != 32)
         return "a work-item takes four outputs, in 32 bits";
+    if (contraction->axes[CG_N].dims != 2 || contraction->image.groups.size == 1 ||
+        contraction->axes[CG_N].size[0] > WIDEST_GROUP)
+        return "it needs several groups or a batch, each with a few columns";
     if (contraction->axes[CG_N].size[0] % RUN || a->vector == 1 ||
         contraction->operands[CLGEMM_A].stride[CG_N][1] > FURTHEST_GROUP)
         return "it needs groups that lie side by side, with outputs in fours and inputs in pairs";

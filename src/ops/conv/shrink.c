@@ -29,9 +29,16 @@ void cg_conv_shrink(clgemm_problem *problem, cg_resizing *resizing) {
         share_with_taps(w, geometry.stride, &outs);
     else
         share_with_taps(w, NULL, &ins);
-    if (resizing->keeps_channels) ins.may_grow = outs.may_grow = false; // groups stay narrow
-    int64_t in = cg_resized(w->sizes[CG_CHANNEL_DIM], ins);
-    int64_t out = cg_resized(w->sizes[0] / geometry.groups, outs);
+    if (resizing->keeps_groups_narrow) ins.may_grow = outs.may_grow = false;
+    int64_t in = w->sizes[CG_CHANNEL_DIM];
+    int64_t out = w->sizes[0] / geometry.groups;
+    if (resizing->keeps_groups_whole) {
+        int64_t columns = problem->operation == CLGEMM_CONV_DATA ? in : out;
+        resizing->groups.least = cg_ceil_div(resizing->groups.least, cg_max(columns, 1)) + 1;
+    } else {
+        in = cg_resized(in, ins);
+        out = cg_resized(out, outs);
+    }
     int64_t groups = geometry.groups = cg_resized(geometry.groups, resizing->groups);
     cg_set_geometry(problem, &geometry);
     resizing->sizes[slots.x][CG_CHANNEL_DIM] = groups * in;

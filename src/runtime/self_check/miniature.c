@@ -116,7 +116,8 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
         r.axes[CG_N] = (cg_size_rule){2, CG_WIDEST_VECTOR, false};
     }
     r.images = (cg_size_rule){2 + like.shift % 3, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
-    r.keeps_channels = recipe.swap == CG_SWAP_GROUPS;
+    r.keeps_groups_narrow = recipe.swap == CG_SWAP_GROUPS;
+    r.keeps_groups_whole = cg_method_can(&recipe, CG_KEEPS_GROUPS_WHOLE);
     return r;
 }
 
