@@ -140,14 +140,16 @@ static bool window_moves_with(const cg_operand *operand, int axis, int dim) {
     return false;
 }
 
-// The longest vector along an axis that lies wholly inside the padding, or wholly outside. Taps that
-// run along an image allow one if the stride, the padding and the image's length are its multiples.
+// The longest vector along an axis that lies wholly inside the padding, or wholly outside. Taps
+// that run along an image allow one if the stride, the padding and the image's length are its
+// multiples.
 static int width_within_windows(const cg_contraction *contraction, int slot, int axis, int width) {
     const cg_operand *operand = &contraction->operands[slot];
     if (!window_moves_with(operand, axis, 0)) return width;
     if (contraction->phase_count || (axis == CG_K) != contraction->filters) return 1;
     int side = axis == CG_K;
-    for (const cg_window *window = operand->windows; window < operand->windows + operand->window_count; window++) {
+    for (const cg_window *window = operand->windows;
+         window < operand->windows + operand->window_count; window++) {
         if (window->step[side] == 0 || window->dim[side] != 0) continue;
         if (window->step[side] != 1) return 1;
         width = cg_power_of_two_in(window->origin | window->limit | window->step[!side], width);
@@ -202,7 +204,8 @@ bool cg_is_k_major(const cg_contraction *contraction, int input) {
     // Where taps and pixels both run along a row of the image, the longer run is the better one,
     // unless a long stride spreads it out.
     enum { LONG_STRIDE = 8 };
-    if (cg_max(along_k, across) < LONG_STRIDE && window_moves_with(operand, CG_K, 0) && window_moves_with(operand, cg_outer_axis(input), 0))
+    if (cg_max(along_k, across) < LONG_STRIDE && window_moves_with(operand, CG_K, 0) &&
+        window_moves_with(operand, cg_outer_axis(input), 0))
         return contraction->axes[CG_K].size[0] > contraction->axes[cg_outer_axis(input)].size[0];
     return along_k <= across;
 }

@@ -24,9 +24,12 @@ cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const c
     cg_costs costs = (method->costs ? method->costs : cg_usual_costs)(model, traits, design);
     const int *tile = design->recipe.tile;
     if (model->facts->kind == CG_KIND_CPU) return costs;
-    double finishing = (double)cg_min(tile[0], traits->length[CG_M]) * (double)cg_min(tile[1], traits->length[CG_N]) *
-                       extra_instructions(traits->contraction) * model->constants->cycle_ns / model->constants->f32_rate;
-    bool stores_each_k_step = cg_method_can(&design->recipe, CG_STORES_EACH_K_STEP) && traits->contraction->filters;
+    double finishing = (double)cg_min(tile[0], traits->length[CG_M]) *
+                       (double)cg_min(tile[1], traits->length[CG_N]) *
+                       extra_instructions(traits->contraction) * model->constants->cycle_ns /
+                       model->constants->f32_rate;
+    bool stores_each_k_step =
+        cg_method_can(&design->recipe, CG_STORES_EACH_K_STEP) && traits->contraction->filters;
     *(stores_each_k_step ? &costs.k_step : &costs.store) += finishing;
     costs.reduced += finishing;
     return costs;

@@ -242,11 +242,11 @@ static double estimate_copy(const cg_constants *constants, const cg_task *task) 
     if (task->kind != CG_TASK_COPY) return constants->launch_ns + written / constants->pack_rate;
     const cg_contraction *copy = task->contraction;
     const cg_operand *source = &copy->operands[CLGEMM_A];
-    const cg_input_traits from = {
-        .bytes = (double)cg_bytes_of(source->type, source->extent),
-        .stored_bits = clgemm_type_bits(source->type),
-        .vector = (int)cg_max(cg_vector_width(copy, CLGEMM_A, CG_M), cg_vector_width(copy, CLGEMM_A, CG_K)),
-        .spread = 1};
+    const cg_input_traits from = {.bytes = (double)cg_bytes_of(source->type, source->extent),
+                                  .stored_bits = clgemm_type_bits(source->type),
+                                  .vector = (int)cg_max(cg_vector_width(copy, CLGEMM_A, CG_M),
+                                                        cg_vector_width(copy, CLGEMM_A, CG_K)),
+                                  .spread = 1};
     return constants->launch_ns + cg_conversion_ns(constants, &from, written);
 }
 

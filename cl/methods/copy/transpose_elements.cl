@@ -1,11 +1,11 @@
-// Transposes tiles whose source allows no vectors. Neighbours gather the same piece of neighbouring
-// lines, so that their reads are coalesced. Then they write the pieces of a line together.
+// Transposes tiles of COPY_LINES lines, whose source allows no vectors. Neighbours gather the same
+// piece of neighbouring lines, so that their reads are coalesced. Then they write the pieces of a
+// line together.
 //
-// Takes: ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, TILE_PIECES
-//   GATHERED_LINES  the lines in a tile
+// Takes: COPY_LINES, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS, TILE_PIECES
 // Gives: nothing
 
-enum { OWN_PIECES = GATHERED_LINES * TILE_PIECES / ITEMS };
+enum { OWN_PIECES = COPY_LINES * TILE_PIECES / ITEMS };
 
 // Swizzled, so that neither the lines nor the pieces meet in a bank.
 INLINE int place_in_tile(uint line, uint piece) {
@@ -13,13 +13,13 @@ INLINE int place_in_tile(uint line, uint piece) {
 }
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
-    local uint4 tile[GATHERED_LINES * TILE_PIECES];
+    local uint4 tile[COPY_LINES * TILE_PIECES];
     Call call;
     if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
     uint item = get_local_id(0) % ITEMS;
     for (long index = get_group_id(0); index < tile_count(&call); index += get_num_groups(0)) {
-        int3 at = locate_tile(&call, index) * (int3)(TILE_PIECES * PIECE, GATHERED_LINES, 1);
-        uint own_line = item % GATHERED_LINES, first = item / GATHERED_LINES * OWN_PIECES;
+        int3 at = locate_tile(&call, index) * (int3)(TILE_PIECES * PIECE, COPY_LINES, 1);
+        uint own_line = item % COPY_LINES, first = item / COPY_LINES * OWN_PIECES;
         uint4 pieces[OWN_PIECES];
         FOR_EACH (i, OWN_PIECES)
             pieces[i] = gather_piece(&call, at.z, at.y + own_line, at.x + (first + i) * PIECE);

@@ -7,7 +7,7 @@
 //                         window can leave out those between the taps, and otherwise 1
 //   WINDOW_START, WINDOW_LEAD  the pixels before a window, and those in it before the first tap.
 //                         They let a patch start with an aligned vector
-//   LINE_PIECES, WINDOW_PIECES  the pieces in a line, and in the whole window
+//   TAP_ROW_PIECES, WINDOW_PIECES  the pieces in a line, and in the whole window
 // Gives: WINDOW_BLOCKS, cell_offset(), piece_offset(), window_element(),
 // clear_local()
 
@@ -24,7 +24,7 @@ INLINE int cell_offset(const Call *call, int cell) {
 // From the start of a cell. Likewise, the first piece stands in for those past the end.
 INLINE int piece_offset(const Call *call, uint piece) {
     if (piece >= WINDOW_PIECES) piece = 0;
-    uint line = piece / LINE_PIECES, element = piece % LINE_PIECES * PIECE_OPERANDS;
+    uint line = piece / TAP_ROW_PIECES, element = piece % TAP_ROW_PIECES * PIECE_OPERANDS;
     int offset = a_pixel_offset(WINDOW_START + element / A_PIXEL_ROOM * WINDOW_GAP) +
                  element % A_PIXEL_ROOM * OPERAND_BYTES;
     FOR_EACH (d, IMAGE_DIMS - 1) {
@@ -39,7 +39,7 @@ INLINE int piece_offset(const Call *call, uint piece) {
 // the contraction's for those two.
 INLINE uint window_element(const Call *call, uint index, int p) {
     const OwnArguments *own = &call->own;
-    uint element = index / own->channel_index % A_CHANNELS, line = LINE_PIECES * PIECE_OPERANDS;
+    uint element = index / own->channel_index % A_CHANNELS, line = TAP_ROW_PIECES * PIECE_OPERANDS;
     FOR_EACH (d, IMAGE_DIMS - 1) {
         uint tap = index / own->tap_index[d] % own->taps[d];
         if (own->is_flipped[d]) tap = own->taps[d] - 1 - tap;

@@ -76,7 +76,7 @@ static void add_files(const cg_emitter *emitter) {
     if (shape.manner == MOVES_BLOCKS) {
         cg_add_own(emitter, "transpose");
     } else if (shape.manner == MOVES_ELEMENTS) {
-        cg_define(emitter, "GATHERED_LINES", GATHERED_LINES);
+        cg_define(emitter, "COPY_LINES", GATHERED_LINES);
         cg_add_own(emitter, "piece");
         cg_add_own(emitter, "transpose_elements");
     } else {

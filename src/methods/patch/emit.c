@@ -181,7 +181,7 @@ static void add_patches(const cg_emitter *emitter, const cg_cells *cells, int ro
     cg_define(emitter, "WINDOW_GAP", cells->window_gap);
     cg_define(emitter, "WINDOW_START", cells->window_start);
     cg_define(emitter, "WINDOW_LEAD", cells->window_lead);
-    cg_define(emitter, "LINE_PIECES", cells->line_pieces);
+    cg_define(emitter, "TAP_ROW_PIECES", cells->line_pieces);
     cg_define(emitter, "WINDOW_PIECES", cells->pieces);
     cg_add_own(emitter, "windows");
     cg_add_part(emitter, "mma/ldmatrix");

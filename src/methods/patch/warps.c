@@ -17,7 +17,7 @@ int cg_most_row_blocks(const cg_facts *facts, const cg_contraction *seen, const 
     enum { FEW = 32, MANY = 64, MOST_OF_GRADIENT = 176 };
     int limit = cg_register_limit(facts, design);
     int64_t spare = seen->filters
-                        ? cg_min((limit - FEW) / FEW * FEW, MANY)
+                        ? cg_min(limit - FEW - limit % FEW, MANY)
                         : cg_min(limit - OTHER_REGISTERS - 2 * cells->col_blocks, MOST_OF_GRADIENT);
     return (int)spare / block_registers(seen, design, cells);
 }

@@ -16,7 +16,8 @@ static int64_t most_workspace(const clgemm_problem *normal) {
     int64_t inputs =
         cg_sum(cg_tensor_bytes(&tensors[CLGEMM_A]), cg_tensor_bytes(&tensors[CLGEMM_B]));
     int64_t spare = SPARE_BYTES;
-    if (normal->operation == CLGEMM_CONV_FORWARD) spare = cg_min(spare, cg_tensor_bytes(&tensors[CLGEMM_D]) - 1);
+    if (normal->operation == CLGEMM_CONV_FORWARD)
+        spare = cg_min(spare, cg_tensor_bytes(&tensors[CLGEMM_D]) - 1);
     return cg_max(cg_sum(inputs, spare), 0);
 }
 

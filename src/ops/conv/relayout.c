@@ -34,7 +34,8 @@ static bool may_become(const clgemm_problem *normal, int input, clgemm_type type
 static clgemm_type type_of_copy(const clgemm_problem *normal, int input) {
     static const clgemm_type narrow[] = {CLGEMM_F16, CLGEMM_BF16};
     clgemm_type stored = normal->tensors[input].type;
-    if ((is_fp8(stored) && normal->operation != CLGEMM_CONV_WEIGHTS) || cg_needs_more_than_f32(normal))
+    if ((is_fp8(stored) && normal->operation != CLGEMM_CONV_WEIGHTS) ||
+        cg_needs_more_than_f32(normal))
         return stored;
     for (int i = 0; i < CG_COUNT(narrow); i++)
         if (may_become(normal, CLGEMM_A, narrow[i]) && may_become(normal, CLGEMM_B, narrow[i]))
@@ -53,7 +54,8 @@ static pixel_line line_of(const cg_tensor *image) {
     for (int dim = image->rank - 1; dim >= CG_SPATIAL_DIM; dim--) {
         if (image->sizes[dim] == 1) continue;
         if (line.pixels == 1) line.pixel_stride = image->strides[dim];
-        if (image->strides[dim] != cg_product(line.pixels, line.pixel_stride)) return (pixel_line){0};
+        if (image->strides[dim] != cg_product(line.pixels, line.pixel_stride))
+            return (pixel_line){0};
         line.pixels = cg_product(line.pixels, image->sizes[dim]);
     }
     return line;

@@ -41,7 +41,8 @@ static cg_tensor as_bytes(cg_tensor tensor, int line_dim) {
 }
 
 // The copy's elements have the type `to`. NULL if there is no memory.
-static cg_contraction *begin_packing(const cg_tensor *from, clgemm_type to, int input, cg_task_list *tasks) {
+static cg_contraction *begin_packing(const cg_tensor *from, clgemm_type to, int input,
+                                     cg_task_list *tasks) {
     int k = from->rank - 1 - input;
     cg_tensor source = *from;
     cg_tensor packed = *from;
@@ -56,8 +57,7 @@ static cg_contraction *begin_packing(const cg_tensor *from, clgemm_type to, int 
     if (!copy) return NULL;
     copy->operands[CLGEMM_A].role = input;
     copy->operands[CLGEMM_D].padded = !cg_block_of(from->type);
-    if (copy->operands[CLGEMM_D].padded)
-        copy->operands[CLGEMM_D].extent = elements;
+    if (copy->operands[CLGEMM_D].padded) copy->operands[CLGEMM_D].extent = elements;
     return copy;
 }
 
@@ -65,7 +65,8 @@ static clgemm_status add_copy(cg_contraction *copy, cg_task_list *tasks) {
     return copy ? cg_tasks_add(tasks, cg_task_of(CG_TASK_COPY, copy)) : CG_NO_MEMORY();
 }
 
-static clgemm_status lower_pack(const clgemm_problem *normal, int input, int type_of, cg_task_list *tasks) {
+static clgemm_status lower_pack(const clgemm_problem *normal, int input, int type_of,
+                                cg_task_list *tasks) {
     const cg_tensor *from = &normal->tensors[input];
     if (cg_packed_elements(from, input) == 0) return CLGEMM_SUCCESS;
     return add_copy(begin_packing(from, normal->tensors[type_of].type, input, tasks), tasks);
