@@ -35,7 +35,7 @@ cg_warp_share cg_share_gradient(const cg_facts *facts, const cg_contraction *see
 
 int cg_visits_ahead(const cg_facts *facts, const cg_contraction *seen, const cg_design *design,
                     const cg_cells *cells, int input) {
-    enum { MOST_RUNS = 12, MOST_VISITS = 6, LEAST_WORDS = 20, MOST_WORDS = 64, PLACE_WORDS = 2 };
+    enum { MOST_RUNS = 12, MOST_VISITS = 6, LEAST_WORDS = 16, MOST_WORDS = 64, PLACE_WORDS = 2 };
     const cg_staging *staging = &cells->inputs[input];
     int spare = cg_register_limit(facts, design) - OTHER_REGISTERS;
     // Only a weights pass holds its accumulators while it loads a patch.
