@@ -35,6 +35,8 @@ static const char *share_registers(const cg_facts *facts, const cg_traits *trait
     int queued = cg_queued_registers(design) - (only_asks ? SPARE_WITH_TMA : 0);
     int producer = (int)cg_round_up(
         PRODUCER_OTHERS + cg_feed_registers(traits, design) + cg_max(queued, 0), GRANULE);
+    // Four consumers are so short of registers that a producer which only asks gives up more.
+    if (consumers > 3 && only_asks && cg_queued_registers(design) == 0) producer -= GRANULE;
     if (producers > 1 && traits->phases > 1) producer += GRANULE; // for the phase's values
     if (producer > even && producer <= even + 2 * GRANULE)
         producer = even; // the estimate has slack
