@@ -106,10 +106,8 @@ static const char *divide_local_memory(const cg_facts *facts, const cg_traits *t
 
 const char *cg_begin_warpgroups(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
-    int mma = design->multiply == CG_MUL_F64 ? CG_MMA_SYNC : CG_MMA_WGMMA;
-    if (recipe->mma != mma || !cg_can(facts, CG_HAS_TMA))
-        return "this loop needs Hopper's wgmma, or its mma.sync for f64";
-    if (cg_consumer_items(recipe) % CG_WARPGROUP) return "its warps must make whole warpgroups";
+    if (recipe->mma != CG_MMA_WGMMA || !cg_can(facts, CG_HAS_TMA))
+        return "this loop needs Hopper's wgmma";
     if (traits->length[CG_K] == 0) return "this loop needs k above 0";
     if (recipe->tile[0] > 256) return "TMA moves at most 256 rows";
     design->feed_items = CG_WARPGROUP;

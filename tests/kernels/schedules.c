@@ -58,8 +58,7 @@ START_TEST(a_split_sum_is_whole_and_the_same_each_time) {
 END_TEST
 
 static const char *const meeting[][2] = {{"type=f16", "entry=wgmma-128x96"},
-                                         {"type=s8 d_type=s32", "entry=wgmma-64x64"},
-                                         {"type=f64", "entry=dmma-128x64"}};
+                                         {"type=s8 d_type=s32", "entry=wgmma-64x64"}};
 
 /* Parts in different launches cannot meet, so there the first gives up waiting. */
 START_TEST(all_parts_reduce_as_the_last_would) {

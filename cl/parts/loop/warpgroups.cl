@@ -215,6 +215,7 @@ INLINE void consume(Call *call, local uchar *memory, uint item) {
 INLINE void init_barriers(local uchar *memory, uint item) {
     if (item == 2 * WARP) {
         FOR_EACH (stage, STAGES) barrier_init(landed_barrier(memory, stage), LANDED_ARRIVALS);
+        publish_local_writes(); // TMA counts its bytes on these
     }
     if (item == 3 * WARP) {
         FOR_EACH (stage, STAGES) {

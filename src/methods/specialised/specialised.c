@@ -1,9 +1,8 @@
 // The warp-specialised method, for Hopper. The producer leaves operands in the stages, and the
-// consumers' wgmma reads both inputs there. It has no f64, for which they use mma.sync.
+// consumers' wgmma reads both inputs there.
 #include "parts/feed.h"
 #include "parts/kernel.h"
 #include "parts/mma.h"
-#include "parts/mma_ptx.h"
 #include "parts/quantisers.h"
 #include "parts/warpgroups.h"
 
@@ -17,26 +16,10 @@ static const char *design_feeds(const cg_facts *facts, const cg_traits *traits, 
     return cg_design_feeds(facts, traits, design);
 }
 
-static const char *design_f64(cg_design *design) {
-    if (design->recipe.promote == CG_YES) return "f64 needs no promotion";
-    if (cg_uses_feed(design, CG_FEED_REGISTERS) || cg_uses_feed(design, CG_FEED_ASYNC))
-        return "in f64, both inputs must come by TMA";
-    design->recipe.store = CG_STORE_DIRECT; // its runs fill whole sectors
-    return NULL;
-}
-
-// A consumer's registers, beside its accumulators. To promote, it needs a second set of those for
-// one wgmma.
-static int working_registers(const cg_design *design) {
-    enum { PAIR_WORDS = 4 }; // two values of k, for each row and each block of columns
-    if (design->multiply == CG_MUL_F64) return PAIR_WORDS * (design->acc_rows + design->acc_runs);
-    return design->recipe.promote == CG_YES ? design->acc_runs * 4 : 0;
-}
-
 static const char *design_specialised(const cg_facts *facts, const cg_traits *traits,
                                       cg_design *design) {
     const cg_recipe *recipe = &design->recipe;
-    if (design->recipe.slices != 1) return "this loop has one slice";
+    if (recipe->slices != 1) return "this loop has one slice";
     const char *reason = cg_begin_warpgroups(facts, traits, design);
     if (reason) return reason;
     if (design->multiply == CG_MUL_BF16X3) return "this loop does not split into three planes";
@@ -45,29 +28,16 @@ static const char *design_specialised(const cg_facts *facts, const cg_traits *tr
     for (int input = CLGEMM_A; cg_scales_blocks(design->multiply) && input <= CLGEMM_B; input++)
         cg_stage_quantisers(traits, input, design);
     reason = design_feeds(facts, traits, design);
-    if (!reason && design->multiply == CG_MUL_F64) reason = design_f64(design);
-    return reason ? reason : cg_finish_warpgroups(facts, traits, working_registers(design), design);
-}
-
-static void add_f64_k_step(const cg_emitter *emitter) {
-    cg_add_part(emitter, "mma/tile");
-    cg_add_part(emitter, "mma/blocks");
-    cg_add_mma_sync(emitter);
-    cg_add_own(emitter, "k_step_f64");
-}
-
-static void add_wgmma_k_step(const cg_emitter *emitter) {
-    cg_add_mma(emitter);
-    cg_add_own(emitter, "instruction");
-    cg_add_own(emitter, cg_scales_blocks(emitter->design->multiply) ? "k_step_scaled" : "k_step");
+    // To promote, a consumer needs a second set of accumulators for one wgmma.
+    int fresh = recipe->promote == CG_YES ? design->acc_runs * 4 : 0;
+    return reason ? reason : cg_finish_warpgroups(facts, traits, fresh, design);
 }
 
 static void add_files(const cg_emitter *emitter) {
     cg_add_stages(emitter);
-    if (emitter->design->multiply == CG_MUL_F64)
-        add_f64_k_step(emitter);
-    else
-        add_wgmma_k_step(emitter);
+    cg_add_mma(emitter);
+    cg_add_own(emitter, "instruction");
+    cg_add_own(emitter, cg_scales_blocks(emitter->design->multiply) ? "k_step_scaled" : "k_step");
     cg_add_warpgroups(emitter);
 }
 
