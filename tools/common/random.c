@@ -55,7 +55,11 @@ static value_range range_of_scale(const tool_model *model, int slot) {
 
 static value_range range_of(const tool_model *model, int slot) {
     if (cg_is_scale(slot)) return range_of_scale(model, slot);
-    value_range range = range_of_type(model, model->tensors[slot].type);
+    clgemm_type type = model->tensors[slot].type;
+    // An s32 zero point outside its input's range is rare, and takes a slow path.
+    if (type == CLGEMM_S32 && (slot == CLGEMM_A_ZERO || slot == CLGEMM_B_ZERO))
+        type = model->tensors[cg_owner_of(slot)].type;
+    value_range range = range_of_type(model, type);
     if (slot == CLGEMM_D_ZERO) range.most = fmax(range.least, fmin(range.most / 4, 8));
     return range;
 }
