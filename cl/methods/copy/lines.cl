@@ -4,7 +4,8 @@
 // Takes: A_VECTOR, D_BITS, HAS_BATCH
 //   COPY_K_MAJOR  whether k is adjacent in D
 //   COPY_BYTES    those of a line that one work-item writes
-// Gives: STORE_BYTES, PIECE, load_vector(), store_piece(), tile_count(), locate_tile()
+// Gives: STORE_BYTES, PIECE, line_count(), line_length(), load_vector(), store_piece(),
+// tile_count(), locate_tile()
 
 enum {
     STORE_BYTES = COPY_BYTES < PIECE_BYTES ? COPY_BYTES : PIECE_BYTES,
