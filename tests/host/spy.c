@@ -119,6 +119,7 @@ WRAP_CALL(clGetCommandQueueInfo, QUERY(cl_command_queue), QUERY_ARGUMENTS, 0)
 WRAP_CALL(clGetMemObjectInfo, QUERY(cl_mem), QUERY_ARGUMENTS, 0)
 WRAP_CALL(clGetProgramInfo, QUERY(cl_program), QUERY_ARGUMENTS, 0)
 WRAP_CALL(clGetEventInfo, QUERY(cl_event), QUERY_ARGUMENTS, 0)
+WRAP_CALL(clGetEventProfilingInfo, QUERY(cl_event), QUERY_ARGUMENTS, 0)
 WRAP_CALL(clGetKernelInfo, QUERY(cl_kernel), QUERY_ARGUMENTS, 0)
 WRAP_CALL(clGetProgramBuildInfo,
           (cl_program program, cl_device_id object, cl_uint name, size_t bytes, void *value,
