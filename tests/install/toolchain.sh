@@ -45,7 +45,8 @@ mingw)
     { echo EXPORTS && loader_functions; } > OpenCL.def
     x86_64-w64-mingw32-dlltool --input-def OpenCL.def --dllname OpenCL.dll --output-lib libOpenCL.a
     # Otherwise OpenCL's header reads all of x86's intrinsics, which is most of the build's time.
-    CFLAGS="-U__MMX__ -U__SSE__ -U__SSE2__" cross_build Windows x86_64-w64-mingw32 libOpenCL.a
+    CFLAGS="-U__MMX__ -U__SSE__ -U__SSE2__ -DXXH_VECTOR=XXH_SCALAR" \
+        cross_build Windows x86_64-w64-mingw32 libOpenCL.a
     expect_format bin/libclgemm.dll PE32+
     expect_format bin/clgemm.exe PE32+
     x86_64-w64-mingw32-objdump -p tree/bin/libclgemm.dll | grep -oE '\] (clgemm|cg)_\w+' | cut -c3- |
