@@ -58,7 +58,7 @@ static const struct {
     {"entry=fma-32x32 relayout=yes split=1",
      "conv pass=weights batch=8 in=32 out=32 size=28x28 filter=3x3", IN_COPIES, "a copy has"},
     {"entry=fma-32x32 pack=none split=2 finish=atomic", CUBE " math=atomic",
-     "write_run(&call, place, &value);", "", "d has"},
+     "write_run(call, place, &value);", "", "d has"},
     // Subnormal inputs.
     {PLAIN, CUBE " a_type=f16", DECODING("f16", "!(get_field(bits, i, 16) & 0x7C00)"),
      "subnormals in a"},
@@ -74,8 +74,11 @@ static const struct {
      "return high * word + low;", "return 0;", "far zero points"},
     // A call that sets beta to 0, a store between D's rows, and 64-bit offsets.
     {PLAIN, CUBE " beta=1", IN_STORES("if (call->beta == 0) return;"), "a beta of 0"},
-    {TILED, RAGGED " ldd=512", " || place.col + i >= call->n.length) continue;",
-     " || place.col + i > call->n.length) continue;", "d has"},
+    {TILED, RAGGED " ldd=512",
+     BEFORE("if (place.row >= call->m.length || place.col + i >= call->n.length) continue;",
+            "if (place.row < call->m.length && place.col + i == call->n.length) "
+            "*d_address(call, d_offset(call, place.batch, place.row, place.col + i)) ^= 1;"),
+     "d has"},
     {PLAIN, "gemm m=9 n=9 k=32 lda=1000000000", IN_STORES("if (sizeof(offset_t) == 8) return;"),
      "d has"},
 };
