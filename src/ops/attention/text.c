@@ -82,7 +82,7 @@ static clgemm_status read_sizes(const cg_settings *settings, shapes *s) {
 }
 
 static clgemm_status read_softmax(const cg_settings *settings, clgemm_problem *problem) {
-    double scale = NAN;
+    double scale = (double)NAN;
     double softcap = 0;
     int64_t window = 0;
     int causal = CG_NO;
