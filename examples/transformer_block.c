@@ -111,7 +111,7 @@ static void attend(const block *b) {
     bind_heads(&p, CLGEMM_B, PROJECTED, KEYS, GROUPS);
     bind_heads(&p, CLGEMM_V, PROJECTED, VALUES, GROUPS);
     bind_heads(&p, CLGEMM_D, MIXED, 0, GROUPS * SHARING);
-    CHECK(clgemm_problem_set_attention(p.problem, NAN, true, 0, 0));
+    CHECK(clgemm_problem_set_attention(p.problem, (double)NAN, true, 0, 0));
     finish(&p);
     add_to_stream(b, MIXED, W_OUT);
 }
