@@ -95,8 +95,12 @@ static void add_reduction_kernel(const cg_emitter *emitter) {
 }
 
 static void add_meeting(const cg_emitter *emitter, const char *part) {
+    enum { COUNT_BITS = 16 };
     cg_define(emitter, "PARTIAL_TILE_BYTES", partial_tile_bytes(emitter->design));
     cg_define(emitter, "TILE_COUNTERS", counters_of_tile(emitter->design));
+    cg_define(emitter, "COUNT_BITS", COUNT_BITS);
+    cg_add_part(emitter, "target/nvidia_counters");
+    cg_add_part(emitter, "epilogue/meeting");
     cg_add_part(emitter, part);
 }
 

@@ -44,9 +44,10 @@ INLINE bool await_piece(local uchar *memory, uint piece, Work *work) {
 // Pieces of one length are dealt out in turn. Others go to the first work-group that is free.
 INLINE void post_piece(const Call *call, local uchar *memory, uint piece) {
     bool are_uneven = HAS_LENGTHS || (call->is_causal && call->tiles.value > 1);
-    if (are_uneven && piece == 1) prime(call, counter_at(call, 0));
+    global ulong *taken = counter_at(call, 0);
+    if (are_uneven && piece == 1) prime_counter(call, taken, peek_counter(taken));
     a_await_room(memory, piece);
-    int index = are_uneven ? group_count(call) + count(counter_at(call, 0))
+    int index = are_uneven ? group_count(call) + count_of(count_relaxed(taken))
                            : group_count(call) * piece + group_index(call);
     Work work = take_work(call, min(index, call->pieces - 1));
     if (index >= call->pieces) work.row = NO_ROW;

@@ -25,7 +25,8 @@ INLINE void meet_consumers_and_primer(bool waits) {
 
 // One warp of the producer calls this, so that the consumers need not wait for the counter.
 INLINE void prepare_arrival(const Call *call, const Work *work, uint item) {
-    if (item % WARP == 0) prime(call, arrivals_of(call, work));
+    global ulong *arrivals = arrivals_of(call, work);
+    if (item % WARP == 0) prime_counter(call, arrivals, peek_counter(arrivals));
     sync_warp();
     meet_consumers_and_primer(false);
 }
@@ -33,7 +34,7 @@ INLINE void prepare_arrival(const Call *call, const Work *work, uint item) {
 INLINE void reduce_if_last(const Call *call, const Work *work, uint item) {
     meet_consumers_and_primer(true);
     uint is_last =
-        item == 0 && count_after_writes(arrivals_of(call, work)) == call->parts.value - 1;
+        item == 0 && count_of(count_after_writes(arrivals_of(call, work))) == call->parts.value - 1;
     sync_warp();
     PTX("{.reg .pred p; setp.ne.u32 p, %0, 0; bar.red.or.pred p, %1, %2, p; selp.u32 %0, 1, 0, p;}"
         : "+r"(is_last)

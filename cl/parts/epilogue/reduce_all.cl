@@ -4,7 +4,7 @@
 // everything, with the same results. This relies on NVIDIA's memory model. The contract is in
 // reduce_none.cl.
 //
-// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, PARTIAL_TILE_BYTES, TILE_COUNTERS
+// Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, COUNT_BITS
 // Gives: reduce_parts()
 
 // A run of each of two rows.
@@ -16,36 +16,23 @@ enum {
     PIECES = ACC_ROWS / 2 * ACC_RUNS,
     LOADS = 256 / sizeof(Piece), // in flight
     MOST_TOGETHER = 4,           // pieces that those loads may be for
-    COUNT_BITS = 16,             // of a counter; the token lies above them
     GIVEN_UP = 1 << (COUNT_BITS - 1),
     MOST_POLLS = 128,
 };
-STATIC_ASSERT(partial_tiles_are_the_hosts,
-              PARTIAL_TILE_BYTES == PIECES * SLICE_ITEMS * sizeof(Piece));
-STATIC_ASSERT(each_warp_has_a_counter, SLICE_ITEMS / WARP <= TILE_COUNTERS);
 
 // What a warp must add up.
 typedef enum { NOTHING, ITS_SHARE, EVERYTHING } Duty;
 
 INLINE global Piece *partial_piece(const Call *call, int slot, int piece, int item) {
-    return (global Piece *)call->partials + ((long)slot * PIECES + piece) * SLICE_ITEMS + item;
-}
-
-INLINE ulong exchange_if_equal(global ulong *counter, ulong expected, ulong value) {
-    PTX("atom.relaxed.gpu.global.cas.b64 %0, [%1], %0, %2;"
-        : "+l"(expected)
-        : "l"(counter), "l"(value)
-        : "memory");
-    return expected;
+    return (global Piece *)call->partials + piece_index(slot, PIECES, piece, item);
 }
 
 // Counts this warp's arrival, as in reduce_last.cl, and waits for the others. GIVEN_UP can be set
 // only before the last arrival, and then stays, so all agree on it.
-INLINE Duty meet_parts(global ulong *counter, ulong token, ulong seen, int parts, int patience) {
-    ulong fresh = token << COUNT_BITS;
-    if (seen >> COUNT_BITS != fresh >> COUNT_BITS) exchange_if_equal(counter, seen, fresh);
-    PTX("atom.acq_rel.gpu.global.add.u64 %0, [%1], 1;" : "=l"(seen) : "l"(counter) : "memory");
-    seen++;
+INLINE Duty meet_parts(const Call *call, global ulong *counter, ulong seen, int parts, int patience) {
+    ulong fresh = fresh_counter(call);
+    prime_counter(call, counter, seen);
+    seen = count_after_writes(counter) + 1;
     if (seen == fresh + GIVEN_UP + parts) return EVERYTHING;
     if (seen == fresh + parts)
         PTX("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(counter),
@@ -110,10 +97,8 @@ INLINE void reduce_pieces(const Call *call, const Work *work, Slots slots, int f
 INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int item) {
     if (work->split == WHOLE) return true;
     Slots slots = slots_of(&call->schedule, work->split);
-    global ulong *counter =
-        (global ulong *)call->counters + work->split * (SLICE_ITEMS / WARP) + item / WARP;
-    ulong seen;
-    PTX("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(seen) : "l"(counter) : "memory");
+    global ulong *counter = counter_of_warp(call, work, item);
+    ulong seen = peek_counter(counter);
     FOR_EACH (p, PIECES) {
         Piece piece;
         FOR_EACH (e, 2 * ACC_RUN)
@@ -125,7 +110,7 @@ INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int it
     // A work-group that has more parts to come must not keep them waiting.
     int patience = call->schedule.workers <= group_count(call) ? MOST_POLLS : 0;
     Duty duty = NOTHING;
-    if (item % WARP == 0) duty = meet_parts(counter, call->token, seen, slots.count, patience);
+    if (item % WARP == 0) duty = meet_parts(call, counter, seen, slots.count, patience);
     sync_warp();
     duty = from_first_lane(duty);
     if (duty != NOTHING)

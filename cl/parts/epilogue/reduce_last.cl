@@ -2,41 +2,30 @@
 // the last to arrive adds them up in order of k. No warp waits. This relies on NVIDIA's memory
 // model. The contract is in reduce_none.cl.
 //
-// Takes: PARTIAL_TILE_BYTES
-//   TILE_COUNTERS  the counters that the host has set aside for each split tile
+// Takes: COUNT_BITS
 // Gives: reduce_parts()
 
 enum {
     SUM_WORDS = ACCUMULATORS * sizeof(sum_t) / 4,
     PIECE_WORDS = SUM_WORDS % 4 == 0 ? 4 : (SUM_WORDS % 2 == 0 ? 2 : 1),
     PIECE_SUMS = PIECE_WORDS * 4 / sizeof(sum_t),
-    COUNT_BITS = 16, // of a counter; the token lies above them
+    PIECES = ACCUMULATORS / PIECE_SUMS,
 };
-STATIC_ASSERT(partial_tiles_are_the_hosts,
-              PARTIAL_TILE_BYTES == ACCUMULATORS * SLICE_ITEMS * sizeof(sum_t));
-STATIC_ASSERT(each_warp_has_a_counter, SLICE_ITEMS / WARP <= TILE_COUNTERS);
 
 typedef struct __attribute__((aligned(PIECE_WORDS * 4))) {
     sum_t of[PIECE_SUMS];
 } Piece;
 
 INLINE global Piece *partial_piece(const Call *call, int slot, int piece, int item) {
-    return (global Piece *)call->partials +
-           ((long)slot * (ACCUMULATORS / PIECE_SUMS) + piece) * SLICE_ITEMS + item;
+    return (global Piece *)call->partials + piece_index(slot, PIECES, piece, item);
 }
 
-// Counts this warp's arrival. The workspace may hold anything at first, so a counter is valid only
-// while it holds this call's token. A warp that finds another value there resets it. The last warp
-// resets it with the next token, which saves the next call that work.
-INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int parts) {
-    ulong fresh = token << COUNT_BITS;
-    if (seen >> COUNT_BITS != fresh >> COUNT_BITS)
-        PTX("atom.relaxed.gpu.global.cas.b64 %0, [%1], %0, %2;"
-            : "+l"(seen)
-            : "l"(counter), "l"(fresh)
-            : "memory");
-    PTX("atom.acq_rel.gpu.global.add.u64 %0, [%1], 1;" : "=l"(seen) : "l"(counter) : "memory");
-    if (seen != fresh + parts - 1) return false;
+// Counts this warp's arrival. The last warp resets the counter with the next token, which saves the
+// next call that work.
+INLINE bool arrives_last(const Call *call, global ulong *counter, ulong seen, int parts) {
+    ulong fresh = fresh_counter(call);
+    prime_counter(call, counter, seen);
+    if (count_after_writes(counter) != fresh + parts - 1) return false;
     *counter = fresh + (1 << COUNT_BITS);
     return true;
 }
@@ -44,17 +33,15 @@ INLINE bool arrives_last(global ulong *counter, ulong token, ulong seen, int par
 INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int item) {
     if (work->split == WHOLE) return true;
     Slots slots = slots_of(&call->schedule, work->split);
-    global ulong *counter =
-        (global ulong *)call->counters + work->split * (SLICE_ITEMS / WARP) + item / WARP;
-    ulong seen;
-    PTX("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(seen) : "l"(counter) : "memory");
-    FOR_EACH (p, ACCUMULATORS / PIECE_SUMS) {
+    global ulong *counter = counter_of_warp(call, work, item);
+    ulong seen = peek_counter(counter);
+    FOR_EACH (p, PIECES) {
         Piece piece;
         FOR_EACH (i, PIECE_SUMS) piece.of[i] = sums[p * PIECE_SUMS + i];
         *partial_piece(call, work->slot, p, item) = piece;
     }
     sync_warp();
-    int is_last = item % WARP == 0 && arrives_last(counter, call->token, seen, slots.count);
+    int is_last = item % WARP == 0 && arrives_last(call, counter, seen, slots.count);
     sync_warp();
     if (!from_first_lane(is_last)) return false;
 
@@ -66,7 +53,7 @@ INLINE bool reduce_parts(const Call *call, const Work *work, sum_t *sums, int it
     FOR_EACH (i, ACCUMULATORS) sums[i] = keeps_own ? sums[i] : 0;
     for (int first = 0; first < slots.count; first += TOGETHER) {
         FOR_EACH (part, TOGETHER) {
-            FOR_EACH (p, ACCUMULATORS / PIECE_SUMS) {
+            FOR_EACH (p, PIECES) {
                 Piece piece =
                     *partial_piece(call, slots.first + min(first + part, slots.count - 1), p, item);
                 FOR_EACH (i, PIECE_SUMS)

@@ -6,7 +6,7 @@
 #include "parts/tensor_map.h"
 
 enum { ROWS = 64, STEP = 16, QUAD = 4, BOX_LENGTH = CG_TMA_LINE_BYTES / 2 };
-enum { STAGE_BARRIER_BYTES = 16, POST_BYTES = 48, COUNTER_BYTES = 8 };
+enum { STAGE_BARRIER_BYTES = 16, POST_BYTES = 48, COUNTER_BYTES = 8, COUNT_BITS = 24 };
 
 typedef struct {
     int stages[CG_O_LINE];
@@ -143,7 +143,7 @@ static int64_t counter_bytes(const cg_design *design) {
 }
 
 static const char *schedule(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    enum { MOST_COUNTED = 1 << 23 }; // see counter.cl
+    enum { MOST_COUNTED = 1 << (COUNT_BITS - 1) };
     const char *reason = persists(design) ? cg_schedule_attention_strided(facts, traits, design)
                                           : cg_schedule_attention(facts, traits, design);
     design->workspace.size = cg_sum(design->workspace.size, cg_room_for(counter_bytes(design)));
@@ -252,7 +252,10 @@ static void add_files(const cg_emitter *emitter) {
     cg_add_part(emitter, "target/hopper");
     cg_add_lane_share(emitter, share);
     cg_add_part(emitter, "attention/quads");
-    if (counter_bytes(design)) cg_add_own(emitter, "counter");
+    if (counter_bytes(design)) {
+        cg_define(emitter, "COUNT_BITS", COUNT_BITS);
+        cg_add_part(emitter, "target/nvidia_counters");
+    }
     add_producer(emitter, share);
     cg_add_tile_softmax(emitter);
     cg_add_own(emitter, "products");

@@ -62,6 +62,25 @@ static void add_conversion(const cg_emitter *emitter) {
     cg_add_own(emitter, "converted");
 }
 
+static void add_tiles(const cg_emitter *emitter, work_shape shape) {
+    cg_define(emitter, "TILE_PIECES", TILE_PIECES);
+    if (shape.manner == MOVES_BLOCKS) {
+        cg_add_own(emitter, "fill_blocks");
+    } else {
+        cg_define(emitter, "COPY_LINES", GATHERED_LINES);
+        cg_add_own(emitter, "piece");
+        cg_add_own(emitter, "fill_elements");
+    }
+    cg_add_own(emitter, "through_tile");
+}
+
+static void add_gather(const cg_emitter *emitter, work_shape shape) {
+    const char *piece = shape.manner == SHIFTS ? "piece_shifted" : "piece";
+    cg_define(emitter, "COPY_LINES", shape.lines);
+    cg_add_own(emitter, cg_is_in_blocks(emitter->contraction, CLGEMM_A) ? "piece_of_block" : piece);
+    cg_add_own(emitter, "gather");
+}
+
 static void add_files(const cg_emitter *emitter) {
     work_shape shape = state_of(emitter->design);
     cg_define(emitter, "COPY_K_MAJOR", shape.to_k_major);
@@ -72,20 +91,10 @@ static void add_files(const cg_emitter *emitter) {
         add_conversion(emitter);
     else
         cg_add_own(emitter, emitter->contraction->adds_one ? "plus_one" : "same");
-    if (shape.manner >= MOVES_BLOCKS) cg_define(emitter, "TILE_PIECES", TILE_PIECES);
-    if (shape.manner == MOVES_BLOCKS) {
-        cg_add_own(emitter, "transpose");
-    } else if (shape.manner == MOVES_ELEMENTS) {
-        cg_define(emitter, "COPY_LINES", GATHERED_LINES);
-        cg_add_own(emitter, "piece");
-        cg_add_own(emitter, "transpose_elements");
-    } else {
-        const char *piece = shape.manner == SHIFTS ? "piece_shifted" : "piece";
-        cg_define(emitter, "COPY_LINES", shape.lines);
-        cg_add_own(emitter,
-                   cg_is_in_blocks(emitter->contraction, CLGEMM_A) ? "piece_of_block" : piece);
-        cg_add_own(emitter, "gather");
-    }
+    if (shape.manner >= MOVES_BLOCKS)
+        add_tiles(emitter, shape);
+    else
+        add_gather(emitter, shape);
 }
 
 static int64_t lines_of(const cg_copy *copy) {

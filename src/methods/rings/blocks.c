@@ -1,8 +1,9 @@
 #include "methods/rings/blocks.h"
 
+#include "methods/rings/instruction.h"
 #include "parts/blocks.h"
 
-enum { BLOCK_ROWS = 16, BLOCK_COLS = 8, LANE_RUN = 4 };
+enum { LANE_RUN = 4 };
 
 const char *cg_check_block_rings(const cg_traits *traits) {
     const cg_input_traits *b = &traits->inputs[CLGEMM_B];

@@ -1,7 +1,8 @@
 #include "methods/rings/quantisers.h"
 
+#include "methods/rings/instruction.h"
+
 enum {
-    BLOCK_ROWS = 16,
     WORD_BYTES = 4,
     PIECE_BYTES = 16,
     TURN_VECTORS = 4,

@@ -1,6 +1,7 @@
 // The rings method is for weights of 4 and 8 bits, times a few columns. Each warp copies its share
 // of A through its own ring of `stages` slots in local memory, and keeps B in registers.
 #include "methods/rings/blocks.h"
+#include "methods/rings/instruction.h"
 #include "methods/rings/quantisers.h"
 #include "parts/blocks.h"
 #include "parts/cost.h"
@@ -11,8 +12,6 @@
 #include "parts/schedule.h"
 
 enum {
-    BLOCK_ROWS = 16,
-    BLOCK_COLS = 8,
     MOST_COLS = 32, // a k-step of B must fit in registers
     PIECE_BITS = 128,
     PLANES = 3,       // in bf16x3

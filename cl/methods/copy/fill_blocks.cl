@@ -1,10 +1,8 @@
-// Transposes tiles through local memory, so that both the reads and the writes are coalesced. A
-// tile has TILE_PIECES pieces of each of its lines. A work-item loads a block of A_VECTOR lines by
-// one piece, and transposes it in registers. Then neighbours write the pieces of a line together.
+// Fills a tile, which has TILE_PIECES pieces of each of its TILE_LINES lines. A work-item loads a
+// block of A_VECTOR lines by one piece, and transposes it in registers.
 //
-// Takes: A_BITS, A_VECTOR, ITEMS, KERNEL_ARGUMENTS, KERNEL_PARAMETERS
-//   TILE_PIECES  the pieces in a line of the tile
-// Gives: nothing
+// Takes: A_BITS, A_VECTOR, ITEMS, TILE_PIECES
+// Gives: TILE_LINES, place_in_tile(), fill_tile()
 
 enum {
     BLOCKS_ACROSS = ITEMS / TILE_PIECES,
@@ -69,27 +67,4 @@ INLINE void fill_tile(const Call *call, int3 at, int item, local uint4 *tile) {
         tile[place_in_tile(line + i, piece)] =
             finish_piece(call, at.z, at.y + line + i, first, &elements);
     }
-}
-
-INLINE void write_tile(const Call *call, int3 at, int item, const local uint4 *tile) {
-    FOR_EACH (i, A_VECTOR) {
-        int line = i * BLOCKS_ACROSS + item / TILE_PIECES, piece = item % TILE_PIECES;
-        store_piece(call, at.z, at.y + line, at.x + piece * PIECE,
-                    tile[place_in_tile(line, piece)]);
-    }
-}
-
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void clgemm_main(KERNEL_PARAMETERS) {
-    local uint4 tile[TILE_LINES * TILE_PIECES];
-    Call call;
-    if (!bind_call(&call, KERNEL_ARGUMENTS)) return;
-    uint item = get_local_id(0) % ITEMS;
-    for (long index = get_group_id(0); index < tile_count(&call); index += get_num_groups(0)) {
-        int3 at = locate_tile(&call, index) * (int3)(TILE_PIECES * PIECE, TILE_LINES, 1);
-        fill_tile(&call, at, item, tile);
-        sync_group();
-        write_tile(&call, at, item, tile);
-        sync_group();
-    }
-    closing_barrier();
 }
