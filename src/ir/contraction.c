@@ -251,9 +251,8 @@ static bool is_integer_or_absent(const cg_contraction *contraction, int slot) {
     return !cg_has(contraction, slot) || cg_type(contraction->operands[slot].type)->is_integer;
 }
 
-double cg_largest_operand(const cg_contraction *contraction, int input) {
-    const cg_type_info *type = cg_type(contraction->operands[input].type);
-    clgemm_type zero_type = contraction->operands[cg_zero_of(input)].type;
+double cg_largest_difference(clgemm_type element_type, clgemm_type zero_type) {
+    const cg_type_info *type = cg_type(element_type);
     if (!zero_type) return fmax(type->highest, -type->lowest);
     // Where an s32 zero point lies outside its owner's range, kernels take a slow, exact path.
     const cg_type_info *zero = zero_type == CLGEMM_S32 ? type : cg_type(zero_type);

@@ -184,8 +184,12 @@ int64_t cg_quantiser_depth(const cg_contraction *contraction, int input);
 bool cg_can_stage_quantisers(const cg_contraction *contraction, int input, int depth);
 // How many different scales or zero points a `vector` of an input along `axis` can meet.
 int cg_quantisers_in_vector(const cg_contraction *contraction, int input, int axis, int vector);
-// The largest magnitude of an input's element less its zero point.
-double cg_largest_operand(const cg_contraction *contraction, int input);
+// The largest magnitude of an element less its zero point, if it has one.
+double cg_largest_difference(clgemm_type element_type, clgemm_type zero_type);
+static inline double cg_largest_operand(const cg_contraction *contraction, int input) {
+    return cg_largest_difference(contraction->operands[input].type,
+                                 contraction->operands[cg_zero_of(input)].type);
+}
 static inline double cg_largest_product(const cg_contraction *contraction) {
     return cg_largest_operand(contraction, CLGEMM_A) * cg_largest_operand(contraction, CLGEMM_B);
 }

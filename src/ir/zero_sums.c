@@ -1,22 +1,47 @@
 #include "ir/zero_sums.h"
 
+#include <math.h>
 #include <string.h>
 
-// Padding is zero only after the zero point is taken off, and a caller's sums are of such values
-// too.
+// One byte must serve as all the padding. The step that adds up rows cannot pad so.
+static bool can_pad_with_zero_point(const cg_contraction *contraction, int input) {
+    const cg_operand *zero = &contraction->operands[cg_zero_of(input)];
+    return zero->type == contraction->operands[input].type && clgemm_type_bits(zero->type) == 8 &&
+           zero->extent == 1 && !cg_has(contraction, cg_zero_of(CLGEMM_A + CLGEMM_B - input)) &&
+           !cg_can_pack(contraction, input);
+}
+
+// A caller's sums are of values less their zero points.
 static bool has_plain_rows(const cg_contraction *contraction, int input) {
+    const cg_operand *operand = &contraction->operands[input];
     int zero = cg_zero_of(input);
-    return !contraction->operands[input].window_count && !cg_has(contraction, cg_sums_of(input)) &&
+    double largest = fmax(cg_type(operand->type)->highest, -cg_type(operand->type)->lowest);
+    return (!operand->window_count || can_pad_with_zero_point(contraction, input)) &&
+           !cg_has(contraction, cg_sums_of(input)) &&
+           (double)contraction->axes[CG_K].length * largest <= INT32_MAX &&
            (!cg_has(contraction, zero) || cg_strides_needed(contraction, zero, CG_K) == 0);
 }
 
 bool cg_can_defer_zeros(const cg_contraction *contraction) {
-    int64_t k = contraction->axes[CG_K].length;
     return (cg_has(contraction, CLGEMM_A_ZERO) || cg_has(contraction, CLGEMM_B_ZERO)) &&
            cg_sums_integers(contraction) && !contraction->phase_count &&
-           !cg_has_indices(contraction) && k > 0 &&
-           (double)k * cg_largest_product(contraction) <= INT32_MAX &&
+           !cg_has_indices(contraction) && contraction->axes[CG_K].length > 0 &&
            has_plain_rows(contraction, CLGEMM_A) && has_plain_rows(contraction, CLGEMM_B);
+}
+
+bool cg_pads_with_zero_point(const cg_contraction *deferred, int input) {
+    return deferred->operands[input].window_count > 0 &&
+           cg_has(deferred, cg_total_of(CLGEMM_A + CLGEMM_B - input));
+}
+
+bool cg_defers_far_zeros(const cg_contraction *deferred) {
+    double largest = (double)deferred->axes[CG_K].length;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
+        clgemm_type zero = deferred->operands[cg_source_zero_of(input)].type;
+        if (zero == CLGEMM_S32) return true;
+        largest *= cg_largest_difference(deferred->operands[input].type, zero);
+    }
+    return largest > INT32_MAX;
 }
 
 // One for each row of the input. Matrices that the batch shares have one set.

@@ -1,5 +1,6 @@
 #include "parts/codec.h"
 
+#include "ir/zero_sums.h"
 #include "parts/expansion.h"
 #include "parts/feed.h"
 #include "parts/quantisers.h"
@@ -82,6 +83,8 @@ static void add_codec(const cg_emitter *emitter, int input) {
     define_quantisation(emitter, input);
     if (cg_block_of(operand->type)) {
         cg_add_part_for(emitter, input, "codec/blocks");
+    } else if (cg_pads_with_zero_point(emitter->contraction, input)) {
+        cg_add_part_for(emitter, input, "codec/zero_padded");
     } else if (expands_in_pairs(emitter, input)) {
         define_terms(emitter, input);
         cg_add_part_for(emitter, input, "codec/quantised");

@@ -1,5 +1,6 @@
 #include "parts/epilogue.h"
 
+#include "ir/zero_sums.h"
 #include "parts/codec.h"
 #include "parts/split_k.h"
 #include "parts/tensor_map.h"
@@ -44,10 +45,8 @@ static void add_deferred_zeros(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     bool defers =
         cg_has(contraction, cg_total_of(CLGEMM_A)) || cg_has(contraction, cg_total_of(CLGEMM_B));
-    bool are_far = contraction->operands[cg_source_zero_of(CLGEMM_A)].type == CLGEMM_S32 ||
-                   contraction->operands[cg_source_zero_of(CLGEMM_B)].type == CLGEMM_S32;
     cg_define(emitter, "DEFERS_ZEROS", defers);
-    cg_define(emitter, "DEFERS_FAR_ZEROS", defers && are_far);
+    cg_define(emitter, "DEFERS_FAR_ZEROS", defers && cg_defers_far_zeros(contraction));
     if (defers) cg_add_part(emitter, "epilogue/zeros");
 }
 

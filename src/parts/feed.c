@@ -1,5 +1,6 @@
 #include "parts/feed.h"
 
+#include "ir/zero_sums.h"
 #include "parts/mma.h"
 
 enum {
@@ -122,6 +123,9 @@ void cg_add_feed(const cg_emitter *emitter, int input, const char *layout) {
     cg_define_for(emitter, input, "SWIZZLE_BYTES", emitter->design->routes[input].swizzle);
     if (!emitter->design->routes[input].stays_stored) cg_add_part_for(emitter, input, layout);
     if (feed != CG_FEED_TMA) cg_add_share(emitter, input);
+    if (feed == CG_FEED_ASYNC)
+        cg_define_for(emitter, input, "PADS_WITH_ZERO_POINT",
+                      cg_pads_with_zero_point(emitter->contraction, input));
     cg_add_part_for(emitter, input, feeds[feed]);
 }
 

@@ -1,5 +1,6 @@
 #include "parts/warpgroups.h"
 
+#include "ir/zero_sums.h"
 #include "parts/epilogue.h"
 #include "parts/feed.h"
 #include "parts/mma.h"
@@ -160,7 +161,10 @@ static void define_pipeline(const cg_emitter *emitter) {
     cg_define(emitter, "STORE_BUFFERS_START", store_buffers_start(design));
     cg_define(emitter, "TMA_FEEDS",
               (routes[CLGEMM_A].feed == CG_FEED_TMA) + (routes[CLGEMM_B].feed == CG_FEED_TMA));
-    cg_define(emitter, "REGISTER_FEEDS", cg_uses_feed(design, CG_FEED_REGISTERS));
+    cg_define(emitter, "FEEDS_STORE",
+              cg_uses_feed(design, CG_FEED_REGISTERS) ||
+                  cg_pads_with_zero_point(emitter->contraction, CLGEMM_A) ||
+                  cg_pads_with_zero_point(emitter->contraction, CLGEMM_B));
     cg_define(emitter, "LOADS_AHEAD", design->loads_ahead);
 }
 

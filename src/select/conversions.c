@@ -114,8 +114,9 @@ bool cg_search_stated_conversion(const cg_request *request, cg_conversions *conv
     int multiply = given ? cg_multiply_for(request->facts, given, &recipe) : 0;
     recipe.multiply = 1 << multiply;
     if (!given)
-        choice->rejection = "zeros=sums needs integer zero points that are constant along k, sums "
-                            "that fit 32 bits, and neither padding nor row sums";
+        choice->rejection =
+            "zeros=sums needs integer zero points that are constant along k, totals "
+            "that fit 32 bits, no row sums, and with padding a single zero point";
     else if (!multiply)
         choice->rejection = "the device lacks its instruction for these types";
     else if (!takes_conversions(&recipe))

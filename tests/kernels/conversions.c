@@ -128,10 +128,55 @@ START_TEST(far_zero_points_may_wait_too) {
 }
 END_TEST
 
-static const char *const unshiftable[] = {
-    WHOLE "type=u8 b_zero=32x1", WHOLE "type=u8 a_zero=row a_sums=yes",
-    "gemm m=8 n=8 k=40000 type=u8 a_zero=row",
-    "conv in=16 out=16 size=8x8 filter=3x3 pad=1 type=u8 a_zero=tensor"};
+/* The results pass 32 bits, and so do the sums of the stored bytes. */
+START_TEST(zero_points_may_wait_for_long_sums) {
+    trial *t = trial_create("gemm m=5 n=6 k=150000 trans=nt type=u8 a_zero=row b_zero=col %s",
+                            _i ? "d_type=f32" : "d_type=s32 d_zero=tensor");
+    for (size_t i = 0; i < t->of[CLGEMM_A_ZERO].count; i++)
+        t->of[CLGEMM_A_ZERO].values[i] = i % 2 ? 255 : 127;
+    for (size_t i = 0; i < t->of[CLGEMM_B_ZERO].count; i++)
+        t->of[CLGEMM_B_ZERO].values[i] = i % 2 ? 0 : 128;
+    trial_check(t, trial_accepts(t, "entry=wgmma-64x64") ? "entry=wgmma-64x64 zeros=sums"
+                                                         : "entry=dot-64x64 zeros=sums");
+    trial_destroy(t);
+}
+END_TEST
+
+#define PADDED "conv batch=2 size=9x7 filter=3x3 pad=1 a_zero=tensor b_type=s8 d_type=s32 "
+
+static const char *const padded[] = {
+    PADDED "in=48 out=24 layout=nhwc a_type=u8",
+    PADDED "in=20 out=40 layout=nhwc a_type=s8 stride=2 dilation=2 pad=3 groups=2",
+    PADDED "in=6 out=8 layout=nhwc a_type=u8",
+    PADDED "in=5 out=3 layout=nchw a_type=u8 pad=0x2",
+    PADDED "in=32 out=16 layout=nhwc a_type=u8 pass=data",
+    PADDED "in=16 out=32 layout=nhwc a_type=u8 pass=weights"};
+
+START_TEST(padding_may_hold_the_zero_point) {
+    static const char *const entries[] = {"wgmma-128x128", "wgmma-64x32", "sync-64x64", "dot-64x64",
+                                          "skinny-dot-16x4"};
+    trial *t = trial_create("%s", padded[_i]);
+    t->of[CLGEMM_A_ZERO].values[0] = t->of[CLGEMM_A].type == CLGEMM_U8 ? 131 : -77;
+    int ran = 0;
+    for (int i = 0; i < 2 * LENGTH(entries); i++) {
+        char recipe[TEXT_BYTES];
+        snprintf(recipe, sizeof recipe, "entry=%s zeros=sums swap=%s", entries[i / 2],
+                 i % 2 ? "yes" : "no");
+        if (!trial_accepts(t, recipe)) continue;
+        trial_check(t, recipe);
+        ran++;
+    }
+    ck_assert_int_ge(ran, 2);
+    trial_destroy(t);
+}
+END_TEST
+
+static const char *const unshiftable[] = {WHOLE "type=u8 b_zero=32x1",
+                                          WHOLE "type=u8 a_zero=row a_sums=yes",
+                                          "gemm m=1 n=1 k=9000000 type=u8 a_zero=row",
+                                          PADDED "in=16 out=16 a_type=u8 b_zero=tensor",
+                                          PADDED "in=16 out=16 a_type=u8 a_zero_type=s32",
+                                          PADDED "in=16 out=16 a_type=u8 a_zero=channel"};
 
 START_TEST(zero_points_stay_where_sums_cannot_serve) {
     trial *t = trial_create("%s d_type=s32", unshiftable[_i]);
@@ -149,6 +194,8 @@ void add_conversion_tests(topic to) {
     topic_add(to, pieces_round_as_the_whole_does, 0, 1);
     topic_add(to, zero_points_may_wait_for_the_sums, 1, LENGTH(shifted));
     topic_add(to, far_zero_points_may_wait_too, 0, 2);
+    topic_add(to, zero_points_may_wait_for_long_sums, 0, 2);
+    topic_add(to, padding_may_hold_the_zero_point, 1, LENGTH(padded));
     topic_add(to, zero_points_stay_where_sums_cannot_serve, LENGTH(unshiftable),
               LENGTH(unshiftable));
 }

@@ -59,6 +59,7 @@ PROBLEMS = [
     (f"{GEMM} trans=nt type=e4m3 a_scale=1x128 b_scale=128x128", ""),
     (f"{GEMM} trans=nt type=s8 a_scale=1x32 b_scale=32x1 d_type=f16", ""),
     (f"{GEMM} trans=nt type=u8 d_type=s32 a_zero=row b_zero=col b_zero_type=s32", "zeros=sums"),
+    (f"{CONV} layout=nhwc type=u8 d_type=s32 a_zero=tensor", "zeros=sums"),
     (f"{CONV} groups=16 layout=nhwc", ""),
     (f"{CONV} groups=16 layout=nhwc pass=weights", ""),
     (f"{CONV} type=f16 layout=nhwc", ""),

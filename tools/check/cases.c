@@ -72,6 +72,8 @@ const check_case check_cases[] = {
      .least_k = 256},
     {CASE("zero-sums", "gemm trans=nt a_zero=row b_zero=col", CHECK_ALIGNED),
      .recipe = "zeros=sums"},
+    {CASE("zero-padding", "conv layout=nhwc filter=3x3 pad=1 a_zero=tensor", CHECK_CHANNELS),
+     .recipe = "zeros=sums"},
     {CASE("relaid", "conv pass=weights layout=nchw filter=3x3 pad=1", CHECK_CHANNELS),
      .recipe = "relayout=yes"},
     {CASE("weights4-integers", "gemm trans=nt b_type=s4 b_scale=32x1 d_type=f32", CHECK_ALIGNED),

@@ -2,7 +2,7 @@
 //
 // Takes: A_SOURCE_ZERO_TYPE, B_SOURCE_ZERO_TYPE, HAS_A_SOURCE_ZERO, HAS_B_SOURCE_ZERO,
 // REAL_IS_INTEGER
-//   DEFERS_FAR_ZEROS  whether one of them is s32, so that the result may pass 32 bits
+//   DEFERS_FAR_ZEROS  whether the result may pass 32 bits, as with s32 zero points or a long k
 // Gives: less_zeros()
 
 typedef struct {

@@ -2,11 +2,13 @@
 // contract is in registers.cl.
 //
 // Takes: OPERAND_BITS, THIS_TAILS, THIS_VECTOR
+//   THIS_PADS_WITH_ZERO_POINT  whether its codec is zero_padded.cl
 // Gives: this_Feed, this_feed_prepare(), this_feed_start(), this_feed_load(), this_feed_copy(),
 // this_feed_store()
 
 typedef struct {
     int rows_left;
+    uint padding;
     this_Part rows[THIS_ROW_LOADS];
 } this_Feed;
 
@@ -14,6 +16,9 @@ INLINE void this_feed_prepare(int item) {}
 
 INLINE void this_feed_start(this_Feed *feed, const Call *call, int batch, int row, int item) {
     feed->rows_left = this_rows_left(call, row, item);
+#if THIS_PADS_WITH_ZERO_POINT
+    feed->padding = this_padding(call);
+#endif
     FOR_EACH (r, THIS_ROW_LOADS)
         feed->rows[r] = this_row_part(call, batch, row + this_row_of(item, r));
 }
@@ -49,8 +54,8 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
         this_Part along = this_k_part(call, k + this_k_of(item, j));
         FOR_EACH (r, THIS_ROW_LOADS) {
             if (!this_in_tile(item, r, j)) continue;
-            uint to =
-                shared_address(tile) + this_local_offset(this_row_of(item, r), this_k_of(item, j));
+            int place = this_local_offset(this_row_of(item, r), this_k_of(item, j));
+            uint to = shared_address(tile) + place;
             const global uchar *from = this_address(call, feed->rows[r].offset + along.offset);
             bool inside =
                 this_has_row(feed->rows_left, r) & this_inside(call, feed->rows[r], along);
@@ -58,7 +63,10 @@ INLINE void this_feed_copy(this_Feed *feed, const Call *call, int k, local uchar
             this_copy_first(to, from,
                             inside ? min(this_left(call, feed->rows[r], along), THIS_VECTOR) : 0);
 #else
-            this_copy_vector(to, from, inside);
+            if (THIS_PADS_WITH_ZERO_POINT && !inside && along.index < call->k.length)
+                store_local(tile + place, THIS_VECTOR, (uint4)feed->padding);
+            else
+                this_copy_vector(to, from, inside);
 #endif
         }
     }

@@ -16,9 +16,9 @@
 // STAGE_BYTES, STORE_BUFFERS_START, TILE_K, TMA_LINE_BYTES
 //   RING_START      the offset of the first stage in local memory
 //   TMA_FEEDS       how many of the inputs come by TMA
-//   REGISTER_FEEDS  whether either comes through registers
-//   LOADS_AHEAD     whether such a feed loads one k-step while it converts and stores the one
-//                   before
+//   FEEDS_STORE     whether either comes through registers, if only its padding
+//   LOADS_AHEAD     whether a feed through registers loads one k-step while it converts and stores
+//                   the one before
 //   PRODUCER_REGISTERS, CONSUMER_REGISTERS  the setmaxnreg instruction for each, or nothing
 // Gives: Ring, advance(), full_barrier(), empty_barrier(), stage_tiles(), own_slice(),
 // clgemm_main()
@@ -35,7 +35,7 @@ enum {
     EMPTY_START = TABLE_BYTES,
     LANDED_START = SPLITS ? 2 * TABLE_BYTES : FULL_START,
     SWIZZLE_ALIGNMENT = SWIZZLE_LINES * TMA_LINE_BYTES,
-    PRODUCER_STORES = REGISTER_FEEDS || QUANTISER_GROUPS > 0, // each work-item, from its registers
+    PRODUCER_STORES = FEEDS_STORE || QUANTISER_GROUPS > 0, // each work-item, from its registers
     LANDED_ARRIVALS = TMA_FEEDS + (ASYNC_COPIES + PRODUCER_STORES) * FEED_ITEMS,
 };
 STATIC_ASSERT(barriers_fit, TABLE_BYTES >= STAGES * BARRIER_BYTES && RING_START >= 3 * TABLE_BYTES);
