@@ -36,6 +36,7 @@ typedef struct {
     double stream_factor;   // the share of stream-K's reads that go to memory
     double miss_ns;         // the latency of memory, beyond the cache's
     double relay_miss_ns;   // more of it, for each load that a producer holds in registers
+    double gather_ns;       // the shortest k-step whose addresses a producer works out
     double latency_ns;      // of a k-step that loads through registers
     double handover_ns;     // for split-K's parts to meet in one kernel
     double meeting_ns;      // or to meet there, and all wait for the last

@@ -43,6 +43,7 @@ typedef struct {
     bool d_is_adjacent;   // along n
     bool d_is_matrix;
     bool d_along_m;      // D is closer together along m than along n
+    int d_pitch;         // bytes between a phase's nearest results, if others lie between; or 0
     double output_bytes; // of D, and of what is read to finish it
 } cg_traits;
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NARROWEST_VECTOR_BYTES = 4 };
+enum { NARROWEST_VECTOR_BYTES = 4, MOST_SPARE_BYTES = 48 << 20 };
 
 // How an image lies, and how its copy does.
 typedef struct {
@@ -85,7 +85,11 @@ static bool pad_channels(const cg_contraction *contraction, layout *found) {
     while (vector / 2 >= found->channels) vector /= 2;
     vector = cg_max(vector, NARROWEST_VECTOR_BYTES * 8 / narrowest);
     found->padded_channels = is_whole ? found->channels : cg_round_up(found->channels, vector);
-    found->pitch = is_whole ? cg_packed_pitch(type, found->channels) : found->padded_channels;
+    // Whole lines of the cache are faster to write, but must leave a large copy within its limit.
+    int64_t pitch = cg_packed_pitch(type, found->channels);
+    int64_t spare = cg_product(cg_product(found->images, found->pixels), pitch - found->channels);
+    bool has_lines = is_whole && cg_bytes_of(type, spare) <= MOST_SPARE_BYTES;
+    found->pitch = has_lines ? pitch : found->padded_channels;
     if (found->channels == 1 || cg_product(found->pixels, found->pitch) > INT32_MAX) return false;
     if (found->padded_channels == found->channels) return found->channel_stride > 1;
     return may_add_channels(contraction) &&

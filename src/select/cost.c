@@ -19,11 +19,24 @@ static int extra_instructions(const cg_contraction *contraction) {
     return count;
 }
 
+// In NCHW, a phase of a stride fills only part of each sector, and the cache takes such stores
+// slowly. One instruction's results are neighbours along m, but a run apart along n.
+static double partial_sectors_ns(const cg_constants *constants, const cg_traits *traits,
+                                 const cg_design *design) {
+    bool are_neighbours = traits->d_along_m || design->recipe.swap == CG_SWAP_GROUPS;
+    double bytes =
+        cg_least(traits->d_pitch * (are_neighbours ? 1 : design->acc_run), CG_SECTOR_BYTES);
+    double results = (double)traits->length[CG_BATCH] * (double)traits->length[CG_M] *
+                     (double)traits->length[CG_N] * traits->phases;
+    return results * bytes * constants->partial_factor / constants->memory_rate;
+}
+
 cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     const cg_method *method = design->recipe.method;
     cg_costs costs = (method->costs ? method->costs : cg_usual_costs)(model, traits, design);
     const int *tile = design->recipe.tile;
     if (model->facts->kind == CG_KIND_CPU) return costs;
+    costs.memory += partial_sectors_ns(model->constants, traits, design);
     double finishing = (double)cg_min(tile[0], traits->length[CG_M]) *
                        (double)cg_min(tile[1], traits->length[CG_N]) *
                        extra_instructions(traits->contraction) * model->constants->cycle_ns /

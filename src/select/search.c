@@ -263,16 +263,20 @@ static void try_packings(search *s, cg_recipe recipe) {
     }
 }
 
-static bool may_swap(int wanted, const cg_traits *traits, int swap) {
+// Where D has no adjacent results, NVIDIA's tensor cores may do better with the nearest along m.
+static bool may_swap(const cg_recipe *recipe, const cg_traits *traits, int swap) {
+    int wanted = recipe->swap;
+    bool has_quads = recipe->mma == CG_MMA_SYNC || recipe->mma == CG_MMA_WGMMA;
+    if (!wanted && traits->d_pitch && has_quads) return true;
     if (!wanted) wanted = traits->d_along_m ? CG_YES : CG_NO;
     return wanted == swap || wanted == CG_SWAP_EITHER;
 }
 
 // `traits` are those of a contraction, and then of the same swapped.
 static void try_orientations(search *s, const cg_traits *traits, cg_recipe recipe) {
-    int wanted = recipe.swap;
+    const cg_recipe asked = recipe;
     for (recipe.swap = CG_NO; recipe.swap <= CG_YES; recipe.swap++) {
-        if (!may_swap(wanted, traits, recipe.swap)) continue;
+        if (!may_swap(&asked, traits, recipe.swap)) continue;
         s->traits = &traits[recipe.swap == CG_YES];
         // A fitted tile changes with the orientation, so it is always tried. With a fixed tile,
         // swapping at best halves a k-step, unless the inputs lay so badly that the entry fell
@@ -292,7 +296,7 @@ double cg_search_bound(const cg_request *request, const cg_traits *traits, const
     const cg_method *method = entry->recipe.method;
     double bound = HUGE_VAL;
     for (int swap = CG_NO; swap <= CG_YES; swap++)
-        if (may_swap(entry->recipe.swap, traits, swap) &&
+        if (may_swap(&entry->recipe, traits, swap) &&
             (!method->might_take || method->might_take(&traits[swap == CG_YES])))
             bound = fmin(bound, cg_entry_bound(request->facts, &request->catalog->constants, entry,
                                                &traits[swap == CG_YES]));

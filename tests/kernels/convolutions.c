@@ -133,6 +133,10 @@ static const char *const relaid[] = {
     "batch=2 in=64 out=96 groups=4 size=9x14 filter=3x3 pad=1 type=bf16 bias=channel post=relu",
     "pass=data batch=2 in=24 out=36 groups=3 size=12x12 filter=3x3 stride=2 pad=1 type=f64",
     "batch=2 in=40 out=24 size=9x11 filter=3x3 pad=1 math=f16 bias=channel",
+    "pass=data batch=2 in=24 out=72 size=12x14 filter=4x4 stride=2 pad=1 type=f16 beta=1",
+    "pass=data batch=3 in=5 out=40 size=9x11 filter=3x2 stride=2x3 pad=1 math=bf16",
+    "pass=data in=16 out=48 size=40 filter=5 stride=2 type=s8 b_scale=channel d_type=f32",
+    "batch=2 in=48 out=24 size=9x7 filter=3x3 pad=1 a_type=u8 b_type=s8 a_zero=tensor d_type=s32",
     "pass=data batch=2 in=24 out=64 size=9x12 filter=3x3 pad=1 layout=nhwc b_type=bf16 math=bf16",
     ("pass=weights batch=2 in=32 out=48 size=9x12 filter=3x3 layout=nhwc a_type=e5m2 b_type=e4m3 "
      "a_scale=tensor d_type=f32")};
@@ -141,6 +145,16 @@ START_TEST(images_may_be_copied_to_nhwc) {
     trial *t = trial_create("conv %s", relaid[_i]);
     trial_check(t, "relayout=yes");
     ASSERT_CONTAINS(t->recipe, "relayout=yes");
+    trial_destroy(t);
+}
+END_TEST
+
+/* Lines of whole vectors, but not of the cache's length, would pass the limit of the workspace. */
+START_TEST(a_large_copy_of_an_image_is_not_padded) {
+    trial *t = trial_create("conv in=8 out=2 size=700x700 filter=3x3 stride=9 type=f16");
+    t->workspace_limit = 8 << 20;
+    trial_check(t, "channels=last");
+    ASSERT_CONTAINS(t->recipe, "channels=last");
     trial_destroy(t);
 }
 END_TEST
@@ -205,6 +219,7 @@ void add_convolution_tests(topic to) {
     topic_add(to, long_strides_take_few_launches, 1, LENGTH(long_strides));
     topic_add(to, an_image_may_have_one_channel, 0, LENGTH(single_channels));
     topic_add(to, groups_may_be_taken_whole, 1, 3 * LENGTH(narrow_groups));
+    topic_add(to, a_large_copy_of_an_image_is_not_padded, 0, 1);
     topic_add(to, images_may_be_copied_to_nhwc, 1, LENGTH(relaid));
     topic_add(to, strips_end_with_the_image, 0, LENGTH(sliding));
     topic_add(to, taps_may_be_loaded_as_vectors, 0, LENGTH(long_rows));

@@ -29,7 +29,8 @@ INLINE global Piece *partial_piece(const Call *call, int slot, int piece, int it
 
 // Counts this warp's arrival, as in reduce_last.cl, and waits for the others. GIVEN_UP can be set
 // only before the last arrival, and then stays, so all agree on it.
-INLINE Duty meet_parts(const Call *call, global ulong *counter, ulong seen, int parts, int patience) {
+INLINE Duty meet_parts(const Call *call, global ulong *counter, ulong seen, int parts,
+                       int patience) {
     ulong fresh = fresh_counter(call);
     prime_counter(call, counter, seen);
     seen = count_after_writes(counter) + 1;

@@ -8,17 +8,13 @@ static int vector_dim(const clgemm_problem *problem, int slot) {
     return cg_owner_of(slot) == cg_conv_slots_of(problem).w ? 0 : CG_CHANNEL_DIM;
 }
 
-// Copies may take the size of the inputs, and some more. A forward pass also takes less workspace
-// than its own three tensors.
+// Copies may take the size of the inputs, and some more.
 static int64_t most_workspace(const clgemm_problem *normal) {
     enum { SPARE_BYTES = 64 << 20 };
     const cg_tensor *tensors = normal->tensors;
     int64_t inputs =
         cg_sum(cg_tensor_bytes(&tensors[CLGEMM_A]), cg_tensor_bytes(&tensors[CLGEMM_B]));
-    int64_t spare = SPARE_BYTES;
-    if (normal->operation == CLGEMM_CONV_FORWARD)
-        spare = cg_min(spare, cg_tensor_bytes(&tensors[CLGEMM_D]) - 1);
-    return cg_max(cg_sum(inputs, spare), 0);
+    return cg_sum(inputs, SPARE_BYTES);
 }
 
 static const cg_alternative alternatives[] = {

@@ -24,8 +24,9 @@ bool cg_conv_has_wide_phases(const clgemm_problem *normal);
 bool cg_conv_has_several_wide_phases(const clgemm_problem *normal);
 cg_form cg_conv_lower_wide, cg_conv_lower_wide_unjoined;
 
-// Wgrad, or any pass in groups, on channels-last copies of images that are channels-first.
-// Also any pass whose copies are in a narrower type that the math mode allows.
+// Wgrad, strided dgrad, or any pass in groups or with a zero point, on channels-last copies of
+// images that are channels-first. Also any pass whose copies are in a narrower type that the math
+// mode allows.
 bool cg_conv_can_relayout(const clgemm_problem *normal);
 cg_form cg_conv_lower_relaid;
 

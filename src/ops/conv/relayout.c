@@ -1,10 +1,12 @@
 // A convolution on channels-last (NHWC) copies of its NCHW images. A filter's taps shift an image
 // by single pixels, so only vectors along its channels can be aligned. A kernel makes such a copy
-// by itself with channels=last, but only of one image, and not for groups or for wgrad.
+// by itself with channels=last, but only of one image, not for groups or for wgrad, and not with
+// zeros=sums. Nor can the phases of a stride that share a launch pack their filter.
 //
 // The copies also take the 16-bit type in which tensor cores will multiply. So an image of either
 // layout is converted once, and not again for each tap and each tile.
 #include "ops/conv/conv.h"
+#include "ops/conv/nests.h"
 #include "ops/gemm/gemm.h"
 #include "ops/lower.h"
 #include "ops/nest.h"
@@ -14,9 +16,19 @@
 // A copy pads each pixel's channels, which may make it at most this much larger.
 enum { MOST_GROWTH = 4, MOST_PADDING_BYTES = 16 << 20 };
 
-// The filter is B, except in wgrad.
-static int last_image(const clgemm_problem *normal) {
-    return normal->operation == CLGEMM_CONV_WEIGHTS ? CLGEMM_B : CLGEMM_A;
+static bool has_phases(const clgemm_problem *normal) {
+    return normal->operation == CLGEMM_CONV_DATA && cg_dgrad_phase_count(normal, false) > 1;
+}
+
+// B is an image in wgrad. Elsewhere it is the filter, which a product can usually pack by itself.
+static int last_copied(const clgemm_problem *normal) {
+    return normal->operation == CLGEMM_CONV_WEIGHTS || has_phases(normal) ? CLGEMM_B : CLGEMM_A;
+}
+
+// The dimension that a copy puts last; the other of the first two counts the images. Dgrad adds up
+// along the filter's outputs, so those are its channels.
+static int channel_dim(const clgemm_problem *normal, int input) {
+    return normal->operation == CLGEMM_CONV_DATA && input == CLGEMM_B ? 0 : CG_CHANNEL_DIM;
 }
 
 static bool is_fp8(clgemm_type type) { return type == CLGEMM_E4M3 || type == CLGEMM_E5M2; }
@@ -64,11 +76,12 @@ static pixel_line line_of(const cg_tensor *image) {
 static cg_tensor copy_of(const clgemm_problem *normal, int input) {
     cg_tensor copy = normal->tensors[input];
     copy.type = type_of_copy(normal, input);
-    int64_t stride = cg_packed_pitch(copy.type, copy.sizes[CG_CHANNEL_DIM]);
+    int last = channel_dim(normal, input);
+    int64_t stride = cg_packed_pitch(copy.type, copy.sizes[last]);
     copy.alignment = CG_DEFAULT_ALIGNMENT;
-    copy.strides[CG_CHANNEL_DIM] = 1;
+    copy.strides[last] = 1;
     for (int dim = copy.rank - 1; dim >= 0; dim--) {
-        if (dim == CG_CHANNEL_DIM) continue;
+        if (dim == last) continue;
         copy.strides[dim] = stride;
         stride = cg_product(stride, copy.sizes[dim]);
     }
@@ -76,7 +89,8 @@ static cg_tensor copy_of(const clgemm_problem *normal, int input) {
 }
 
 static int64_t bytes_of_copy(const cg_tensor *copy) {
-    return cg_bytes_of(copy->type, cg_product(copy->strides[0], copy->sizes[0]));
+    return cg_bytes_of(copy->type, cg_max(cg_product(copy->strides[0], copy->sizes[0]),
+                                          cg_product(copy->strides[1], copy->sizes[1])));
 }
 
 static bool converts(const clgemm_problem *normal, int input) {
@@ -90,16 +104,21 @@ static bool can_copy(const clgemm_problem *normal, int input) {
     int64_t bytes = cg_bytes_of(copy.type, cg_tensor_extent(image));
     return bytes > 0 && line.pixels > 1 && line.pixels <= CG_MAX_SIZE &&
            (line.pixel_stride == 1 || converts(normal, input)) &&
-           image->sizes[CG_CHANNEL_DIM] > 1 && clgemm_type_bits(image->type) >= 8 &&
+           image->sizes[channel_dim(normal, input)] > 1 && clgemm_type_bits(image->type) >= 8 &&
            bytes_of_copy(&copy) <=
                cg_min(cg_product(bytes, MOST_GROWTH), cg_sum(bytes, MOST_PADDING_BYTES));
+}
+
+static bool has_integer_zero_point(const clgemm_problem *normal) {
+    return normal->tensors[CLGEMM_A_ZERO].type &&
+           cg_type(normal->tensors[CLGEMM_B].type)->is_integer;
 }
 
 bool cg_conv_can_relayout(const clgemm_problem *normal) {
     bool is_depthwise = normal->tensors[cg_conv_slots_of(normal).w].sizes[CG_CHANNEL_DIM] == 1;
     if (is_depthwise || cg_tensor_extent(&normal->tensors[CLGEMM_D]) == 0) return false;
     return (normal->operation == CLGEMM_CONV_WEIGHTS || cg_geometry_of(normal).groups > 1 ||
-            converts(normal, CLGEMM_A)) &&
+            converts(normal, CLGEMM_A) || has_phases(normal) || has_integer_zero_point(normal)) &&
            can_copy(normal, CLGEMM_A);
 }
 
@@ -112,10 +131,14 @@ static void set_matrices(cg_tensor *tensor, clgemm_type type, const int64_t *siz
 }
 
 // Each image is a matrix of pixels by channels, and its copy is that matrix packed as a GEMM's A.
-static clgemm_status lower_copy(const cg_tensor *image, clgemm_type type, int role, int temporary,
+static clgemm_status lower_copy(const clgemm_problem *normal, int input, int temporary,
                                 cg_task_list *tasks) {
-    int64_t images = image->sizes[0];
-    int64_t channels = image->sizes[CG_CHANNEL_DIM];
+    const cg_tensor *image = &normal->tensors[input];
+    clgemm_type type = type_of_copy(normal, input);
+    int last = channel_dim(normal, input);
+    int first = CG_CHANNEL_DIM - last;
+    int64_t images = image->sizes[first];
+    int64_t channels = image->sizes[last];
     int64_t pixels = line_of(image).pixels;
     clgemm_problem gemm;
     cg_problem_init(&gemm, CLGEMM_GEMM);
@@ -124,10 +147,10 @@ static clgemm_status lower_copy(const cg_tensor *image, clgemm_type type, int ro
     set_matrices(&gemm.tensors[CLGEMM_B], image->type, (int64_t[]){1, channels, 1});
     set_matrices(&gemm.tensors[CLGEMM_D], type, (int64_t[]){images, pixels, 1});
     a->alignment = image->alignment;
-    a->strides[0] = image->strides[0];
+    a->strides[0] = image->strides[first];
     a->strides[1] = line_of(image).pixel_stride;
-    a->strides[2] = image->strides[CG_CHANNEL_DIM];
-    const cg_location ends[] = {{CLGEMM_A, role, 0}, {CLGEMM_D, temporary, 0}};
+    a->strides[2] = image->strides[last];
+    const cg_location ends[] = {{CLGEMM_A, input, 0}, {CLGEMM_D, temporary, 0}};
     const cg_subproblem part = {&gemm, cg_gemm_convert_a, ends, CG_COUNT(ends),
                                 .has_own_scalars = true};
     return cg_lower_subproblem(&part, tasks);
@@ -137,12 +160,12 @@ clgemm_status cg_conv_lower_relaid(const clgemm_problem *normal, cg_task_list *t
     clgemm_problem problem = *normal;
     cg_location copies[CLGEMM_B + 1];
     int count = 0;
-    for (int input = CLGEMM_A; input <= last_image(normal); input++) {
+    for (int input = CLGEMM_A; input <= last_copied(normal); input++) {
         if (!can_copy(normal, input)) continue;
         const cg_tensor copy = problem.tensors[input] = copy_of(normal, input);
         int temporary = 0;
         CG_TRY(cg_add_temporary(tasks, "an image in NHWC", bytes_of_copy(&copy), &temporary));
-        CG_TRY(lower_copy(&normal->tensors[input], copy.type, input, temporary, tasks));
+        CG_TRY(lower_copy(normal, input, temporary, tasks));
         copies[count++] = (cg_location){input, temporary, 0};
     }
     tasks->is_relaid = true;
