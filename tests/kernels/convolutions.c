@@ -153,8 +153,7 @@ END_TEST
 START_TEST(a_large_copy_of_an_image_is_not_padded) {
     trial *t = trial_create("conv in=8 out=2 size=700x700 filter=3x3 stride=9 type=f16");
     t->workspace_limit = 8 << 20;
-    trial_check(t, "channels=last");
-    ASSERT_CONTAINS(t->recipe, "channels=last");
+    trial_check(t, "entry=fma-32x32 channels=last");
     trial_destroy(t);
 }
 END_TEST

@@ -153,7 +153,7 @@ static const struct {
      "conv batch=32 in=256 out=256 size=28x28 filter=3x3 pad=1 a_type=u8 a_zero=tensor b_type=s8 "
      "d_type=s32",
      "zeros=sums"},
-    {"nvidia-h100", "conv batch=4 in=96 out=32 size=1024x1024 filter=3x3 stride=2 type=f16",
+    {"nvidia-h100", "conv batch=4 in=96 out=48 size=100x100x100 filter=3 stride=2 type=f16",
      "channels=last"},
     {"nvidia-h100",
      "conv pass=data batch=64 in=256 out=512 size=32x32 filter=4x4 stride=2 pad=1 type=f16",
