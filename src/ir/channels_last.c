@@ -74,6 +74,14 @@ static bool may_add_channels(const cg_contraction *contraction) {
     return true;
 }
 
+// Whole lines of the cache are faster to write, but would take a large copy past its limit.
+static bool is_tight(const cg_contraction *contraction, const layout *found) {
+    clgemm_type type = contraction->operands[CLGEMM_A].type;
+    int64_t spare = cg_product(cg_product(found->images, found->pixels),
+                               cg_packed_pitch(type, found->channels) - found->channels);
+    return contraction->copies_tightly || cg_bytes_of(type, spare) > MOST_SPARE_BYTES;
+}
+
 // Chooses the channels of both copies, which fill whole words in either type. False if no copy is
 // needed or possible.
 static bool pad_channels(const cg_contraction *contraction, layout *found) {
@@ -85,11 +93,8 @@ static bool pad_channels(const cg_contraction *contraction, layout *found) {
     while (vector / 2 >= found->channels) vector /= 2;
     vector = cg_max(vector, NARROWEST_VECTOR_BYTES * 8 / narrowest);
     found->padded_channels = is_whole ? found->channels : cg_round_up(found->channels, vector);
-    // Whole lines of the cache are faster to write, but must leave a large copy within its limit.
-    int64_t pitch = cg_packed_pitch(type, found->channels);
-    int64_t spare = cg_product(cg_product(found->images, found->pixels), pitch - found->channels);
-    bool has_lines = is_whole && cg_bytes_of(type, spare) <= MOST_SPARE_BYTES;
-    found->pitch = has_lines ? pitch : found->padded_channels;
+    bool has_lines = is_whole && !is_tight(contraction, found);
+    found->pitch = has_lines ? cg_packed_pitch(type, found->channels) : found->padded_channels;
     if (found->channels == 1 || cg_product(found->pixels, found->pitch) > INT32_MAX) return false;
     if (found->padded_channels == found->channels) return found->channel_stride > 1;
     return may_add_channels(contraction) &&
@@ -104,6 +109,11 @@ static bool find_layout(const cg_contraction *contraction, layout *found) {
         return false;
     return (find_planes(contraction, found) || find_pixels(contraction, found)) &&
            pad_channels(contraction, found);
+}
+
+bool cg_copies_tightly(const cg_contraction *given) {
+    layout found;
+    return find_layout(given, &found) && is_tight(given, &found);
 }
 
 static void move_last_to_front(int64_t *values, int count) {

@@ -46,9 +46,13 @@ void cg_conv_shrink(clgemm_problem *problem, cg_resizing *resizing) {
     resizing->sizes[slots.w][0] = resizing->sizes[slots.y][CG_CHANNEL_DIM] = groups * out;
     int64_t wanted_images =
         resizing->axes[problem->operation == CLGEMM_CONV_WEIGHTS ? CG_K : CG_M].least;
-    for (int d = CG_SPATIAL_DIM; d < x->rank; d++) {
+    // A single image stays one, so its outermost dimension must make up the pixels.
+    int stretched = CG_SPATIAL_DIM;
+    while (stretched < y->rank && (y->sizes[stretched] == 1 || x->sizes[0] > 1)) stretched++;
+    for (int d = x->rank - 1; d >= CG_SPATIAL_DIM; d--) {
         int64_t stride = geometry.stride[d - CG_SPATIAL_DIM];
         cg_size_rule pixels = resizing->pixels;
+        if (d == stretched) pixels.least = cg_max(pixels.least, wanted_images);
         // Add the outputs that see only padding, or nothing might be left of the image.
         pixels.least += cg_max(y->sizes[d] - x->sizes[d] / stride, 0);
         resizing->sizes[slots.y][d] = cg_resized(y->sizes[d], pixels);

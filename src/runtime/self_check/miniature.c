@@ -110,7 +110,10 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
         seen[i] = rule_for(recipe.tile[i], (int64_t)recipe.tile[i] * like.tiles[i], vector, like);
     r.axes[CG_M] = seen[recipe.swap == CG_YES];
     r.axes[CG_N] = seen[recipe.swap != CG_YES];
-    r.axes[CG_K] = rule_for(recipe.tile[2], least_depth(original, like), vector, like);
+    // In a copy of the image, taps and channels nest only if the channels fill whole lines.
+    int k_unit =
+        (int)cg_max(recipe.tile[2], recipe.channels == CG_CHANNELS_LAST ? CG_PACKED_ALIGNMENT : 0);
+    r.axes[CG_K] = rule_for(k_unit, least_depth(original, like), vector, like);
     if (recipe.swap == CG_SWAP_GROUPS) {
         r.groups = r.axes[CG_BATCH] = r.axes[CG_N];
         r.axes[CG_N] = (cg_size_rule){2, CG_WIDEST_VECTOR, false};
@@ -213,7 +216,10 @@ static const char *reschedule(const cg_facts *facts, const cg_traits *traits,
                               const cg_design *original, cg_paths wanted, cg_miniature *miniature) {
     static const int slots[] = {3, 4, 2, 5, 7, 9, 10, 11, 251};
     const int fewest = cg_has_one_part(&original->recipe) ? 1 : least_parts(original);
-    const int splits[] = {fewest, 2 * least_parts(original), 3};
+    // A filter's taps keep k long, so it may take many parts for each to be short.
+    const int64_t k_steps = cg_ceil_div(traits->length[CG_K], original->recipe.tile[2]);
+    const int short_parts = (int)cg_min(cg_max(k_steps, 2), CG_MAX_SPLIT);
+    const int splits[] = {fewest, 2 * least_parts(original), 3, short_parts};
     const int split_count = cg_is_split(original) ? CG_COUNT(splits) : 1;
     const cg_design kernel = miniature->design;
     const char *reason = "the problem loses its split";
@@ -276,5 +282,6 @@ clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *origin
     }
     tame_scalars(&problem, cg_is_all_integer(task->contraction));
     CG_TRY(lower(source, miniature));
+    miniature->contraction.copies_tightly = cg_copies_tightly(task->contraction);
     return design_like(facts, original->design, like, wanted, miniature);
 }
