@@ -110,8 +110,15 @@ static int usual_k_step_bytes(const cg_facts *facts, const cg_traits *traits,
     return is_long ? CG_LINE_BYTES : CG_LINE_BYTES / 2;
 }
 
+// A band that spans two large groups reads both their matrices at once.
+static int64_t rows_in_a_band(const cg_traits *traits) {
+    enum { USUAL = 2048 };
+    bool has_large_groups =
+        cg_ragged_axis(traits->contraction) == CG_M && traits->length[CG_M] >= USUAL / 2;
+    return has_large_groups ? cg_min(traits->length[CG_M], USUAL) : USUAL;
+}
+
 static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_design *design) {
-    enum { ROWS_IN_A_BAND = 2048 };
     cg_recipe *recipe = &design->recipe;
     const cg_habits *usual = &recipe->method->usual;
     int k_step_bytes = usual_k_step_bytes(facts, traits, design);
@@ -128,7 +135,7 @@ static void set_defaults(const cg_facts *facts, const cg_traits *traits, cg_desi
     set_default(&recipe->store, usual->store);
     if (!usual->store || design->widens_sums) recipe->store = CG_STORE_DIRECT;
     set_default(&recipe->order, facts->kind == CG_KIND_CPU ? CG_ORDER_LINEAR : CG_ORDER_BANDED);
-    set_default(&recipe->band, (int)cg_max(ROWS_IN_A_BAND / recipe->tile[0], 1));
+    set_default(&recipe->band, (int)cg_max(rows_in_a_band(traits) / recipe->tile[0], 1));
 }
 
 bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction) {

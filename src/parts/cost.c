@@ -2,6 +2,7 @@
 
 #include "parts/feed.h"
 #include "parts/quantisers.h"
+#include "parts/row_sums.h"
 
 enum {
     SCATTERED_LOADS = 4,  // coalesced loads that cost as much as one whose neighbours read far away
@@ -165,6 +166,17 @@ double cg_conversion_ns(const cg_constants *constants, const cg_input_traits *fr
                    2 * loads / constants->pack_rate);
 }
 
+// The step that adds up an input for zeros=sums does not split k, so long rows are slow.
+static double totals_ns(const cg_constants *constants, const cg_traits *traits,
+                        const cg_recipe *recipe, int input) {
+    const cg_input_traits *from = &traits->inputs[input];
+    int vector = from->k_major ? from->vector : 1;
+    // A recipe that leaves packing open is being bounded.
+    if (!recipe->pack || cg_packs(recipe, input)) vector = CG_DEFAULT_ALIGNMENT * 8 / from->bits;
+    int64_t loads = cg_least_loads_for_row_sum(traits->length[CG_K], vector);
+    return cg_most(cg_conversion_ns(constants, from, 0), cg_row_sum_ns(constants, (double)loads));
+}
+
 void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
                      const cg_recipe *recipe, cg_costs *costs) {
     costs->packing = 0;
@@ -172,7 +184,7 @@ void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
         if (from->total_bytes) {
-            costs->packing += cg_conversion_ns(constants, from, 0) + constants->gap_ns;
+            costs->packing += totals_ns(constants, traits, recipe, input) + constants->gap_ns;
             costs->launches++;
         }
         double bytes = cg_packs(recipe, input) ? from->bytes : (double)from->copy_bytes;

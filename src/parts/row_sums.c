@@ -2,22 +2,35 @@
 
 enum { MOST_WAYS = 32, LEAST_LOADS = 8, MOST_PARTS = 64, BYTES_FOR_AN_ITEM = 16 };
 
+// Of a vector across k, a work-item takes only as many rows as have room for their sums.
+static int rows_of_item(const cg_design *design, int vector) {
+    enum { MOST_ROWS = 8, SUM_BYTES = 8 };
+    int most = (int)cg_min(design->local_bytes / design->items / SUM_BYTES, MOST_ROWS);
+    while (vector > most) vector /= 2;
+    return vector;
+}
+
+int64_t cg_least_loads_for_row_sum(int64_t depth, int vector) {
+    return cg_ceil_div(depth, (int64_t)vector * MOST_WAYS);
+}
+
 void cg_design_row_sums(const cg_traits *traits, cg_design *design) {
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (!cg_has(traits->contraction, cg_sums_of(input))) continue;
         const cg_input_traits *from = &traits->inputs[input];
         cg_row_sums *sums = &design->row_sums[input];
+        design->local_bytes =
+            (int)cg_max(design->local_bytes, (int64_t)design->items * BYTES_FOR_AN_ITEM);
         int64_t turns = cg_ceil_div(traits->length[CG_K], from->k_major ? from->vector : 1);
         sums->ways = 1;
         int64_t most_ways = cg_min(cg_min(design->items, MOST_WAYS), turns / LEAST_LOADS);
         while (sums->ways <= most_ways / 2) sums->ways *= 2;
         int64_t rows = traits->length[cg_outer_axis(input)];
-        int64_t block = (int64_t)(design->items / sums->ways) * (from->k_major ? 1 : from->vector);
+        int64_t block = (int64_t)(design->items / sums->ways) *
+                        (from->k_major ? 1 : rows_of_item(design, from->vector));
         sums->rows = cg_product(rows, traits->length[CG_BATCH]);
         sums->blocks = cg_ceil_div(rows, block) * traits->length[CG_BATCH];
         sums->loads = cg_ceil_div(turns, sums->ways);
-        design->local_bytes =
-            (int)cg_max(design->local_bytes, (int64_t)design->items * BYTES_FOR_AN_ITEM);
     }
 }
 
@@ -49,18 +62,14 @@ static const char *sum_type(const cg_contraction *contraction, int input) {
     return cg_uses_f64(contraction) ? "double" : "float";
 }
 
-// A vector must have one scale and one zero point, and a work-item's sums must fit in local memory.
+// A vector must have one scale and one zero point.
 static int vector_of(const cg_emitter *emitter, int input, int axis) {
-    enum { MOST_ROWS = 8, SUM_BYTES = 8 };
     const cg_contraction *contraction = emitter->contraction;
-    const cg_design *design = emitter->design;
     int vector = cg_vector_width(contraction, input, axis);
     for (int slot = cg_scale_of(input); slot <= cg_zero_of(input); slot++)
         if (cg_has(contraction, slot) && cg_strides_needed(contraction, slot, axis))
             vector = cg_power_of_two_in(contraction->operands[slot].block[axis], vector);
-    int most = (int)cg_min(design->local_bytes / design->items / SUM_BYTES, MOST_ROWS);
-    while (axis != CG_K && vector > most) vector /= 2;
-    return vector;
+    return axis == CG_K ? vector : rows_of_item(emitter->design, vector);
 }
 
 void cg_add_row_sums(const cg_emitter *emitter) {

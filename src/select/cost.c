@@ -93,18 +93,17 @@ static double reduction_time(const cg_facts *facts, const cg_constants *constant
 // The sums of the inputs' rows come before the tiles, and wait for their loads.
 static double row_sums_time(const cg_facts *facts, const cg_constants *constants,
                             const cg_design *design) {
-    enum { LOADS_IN_FLIGHT = 8 };
-    double waits = 0;
+    double time = 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_row_sums *sums = &design->row_sums[input];
         if (sums->blocks == 0) continue;
         int parts = cg_parts_of_row_sums(design, input);
         int64_t at_once =
             cg_min(design->schedule.groups, (int64_t)facts->units * design->recipe.occupancy);
-        waits += (double)cg_ceil_div(sums->blocks * parts, at_once) *
-                 (1 + (double)sums->loads / parts / LOADS_IN_FLIGHT);
+        time += (double)cg_ceil_div(sums->blocks * parts, at_once) *
+                cg_row_sum_ns(constants, (double)sums->loads / parts);
     }
-    return waits * (constants->latency_ns + constants->miss_ns);
+    return time;
 }
 
 // The last term breaks ties where the launch rate is the limit: the least device time then wins.

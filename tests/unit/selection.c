@@ -148,7 +148,8 @@ static const struct {
      "multiply=scaled_fp8"},
     {"nvidia-h100", LARGE "trans=nt type=u8 a_zero=tensor d_type=s32", "zeros=sums"},
     {"nvidia-h100", "gemm m=256 n=256 k=1000000 type=u8 a_zero=tensor a_zero_type=s32 d_type=f32",
-     "zeros=sums"},
+     "pack=b"},
+    {"nvidia-h100", "gemm m=8192 n=14336 k=4096 trans=nt type=bf16 row_ends=8", "band=8"},
     {"nvidia-h100",
      "conv batch=32 in=256 out=256 size=28x28 filter=3x3 pad=1 a_type=u8 a_zero=tensor b_type=s8 "
      "d_type=s32",
