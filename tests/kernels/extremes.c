@@ -100,13 +100,22 @@ static void check_wrapping_sums(trial *t, const char *recipe) {
     ck_assert_double_gt(t->of[CLGEMM_D].values[0], 4e8);
 }
 
+/* Some entries for GEMM multiply only in f32. */
+static bool multiplies_in_int32(const entry *e) {
+    trial *t = trial_create("gemm m=32 n=32 k=256 trans=nt type=u8 d_type=s32");
+    bool takes_integers = !e->takes_gemm || trial_accepts(t, e->whole);
+    trial_destroy(t);
+    return takes_integers && strstr(e->kind, "mma=fma");
+}
+
 START_TEST(integer_sums_may_pass_32_bits) {
     const entry *e = entry_at(_i);
     trial *t = deep_problem(e, WRAPPING_K, "type=u8 d_type=s32 beta=1");
     if (trial_accepts(t, e->whole))
         check_wrapping_sums(t, e->whole);
     else
-        ck_assert_msg(!strstr(e->kind, "loop=staged mma=fma"), "%s took no wide sum", e->recipe);
+        ck_assert_msg(!(strstr(e->kind, "loop=staged") && multiplies_in_int32(e)),
+                      "%s took no wide sum", e->recipe);
     trial_destroy(t);
 }
 END_TEST
@@ -189,7 +198,7 @@ START_TEST(zero_points_may_lie_anywhere) {
                    : trial_create("conv pass=%s in=8 out=8 groups=8 size=9x7 filter=3x3 pad=1 "
                                   "layout=nhwc " FREE_ZEROS "a_zero=tensor b_zero=channel",
                                   e->pass);
-    ck_assert_msg(check_free_zeros(t, e->whole) || !strstr(e->kind, "mma=fma"),
+    ck_assert_msg(check_free_zeros(t, e->whole) || !multiplies_in_int32(e),
                   "%s took no s32 zero points", e->recipe);
 }
 END_TEST
