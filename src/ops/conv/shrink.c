@@ -52,7 +52,10 @@ void cg_conv_shrink(clgemm_problem *problem, cg_resizing *resizing) {
     for (int d = x->rank - 1; d >= CG_SPATIAL_DIM; d--) {
         int64_t stride = geometry.stride[d - CG_SPATIAL_DIM];
         cg_size_rule pixels = resizing->pixels;
-        if (d == stretched) pixels.least = cg_max(pixels.least, wanted_images);
+        if (d == stretched && wanted_images > pixels.least) {
+            pixels.least = wanted_images;
+            pixels.may_grow = resizing->images.may_grow;
+        }
         // Add the outputs that see only padding, or nothing might be left of the image.
         pixels.least += cg_max(y->sizes[d] - x->sizes[d] / stride, 0);
         resizing->sizes[slots.y][d] = cg_resized(y->sizes[d], pixels);

@@ -12,8 +12,9 @@ enum { MAX_ELEMENTS = 1 << 24 };
 // How closely a miniature's sizes follow the original's.
 typedef enum {
     KEEPS_VECTORS,
-    KEEPS_EDGES, // its remainder by the tile too
-    NEVER_GROWS, // and it is no larger
+    KEEPS_EDGES,   // its remainder by the tile too
+    NEVER_GROWS,   // and it is no larger
+    KEEPS_RESULTS, // only k shrinks
     KEEPS_ALL,
     KEEPS_NOTHING
 } fidelity;
@@ -28,14 +29,14 @@ typedef struct {
 enum { DEPTHS = 3, TILINGS = 4, SHIFTS = 8, SHAPES = DEPTHS * TILINGS, SHIFT_ELEMENTS = 16 };
 enum { SHAPED = (NEVER_GROWS + SHIFTS) * SHAPES };
 
-int cg_likeness_count(void) { return SHAPED + 2; }
+int cg_likeness_count(void) { return SHAPED + KEEPS_NOTHING - NEVER_GROWS; }
 
 // Counts through every shape with each of the first three fidelities, then through every shape with
-// shifted edges. The last two keep all and nothing.
+// shifted edges. Each of the other fidelities has one.
 static likeness likeness_of(int number) {
     static const int tilings[TILINGS][2] = {{1, 1}, {2, 1}, {3, 2}, {10, 0}};
     if (number >= SHAPED)
-        return (likeness){number == SHAPED ? KEEPS_ALL : KEEPS_NOTHING, {1, 1}, 1, 0};
+        return (likeness){(fidelity)(KEEPS_RESULTS + number - SHAPED), {1, 1}, 1, 0};
     const int *tiles = tilings[number % SHAPES / DEPTHS];
     int round = number / SHAPES;
     return (likeness){round > NEVER_GROWS ? KEEPS_VECTORS : (fidelity)round,
@@ -71,7 +72,7 @@ static int least_parts(const cg_design *design) {
 static cg_recipe small_recipe(const cg_design *design, likeness like) {
     cg_recipe recipe = design->recipe;
     recipe.launches = (int)cg_min(recipe.launches, 2);
-    if (recipe.method->shrink_tile && like.keeps != KEEPS_ALL)
+    if (recipe.method->shrink_tile && like.keeps != KEEPS_RESULTS && like.keeps != KEEPS_ALL)
         recipe.method->shrink_tile(like.tiles[0], like.shift, &recipe);
     return recipe;
 }
@@ -114,11 +115,16 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
     int k_unit =
         (int)cg_max(recipe.tile[2], recipe.channels == CG_CHANNELS_LAST ? CG_PACKED_ALIGNMENT : 0);
     r.axes[CG_K] = rule_for(k_unit, least_depth(original, like), vector, like);
+    // A fill of a convolution's result has all its groups along n.
+    if (original->task->contraction->axes[CG_K].length == 0) r.groups.least = r.axes[CG_N].least;
     if (recipe.swap == CG_SWAP_GROUPS) {
         r.groups = r.axes[CG_BATCH] = r.axes[CG_N];
         r.axes[CG_N] = (cg_size_rule){2, CG_WIDEST_VECTOR, false};
     }
     r.images = (cg_size_rule){2 + like.shift % 3, is_faithful ? 2 : 1, like.keeps < NEVER_GROWS};
+    if (like.keeps == KEEPS_RESULTS)
+        r.axes[CG_BATCH] = r.axes[CG_M] = r.axes[CG_N] = r.groups = r.images = r.pixels =
+            (cg_size_rule){CG_MAX_SIZE, 1, false};
     r.keeps_groups_narrow = recipe.swap == CG_SWAP_GROUPS;
     r.keeps_groups_whole = cg_method_can(&recipe, CG_KEEPS_GROUPS_WHOLE);
     return r;
