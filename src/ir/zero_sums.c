@@ -13,12 +13,13 @@ static bool can_pad_with_zero_point(const cg_contraction *contraction, int input
 
 // A caller's sums are of values less their zero points.
 static bool has_plain_rows(const cg_contraction *contraction, int input) {
+    enum { LARGEST_TOTAL = 1 << 30 }; // times any zero point, it leaves room in 64 bits
     const cg_operand *operand = &contraction->operands[input];
     int zero = cg_zero_of(input);
     double largest = fmax(cg_type(operand->type)->highest, -cg_type(operand->type)->lowest);
     return (!operand->window_count || can_pad_with_zero_point(contraction, input)) &&
            !cg_has(contraction, cg_sums_of(input)) &&
-           (double)contraction->axes[CG_K].length * largest <= INT32_MAX &&
+           (double)contraction->axes[CG_K].length * largest <= LARGEST_TOTAL &&
            (!cg_has(contraction, zero) || cg_strides_needed(contraction, zero, CG_K) == 0);
 }
 

@@ -116,7 +116,7 @@ bool cg_search_stated_conversion(const cg_request *request, cg_conversions *conv
     if (!given)
         choice->rejection =
             "zeros=sums needs integer zero points that are constant along k, totals "
-            "that fit 32 bits, no row sums, and with padding a single zero point";
+            "that fit 31 bits, no row sums, and with padding a single zero point";
     else if (!multiply)
         choice->rejection = "the device lacks its instruction for these types";
     else if (!takes_conversions(&recipe))
