@@ -228,11 +228,12 @@ static void find_lengths(const cg_contraction *contraction, cg_traits *traits) {
 }
 
 static int pitch_of_phase(const cg_contraction *contraction) {
+    if (!contraction->is_phase) return 0;
     const cg_operand *d = &contraction->operands[CLGEMM_D];
     int64_t nearest = CG_SECTOR_BYTES;
     for (int axis = CG_BATCH; axis <= CG_N; axis++)
         if (d->stride[axis][0]) nearest = cg_min(nearest, d->stride[axis][0]);
-    if (!contraction->is_phase || nearest == 1) return 0;
+    if (nearest == 1) return 0;
     return (int)cg_min(cg_bytes_of(d->type, nearest), CG_SECTOR_BYTES);
 }
 

@@ -1,6 +1,5 @@
 #include "ir/zero_sums.h"
 
-#include <math.h>
 #include <string.h>
 
 // One byte must serve as all the padding. The step that adds up rows cannot pad so.
@@ -16,7 +15,7 @@ static bool has_plain_rows(const cg_contraction *contraction, int input) {
     enum { LARGEST_TOTAL = 1 << 30 }; // times any zero point, it leaves room in 64 bits
     const cg_operand *operand = &contraction->operands[input];
     int zero = cg_zero_of(input);
-    double largest = fmax(cg_type(operand->type)->highest, -cg_type(operand->type)->lowest);
+    double largest = cg_largest_difference(operand->type, CLGEMM_NO_TYPE);
     return (!operand->window_count || can_pad_with_zero_point(contraction, input)) &&
            !cg_has(contraction, cg_sums_of(input)) &&
            (double)contraction->axes[CG_K].length * largest <= LARGEST_TOTAL &&

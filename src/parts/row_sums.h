@@ -6,7 +6,6 @@
 #include "design/model.h"
 #include "emit/binder.h"
 
-// Fills in the design's `row_sums`, and makes room for them in local memory.
 // The loads of one work-item, if k is not split. `vector` elements of a load lie along k.
 int64_t cg_least_loads_for_row_sum(int64_t depth, int vector);
 // The time that so many loads take, with several in flight.
@@ -15,6 +14,7 @@ static inline double cg_row_sum_ns(const cg_constants *constants, double loads) 
     return (1 + loads / LOADS_IN_FLIGHT) * (constants->latency_ns + constants->miss_ns);
 }
 
+// Fills in the design's `row_sums`, and makes room for them in local memory.
 void cg_design_row_sums(const cg_traits *traits, cg_design *design);
 // Once there is a schedule: the parts of k into which these sums are split, and the bytes of those
 // parts in the workspace.

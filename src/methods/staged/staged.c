@@ -111,6 +111,7 @@ static int for_feed(const cg_traits *traits, const cg_design *design, int input)
                2 * is_awkward;
     bool moves_bytes = design->recipe.mma == CG_MMA_DOT && !route->k_major;
     if (design->recipe.slices > 1) each += 2; // a long k-step spreads its loads along k
+    // Without this margin, Intel's compiler spills such a tile.
     if (design->recipe.slices > 1 && from->dequantised) each += 2 * route->vector;
     return route->loads * (each + (moves_bytes ? route->vector : 0));
 }
