@@ -245,7 +245,7 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
         input_traits_of(contraction, input, &traits->inputs[input]);
     traits->sums_may_wrap =
         cg_sums_integers(contraction) &&
-        (double)traits->length[CG_K] * cg_largest_product(contraction) > INT32_MAX;
+        (double)cg_terms_of_sum(contraction) * cg_largest_product(contraction) > INT32_MAX;
     traits->can_defer_zeros = cg_can_defer_zeros(contraction);
     traits->has_free_zeros =
         cg_has_free_zeros(contraction, CLGEMM_A) || cg_has_free_zeros(contraction, CLGEMM_B);

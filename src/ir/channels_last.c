@@ -74,12 +74,18 @@ static bool may_add_channels(const cg_contraction *contraction) {
     return true;
 }
 
+static bool find_channels(const cg_contraction *contraction, layout *found) {
+    return find_planes(contraction, found) || find_pixels(contraction, found);
+}
+
 // Whole lines of the cache are faster to write, but would take a large copy past its limit.
 static bool is_tight(const cg_contraction *contraction, const layout *found) {
+    layout whole;
+    if (contraction->original && find_channels(contraction->original, &whole)) found = &whole;
     clgemm_type type = contraction->operands[CLGEMM_A].type;
     int64_t spare = cg_product(cg_product(found->images, found->pixels),
                                cg_packed_pitch(type, found->channels) - found->channels);
-    return contraction->copies_tightly || cg_bytes_of(type, spare) > MOST_SPARE_BYTES;
+    return cg_bytes_of(type, spare) > MOST_SPARE_BYTES;
 }
 
 // Chooses the channels of both copies, which fill whole words in either type. False if no copy is
@@ -107,13 +113,7 @@ static bool find_layout(const cg_contraction *contraction, layout *found) {
         contraction->axes[CG_K].length == 0 || contraction->operands[CLGEMM_A].extent == 0 ||
         clgemm_type_bits(contraction->operands[CLGEMM_A].type) < 8)
         return false;
-    return (find_planes(contraction, found) || find_pixels(contraction, found)) &&
-           pad_channels(contraction, found);
-}
-
-bool cg_copies_tightly(const cg_contraction *given) {
-    layout found;
-    return find_layout(given, &found) && is_tight(given, &found);
+    return find_channels(contraction, found) && pad_channels(contraction, found);
 }
 
 static void move_last_to_front(int64_t *values, int count) {

@@ -82,8 +82,9 @@ typedef struct cg_contraction {
     bool adds_one;       // of a copy: to each element of 4 bits, which wraps
     bool is_phase;       // it is one of several that each write their own pixels of D
     bool is_open;        // see cg_open_geometry()
-    bool copies_tightly; // of a miniature: cg_copies_tightly() holds for its original
-    unsigned wide_steps; // of a miniature: a bit for each launch that gets 64-bit offsets anyway
+    unsigned wide_steps; // a bit for each launch that gets 64-bit offsets, whatever the axes show
+    // Of a miniature. Where a program depends on how large the problem is, this one decides.
+    const struct cg_contraction *original;
     cg_epilogue epilogue;
     cg_image image;
     cg_attention attention; // of a task of that kind
@@ -113,13 +114,16 @@ cg_operand cg_packed_operand(const cg_contraction *contraction, int input, bool 
 // added to channels that do not fill whole vectors, and B then becomes a copy too. False, with
 // nothing changed, if A is no image or would gain nothing.
 bool cg_put_channels_last(cg_contraction *contraction);
-// Whether that copy is so large that its pixels are not padded to whole lines of the cache.
-bool cg_copies_tightly(const cg_contraction *given);
 // The copy from A to D, along batch, m and k, that puts the channels of one input of `given` last.
 void cg_lower_channels_last(const cg_contraction *given, int input, cg_contraction *copy);
 
 // m for A and n for B.
 static inline int cg_outer_axis(int input) { return input == CLGEMM_A ? CG_M : CG_N; }
+// The terms of a sum, for which the program must make room.
+static inline int64_t cg_terms_of_sum(const cg_contraction *contraction) {
+    bool inherits = contraction->original && contraction->axes[CG_K].length > 0;
+    return (inherits ? contraction->original : contraction)->axes[CG_K].length;
+}
 static inline bool cg_has(const cg_contraction *contraction, int slot) {
     return contraction->operands[slot].type != CLGEMM_NO_TYPE;
 }

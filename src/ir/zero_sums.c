@@ -35,7 +35,7 @@ bool cg_pads_with_zero_point(const cg_contraction *deferred, int input) {
 }
 
 bool cg_defers_far_zeros(const cg_contraction *deferred) {
-    double largest = (double)deferred->axes[CG_K].length;
+    double largest = (double)cg_terms_of_sum(deferred);
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         clgemm_type zero = deferred->operands[cg_source_zero_of(input)].type;
         if (zero == CLGEMM_S32) return true;
@@ -85,6 +85,7 @@ void cg_lower_totals(const cg_contraction *deferred, int input, cg_contraction *
     if (input == CLGEMM_B) cg_contraction_swap(lone);
     lone->axes[CG_N] = (cg_axis){.dims = 1};
     lone->epilogue.alpha = 1;
+    lone->original = deferred->original;
     const cg_operand *a = &lone->operands[CLGEMM_A];
     cg_operand unused = {.type = a->type, .role = a->role, .alignment = 1, .block = {1, 1, 1, 1}};
     lone->operands[CLGEMM_B] = unused;

@@ -24,25 +24,32 @@ typedef struct {
     int tiles[2]; // whole ones, along m and n as the kernel sees them
     int depth; // 0 for a step in each part of k, 1 for enough to go round the pipeline, 2 for more
     int shift; // moves the edges
+    int draw;  // from 1, if the sizes are then changed at random
 } likeness;
 
 enum { DEPTHS = 3, TILINGS = 4, SHIFTS = 8, SHAPES = DEPTHS * TILINGS, SHIFT_ELEMENTS = 16 };
 enum { SHAPED = (NEVER_GROWS + SHIFTS) * SHAPES };
+enum { REGULAR = SHAPED + KEEPS_NOTHING - NEVER_GROWS, DRAWS = 1024 };
 
-int cg_likeness_count(void) { return SHAPED + KEEPS_NOTHING - NEVER_GROWS; }
+int cg_regular_likenesses(void) { return REGULAR; }
+int cg_likeness_count(void) { return REGULAR + DRAWS; }
 
 // Counts through every shape with each of the first three fidelities, then through every shape with
-// shifted edges. Each of the other fidelities has one.
+// shifted edges. Each of the other fidelities has one. The draws start from each shaped one in
+// turn.
 static likeness likeness_of(int number) {
     static const int tilings[TILINGS][2] = {{1, 1}, {2, 1}, {3, 2}, {10, 0}};
+    int draw = number >= REGULAR ? number - REGULAR + 1 : 0;
+    if (draw) number = draw % SHAPED;
     if (number >= SHAPED)
-        return (likeness){(fidelity)(KEEPS_RESULTS + number - SHAPED), {1, 1}, 1, 0};
+        return (likeness){(fidelity)(KEEPS_RESULTS + number - SHAPED), {1, 1}, 1, 0, 0};
     const int *tiles = tilings[number % SHAPES / DEPTHS];
     int round = number / SHAPES;
     return (likeness){round > NEVER_GROWS ? KEEPS_VECTORS : (fidelity)round,
                       {tiles[0], tiles[1]},
                       number % DEPTHS,
-                      round > NEVER_GROWS ? round - NEVER_GROWS : 0};
+                      round > NEVER_GROWS ? round - NEVER_GROWS : 0,
+                      draw};
 }
 
 // The most elements that one load of the problem can bring.
@@ -128,6 +135,29 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
     r.keeps_groups_narrow = recipe.swap == CG_SWAP_GROUPS;
     r.keeps_groups_whole = cg_method_can(&recipe, CG_KEEPS_GROUPS_WHOLE);
     return r;
+}
+
+// Knuth's linear congruential generator. Every run draws the same numbers.
+static int64_t draw_below(int64_t limit, uint64_t *state) {
+    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (int64_t)(*state >> 33) % limit;
+}
+
+// Which sizes keep a program and reach a path depends on every method and rewrite. Where the
+// regular likenesses find none, chance does.
+static void scramble(int draw, cg_resizing *r) {
+    enum { HALVINGS = 6, KEPT_ONE_IN = 6, MODULI = 7 };
+    cg_size_rule *rules[] = {&r->axes[CG_BATCH], &r->axes[CG_M], &r->axes[CG_N], &r->axes[CG_K],
+                             &r->groups,         &r->images,     &r->pixels};
+    uint64_t state = (uint64_t)draw;
+    for (int i = 0; i < CG_COUNT(rules); i++) {
+        cg_size_rule *rule = rules[i];
+        if (draw_below(2, &state)) continue;
+        rule->least = 2 + draw_below(4 * rule->least >> draw_below(HALVINGS, &state) | 1, &state);
+        rule->modulus = INT64_C(1) << draw_below(MODULI, &state);
+        rule->may_grow = draw_below(2, &state);
+        if (draw_below(KEPT_ONE_IN, &state) == 0) *rule = (cg_size_rule){CG_MAX_SIZE, 1, false};
+    }
 }
 
 // Scalars are usually arguments, so they can change without changing the program. These values keep
@@ -262,7 +292,6 @@ static clgemm_status design_like(const cg_facts *facts, const cg_design *origina
         return CG_FAIL(CLGEMM_UNSUPPORTED, "the problem loses its need of a copy");
     cg_traits traits;
     cg_traits_of(&seen, &traits);
-    traits.sums_may_wrap = original->widens_sums; // although the miniature's k is short
     const char *reason = redesign(facts, &traits, &recipe, wanted, &miniature->design);
     if (!reason) reason = reschedule(facts, &traits, original, wanted, miniature);
     return reason ? CG_FAIL(CLGEMM_UNSUPPORTED, "%s", reason) : CLGEMM_SUCCESS;
@@ -275,6 +304,7 @@ clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *origin
     clgemm_problem problem = *task->source.problem;
     cg_task_source source = {&problem, task->source.form, task->source.index};
     cg_resizing r = begin_resizing(original, like);
+    if (like.draw) scramble(like.draw, &r);
     r.scatters = task->contraction->scatters;
     if (like.keeps == KEEPS_NOTHING && original->design) {
         CG_TRY(cg_operation_of(&problem)->make_bare(task->source.problem, &r, &problem));
@@ -288,6 +318,6 @@ clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *origin
     }
     tame_scalars(&problem, cg_is_all_integer(task->contraction));
     CG_TRY(lower(source, miniature));
-    miniature->contraction.copies_tightly = cg_copies_tightly(task->contraction);
+    miniature->contraction.original = task->contraction;
     return design_like(facts, original->design, like, wanted, miniature);
 }

@@ -21,8 +21,9 @@ typedef struct {
     double effort;    // of judging it, as a number of products that take the host as long
 } cg_miniature;
 
-// The likenesses that are most likely to keep the programs come first. The last keeps only the
-// types and the math mode.
+// The likenesses that are most likely to keep the programs come first. The last regular one keeps
+// only the types and the math mode. The others have random sizes, for where no regular one helps.
+int cg_regular_likenesses(void);
 int cg_likeness_count(void);
 // Its schedule takes as many of the `wanted` paths as it can. Any failure but CLGEMM_OUT_OF_MEMORY
 // means that there is no miniature of this likeness.
