@@ -67,6 +67,8 @@ static const forced paths[] = {
      "entry=cpu-groups lanes=8 tile=7x40"},
     {"conv batch=2 in=18 out=18 groups=18 size=9x9 filter=3x3 pad=1 pass=weights b_sums=yes",
      "loop=packed"},
+    /* A strip of one row, whose epilogue LLVM 15 may never finish vectorising. */
+    {"gemm m=3 n=1 k=9000 post=relu", "entry=cpu-rows-1 swap=yes lanes=16"},
     /* Register tiles that only a recipe reaches. */
     {"gemm m=50 n=77 k=300", "entry=cpu-panels swap=no warps=3x8"},
     {"gemm m=50 n=77 k=300 trans=tn", "entry=cpu-panels swap=no warps=14x1"}};

@@ -11,10 +11,14 @@ INLINE global sum_t *partial_sums(const Call *call, const Tile *tile, int slot, 
     return (global sum_t *)call->partials + ((long)slot * tile->height + row) * tile->width + col;
 }
 
+// The epilogue works on an array of its own. In `values`, which becomes a vector, each lane must be
+// written only once: LLVM 15's vectoriser can loop forever on a lane that is written again.
 INLINE void finish_sums(const Call *call, Place place, SumVector vector, real *values) {
     sum_t sums[LANES];
     LANES_AT(private, sum_t, sums) = vector;
-    finish_run(call, place, sums, values);
+    real finished[LANES];
+    finish_run(call, place, sums, finished);
+    FOR_EACH (i, LANES) values[i] = finished[i];
 }
 
 // Whether LANES indices of an axis, from `first`, are inside it and adjacent in D.
