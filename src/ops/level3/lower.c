@@ -35,9 +35,9 @@ static void add_blocks(triangle_cover *cover, cg_half half, int64_t row, int64_t
                                     : (cg_blocks){{col, row}, {cols, rows}, {step, step}, count};
 }
 
-static triangle_cover cover_of(int64_t order, cg_half half) {
+static triangle_cover cover_of(int64_t order, cg_half half, int least_block) {
     int levels = 0;
-    while (levels < MOST_LEVELS && order >> (levels + 1) >= LEAST_BLOCK) levels++;
+    while (levels < MOST_LEVELS && order >> (levels + 1) >= least_block) levels++;
     int64_t size = cg_round_up(cg_ceil_div(order, (int64_t)1 << levels), BLOCK_GRAIN);
     triangle_cover cover = {0};
     int64_t rest = order % size;
@@ -67,9 +67,9 @@ static cg_matrix lines_at(cg_matrix matrix, int dim, const cg_blocks *blocks, in
 }
 
 static clgemm_status update_triangle(const cg_lowering *lowering, cg_update whole) {
-    CG_TRY(cg_stage(lowering, CLGEMM_A, false, &whole));
-    CG_TRY(cg_stage(lowering, CLGEMM_B, false, &whole));
-    triangle_cover cover = cover_of(whole.d.size[CG_ROWS], whole.written);
+    CG_TRY(cg_stage(lowering, CLGEMM_A, &whole));
+    CG_TRY(cg_stage(lowering, CLGEMM_B, &whole));
+    triangle_cover cover = cover_of(whole.d.size[CG_ROWS], whole.written, LEAST_BLOCK);
     for (const cg_blocks *blocks = cover.of; blocks < cover.of + cover.count; blocks++) {
         cg_update part = whole;
         part.a = lines_at(whole.a, CG_ROWS, blocks, CG_ROWS);
@@ -88,22 +88,62 @@ static void accumulate(cg_update *update) {
     update->beta = cg_own_scalar(1);
 }
 
-// B may be D, so it is always copied.
-static clgemm_status multiply_by_triangle(const cg_lowering *lowering, cg_update whole) {
-    CG_TRY(cg_stage(lowering, CLGEMM_B, true, &whole));
-    triangle_cover cover = cover_of(whole.a.size[CG_ROWS], whole.a.stored);
-    for (const cg_blocks *blocks = cover.of; blocks < cover.of + cover.count; blocks++) {
-        cg_update part = whole;
-        part.a = cg_blocks_of(whole.a, *blocks);
-        part.b = lines_at(whole.b, CG_ROWS, blocks, CG_COLS);
-        part.d = lines_at(whole.d, CG_ROWS, blocks, CG_ROWS);
-        if (!is_on_diagonal(blocks)) {
-            part.a.structure = CG_GENERAL;
-            accumulate(&part);
-        }
+// What these blocks of A contribute to A * B.
+static cg_update part_for(const cg_update *whole, const cg_blocks *blocks) {
+    cg_update part = *whole;
+    part.a = cg_blocks_of(whole->a, *blocks);
+    part.b = lines_at(whole->b, CG_ROWS, blocks, CG_COLS);
+    part.d = lines_at(whole->d, CG_ROWS, blocks, CG_ROWS);
+    return part;
+}
+
+// A large block goes in two strips of rows, one of which is half as long. That is the arithmetic of
+// another level, without that level's second pass over D.
+static clgemm_status multiply_by_diagonal(const cg_lowering *lowering, const cg_update *whole,
+                                          const cg_blocks *blocks) {
+    cg_update squares = part_for(whole, blocks);
+    int64_t order = blocks->size[CG_ROWS];
+    if (order < 2 * LEAST_BLOCK) return cg_add_product(lowering, &squares);
+    CG_TRY(cg_stage(lowering, CLGEMM_A, &squares));
+    int64_t middle = cg_round_up(order / 2, BLOCK_GRAIN);
+    int64_t rest = order - middle;
+    const cg_blocks lower[] = {{.size = {middle, middle}}, {{middle, 0}, .size = {rest, order}}};
+    const cg_blocks upper[] = {{.size = {middle, order}}, {{middle, middle}, .size = {rest, rest}}};
+    for (int i = 0; i < 2; i++) {
+        cg_blocks strips = whole->a.stored == CG_LOWER ? lower[i] : upper[i];
+        strips.count = blocks->count;
+        cg_update part = part_for(&squares, &strips);
         CG_TRY(cg_add_product(lowering, &part));
     }
     return CLGEMM_SUCCESS;
+}
+
+// B may be D. So unless B is copied anyway, the sums grow in a temporary. The last block reads one
+// half of B and adds to the other half of the sums, which can therefore go straight to D.
+static clgemm_status multiply_by_triangle(const cg_lowering *lowering, cg_update whole) {
+    const cg_update given = whole;
+    CG_TRY(cg_stage(lowering, CLGEMM_B, &whole));
+    bool keeps_sums_apart = whole.b.role == given.b.role;
+    if (keeps_sums_apart) CG_TRY(cg_make_temporary(lowering, "sums", &given.d, false, &whole.d));
+    cg_update rest = {
+        .a = whole.d, .d = given.d, .alpha = cg_own_scalar(1), .beta = cg_own_scalar(0)};
+    triangle_cover cover = cover_of(whole.a.size[CG_ROWS], whole.a.stored, 2 * LEAST_BLOCK);
+    for (const cg_blocks *blocks = cover.of; blocks < cover.of + cover.count; blocks++) {
+        if (is_on_diagonal(blocks)) {
+            CG_TRY(multiply_by_diagonal(lowering, &whole, blocks));
+            continue;
+        }
+        cg_update part = part_for(&whole, blocks);
+        part.a.structure = CG_GENERAL;
+        accumulate(&part);
+        if (blocks == &cover.of[cover.count - 1]) {
+            part.d = lines_at(given.d, CG_ROWS, blocks, CG_ROWS);
+            rest.a = lines_at(whole.d, CG_ROWS, blocks, CG_COLS);
+            rest.d = lines_at(given.d, CG_ROWS, blocks, CG_COLS);
+        }
+        CG_TRY(cg_add_product(lowering, &part));
+    }
+    return keeps_sums_apart ? cg_add_scaled_copy(lowering, &rest) : CLGEMM_SUCCESS;
 }
 
 // Solves for one half of the rows, takes their share from the other half, and solves for that. No

@@ -27,8 +27,8 @@ static bool needs_result_copy(const cg_lowering *lowering, const cg_update *upda
            (is_complex(lowering) && !cg_is_adjacent_along(&update->d, lowering->adjacent));
 }
 
-static clgemm_status make_temporary(const cg_lowering *lowering, const char *name,
-                                    const cg_matrix *model, bool is_expanded, cg_matrix *made) {
+clgemm_status cg_make_temporary(const cg_lowering *lowering, const char *name,
+                                const cg_matrix *model, bool is_expanded, cg_matrix *made) {
     int adjacent = is_complex(lowering) ? lowering->adjacent : cg_fastest_dim(model);
     *made = cg_matrix_like(model, lowering->type, adjacent, is_expanded);
     int64_t bytes = cg_product(cg_matrix_extent(made), cg_bytes_of(lowering->type, 1));
@@ -36,15 +36,15 @@ static clgemm_status make_temporary(const cg_lowering *lowering, const char *nam
     return cg_add_temporary(lowering->tasks, name, bytes, &made->role);
 }
 
-clgemm_status cg_stage(const cg_lowering *lowering, int input, bool must_copy, cg_update *update) {
+clgemm_status cg_stage(const cg_lowering *lowering, int input, cg_update *update) {
     cg_matrix *matrix = input == CLGEMM_A ? &update->a : &update->b;
-    if (!must_copy && !needs_copy(lowering, input, matrix)) return CLGEMM_SUCCESS;
+    if (!needs_copy(lowering, input, matrix)) return CLGEMM_SUCCESS;
     bool is_expanded = expands(lowering, input);
     cg_update copy = {.a = *matrix,
                       .alpha = is_expanded ? update->alpha : (cg_scalar_rule){CG_OWN_IF_ALPHA, 1},
                       .beta = cg_own_scalar(0)};
-    CG_TRY(make_temporary(lowering, is_expanded ? "expanded input" : "copied input", matrix,
-                          is_expanded, &copy.d));
+    CG_TRY(cg_make_temporary(lowering, is_expanded ? "expanded input" : "copied input", matrix,
+                             is_expanded, &copy.d));
     *matrix = copy.d;
     return cg_add_scaled_copy(lowering, &copy);
 }
@@ -110,11 +110,11 @@ static clgemm_status add_gemm(const cg_lowering *lowering, const cg_update *upda
 
 clgemm_status cg_add_product(const cg_lowering *lowering, const cg_update *update) {
     cg_update product = *update;
-    CG_TRY(cg_stage(lowering, CLGEMM_A, false, &product));
-    CG_TRY(cg_stage(lowering, CLGEMM_B, false, &product));
+    CG_TRY(cg_stage(lowering, CLGEMM_A, &product));
+    CG_TRY(cg_stage(lowering, CLGEMM_B, &product));
     if (!needs_result_copy(lowering, update)) return add_gemm(lowering, &product);
     product.beta = cg_own_scalar(0);
-    CG_TRY(make_temporary(lowering, "whole product", &update->d, false, &product.d));
+    CG_TRY(cg_make_temporary(lowering, "whole product", &update->d, false, &product.d));
     CG_TRY(add_gemm(lowering, &product));
     cg_update merge = *update;
     merge.a = product.d;

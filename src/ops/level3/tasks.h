@@ -31,10 +31,13 @@ clgemm_status cg_add_scaled_copy(const cg_lowering *lowering, const cg_update *u
 clgemm_status cg_add_solve(const cg_lowering *lowering, const cg_matrix *triangle,
                            const cg_matrix *x);
 
+// A matrix of the model's sizes, which products can read and write as it lies.
+clgemm_status cg_make_temporary(const cg_lowering *lowering, const char *name,
+                                const cg_matrix *model, bool is_expanded, cg_matrix *made);
 clgemm_status cg_add_product(const cg_lowering *lowering, const cg_update *update);
 // Makes the copy of A or B that cg_add_product() would make, so that several products with the same
-// alpha can share it. With `must_copy` there is a copy even if they need none.
-clgemm_status cg_stage(const cg_lowering *lowering, int input, bool must_copy, cg_update *update);
+// alpha can share it.
+clgemm_status cg_stage(const cg_lowering *lowering, int input, cg_update *update);
 // The elements of the temporaries that cg_add_product() would make.
 int64_t cg_staged_elements(const cg_lowering *lowering, const cg_update *update);
 
