@@ -123,15 +123,20 @@ static void check_profile(const char *profile) {
 
 START_TEST(miniatures_cover_every_path_on_a_gpu) { check_profile(clgemm_profile_name(_i)); }
 
-// Single images, which only their pixels can enlarge, and copies whose layout depends on a size.
+// Single images, which only their pixels can enlarge; copies and sums whose program depends on a
+// size; and problems that only a miniature of drawn sizes covers.
 static const char *const awkward[] = {
     "conv in=16 out=16 size=1000x1000 filter=9 pad=4 layout=nhwc",
     "conv in=1 out=1 size=2508x2508 filter=3 pad=1 layout=nhwc type=bf16",
     "conv in=256 out=256 size=13619 filter=7 dilation=3 pad=9 layout=nhwc pass=weights type=bf16",
     "conv batch=146 in=320 out=1024 size=7x7 filter=1x7 pad=0x3 type=f16",
-    "conv batch=2 in=96 out=32 size=107x107x107 filter=3 stride=2 pad=1 type=f16"};
+    "conv batch=2 in=96 out=32 size=107x107x107 filter=3 stride=2 pad=1 type=f16",
+    "gemm m=224 n=192 k=1048576 a_type=u8 b_type=s8 a_zero=tensor a_zero_type=s32 d_type=f32",
+    "gemm m=64 n=96 k=532912 trans=nt a_type=u8 b_type=s8 a_scale=row a_zero=row d_type=f16",
+    "conv batch=15 in=256 out=256 size=1302 filter=31 pad=15 groups=256 type=f16",
+    "gemm batch=46367 b_batch=1 m=7 n=176 k=15 trans=nt order=col type=f16"};
 
-START_TEST(miniatures_cover_awkward_convolutions) {
+START_TEST(miniatures_cover_awkward_problems) {
     clgemm_context *context = NULL;
     ASSERT_OK(clgemm_context_create_offline(_i ? "amd-gfx1100" : "nvidia-h100", NULL, &context));
     for (int i = 0; i < LENGTH(awkward); i++)
@@ -160,7 +165,7 @@ static void add_case(Suite *suite, const char *name, SFun choose) {
     TCase *tests = test_case(suite, name);
     tcase_add_checked_fixture(tests, choose, NULL);
     tcase_add_loop_test(tests, miniatures_cover_every_path_on_a_gpu, 0, profiles);
-    tcase_add_loop_test(tests, miniatures_cover_awkward_convolutions, 0, 2);
+    tcase_add_loop_test(tests, miniatures_cover_awkward_problems, 0, 2);
     tcase_add_loop_test(tests, miniatures_cover_every_path_on_a_cpu, 0, LENGTH(vector_bytes));
 }
 
