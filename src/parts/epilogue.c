@@ -2,6 +2,7 @@
 
 #include "ir/zero_sums.h"
 #include "parts/codec.h"
+#include "parts/epilogue_length.h"
 #include "parts/split_k.h"
 #include "parts/tensor_map.h"
 #include "parts/view.h"
@@ -88,10 +89,25 @@ void cg_add_epilogue(const cg_emitter *emitter) {
                              : "epilogue/write");
 }
 
+static void add_direct_store(const cg_emitter *emitter) {
+    cg_add_part(emitter, "epilogue/result_row");
+    if (emitter->design->widens_sums) {
+        cg_add_part(emitter, "epilogue/store_rolled");
+    } else if (cg_stores_in_rounds(emitter)) {
+        cg_add_part(emitter, "epilogue/rounds");
+        cg_add_part(emitter, "epilogue/store_rounds");
+    } else {
+        cg_add_part(emitter, "epilogue/store_direct");
+    }
+}
+
 static void add_box_store(const cg_emitter *emitter) {
     cg_define(emitter, "BOX_ROWS", CG_STORE_BOX_ROWS);
     cg_define(emitter, "BUFFER_BYTES", CG_STORE_BUFFER_BYTES);
     cg_define(emitter, "STORE_BUFFERS", emitter->design->store_buffers);
+    bool in_rounds = cg_stores_in_rounds(emitter);
+    cg_define(emitter, "STORES_IN_ROUNDS", in_rounds);
+    if (in_rounds) cg_add_part(emitter, "epilogue/rounds");
     cg_add_part(emitter, "epilogue/box");
     if (emitter->design->recipe.store == CG_STORE_TMA) {
         cg_add_part(emitter, "epilogue/send_tma");
@@ -113,8 +129,7 @@ void cg_add_store(const cg_emitter *emitter) {
     if (emitter->kernel->own_store) {
         cg_add_own(emitter, emitter->kernel->own_store);
     } else if (recipe->store == CG_STORE_DIRECT) {
-        cg_add_part(emitter, emitter->design->widens_sums ? "epilogue/store_rolled"
-                                                          : "epilogue/store_direct");
+        add_direct_store(emitter);
     } else {
         add_box_store(emitter);
     }

@@ -1,23 +1,11 @@
 #include "select/cost.h"
 
 #include "parts/cost.h"
+#include "parts/epilogue_length.h"
 #include "parts/row_sums.h"
 
 // Inputs this large miss in any last cache. Drivers misreport its size, so that is not asked.
 enum { CACHED_BYTES = 64 << 20 };
-
-// The instructions that an epilogue takes for each result, beyond those of a plain store.
-static int extra_instructions(const cg_contraction *contraction) {
-    enum { SIMPLE = 2, SCALE = 3, TO_INTEGER = 5, DIVISION = 12, CURVE = 16, STOCHASTIC = 44 };
-    const cg_epilogue *epilogue = &contraction->epilogue;
-    int count = (epilogue->rounding == CLGEMM_ROUND_STOCHASTIC) * STOCHASTIC;
-    for (int i = 0; i < epilogue->post_count; i++)
-        count += cg_post_op_is(epilogue->post[i].op, CG_POST_CURVED) ? CURVE : SIMPLE;
-    if (cg_has(contraction, CLGEMM_D_SCALE)) count += DIVISION + TO_INTEGER;
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        count += SCALE * cg_has(contraction, cg_total_of(input));
-    return count;
-}
 
 // In NCHW, a phase of a stride fills only part of each sector, and the cache takes such stores
 // slowly. One instruction's results are neighbours along m, but a run apart along n.
@@ -39,7 +27,7 @@ cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const c
     costs.memory += partial_sectors_ns(model->constants, traits, design);
     double finishing = (double)cg_min(tile[0], traits->length[CG_M]) *
                        (double)cg_min(tile[1], traits->length[CG_N]) *
-                       extra_instructions(traits->contraction) * model->constants->cycle_ns /
+                       cg_epilogue_instructions(traits->contraction) * model->constants->cycle_ns /
                        model->constants->f32_rate;
     bool stores_each_k_step =
         cg_method_can(&design->recipe, CG_STORES_EACH_K_STEP) && traits->contraction->filters;

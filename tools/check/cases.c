@@ -84,6 +84,8 @@ const check_case check_cases[] = {
     {CASE("indexed", "gemm trans=nn batch=3 b_index=5 bias=col", CHECK_ALIGNED)},
     {CASE("launches", "gemm trans=nt beta=1", CHECK_WAVES), .recipe = "launches=3"},
     {CASE("nibbles", "gemm trans=nt d_type=s4 d_scale=scalar round=stochastic seed=7", CHECK_ODD)},
+    {CASE("long-epilogue", "gemm trans=nt beta=1 bias=col post=gelu,add:full round=stochastic",
+          CHECK_ALIGNED)},
     {CASE("atomic", "gemm trans=nt d_type=f32 math=tf32,atomic beta=1", CHECK_DEEP),
      .recipe = "split=3 finish=atomic store=direct"},
     {CASE("conv-int8", "conv layout=nhwc filter=3x3 pad=1 type=u8 b_type=s8 a_zero=scalar",

@@ -18,12 +18,6 @@ INLINE void store_drain(int item) {}
 #define STORED_TOGETHER 8
 #endif
 
-#ifndef PLACES_ROWS // a method that defines it has its own result_row()
-INLINE int result_row(const Call *call, const Work *work, int item, int r) {
-    return work->row + acc_row(item, r);
-}
-#endif
-
 enum {
     LONG_LOOP = 32,
     STORED_RUNS = ACC_ROWS * ACC_RUNS,

@@ -12,12 +12,8 @@ INLINE void store_tile(const Call *call, const Work *work, const sum_t *sums,
     NO_UNROLL
     for (uint at = 0; at < ACC_ROWS * ACC_RUNS; at++) {
         int r = at / ACC_RUNS, run = at % ACC_RUNS;
-#ifdef PLACES_ROWS
-        int row = result_row(call, work, item, r);
-#else
-        int row = work->row + acc_row(item, r);
-#endif
-        Place place = {work->batch, row, work->col + acc_col(item, run)};
+        Place place = {work->batch, result_row(call, work, item, r),
+                       work->col + acc_col(item, run)};
         real values[ACC_RUN];
         finish_run(call, place, &sums[acc_index(r, run)], values);
         write_run(call, place, values);

@@ -7,8 +7,8 @@
 // `item` counts within a slice. wgmma reads the tiles by itself, and has mma_k_step() in place of
 // the last two. A part may also override the defaults that other files have for READS_AHEAD and
 // HELPER_ACCUMULATORS (methods/staged/loop.cl), KERNEL_ATTRIBUTES and OWN_ITEM (loop/uniform.cl),
-// and UNROLLS_LONG_LOOPS, STORED_TOGETHER and PLACES_ROWS (epilogue/store_direct.cl). This file has
-// what all the parts share.
+// UNROLLS_LONG_LOOPS and STORED_TOGETHER (epilogue/store_direct.cl), and PLACES_ROWS
+// (epilogue/result_row.cl). This file has what all the parts share.
 //
 // Takes: ACC_ROWS, ACC_RUN, ACC_RUNS, LANES, SLICES, TILE_K, TILE_M, TILE_N, WARPS_M, WARPS_N
 // Gives: ACCUMULATORS, SLICE_ITEMS, SLICE_K, WARP_M, warp_row(), warp_col(), clear_accumulators()
