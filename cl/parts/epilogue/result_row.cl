@@ -1,6 +1,7 @@
 // The row of D that takes a work-item's row `r` of sums. A method that defines PLACES_ROWS has its
 // own.
 //
+// Takes: nothing
 // Gives: result_row()
 
 #ifndef PLACES_ROWS
