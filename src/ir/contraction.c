@@ -28,6 +28,7 @@ void cg_contraction_swap(cg_contraction *contraction) {
     exchange(&operands[CLGEMM_A_SCALE], &operands[CLGEMM_B_SCALE], sizeof *operands);
     exchange(&operands[CLGEMM_A_ZERO], &operands[CLGEMM_B_ZERO], sizeof *operands);
     exchange(&operands[CLGEMM_A_SUMS], &operands[CLGEMM_B_SUMS], sizeof *operands);
+    exchange(&contraction->sums_apart[CLGEMM_A], &contraction->sums_apart[CLGEMM_B], sizeof(bool));
     for (int slot = CG_SOURCE_SLOT; slot < CG_KERNEL_SLOTS; slot += 2)
         if (operands[slot].type || operands[slot + 1].type)
             exchange(&operands[slot], &operands[slot + 1], sizeof *operands);

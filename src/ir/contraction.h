@@ -82,6 +82,7 @@ typedef struct cg_contraction {
     bool adds_one;       // of a copy: to each element of 4 bits, which wraps
     bool is_phase;       // it is one of several that each write their own pixels of D
     bool is_open;        // see cg_open_geometry()
+    bool sums_apart[2];  // of each input: see cg_lower_sums_apart()
     unsigned wide_steps; // a bit for each launch that gets 64-bit offsets, whatever the axes show
     // Of a miniature. Where a program depends on how large the problem is, this one decides.
     const struct cg_contraction *original;

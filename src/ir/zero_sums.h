@@ -17,5 +17,8 @@ bool cg_pads_with_zero_point(const cg_contraction *deferred, int input);
 bool cg_defers_far_zeros(const cg_contraction *deferred);
 // The contraction that fills an input's totals: one with no results, which has them as its sums.
 void cg_lower_totals(const cg_contraction *deferred, int input, cg_contraction *lone);
+// Likewise for the sums that a caller wants of an input with a zero point. They are of values less
+// that zero point, which the product's kernel no longer sees.
+void cg_lower_sums_apart(const cg_contraction *given, int input, cg_contraction *lone);
 
 #endif

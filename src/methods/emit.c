@@ -79,6 +79,14 @@ static clgemm_status add_up(cg_builder *builder, cg_contraction *seen, int input
     return append_plain(builder, &lone, "add up an input");
 }
 
+// And the one that gives a caller the sums of an input whose zero point is deferred.
+static clgemm_status add_up_apart(cg_builder *builder, const cg_contraction *given,
+                                  const cg_recipe *recipe, int input) {
+    cg_contraction lone;
+    cg_lower_sums_apart(given, recipe->swap == CG_YES ? CLGEMM_B - input : input, &lone);
+    return append_plain(builder, &lone, "add up an input");
+}
+
 // With finish=atomic, the parts add themselves to D, so it must first hold beta * C + bias. That is
 // a product with no k. The real one then needs neither C nor the bias.
 static clgemm_status prepare_d(cg_builder *builder, cg_contraction *contraction) {
@@ -101,8 +109,10 @@ static clgemm_status append_product(cg_builder *builder, const cg_contraction *c
             CG_TRY((recipe->channels == CG_CHANNELS_LAST ? copy_channels : convert_input)(
                 builder, contraction, design, input, &seen.operands[input]));
     }
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         if (cg_has(&seen, cg_total_of(input))) CG_TRY(add_up(builder, &seen, input));
+        if (seen.sums_apart[input]) CG_TRY(add_up_apart(builder, contraction, recipe, input));
+    }
     if (recipe->finish == CG_FINISH_ATOMIC && !seen.scatters) CG_TRY(prepare_d(builder, &seen));
     return recipe->method->emit(builder, &seen, design);
 }

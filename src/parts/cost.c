@@ -183,9 +183,11 @@ void cg_price_copies(const cg_constants *constants, const cg_traits *traits,
     costs->launches = 1;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
-        if (from->total_bytes) {
-            costs->packing += totals_ns(constants, traits, recipe, input) + constants->gap_ns;
-            costs->launches++;
+        int passes = (from->total_bytes > 0) + traits->contraction->sums_apart[input];
+        if (passes) {
+            costs->packing +=
+                passes * (totals_ns(constants, traits, recipe, input) + constants->gap_ns);
+            costs->launches += passes;
         }
         double bytes = cg_packs(recipe, input) ? from->bytes : (double)from->copy_bytes;
         if (bytes == 0) continue;

@@ -104,6 +104,12 @@ static const struct {
     {WHOLE "trans=nt a_type=u8 b_type=u4 d_type=s32 a_zero=row b_zero=col", "convert=b", 4},
     {WHOLE "trans=tn type=u8 d_type=s32 a_zero=tensor b_zero=col", "pack=both", 5},
     {WHOLE "trans=nt type=u8 d_type=s32 a_zero=row b_zero=col", "split=2 finish=step", 4},
+    {RAGGED "trans=nn type=u8 d_type=s32 a_zero=row a_sums=yes b_sums=yes", "", 3},
+    {RAGGED "trans=nt type=u8 d_type=f64 a_zero=row a_scale=row a_sums=yes", "", 3},
+    {WHOLE "trans=nt type=u8 d_type=f32 a_zero=row b_zero=col b_scale=col b_sums=yes batch=2",
+     "swap=yes", 4},
+    {WHOLE "trans=nt a_type=u8 b_type=u4 d_type=s32 b_zero=col a_sums=yes b_sums=yes", "convert=b",
+     4},
     {"conv batch=2 in=16 out=24 size=9x7 filter=3x3 layout=nhwc type=u8 d_type=s32 a_zero=tensor "
      "b_zero=channel",
      "", 3}};
@@ -171,12 +177,10 @@ START_TEST(padding_may_hold_the_zero_point) {
 }
 END_TEST
 
-static const char *const unshiftable[] = {WHOLE "type=u8 b_zero=32x1",
-                                          WHOLE "type=u8 a_zero=row a_sums=yes",
-                                          "gemm m=1 n=1 k=9000000 type=u8 a_zero=row",
-                                          PADDED "in=16 out=16 a_type=u8 b_zero=tensor",
-                                          PADDED "in=16 out=16 a_type=u8 a_zero_type=s32",
-                                          PADDED "in=16 out=16 a_type=u8 a_zero=channel"};
+static const char *const unshiftable[] = {
+    WHOLE "type=u8 b_zero=32x1", "gemm m=1 n=1 k=9000000 type=u8 a_zero=row",
+    PADDED "in=16 out=16 a_type=u8 b_zero=tensor", PADDED "in=16 out=16 a_type=u8 a_zero_type=s32",
+    PADDED "in=16 out=16 a_type=u8 a_zero=channel"};
 
 START_TEST(zero_points_stay_where_sums_cannot_serve) {
     trial *t = trial_create("%s d_type=s32", unshiftable[_i]);

@@ -70,7 +70,7 @@ const check_case check_cases[] = {
      .recipe = "convert=b", .least_k = 256},
     {CASE("block-scales", "gemm trans=nt a_scale=1x128 b_scale=128x1 d_type=f32", CHECK_ALIGNED),
      .least_k = 256},
-    {CASE("zero-sums", "gemm trans=nt a_zero=row b_zero=col", CHECK_ALIGNED),
+    {CASE("zero-sums", "gemm trans=nt a_zero=row b_zero=col a_sums=yes", CHECK_ALIGNED),
      .recipe = "zeros=sums"},
     {CASE("zero-padding", "conv layout=nhwc filter=3x3 pad=1 a_zero=tensor", CHECK_CHANNELS),
      .recipe = "zeros=sums"},
