@@ -103,7 +103,7 @@ static clgemm_status multiply_by_diagonal(const cg_lowering *lowering, const cg_
                                           const cg_blocks *blocks) {
     cg_update squares = part_for(whole, blocks);
     int64_t order = blocks->size[CG_ROWS];
-    if (order < 2 * LEAST_BLOCK) return cg_add_product(lowering, &squares);
+    if (order / 2 < LEAST_BLOCK) return cg_add_product(lowering, &squares);
     CG_TRY(cg_stage(lowering, CLGEMM_A, &squares));
     int64_t middle = cg_round_up(order / 2, BLOCK_GRAIN);
     int64_t rest = order - middle;
