@@ -1,5 +1,6 @@
 #include "methods/design.h"
 
+#include "ir/zero_sums.h"
 #include "parts/chunks.h"
 #include "parts/expansion.h"
 #include "parts/mma.h"
@@ -200,6 +201,8 @@ static const char *begin_routes(const cg_traits *traits, cg_design *design) {
         const cg_input_traits *from = &traits->inputs[input];
         bool packs = cg_packs(&design->recipe, input);
         if (packs && (!from->can_pack || from->dequantised)) return "that input cannot be packed";
+        if (cg_pads_with_zero_point(traits->contraction, input) && design->multiply != CG_MUL_INT8)
+            return "padding with the zero point needs a multiply of 8-bit integers";
         design->routes[input].k_major = from->k_major;
         design->routes[input].planes = design->planes;
         int vector =

@@ -173,6 +173,8 @@ START_TEST(padding_may_hold_the_zero_point) {
         ran++;
     }
     ck_assert_int_ge(ran, 2);
+    ck_assert(!trial_accepts(t, "entry=fma-32x32 zeros=sums")); /* it would not widen the bytes */
+    ck_assert(!trial_accepts(t, "entry=skinny-32x1 zeros=sums"));
     trial_destroy(t);
 }
 END_TEST
@@ -185,7 +187,7 @@ static const char *const unshiftable[] = {
 START_TEST(zero_points_stay_where_sums_cannot_serve) {
     trial *t = trial_create("%s d_type=s32", unshiftable[_i]);
     ck_assert(trial_accepts(t, "entry=fma-32x32"));
-    ck_assert(!trial_accepts(t, "entry=fma-32x32 zeros=sums"));
+    ck_assert(!trial_accepts(t, "zeros=sums"));
     trial_destroy(t);
 }
 END_TEST
