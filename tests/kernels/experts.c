@@ -18,6 +18,7 @@ static const char *const problems[] = {
     "m=50 n=33 k=64 row_ends=3 d_rows=50 type=u8 a_zero=row b_zero=tensor b_zero_type=s32 "
     "d_type=s32",
     "m=19 n=40 k=64 batch=5 b_index=3 type=f16 b_type=s4 b_scale=1x64x1 gate=gelu_tanh",
+    "m=9 n=8 k=64 row_ends=1 gate=silu",
     "m=45 n=40 k=52 a_rows=200 trans=tn batch=2 type=f64",
     "m=45 n=40 k=64 d_rows=30 post=mul:row d_type=s4 d_scale=row",
     "m=45 n=40 k=128 k_order=yes trans=nt type=f16 b_type=u4 b_scale=32x1 a_scale=row",
