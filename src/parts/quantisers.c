@@ -4,10 +4,13 @@
 
 enum { WORD_BYTES = 4 };
 
-// A large tile leaves its producer few registers, but has long k-steps.
+// A large tile leaves its producer few registers, but has long k-steps. With a scale for each of
+// many rows, a long queue has too many loads for the producer to keep in flight.
 static int queued_groups(const cg_design *design) {
-    enum { LARGE_TILE = 128 * 128 };
-    return design->recipe.tile[0] * design->recipe.tile[1] > LARGE_TILE ? 4 : 8;
+    enum { LARGE_TILE = 128 * 128, MANY_ROWS = 256 };
+    int bytes = design->routes[CLGEMM_A].quantiser_bytes + design->routes[CLGEMM_B].quantiser_bytes;
+    bool has_many_rows = cg_scales_blocks(design->multiply) && bytes >= MANY_ROWS * WORD_BYTES;
+    return has_many_rows || design->recipe.tile[0] * design->recipe.tile[1] > LARGE_TILE ? 4 : 8;
 }
 
 // The words that a stage holds for each group: one for each row of the tile, or one for all.
@@ -43,14 +46,13 @@ int cg_queued_registers(const cg_design *design) {
     return registers;
 }
 
-// A multiply-add; two additions for integers; and a product of scales where each result has its
-// own.
+// A multiply-add; a conversion for integers; and a product of scales where each result has its own.
 int cg_promotion_instructions(const cg_traits *traits, const cg_design *design) {
     if (!design->quantiser_groups) return 1;
     bool has_own_scale = design->routes[CLGEMM_A].quantiser_bytes &&
                          staged_rows(traits->contraction, design, CLGEMM_B_SCALE) > 1;
     return design->quantiser_groups *
-           (1 + 2 * (design->multiply == CG_MUL_SCALED_INT8) + has_own_scale);
+           (1 + (design->multiply == CG_MUL_SCALED_INT8) + has_own_scale);
 }
 
 void cg_add_quantisers(const cg_emitter *emitter) {

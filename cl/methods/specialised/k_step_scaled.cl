@@ -2,8 +2,8 @@
 // multiply the stored elements, one group of k at a time. Each group's sums are scaled as they are
 // promoted.
 //
-// Takes: ACC_RUN, ACC_RUNS, A_SCALES_ELEMENTS, A_SIGNED, B_IN_STAGE, B_SCALES_ELEMENTS, B_SIGNED,
-// MMA_K, MMA_M, MULTIPLY_INT8, QUANTISER_GROUPS, TILE_K
+// Takes: ACC_RUN, ACC_RUNS, A_SCALES_ELEMENTS, B_IN_STAGE, B_SCALES_ELEMENTS, MMA_K, MMA_M,
+// QUANTISER_GROUPS, TILE_K
 // Gives: mma_k_step()
 
 enum { GROUP_K = TILE_K / QUANTISER_GROUPS };
@@ -16,17 +16,6 @@ INLINE float col_scale(const local uchar *stage, int group, int col) {
     return B_SCALES_ELEMENTS ? as_float(b_scale_staged(stage, group, col)) : 1;
 }
 
-// A conversion instruction would take four times as long as these additions. They put an integer
-// into the fraction of a float, which holds any group's sum. Only unsigned bytes need all 23 bits.
-INLINE float to_float(fresh_t sum) {
-#if MULTIPLY_INT8
-    const float shifter = A_SIGNED || B_SIGNED ? 0x1.8p23f : 0x1p23f;
-    return as_float(sum + as_int(shifter)) - shifter;
-#else
-    return sum;
-#endif
-}
-
 // The two scales are multiplied together first. If that overflows, epilogue/mend.cl takes over.
 INLINE void promote_scaled(acc_t *acc, const fresh_t *fresh, const float *row_scales,
                            const local uchar *stage, int group, int item) {
@@ -35,7 +24,7 @@ INLINE void promote_scaled(acc_t *acc, const fresh_t *fresh, const float *row_sc
             float of_col = col_scale(stage, group, acc_col(item, run) + e);
             FOR_EACH (r, 2) {
                 int i = acc_index(r, run) + e;
-                acc[i] += to_float(fresh[i]) * (row_scales[r] * of_col);
+                acc[i] += (float)fresh[i] * (row_scales[r] * of_col);
             }
         }
     }
