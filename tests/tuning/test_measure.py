@@ -22,6 +22,14 @@ class Measure(TuningTest):
         self.assertIn("family cpu", self.clgemm("fit timings.txt -o fitted.txt").stdout)
         self.clgemm(f"bench gemm m=8 n=8 k=8 {BRISK}", CLGEMM_CATALOG="fitted.txt")
 
+    def test_the_devices_clock_leaves_out_the_hosts_time(self) -> None:
+        """A launch costs the host at least 2 ms, and 100 us on the device's made-up clock."""
+        self.sabotage("clock")
+        self.clgemm(f"measure -o timings.txt --shapes 1 --seconds 900 --clock device {DRAW}")
+        self.assertIn("on the device's clock", self.read("timings.txt"))
+        times = [float(time) for time, _ in TIME.findall(self.read("timings.txt"))]
+        self.assertTrue(times and max(times) < 1000, times)
+
     def test_ctrl_c_leaves_a_file_that_can_be_used(self) -> None:
         words = f"measure -o timings.txt --shapes 100000 --seconds 900 --jobs 1 {DRAW}"
         self.interrupt(words, lambda: bool(self.read("timings.txt")))

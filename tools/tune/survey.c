@@ -99,7 +99,7 @@ tool_status survey_device(const tool_arguments *arguments, const char *preface, 
     if (status == TOOL_OK) status = testbed_open(arguments, rules, 300, &run->bed);
     if (status == TOOL_OK) {
         cg_text_format(&run->file, "%s", preface);
-        status = timings_begin(&run->file, &run->bed.session);
+        status = timings_begin(&run->file, &run->bed.session, run->bed.rules.uses_device_clock);
         if (status == TOOL_OK) status = sampler_begin(&run->source, &run->bed.session);
         if (status == TOOL_OK) status = run_batches(run);
         testbed_close(&run->bed);

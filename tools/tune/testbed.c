@@ -1,5 +1,7 @@
 #include "tune/testbed.h"
 
+#include "peers/gate.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,12 +35,16 @@ tool_status testbed_open(const tool_arguments *arguments, race_rules rules, doub
     compilers_suit(&bed->compilers, &bed->session.device);
     // The self-check is not needed, since every timed result is checked against the reference.
     clgemm_options_set_self_check(bed->session.options, CLGEMM_CHECK_NONE);
-    return TOOL_OK;
+    if (tool_option_text(arguments, "--clock"))
+        status = choose_clock(arguments, &bed->session, &bed->rules);
+    if (status != TOOL_OK) testbed_close(bed);
+    return status;
 }
 
 void testbed_close(testbed *bed) {
     compilers_stop(&bed->compilers);
     dataset_free(&bed->data);
+    gate_destroy();
     tool_session_close(&bed->session);
     program_set_free(&bed->built);
     program_set_free(&bed->broken);

@@ -12,6 +12,7 @@
 // clang-format off
 #define TESTBED_OPTIONS                                                                            \
     {"--jobs", "N", "processes that compile; by default one for each core, up to 16"},             \
+    {"--clock", "WHOSE", "device or host; by default, the host's"},                                \
     TIMING_OPTIONS
 // clang-format on
 

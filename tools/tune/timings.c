@@ -13,13 +13,14 @@ enum { TIMINGS_FORMAT = 1, PROFILE_BYTES = 16384 };
 
 static const char marker[] = "timings ";
 
-tool_status timings_begin(cg_text *file, const tool_session *session) {
+tool_status timings_begin(cg_text *file, const tool_session *session, bool uses_device_clock) {
     char profile[PROFILE_BYTES];
     TOOL_TRY(tool_library(clgemm_context_profile(session->context, profile, sizeof profile, NULL)));
-    cg_text_format(file,
-                   "# Written by clgemm %s, for `clgemm fit`. Times are in microseconds.\n"
-                   "%s\n%s%d\n",
-                   clgemm_version(), profile, marker, TIMINGS_FORMAT);
+    cg_text_format(
+        file,
+        "# Written by clgemm %s, for `clgemm fit`. Times are in microseconds, on the %s's clock.\n"
+        "%s\n%s%d\n",
+        clgemm_version(), uses_device_clock ? "device" : "host", profile, marker, TIMINGS_FORMAT);
     return TOOL_OK;
 }
 

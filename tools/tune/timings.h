@@ -7,7 +7,7 @@
 #include "common/problems.h"
 #include "common/session.h"
 
-tool_status timings_begin(cg_text *file, const tool_session *session);
+tool_status timings_begin(cg_text *file, const tool_session *session, bool uses_device_clock);
 void timings_add_problem(cg_text *file, const char *problem);
 void timings_add_time(cg_text *file, double seconds, const char *brief);
 
