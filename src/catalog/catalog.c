@@ -82,7 +82,7 @@ static const cg_field family_fields[] = {
 
     {CONSTANT(miss_ns)},
     {CONSTANT(relay_miss_ns)},
-    {CONSTANT(gather_ns)},
+    {CONSTANT(gather_line_ns)},
     {CONSTANT(window_cycles)},
     {CONSTANT(narrow_cycles)},
     {CONSTANT(fragment_cycles)},

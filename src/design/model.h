@@ -15,13 +15,14 @@ typedef struct {
     double f64_rate;    // likewise
     double matrix_rate; // likewise, in f16 on tensor cores, XMX or matrix cores
     double matrix_f64_rate;
-    double cache_rate;   // bytes from the cache, for the whole device
-    double store_rate;   // bytes of results from one unit
-    double partial_rate; // bytes of split-K's partial sums from one unit, in the product's kernel
-    double join_rate;    // and in the reduction's
-    double pack_rate;    // bytes of an input that are packed
-    double line_ns;      // of a unit, for each line of the cache that it asks for
-    double fill_ns;      // for each line outside an input, which TMA fills with zeros
+    double cache_rate;     // bytes from the cache, for the whole device
+    double store_rate;     // bytes of results from one unit
+    double partial_rate;   // bytes of split-K's partial sums from one unit, in the product's kernel
+    double join_rate;      // and in the reduction's
+    double pack_rate;      // bytes of an input that are packed
+    double line_ns;        // of a unit, for each line of the cache that it asks for
+    double gather_line_ns; // more, for each line that a producer gathers with cp.async
+    double fill_ns;        // for each line outside an input, which TMA fills with zeros
 
     // A unit's cycles for one work-item's load, and what comes on top of it.
     double load_cycles, window_cycles, narrow_cycles, fragment_cycles, relay_cycles;
@@ -36,7 +37,6 @@ typedef struct {
     double stream_factor;   // the share of stream-K's reads that go to memory
     double miss_ns;         // the latency of memory, beyond the cache's
     double relay_miss_ns;   // more of it, for each load that a producer holds in registers
-    double gather_ns;       // the shortest k-step whose addresses a producer works out
     double latency_ns;      // of a k-step that loads through registers
     double handover_ns;     // for split-K's parts to meet in one kernel
     double meeting_ns;      // or to meet there, and all wait for the last

@@ -233,6 +233,8 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
         arriving += each.bytes / constants->unit_rate + each.lines * constants->line_ns;
         if (design->routes[input].feed == CG_FEED_TMA)
             arriving += each.outside * constants->fill_ns;
+        if (design->routes[input].feed == CG_FEED_ASYNC && cg_has_producer(design))
+            arriving += each.lines * constants->gather_line_ns;
         costs.k_step_bytes += each.bytes;
         costs.memory += bytes / constants->memory_rate;
     }
@@ -254,8 +256,6 @@ cg_costs cg_usual_costs(const cg_model *model, const cg_traits *traits, const cg
             : cg_overlapped(cycle * (compute + issue), 0, arriving);
     costs.lone_k_step =
         measured->step_ns + cycle * (has_producer ? compute : loading * constants->lone_factor);
-    if (has_producer && cg_uses_feed(design, CG_FEED_ASYNC))
-        costs.lone_k_step = cg_most(costs.lone_k_step, constants->gather_ns);
     if (cg_uses_feed(design, CG_FEED_REGISTERS))
         costs.lone_k_step += constants->latency_ns / (1 + design->loads_ahead);
     costs.input_bytes = traits->inputs[CLGEMM_A].bytes + traits->inputs[CLGEMM_B].bytes;
