@@ -48,6 +48,9 @@ class Drawing(TuningTest):
             r"size=\d+x\d+x\d+",
             r"in=(\d+) .*groups=\1 .*pass=weights",
             "stride=(8|14|16) .*pass=data",
+            *(f"type={name}" for name in ("q4_k", "q8_0", "c64", "c128")),
+            *("row_ends=", "b_index=", "gate=", "causal=", "page=", "softcap="),
+            *(f"\n{routine} " for routine in ("attention", "syrk", "trmm", "trsm")),
         )
         self.assertEqual([each for each in patterns if not re.search(each, workload)], [])
         self.write("drawn.txt", workload)
@@ -58,6 +61,11 @@ class Drawing(TuningTest):
         for problem in self.draw(f"{H100} --count 40 --kinds depthwise --types f64,bf16"):
             self.assertRegex(problem, r"^conv .* in=(\d+) .* groups=\1 .*type=(f64|bf16)")
 
+    def test_a_group_of_kinds_draws_its_own_operation(self) -> None:
+        for operation in ("gemm", "conv", "attention"):
+            problems = self.draw(f"{H100} --count 40 --kinds {operation}")
+            self.assertEqual({problem.split()[0] for problem in problems}, {operation})
+
     def test_problems_suit_the_device(self) -> None:
         def largest(words: str) -> int:
             return max(map(work_of, self.draw(f"--kinds gemm --count 100 {words}")))
@@ -65,7 +73,7 @@ class Drawing(TuningTest):
         self.assertGreater(largest(H100), 1e11)
         self.assertLess(largest("--device cpu"), 2e9)
         self.assertLess(largest("--device cpu --shrink 100"), 2e7)
-        self.assertNotIn("f64", " ".join(self.draw("--profile intel-a770")))
+        self.assertNotRegex(" ".join(self.draw("--profile intel-a770")), "f64|c128")
         profile = (ROOT / "catalog/profiles/nvidia-h100").read_text()
         self.write("tight", re.sub(r"max_buffer_bytes=\d+", "max_buffer_bytes=4000000", profile))
         for problem in self.draw("--profile ./tight --kinds tiled --types f64 --count 40"):
@@ -111,6 +119,21 @@ class Timing(TuningTest):
         by_error = sorted(rows, key=lambda row: -float(row["over_predicted"]))
         listed = [row["problem"] for row in rows[:2] + by_error[:2]]
         self.assertEqual(re.findall(r"  (gemm .*) \| plain", done.stderr), listed)
+
+    def test_only_the_bytes_that_are_needed_count(self) -> None:
+        self.sabotage("clock")
+        chosen = 8 * (1 - (7 / 8) ** 2)  # of the experts, by two picks
+        bytes_of = {
+            "gemm m=1 n=64 k=256 trans=nt b_type=q4_k": 4 * (256 + 64) + 64 * 144,
+            "gemm batch=2 b_index=8 m=1 n=64 k=64": 4 * (2 * (64 + 64 + 1) + chosen * 64 * 64),
+            "syrk n=2 k=1": 4 * (2 + 4),
+        }
+        self.write("work.txt", "\n".join(bytes_of))
+        done = self.clgemm(f"sweep --file work.txt --csv --clock device --shrink 8 {BRISK}")
+        memory = float(re.findall(r"memory (\S+) GB/s", done.stderr)[0])
+        for row, count in zip(rows_of(done.stdout), bytes_of.values(), strict=True):
+            limit = 1e-3 * count / memory
+            self.assertAlmostEqual(float(row["limit_microseconds"]), limit, delta=limit / 200)
 
     def test_drawn_problems_are_timed(self) -> None:
         drawn = "--count 2 --kinds tiled --types f32 --shrink 1000"

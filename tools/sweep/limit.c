@@ -42,9 +42,15 @@ static unsigned rates_of_input(clgemm_type type, unsigned math) {
            bit_if(cg_type(type)->is_integer, RATE_INT8);
 }
 
+// What is multiplied: the parts of a complex number, or the short codes of a block or a table.
+static clgemm_type operand_type(const tool_model *model, int slot) {
+    clgemm_type type = model->tensors[slot].type;
+    return cg_block_of(type) || cg_type(type)->table ? CLGEMM_S8 : cg_real_type(type);
+}
+
 unsigned rates_of(const tool_model *model) {
-    clgemm_type a = model->tensors[CLGEMM_A].type;
-    clgemm_type b = model->tensors[CLGEMM_B].type;
+    clgemm_type a = operand_type(model, CLGEMM_A);
+    clgemm_type b = model->tensors[CLGEMM_B].type ? operand_type(model, CLGEMM_B) : a;
     unsigned both = rates_of_input(a, model->math) & rates_of_input(b, model->math);
     bool has_f64 =
         a == CLGEMM_F64 || b == CLGEMM_F64 || model->tensors[CLGEMM_D].type == CLGEMM_F64;
@@ -65,16 +71,31 @@ static double share_of_input_read(const tool_model *model) {
     return share;
 }
 
+// Rows that each pick an expert at random are expected to leave some unread.
+static double share_of_experts_read(const tool_model *model) {
+    const tool_tensor *tensors = model->tensors;
+    if (!tensors[CLGEMM_ROW_ENDS].type && !tensors[CLGEMM_B_INDEX].type) return 1;
+    int64_t experts =
+        tool_tensor_elements(&tensors[CLGEMM_B], model->rank - 2) / (model->gate ? 2 : 1);
+    int64_t picks = tensors[CLGEMM_ROW_ENDS].type
+                        ? tensors[CLGEMM_D].sizes[model->rank - 2]
+                        : tool_tensor_elements(&tensors[CLGEMM_B_INDEX], model->rank);
+    return 1 - pow(1 - 1 / (double)experts, (double)picks);
+}
+
+static double share_read(const tool_model *model, int slot) {
+    if (slot == CLGEMM_A) return share_of_input_read(model);
+    return cg_owner_of(slot) == CLGEMM_B ? share_of_experts_read(model) : 1;
+}
+
 // Each element counts once, and the gaps between rows do not.
 static double bytes_moved(const tool_model *model) {
     double total = 0;
     for (int slot = 0; slot < TOOL_SLOTS; slot++) {
         const tool_tensor *tensor = &model->tensors[slot];
         if (!tensor->type) continue;
-        double dense =
-            (double)tool_tensor_elements(tensor, model->rank) * clgemm_type_bits(tensor->type) / 8;
-        total += fmin(dense, (double)tensor->bytes) *
-                 (slot == CLGEMM_A ? share_of_input_read(model) : 1);
+        int64_t dense = cg_bytes_of(tensor->type, tool_tensor_elements(tensor, model->rank));
+        total += fmin((double)dense, (double)tensor->bytes) * share_read(model, slot);
     }
     return total;
 }

@@ -2,10 +2,9 @@
 
 #include "common/chance.h"
 #include "common/names.h"
-#include "sweep/kinds.h"
+#include "sweep/shapes.h"
 
-enum { GEMM_KINDS = (1 << FIRST_CONV_KIND) - 1, ALL_KINDS = (1 << KINDS) - 1 };
-enum { ALL_FAMILIES = (1 << FAMILIES) - 1 };
+enum { ALL_KINDS = (1 << KINDS) - 1, ALL_FAMILIES = (1 << FAMILIES) - 1 };
 enum {
     USUAL_COUNT = 300,
     ATTEMPTS = 100,      // at sizes for one problem
@@ -16,11 +15,40 @@ enum {
 
 static const double scale_step = 1.15;
 
-static const char *const kind_names[KINDS + 2] = {
-    "tiled",   "tokens",    "skinny",  "tall",   "shallow",   "deep",
-    "batched", "pointwise", "spatial", "first",  "depthwise", "grouped",
-    "strided", "image",     "signal",  "volume", "gemm",      "conv"};
-static const double kind_shares[KINDS] = {16, 15, 12, 3, 3, 3, 6, 6, 11, 3, 5, 4, 4, 3, 4, 2};
+// clang-format off
+static const struct {
+    const char *name;
+    double share;
+    format_use use; // a convolution may turn out to be a gradient
+    shape_drawer *draw;
+} kinds[KINDS] = {
+    [KIND_TILED] = {"tiled", 16, FOR_GEMM, draw_gemm},
+    [KIND_TOKENS] = {"tokens", 15, FOR_GEMM, draw_gemm},
+    [KIND_SKINNY] = {"skinny", 12, FOR_GEMM, draw_gemm},
+    [KIND_TALL] = {"tall", 3, FOR_GEMM, draw_gemm},
+    [KIND_SHALLOW] = {"shallow", 3, FOR_GEMM, draw_gemm},
+    [KIND_DEEP] = {"deep", 3, FOR_GEMM, draw_gemm},
+    [KIND_BATCHED] = {"batched", 6, FOR_GEMM, draw_gemm},
+    [KIND_EXPERTS] = {"experts", 6, FOR_EXPERTS, draw_experts},
+    [KIND_POINTWISE] = {"pointwise", 6, FOR_FORWARD, draw_conv},
+    [KIND_SPATIAL] = {"spatial", 11, FOR_FORWARD, draw_conv},
+    [KIND_FIRST] = {"first", 3, FOR_FORWARD, draw_conv},
+    [KIND_DEPTHWISE] = {"depthwise", 5, FOR_FORWARD, draw_conv},
+    [KIND_GROUPED] = {"grouped", 4, FOR_FORWARD, draw_conv},
+    [KIND_STRIDED] = {"strided", 4, FOR_FORWARD, draw_conv},
+    [KIND_IMAGE] = {"image", 3, FOR_FORWARD, draw_conv},
+    [KIND_SIGNAL] = {"signal", 4, FOR_FORWARD, draw_conv},
+    [KIND_VOLUME] = {"volume", 2, FOR_FORWARD, draw_conv},
+    [KIND_PREFILL] = {"prefill", 7, FOR_ATTENTION, draw_prefill},
+    [KIND_DECODE] = {"decode", 5, FOR_ATTENTION, draw_decode},
+    [KIND_LEVEL3] = {"level3", 6, FOR_LEVEL3, draw_level3}};
+// clang-format on
+
+// Names for several kinds at once.
+static const struct {
+    const char *name;
+    format_use use;
+} kind_groups[] = {{"gemm", FOR_GEMM}, {"conv", FOR_FORWARD}, {"attention", FOR_ATTENTION}};
 
 typedef struct {
     uint64_t seed;
@@ -28,18 +56,26 @@ typedef struct {
     const work_bounds *bounds;
 } draw_rules;
 
+static tool_status read_kinds(const char *list, unsigned *wanted) {
+    const char *names[KINDS + CG_COUNT(kind_groups)];
+    for (int kind = 0; kind < KINDS; kind++) names[kind] = kinds[kind].name;
+    for (int i = 0; i < CG_COUNT(kind_groups); i++) names[KINDS + i] = kind_groups[i].name;
+    *wanted = ALL_KINDS;
+    TOOL_TRY(tool_names_as_bits("kind", list, names, CG_COUNT(names), wanted));
+    for (int i = 0; i < CG_COUNT(kind_groups); i++)
+        for (int kind = 0; kind < KINDS && *wanted >> (KINDS + i) & 1; kind++)
+            if (kinds[kind].use == kind_groups[i].use) *wanted |= 1U << kind;
+    return TOOL_OK;
+}
+
 static tool_status read_rules(const tool_arguments *arguments, draw_rules *rules) {
     int64_t seed = 1;
-    rules->kinds = ALL_KINDS;
     rules->families = ALL_FAMILIES;
     TOOL_TRY(tool_option_integer(arguments, "--seed", 0, INT32_MAX, &seed));
-    TOOL_TRY(tool_names_as_bits("kind", tool_option_text(arguments, "--kinds"), kind_names,
-                                CG_COUNT(kind_names), &rules->kinds));
+    TOOL_TRY(read_kinds(tool_option_text(arguments, "--kinds"), &rules->kinds));
     TOOL_TRY(tool_names_as_bits("type", tool_option_text(arguments, "--types"), family_names,
                                 FAMILIES, &rules->families));
-    if (rules->kinds >> KINDS & 1) rules->kinds |= GEMM_KINDS;
-    if (rules->kinds >> KINDS & 2) rules->kinds |= ALL_KINDS - GEMM_KINDS;
-    if (!rules->bounds->has_f64) rules->families &= ~(1U << FAMILY_F64);
+    if (!rules->bounds->has_f64) rules->families &= ~(1U << FAMILY_F64 | 1U << FAMILY_C128);
     rules->seed = (uint64_t)seed;
     return TOOL_OK;
 }
@@ -64,8 +100,10 @@ static tool_status judge_size(const work_bounds *bounds, const char *text, probl
 static shape_draw begin_draw(const draw_rules *rules, int index, format_use *use) {
     spread_point point = draw_spread(rules->seed, index);
     shape_draw draw = {.scale = 1, .form = draw_state(rules->seed, index, 0)};
-    draw.kind = (problem_kind)choice_at(kind_shares, KINDS, rules->kinds, point.x);
-    *use = draw.kind < FIRST_CONV_KIND ? FOR_GEMM : FOR_FORWARD;
+    double shares[KINDS];
+    for (int kind = 0; kind < KINDS; kind++) shares[kind] = kinds[kind].share;
+    draw.kind = (problem_kind)choice_at(shares, KINDS, rules->kinds, point.x);
+    *use = kinds[draw.kind].use;
     if (*use == FOR_FORWARD && draw_chance(&draw.form, 0.55)) {
         *use = FOR_GRADIENTS;
         // An image needs no gradient.
@@ -85,7 +123,7 @@ static tool_status add_problem(const draw_rules *rules, int index, cg_text *text
         uint64_t words = draw_state(rules->seed, index, 1);
         draw.sizes = draw_state(rules->seed, index, 2 + attempt);
         text->length = 0;
-        draw_shape(&draw, text);
+        kinds[draw.kind].draw(&draw, text);
         format_add_words(draw.format, use, &words, text);
         if (text->failed) return TOOL_NO_MEMORY();
         problem_size size = TOO_LARGE;

@@ -202,8 +202,9 @@ static tool_status sweep_problems(const tool_arguments *arguments) {
 static const tool_option options[] = {
     {"--seed", "N", "which problems to draw; 1 by default"},
     {"--count", "N", "how many; 300 by default"},
-    {"--kinds", "KINDS", "only these, joined by commas: gemm, conv, skinny, depthwise, ..."},
-    {"--types", "TYPES", "only these: f16, bf16, f32, f64, math, mixed, int8, fp8, weights"},
+    {"--kinds", "KINDS",
+     "only these, joined by commas: gemm, conv, attention, experts, level3, ..."},
+    {"--types", "TYPES", "only these: f16, bf16, f32, f64, c64, int8, fp8, weights, blocks, ..."},
     {"--shrink", "FACTOR", "give each problem this many times less work, for a slow device"},
     {"--list", NULL, "print the problems as a workload, and time nothing"},
     {"--seconds", "S", "start no problem after this time; 600 by default"},

@@ -1,109 +1,4 @@
-#include "sweep/kinds.h"
-
-#include "common/chance.h"
-
-#include <math.h>
-
-#define ONE_OF(draw, values) (values)[(int)(CG_COUNT(values) * draw_fraction(&(draw)->form))]
-
-typedef struct {
-    double least, most;
-} range;
-
-static long any_size(shape_draw *draw, range sizes, double scale) {
-    return draw_log_uniform(&draw->sizes, fmax(sizes.least * scale, 1),
-                            fmax(sizes.most * scale, 1));
-}
-
-static long aligned_size(shape_draw *draw, range sizes, double scale) {
-    return draw_aligned_size(&draw->sizes, fmax(sizes.least * scale, 1),
-                             fmax(sizes.most * scale, 1));
-}
-
-// ---- GEMM
-
-enum { SMALL = 16 };
-
-typedef struct {
-    long m, n, k;
-} gemm_sizes;
-
-static const struct {
-    range m, n, k;
-} gemm_ranges[FIRST_CONV_KIND] = {[KIND_TILED] = {{256, 16384}, {256, 16384}, {256, 16384}},
-                                  [KIND_TOKENS] = {{17, 4096}, {2048, 32768}, {2048, 16384}},
-                                  [KIND_SKINNY] = {{1, 16}, {4096, 131072}, {2048, 28672}},
-                                  [KIND_TALL] = {{50000, 4000000}, {3, 128}, {3, 256}},
-                                  [KIND_SHALLOW] = {{2048, 16384}, {2048, 16384}, {1, 128}},
-                                  [KIND_DEEP] = {{3, 768}, {3, 768}, {30000, 1000000}},
-                                  [KIND_BATCHED] = {{4, 1024}, {4, 1024}, {4, 512}}};
-
-// A range that starts with small sizes is what sets its kind apart, so it never grows with the
-// scale. Small sizes stay unaligned.
-static long gemm_size(shape_draw *draw, range sizes) {
-    if (sizes.least > SMALL) return aligned_size(draw, sizes, draw->scale);
-    sizes.most = fmax(sizes.most * fmin(draw->scale, 1), SMALL);
-    long size = any_size(draw, sizes, 1);
-    return size > SMALL ? round_up(size - SMALL / 2, SMALL) : size;
-}
-
-static const char *draw_transposes(shape_draw *draw, bool is_quantised) {
-    static const char *const words[] = {"nt", "nn", "tn", "tt"};
-    static const double usual[] = {38, 38, 18, 6};
-    static const double quantised[] = {62, 33, 5, 0};
-    double position = draw_fraction(&draw->form);
-    return words[choice_at(is_quantised ? quantised : usual, CG_COUNT(words), ~0U, position)];
-}
-
-static void add_batch(shape_draw *draw, cg_text *text) {
-    cg_text_format(text, " batch=%ld", any_size(draw, (range){16, 65536}, draw->scale) + 1);
-    if (draw_chance(&draw->form, 0.15)) cg_text_format(text, " b_batch=1");
-}
-
-// Each matrix is part of a wider one.
-static void add_leading_dimensions(shape_draw *draw, gemm_sizes sizes, const char *transposes,
-                                   cg_text *text) {
-    static const int margins[] = {1, 8, 16, 64};
-    long margin = ONE_OF(draw, margins);
-    cg_text_format(text, " lda=%ld ldb=%ld ldd=%ld",
-                   (transposes[0] == 'n' ? sizes.k : sizes.m) + margin,
-                   (transposes[1] == 'n' ? sizes.n : sizes.k) + margin, sizes.n + margin);
-}
-
-static void draw_gemm(shape_draw *draw, cg_text *text) {
-    bool is_quantised = draw->format->family >= FAMILY_INT8;
-    gemm_sizes sizes;
-    sizes.m = gemm_size(draw, gemm_ranges[draw->kind].m);
-    sizes.n = gemm_size(draw, gemm_ranges[draw->kind].n);
-    sizes.k = gemm_size(draw, gemm_ranges[draw->kind].k);
-    // A count of tokens is any number, whatever the layer's sizes are.
-    if (draw_chance(&draw->form, 0.3) && draw->kind == KIND_TOKENS)
-        sizes.m = any_size(draw, gemm_ranges[KIND_TOKENS].m, draw->scale);
-    if (draw_chance(&draw->form, 0.15) && !is_quantised) {
-        static const int nudges[] = {1, 1, 2, 4, 8};
-        int nudge = ONE_OF(draw, nudges);
-        sizes.m += sizes.m > SMALL ? nudge : 0;
-        sizes.n += ONE_OF(draw, nudges);
-        sizes.k += ONE_OF(draw, nudges);
-    }
-    if (draw_chance(&draw->form, 0.25) && !is_quantised)
-        sizes = (gemm_sizes){sizes.n, sizes.m, sizes.k};
-    if (draw->format->has_blocks) {
-        sizes.k = round_up(sizes.k, LONGEST_BLOCK);
-        sizes.n = round_up(sizes.n, 8);
-    }
-    const char *transposes = draw_transposes(draw, is_quantised);
-    cg_text_format(text, "gemm");
-    if (draw->kind == KIND_BATCHED) add_batch(draw, text);
-    cg_text_format(text, " m=%ld n=%ld k=%ld trans=%s", sizes.m, sizes.n, sizes.k, transposes);
-    if (is_quantised) return;
-    if (draw_chance(&draw->form, 0.12))
-        cg_text_format(text, " order=col");
-    else if (draw_chance(&draw->form, 0.08))
-        add_leading_dimensions(draw, sizes, transposes, text);
-}
-
-// ---- Convolutions
+#include "sweep/shapes.h"
 
 typedef struct {
     int dimensions, filter, stride, dilation, pad;
@@ -231,7 +126,7 @@ static layer draw_layer(shape_draw *draw) {
     return made;
 }
 
-static void draw_conv(shape_draw *draw, cg_text *text) {
+void draw_conv(shape_draw *draw, cg_text *text) {
     layer made = draw_layer(draw);
     const char *one_row = made.is_separable ? "1x" : "";
     cg_text_format(text, "conv batch=%ld in=%ld out=%ld size=%ld", made.batch, made.in, made.out,
@@ -247,8 +142,4 @@ static void draw_conv(shape_draw *draw, cg_text *text) {
         if (draw_chance(&draw->form, 0.15)) cg_text_format(text, " filter_layout=hwio");
     }
     if (draw->pass) cg_text_format(text, " pass=%s", draw->pass);
-}
-
-void draw_shape(shape_draw *draw, cg_text *text) {
-    (draw->kind < FIRST_CONV_KIND ? draw_gemm : draw_conv)(draw, text);
 }
