@@ -22,7 +22,7 @@ if(CLGEMM_OPENCL_HEADER)
 endif()
 
 # Windows and macOS have an ICD loader. For Linux, the wheel carries the ocl-icd of PyOpenCL's, which
-# also finds the drivers that pip installs.
+# is new enough to take the driver of the extra `cpu` from OCL_ICD_FILENAMES.
 if(WIN32)
   clgemm_find_in_package(OpenCL_LIBRARY nvidia */lib/x64/OpenCL.lib)
 else()

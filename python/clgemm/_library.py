@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import site
 import struct
 import sys
 from collections.abc import Callable
@@ -98,10 +99,15 @@ pack_range = struct.Struct("qq").pack
 RANGE_BYTES = struct.calcsize("qq")
 
 
+def _register_cpu_driver() -> None:
+    """Names the driver of the extra `cpu` to the ICD loader, which does not look in `lib`."""
+    for folder in (sys.prefix, site.getuserbase()):
+        if (driver := Path(folder, "lib", "libintelocl.so")).is_file():
+            os.environ.setdefault("OCL_ICD_FILENAMES", str(driver))
+
+
 def _load() -> ctypes.CDLL:
-    # The extra `cpu` puts PoCL in PyOpenCL's folder, where the wheel's ICD loader also looks.
-    if (home := FOLDER.with_name("pyopencl")).is_dir():
-        os.environ.setdefault("PYOPENCL_HOME", str(home))
+    _register_cpu_driver()
     try:
         return ctypes.CDLL(str(LIBRARY))
     except OSError as error:

@@ -1,8 +1,8 @@
-"""The few OpenCL calls that NumPy arrays need, so that they work without PyOpenCL."""
+"""The few OpenCL calls that the package makes itself, so that it works without PyOpenCL."""
 
 import ctypes
 import sys
-from ctypes import byref, c_int, c_size_t, c_uint, c_uint64, c_void_p
+from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from enum import IntEnum
 from typing import Any
 
@@ -48,9 +48,14 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "clEnqueueReadBuffer": (c_int, _P, _P, c_uint, c_size_t, c_size_t, _P, *_WAITS),
     "clEnqueueMapBuffer": (_P, _P, _P, c_uint, c_uint64, c_size_t, c_size_t, *_WAITS, _P),
     "clEnqueueUnmapMemObject": (c_int, _P, _P, _P, *_WAITS),
+    "clCreateProgramWithSource": (_P, _P, c_uint, _P, _P, _P),
+    "clBuildProgram": (c_int, _P, c_uint, _P, c_char_p, _P, _P),
     "clWaitForEvents": (c_int, c_uint, _P),
     **dict.fromkeys(("clFlush", "clFinish", "clRetainCommandQueue", "clRetainEvent"), (c_int, _P)),
-    **{f"clRelease{of}": (c_int, _P) for of in ("Context", "CommandQueue", "MemObject", "Event")},
+    **{
+        f"clRelease{of}": (c_int, _P)
+        for of in ("Context", "CommandQueue", "MemObject", "Event", "Program")
+    },
 }
 for _name, _prototype in _PROTOTYPES.items():
     declare(cl, _name, *_prototype)
@@ -105,6 +110,14 @@ def upload(context: int, array: npt.NDArray[Any]) -> Handle:
     """A buffer with a copy of the array, in C order."""
     array = np.ascontiguousarray(array)
     return create_buffer(context, READ_ONLY | COPY_HOST_PTR, array.nbytes, array.ctypes.data)
+
+
+def build(context: int, device: int, source: str) -> Handle:
+    arguments = context, 1, byref(c_char_p(source.encode())), None
+    program = create(cl.clCreateProgramWithSource, cl.clReleaseProgram, "to make a program", *arguments)
+    code = cl.clBuildProgram(program.pointer, 1, byref(c_void_p(device)), b"", None, None)
+    check(code, "to build a program")
+    return program
 
 
 def wait(event: Handle) -> None:

@@ -59,9 +59,10 @@ def _copier(
     # On NVIDIA's driver, a kernel's argument that has been an SVM pointer takes no buffer again.
     key = prelude, is_svm
     if key not in copiers:
-        program = cl.Program(queue.context, prelude + (FOLDER / "copy.cl").read_text())
-        # PyOpenCL warns of any build log, and NVIDIA's compiler leaves one.
-        copiers[key] = cl.Kernel(program.build(["-w"], [queue.device]), "copy")
+        # PyOpenCL's own build warns of any log, and NVIDIA's and Intel's compilers leave one.
+        text = prelude + (FOLDER / "copy.cl").read_text()
+        program = _opencl.build(queue.context.int_ptr, queue.device.int_ptr, text)
+        copiers[key] = cl.Kernel(cl.Program.from_int_ptr(program.pointer), "copy")
     return copiers[key]
 
 

@@ -27,6 +27,12 @@ if "CLGEMM_TEST_DEVICE" in os.environ:
 
 
 @pytest.fixture(scope="session")
-def queue() -> Any:
-    """An in-order queue on the default device, in a context of the tests' own."""
-    return cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)]))
+def context() -> Any:
+    """The tests' own, on the default device. On Intel's CPU runtime, a queue does not keep it."""
+    return cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)])
+
+
+@pytest.fixture(scope="session")
+def queue(context: Any) -> Any:
+    """An in-order queue."""
+    return cl.CommandQueue(context)

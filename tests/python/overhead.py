@@ -32,7 +32,8 @@ def microseconds(queue: Any, calls: dict[str, Callable[[], object]]) -> dict[str
 
 
 def main() -> None:
-    queue = cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)]))
+    context = cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)])
+    queue = cl.CommandQueue(context)
     a, b, out = (cl.array.to_device(queue, np.ones((16, 16), np.float32)) for _ in range(3))
     plan = clgemm.plan(clgemm.matmul, a, b, out)
     clgemm.matmul(a, b, out).finish()

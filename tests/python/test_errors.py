@@ -74,7 +74,8 @@ def test_refusal(
 
 def test_refusals_of_device_arrays(queue: Any) -> None:
     a, b = on_device(queue, normal(16, 16)), on_device(queue, normal(16, 16))
-    elsewhere = cl.CommandQueue(cl.Context([queue.device]))
+    other_context = cl.Context([queue.device])
+    elsewhere = cl.CommandQueue(other_context)
     with pytest.raises(ValueError, match="another cl_context"):
         clgemm.matmul(a, on_device(elsewhere, normal(16, 16)))
     with pytest.raises(ValueError, match="no array has a queue"):

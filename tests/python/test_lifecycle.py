@@ -108,8 +108,8 @@ def test_exit_with_work_in_flight() -> None:
         started = threading.Event()
         threading.Thread(target=work, daemon=True).start()
         assert started.wait(300)
-        device = cl.Device.from_int_ptr(clgemm.default_device().int_ptr)
-        moved = cl.array.to_device(cl.CommandQueue(cl.Context([device])), a)
+        context = cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)])
+        moved = cl.array.to_device(cl.CommandQueue(context), a)
         for _ in range(200):
             moved = clgemm.matmul(moved, a)
     """

@@ -20,8 +20,9 @@ print(clgemm.__file__, clgemm.default_device().driver)
 """
 WITH_PYOPENCL = """
 import pyopencl as cl, pyopencl.array, pyopencl.tools
-queue = cl.CommandQueue(cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)]))
-moved = cl.array.to_device(queue, a, allocator=cl.tools.SVMAllocator(queue.context, queue=queue))
+context = cl.Context([cl.Device.from_int_ptr(clgemm.default_device().int_ptr)])
+queue = cl.CommandQueue(context)
+moved = cl.array.to_device(queue, a, allocator=cl.tools.SVMAllocator(context, queue=queue))
 assert abs(clgemm.matmul(moved[::-1], moved).get() - a[::-1] @ a).max() < 1e-4
 """
 # Only the first build need be optimised.
@@ -103,7 +104,12 @@ def test_wheel(wheel: Path, tmp_path: Path) -> None:
 def test_extras_on_a_system_with_no_driver(wheel: Path, tmp_path: Path) -> None:
     (tmp_path / "vendors").mkdir()
     programs = install(tmp_path, f"{wheel}[cpu,pyopencl]")
-    check(programs, WITH_PYOPENCL, OCL_ICD_VENDORS=str(tmp_path / "vendors"))
+    private = {"OCL_ICD_VENDORS": str(tmp_path / "vendors")}
+    check(programs, WITH_PYOPENCL, **private)
+    # The checkout's own tests, on the driver that pip installed.
+    ours = {name: os.environ[name] for name in ("PYTHONPATH", "CLGEMM_LIBRARY")}
+    (tmp_path / "vendors/intel.icd").write_text(f"{tmp_path}/env/lib/libintelocl.so\n")
+    run(sys.executable, "-m", "pytest", "-m", "not full", cwd=ROOT, **private, **ours)
 
 
 def test_source_package(checkout: Path, bare: dict[str, str], tmp_path: Path) -> None:
