@@ -25,6 +25,10 @@ cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const c
     const int *tile = design->recipe.tile;
     if (model->facts->kind == CG_KIND_CPU) return costs;
     costs.memory += partial_sectors_ns(model->constants, traits, design);
+    // Row sums read their input before the tiles do.
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (design->row_sums[input].blocks && traits->inputs[input].bytes > CACHED_BYTES)
+            costs.start += traits->inputs[input].bytes / model->constants->memory_rate;
     double finishing = (double)cg_min(tile[0], traits->length[CG_M]) *
                        (double)cg_min(tile[1], traits->length[CG_N]) *
                        cg_epilogue_instructions(traits->contraction) * model->constants->cycle_ns /
