@@ -176,9 +176,8 @@ static clgemm_status substitute(const cg_lowering *lowering, cg_matrix triangle,
 
 static clgemm_status solve(const cg_lowering *lowering, const cg_update *whole) {
     if (whole->a.size[CG_ROWS] > LARGEST_SOLVE)
-        return CG_FAIL(CLGEMM_UNSUPPORTED,
-                       "a triangle to solve has order %d, more than the limit of %d",
-                       (int)whole->a.size[CG_ROWS], LARGEST_SOLVE);
+        return CG_INVALID("a triangle to solve has order %d, more than the limit of %d",
+                          (int)whole->a.size[CG_ROWS], LARGEST_SOLVE);
     CG_TRY(cg_add_scaled_copy(
         lowering, &(cg_update){.a = whole->b, .d = whole->d, .beta = cg_own_scalar(0)}));
     return substitute(lowering, whole->a, whole->d);
