@@ -66,6 +66,10 @@ static inline bool cg_includes(int inputs, int input) {
 static inline bool cg_packs(const cg_recipe *recipe, int input) {
     return cg_includes(recipe->pack, input);
 }
+// The problem's own input that the kernel sees as `input`, and the other way round.
+static inline int cg_unswapped(const cg_recipe *recipe, int input) {
+    return recipe->swap == CG_YES ? CLGEMM_B - input : input;
+}
 // Whether split-K's parts meet within the product's kernel, at counters in the workspace.
 static inline bool cg_parts_meet(int finish) {
     return finish == CG_FINISH_LAST || finish == CG_FINISH_ALL;

@@ -144,8 +144,7 @@ bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contrac
            cg_method_can(recipe, CG_OPENS_GEOMETRY);
 }
 
-// Only a GEMM has these, and the loops for a convolution's narrow groups do not read them.
-static bool has_gemm_features(const cg_contraction *contraction) {
+bool cg_has_gemm_features(const cg_contraction *contraction) {
     if (cg_has_indices(contraction) || contraction->epilogue.gate) return true;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (cg_is_in_blocks(contraction, input) || cg_has_min(contraction, input)) return true;
@@ -156,7 +155,7 @@ static const char *check_abilities(const cg_traits *traits, const cg_recipe *rec
     bool by_groups = recipe->swap == CG_SWAP_GROUPS;
     if (!cg_method_can(recipe, by_groups ? CG_TAKES_GROUPS : CG_TAKES_MATRICES))
         return by_groups ? "this loop does not take swap=groups" : "this loop needs swap=groups";
-    if (by_groups && has_gemm_features(traits->contraction))
+    if (by_groups && cg_has_gemm_features(traits->contraction))
         return "swap=groups takes no block formats, mins, indices or gate";
     if (!cg_method_can(recipe, CG_TAKES_EMPTY) && traits->length[CG_M] * traits->length[CG_N] == 0)
         return "this loop cannot add up an input of an empty product";

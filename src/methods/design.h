@@ -13,5 +13,7 @@ const char *cg_design_schedule(const cg_facts *facts, const cg_traits *traits, c
 // The multiply type that a design of this recipe gets; 0 if there is none.
 int cg_multiply_for(const cg_facts *facts, const cg_traits *traits, const cg_recipe *recipe);
 bool cg_can_open_geometry(const cg_recipe *recipe, const cg_contraction *contraction);
+// Only a GEMM has block formats, mins, indices or a gate, and swap=groups takes none of them.
+bool cg_has_gemm_features(const cg_contraction *contraction);
 
 #endif

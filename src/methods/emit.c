@@ -38,7 +38,7 @@ static clgemm_status pack_input(cg_builder *builder, cg_contraction *contraction
 static clgemm_status copy_channels(cg_builder *builder, const cg_contraction *given,
                                    const cg_design *design, int input, cg_operand *seen) {
     cg_contraction copy;
-    cg_lower_channels_last(given, design->recipe.swap == CG_YES ? CLGEMM_B - input : input, &copy);
+    cg_lower_channels_last(given, cg_unswapped(&design->recipe, input), &copy);
     cg_operand *to = &copy.operands[CLGEMM_D];
     seen->role = to->role;
     seen->base = to->base = cg_ask_for_temporary(builder, design->routes[input].copy_bytes);
@@ -48,7 +48,7 @@ static clgemm_status copy_channels(cg_builder *builder, const cg_contraction *gi
 // And for one that is converted or transposed.
 static clgemm_status convert_input(cg_builder *builder, const cg_contraction *given,
                                    const cg_design *design, int input, cg_operand *seen) {
-    int own = design->recipe.swap == CG_YES ? CLGEMM_B - input : input;
+    int own = cg_unswapped(&design->recipe, input);
     cg_contraction source = *given;
     if (design->recipe.zeros == CG_ZEROS_SUMS) cg_defer_zeros(&source);
     cg_contraction copy;
@@ -83,7 +83,7 @@ static clgemm_status add_up(cg_builder *builder, cg_contraction *seen, int input
 static clgemm_status add_up_apart(cg_builder *builder, const cg_contraction *given,
                                   const cg_recipe *recipe, int input) {
     cg_contraction lone;
-    cg_lower_sums_apart(given, recipe->swap == CG_YES ? CLGEMM_B - input : input, &lone);
+    cg_lower_sums_apart(given, cg_unswapped(recipe, input), &lone);
     return append_plain(builder, &lone, "add up an input");
 }
 

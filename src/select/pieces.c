@@ -19,8 +19,7 @@ static clgemm_status wish_for_copies(const cg_request *request, const cg_contrac
     const cg_design *design = &selection.choices[0]->design;
     if (selection.accepted && cg_converts_or_transposes(&design->recipe))
         for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-            bytes[input] =
-                (double)design->routes[input ^ (design->recipe.swap == CG_YES)].copy_bytes;
+            bytes[input] = (double)design->routes[cg_unswapped(&design->recipe, input)].copy_bytes;
     cg_selection_free(&selection);
     return CLGEMM_SUCCESS;
 }

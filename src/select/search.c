@@ -24,10 +24,10 @@ typedef struct {
 } search;
 
 // swap=groups moves the batch to n, or n to the batch axis. Kernels then handle neither padding
-// along n, nor blocks of scales, nor the row sums of A, nor a gate, whose matrices are no groups.
+// along n, nor blocks of scales, nor the row sums of A.
 static bool can_move_groups(const cg_contraction *contraction) {
     if (contraction->axes[CG_BATCH].dims != 1 || contraction->operands[CLGEMM_D].window_count ||
-        cg_has(contraction, CLGEMM_A_SUMS) || contraction->epilogue.gate)
+        cg_has(contraction, CLGEMM_A_SUMS) || cg_has_gemm_features(contraction))
         return false;
     for (int slot = 0; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot) && contraction->operands[slot].block[CG_N] > 1) return false;

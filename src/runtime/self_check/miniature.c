@@ -116,8 +116,8 @@ static cg_resizing begin_resizing(const cg_original *original, likeness like) {
     cg_size_rule seen[2];
     for (int i = 0; i < 2; i++)
         seen[i] = rule_for(recipe.tile[i], (int64_t)recipe.tile[i] * like.tiles[i], vector, like);
-    r.axes[CG_M] = seen[recipe.swap == CG_YES];
-    r.axes[CG_N] = seen[recipe.swap != CG_YES];
+    r.axes[CG_M] = seen[cg_unswapped(&recipe, CLGEMM_A)];
+    r.axes[CG_N] = seen[cg_unswapped(&recipe, CLGEMM_B)];
     // In a copy of the image, taps and channels nest only if the channels fill whole lines.
     int k_unit =
         (int)cg_max(recipe.tile[2], recipe.channels == CG_CHANNELS_LAST ? CG_PACKED_ALIGNMENT : 0);
