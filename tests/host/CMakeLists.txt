@@ -3,7 +3,7 @@ if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   return()
 endif()
 
-add_library(host_support STATIC product.c)
+add_library(host_support STATIC call.c product.c)
 clgemm_strict(host_support)
 target_link_libraries(host_support PUBLIC test_support)
 
@@ -36,6 +36,9 @@ add_host_test(planted first paths)
 set_tests_properties(host_planted_paths PROPERTIES COST 80 LABELS "host;full")
 set_tests_properties(host_miniatures_every PROPERTIES LABELS "host;full")
 add_host_test(failures warm compiling)
+add_test(NAME host_failures_operations COMMAND test_host_failures)
+set_tests_properties(host_failures_operations PROPERTIES
+  LABELS "host;full" ENVIRONMENT CK_RUN_CASE=operations)
 add_host_test(lifetimes bounds gigabyte)
 add_host_test(self_check verdicts varied)
 target_compile_definitions(test_host_miniatures PRIVATE WORKLOADS="${PROJECT_SOURCE_DIR}/workloads")

@@ -1,6 +1,6 @@
 // Makes each OpenCL call, allocation and write fail in turn: once, and then from there on. Every
 // time there is a clean error or a right result, the context still works, and nothing leaks.
-#include "product.h"
+#include "call.h"
 #include "spy.h"
 
 #include <stdlib.h>
@@ -28,6 +28,7 @@ typedef struct {
     clgemm_status (*attempt)(holdings *h);
     void (*verify)(holdings *h);
     bool starts_cold, checks_itself, falls_back;
+    const char *problem; // in place of the product
 } scenario;
 
 static const scenario *current;
@@ -35,7 +36,9 @@ static path folder;
 static cl_command_queue queue;
 static cl_mem workspace;
 static product p;
+static any_call call;
 static holdings undisturbed;
+static uint64_t undisturbed_result;
 
 static void release_results(holdings *h) {
     if (h->event) clReleaseEvent(h->event);
@@ -106,6 +109,19 @@ static void verify_packing(holdings *h) {
     ASSERT_CL(clWaitForEvents(1, &h->event));
 }
 
+static clgemm_status plan_any_and_enqueue(holdings *h) {
+    TRY(open_context(h));
+    TRY(plan_of(h->context, current->problem, &h->plan));
+    return clgemm_plan_enqueue(h->plan, queue, call.args, call.count, 0, NULL, &h->event);
+}
+
+static void verify_bits(holdings *h) {
+    ASSERT_CL(clWaitForEvents(1, &h->event));
+    uint64_t result = call_take_result(&call, queue);
+    if (h == &undisturbed) undisturbed_result = result;
+    ck_assert_msg(result == undisturbed_result, "a failure changed %s", current->problem);
+}
+
 #define APPEND_TO(text) (text) + strlen(text), sizeof(text) - strlen(text), NULL
 
 static clgemm_status explain(holdings *h) {
@@ -157,6 +173,7 @@ static bool try_failing(long skipped, bool stays, holdings *h) {
                       "call %ld, %s, gave status %d: %s", skipped, failed, status, message);
         ASSERT_CL(clFinish(queue));
         product_is_right(&p, queue, 0); // spoils what the first steps wrote
+        if (current->problem) call_spoil(&call, queue);
         release_results(h);
         ASSERT_OK(current->attempt(h));
     }
@@ -170,19 +187,20 @@ static bool try_failing(long skipped, bool stays, holdings *h) {
     return failed != NULL;
 }
 
-START_TEST(each_call_fails_in_turn) {
+static void fail_each_call(const scenario *which, bool stays) {
     const test_device *device = test_device_get();
-    current = &scenarios[_i / 2];
+    current = which;
     folder = scratch_create();
     queue = queue_with(device->cl, device->id, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     workspace = buffer_with(device->cl, 0, 1 << 20);
     p = product_create(device->cl, 8, 12, 64);
+    if (current->problem) call = call_create(device->cl, queue, current->problem);
     ASSERT_OK(current->attempt(&undisturbed));
     current->verify(&undisturbed);
 
     holdings *h = test_alloc(1, sizeof *h);
     long calls = 0;
-    while (try_failing(calls, _i % 2, h)) calls++;
+    while (try_failing(calls, stays, h)) calls++;
     ck_assert_int_gt(calls, 30);
 
     free(h);
@@ -190,9 +208,21 @@ START_TEST(each_call_fails_in_turn) {
     clgemm_context_destroy(undisturbed.context);
     undisturbed.context = NULL;
     product_destroy(&p);
+    if (current->problem) call_destroy(&call);
     clReleaseMemObject(workspace);
     clReleaseCommandQueue(queue);
     scratch_remove(&folder);
+}
+
+START_TEST(each_call_fails_in_turn) { fail_each_call(&scenarios[_i / 2], _i % 2); }
+
+START_TEST(each_call_of_another_operation_fails_in_turn) {
+    const scenario checked = {.attempt = plan_any_and_enqueue,
+                              .verify = verify_bits,
+                              .starts_cold = true,
+                              .checks_itself = true,
+                              .problem = sample_problems[_i / 2]};
+    fail_each_call(&checked, _i % 2);
 }
 
 Suite *test_suite(void) {
@@ -200,5 +230,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(test_case(suite, "warm"), each_call_fails_in_turn, 0, 2 * QUICK_SCENARIOS);
     tcase_add_loop_test(test_case(suite, "compiling"), each_call_fails_in_turn, 2 * QUICK_SCENARIOS,
                         2 * LENGTH(scenarios));
+    tcase_add_loop_test(test_case(suite, "operations"),
+                        each_call_of_another_operation_fails_in_turn, 0, 2 * SAMPLE_PROBLEMS);
     return suite;
 }

@@ -18,6 +18,10 @@ static const struct {
      "conv in=32753 out=1 size=256x256 filter=256x256", "channels times filter taps"},
     {"conv in=1 out=1 size=99x99 filter=99x99 stride=64x64 pass=data",
      "conv in=1 out=1 size=99x99 filter=99x99 stride=64x65 pass=data", "limit of 4096"},
+    {"attention queries=1 keys=1 dim=1024", "attention queries=1 keys=1 dim=1025", "1024"},
+    {"attention queries=1 keys=1 dim=8 value_dim=1024",
+     "attention queries=1 keys=1 dim=8 value_dim=1025", "1024"},
+    {"trsm m=262144 n=1", "trsm m=262145 n=1", "262144"},
 };
 
 static clgemm_status rank(const char *text) {

@@ -1,5 +1,5 @@
 // Threads share contexts, plans and queues. ThreadSanitizer watches these tests too.
-#include "product.h"
+#include "call.h"
 #include "spy.h"
 
 #include <pthread.h>
@@ -103,6 +103,37 @@ START_TEST(threads_give_a_plan_for_ranges_their_own_sizes) {
     plan_range(_i ? "gemm m=9000 n=12 k=64" : "gemm m=40 n=12 k=64",
                (clgemm_range){CLGEMM_SIZE_M, 2}, NULL);
     run_together(multiply_own_rows);
+}
+
+static const char *sample;
+static uint64_t results[THREADS];
+
+// Each thread plans for itself, so they compile and check the same programs at once.
+static void *plan_and_run_sample(void *index) {
+    enum { FEW_CALLS = 5 };
+    uint64_t *result = &results[*(const int *)index];
+    cl_command_queue queue = queue_with(device->cl, device->id, 0);
+    any_call call = call_create(device->cl, queue, sample);
+    clgemm_plan *own = NULL;
+    pthread_barrier_wait(&together);
+    ASSERT_OK(plan_of(context, sample, &own));
+    for (int i = 0; i < FEW_CALLS; i++) {
+        ASSERT_OK(clgemm_plan_enqueue(own, queue, call.args, call.count, 0, NULL, NULL));
+        uint64_t found = call_take_result(&call, queue);
+        ck_assert(i == 0 || found == *result);
+        *result = found;
+    }
+    clgemm_plan_destroy(own);
+    call_destroy(&call);
+    clReleaseCommandQueue(queue);
+    return NULL;
+}
+
+START_TEST(threads_get_the_same_bits_from_every_operation) {
+    sample = sample_problems[_i];
+    context = context_with(device->queue, NULL, NULL);
+    run_together(plan_and_run_sample);
+    for (int i = 1; i < THREADS; i++) ck_assert_uint_eq(results[i], results[0]);
 }
 
 static void meet_the_other_build(void) { pthread_barrier_wait(&together); }
@@ -216,6 +247,8 @@ Suite *test_suite(void) {
     tcase_add_test(sharing, threads_that_want_one_program_compile_and_check_it_once);
     tcase_add_test(sharing, threads_share_a_plan);
     tcase_add_loop_test(sharing, threads_give_a_plan_for_ranges_their_own_sizes, 0, 2);
+    tcase_add_loop_test(sharing, threads_get_the_same_bits_from_every_operation, 0,
+                        SAMPLE_PROBLEMS);
     tcase_add_test(sharing, a_plans_programs_compile_side_by_side);
     tcase_add_loop_test(sharing, threads_share_a_queue_and_its_workspace, 0, 2);
     tcase_add_test(sharing, a_slow_build_holds_up_no_other_program);
