@@ -123,7 +123,8 @@ class EachEntry(Attention):
     """The device's own entries, and the portable ones."""
 
     def entries(self) -> list[str]:
-        ranking = self.clgemm("explain", "attention", "queries=64", "keys=64", "dim=64", "type=f16")
+        problem = "attention", "queries=64", "keys=64", "dim=64", "type=f16"
+        ranking = self.clgemm("explain", *problem, "--all")
         names = {*re.findall(r"^ *\d+ +(attention-\S+)", ranking, re.MULTILINE), *PORTABLE}
         chosen = sorted(name for name in names if re.search(ENTRIES, name))
         self.assertTrue(chosen)

@@ -122,6 +122,15 @@ class Run(ProgramTest):
 
 
 class Explain(ProgramTest):
+    def test_the_summary_accounts_for_every_entry(self) -> None:
+        words = "explain", "gemm m=512 n=512 k=512 type=f16", *H100
+        entry = r"(?m)^ +(?:\d+  )?[a-z][\w-]* +\S"
+        brief, whole = self.clgemm(*words), self.clgemm(*words, "--all")
+        counted = re.findall(r"(\d+) (?:slower entries|more\)|entries for other)", brief)
+        shown = len(re.findall(entry, brief))
+        self.assertLess(shown, 30)
+        self.assertEqual(shown + sum(map(int, counted)), len(re.findall(entry, whole)))
+
     def test_the_rate_is_that_of_the_whole_problem(self) -> None:
         conv = "conv pass=data batch=8 in=64 out=64 size=56x56 filter=3 pad=1"
         leader = r"(?m)^ +1  \S+ +([\d.]+) +(\S+) "

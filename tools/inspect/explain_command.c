@@ -4,10 +4,14 @@
 #include "common/session.h"
 
 #include <stdio.h>
+#include <string.h>
+
+enum { USUAL_RANKS = 15 };
 
 static int print_accepted(const clgemm_ranking *ranking, const tool_model *model, bool all) {
     int i = 0;
     for (; i < clgemm_ranking_count(ranking) && !clgemm_ranking_rejection(ranking, i); i++) {
+        if (!all && i >= USUAL_RANKS) continue;
         double nanoseconds = clgemm_ranking_nanoseconds(ranking, i);
         if (i == 0)
             printf("recipe   %s\n\nrank  %-24s %14s %10s %12s\n", clgemm_ranking_recipe(ranking, 0),
@@ -17,20 +21,38 @@ static int print_accepted(const clgemm_ranking *ranking, const tool_model *model
                clgemm_ranking_workspace_size(ranking, i));
         if (all) printf("      %s\n", clgemm_ranking_recipe(ranking, i));
     }
+    if (!all && i > USUAL_RANKS)
+        printf("      %d slower entries; --all lists them\n", i - USUAL_RANKS);
     return i;
 }
 
+// How many of the device's entries in a range are rejected for the same reason as `which`.
+static int count_alike(const clgemm_ranking *ranking, int which, int start, int end) {
+    int count = 0;
+    for (int i = start; i < end; i++)
+        count += clgemm_ranking_suits_device(ranking, i) &&
+                 strcmp(clgemm_ranking_rejection(ranking, i),
+                        clgemm_ranking_rejection(ranking, which)) == 0;
+    return count;
+}
+
+// Without `all`, one entry stands for all that have the same reason.
 static void print_rejected(const clgemm_ranking *ranking, int first, bool all) {
-    int hidden = 0;
-    if (first < clgemm_ranking_count(ranking)) printf("\nrejected\n");
-    for (int i = first; i < clgemm_ranking_count(ranking); i++) {
-        if (all || i == 0 || clgemm_ranking_suits_device(ranking, i))
-            printf("      %-24s %s\n", clgemm_ranking_entry(ranking, i),
+    int count = clgemm_ranking_count(ranking);
+    int foreign = 0;
+    if (first < count) printf("\nrejected\n");
+    for (int i = first; i < count; i++) {
+        if (!all && i > 0 && !clgemm_ranking_suits_device(ranking, i)) {
+            foreign++;
+        } else if (all || count_alike(ranking, i, first, i) == 0) {
+            int others = all ? 0 : count_alike(ranking, i, i + 1, count);
+            printf("      %-24s %s", clgemm_ranking_entry(ranking, i),
                    clgemm_ranking_rejection(ranking, i));
-        else
-            hidden++;
+            if (others) printf(" (and %d more)", others);
+            printf("\n");
+        }
     }
-    if (hidden) printf("      %d entries for other devices; --all lists them\n", hidden);
+    if (foreign) printf("      %d entries for other devices; --all lists them\n", foreign);
 }
 
 static tool_status explain(const tool_session *session, const tool_problem *item, bool all) {
@@ -64,7 +86,7 @@ static tool_status run(const tool_arguments *arguments) {
 }
 
 static const tool_option options[] = {
-    {"--all", NULL, "also every entry's recipe, and the entries for other devices"}, {0}};
+    {"--all", NULL, "list every entry with its recipe, those for other devices too"}, {0}};
 
 const tool_command tool_explain_command = {
     .name = "explain",
