@@ -83,7 +83,8 @@ build_ggml() {
     # GGML_NATIVE, so the compiler chooses the CPU's instructions.
     cmake -S "$source" -B build/ggml -DCMAKE_BUILD_TYPE=Release -DGGML_RPC=ON -DGGML_BACKEND_DL=ON \
         -DGGML_{NATIVE,SSE42,AVX,AVX2,BMI2,FMA,F16C}=OFF -DCMAKE_{C,CXX}_FLAGS=-march=native \
-        -DLLAMA_USE_PREBUILT_UI=OFF -DLLAMA_BUILD_EXAMPLES=OFF -DLLAMA_BUILD_APP=OFF "$@"
+        -DLLAMA_USE_PREBUILT_UI=OFF -DLLAMA_BUILD_EXAMPLES=OFF -DLLAMA_BUILD_APP=OFF \
+        -DCMAKE_PROJECT_llama.cpp_INCLUDE="$root/integrations/ggml/llama_project.cmake" "$@"
     cmake --build build/ggml --parallel "$(nproc)" --target "${LLAMA_PROGRAMS[@]}"
     export GGML_BACKEND_PATH=$root/build/ggml/libggml-clgemm.so
     build/ggml/bin/llama-completion --list-devices
