@@ -69,6 +69,11 @@ static const forced paths[] = {
      "loop=packed"},
     /* A strip of one row, whose epilogue LLVM 15 may never finish vectorising. */
     {"gemm m=3 n=1 k=9000 post=relu", "entry=cpu-rows-1 swap=yes lanes=16"},
+    /* Narrow results, whose vectors may span two images or meet an edge. */
+    {"conv batch=3 in=8 out=9 size=5x5 filter=1 type=bf16 bias=channel", "entry=cpu-panels"},
+    {"conv batch=3 in=8 out=9 size=5x5 filter=1 d_type=s8 d_scale=tensor",
+     "entry=cpu-panels lanes=8"},
+    {"gemm m=7 n=37 k=300 type=f16 ldd=39", "entry=cpu-panels swap=no lanes=4 split=2"},
     /* Register tiles that only a recipe reaches. */
     {"gemm m=50 n=77 k=300", "entry=cpu-panels swap=no warps=3x8"},
     {"gemm m=50 n=77 k=300 trans=tn", "entry=cpu-panels swap=no warps=14x1"}};

@@ -28,20 +28,32 @@ START_TEST(every_code_is_read_as_defined) {
 }
 END_TEST
 
+/* Each value fills a row, of a whole vector and an edge, since kernels round those differently. */
+static void expect_rounding(const char *type, const double *given, const double *rounded,
+                            int count) {
+    enum { COLUMNS = 17 };
+    double *expected = test_alloc((size_t)count * COLUMNS, sizeof *expected);
+    for (int i = 0; i < count * COLUMNS; i++) expected[i] = rounded[i / COLUMNS];
+    trial *t = trial_create("gemm m=%d n=%d k=1 d_type=%s", count, COLUMNS, type);
+    tensor_set(&t->of[CLGEMM_A], given);
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, "swap=no");
+    trial_expect(t, expected);
+    trial_destroy(t);
+    free(expected);
+}
+
 START_TEST(results_round_to_even_and_saturate) {
     static test_probe probes[TEST_MAX_PROBES];
+    static double given[TEST_MAX_PROBES];
     static double rounded[TEST_MAX_PROBES];
     const test_format *format = &test_formats[_i];
     int count = test_rounding_probes(format, probes);
-    trial *t = trial_create("gemm m=%d n=1 k=1 d_type=%s", count, format->name);
     for (int i = 0; i < count; i++) {
-        t->of[CLGEMM_A].values[i] = probes[i].value;
+        given[i] = probes[i].value;
         rounded[i] = probes[i].rounded;
     }
-    tensor_fill(&t->of[CLGEMM_B], 1);
-    trial_run(t, NULL);
-    trial_expect(t, rounded);
-    trial_destroy(t);
+    expect_rounding(format->name, given, rounded, count);
 }
 END_TEST
 
@@ -56,12 +68,14 @@ START_TEST(sixteen_bit_results_round_to_even_and_overflow) {
                  {"bf16",
                   {257, 259, 0x1.fe8p127, 0x1.ffp127, -257.25, (double)NAN},
                   {256, 260, 0x1.fep127, (double)INFINITY, -258, (double)NAN}}};
-    trial *t = trial_create("gemm m=%d n=1 k=1 d_type=%s", COUNT, cases[_i].type);
-    tensor_set(&t->of[CLGEMM_A], cases[_i].given);
-    tensor_fill(&t->of[CLGEMM_B], 1);
-    trial_run(t, NULL);
-    trial_expect(t, cases[_i].rounded);
-    trial_destroy(t);
+    expect_rounding(cases[_i].type, cases[_i].given, cases[_i].rounded, COUNT);
+}
+END_TEST
+
+START_TEST(nan_becomes_zero_in_an_integer) {
+    const double given[] = {(double)NAN, 1};
+    const double rounded[] = {0, 1};
+    expect_rounding(_i ? "u8" : "s8", given, rounded, LENGTH(given));
 }
 END_TEST
 
@@ -194,6 +208,7 @@ void add_numerics_tests(topic to) {
     topic_add(to, every_code_is_read_as_defined, TEST_FORMAT_COUNT, TEST_FORMAT_COUNT);
     topic_add(to, results_round_to_even_and_saturate, 0, TEST_FORMAT_COUNT);
     topic_add(to, sixteen_bit_results_round_to_even_and_overflow, 0, 2);
+    topic_add(to, nan_becomes_zero_in_an_integer, 0, 2);
     topic_add(to, integer_sums_are_exact, 1, LENGTH(recipes));
     topic_add(to, long_integer_sums_do_not_wrap, 1, LENGTH(recipes));
     topic_add(to, zero_points_of_another_type_do_not_wrap_sums, 1, LENGTH(recipes));

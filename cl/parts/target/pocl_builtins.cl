@@ -41,7 +41,8 @@
     int OF_VALUES isfinite(type);                                                                  \
     void BUILT_IN vstore_half_rte(type, size_t, private half *);
 #define DECLARE_WIDTH(n)                                                                           \
-    float##n __attribute__((overloadable, pure)) vload_half##n(size_t, const private half *);
+    float##n __attribute__((overloadable, pure)) vload_half##n(size_t, const private half *);      \
+    void BUILT_IN vstore_half##n##_rte(float##n, size_t, global half *);
 
 DECLARE_INTEGER(char)
 DECLARE_INTEGER(uchar)

@@ -39,13 +39,27 @@ static void add_input(const cg_emitter *emitter, int input) {
     cg_add_own_for(emitter, input, even ? "run_even" : "run_listed");
 }
 
+static bool overwrites_own_rows(const cg_emitter *emitter) {
+    return !cg_has(emitter->contraction, CLGEMM_D_ROWS) &&
+           emitter->design->recipe.finish != CG_FINISH_ATOMIC;
+}
+
 // Whether finished values can be stored as they are.
 static bool d_takes_values(const cg_emitter *emitter) {
     const cg_contraction *contraction = emitter->contraction;
     return contraction->operands[CLGEMM_D].type ==
                (cg_uses_f64(contraction) ? CLGEMM_F64 : CLGEMM_F32) &&
-           !cg_has(contraction, CLGEMM_D_ROWS) &&
-           emitter->design->recipe.finish != CG_FINISH_ATOMIC;
+           overwrites_own_rows(emitter);
+}
+
+// Whether write_narrow.cl can store them.
+static bool d_takes_narrow_vectors(const cg_emitter *emitter) {
+    const cg_contraction *contraction = emitter->contraction;
+    const cg_operand *d = &contraction->operands[CLGEMM_D];
+    bool has_writer = d->type == CLGEMM_F16 || d->type == CLGEMM_BF16 || d->type == CLGEMM_S8 ||
+                      d->type == CLGEMM_U8;
+    return has_writer && !cg_uses_f64(contraction) && !cg_is_all_integer(contraction) &&
+           d->stride[CG_N][0] == 1 && overwrites_own_rows(emitter);
 }
 
 static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
@@ -58,6 +72,7 @@ static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
     cg_define(emitter, "HAS_REDUCE_KERNEL", reduces);
     cg_define(emitter, "D_TAKES_VALUES", d_takes_values(emitter));
     cg_define(emitter, "D_TAKES_SQUARES", form == CG_CPU_PIXELS && sums_are_values);
+    if (d_takes_narrow_vectors(emitter)) cg_add_own(emitter, "write_narrow");
     cg_add_own(emitter, "tile");
     cg_add_own(emitter, "store");
     cg_add_own(emitter, "chunks");
