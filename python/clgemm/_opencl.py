@@ -114,7 +114,9 @@ def upload(context: int, array: npt.NDArray[Any]) -> Handle:
 
 def build(context: int, device: int, source: str) -> Handle:
     arguments = context, 1, byref(c_char_p(source.encode())), None
-    program = create(cl.clCreateProgramWithSource, cl.clReleaseProgram, "to make a program", *arguments)
+    program = create(
+        cl.clCreateProgramWithSource, cl.clReleaseProgram, "to make a program", *arguments
+    )
     code = cl.clBuildProgram(program.pointer, 1, byref(c_void_p(device)), b"", None, None)
     check(code, "to build a program")
     return program
