@@ -3,7 +3,7 @@
 set -euo pipefail
 
 readonly BUILD_PACKAGES=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev libxxhash-dev)
-readonly TEST_PACKAGES=(check libopenblas-dev libdnnl-dev libclblast-dev oclgrind python3-numpy
+readonly TEST_PACKAGES=(check libopenblas-dev libdnnl-dev libclblast-dev python3-numpy
     clang make pkg-config man-db file)
 readonly LLAMA_PACKAGES=(curl ca-certificates libssl-dev)
 readonly LLAMA_PROGRAMS=(llama-cli llama-server llama-completion llama-bench llama-perplexity
@@ -101,6 +101,8 @@ case ${1:-} in
     ;;
 test)
     install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+    # Debian 13 has no such package.
+    install_missing oclgrind || say "going on without Oclgrind, which no quick test needs"
     build -DCLGEMM_BUILD_TESTS=ON "${@:2}"
     ctest --preset release --label-regex '^quick$' --parallel "$(nproc)" --no-tests=error
     ;;
