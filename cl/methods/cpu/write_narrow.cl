@@ -2,7 +2,7 @@
 // at once, as the encoders of codec/formats.cl do lane by lane. The values are f32.
 //
 // Takes: D_COL_DIMS, D_TYPE, LANES
-// Gives: write_run
+// Gives: write_run()
 
 typedef VECTOR_OF(float) Floats;
 
