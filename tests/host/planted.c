@@ -12,9 +12,10 @@
 
 // Each gives the text to find, and what replaces it.
 #define BEFORE(anchor, code) anchor, code " " anchor
+#define AFTER(anchor, code) anchor, anchor " " code
 #define IN_TILES_WHERE(condition)                                                                  \
-    BEFORE("finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);",                    \
-           "if (" condition ") return;")
+    AFTER("finish_run(call, places[i], &sums[acc_index(r, run)], values[i]);",                     \
+          "if (" condition ") values[i][0] += 1;")
 #define IN_STORES(code) BEFORE("Bits bits = encode_values(values + i, D_VECTOR);", code)
 #define DECODING(type, condition)                                                                  \
     "float decode_" type "(const Bits *bits, int i) {",                                            \
