@@ -227,7 +227,7 @@ static void find_lengths(const cg_contraction *contraction, cg_traits *traits) {
     length[ragged] = cg_min(length[ragged], mean + (int64_t)(sqrt((double)mean) / 2));
 }
 
-static int pitch_of_phase(const cg_contraction *contraction) {
+int cg_pitch_of_phase(const cg_contraction *contraction) {
     if (!contraction->is_phase) return 0;
     const cg_operand *d = &contraction->operands[CLGEMM_D];
     int64_t nearest = CG_SECTOR_BYTES;
@@ -260,7 +260,7 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
             (int)cg_max(traits->d_vector, cg_width_with_tails(contraction, CLGEMM_D, CG_N));
     traits->d_along_m =
         d->stride[CG_M][0] && (!d->stride[CG_N][0] || d->stride[CG_M][0] < d->stride[CG_N][0]);
-    traits->d_pitch = pitch_of_phase(contraction);
+    traits->d_pitch = cg_pitch_of_phase(contraction);
     for (int slot = CLGEMM_C; slot < CG_SLOTS; slot++)
         if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
     traits->phases = (int)cg_max(contraction->phase_count, 1);

@@ -48,6 +48,8 @@ typedef struct {
 } cg_traits;
 
 void cg_traits_of(const cg_contraction *contraction, cg_traits *traits);
+// Its d_pitch.
+int cg_pitch_of_phase(const cg_contraction *contraction);
 
 // The registers that hold one load of `vector` elements. Blocks bring their scales, and some bring
 // a second byte for each element.

@@ -27,6 +27,8 @@ typedef struct {
     bool scales_elements[CG_O_LINE];
     // Whether each score is scaled before the softmax. If not, the exponential takes the scale.
     bool scales_scores;
+    // Whether there is a soft cap so small that a few ulps of it are lost in a 16-bit weight.
+    bool has_small_cap;
 } cg_attention_form;
 
 typedef struct {

@@ -174,17 +174,18 @@ double cg_attention_overhead(const cg_model *model, const cg_traits *traits,
     return operations * tile[1] / model->constants->f32_rate;
 }
 
+bool cg_caps_quickly(const cg_contraction *scores, const cg_design *design) {
+    return scores->attention.form.has_small_cap && design->multiply != CG_MUL_F32;
+}
+
 // A soft cap takes a tanh of each score, which no kernel can hide.
-static double capping_ns(const cg_model *model, const cg_traits *traits, double keys) {
-    enum { TANH_OPERATIONS = 30 };
-    const cg_contraction *scores = traits->contraction;
+static double capping_cycles(const cg_model *model, const cg_contraction *scores,
+                             const cg_design *design) {
+    enum { TANH_OPERATIONS = 30, QUICK_OPERATIONS = 12 };
     if (scores->attention.softcap == 0) return 0;
-    double hidden =
-        scores->attention.is_causal ? (double)scores->axes[CG_M].size[CG_QUERIES] / 2 : 0;
-    double count = (double)traits->length[CG_BATCH] * (double)traits->length[CG_M] *
-                   cg_most(keys - hidden, keys / 2);
-    return count * TANH_OPERATIONS * model->constants->cycle_ns /
-           (model->constants->f32_rate * model->facts->units);
+    double count = (double)design->recipe.tile[0] * design->recipe.tile[1];
+    return count * (cg_caps_quickly(scores, design) ? QUICK_OPERATIONS : TANH_OPERATIONS) /
+           model->constants->f32_rate;
 }
 
 cg_costs cg_attention_costs(const cg_model *model, const cg_traits *traits, const cg_design *design,
@@ -195,11 +196,12 @@ cg_costs cg_attention_costs(const cg_model *model, const cg_traits *traits, cons
     double row_bytes = line_bytes(scores, CG_Q_LINE) + line_bytes(scores, CG_O_LINE);
     double keys = (double)cg_min(traits->length[CG_N],
                                  scores->attention.window + scores->axes[CG_M].size[CG_QUERIES]);
-    cg_costs costs = {.arithmetic = cycles * constants->cycle_ns / model->measured->efficiency,
+    double busy = cycles / model->measured->efficiency + capping_cycles(model, scores, design);
+    cg_costs costs = {.arithmetic = busy * constants->cycle_ns,
                       .k_step_bytes = key_bytes * design->recipe.tile[1],
                       .store = row_bytes * design->recipe.tile[0] / constants->unit_rate,
                       .tile = model->measured->tile_ns,
-                      .start = model->measured->start_ns + capping_ns(model, traits, keys),
+                      .start = model->measured->start_ns,
                       .input_bytes = (double)traits->length[CG_BATCH] *
                                      (keys * key_bytes + (double)traits->length[CG_M] * row_bytes)};
     costs.k_step = cg_overlapped(costs.arithmetic, costs.k_step_bytes / constants->unit_rate, 0);

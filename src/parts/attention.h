@@ -51,6 +51,9 @@ int cg_partial_floats(const cg_contraction *scores);
 // The costs of a design whose unit spends `cycles` on one tile of keys, apart from waiting.
 cg_costs cg_attention_costs(const cg_model *model, const cg_traits *traits, const cg_design *design,
                             double cycles);
+// Whether the soft cap takes a short formula, whose error is far below that of rounding the
+// weights.
+bool cg_caps_quickly(const cg_contraction *scores, const cg_design *design);
 // The cycles of the softmax and of decoding K and V, for one tile of keys.
 double cg_attention_overhead(const cg_model *model, const cg_traits *traits,
                              const cg_design *design);

@@ -48,6 +48,7 @@ static void define_design(const cg_emitter *emitter) {
         {"LINE_PIECE", CG_PIECE},
         {"SCALES_SCORES", scores->attention.form.scales_scores},
         {"CAPS_SCORES", scores->attention.softcap != 0},
+        {"CAPS_QUICKLY", cg_caps_quickly(scores, design)},
     };
     for (int i = 0; i < CG_COUNT(numbers); i++)
         cg_define(emitter, numbers[i].name, numbers[i].value);

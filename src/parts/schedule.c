@@ -93,6 +93,16 @@ const char *cg_schedule_tiles(const cg_facts *facts, const cg_traits *traits, cg
     return cg_design_chunks(traits, design);
 }
 
+static void add_whole_tiles(const cg_emitter *emitter) {
+    bool persists = emitter->design->recipe.schedule != CG_SCHEDULE_GRID;
+    if (emitter->contraction->phase_count && cg_pitch_of_phase(emitter->contraction)) {
+        cg_define(emitter, "IS_PERSISTENT", persists);
+        cg_add_part(emitter, "schedule/phase_rounds");
+    } else {
+        cg_add_part(emitter, persists ? "schedule/persistent" : "schedule/grid");
+    }
+}
+
 void cg_add_schedule(const cg_emitter *emitter) {
     static const char *const orders[] = {[CG_ORDER_LINEAR] = "schedule/order_linear",
                                          [CG_ORDER_BANDED] = "schedule/order_banded",
@@ -107,8 +117,7 @@ void cg_add_schedule(const cg_emitter *emitter) {
     else if (cg_is_split(design))
         cg_add_part(emitter, "schedule/split");
     else
-        cg_add_part(emitter, design->recipe.schedule == CG_SCHEDULE_GRID ? "schedule/grid"
-                                                                         : "schedule/persistent");
+        add_whole_tiles(emitter);
 }
 
 void cg_bind_schedule(cg_binder *binder) {

@@ -19,16 +19,24 @@ static double partial_sectors_ns(const cg_constants *constants, const cg_traits 
     return results * bytes * constants->partial_factor / constants->memory_rate;
 }
 
+// Row sums read their input before the tiles do. Their waits depend on the schedule, and are in
+// row_sums_time().
+static double second_reading_ns(const cg_constants *constants, const cg_traits *traits,
+                                const cg_design *design) {
+    double bytes = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (design->row_sums[input].blocks && traits->inputs[input].bytes > CACHED_BYTES)
+            bytes += traits->inputs[input].bytes;
+    return bytes / constants->memory_rate;
+}
+
 cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const cg_design *design) {
     const cg_method *method = design->recipe.method;
     cg_costs costs = (method->costs ? method->costs : cg_usual_costs)(model, traits, design);
     const int *tile = design->recipe.tile;
     if (model->facts->kind == CG_KIND_CPU) return costs;
     costs.memory += partial_sectors_ns(model->constants, traits, design);
-    // Row sums read their input before the tiles do.
-    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
-        if (design->row_sums[input].blocks && traits->inputs[input].bytes > CACHED_BYTES)
-            costs.start += traits->inputs[input].bytes / model->constants->memory_rate;
+    costs.start += second_reading_ns(model->constants, traits, design);
     double finishing = (double)cg_min(tile[0], traits->length[CG_M]) *
                        (double)cg_min(tile[1], traits->length[CG_N]) *
                        cg_epilogue_instructions(traits->contraction) * model->constants->cycle_ns /

@@ -149,7 +149,7 @@ def random_problem(random: Random, kind: str, is_simple: bool) -> Problem:
         causal=sometimes(2),
         window=int(random.integers(1, keys + 1)) if sometimes() else 0,
         scale=round(random.uniform(-2, 2) * dim**-0.5, 3) if sometimes() else None,
-        softcap=2.5 if sometimes(4) else 0,
+        softcap=(2.5, 4, 256)[queries % 3] if sometimes(4) else 0,
     )
     if page:
         table = random.permutation(k_shape[0])[: batch * pages].reshape(batch, pages)

@@ -95,6 +95,12 @@ class Promises(Attention):
     def test_large_scores(self) -> None:
         self.check_large_scores("f16")
 
+    def test_soft_caps_of_any_size(self) -> None:
+        problem = self.usual()
+        for softcap in (0.01, 4, 50, 256, 1e7):
+            for scale in (1e-4, 0.125, 1e4 if softcap < 10 else 1):
+                self.check(replace(problem, softcap=softcap, scale=scale))
+
     def test_unused_pages(self) -> None:
         problem = plain_problem(self.random, "bf16", (2, 8, 1, DIM), (40, 2, 16, DIM))
         table = self.random.permutation(40).reshape(2, 20).astype(np.int32)

@@ -16,7 +16,11 @@ static const struct {
     {DATA "in=8 out=8 size=4x6x8 filter=3x2x3 pad=1", "entry=fma-32x32 schedule=persistent"},
     {DATA "in=6 out=10 groups=2 size=21 filter=7 stride=3 pad=2 type=s8 b_zero=tensor",
      "entry=fma-32x32"},
-    {DATA "in=64 out=128 size=16x16 filter=3x3 pad=1 layout=nhwc type=f16", "entry=fma-64x64"}};
+    {DATA "in=64 out=128 size=16x16 filter=3x3 pad=1 layout=nhwc type=f16", "entry=fma-64x64"},
+    // In NCHW the phases go in rounds. These have several, of which the last is short.
+    {DATA "in=24 out=24 groups=24 size=142x134 filter=3x3 pad=1", "entry=channel-first"},
+    {DATA "in=8 out=8 size=142x134 filter=3x3 pad=1",
+     "entry=fma-32x32 schedule=persistent pack=none"}};
 
 START_TEST(phases_share_a_launch) {
     trial *t = trial_create("%s", joined[_i].problem);

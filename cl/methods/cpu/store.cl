@@ -3,6 +3,7 @@
 //
 // Takes: D_COL_DIMS, D_ROW_DIMS, LANES
 //   D_TAKES_VALUES     whether D's type is `real`, so that finished values are stored as they are
+//   D_TAKES_NARROW     whether write_narrow.cl can store them
 //   D_TAKES_SQUARES    whether a square may be transposed and stored along m
 //   HAS_REDUCE_KERNEL  whether split tiles go to the workspace, for reduce.cl
 // Gives: partial_sums(), finish_column(), store_sums()
@@ -72,19 +73,24 @@ INLINE void finish_column(const Call *call, const Tile *tile, int row, int rows,
     Place corner = {tile->batch, tile->row + row, tile->col + col};
 #if D_TAKES_VALUES
     real kept[STRIP_ROWS][LANES] __attribute__((aligned(CACHE_LINE_BYTES)));
-    bool adjacent = are_adjacent_in_d(&call->n, call->d_tensor.col, D_COL_DIMS, corner.col);
 #endif
+    bool adjacent = are_adjacent_in_d(&call->n, call->d_tensor.col, D_COL_DIMS, corner.col);
     ROLLED
     for (int r = 0; r < rows; r++) {
         Place place = {corner.batch, corner.row + r, corner.col};
         real values[LANES];
         finish_sums(call, place, sums[r * pitch], values);
-#if D_TAKES_VALUES
         global uchar *to = d_address(call, d_offset(call, place.batch, place.row, place.col));
+#if D_TAKES_VALUES
         if (adjacent)
             LANES_AT(global, real, to) = LANES_AT(private, real, values);
         else
             LANES_AT(private, real, kept[r]) = LANES_AT(private, real, values);
+#elif D_TAKES_NARROW
+        if (adjacent)
+            write_narrow(to, values);
+        else
+            write_run(call, place, values);
 #else
         write_run(call, place, values);
 #endif

@@ -1,8 +1,8 @@
-// In the place of write_run(), for a D of 8 or 16 bits that lies along n. It rounds a whole vector
-// at once, as the encoders of codec/formats.cl do lane by lane. The values are f32.
+// Writes a vector of f32 values to adjacent elements of 8 or 16 bits. It rounds them all at once,
+// as the encoders of codec/formats.cl do lane by lane.
 //
-// Takes: D_COL_DIMS, D_TYPE, LANES
-// Gives: write_run()
+// Takes: D_TYPE, LANES
+// Gives: write_narrow()
 
 typedef VECTOR_OF(float) Floats;
 
@@ -28,16 +28,6 @@ INLINE void write_bytes(global uchar *to, Floats values, float lowest, float hig
 INLINE void write_s8(global uchar *to, Floats values) { write_bytes(to, values, -128, 127); }
 INLINE void write_u8(global uchar *to, Floats values) { write_bytes(to, values, 0, 255); }
 
-// It follows in store.cl.
-INLINE bool are_adjacent_in_d(const Axis *axis, const offset_t *strides, int dims, int first);
-
-INLINE void write_narrow_run(const Call *call, Place place, const real *values) {
-    if (place.row >= call->m.length ||
-        !are_adjacent_in_d(&call->n, call->d_tensor.col, D_COL_DIMS, place.col)) {
-        write_run(call, place, values);
-        return;
-    }
-    global uchar *to = d_address(call, d_offset(call, place.batch, place.row, place.col));
+INLINE void write_narrow(global uchar *to, const real *values) {
     CONCAT(write_, D_TYPE)(to, LANES_AT(private, float, values));
 }
-#define write_run write_narrow_run

@@ -5,7 +5,8 @@
 //   SCALES_SCORES  whether products are multiplied by the scale. If not, they serve as scores, and
 //                  the exponential's `rate` includes the scale
 //   CAPS_SCORES    whether there is a soft cap
-// Gives: Softmax, no_keys(), score_factor(), unmasked_score(), score_of(), power_of_two(),
+//   CAPS_QUICKLY   whether a capped score may be off by a few ulps of the cap, however small it is
+// Gives: Softmax, no_keys(), score_factor(), power_of_two(), unmasked_score(), score_of(),
 // weight_of(), raise_peak(), merge(), true_peak(), mask_at()
 
 typedef struct {
@@ -38,7 +39,19 @@ INLINE float mask_at(const Call *call, const Place *row, int key) {
 #endif
 }
 
+INLINE float power_of_two(float exponent) {
+#ifdef __AMDGCN__ // one instruction, good to the last place, where exp2() may take twenty
+    return native_exp2(exponent);
+#else
+    return quick_exp2(exponent);
+#endif
+}
+
 INLINE float unmasked_score(const Call *call, float factor, float product) {
+    if (CAPS_QUICKLY) { // tanh(x) = 1 - 2 / (exp(2 x) + 1), in five instructions
+        float rising = power_of_two(product * (factor * (call->over_cap * 2 * M_LOG2E_F)));
+        return call->cap - 2 * call->cap * quick_reciprocal(rising + 1);
+    }
     float score = product * factor;
     return CAPS_SCORES ? call->cap * tanh(score * call->over_cap) : score;
 }
@@ -47,14 +60,6 @@ INLINE float score_of(const Call *call, const Place *row, int key, float factor,
     if (!SCALES_SCORES) return product;
     float score = unmasked_score(call, factor, product);
     return HAS_MASK ? score + mask_at(call, row, key) : score;
-}
-
-INLINE float power_of_two(float exponent) {
-#ifdef __AMDGCN__ // one instruction, good to the last place, where exp2() may take twenty
-    return native_exp2(exponent);
-#else
-    return quick_exp2(exponent);
-#endif
 }
 
 // The difference is taken first, where it is exact, so that no score is too large.

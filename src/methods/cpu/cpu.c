@@ -72,7 +72,9 @@ static void add_output(const cg_emitter *emitter, cg_cpu_form form) {
     cg_define(emitter, "HAS_REDUCE_KERNEL", reduces);
     cg_define(emitter, "D_TAKES_VALUES", d_takes_values(emitter));
     cg_define(emitter, "D_TAKES_SQUARES", form == CG_CPU_PIXELS && sums_are_values);
-    if (d_takes_narrow_vectors(emitter)) cg_add_own(emitter, "write_narrow");
+    bool is_narrow = d_takes_narrow_vectors(emitter);
+    cg_define(emitter, "D_TAKES_NARROW", is_narrow);
+    if (is_narrow) cg_add_own(emitter, "write_narrow");
     cg_add_own(emitter, "tile");
     cg_add_own(emitter, "store");
     cg_add_own(emitter, "chunks");

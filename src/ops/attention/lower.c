@@ -53,12 +53,14 @@ static bool scales_elements(const clgemm_problem *normal, const cg_contraction *
 }
 
 static cg_attention_form form_of(const clgemm_problem *normal, const cg_contraction *scores) {
+    enum { LEAST_CAP = 4, SMALL_CAP = 256 }; // below the first, the scale over it could overflow
     const cg_attention *attention = &scores->attention;
     // The exponential can take only a positive scale, and one that cannot leave f32's range there.
     bool is_tame = attention->scale > 0x1p-60 && attention->scale < 0x1p60;
     cg_attention_form form = {
         .scales_scores = !is_tame || attention->softcap != 0 || cg_has(scores, CG_MASK_SLOT) ||
-                         cg_has(scores, CLGEMM_A_SCALE) || cg_has(scores, CLGEMM_B_SCALE)};
+                         cg_has(scores, CLGEMM_A_SCALE) || cg_has(scores, CLGEMM_B_SCALE),
+        .has_small_cap = attention->softcap >= LEAST_CAP && attention->softcap <= SMALL_CAP};
     for (int line = 0; line < CG_LINES; line++)
         form.vector[line] = vector_of(&normal->tensors[cg_slot_of_line(line)]);
     for (int line = 0; line < CG_O_LINE; line++)

@@ -31,8 +31,7 @@ enum { DEPTHS = 3, TILINGS = 4, SHIFTS = 8, SHAPES = DEPTHS * TILINGS, SHIFT_ELE
 enum { SHAPED = (NEVER_GROWS + SHIFTS) * SHAPES };
 enum { REGULAR = SHAPED + KEEPS_NOTHING - NEVER_GROWS, DRAWS = 1024 };
 
-int cg_regular_likenesses(void) { return REGULAR; }
-int cg_likeness_count(void) { return REGULAR + DRAWS; }
+int cg_likeness_count(bool with_draws) { return REGULAR + (with_draws ? DRAWS : 0); }
 
 // Counts through every shape with each of the first three fidelities, then through every shape with
 // shifted edges. Each of the other fidelities has one. The draws start from each shaped one in

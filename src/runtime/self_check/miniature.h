@@ -22,9 +22,8 @@ typedef struct {
 } cg_miniature;
 
 // The likenesses that are most likely to keep the programs come first. The last regular one keeps
-// only the types and the math mode. The others have random sizes, for where no regular one helps.
-int cg_regular_likenesses(void);
-int cg_likeness_count(void);
+// only the types and the math mode. The draws have random sizes, for where no regular one helps.
+int cg_likeness_count(bool with_draws);
 // Its schedule takes as many of the `wanted` paths as it can. Any failure but CLGEMM_OUT_OF_MEMORY
 // means that there is no miniature of this likeness.
 clgemm_status cg_miniature_make(const cg_facts *facts, const cg_original *original, int number,

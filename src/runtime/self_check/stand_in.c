@@ -120,8 +120,7 @@ clgemm_status cg_choose_stand_in(const cg_facts *facts, const cg_original *origi
     const double perfect = most_gains(&s, ~(cg_paths)0) / least_effort;
     double best = -1;
     int chosen = -1;
-    for (int number = 0; number < cg_likeness_count(); number++) {
-        if (number == cg_regular_likenesses() && best > 0) break;
+    for (int number = 0; number < cg_likeness_count(best <= 0); number++) {
         double score = -1;
         if (try_likeness(&s, number, best, &score) == CLGEMM_OUT_OF_MEMORY)
             return CLGEMM_OUT_OF_MEMORY;
