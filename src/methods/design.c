@@ -221,8 +221,11 @@ static const char *complete(const cg_facts *facts, const cg_traits *traits, cg_d
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_input_traits *from = &traits->inputs[input];
         cg_route *route = &design->routes[input];
-        route->copy_bytes = cg_packs(&design->recipe, input) ? from->packed_bytes[route->k_major]
-                                                             : from->copy_bytes;
+        bool packs = cg_packs(&design->recipe, input);
+        // A packed input is read in aligned vectors, but a group may start at any row.
+        if (packs && !route->k_major && cg_ragged_axis(traits->contraction) == cg_outer_axis(input))
+            return "grouped rows can be packed only with k adjacent";
+        route->copy_bytes = packs ? from->packed_bytes[route->k_major] : from->copy_bytes;
     }
     return NULL;
 }

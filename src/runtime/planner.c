@@ -90,7 +90,8 @@ clgemm_status cg_plan_add_design(clgemm_context *context, const cg_job *job, int
 }
 
 // Walks down the ranking. If nothing works, walks it again and retries the kernels whose earlier
-// failure may have been an accident.
+// failure may have been an accident. The first failure is the one to report: a kernel that faults
+// can leave the driver unable to build any other.
 static clgemm_status add_runner_up(clgemm_context *context, const cg_job *job, int index,
                                    const cg_selection *selection, int64_t start,
                                    clgemm_plan *plan) {
@@ -106,9 +107,10 @@ static clgemm_status add_runner_up(clgemm_context *context, const cg_job *job, i
         if (status == CLGEMM_SUCCESS || status == CLGEMM_OUT_OF_MEMORY) return status;
     }
     const cg_facts *facts = &context->device.facts;
-    if (selection->accepted > 1)
-        cg_error_prefix("no kernel for this problem works on %s with driver %s", facts->name,
-                        facts->driver);
+    if (selection->accepted == 1) return status;
+    cg_error_restore(&first);
+    cg_error_prefix("no kernel for this problem works on %s with driver %s", facts->name,
+                    facts->driver);
     return status;
 }
 

@@ -75,6 +75,23 @@ START_TEST(a_copy_gathers_for_the_product) {
 }
 END_TEST
 
+/* Groups start at any row, so a vector along the rows would be misaligned. A CPU forgives that, but
+ * a GPU faults or reads other rows. */
+START_TEST(grouped_rows_are_never_packed_along_their_length) {
+    const bool swaps = _i % 2;
+    char recipe[TEXT_BYTES];
+    trial *t =
+        trial_create("gemm m=70 n=40 k=24 row_ends=5 trans=%s type=bf16", _i / 2 ? "tn" : "nt");
+    for (int packs_rows = 0; packs_rows < 2; packs_rows++) {
+        snprintf(recipe, sizeof recipe, "entry=fma-32x32 swap=%s pack=%s", swaps ? "yes" : "no",
+                 packs_rows == swaps ? "b" : "a");
+        ck_assert_int_eq(trial_accepts(t, recipe), !packs_rows);
+        if (!packs_rows) trial_check(t, recipe);
+    }
+    trial_destroy(t);
+}
+END_TEST
+
 /* The values are unspecified, but the guard zones must stay as they are. */
 START_TEST(ends_in_any_order_stay_inside_the_tensors) {
     static const double ends[] = {60, -5, INT32_MAX, 3, INT32_MIN, 41};
@@ -106,6 +123,7 @@ void add_expert_tests(topic to) {
     topic_add(to, the_chosen_kernel_follows_the_indices, 2, LENGTH(problems));
     topic_add(to, each_entry_follows_the_indices, 0, entry_count());
     topic_add(to, a_copy_gathers_for_the_product, 0, 3);
+    topic_add(to, grouped_rows_are_never_packed_along_their_length, 1, 4);
     topic_add(to, ends_in_any_order_stay_inside_the_tensors, 0, 2);
     topic_add(to, products_that_share_an_input_are_folded, 0, LENGTH(sharing));
 }
