@@ -181,7 +181,7 @@ bool cg_caps_quickly(const cg_contraction *scores, const cg_design *design) {
 // A soft cap takes a tanh of each score, which no kernel can hide.
 static double capping_cycles(const cg_model *model, const cg_contraction *scores,
                              const cg_design *design) {
-    enum { TANH_OPERATIONS = 30, QUICK_OPERATIONS = 12 };
+    enum { TANH_OPERATIONS = 37, QUICK_OPERATIONS = 14 };
     if (scores->attention.softcap == 0) return 0;
     double count = (double)design->recipe.tile[0] * design->recipe.tile[1];
     return count * (cg_caps_quickly(scores, design) ? QUICK_OPERATIONS : TANH_OPERATIONS) /
@@ -196,7 +196,8 @@ cg_costs cg_attention_costs(const cg_model *model, const cg_traits *traits, cons
     double row_bytes = line_bytes(scores, CG_Q_LINE) + line_bytes(scores, CG_O_LINE);
     double keys = (double)cg_min(traits->length[CG_N],
                                  scores->attention.window + scores->axes[CG_M].size[CG_QUERIES]);
-    double busy = cycles / model->measured->efficiency + capping_cycles(model, scores, design);
+    double capping = capping_cycles(model, scores, design);
+    double busy = cycles / model->measured->efficiency + capping;
     cg_costs costs = {.arithmetic = busy * constants->cycle_ns,
                       .k_step_bytes = key_bytes * design->recipe.tile[1],
                       .store = row_bytes * design->recipe.tile[0] / constants->unit_rate,
@@ -205,7 +206,9 @@ cg_costs cg_attention_costs(const cg_model *model, const cg_traits *traits, cons
                       .input_bytes = (double)traits->length[CG_BATCH] *
                                      (keys * key_bytes + (double)traits->length[CG_M] * row_bytes)};
     costs.k_step = cg_overlapped(costs.arithmetic, costs.k_step_bytes / constants->unit_rate, 0);
-    costs.lone_k_step = costs.k_step + model->measured->step_ns;
+    // Work-groups that share a unit also wait for each other's caps.
+    costs.lone_k_step = costs.k_step + model->measured->step_ns +
+                        (design->recipe.occupancy - 1) * capping * constants->cycle_ns;
     costs.memory = costs.input_bytes / constants->memory_rate;
     return costs;
 }

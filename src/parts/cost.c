@@ -63,6 +63,16 @@ static double extra_block_cycles(const cg_constants *constants, const cg_input_t
     return constants->expand_cycles * ((has_producer ? 1.4 : 2.5) + (loads_shorts ? 3 : 0));
 }
 
+// For each element that is not stored in the multiply type.
+static double decoding_cycles(const cg_constants *constants, const cg_input_traits *from,
+                              const cg_design *design) {
+    enum { SMALL_FLOAT_FACTOR = 3 }; // on its way to f32, it is first moved into an f16's fields
+    if (cg_dequantises(from, design->multiply)) return constants->expand_cycles;
+    bool is_small_float = from->bits <= 8 && !cg_type(from->type)->is_integer;
+    return constants->convert_cycles *
+           (is_small_float && design->multiply == CG_MUL_F32 ? SMALL_FLOAT_FACTOR : 1);
+}
+
 // The cycles that one work-item's loads of an input, for one k-step, take of its unit.
 static double load_cycles(const cg_constants *constants, const cg_traits *traits,
                           const cg_design *design, int input) {
@@ -86,9 +96,7 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
         each += constants->relay_cycles * route->planes *
                 (route->k_major == route->local_k_major ? 1 : route->vector);
     if (!cg_is_stored_as(from, design->multiply))
-        each +=
-            route->vector * (cg_dequantises(from, design->multiply) ? constants->expand_cycles
-                                                                    : constants->convert_cycles);
+        each += route->vector * decoding_cycles(constants, from, design);
     each += extra_block_cycles(constants, from, design) * route->vector;
     each += extra_quantiser_loads(traits, design, input) * constants->load_cycles * SCATTERED_LOADS;
     return each * route->loads;

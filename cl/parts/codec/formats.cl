@@ -30,9 +30,11 @@ INLINE float decode_e5m2(const Bits *bits, int i) {
 INLINE float decode_e4m3(const Bits *bits, int i) {
 #ifdef WIDENS_E4M3 // neighbours share one conversion
     return half_to_float(widen_e4m3(get_field(bits, i / 2, 16)) >> i % 2 * 16);
-#else
-    uint code = get_field(bits, i, 8);
-    return (code & 0x7F) == 0x7F ? NAN : 0x1p8f * half_to_float(E4M3_IN_F16(code));
+#else // alternate bytes of a word are moved together, and NaN's code carries into the exponent
+    uint codes = bits->word[i / 4] >> i % 2 * 8;
+    uint magnitudes = codes & 0x007F007F, nans = (magnitudes + 0x00010001) & 0x00800080;
+    uint pair = (codes & 0x00800080) << 8 | (magnitudes | nans) << 7;
+    return 0x1p8f * half_to_float(pair >> i / 2 % 2 * 16);
 #endif
 }
 
