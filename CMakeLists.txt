@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
-project(clgemm VERSION 1.0.0 DESCRIPTION "Matrix products and convolutions for OpenCL" LANGUAGES C)
+project(clgemm VERSION 1.1.0 LANGUAGES C
+  DESCRIPTION "Matrix products, convolutions, attention and level 3 BLAS for OpenCL")
 
 option(CLGEMM_BUILD_TOOLS "Build the clgemm program" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -6,8 +6,8 @@ endif()
 set(CPACK_PACKAGE_CONTACT "The clgemm authors" CACHE STRING "The maintainer that packages name")
 set(CPACK_PACKAGE_FILE_NAME
   clgemm-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_DESCRIPTION "A C library and a program that multiply matrices and run
-convolutions on any OpenCL device, with no tuning by the user.")
+set(CPACK_PACKAGE_DESCRIPTION "A C library and a program that run matrix products, convolutions,
+attention and level 3 BLAS on any OpenCL device, with no tuning by the user.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
 set(CPACK_STRIP_FILES ON)

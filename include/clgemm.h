@@ -52,7 +52,7 @@ extern "C" {
 #endif
 
 #define CLGEMM_VERSION_MAJOR 1
-#define CLGEMM_VERSION_MINOR 0
+#define CLGEMM_VERSION_MINOR 1
 #define CLGEMM_VERSION_PATCH 0
 
 #define CLGEMM_MAX_RANK 8
@@ -70,7 +70,7 @@ typedef enum clgemm_status {
     CLGEMM_FILE_ERROR = 6
 } clgemm_status;
 
-/* The version of the library that is running, such as "1.0.0". */
+/* The version of the library that is running, such as "1.1.0". */
 CLGEMM_API const char *clgemm_version(void);
 /* The message of this thread's last failure; valid until the thread next calls the library. */
 CLGEMM_API const char *clgemm_last_error(void);

@@ -23,6 +23,9 @@ declared include/clgemm.h | diff - <(cut -d@ -f1 "$lists/libclgemm.symbols" | so
 declared tests/frozen/1.0/clgemm.h |
     diff - <(sed -n 's/@@CLGEMM_1$//p' "$lists/libclgemm.symbols" | sort) ||
     fail "CLGEMM_1 is not release 1.0; a later function needs a new node in cmake/clgemm.map"
+declared tests/frozen/1.1/clgemm.h |
+    diff - <(sed -nE 's/@@CLGEMM_1(\.1)?$//p' "$lists/libclgemm.symbols" | sort) ||
+    fail "CLGEMM_1.1 is not release 1.1; a later function needs a new node in cmake/clgemm.map"
 
 # Sanitizers add their own runtimes.
 ! readelf -d "$BUILD_DIR/libclgemm.so" | grep NEEDED |

@@ -71,14 +71,17 @@ class Bench(TuningTest):
         self.assertEqual(row["microseconds"], "")
         self.assertIn("try --clock host", row["note"])
 
-    def test_results_saved_by_1_0_are_drawn_whole(self) -> None:
-        self.clgemm(f"bench --from '{ROOT}/tests/frozen/1.0/bench.csv' --svg chart.svg")
-        texts = self.svg_texts()
-        rows = rows_of((ROOT / "tests/frozen/1.0/bench.csv").read_text())
-        self.assertEqual(len(rows), 3)
-        for row in rows:
-            self.assertIn(row["problem"], texts)
-            self.assertIn(f"{float(row['openblas_ratio']):.2f}", texts)
+    def test_results_saved_by_each_release_are_drawn_whole(self) -> None:
+        for header in (ROOT / "tests/frozen").glob("*/clgemm.h"):
+            saved = header.with_name("bench.csv")
+            with self.subTest(saved.parent.name):
+                self.clgemm(f"bench --from '{saved}' --svg chart.svg")
+                texts = self.svg_texts()
+                rows = rows_of(saved.read_text())
+                self.assertEqual(len(rows), 3)
+                for row in rows:
+                    self.assertIn(row["problem"], texts)
+                    self.assertIn(f"{float(row['openblas_ratio']):.2f}", texts)
 
     def test_openblas_computes_the_same_problems(self) -> None:
         for words in ("trans=nn", "trans=tn order=col", "trans=nt type=f64 batch=3"):

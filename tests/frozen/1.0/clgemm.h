@@ -465,7 +465,8 @@ CLGEMM_API clgemm_status clgemm_cache_clear(const clgemm_options *options);
 /* ---- Looking inside -------------------------------------------------------------------------- */
 
 /* Every catalog entry, scored against a problem's largest product: those that can run it first,
- * fastest first, then the rejected ones. It owns the strings that it gives. */
+ * fastest first, then the rejected ones. If a forced recipe cannot run another of its products,
+ * that one is shown instead. The ranking owns the strings that it gives. */
 typedef struct clgemm_ranking clgemm_ranking;
 
 CLGEMM_API clgemm_status clgemm_ranking_create(const clgemm_context *context,
