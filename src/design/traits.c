@@ -22,6 +22,18 @@ bool cg_is_stored_as(const cg_input_traits *input, int multiply) {
     }
 }
 
+// Whether the elements are bit fields that f16 and bf16 hold exactly, before any scale.
+static bool is_short_code(clgemm_type type) {
+    return clgemm_type_bits(type) <= 8 && !cg_block_of(type) && !cg_type(type)->table;
+}
+
+// Scales that are powers of two, as the MX formats have, change only such a code's exponent.
+static bool scales_exactly_in_bf16(const cg_contraction *contraction, int input) {
+    return is_short_code(contraction->operands[input].type) &&
+           !cg_has(contraction, cg_zero_of(input)) &&
+           cg_type(contraction->operands[cg_scale_of(input)].type)->is_exponent;
+}
+
 // The floating-point multiplies that hold one input exactly, or that the caller permits for it.
 static int float_multiplies(const cg_contraction *contraction, int input) {
     clgemm_type type = contraction->operands[input].type;
@@ -33,8 +45,10 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
     if (contraction->math & CLGEMM_MATH_F16) set |= 1 << CG_MUL_TF32 | 1 << CG_MUL_F16;
     bool is_narrow = clgemm_type_bits(type) <= 8;
     if (cg_is_dequantised(contraction, input)) {
+        if (!is_narrow) return set;
+        if (cg_is_dequantised(contraction, other))
+            return set | scales_exactly_in_bf16(contraction, input) << CG_MUL_BF16;
         // Compressed weights are expanded to the type of the 16-bit activations that they meet.
-        if (!is_narrow || cg_is_dequantised(contraction, other)) return set;
         // A type that spans f16's whole range, as e5m2 does, leaves no room there for a scale.
         bool fits = contraction->operands[other].type != CLGEMM_F16 || cg_block_of(type) ||
                     cg_type(type)->table ||
@@ -51,11 +65,6 @@ static int float_multiplies(const cg_contraction *contraction, int input) {
                (in_f16 || in_bf16) << CG_MUL_TF32 | is_fp8(type) << CG_MUL_FP8;
     }
     return set | (type == CLGEMM_F16) << CG_MUL_F16 | (type == CLGEMM_BF16) << CG_MUL_BF16;
-}
-
-// Whether the elements are bit fields that f16 and bf16 hold exactly, before any scale.
-static bool is_short_code(clgemm_type type) {
-    return clgemm_type_bits(type) <= 8 && !cg_block_of(type) && !cg_type(type)->table;
 }
 
 static bool fits_nine_bits(const cg_contraction *contraction, int input) {

@@ -48,6 +48,12 @@ foreach(topic ${simulated})
   set_property(TEST ${topic}_slow APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
 endforeach()
 
+# The whole of these would take the simulator hours.
+foreach(topic experts narrow weights)
+  add_topic_test(oclgrind_${topic} "oclgrind;full" ${topic} "" ${oclgrind} $<TARGET_FILE:test_kernels>)
+  set_property(TEST oclgrind_${topic} APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/7)
+endforeach()
+
 # Every Nth turn of the sweeps above.
 list(JOIN simulated " " simulated)
 add_topic_test(kernels_sample slow slow "${simulated}" test_kernels)

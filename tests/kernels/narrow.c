@@ -41,6 +41,16 @@ START_TEST(each_block_gets_its_own_scales) {
 }
 END_TEST
 
+START_TEST(powers_of_two_scale_exactly_in_bf16) {
+    static const char *const types[] = {"trans=nt a_type=e4m3 b_type=e2m1",
+                                        "a_type=s8 b_type=e5m2"};
+    trial *t = trial_create("gemm m=130 n=136 k=416 %s a_scale=1x32 b_scale=32x1 a_scale_type=e8m0 "
+                            "b_scale_type=e8m0 d_type=f32",
+                            types[_i]);
+    check_entries_with(t, "=bf16 ", _i, 4);
+}
+END_TEST
+
 START_TEST(two_scales_may_overflow_together) {
     trial *t = trial_create(
         "gemm m=70 n=72 k=256 trans=nt type=e5m2 a_scale=1x128 b_scale=128x1 d_type=f32");
@@ -128,6 +138,7 @@ END_TEST
 
 void add_narrow_tests(topic to) {
     topic_add(to, each_block_gets_its_own_scales, 1, LENGTH(scaled));
+    topic_add(to, powers_of_two_scale_exactly_in_bf16, 0, 2);
     topic_add(to, two_scales_may_overflow_together, 0, 1);
     topic_add(to, weights_may_lie_either_way, 0, 2 * LENGTH(weights));
     topic_add(to, the_rings_take_quantisers_as_they_lie, 0, LENGTH(quantisers));

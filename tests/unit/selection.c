@@ -98,6 +98,8 @@ static const struct {
                   {"type=bf16 math=f16", " bf16 tf32 f32 f32_in_f64 f64 "},
                   {"a_type=f16 b_type=bf16", " tf32 f32 f32_in_f64 f64 "},
                   {"b_type=u4 b_scale=32x1", " bf16x3 f32 f32_in_f64 f64 "},
+                  {"type=e4m3 a_scale=1x32 b_scale=32x1 b_scale_type=e8m0",
+                   " scaled_fp8 scaled_f16 f32 f32_in_f64 f64 "},
                   {"type=s8", " int8 int32 "},
                   {"type=u8 a_zero=tensor", " int8 int9 int32 "}};
 
@@ -146,6 +148,9 @@ static const struct {
      "loop=channelwise"},
     {"nvidia-h100", LARGE "trans=nt type=e4m3 a_scale=1x128 b_scale=128x128 d_type=bf16",
      "multiply=scaled_fp8"},
+    {"nvidia-rtx4090",
+     LARGE "trans=nt type=e4m3 a_scale=1x32 b_scale=32x1 a_scale_type=e8m0 b_scale_type=e8m0",
+     "mma=mma_sync multiply=bf16"},
     {"nvidia-h100", LARGE "trans=nt type=u8 a_zero=tensor d_type=s32", "zeros=sums"},
     {"nvidia-h100", "gemm m=256 n=256 k=1000000 type=u8 a_zero=tensor a_zero_type=s32 d_type=f32",
      "pack=b"},
