@@ -25,6 +25,10 @@
 INLINE void mma_finish(acc_t *acc) {}
 #endif
 
+#ifndef AWAITS_F64_MMA // see mma/sync_instruction.cl
+#define AWAITS_F64_MMA 0
+#endif
+
 STATIC_ASSERT(stages_fit_in_local_memory, LOCAL_BYTES >= STAGES * STAGE_BYTES);
 
 typedef struct {
@@ -104,6 +108,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
     Fragments held = {0}, next;
 #endif
     for (int k_step = work->k_step; k_step < work->end; k_step++) {
+        if (AWAITS_F64_MMA) issue_loads(); // here it disturbs the order of instructions least
         int later = k_step + STAGES - 1;
         bool more = later < work->end;
         if (more) begin_before_barrier(&feeds, call, later, item);
