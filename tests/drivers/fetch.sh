@@ -1,7 +1,7 @@
 #!/bin/bash
 # Unpacks a driver or a vendor's compiler into a folder of its own, once, and prints that folder.
 # Nothing is installed or registered. To get a newer version, delete the folder.
-# usage: fetch.sh pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|ptxas
+# usage: fetch.sh pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|nvidia
 set -euo pipefail
 shopt -s inherit_errexit
 here=$(cd "$(dirname "$0")" && pwd)
@@ -102,16 +102,16 @@ unpack() {
         WINEPREFIX=$root wineserver --wait
         ;;
     ocloc) ocloc ;;
-    ptxas)
-        python3 -m venv "$root"
-        "$root/bin/pip" install --quiet --disable-pip-version-check --no-deps 'nvidia-cuda-nvcc==13.0.*'
-        ln -s "$root"/lib/python*/site-packages/nvidia/cu13/bin/ptxas "$root/ptxas"
+    nvidia)
+        # The front end of driver 575, and the assembler of driver 580.
+        from_conda_forge --no-deps 'cuda-compat-impl=575.*' 'cuda-nvcc-tools=13.0.*' \
+            'cuda-nvdisasm=13.0.*'
         ;;
     esac
 }
 
-[[ $name =~ ^(pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|ptxas)$ ]] ||
-    fail "it is none of pocl7, intel, rusticl25, rusticl, zink, wine, ocloc and ptxas"
+[[ $name =~ ^(pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|nvidia)$ ]] ||
+    fail "it is none of pocl7, intel, rusticl25, rusticl, zink, wine, ocloc and nvidia"
 # A folder that another version of this script made may lack a package.
 complete=$root/complete-$(cksum < "$0" | tr ' ' -)
 if [ ! -e "$complete" ]; then

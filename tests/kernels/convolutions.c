@@ -216,6 +216,18 @@ START_TEST(an_infinity_reaches_only_its_own_sums) {
 }
 END_TEST
 
+/* On Hopper these spill an accumulator, which needs a wait that only a busy unit shows. */
+static const char *const spilling_layers[] = {
+    "batch=51 in=448 out=272 size=8x8 filter=3 pad=1 filter_layout=hwio",
+    "batch=53 in=192 out=128 size=42x42 filter=3 stride=2 pad=1"};
+
+START_TEST(a_full_device_loses_no_products) {
+    trial *t = trial_create("conv pass=weights layout=nhwc %s", spilling_layers[_i]);
+    trial_check(t, trial_accepts(t, "entry=wide-64x64") ? "entry=wide-64x64" : NULL);
+    trial_destroy(t);
+}
+END_TEST
+
 void add_convolution_tests(topic to) {
     topic_add(to, phases_share_a_launch, 1, LENGTH(joined));
     topic_add(to, other_phases_are_right_too, 0, LENGTH(unlike_phases));
@@ -228,4 +240,5 @@ void add_convolution_tests(topic to) {
     topic_add(to, taps_may_be_loaded_as_vectors, 0, LENGTH(long_rows));
     topic_add(to, patches_end_with_the_image, 0, LENGTH(patched) * LENGTH(passes));
     topic_add(to, an_infinity_reaches_only_its_own_sums, 0, LENGTH(passes));
+    topic_add(to, a_full_device_loses_no_products, 0, LENGTH(spilling_layers));
 }
