@@ -148,6 +148,8 @@ static const struct {
      "loop=channelwise"},
     {"nvidia-h100", LARGE "trans=nt type=e4m3 a_scale=1x128 b_scale=128x128 d_type=bf16",
      "multiply=scaled_fp8"},
+    {"nvidia-h100", "gemm row_ends=8 m=92 a_rows=46 n=6144 k=2048 trans=nt type=f16 b_type=q5_k",
+     "entry=narrow-128x32"},
     {"nvidia-rtx4090",
      LARGE "trans=nt type=e4m3 a_scale=1x32 b_scale=32x1 a_scale_type=e8m0 b_scale_type=e8m0",
      "mma=mma_sync multiply=bf16"},

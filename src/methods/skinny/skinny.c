@@ -63,6 +63,15 @@ static int sync_registers(const cg_traits *traits, const cg_design *design, int 
     return registers;
 }
 
+// Hopper's entries keep their occupancy and were timed with their spills, but not on block formats.
+// What these spill is stored and loaded again in each k-step. The weight was fitted on an H200.
+static int spills_of_blocks(const cg_traits *traits, const cg_design *design, int excess) {
+    enum { GENEROSITY = 16, WEIGHT = 12 };
+    if (!cg_block_of(traits->inputs[CLGEMM_A].type) || cg_multiply_bits(design->multiply) != 16)
+        return 0;
+    return WEIGHT * (int)cg_max(excess - GENEROSITY, 0);
+}
+
 static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *traits,
                                         cg_design *design) {
     cg_recipe *recipe = &design->recipe;
@@ -87,7 +96,10 @@ static const char *design_with_mma_sync(const cg_facts *facts, const cg_traits *
     if (recipe->feed) reason = share_columns(facts, traits, design);
     if (reason) return reason;
     if (a->loads + b->loads > 64) return "an input is too finely strided for this tile";
-    return cg_forbid_spills(facts, sync_registers(traits, design, turns), design);
+    int registers = sync_registers(traits, design, turns);
+    reason = cg_forbid_spills(facts, registers, design);
+    design->spills = spills_of_blocks(traits, design, registers - cg_register_limit(facts, design));
+    return reason;
 }
 
 // The work-items that share a row of A leave their accumulators in local memory, a tile for each.
