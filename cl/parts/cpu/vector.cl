@@ -15,7 +15,8 @@
 // That suits a long function that only passes work on, or whose arguments are constants. Only
 // INLINE_RAW and APART functions may call one, because others do not inline it.
 #ifdef POCL_DEVICE_ADDRESS_BITS
-#define APART static __attribute__((noinline, flatten))
+// Without a least width, LLVM halves AVX-512's vectors in a function that passes none by value.
+#define APART static __attribute__((noinline, flatten, min_vector_width(512)))
 #define INLINE_RAW static __attribute__((optnone, flatten))
 #else
 #define APART static __attribute__((noinline))
