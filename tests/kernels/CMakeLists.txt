@@ -48,9 +48,10 @@ foreach(topic ${simulated})
   set_property(TEST ${topic}_slow APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_OWN_ENTRIES=1)
 endforeach()
 
-# The whole of these would take the simulator hours.
+# The whole of these would take the simulator hours. Groups whose ends decrease overlap, and so race.
 foreach(topic experts narrow weights)
-  add_topic_test(oclgrind_${topic} "oclgrind;full" ${topic} "" ${oclgrind} $<TARGET_FILE:test_kernels>)
+  add_topic_test(oclgrind_${topic} "oclgrind;full" ${topic}
+    ends_in_any_order_stay_inside_the_tensors ${oclgrind} $<TARGET_FILE:test_kernels>)
   set_property(TEST oclgrind_${topic} APPEND PROPERTY ENVIRONMENT CLGEMM_TEST_SHARD=0/7)
 endforeach()
 

@@ -16,8 +16,8 @@ static bool is_in_shard(long turn) {
 
 static void add_case(topic to, const TTest *test, const char *speed, int first, int end) {
     static long turns_seen;
-    char tags[64];
-    snprintf(tags, sizeof tags, "%s %s", to.name, speed);
+    char tags[128];
+    snprintf(tags, sizeof tags, "%s %s %s", to.name, speed, test->name);
     TCase *added = test_case(to.suite, test->name);
     tcase_set_tags(added, tags);
     for (int turn = first; turn < end; turn++)

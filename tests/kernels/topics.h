@@ -1,5 +1,5 @@
 /* All kernel tests make one program, since opening a GPU is slow. Each test is a Check case of its
- * own name, with two tags: its topic, and `quick` or `slow`. */
+ * own name, with three tags: that name, its topic, and `quick` or `slow`. */
 #ifndef TEST_KERNELS_TOPICS_H
 #define TEST_KERNELS_TOPICS_H
 
