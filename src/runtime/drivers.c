@@ -12,6 +12,8 @@ cg_driver cg_driver_of(const char *platform, const cg_facts *facts) {
         driver.has_slow_header = release == 3;
         // PoCL 3.1 aborts if a kernel gets a wider grid than before while another queue runs it.
         driver.needs_widest_launch = true;
+        // These take inline assembly for a call that allocates local memory, and crash on it.
+        if (release >= 4 && release <= 6) driver.options = "-DOMITS_ASSEMBLY";
     }
     // Mesa 25.0 forgets that copying a struct reads it, and drops the stores before the copy. That
     // gives wrong results and wild addresses. With -O2, clang removes the copies first. Mesa then

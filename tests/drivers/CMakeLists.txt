@@ -23,7 +23,7 @@ endfunction()
 
 # The drivers take turns among the shares of the cases.
 set(share 0)
-foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine)
+foreach(driver pocl7 intel rusticl25 rusticl25-gpu rusticl rusticl-gpu wine pocl5)
   math(EXPR share "${share} % 4 + 1")
   set(program $<TARGET_FILE:clgemm_program>)
   if(driver STREQUAL wine)

@@ -9,7 +9,7 @@ clgemm() { "$(dirname "$0")/run.sh" "$driver" "$program" "$@"; }
 
 # What `clgemm devices` must say, lest another driver be tested in this one's name.
 case $driver in
-pocl7) device=' cpu .* Portable Computing Language 7\.' ;;
+pocl5 | pocl7) device=" cpu .* Portable Computing Language ${driver#pocl}\\." ;;
 intel) device=' cpu .* Intel\(R\) OpenCL' ;;
 rusticl25) device=' cpu .* rusticl 25\.0\.' ;;
 rusticl25-gpu) device=' integrated .* rusticl 25\.0\.' ;;

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Unpacks a driver or a vendor's compiler into a folder of its own, once, and prints that folder.
 # Nothing is installed or registered. To get a newer version, delete the folder.
-# usage: fetch.sh pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|nvidia
+# usage: fetch.sh pocl5|pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|nvidia
 set -euo pipefail
 shopt -s inherit_errexit
 here=$(cd "$(dirname "$0")" && pwd)
@@ -74,8 +74,8 @@ ocloc() {
 
 unpack() {
     case $name in
-    pocl7)
-        from_conda_forge 'pocl-cpu=7'
+    pocl5 | pocl7)
+        from_conda_forge "pocl-cpu=${name#pocl}"
         register "$root/lib/libpocl.so"
         ;;
     intel)
@@ -110,8 +110,8 @@ unpack() {
     esac
 }
 
-[[ $name =~ ^(pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|nvidia)$ ]] ||
-    fail "it is none of pocl7, intel, rusticl25, rusticl, zink, wine, ocloc and nvidia"
+[[ $name =~ ^(pocl5|pocl7|intel|rusticl25|rusticl|zink|wine|ocloc|nvidia)$ ]] ||
+    fail "it is none of pocl5, pocl7, intel, rusticl25, rusticl, zink, wine, ocloc and nvidia"
 # A folder that another version of this script made may lack a package.
 complete=$root/complete-$(cksum < "$0" | tr ' ' -)
 if [ ! -e "$complete" ]; then

@@ -9,7 +9,7 @@ usage() {
     cat >&2 <<END
 usage: $0 DRIVER PROGRAM [ARGUMENT...]
 
-  pocl7                      PoCL 7
+  pocl5, pocl7               PoCL 5, PoCL 7
   intel                      Intel's CPU runtime
   rusticl25, rusticl25-gpu   Rusticl of Mesa 25.0 on llvmpipe, as a CPU or as a GPU
   rusticl, rusticl-gpu       the newest Rusticl, likewise
@@ -41,7 +41,7 @@ on_rusticl() {
 driver=$1
 shift
 case $driver in
-pocl7 | intel)
+pocl5 | pocl7 | intel)
     root=$("$here/fetch.sh" "$driver")
     OCL_ICD_VENDORS=$root/vendors exec "$@"
     ;;

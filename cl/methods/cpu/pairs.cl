@@ -21,7 +21,7 @@ enum { K_IN_A_LANE = 2 };
 typedef short Pairs __attribute__((vector_size(sizeof(Vector))));
 
 INLINE Vector lane_multiply_add(Vector a, Vector b, Vector sum) {
-#if HAS_VNNI && LANES == 16
+#if HAS_VNNI && LANES == 16 && !defined(OMITS_ASSEMBLY)
     // A distribution's PoCL compiles for an older processor, so only assembly reaches this.
     __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;

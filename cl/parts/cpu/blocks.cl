@@ -10,7 +10,7 @@
 // Left to itself, clang masks the bytes first, and so widens them again for each of their fields.
 INLINE Codes this_widened(const global uchar *block, uint at) {
     Codes bytes = bytes_at(block, at);
-#if defined(__clang__) && defined(__AVX2__) && LANES == 8
+#if defined(__clang__) && defined(__AVX2__) && LANES == 8 && !defined(OMITS_ASSEMBLY)
     __asm__("" : "+x"(bytes));
 #endif
     return bytes;
