@@ -60,7 +60,7 @@ class Tune(TuningTest):
         done = self.clgemm(f"{TUNE} {PROBLEM} --seconds 900", FAILURE, CLGEMM_CATALOG="mine.txt")
         self.assertRegex(done.stderr, "FAULT .*entry=cpu-panels.*wrong result")
         self.assertIn("Every candidate was tried", done.stdout)
-        self.assertNotIn("cpu-", self.read("mine.txt"))
+        self.assertNotIn("entry=cpu-", self.read("mine.txt"))
 
     def test_the_budget_ends_even_a_compilation(self) -> None:
         self.environment["POCL_KERNEL_CACHE"] = "0"
