@@ -72,6 +72,7 @@ typedef struct {
     double input_bytes;
     double miss;       // what a k-step waits longer if its inputs come from memory
     double mean_depth; // of the tiles, as a share of the deepest
+    int passes;        // over each tile: two with a gate
     double packing;    // for the copies of the inputs
     int launches;      // of those copies, and of the product
 } cg_costs;

@@ -274,7 +274,7 @@ void cg_traits_of(const cg_contraction *contraction, cg_traits *traits) {
         if (cg_has(contraction, slot)) traits->output_bytes += bytes_touched(contraction, slot);
     traits->phases = (int)cg_max(contraction->phase_count, 1);
     traits->output_bytes *= traits->phases;
-    traits->mean_depth = contraction->phase_count ? 0 : cg_passes(contraction);
+    traits->mean_depth = contraction->phase_count ? 0 : 1;
     for (int i = 0; i < contraction->phase_count; i++)
         traits->mean_depth += (double)contraction->phases[i].axes[CG_K].length /
                               (double)(traits->length[CG_K] * traits->phases);

@@ -33,7 +33,7 @@ typedef struct {
     const cg_contraction *contraction;
     int64_t length[CG_AXES]; // of a grouped product, as if its groups were even
     int phases;              // at least 1
-    double mean_depth;       // of the phases, or of a gate's two passes, as a share of k's length
+    double mean_depth;       // of the phases, as a share of k's length
     int multiplies;          // a bit for each cg_multiply that is precise enough
     bool can_defer_zeros;    // with zeros=sums, it may multiply in int8 too
     bool sums_may_wrap;      // they are of integers, and may not fit in 32 bits

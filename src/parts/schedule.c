@@ -95,7 +95,10 @@ const char *cg_schedule_tiles(const cg_facts *facts, const cg_traits *traits, cg
 
 static void add_whole_tiles(const cg_emitter *emitter) {
     bool persists = emitter->design->recipe.schedule != CG_SCHEDULE_GRID;
-    if (emitter->contraction->phase_count && cg_pitch_of_phase(emitter->contraction)) {
+    if (is_ragged_or_gated(emitter->contraction)) {
+        cg_define(emitter, "IS_PERSISTENT", persists);
+        cg_add_part(emitter, "schedule/ragged");
+    } else if (emitter->contraction->phase_count && cg_pitch_of_phase(emitter->contraction)) {
         cg_define(emitter, "IS_PERSISTENT", persists);
         cg_add_part(emitter, "schedule/phase_rounds");
     } else {
@@ -112,9 +115,7 @@ void cg_add_schedule(const cg_emitter *emitter) {
     cg_define(emitter, "SNAKE", design->recipe.order == CG_ORDER_SNAKE);
     cg_add_part(emitter, orders[design->recipe.order]);
     cg_add_part(emitter, "schedule/work");
-    if (is_ragged_or_gated(emitter->contraction))
-        cg_add_part(emitter, "schedule/ragged");
-    else if (cg_is_split(design))
+    if (cg_is_split(design))
         cg_add_part(emitter, "schedule/split");
     else
         add_whole_tiles(emitter);

@@ -34,6 +34,7 @@ cg_costs cg_kernel_costs(const cg_model *model, const cg_traits *traits, const c
     const cg_method *method = design->recipe.method;
     cg_costs costs = (method->costs ? method->costs : cg_usual_costs)(model, traits, design);
     const int *tile = design->recipe.tile;
+    costs.passes = cg_passes(traits->contraction);
     if (model->facts->kind == CG_KIND_CPU) return costs;
     costs.memory += partial_sectors_ns(model->constants, traits, design);
     costs.start += second_reading_ns(model->constants, traits, design);
@@ -62,7 +63,8 @@ static void add_waves(const cg_facts *facts, const cg_costs *costs, int64_t at_o
     int64_t on_one = cg_ceil_div(pieces, facts->units);
     double each = (double)on_one;
     double rounds = (double)cg_ceil_div(on_one, at_once);
-    double k_steps = (double)most_k_steps * (costs->mean_depth + (1 - costs->mean_depth) / each);
+    double k_steps =
+        (double)most_k_steps * costs->passes * (costs->mean_depth + (1 - costs->mean_depth) / each);
     // Work-groups that share a unit hide each other's waits; one that is alone shows them all.
     double alone = 1 / cg_least(each, (double)at_once);
     total->busy += each * (k_steps * costs->k_step + store * (1 - alone));
@@ -140,8 +142,8 @@ double cg_nanoseconds(const cg_facts *facts, const cg_constants *constants, cons
                 constants->stream_factor * alone * cg_least(costs->input_bytes / CACHED_BYTES, 1);
         }
     }
-    double read = (double)schedule->tiles * (double)schedule->k_steps * costs->mean_depth *
-                  costs->k_step_bytes;
+    double read = (double)schedule->tiles * (double)schedule->k_steps * costs->passes *
+                  costs->mean_depth * costs->k_step_bytes;
     double cached = cg_time_for(read, constants->cache_rate);
     kernel.latency +=
         kernel.k_steps * costs->miss * sqrt(cg_least(costs->input_bytes / (read + 1), 1));

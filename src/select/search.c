@@ -174,19 +174,11 @@ static void try_splits(search *s, const cg_recipe *given, int schedule) {
         try_split(s, given, CG_SCHEDULE_STREAM_K, cg_min(most, STREAM_K_PARTS));
 }
 
-// A grouped product's spare tiles put persistent work-groups out of step, so that they share less
-// in the cache. That costs more than starting a work-group for each tile, if the tiles are deep.
-static int usual_schedule(const search *s, const cg_recipe *given) {
-    enum { DEEP = 4096 };
-    bool drifts = cg_ragged_axis(s->traits->contraction) >= 0 && s->traits->length[CG_K] >= DEEP;
-    return given->method->usual.schedule && !drifts ? given->method->usual.schedule
-                                                    : CG_SCHEDULE_GRID;
-}
-
 // A persistent schedule is the way out where a grid would be too large.
 static void try_schedules(search *s, const cg_recipe *given) {
     enum { FORCED_STREAM_K_PARTS = 8 };
-    int schedule = given->schedule ? given->schedule : usual_schedule(s, given);
+    int usual = given->method->usual.schedule ? given->method->usual.schedule : CG_SCHEDULE_GRID;
+    int schedule = given->schedule ? given->schedule : usual;
     if (given->split > 1 || (!given->split && schedule == CG_SCHEDULE_STREAM_K)) {
         try_split(s, given, schedule, given->split ? given->split : FORCED_STREAM_K_PARTS);
         if (s->best->rejection && !given->schedule)

@@ -92,14 +92,29 @@ START_TEST(grouped_rows_are_never_packed_along_their_length) {
 }
 END_TEST
 
+/* Empty groups at both ends and between, a group of more than one band, and rows left over. */
+START_TEST(persistent_work_groups_walk_through_the_groups) {
+    static const double ends[] = {0, 0, 1, 33, 33, 33, 650, 682, 700, 700};
+    char recipe[TEXT_BYTES];
+    snprintf(recipe, sizeof recipe, "entry=fma-32x32 schedule=persistent swap=%s",
+             _i % 2 ? "yes" : "no");
+    trial *t = trial_create("gemm m=710 n=1500 k=8 row_ends=10 %s", _i / 2 ? "gate=silu" : "");
+    tensor_set(&t->of[CLGEMM_ROW_ENDS], ends);
+    trial_check(t, recipe);
+    trial_destroy(t);
+}
+END_TEST
+
 /* The values are unspecified, but the guard zones must stay as they are. */
 START_TEST(ends_in_any_order_stay_inside_the_tensors) {
     static const double ends[] = {60, -5, INT32_MAX, 3, INT32_MIN, 41};
+    static const char *const recipes[] = {NULL, "entry=fma-32x32",
+                                          "entry=fma-32x32 schedule=persistent"};
     trial *t = trial_create("gemm m=50 n=33 k=20 row_ends=6");
     tensor_set(&t->of[CLGEMM_ROW_ENDS], ends);
-    trial_run(t, _i ? "entry=fma-32x32" : NULL);
+    trial_run(t, recipes[_i]);
     tensor_fill(&t->of[CLGEMM_ROW_ENDS], -1);
-    trial_check(t, _i ? "entry=fma-32x32" : NULL);
+    trial_check(t, recipes[_i]);
     trial_destroy(t);
 }
 END_TEST
@@ -124,6 +139,7 @@ void add_expert_tests(topic to) {
     topic_add(to, each_entry_follows_the_indices, 0, entry_count());
     topic_add(to, a_copy_gathers_for_the_product, 0, 3);
     topic_add(to, grouped_rows_are_never_packed_along_their_length, 1, 4);
-    topic_add(to, ends_in_any_order_stay_inside_the_tensors, 0, 2);
+    topic_add(to, persistent_work_groups_walk_through_the_groups, 1, 4);
+    topic_add(to, ends_in_any_order_stay_inside_the_tensors, 0, 3);
     topic_add(to, products_that_share_an_input_are_folded, 0, LENGTH(sharing));
 }
