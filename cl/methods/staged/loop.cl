@@ -10,7 +10,7 @@
 //   STAGE_BYTES, B_IN_STAGE  the size of a stage, and the offset in it of B's tile
 //   PINS_ADDRESSES  whether the program has feed/pin.cl
 //   ROLLS_K  whether the loop within a k-step stays rolled
-// Gives: add_products(), HELPER_ACCUMULATORS
+// Gives: add_products(), HELPER_ACCUMULATORS, USES_F64_MMA
 
 #ifndef READS_AHEAD // an mma part may lack the registers for it
 #ifdef OPTIMISES_LATE
@@ -25,10 +25,11 @@
 INLINE void mma_finish(acc_t *acc) {}
 #endif
 
-#ifndef AWAITS_F64_MMA // see mma/sync_instruction.cl
-#define AWAITS_F64_MMA 0
+#ifndef USES_F64_MMA // see mma/sync_instruction.cl
+#define USES_F64_MMA 0
 #endif
 
+STATIC_ASSERT(a_rolled_loop_needs_no_guard, !ROLLS_K || !USES_F64_MMA);
 STATIC_ASSERT(stages_fit_in_local_memory, LOCAL_BYTES >= STAGES * STAGE_BYTES);
 
 typedef struct {
@@ -108,7 +109,6 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
     Fragments held = {0}, next;
 #endif
     for (int k_step = work->k_step; k_step < work->end; k_step++) {
-        if (AWAITS_F64_MMA) issue_loads(); // here it disturbs the order of instructions least
         int later = k_step + STAGES - 1;
         bool more = later < work->end;
         if (more) begin_before_barrier(&feeds, call, later, item);
@@ -129,6 +129,7 @@ INLINE void add_products(const Call *call, const Work *work, acc_t *acc, local u
             mma_multiply(acc, READS_AHEAD ? &held : &next);
             held = next;
             if (k > 0) continue;
+            if (USES_F64_MMA) issue_loads(); // it costs least here
             if (more) begin_after_barrier(&feeds, call, later, memory + writing, item);
             commit_copies();
         }

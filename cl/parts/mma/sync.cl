@@ -31,6 +31,8 @@ INLINE void mma_read(Fragments *to, const local uchar *a_tile, const local uchar
                      int slice, int k) {
     int a_start = a_moved_offset(a_lane_offset(item % LANES), warp_row(item), slice * SLICE_K);
     int b_start = b_moved_offset(b_lane_offset(item % LANES), warp_col(item), slice * SLICE_K);
+    // Unless these are hidden from it, the compiler keeps the address of every load in a register.
+    if (USES_F64_MMA) PTX("" : "+r"(a_start), "+r"(b_start));
     FOR_EACH (plane, PLANES) {
         FOR_EVERY (run, BLOCKS_N, 2)
             b_read_fragments(&to->b[plane][2 * run], b_tile + plane * B_TILE_BYTES, b_start,

@@ -3,7 +3,7 @@
 // Takes: MULTIPLY_F64, MULTIPLY_TF32, WIDENS_OPERANDS
 //   MMA_INSTRUCTION  the PTX text of mma.sync or of wgmma, for these types
 //   PTX_ACC          PTX_ACC(x) passes an accumulator to inline PTX, to be read and written
-// Gives: fragment_t, mma_sync(), AWAITS_F64_MMA
+// Gives: fragment_t, mma_sync(), USES_F64_MMA
 
 #if MULTIPLY_F64
 typedef double fragment_t;
@@ -23,7 +23,7 @@ typedef uint fragment_t;
 // branches, ptxas 12.9 to 13.2 may leave out that wait if the result is from the previous turn. An
 // accumulator that it spills there then loses a product now and then, and only on a busy unit.
 // With issue_loads() anywhere in the loop, it waits. tests/vendor/scoreboards.py looks for this.
-#define AWAITS_F64_MMA (MULTIPLY_F64 || WIDENS_OPERANDS)
+#define USES_F64_MMA (MULTIPLY_F64 || WIDENS_OPERANDS)
 
 INLINE void mma_sync(fresh_t *acc, const fragment_t *a, const fragment_t *b) {
     PTX(MMA_INSTRUCTION " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"

@@ -2,8 +2,9 @@
 // sync_instruction.cl.
 //
 // Takes: MULTIPLY_INT8
-// Gives: fragment_t, mma_sync()
+// Gives: fragment_t, mma_sync(), USES_F64_MMA
 
+#define USES_F64_MMA 0
 typedef uint fragment_t;
 
 INLINE void mma_sync(acc_t *acc, const fragment_t *a, const fragment_t *b) {
