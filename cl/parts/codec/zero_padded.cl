@@ -16,9 +16,10 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
                               bool inside) {
     uint padding =
         THIS_VECTOR < 4 ? this_padding(call) % (1u << THIS_VECTOR % 4 * 8) : this_padding(call);
-    Bits bits = this_load_if(call, inside, offset, THIS_VECTOR);
-    FOR_EACH (w, (THIS_VECTOR + 3) / 4)
-        bits.word[w] = !inside && col < call->k.length ? padding : bits.word[w];
+    // The padding comes first. To choose afterwards, a feed would have to keep each load's test.
+    Bits bits = no_bits();
+    FOR_EACH (w, (THIS_VECTOR + 3) / 4) bits.word[w] = col < call->k.length ? padding : 0;
+    if (inside) bits = this_load_if(call, true, offset, THIS_VECTOR);
     return bits;
 }
 
