@@ -12,19 +12,24 @@ static bool is_small_integer(clgemm_type type) {
 
 static bool decodes_in_pairs(const cg_contraction *contraction, int input, int multiply) {
     clgemm_type type = contraction->operands[input].type;
-    if ((multiply != CG_MUL_F16 && multiply != CG_MUL_BF16) || cg_block_of(type) ||
-        cg_type(type)->table)
-        return false;
+    if ((multiply != CG_MUL_F16 && multiply != CG_MUL_BF16) || cg_block_of(type)) return false;
     if (clgemm_type_bits(type) != 4) return is_small_integer(type) && multiply == CG_MUL_F16;
-    return cg_type(type)->is_integer || !cg_has(contraction, cg_zero_of(input));
+    return cg_type(type)->is_integer || cg_type(type)->table ||
+           !cg_has(contraction, cg_zero_of(input));
+}
+
+static bool has_table(const cg_emitter *emitter, int input) {
+    return cg_type(emitter->contraction->operands[input].type)->table != NULL;
 }
 
 // NVIDIA's GPUs can expand two narrow elements at once, with bit operations and one multiply-add.
 static bool expands_in_pairs(const cg_emitter *emitter, int input) {
+    enum { SHARERS_OF_A_TABLE = 8 }; // fewer would not repay scaling it
     int multiply = cg_operand_multiply(emitter->design->multiply);
+    int least_sharers = has_table(emitter, input) ? SHARERS_OF_A_TABLE : 2;
     return cg_can(emitter->facts, CG_HAS_PTX) &&
            decodes_in_pairs(emitter->contraction, input, multiply) &&
-           cg_quantisers_in_load(emitter->contraction, emitter->design, input) <
+           least_sharers * cg_quantisers_in_load(emitter->contraction, emitter->design, input) <=
                emitter->design->routes[input].vector;
 }
 
@@ -45,6 +50,7 @@ static void define_terms(const cg_emitter *emitter, int input) {
 
 static void define_quantisation(const cg_emitter *emitter, int input) {
     bool interleaves = expands_in_pairs(emitter, input) && emitter->kernel->interleaves_nibbles &&
+                       !has_table(emitter, input) &&
                        clgemm_type_bits(emitter->contraction->operands[input].type) == 4;
     cg_define_for(emitter, input, "SCALES_OPERANDS",
                   cg_scales_elements(emitter->contraction, input) &&
@@ -68,6 +74,18 @@ static void add_pair_decoder(const cg_emitter *emitter, int input) {
     cg_add_part_for(emitter, input, "codec/pairs_of_fp4");
 }
 
+static void add_paired_codec(const cg_emitter *emitter, int input) {
+    cg_add_part_for(emitter, input, "codec/quantised");
+    if (has_table(emitter, input)) {
+        cg_add_part_for(emitter, input, "codec/pairs_of_table");
+    } else {
+        define_terms(emitter, input);
+        add_pair_decoder(emitter, input);
+        cg_add_part_for(emitter, input, "codec/pairs");
+    }
+    cg_add_part_for(emitter, input, "codec/paired");
+}
+
 static void add_biased_codec(const cg_emitter *emitter, int input) {
     const cg_operand *operands = emitter->contraction->operands;
     clgemm_type zero = operands[cg_zero_of(input)].type;
@@ -86,10 +104,7 @@ static void add_codec(const cg_emitter *emitter, int input) {
     } else if (cg_pads_with_zero_point(emitter->contraction, input)) {
         cg_add_part_for(emitter, input, "codec/zero_padded");
     } else if (expands_in_pairs(emitter, input)) {
-        define_terms(emitter, input);
-        cg_add_part_for(emitter, input, "codec/quantised");
-        add_pair_decoder(emitter, input);
-        cg_add_part_for(emitter, input, "codec/pairs");
+        add_paired_codec(emitter, input);
     } else if (emitter->kernel->decodes_in_loop && emitter->design->multiply == CG_MUL_F32 &&
                is_small_integer(operand->type)) {
         add_biased_codec(emitter, input);

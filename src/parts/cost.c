@@ -67,6 +67,8 @@ static double extra_block_cycles(const cg_constants *constants, const cg_input_t
 static double decoding_cycles(const cg_constants *constants, const cg_input_traits *from,
                               const cg_design *design) {
     enum { SMALL_FLOAT_FACTOR = 3 }; // on its way to f32, it is first moved into an f16's fields
+    enum { TABLE_FACTOR = 3 };
+    if (cg_type(from->type)->table) return TABLE_FACTOR * constants->expand_cycles;
     if (cg_dequantises(from, design->multiply)) return constants->expand_cycles;
     bool is_small_float = from->bits <= 8 && !cg_type(from->type)->is_integer;
     return constants->convert_cycles *

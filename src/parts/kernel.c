@@ -34,6 +34,7 @@ static void limit_registers(const cg_emitter *emitter) {
 static void add_target(const cg_emitter *emitter) {
     if (uses_ptx(emitter)) {
         cg_add_part(emitter, "target/nvidia");
+        if (cg_type_with_table(emitter->contraction)) cg_add_part(emitter, "codec/table");
         return;
     }
     cg_add_part(emitter,

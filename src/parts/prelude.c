@@ -67,18 +67,23 @@ static void define_types(const cg_emitter *emitter) {
     cg_define(emitter, "REAL_IS_INTEGER", is_integer);
 }
 
+const cg_type_info *cg_type_with_table(const cg_contraction *contraction) {
+    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
+        const cg_type_info *type = cg_type(contraction->operands[slot].type);
+        if (type && type->table) return type;
+    }
+    return NULL;
+}
+
 // Each value is written as a whole number of units, which no locale or rounding can change.
 static void define_table(const cg_emitter *emitter) {
-    for (int slot = 0; slot < CG_KERNEL_SLOTS; slot++) {
-        const cg_type_info *type = cg_type(emitter->contraction->operands[slot].type);
-        if (!type || !type->table) continue;
-        cg_text_format(emitter->source, "#define %s_VALUES ", cg_in_capitals(type->names[0]).text);
-        for (int i = 0; i < CG_TABLE_LENGTH; i++)
-            cg_text_format(emitter->source, "%ld * 0x1p-27f,",
-                           lrint(ldexp((double)type->table[i], 27)));
-        cg_text_add(emitter->source, "\n");
-        return;
-    }
+    const cg_type_info *type = cg_type_with_table(emitter->contraction);
+    if (!type) return;
+    cg_text_format(emitter->source, "#define %s_VALUES ", cg_in_capitals(type->names[0]).text);
+    for (int i = 0; i < CG_TABLE_LENGTH; i++)
+        cg_text_format(emitter->source, "%ld * 0x1p-27f,",
+                       lrint(ldexp((double)type->table[i], 27)));
+    cg_text_add(emitter->source, "\n");
 }
 
 static void define_multiply(const cg_emitter *emitter) {

@@ -6,5 +6,7 @@
 #include "emit/emitter.h"
 
 void cg_write_prelude(const cg_emitter *emitter);
+// The type of a tensor whose codes stand for the values of a table, or NULL.
+const cg_type_info *cg_type_with_table(const cg_contraction *contraction);
 
 #endif

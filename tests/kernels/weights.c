@@ -81,6 +81,28 @@ START_TEST(wgmma_reads_each_format) {
 }
 END_TEST
 
+/* NVIDIA's kernels keep the table in registers. Some scale it, and some their sums. */
+static const struct {
+    const char *kind, *recipe, *words;
+} table_readers[] = {
+    {"loop=rings", "entry=rings-48x8-short resident=2", "trans=nt type=f16 b_scale=64x1"},
+    {"loop=rings", "entry=rings-48x8-short resident=2", "trans=nt type=bf16 b_scale=128x1"},
+    {"loop=mixed", "entry=mixed-128x16", "trans=nt type=f16 b_scale=64x1"},
+    {"loop=mixed", "entry=mixed-128x16", "trans=nn type=bf16 b_scale=128x1 b_min=128x1"},
+    {"loop=mixed", "entry=mixed-128x256", "trans=nn type=f16 b_scale=64x1 b_scale_type=f16"},
+    {"loop=mixed", "entry=mixed-128x256", "trans=nt type=bf16 b_scale=64x1"},
+    {"mma=mma_sync", "entry=stream-16x16",
+     "trans=nt type=f16 b_scale=64x1 b_zero=64x1 b_zero_type=f16"},
+    {"mma=fma", "entry=skinny-8x1", "trans=nt b_scale=64x1"},
+    {"mma=fma", "entry=fma-32x32 convert=b", "trans=nn type=f16 b_scale=64x1"}};
+
+START_TEST(each_loop_looks_up_the_table) {
+    trial *t = trial_create("gemm m=13 n=160 k=1280 b_type=nf4 %s", table_readers[_i].words);
+    trial_check(t, has_loop(table_readers[_i].kind) ? table_readers[_i].recipe : NULL);
+    trial_destroy(t);
+}
+END_TEST
+
 /* Each entry takes one format in each orientation, and they all start from another. */
 START_TEST(each_entry_reads_the_formats) {
     const entry *e = entry_at(_i);
@@ -234,6 +256,7 @@ END_TEST
 void add_weight_tests(topic to) {
     topic_add(to, the_rings_read_each_format, 0, 2 * BLOCK_FORMATS);
     topic_add(to, wgmma_reads_each_format, 0, 2 * BLOCK_FORMATS);
+    topic_add(to, each_loop_looks_up_the_table, 0, LENGTH(table_readers));
     topic_add(to, one_token_meets_each_format, 1, LENGTH(formats));
     topic_add(to, many_tokens_meet_each_format, 0, LENGTH(formats));
     topic_add(to, each_entry_reads_the_formats, 0, entry_count());

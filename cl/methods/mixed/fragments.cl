@@ -3,7 +3,7 @@
 // % 4) and the next, for four pairs.
 //
 // Takes: A_BITS, A_BOX_BYTES, A_INTERLEAVES, A_K_MAJOR, A_VECTOR, TILE_K, TILE_M, TMA_LINE_BYTES
-// Gives: TURN_K, WeightsOfTurn, read_turn(), expand(), a_Expansion, a_expansion()
+// Gives: TURN_K, WeightsOfTurn, read_turn(), expand(), a_Expansion, a_expansion(), a_expand_pair()
 
 enum { TURN_K = 32, TURN_PAIRS = 4, PAIRS_APART = TURN_K / TURN_PAIRS };
 STATIC_ASSERT(the_codec_takes_a_turn, A_VECTOR == 2 * TURN_PAIRS);
@@ -53,7 +53,11 @@ INLINE void read_turn(WeightsOfTurn *turn, const local uchar *tile, int k, uint 
 INLINE uint expand_pair(const a_Expansion *expansion, const Bits *row, int pair, uint item) {
     uint own = A_BITS == 4 ? item % QUAD : 0;
     Bits word = bits_of((uint4)(row->word[pair], 0, 0, 0));
-#ifdef A_EXPANDS_PAIRS // it picks a byte in any case
+#ifdef A_EXPANDS_FOURS
+    word.word[0] =
+        pick_bytes(row->word[pair / 2 * 2], row->word[pair / 2 * 2 + 1], 0x40 + own * 0x11);
+    return a_expand_pair(expansion, &word, pair % 2);
+#elif defined(A_EXPANDS_PAIRS) // it picks a byte in any case
     return a_expand_pair(expansion, &word, own);
 #else
     word.word[0] >>= 8 * own;

@@ -56,7 +56,15 @@ INLINE float decode_e8m0(const Bits *bits, int i) {
 
 #ifdef NF4_VALUES
 constant float nf4_values[16] = {NF4_VALUES};
-INLINE float decode_nf4(const Bits *bits, int i) { return nf4_values[get_field(bits, i, 4)]; }
+INLINE float decode_nf4(const Bits *bits, int i) {
+#ifdef PTX
+    uint low = pair_of_planes(plane_of(nf4_values, 0), plane_of(nf4_values, 1), bits, i / 2);
+    uint high = pair_of_planes(plane_of(nf4_values, 2), plane_of(nf4_values, 3), bits, i / 2);
+    return as_float(pick_bytes(low, high, i % 2 ? 0x7632 : 0x5410));
+#else
+    return nf4_values[get_field(bits, i, 4)];
+#endif
+}
 #endif
 
 // These are macros because the helpers that they call exist only in cpu/formats.cl.

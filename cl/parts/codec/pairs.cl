@@ -1,14 +1,13 @@
 // NVIDIA's codec from small integers and 4-bit floats to f16 or bf16, two at a time. A decoder
 // gives the elements exactly, and this file scales them. Both of a pair have the same scale and
-// zero point. The contract is in same.cl, and quantised.cl does the loads. A loop may also take
-// the codec apart:
+// zero point. quantised.cl does the loads, and paired.cl makes whole vectors. A loop may also call:
 //   this_Expansion this_expansion(scale, zero)   once for each scale and zero point
 //   uint this_expand_pair(&expansion, &elements, pair)
 //
-// Takes: HAS_THIS_ZERO, THIS_HAS_MIN, THIS_QUANTISERS, THIS_SCALES_OPERANDS, THIS_ZERO_TYPE
+// Takes: HAS_THIS_ZERO, THIS_HAS_MIN, THIS_SCALES_OPERANDS, THIS_ZERO_TYPE
 //   THIS_EXACT_SCALE  whether the scale is exact in the operands' type
 //   THIS_ONE_TERM     whether the zero point is too
-// Gives: this_Expansion, this_expansion(), this_expand_pair(), this_operands(), THIS_EXPANDS_PAIRS
+// Gives: this_Expansion, this_expansion(), this_expand_pair(), THIS_EXPANDS_PAIRS
 
 #define THIS_EXPANDS_PAIRS
 
@@ -59,16 +58,4 @@ INLINE uint this_expand_pair(const this_Expansion *expansion, const Bits *elemen
     uint second = THIS_ONE_TERM ? PAIR_OF_MINUS_ZEROS : expansion->rest;
     if (!THIS_EXACT_SCALE) second = fma_pairs(exact, expansion->low, second);
     return fma_pairs(exact, expansion->high, second);
-}
-
-INLINE Bits this_operands(const this_Loaded *loaded, int plane) {
-    enum { PAIRS = THIS_SHARERS / 2 };
-    Bits operands = no_bits();
-    FOR_EACH (i, THIS_QUANTISERS) {
-        this_Expansion expansion = this_expansion(loaded->scale[i], loaded->zero[i]);
-        FOR_EACH (pair, PAIRS)
-            operands.word[i * PAIRS + pair] =
-                this_expand_pair(&expansion, &loaded->elements, i * PAIRS + pair);
-    }
-    return operands;
 }

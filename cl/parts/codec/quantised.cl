@@ -1,8 +1,8 @@
 // The loading half of a codec for quantised elements: it fetches them with their scales and zero
-// points, their quantisers. scaled.cl, biased.cl or pairs.cl is the other half.
+// points, their quantisers. scaled.cl, biased.cl or paired.cl is the other half.
 //
-// Takes: HAS_THIS_ZERO, OPERAND_BITS, THIS_K_MAJOR, THIS_SCALES_ELEMENTS, THIS_SCALE_TYPE,
-// THIS_VECTOR
+// Takes: HAS_THIS_ZERO, OPERAND_BITS, THIS_HAS_MIN, THIS_K_MAJOR, THIS_SCALES_ELEMENTS,
+// THIS_SCALE_TYPE, THIS_VECTOR, THIS_ZERO_TYPE
 //   THIS_SCALES_OPERANDS  whether the codec applies the scales; if not, the loop or the epilogue
 //                         does
 //   THIS_QUANTISERS       how many a vector has; equal runs of its elements share one
@@ -10,7 +10,7 @@
 //                         subnormals
 //   THIS_LEAST_SCALE      the exponent of the smallest scale that loses no bits once it is raised
 // Gives: THIS_SHARERS, this_Loaded, this_fetch(), this_raised(), this_raised_scale(),
-// this_assemble()
+// this_real_value(), this_assemble()
 
 STATIC_ASSERT(this_operands_fit_in_bits, 8 * sizeof(Bits) >= THIS_VECTOR * OPERAND_BITS);
 
@@ -43,14 +43,29 @@ INLINE this_Loaded this_fetch(const Call *call, int batch, int row, int col, off
 // raise, and works out again each sum that came out as NaN.
 INLINE real this_raised(real scale) {
     if (!THIS_RAISE) return scale;
-    bool is_lost = scale != 0 && fabs(scale) < power_of_two(THIS_LEAST_SCALE);
-    return is_lost ? NAN : scale * power_of_two(THIS_RAISE);
+    bool is_lost = (scale != 0) & (fabs(scale) < power_of_two(THIS_LEAST_SCALE));
+    real raised = scale * power_of_two(THIS_RAISE); // apart, or NVIDIA's compiler would branch
+    return is_lost ? NAN : raised;
 }
 
 INLINE real this_raised_scale(const Bits *bits) {
     return this_raised(CONCAT(decode_, THIS_SCALE_TYPE)(bits, 0));
 }
 #endif
+
+// scale * (element - zero), or scale * element + min.
+INLINE wide_t this_real_value(wide_t element, const Bits *scale, const Bits *zero) {
+#if HAS_THIS_ZERO && !THIS_HAS_MIN
+    element -= CONCAT(decode_, THIS_ZERO_TYPE)(zero, 0);
+#endif
+#if THIS_SCALES_OPERANDS
+    element *= this_raised_scale(scale);
+#endif
+#if THIS_HAS_MIN
+    element += this_raised(CONCAT(decode_, THIS_ZERO_TYPE)(zero, 0));
+#endif
+    return element;
+}
 
 INLINE this_Loaded this_assemble(Bits elements, Bits scale, Bits zero) {
     this_Loaded loaded;

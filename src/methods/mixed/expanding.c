@@ -74,7 +74,7 @@ static double instructions_for_blocks(const cg_block_format *format, const cg_de
 
 // To decode a pair, without its scale.
 static int decoding_instructions(const cg_contraction *contraction, const cg_design *design) {
-    enum { IN_F16 = 3, IN_BF16 = 4, FOR_FP4 = 6, THROUGH_F32 = 7, FOR_A_TABLE = 16 };
+    enum { IN_F16 = 3, IN_BF16 = 4, FOR_FP4 = 6, THROUGH_F32 = 7, FOR_A_TABLE = 10 };
     const cg_type_info *type = cg_type(contraction->operands[CLGEMM_A].type);
     bool is_nibble = !has_bytes(contraction);
     if (type->table) return FOR_A_TABLE;
