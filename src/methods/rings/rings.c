@@ -153,7 +153,10 @@ static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_d
     costs.k_step = costs.arithmetic =
         cycle * (has_blocks ? cg_cycles_for_blocks(traits, design) : cycles_for_planes(design));
     bool waits_for_b = has_blocks && !design->loads_ahead;
-    costs.lone_k_step = costs.k_step + (waits_for_b ? model->constants->miss_ns : 0);
+    // So many warps keep a unit busy by themselves, even where it has room for more.
+    enum { ENOUGH_WARPS = 8 };
+    int sharers = design->items / CG_WARP >= ENOUGH_WARPS ? design->recipe.occupancy : 1;
+    costs.lone_k_step = costs.k_step / sharers + (waits_for_b ? model->constants->miss_ns : 0);
     return costs;
 }
 
