@@ -51,6 +51,7 @@ gpu_figures() {
 
     "$each" weights-u4 "${decode[@]}" b_type=u4 b_scale=128x1
     "$each" weights-u4-zero "${decode[@]}" b_type=u4 b_scale=128x1 b_scale_type=f16 b_zero=128x1
+    "$each" weights-nf4 "${decode[@]}" b_type=nf4 b_scale=64x1
     for type in s8 e4m3; do "$each" "weights-$type" "${decode[@]}" "b_type=$type" b_scale=col; done
 
     for tokens in 32 64 128 256 1024 4096; do
