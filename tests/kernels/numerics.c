@@ -174,6 +174,20 @@ START_TEST(curves_are_accurate_over_their_range) {
 }
 END_TEST
 
+/* The documented bound is absolute, but programs also expect small results to keep their digits. */
+START_TEST(tanh_keeps_its_relative_accuracy) {
+    enum { POINTS = 1000 };
+    trial *t = trial_create("gemm m=%d n=1 k=1 post=tanh", POINTS);
+    double *inputs = t->of[CLGEMM_A].values;
+    for (int i = 0; i < POINTS; i++) inputs[i] = (double)(float)(100 * pow(-0.97, i));
+    tensor_fill(&t->of[CLGEMM_B], 1);
+    trial_run(t, recipes[_i]);
+    for (int i = 0; i < POINTS; i++)
+        ck_assert_double_eq_tol(t->of[CLGEMM_D].values[i] / tanh(inputs[i]), 1, 0x1p-21);
+    trial_destroy(t);
+}
+END_TEST
+
 static size_t count_equal(const tensor *t, const double *values, size_t step) {
     size_t equal = 0;
     for (size_t i = 0; i < t->count; i++) equal += t->values[i] == values[i * step];
@@ -214,6 +228,7 @@ void add_numerics_tests(topic to) {
     topic_add(to, zero_points_of_another_type_do_not_wrap_sums, 1, LENGTH(recipes));
     topic_add(to, nan_and_infinity_spread_as_in_blas, 1, 2 * LENGTH(special_types));
     topic_add(to, errors_stay_within_the_bound, 0, LENGTH(modes));
+    topic_add(to, tanh_keeps_its_relative_accuracy, 0, LENGTH(recipes));
     topic_add(to, curves_are_accurate_over_their_range, 0, LENGTH(curves));
     topic_add(to, stochastic_rounding_is_fair_and_follows_its_seed, 0, 1);
 }

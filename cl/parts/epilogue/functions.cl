@@ -30,6 +30,7 @@ POST_OP(max) { return keep_nan(p, x > p || x != x ? x : p); }
 #if REAL_IS_DOUBLE
 INLINE real logistic(real x) { return 1 / (1 + exp(-x)); }
 POST_OP(gelu) { return x < -40 ? 0 : x * erfc(-x * M_SQRT1_2) / 2; }
+POST_OP(tanh) { return tanh(x); }
 #define LITERAL(digits) digits
 #else
 INLINE real logistic(real x) { return quick_reciprocal(1 + quick_exp2(-M_LOG2E_F * x)); }
@@ -47,6 +48,18 @@ POST_OP(gelu) {
     FOR_EACH (i, DEGREE) exponent = exponent * t + coefficients[i + 1];
     return (x < 0 ? 0 : x) - t * quick_exp2(exponent);
 }
+
+// A driver's tanh() branches, so a work-item's results could not overlap. Near zero the formula
+// would cancel, and the Taylor series takes over.
+POST_OP(tanh) {
+    enum { DEGREE = 6 };
+    const float coefficients[] = {
+        21844.f / 6081075, -1382.f / 155925, 62.f / 2835, -17.f / 315, 2.f / 15, -1.f / 3, 1};
+    float square = x * x, series = coefficients[0];
+    FOR_EACH (i, DEGREE) series = series * square + coefficients[i + 1];
+    float near = x * series, far = copysign(1 - 2 * logistic(-2 * fabs(x)), x);
+    return fabs(x) < 0.45f ? near : far;
+}
 #define LITERAL(digits) digits##f
 #endif
 
@@ -60,7 +73,6 @@ POST_OP(gelu_tanh) {
 }
 POST_OP(silu) { return gated(x, logistic(x)); }
 POST_OP(sigmoid) { return logistic(x); }
-POST_OP(tanh) { return tanh(x); }
 POST_OP(leaky_relu) { return x < 0 ? p * x : x; }
 POST_OP(prelu) { return x < 0 ? p * x : x; }
 POST_OP(clip) { return x < p ? p : (x > q ? q : x); }
