@@ -20,7 +20,7 @@ enum {
     LEAST_STAGES = 2,
     REGISTERS_FOR_A = 64, // and for everything else but B
     REGISTERS_FOR_FP4 =
-        32 // more for nf4, or 4-bit floats with zero points, which expand by way of f32
+        32 // more for nf4's table, or for 4-bit floats with zero points, which go through f32
 };
 
 static bool has_narrow_weights(const cg_traits *traits) {
