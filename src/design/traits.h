@@ -92,8 +92,12 @@ static inline int cg_multiply_bits(int multiply) {
     }
 }
 
+static inline bool cg_multiplies_in_f64(int multiply) {
+    return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64;
+}
+
 static inline int cg_accumulator_bytes(int multiply) {
-    return multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64 ? 8 : 4;
+    return cg_multiplies_in_f64(multiply) ? 8 : 4;
 }
 
 // Whether a codec must apply a scale or a zero point to each element.

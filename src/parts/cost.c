@@ -29,7 +29,7 @@ double cg_multiply_adds_a_cycle(const cg_constants *constants, int mma, int mult
         if (multiply == CG_MUL_F16) return 2 * constants->f32_rate;
         return multiply == CG_MUL_INT32 ? constants->f32_rate / 2 : constants->f32_rate;
     }
-    if (multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64) return constants->matrix_f64_rate;
+    if (cg_multiplies_in_f64(multiply)) return constants->matrix_f64_rate;
     return constants->matrix_rate * 16 / cg_multiply_bits(multiply) /
            (multiply == CG_MUL_TF32X3 || multiply == CG_MUL_BF16X3 ? 3 : 1);
 }

@@ -129,12 +129,12 @@ void cg_add_feed(const cg_emitter *emitter, int input, const char *layout) {
     cg_add_part_for(emitter, input, feeds[feed]);
 }
 
-// On Hopper, the other entries were timed and given their registers without these.
+// On Hopper, all entries but those on the f64 units were timed and given their registers without
+// these.
 void cg_add_pins(const cg_emitter *emitter) {
-    int multiply = emitter->design->multiply;
-    bool is_f64 = multiply == CG_MUL_F64 || multiply == CG_MUL_F32_IN_F64;
-    bool pins = emitter->design->recipe.mma == CG_MMA_SYNC &&
-                (is_f64 || !cg_can(emitter->facts, CG_HAS_TMA));
+    bool pins =
+        emitter->design->recipe.mma == CG_MMA_SYNC &&
+        (cg_multiplies_in_f64(emitter->design->multiply) || !cg_can(emitter->facts, CG_HAS_TMA));
     cg_define(emitter, "PINS_ADDRESSES", pins);
     for (int input = CLGEMM_A; pins && input <= CLGEMM_B; input++)
         cg_add_part_for(emitter, input, "feed/pin");
