@@ -216,7 +216,8 @@ START_TEST(an_infinity_reaches_only_its_own_sums) {
 }
 END_TEST
 
-/* On Hopper these spill an accumulator, which needs a wait that only a busy unit shows. */
+/* On Hopper these are short of registers, and a spill that does not wait fails only on a busy unit.
+ */
 static const char *const spilling_layers[] = {
     "batch=51 in=448 out=272 size=8x8 filter=3 pad=1 filter_layout=hwio",
     "batch=53 in=192 out=128 size=42x42 filter=3 stride=2 pad=1"};
