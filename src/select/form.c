@@ -8,34 +8,41 @@
 
 #include <math.h>
 
+// The fastest form so far. Timing one takes a search for each task, so it is done at most once.
+typedef struct {
+    cg_task_list *tasks;
+    double nanoseconds; // NAN until it is timed
+} timed_form;
+
 // The list with fewer tasks is timed first, since its time cuts short the search for the other.
-static clgemm_status compare(const cg_request *request, const cg_task_list *tasks,
-                             const cg_task_list *rival, bool *wins) {
-    double held = 0;
+static clgemm_status compare(const cg_request *request, timed_form *held, const cg_task_list *rival,
+                             bool *wins) {
     double offered = HUGE_VAL;
-    if (rival->count < tasks->count) {
+    if (isnan(held->nanoseconds) && rival->count < held->tasks->count) {
         CG_TRY(cg_estimate(request, rival, HUGE_VAL, &offered));
-        CG_TRY(cg_estimate(request, tasks, offered, &held));
-        *wins = offered < held;
-        return CLGEMM_SUCCESS;
+        CG_TRY(cg_estimate(request, held->tasks, offered, &held->nanoseconds));
+        *wins = offered < held->nanoseconds;
+    } else {
+        if (isnan(held->nanoseconds))
+            CG_TRY(cg_estimate(request, held->tasks, HUGE_VAL, &held->nanoseconds));
+        if (held->nanoseconds > rival->count * request->catalog->constants.launch_ns)
+            CG_TRY(cg_estimate(request, rival, held->nanoseconds, &offered));
+        *wins = (offered < held->nanoseconds || held->nanoseconds == HUGE_VAL) &&
+                rival->temporary_bytes <= request->workspace_limit;
     }
-    CG_TRY(cg_estimate(request, tasks, HUGE_VAL, &held));
-    if (held > rival->count * request->catalog->constants.launch_ns)
-        CG_TRY(cg_estimate(request, rival, held, &offered));
-    *wins =
-        (offered < held || held == HUGE_VAL) && rival->temporary_bytes <= request->workspace_limit;
+    if (*wins) held->nanoseconds = offered;
     return CLGEMM_SUCCESS;
 }
 
-// Puts the rival form in the place of `tasks` if it is faster.
+// Puts the rival form in the leader's place if it is faster.
 static clgemm_status challenge(const cg_request *request, const clgemm_problem *normal,
-                               cg_form *form, cg_task_list *tasks) {
+                               cg_form *form, timed_form *held) {
     cg_task_list rival;
     CG_TRY(cg_lower(form, normal, &rival));
     bool wins = false;
-    clgemm_status status = compare(request, tasks, &rival, &wins);
-    cg_tasks_free(wins ? tasks : &rival);
-    if (wins) *tasks = rival;
+    clgemm_status status = compare(request, held, &rival, &wins);
+    cg_tasks_free(wins ? held->tasks : &rival);
+    if (wins) *held->tasks = rival;
     return status;
 }
 
@@ -73,12 +80,13 @@ static bool is_barred(const cg_request *request, const cg_alternative *alternati
 static clgemm_status try_rivals(const cg_request *request, const clgemm_problem *normal,
                                 cg_task_list *tasks) {
     const cg_operation *operation = cg_operation_of(normal);
+    timed_form held = {tasks, NAN};
     if (might_gain_unjoined(request, tasks))
-        CG_TRY(challenge(request, normal, operation->lower_unjoined, tasks));
+        CG_TRY(challenge(request, normal, operation->lower_unjoined, &held));
     for (int i = 0; i < operation->alternative_count; i++) {
         const cg_alternative *alternative = &operation->alternatives[i];
         if (!is_barred(request, alternative) && alternative->applies(normal))
-            CG_TRY(challenge(request, normal, alternative->lower, tasks));
+            CG_TRY(challenge(request, normal, alternative->lower, &held));
     }
     return cg_try_pieces(request, normal, tasks);
 }
