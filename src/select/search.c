@@ -156,6 +156,12 @@ static void try_split(search *s, const cg_recipe *given, int schedule, int64_t s
         try_finish(s, schedule, split, CG_FINISH_ALL);
 }
 
+// tf32x3 has no registers to spare, so stream-K's spills cost more than it saves. With finish=all,
+// a worker would wait at its first tile for one that comes to that tile last.
+static bool suits_stream_k(const cg_recipe *given, const cg_design *design) {
+    return !given->schedule && given->finish != CG_FINISH_ALL && design->planes == 1;
+}
+
 // Split-K and stream-K pay only where the last wave leaves units idle.
 static void try_splits(search *s, const cg_recipe *given, int schedule) {
     enum { MOST_WAVES = 8, SPLITS_TRIED = 3, STREAM_K_PARTS = 4 };
@@ -169,8 +175,7 @@ static void try_splits(search *s, const cg_recipe *given, int schedule) {
     int64_t split = cg_min(slots / tiles, most);
     for (int tried = 0; tried < SPLITS_TRIED && split > 1; tried++, split /= 2)
         try_split(s, given, schedule, split);
-    // Not for tf32x3: it has no registers to spare, and stream-K's spills cost more than it saves.
-    if (!given->schedule && tiles % slots != 0 && 2 * tiles > slots && s->design.planes == 1)
+    if (suits_stream_k(given, &s->design) && tiles % slots != 0 && 2 * tiles > slots)
         try_split(s, given, CG_SCHEDULE_STREAM_K, cg_min(most, STREAM_K_PARTS));
 }
 
