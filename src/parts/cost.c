@@ -60,7 +60,8 @@ static double extra_block_cycles(const cg_constants *constants, const cg_input_t
     // These factors were fitted on an H200. A producer has too few work-items to hide short loads.
     bool has_producer = cg_has_producer(design);
     bool loads_shorts = block->bytes % 4 && (has_producer || block->code.high.bits);
-    return constants->expand_cycles * ((has_producer ? 1.4 : 2.5) + (loads_shorts ? 3 : 0));
+    return constants->expand_cycles *
+           ((has_producer ? 1.4 : 2.5) + (loads_shorts ? 3 : 0) + (block->table ? 4 : 0));
 }
 
 // For each element that is not stored in the multiply type.

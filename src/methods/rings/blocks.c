@@ -31,6 +31,24 @@ int cg_registers_of_loads(const cg_traits *traits, const cg_design *design) {
     return design->routes[CLGEMM_B].loads * LANE_RUN * traits->inputs[CLGEMM_B].bits / 32;
 }
 
+// B's loads touch a cache line for each column in use. These cycles, for each warp and each column,
+// were fitted on an H200.
+static double warps_by_columns(const cg_traits *traits, const cg_design *design) {
+    int warps = design->items / CG_WARP;
+    return warps * (double)cg_min(design->recipe.tile[1], traits->length[CG_N]);
+}
+
+double cg_cycles_before_blocks(const cg_traits *traits, const cg_design *design) {
+    enum { FOR_FIRST_LOADS = 16 }; // nothing hides them
+    return FOR_FIRST_LOADS * warps_by_columns(traits, design);
+}
+
+// A row longer than q4_k's takes more copies and more reads of local memory.
+static int instructions_for_length(const cg_design *design) {
+    enum { USUAL_PITCH = 144 };
+    return (int)cg_max(design->routes[CLGEMM_A].pitch - USUAL_PITCH, 0) * 3 / 4;
+}
+
 // The loop is bound by its instructions, which were counted in the assembly for Hopper.
 double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design) {
     enum {
@@ -41,6 +59,7 @@ double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design) {
         FOR_SKEW = 100
     };
     enum { FOR_MINS = 40, FOR_PRODUCTS = 40, FOR_LOADS_OF_B = 150 }; // the last two, for 8 columns
+    enum { CYCLES_FOR_LINES = 3 };
     static const double cycles_for_each = 0.5;
     const cg_block_format *format = cg_block_of(traits->inputs[CLGEMM_A].type);
     int groups = CG_LONGEST_BLOCK / format->group;
@@ -49,8 +68,9 @@ double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design) {
     int slot = FOR_A_SLOT + groups * FOR_A_GROUP + (format->code.high.bits ? FOR_HIGH_BITS : 0) +
                (format->table ? FOR_A_TABLE : 0) +
                (cg_row_alignment(traits->contraction) < LANE_RUN ? FOR_SKEW : 0) +
-               (format->min_sign ? FOR_MINS : 0) +
+               (format->min_sign ? FOR_MINS : 0) + instructions_for_length(design) +
                col_blocks * (FOR_PRODUCTS + groups * FOR_A_GROUP);
     int warps = design->items / CG_WARP;
-    return cycles_for_each * warps * (row_blocks * slot + col_blocks * FOR_LOADS_OF_B);
+    return cycles_for_each * warps * (row_blocks * slot + col_blocks * FOR_LOADS_OF_B) +
+           CYCLES_FOR_LINES * warps_by_columns(traits, design);
 }

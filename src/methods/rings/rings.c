@@ -152,6 +152,7 @@ static cg_costs costs(const cg_model *model, const cg_traits *traits, const cg_d
     if (!has_blocks && design->multiply != CG_MUL_BF16X3) return costs;
     costs.k_step = costs.arithmetic =
         cycle * (has_blocks ? cg_cycles_for_blocks(traits, design) : cycles_for_planes(design));
+    if (has_blocks) costs.tile += cycle * cg_cycles_before_blocks(traits, design);
     bool waits_for_b = has_blocks && !design->loads_ahead;
     // So many warps keep a unit busy by themselves, even where it has room for more.
     enum { ENOUGH_WARPS = 8 };
