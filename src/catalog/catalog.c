@@ -89,6 +89,7 @@ static const cg_field family_fields[] = {
     {CONSTANT(relay_cycles)},
     {CONSTANT(convert_cycles)},
     {CONSTANT(expand_cycles)},
+    {CONSTANT(table_cycles)},
     {CONSTANT(spill_cycles)},
     {CONSTANT(finish_cycles)},
     {CONSTANT(promote_cycles)},

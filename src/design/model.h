@@ -27,6 +27,7 @@ typedef struct {
     // A unit's cycles for one work-item's load, and what comes on top of it.
     double load_cycles, window_cycles, narrow_cycles, fragment_cycles, relay_cycles;
     double convert_cycles, expand_cycles; // for each element
+    double table_cycles;                  // more, where a block format looks its codes up
     double spill_cycles;                  // for each register that does not fit
     double store_cycles;                  // for each store of results
     double finish_cycles, promote_cycles; // for each accumulator of a tile

@@ -60,8 +60,12 @@ static double extra_block_cycles(const cg_constants *constants, const cg_input_t
     // These factors were fitted on an H200. A producer has too few work-items to hide short loads.
     bool has_producer = cg_has_producer(design);
     bool loads_shorts = block->bytes % 4 && (has_producer || block->code.high.bits);
-    return constants->expand_cycles *
-           ((has_producer ? 1.4 : 2.5) + (loads_shorts ? 3 : 0) + (block->table ? 4 : 0));
+    return constants->expand_cycles * ((has_producer ? 1.4 : 2.5) + (loads_shorts ? 3 : 0));
+}
+
+static bool has_table_of_codes(const cg_input_traits *from) {
+    const cg_block_format *block = cg_block_of(from->type);
+    return block && block->table;
 }
 
 // For each element that is not stored in the multiply type.
@@ -101,6 +105,7 @@ static double load_cycles(const cg_constants *constants, const cg_traits *traits
     if (!cg_is_stored_as(from, design->multiply))
         each += route->vector * decoding_cycles(constants, from, design);
     each += extra_block_cycles(constants, from, design) * route->vector;
+    if (has_table_of_codes(from)) each += constants->table_cycles * route->vector;
     each += extra_quantiser_loads(traits, design, input) * constants->load_cycles * SCATTERED_LOADS;
     return each * route->loads;
 }

@@ -155,6 +155,22 @@ START_TEST(one_program_serves_sizes_that_split_k_and_those_that_do_not) {
     clgemm_options_destroy(options);
 }
 
+// On an H200 that pair took twice its predicted time.
+START_TEST(no_size_gets_stream_k_with_parts_that_wait_for_each_other) {
+    clgemm_context *context = context_for("nvidia-h100");
+    sketch *s = sketch_of(context, "gemm m=2048 n=4096 k=4096 trans=nt type=f16 b_type=q4_k", "m");
+    int waiting_cells = 0;
+    for (int cell = 0; cell < s->scheme.grid.cell_count; cell++) {
+        const cg_recipe *recipe = &s->scheme.cells[cell].recipe;
+        if (recipe->finish != CG_FINISH_ALL) continue;
+        waiting_cells++;
+        ck_assert_int_ne(recipe->schedule, CG_SCHEDULE_STREAM_K);
+    }
+    ck_assert_int_gt(waiting_cells, 0);
+    sketch_free(s);
+    clgemm_context_destroy(context);
+}
+
 START_TEST(decoding_splits_many_keys_and_not_few) {
     clgemm_context *context = context_for("nvidia-h100");
     sketch *s = sketch_of(
@@ -267,6 +283,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(sample, any_size_of_a_vast_range_has_a_program_with_its_very_source, 0,
                         LENGTH(vast));
     tcase_add_test(sample, one_program_serves_sizes_that_split_k_and_those_that_do_not);
+    tcase_add_test(sample, no_size_gets_stream_k_with_parts_that_wait_for_each_other);
     tcase_add_test(sample, decoding_splits_many_keys_and_not_few);
     TCase *more = test_case(suite, "more");
     tcase_add_loop_test(more, a_layer_needs_few_programs_and_loses_little, profile_count(),

@@ -31,16 +31,17 @@ int cg_registers_of_loads(const cg_traits *traits, const cg_design *design) {
     return design->routes[CLGEMM_B].loads * LANE_RUN * traits->inputs[CLGEMM_B].bits / 32;
 }
 
-// B's loads touch a cache line for each column in use. These cycles, for each warp and each column,
-// were fitted on an H200.
-static double warps_by_columns(const cg_traits *traits, const cg_design *design) {
-    int warps = design->items / CG_WARP;
-    return warps * (double)cg_min(design->recipe.tile[1], traits->length[CG_N]);
+// Each warp that has a share of k reads a line of B for each column in use. The cycles for such a
+// line were fitted on an H200.
+static double lines_of_b(const cg_traits *traits, const cg_design *design) {
+    int64_t warps =
+        cg_min(design->items / CG_WARP, cg_ceil_div(traits->length[CG_K], CG_LONGEST_BLOCK));
+    return (double)(warps * cg_min(design->recipe.tile[1], traits->length[CG_N]));
 }
 
 double cg_cycles_before_blocks(const cg_traits *traits, const cg_design *design) {
     enum { FOR_FIRST_LOADS = 16 }; // nothing hides them
-    return FOR_FIRST_LOADS * warps_by_columns(traits, design);
+    return FOR_FIRST_LOADS * lines_of_b(traits, design);
 }
 
 // A row longer than q4_k's takes more copies and more reads of local memory.
@@ -59,7 +60,7 @@ double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design) {
         FOR_SKEW = 100
     };
     enum { FOR_MINS = 40, FOR_PRODUCTS = 40, FOR_LOADS_OF_B = 150 }; // the last two, for 8 columns
-    enum { CYCLES_FOR_LINES = 3 };
+    enum { CYCLES_FOR_A_LINE = 3 };
     static const double cycles_for_each = 0.5;
     const cg_block_format *format = cg_block_of(traits->inputs[CLGEMM_A].type);
     int groups = CG_LONGEST_BLOCK / format->group;
@@ -72,5 +73,5 @@ double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design) {
                col_blocks * (FOR_PRODUCTS + groups * FOR_A_GROUP);
     int warps = design->items / CG_WARP;
     return cycles_for_each * warps * (row_blocks * slot + col_blocks * FOR_LOADS_OF_B) +
-           CYCLES_FOR_LINES * warps_by_columns(traits, design);
+           CYCLES_FOR_A_LINE * lines_of_b(traits, design);
 }

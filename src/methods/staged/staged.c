@@ -69,6 +69,20 @@ static void choose_stages(const cg_facts *facts, cg_design *design) {
         (int)cg_max((int64_t)recipe->stages * cg_stage_bytes(design), cg_slice_sum_bytes(design));
 }
 
+// Where the accumulators leave no registers over, a single load with padding works out its address
+// and its bounds in spilled ones. The price was fitted on an H200.
+static int spills_of_gathers(const cg_traits *traits, const cg_design *design, int registers) {
+    enum { FOR_A_GATHER = 12 };
+    if (design->recipe.mma != CG_MMA_SYNC || cg_multiplies_in_f64(design->multiply) ||
+        registers + FOR_A_GATHER <= MOST_REGISTERS)
+        return 0;
+    int gathers = 0;
+    for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
+        if (design->routes[input].vector == 1 && cg_windows_of(traits, input))
+            gathers += design->routes[input].loads;
+    return gathers * FOR_A_GATHER;
+}
+
 static const char *fit_registers(const cg_facts *facts, const cg_traits *traits,
                                  cg_design *design) {
     int registers = cg_accumulator_registers(design) + cg_feed_registers(traits, design);
@@ -81,7 +95,8 @@ static const char *fit_registers(const cg_facts *facts, const cg_traits *traits,
         cg_forbid_spills(facts, registers + crowding_registers(traits, design), design);
     int room = (int)cg_min(facts->unit_registers / (design->items * design->recipe.occupancy),
                            MOST_REGISTERS);
-    design->spills = (int)cg_max(registers - room, 0);
+    design->spills =
+        (int)cg_max(registers - room, 0) + spills_of_gathers(traits, design, registers);
     return reason;
 }
 
