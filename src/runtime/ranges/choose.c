@@ -5,7 +5,7 @@
 // A program is worth compiling if it saves this share of the time of an average call. Those beyond
 // the first few must save more, since a model has several plans and waits for them all.
 enum { FEW_PROGRAMS = 4 };
-static const double first_price = 0.02, later_price = 0.04;
+static const double first_price = 0.02, later_price = 0.03;
 // The loss in a cell that no kit serves, which then gets programs of its own.
 static const double unserved = 1000;
 
