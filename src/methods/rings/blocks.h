@@ -12,8 +12,7 @@ void cg_route_blocks(const cg_traits *traits, cg_design *design);
 int cg_registers_beside_blocks(const cg_design *design);
 // Those that a k-step of B takes as it is loaded.
 int cg_registers_of_loads(const cg_traits *traits, const cg_design *design);
-// A unit's cycles for one k-step of a work-group.
-// What a tile waits for before its first k-step, and what each k-step takes.
+// A unit's cycles before a work-group's first k-step, and for each k-step.
 double cg_cycles_before_blocks(const cg_traits *traits, const cg_design *design);
 double cg_cycles_for_blocks(const cg_traits *traits, const cg_design *design);
 
