@@ -44,10 +44,12 @@ double cg_cycles_before_blocks(const cg_traits *traits, const cg_design *design)
     return FOR_FIRST_LOADS * lines_of_b(traits, design);
 }
 
-// A row longer than q4_k's takes more copies and more reads of local memory.
+// A row longer than q4_k's takes more copies and more reads of local memory. The price was fitted,
+// not counted.
 static int instructions_for_length(const cg_design *design) {
     enum { USUAL_PITCH = 144 };
-    return (int)cg_max(design->routes[CLGEMM_A].pitch - USUAL_PITCH, 0) * 3 / 4;
+    static const double for_a_byte = 0.75;
+    return (int)(for_a_byte * (double)cg_max(design->routes[CLGEMM_A].pitch - USUAL_PITCH, 0));
 }
 
 // The loop is bound by its instructions, which were counted in the assembly for Hopper.

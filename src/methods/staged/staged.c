@@ -10,7 +10,7 @@
 #include "parts/schedule.h"
 #include "parts/zink.h"
 
-enum { OTHER_REGISTERS = 32, MOST_REGISTERS = 255 };
+enum { OTHER_REGISTERS = 32, FOR_SINGLE_LOADS = 12, MOST_REGISTERS = 255 };
 
 // The fragments that are being multiplied, and half of the next ones, which are being read.
 static int fragment_registers(const cg_design *design) {
@@ -23,7 +23,7 @@ static int fragment_registers(const cg_design *design) {
 // What ptxas needs beyond the other estimates here. Those were fitted to timings, not to its
 // counts.
 static int crowding_registers(const cg_traits *traits, const cg_design *design) {
-    enum { FOR_PROMOTION = 16, FOR_SINGLE_LOADS = 12, FOR_SCALES_ACROSS = 24, FOR_ROW_SUMS = 16 };
+    enum { FOR_PROMOTION = 16, FOR_SCALES_ACROSS = 24, FOR_ROW_SUMS = 16 };
     int registers = design->recipe.promote == CG_YES ? FOR_PROMOTION : 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++) {
         const cg_route *route = &design->routes[input];
@@ -72,15 +72,15 @@ static void choose_stages(const cg_facts *facts, cg_design *design) {
 // Where the accumulators leave no registers over, a single load with padding works out its address
 // and its bounds in spilled ones. The price was fitted on an H200.
 static int spills_of_gathers(const cg_traits *traits, const cg_design *design, int registers) {
-    enum { FOR_A_GATHER = 12 };
+    enum { SPILLS_FOR_A_GATHER = 12 };
     if (design->recipe.mma != CG_MMA_SYNC || cg_multiplies_in_f64(design->multiply) ||
-        registers + FOR_A_GATHER <= MOST_REGISTERS)
+        registers + FOR_SINGLE_LOADS <= MOST_REGISTERS)
         return 0;
     int gathers = 0;
     for (int input = CLGEMM_A; input <= CLGEMM_B; input++)
         if (design->routes[input].vector == 1 && cg_windows_of(traits, input))
             gathers += design->routes[input].loads;
-    return gathers * FOR_A_GATHER;
+    return gathers * SPILLS_FOR_A_GATHER;
 }
 
 static const char *fit_registers(const cg_facts *facts, const cg_traits *traits,
